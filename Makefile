@@ -1,0 +1,36 @@
+# Earshot needs no C compiler. Only the race detector does.
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS := -s -w -X main.version=$(VERSION)
+PACKAGES ?= ./...
+
+# Each tool has its own module, so that none can lift a dependency of the product or of another tool.
+tool = go tool -modfile=tools/$(1)/go.mod $(1)
+
+.PHONY: build run install test test-race generate lint
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/earshot ./cmd/earshot
+
+run: build
+	exec bin/earshot serve
+
+install:
+	go install -ldflags '$(LDFLAGS)' ./cmd/earshot
+
+test:
+	go test -timeout 20m $(PACKAGES)
+
+test-race:
+	CGO_ENABLED=1 go test -race -timeout 20m $(PACKAGES)
+
+generate:
+	$(call tool,sqlc) generate
+	$(if $(shell find . -name '*.templ'),$(call tool,templ) generate -log-level warn)
+
+lint:
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
+	go vet ./...
+	$(call tool,golangci-lint) run ./...
+	$(call tool,workflowcheck) -test=false ./workflows/...
