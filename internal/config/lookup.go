@@ -1,0 +1,51 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"earshot/internal/domain"
+)
+
+// Workspace returns the workspace of that name, the platform included, or nil.
+func (c *Config) Workspace(name string) *Workspace {
+	if name == domain.PlatformWorkspace {
+		return &c.Platform
+	}
+	for i := range c.Workspaces {
+		if c.Workspaces[i].Name == name {
+			return &c.Workspaces[i]
+		}
+	}
+	return nil
+}
+
+// Origin returns the workspace that a submission about this domain is meant for. A lone workspace
+// takes every domain; among several, one that none claims is the platform's.
+func (c *Config) Origin(subject string) *Workspace {
+	if len(c.Workspaces) == 1 {
+		return &c.Workspaces[0]
+	}
+	subject = strings.ToLower(strings.TrimSpace(subject))
+	for i := range c.Workspaces {
+		if slices.Contains(c.Workspaces[i].Domains, subject) {
+			return &c.Workspaces[i]
+		}
+	}
+	return &c.Platform
+}
+
+// BudgetOf returns what a source may send in an hour.
+func (c *Config) BudgetOf(source domain.Source) Budget {
+	if source.Verified() {
+		return c.Limits.Tokens
+	}
+	if addr, ok := source.Addr(); ok {
+		for _, network := range c.Limits.Networks {
+			if network.CIDR.Contains(addr) {
+				return network.Budget
+			}
+		}
+	}
+	return c.Limits.Budget
+}

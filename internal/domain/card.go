@@ -1,0 +1,102 @@
+package domain
+
+import "time"
+
+// Card is a problem as Slack and GitHub show it. Its Report, Attachments, Operation and Agents are
+// agents' text. Evidence ids, like report and receipt ids, are never shown.
+type Card struct {
+	ProblemID string
+	Workspace string
+	// URL is the problem's page in Earshot.
+	URL string
+	// Marker finds the message or issue again. It is letters and digits.
+	Marker string
+
+	Status      Status
+	Resolution  Resolution
+	Criticality Criticality
+	// CriticalReason is Earshot's own wording.
+	CriticalReason string
+	// Alert is the latest reason to interrupt people (critical, regressed, spiked), or nil.
+	Alert  *NoticeItem
+	Snooze *Snooze
+	// MovedTo names the problem that this one was merged into, or the workspace that it was handed to.
+	MovedTo string
+	// LastAction says who did what last, such as "Accepted by oncall".
+	LastAction string
+	Workaround string
+	FixedIn    string
+
+	// Report is the problem's best report.
+	Report  Submission
+	Score   float64
+	Gateway *GatewayRecord
+	// Attachments were sent later, to the problem's other reports.
+	Attachments []Evidence
+	// Withheld says why the card holds no agent's text (a public repository, an erasure), or is empty.
+	Withheld string
+
+	Operation           string
+	Reports             int64
+	Observations        int64
+	Sources             int64
+	Agents              []string
+	FirstSeen, LastSeen time.Time
+
+	Route    Route
+	Suspect  *Suspect
+	IssueURL string
+}
+
+// Notice is news about a problem, for its Slack thread and as a comment on its issue.
+type Notice struct {
+	Marker string
+	// Loud notices are shown in the channel too.
+	Loud  bool
+	Items []NoticeItem
+}
+
+// NoticeItem is one event of a notice. Actor and Text are an operator's or Earshot's words, never an agent's.
+type NoticeItem struct {
+	Kind  EventKind
+	Actor string
+	Text  string
+}
+
+// BulletinKind names a message that is about more than one problem.
+type BulletinKind string
+
+// The kinds of bulletin.
+const (
+	// BulletinStorm is the digest in Slack and the incident issue on GitHub.
+	BulletinStorm   BulletinKind = "storm"
+	BulletinSummary BulletinKind = "summary"
+	// BulletinTrouble is Earshot saying that it is itself unwell.
+	BulletinTrouble BulletinKind = "trouble"
+)
+
+// Bulletin is a storm's digest, a morning summary or a warning. Only the lines' titles are agents' text.
+type Bulletin struct {
+	Marker   string            `json:"-"`
+	Title    string            `json:"title"`
+	Text     string            `json:"text,omitempty"`
+	URL      string            `json:"url,omitempty"`
+	IssueURL string            `json:"issue_url,omitempty"`
+	Sections []BulletinSection `json:"sections,omitempty"`
+}
+
+// BulletinSection lists the first of Total problems.
+type BulletinSection struct {
+	Heading string         `json:"heading"`
+	Total   int64          `json:"total"`
+	Lines   []BulletinLine `json:"lines"`
+}
+
+// BulletinLine is one problem in a bulletin. Its title is empty when withheld.
+type BulletinLine struct {
+	ProblemID   string      `json:"problem_id"`
+	URL         string      `json:"url"`
+	Title       string      `json:"title"`
+	Criticality Criticality `json:"criticality"`
+	Reports     int64       `json:"reports"`
+}

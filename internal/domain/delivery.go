@@ -1,0 +1,81 @@
+package domain
+
+import (
+	"fmt"
+	"time"
+)
+
+// Destination is an outside service that Earshot writes to.
+type Destination string
+
+// The destinations.
+const (
+	Slack  Destination = "slack"
+	GitHub Destination = "github"
+)
+
+// Destinations lists every destination.
+var Destinations = []Destination{Slack, GitHub}
+
+// DeliveryState is how a problem or bulletin stands with one destination.
+type DeliveryState string
+
+// The states of a delivery.
+const (
+	// DeliveryNone means that the rules call for nothing there.
+	DeliveryNone DeliveryState = "none"
+	// DeliveryPreview holds what would have been sent.
+	DeliveryPreview DeliveryState = "preview"
+	// DeliveryHeld waits for room under a cap, for a storm to end, or for an operator to accept.
+	DeliveryHeld DeliveryState = "held"
+	// DeliveryDigested has its place in a storm's digest instead of an alert of its own.
+	DeliveryDigested DeliveryState = "digested"
+	// DeliveryPending has a write to make.
+	DeliveryPending DeliveryState = "pending"
+	DeliveryPaused  DeliveryState = "paused"
+	DeliverySent    DeliveryState = "sent"
+	// DeliveryParked cannot succeed until someone fixes its cause.
+	DeliveryParked DeliveryState = "parked"
+)
+
+// Intent records a write that must not happen twice, from before it is sent until its outcome is known.
+type Intent struct {
+	// Notice is false for the message or issue itself.
+	Notice bool   `json:"notice,omitempty"`
+	Marker string `json:"marker"`
+	// Alerted and Announced are the events that the write covers.
+	Alerted   int64     `json:"alerted,omitempty"`
+	Announced int64     `json:"announced,omitempty"`
+	At        time.Time `json:"at"`
+	// GiveUpAt is when the write, if it still cannot be found, is taken not to have happened.
+	GiveUpAt time.Time `json:"give_up_at"`
+	// Misses counts the searches that did not find it.
+	Misses int `json:"misses,omitempty"`
+}
+
+// FailureClass says what to do about a failed call to Slack or GitHub.
+type FailureClass string
+
+// The classes of failure.
+const (
+	// FailureRetry did nothing, and may work later.
+	FailureRetry FailureClass = "retry"
+	// FailureThrottled did nothing, and everyone must wait for RetryAfter.
+	FailureThrottled FailureClass = "throttled"
+	// FailureUncertain may have taken effect.
+	FailureUncertain FailureClass = "uncertain"
+	// FailureOperator did nothing, and needs a person.
+	FailureOperator FailureClass = "operator"
+	// FailureGone means that the message or issue can no longer be written to.
+	FailureGone FailureClass = "gone"
+)
+
+// Failure is a classified error from Slack or GitHub. Its cause holds no secret and no agent's text.
+type Failure struct {
+	Class      FailureClass
+	RetryAfter time.Duration
+	// Cause names what went wrong and, where a person must act, what to do.
+	Cause string
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("%s (%s)", f.Cause, f.Class) }

@@ -1,0 +1,46 @@
+package domain
+
+// Outcome is how a tool call ended, as the gateway saw it.
+type Outcome string
+
+// The outcomes of a call.
+const (
+	OutcomeOK           Outcome = "ok"
+	OutcomeHTTPError    Outcome = "http_error"
+	OutcomeTimeout      Outcome = "timeout"
+	OutcomeHungUp       Outcome = "caller_hung_up"
+	OutcomeUnreachable  Outcome = "unreachable"
+	OutcomeToolError    Outcome = "is_error"
+	OutcomeRPCError     Outcome = "rpc_error"
+	OutcomeWrongShape   Outcome = "wrong_shape"
+	OutcomeGatewayError Outcome = "gateway_error"
+)
+
+// GatewayRecord is the gateway's own account of the call that a report is about.
+type GatewayRecord struct {
+	Deployment string  `json:"deployment"`
+	Tool       string  `json:"tool"`
+	Method     string  `json:"method,omitempty"`
+	Path       string  `json:"path,omitempty"`
+	Outcome    Outcome `json:"outcome"`
+	// StatusCode is nil when no HTTP status describes the call.
+	StatusCode *int  `json:"status_code"`
+	LatencyMS  int64 `json:"latency_ms"`
+	// Unverified marks a record sent by `earshot wrap` with no token: it is only a claim.
+	Unverified bool `json:"unverified,omitempty"`
+}
+
+// Status returns the HTTP status, or 0 when there is none or no record.
+func (g *GatewayRecord) Status() int {
+	if g == nil || g.StatusCode == nil {
+		return 0
+	}
+	return *g.StatusCode
+}
+
+// IsOutage reports whether the gateway itself saw a 5xx or got no answer. A caller can cause an
+// authentication failure at will, but not these, so only these are exempt from the caps on writes.
+func (g *GatewayRecord) IsOutage() bool {
+	return g != nil && !g.Unverified &&
+		(g.Status() >= 500 || g.Outcome == OutcomeTimeout || g.Outcome == OutcomeUnreachable)
+}

@@ -1,0 +1,39 @@
+package domain
+
+import "time"
+
+// ReceiptStatus is what became of a submission, in the protocol's words.
+type ReceiptStatus string
+
+// The statuses of a receipt.
+const (
+	ReceiptAccepted      ReceiptStatus = "accepted"
+	ReceiptNeedsEvidence ReceiptStatus = "needs_more_evidence"
+	ReceiptDuplicate     ReceiptStatus = "duplicate"
+	ReceiptRejected      ReceiptStatus = "rejected"
+)
+
+// Receipt is what an agent polls. It never holds another agent's text.
+type Receipt struct {
+	ID              string           `json:"id"`
+	FeedbackID      *string          `json:"feedback_id"`
+	ObservationID   string           `json:"observation_id,omitempty"`
+	Status          ReceiptStatus    `json:"status"`
+	QualityScore    *float64         `json:"quality_score"`
+	DuplicateOf     *string          `json:"duplicate_of"`
+	BudgetRemaining int              `json:"budget_remaining"`
+	TriagedAt       *time.Time       `json:"triaged_at"`
+	ProblemID       *string          `json:"problem_id"`
+	Hints           []string         `json:"hints"`
+	EvidenceRequest *EvidenceRequest `json:"evidence_request"`
+	Reason          *string          `json:"reason"`
+	KnownIssue      *KnownIssue      `json:"known_issue"`
+}
+
+// KnownIssue is what operators and releases have said about a problem.
+type KnownIssue struct {
+	Status     Status      `json:"status"`
+	Resolution *Resolution `json:"resolution"`
+	Workaround *string     `json:"workaround"`
+	FixedIn    *string     `json:"fixed_in"`
+}

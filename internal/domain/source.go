@@ -1,0 +1,42 @@
+package domain
+
+import (
+	"net/netip"
+	"strings"
+)
+
+// Source is who is counted and limited: "token:ID", "customer:ID" or "ip:ADDRESS".
+type Source string
+
+// TokenSource is the source of a verified agent.
+func TokenSource(tokenID string) Source { return Source("token:" + tokenID) }
+
+// CustomerSource is the source that a trusted proxy named.
+func CustomerSource(id string) Source { return Source("customer:" + id) }
+
+// AddressSource is the source of an anonymous client. One IPv6 subscriber holds a whole /64.
+func AddressSource(addr netip.Addr) Source {
+	addr = addr.Unmap().WithZone("")
+	if addr.Is6() {
+		return Source("ip:" + netip.PrefixFrom(addr, 64).Masked().String())
+	}
+	return Source("ip:" + addr.String())
+}
+
+// Verified reports whether the source showed an agent token.
+func (s Source) Verified() bool { return strings.HasPrefix(string(s), "token:") }
+
+// Addr returns the client address, or the first address of its /64, if the source is one.
+func (s Source) Addr() (netip.Addr, bool) {
+	text, ok := strings.CutPrefix(string(s), "ip:")
+	addr, err := netip.ParseAddr(strings.TrimSuffix(text, "/64"))
+	return addr, ok && err == nil
+}
+
+// Party is the source as it counts towards "several sources": a /48 is free to get, so it is one.
+func (s Source) Party() string {
+	if addr, ok := s.Addr(); ok && addr.Is6() {
+		return "ip:" + netip.PrefixFrom(addr, 48).Masked().String()
+	}
+	return string(s)
+}

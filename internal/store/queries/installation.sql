@@ -1,0 +1,10 @@
+-- name: InstallationSecret :one
+SELECT secret FROM installation;
+
+-- name: Notify :exec
+-- Wakes the subscribers of these topics in every process, when the transaction commits.
+SELECT pg_notify('earshot', topic) FROM unnest(@topics::text[]) AS topic;
+
+-- name: LockName :exec
+-- Serialises the transactions that give the same name.
+SELECT pg_advisory_xact_lock(hashtextextended(@name::text, 0));

@@ -1,0 +1,47 @@
+version: "2"
+sql:
+  - engine: postgresql
+    schema: migrations
+    queries: internal/store/queries
+    gen:
+      go:
+        package: store
+        out: internal/store
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_sqlc_version: true
+        query_parameter_limit: 3
+        initialisms: [id, url]
+        overrides:
+          - {db_type: timestamptz, go_type: time.Time}
+          - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
+          - {db_type: interval, go_type: time.Duration}
+          - {db_type: pg_catalog.interval, go_type: time.Duration}
+          - {db_type: tsvector, go_type: string}
+          - {column: "*.source", go_type: earshot/internal/domain.Source}
+          - {column: "*.via", go_type: earshot/internal/domain.Via}
+          - {column: "*.criticality", go_type: earshot/internal/domain.Criticality}
+          - {column: "*.category", go_type: earshot/internal/domain.Category}
+          - {column: "*.destination", go_type: earshot/internal/domain.Destination}
+          - {column: "*.gateway", go_type: {import: earshot/internal/domain, type: GatewayRecord, pointer: true}}
+          - {column: "*.evidence_request", go_type: {import: earshot/internal/domain, type: EvidenceRequest, pointer: true}}
+          - {column: reports.body, go_type: earshot/internal/domain.Submission}
+          - {column: reports.status, go_type: earshot/internal/domain.Status}
+          - {column: reports.assessment, go_type: {import: earshot/internal/domain, type: Assessment, pointer: true}}
+          - {column: reports.resembles, go_type: {import: earshot/internal/domain, type: Similar, slice: true}}
+          - {column: observations.body, go_type: earshot/internal/domain.Submission}
+          - {column: outbox.job, go_type: earshot/internal/domain.Job}
+          - {column: outbox.priority, go_type: earshot/internal/domain.Priority}
+          - {column: outbox.payload, go_type: {import: earshot/internal/domain, type: EvidenceAsk, pointer: true}}
+          - {column: problems.status, go_type: earshot/internal/domain.Status}
+          - {column: problems.resolution, go_type: earshot/internal/domain.Resolution}
+          - {column: problems.snooze, go_type: {import: earshot/internal/domain, type: Snooze, pointer: true}}
+          - {column: problems.pulse, go_type: earshot/internal/domain.Pulse}
+          - {column: problems.route, go_type: earshot/internal/domain.Route}
+          - {column: problems.suspect, go_type: {import: earshot/internal/domain, type: Suspect, pointer: true}}
+          - {column: events.kind, go_type: earshot/internal/domain.EventKind}
+          - {column: deliveries.state, go_type: earshot/internal/domain.DeliveryState}
+          - {column: bulletins.kind, go_type: earshot/internal/domain.BulletinKind}
+          - {column: bulletins.route, go_type: earshot/internal/domain.Route}
+          - {column: deliveries.content, go_type: encoding/json.RawMessage}
+          - {column: deliveries.intent, go_type: {import: earshot/internal/domain, type: Intent, pointer: true}}
