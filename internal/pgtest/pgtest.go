@@ -1,0 +1,68 @@
+// Package pgtest gives each test its own database on a real Postgres.
+//
+// The first call starts a cluster for the test binary, which disappears when the binary ends, however it ends.
+// That cluster runs with fsync off, so benchmarks must start their own with the postgres package.
+package pgtest
+
+import (
+	"context"
+	"database/sql"
+	"net/url"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/jackc/pgx/v5/stdlib" // pgtestdb connects through database/sql.
+	"github.com/peterldowns/pgtestdb"
+	"github.com/peterldowns/pgtestdb/migrators/common"
+	"github.com/stretchr/testify/require"
+
+	"earshot/migrations"
+)
+
+// New returns a pool on a fresh, migrated database. Both go when the test ends.
+func New(t testing.TB) *pgxpool.Pool {
+	t.Helper()
+	pool, err := pgxpool.New(context.Background(), URL(t)+"&pool_max_conns=10")
+	require.NoError(t, err)
+	t.Cleanup(pool.Close)
+	return pool
+}
+
+// URL returns the URL of a fresh, migrated database.
+func URL(t testing.TB) string {
+	t.Helper()
+	return create(t, migrator{})
+}
+
+// EmptyURL returns the URL of a fresh database with no tables.
+func EmptyURL(t testing.TB) string {
+	t.Helper()
+	return create(t, pgtestdb.NoopMigrator{})
+}
+
+// create makes a database whose owner is no superuser, as on a managed Postgres.
+func create(t testing.TB, m pgtestdb.Migrator) string {
+	t.Helper()
+	server, err := sharedServer()
+	require.NoError(t, err)
+	address, err := url.Parse(server.URL())
+	require.NoError(t, err)
+
+	database := pgtestdb.Custom(t, pgtestdb.Config{
+		DriverName:                "pgx",
+		User:                      address.User.Username(),
+		Database:                  address.Path[1:],
+		Options:                   address.RawQuery,
+		ForceTerminateConnections: true,
+	}, m)
+	address.User, address.Path = url.User(database.User), "/"+database.Database
+	return address.String()
+}
+
+type migrator struct{}
+
+func (migrator) Hash() (string, error) { return common.HashDirs(migrations.FS, "*.sql", ".") }
+
+func (migrator) Migrate(ctx context.Context, db *sql.DB, _ pgtestdb.Config) error {
+	return migrations.Up(ctx, db)
+}
