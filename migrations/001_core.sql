@@ -225,6 +225,8 @@ CREATE TABLE tokens (
     created_at timestamptz NOT NULL DEFAULT now(),
     revoked_at timestamptz
 );
+-- The audit log knows a token by its name.
+CREATE UNIQUE INDEX tokens_by_name ON tokens (workspace, lower(name)) WHERE revoked_at IS NULL;
 
 CREATE TABLE blocked_sources (
     workspace  text NOT NULL,
