@@ -1,0 +1,31 @@
+package domain
+
+import "strings"
+
+// Ellipsis ends text that was cut.
+const Ellipsis = "…"
+
+// Shorten returns valid UTF-8 of at most the given number of runes. Text that had to be cut ends in Ellipsis.
+func Shorten(text string, runes int) string {
+	return ShortenBy(text, runes, func(rune) int { return 1 })
+}
+
+// ShortenBy is Shorten for a limit under which characters differ in size, as they do once escaped or encoded.
+// No size may be negative.
+func ShortenBy(text string, limit int, size func(rune) int) string {
+	room := limit - size([]rune(Ellipsis)[0])
+	used, cut := 0, 0
+	for i, r := range text {
+		if used <= room {
+			cut = i
+		}
+		if used += size(r); used <= limit {
+			continue
+		}
+		if room < 0 {
+			return ""
+		}
+		return strings.ToValidUTF8(text[:cut], "\uFFFD") + Ellipsis
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
