@@ -1,0 +1,116 @@
+package temporal
+
+import (
+	"context"
+	"time"
+
+	"github.com/iancoleman/strcase"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/jmoiron/sqlx"
+	"go.temporal.io/server/common/cluster"
+	"go.temporal.io/server/common/config"
+	dc "go.temporal.io/server/common/dynamicconfig"
+	"go.temporal.io/server/common/persistence/sql/sqlplugin/postgresql"
+	"go.temporal.io/server/common/primitives"
+)
+
+const (
+	clusterName = "earshot"
+	// historyShards cannot change once a database holds workflows.
+	historyShards = 4
+)
+
+func staticConfig(database *pgx.ConnConfig, addresses addresses) *config.Config {
+	frontend := addresses[primitives.FrontendService].String()
+	services := map[string]config.Service{}
+	for name, address := range addresses {
+		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: address.Port, BindOnIP: address.IP.String()}}
+	}
+	return &config.Config{
+		Services:     services,
+		PublicClient: config.PublicClient{HostPort: frontend},
+		Persistence: config.Persistence{
+			DefaultStore:     mainStore.schema,
+			VisibilityStore:  visibilityStore.schema,
+			NumHistoryShards: historyShards,
+			DataStores: map[string]config.DataStore{
+				mainStore.schema:       mainStore.config(database),
+				visibilityStore.schema: visibilityStore.config(database),
+			},
+		},
+		ClusterMetadata: &cluster.Config{
+			FailoverVersionIncrement: 10,
+			MasterClusterName:        clusterName,
+			CurrentClusterName:       clusterName,
+			ClusterInformation: map[string]cluster.ClusterInformation{
+				clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: frontend},
+			},
+		},
+	}
+}
+
+// config connects with Earshot's own parsed settings, so sockets, TLS and host lists all behave the same.
+func (s store) config(database *pgx.ConnConfig) config.DataStore {
+	database = database.Copy()
+	database.RuntimeParams["search_path"] = s.schema
+	return config.DataStore{SQL: &config.SQL{
+		PluginName:      postgresql.PluginNamePGX,
+		DatabaseName:    s.schema,
+		ConnectAddr:     database.Host,
+		ConnectProtocol: "tcp",
+		Connect: func(*config.SQL) (*sqlx.DB, error) {
+			db := sqlx.NewDb(stdlib.OpenDB(*database, stdlib.OptionAfterConnect(storeDurationsAsIntegers)), "pgx")
+			db.MapperFunc(strcase.ToSnake)
+			db.SetMaxOpenConns(s.connections)
+			db.SetMaxIdleConns(s.connections)
+			db.SetConnMaxIdleTime(time.Minute)
+			return db, nil
+		},
+	}}
+}
+
+// storeDurationsAsIntegers matches what Temporal's own pgx driver does.
+func storeDurationsAsIntegers(_ context.Context, conn *pgx.Conn) error {
+	conn.TypeMap().RegisterDefaultPgType(time.Duration(0), "int8")
+	conn.TypeMap().RegisterDefaultPgType((*time.Duration)(nil), "int8")
+	return nil
+}
+
+func dynamicConfig() dc.StaticClient {
+	// Earshot's dispatcher bounds the load, so Temporal's own limits would only add retries.
+	const unlimited = 1_000_000
+	const taskWorkers = 32
+	return dc.StaticClient{
+		dc.EnableEagerWorkflowStart.Key():            true,
+		dc.EnableActivityEagerExecution.Key():        true,
+		dc.MatchingNumTaskqueueReadPartitions.Key():  1,
+		dc.MatchingNumTaskqueueWritePartitions.Key(): 1,
+
+		dc.FrontendRPS.Key():                                  unlimited,
+		dc.FrontendMaxNamespaceRPSPerInstance.Key():           unlimited,
+		dc.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): unlimited,
+		dc.FrontendPersistenceMaxQPS.Key():                    unlimited,
+		dc.HistoryRPS.Key():                                   unlimited,
+		dc.HistoryPersistenceMaxQPS.Key():                     unlimited,
+		dc.MatchingRPS.Key():                                  unlimited,
+		dc.MatchingPersistenceMaxQPS.Key():                    unlimited,
+
+		// The defaults suit a dedicated host: 128,000 cached workflows and 512 workers a queue.
+		dc.HistoryCacheHostLevelMaxSize.Key():                        2048,
+		dc.EventsHostLevelCacheMaxSizeBytes.Key():                    8 << 20,
+		dc.TransferProcessorSchedulerWorkerCount.Key():               taskWorkers,
+		dc.TimerProcessorSchedulerWorkerCount.Key():                  taskWorkers,
+		dc.VisibilityProcessorSchedulerWorkerCount.Key():             taskWorkers,
+		dc.ReplicationProcessorSchedulerWorkerCount.Key():            1,
+		dc.ReplicationLowPriorityProcessorSchedulerWorkerCount.Key(): 1,
+
+		// The version check would call Temporal's makers.
+		dc.EnableServerVersionCheck.Key():      false,
+		dc.EnableParentClosePolicyWorker.Key(): false,
+		dc.TaskQueueScannerEnabled.Key():       false,
+		dc.HistoryScannerEnabled.Key():         false,
+		dc.EnableBatcherNamespace.Key():        false,
+		dc.FrontendEnableBatcher.Key():         false,
+	}
+}

@@ -1,0 +1,116 @@
+package temporal
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"go.temporal.io/server/schema"
+	"golang.org/x/mod/semver"
+)
+
+// store is one of Temporal's two databases, kept as a schema of Earshot's.
+type store struct {
+	schema string
+	files  string
+	// connections is the pool size of each Temporal service.
+	connections int
+}
+
+var (
+	mainStore       = store{schema: "temporal", files: "postgresql/v12/temporal/versioned", connections: 8}
+	visibilityStore = store{schema: "temporal_visibility", files: "postgresql/v12/visibility/versioned", connections: 3}
+)
+
+// prepareSchema includes the table in which Temporal looks for the schema's version.
+const prepareSchema = `
+CREATE SCHEMA IF NOT EXISTS %[1]s;
+SET LOCAL search_path = %[1]s;
+CREATE TABLE IF NOT EXISTS schema_version (
+	version_partition int, db_name text, curr_version text, min_compatible_version text,
+	PRIMARY KEY (version_partition, db_name));
+INSERT INTO schema_version VALUES (0, '%[1]s', '0.0', '0.0') ON CONFLICT DO NOTHING`
+
+// step is the manifest of one schema version.
+type step struct {
+	Version       string   `json:"CurrVersion"`
+	MinCompatible string   `json:"MinCompatibleVersion"`
+	Files         []string `json:"SchemaUpdateCqlFiles"`
+	dir           string
+}
+
+// upgradeSchemas uses a transaction, which Temporal's own tool does not, so a kill leaves nothing half done.
+func upgradeSchemas(ctx context.Context, conn *pgx.Conn) error {
+	for _, s := range []store{mainStore, visibilityStore} {
+		if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.upgrade(ctx, tx) }); err != nil {
+			return fmt.Errorf("set up schema %s: %w", s.schema, err)
+		}
+	}
+	return nil
+}
+
+func (s store) upgrade(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, fmt.Sprintf(prepareSchema, s.schema)); err != nil {
+		return err
+	}
+	var current string
+	if err := tx.QueryRow(ctx, "SELECT curr_version FROM "+s.schema+".schema_version").Scan(&current); err != nil {
+		return err
+	}
+	steps, err := s.steps()
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if compareVersions(step.Version, current) <= 0 {
+			continue
+		}
+		if err := step.apply(ctx, tx); err != nil {
+			return fmt.Errorf("version %s: %w", step.Version, err)
+		}
+	}
+	return nil
+}
+
+// steps lists the versions that the server module embeds, oldest first.
+func (s store) steps() ([]step, error) {
+	manifests, err := fs.Glob(schema.Assets(), s.files+"/*/manifest.json")
+	if err != nil {
+		return nil, err
+	}
+	steps := make([]step, len(manifests))
+	for i, name := range manifests {
+		text, err := fs.ReadFile(schema.Assets(), name)
+		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(text, &steps[i]); err != nil {
+			return nil, fmt.Errorf("read %s: %w", name, err)
+		}
+		steps[i].dir = path.Dir(name)
+	}
+	slices.SortFunc(steps, func(a, b step) int { return compareVersions(a.Version, b.Version) })
+	return steps, nil
+}
+
+func (s step) apply(ctx context.Context, tx pgx.Tx) error {
+	for _, name := range s.Files {
+		text, err := fs.ReadFile(schema.Assets(), path.Join(s.dir, name))
+		if err != nil {
+			return err
+		}
+		// A transaction cannot build an index concurrently, and no server is running to be blocked.
+		if _, err := tx.Exec(ctx, strings.ReplaceAll(string(text), "INDEX CONCURRENTLY", "INDEX")); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	_, err := tx.Exec(ctx, "UPDATE schema_version SET curr_version = $1, min_compatible_version = $2", s.Version, s.MinCompatible)
+	return err
+}
+
+func compareVersions(a, b string) int { return semver.Compare("v"+a, "v"+b) }
