@@ -1,0 +1,23 @@
+version: 2
+project_name: earshot
+
+builds:
+  - main: ./cmd/earshot
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    name_template: "earshot_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE, README.md, CHANGELOG.md, docs]
+
+checksum:
+  name_template: checksums.txt
+
+# CHANGELOG.md is written by hand.
+changelog:
+  disable: true
