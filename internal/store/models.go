@@ -74,6 +74,13 @@ type Event struct {
 	Announce  bool
 }
 
+type Exemplar struct {
+	SubmissionID string
+	ProblemID    string
+	Workspace    string
+	Fingerprint  string
+}
+
 type Installation struct {
 	Workspace string
 	Secret    []byte

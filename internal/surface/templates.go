@@ -1,0 +1,129 @@
+package surface
+
+import "strings"
+
+// Template is one operation of an API's description.
+type Template struct {
+	Method string
+	Path   string
+	// Names are its operationId and MCP tool names.
+	Names []string
+}
+
+// Templates finds the documented operation behind a surface. A nil value knows none.
+type Templates struct {
+	root  node
+	names map[string]Operation
+}
+
+type node struct {
+	children   map[string]*node
+	operations []Operation
+}
+
+// NewTemplates indexes templates. Where two claim one name or path, the first wins.
+func NewTemplates(templates []Template) *Templates {
+	t := &Templates{names: map[string]Operation{}}
+	for _, template := range templates {
+		op := Operation{Method: strings.ToUpper(template.Method), Path: template.Path}
+		at := &t.root
+		for _, segment := range withoutBase(segmentsOf(template.Path)) {
+			at = at.child(segment)
+		}
+		at.operations = append(at.operations, op)
+		for _, name := range template.Names {
+			if _, taken := t.names[NameKey(name)]; !taken && name != "" {
+				op.Name = strings.ToLower(name)
+				t.names[NameKey(name)] = op
+			}
+		}
+	}
+	return t
+}
+
+func (n *node) child(segment string) *node {
+	subject, verb := cutVerb(segment)
+	if IsPlaceholder(subject) {
+		subject = Placeholder
+	}
+	key := strings.ToLower(subject + verb)
+	if n.children == nil {
+		n.children = map[string]*node{}
+	}
+	if n.children[key] == nil {
+		n.children[key] = &node{}
+	}
+	return n.children[key]
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
+
+// NameKey is the same for createOrder, create_order and create-order.
+func NameKey(name string) string { return separators.Replace(strings.ToLower(name)) }
+
+func (t *Templates) byName(name string) Operation {
+	if t != nil {
+		if op, ok := t.names[NameKey(name)]; ok {
+			return op
+		}
+	}
+	return Operation{Name: name}
+}
+
+func (t *Templates) byPath(method string, segments []string) (Operation, bool) {
+	if t == nil {
+		return Operation{}, false
+	}
+	rest := withoutBase(segments)
+	return t.root.find(method, strings.Join(segments[:len(segments)-len(rest)], "/"), rest)
+}
+
+// find prefers a literal segment to a parameter, as OpenAPI does.
+func (n *node) find(method, base string, segments []string) (Operation, bool) {
+	if n == nil {
+		return Operation{}, false
+	}
+	if len(segments) == 0 {
+		return n.choose(method, base)
+	}
+	literal := strings.ToLower(segments[0])
+	_, verb := cutVerb(literal)
+	op, ok := n.children[literal].find(method, base, segments[1:])
+	if !ok && verb != "" && literal != Placeholder+verb {
+		op, ok = n.children[Placeholder+verb].find(method, base, segments[1:])
+	}
+	if !ok && literal != Placeholder {
+		op, ok = n.children[Placeholder].find(method, base, segments[1:])
+	}
+	return op, ok
+}
+
+// choose picks among the operations of one path. Either side may leave the base out, but /v1 is never /v2.
+func (n *node) choose(method, base string) (Operation, bool) {
+	var found []Operation
+	for _, op := range n.operations {
+		segments := segmentsOf(op.Path)
+		own := strings.Join(segments[:len(segments)-len(withoutBase(segments))], "/")
+		if !strings.HasSuffix(strings.ToLower(base), strings.ToLower(own)) && base != "" {
+			continue
+		}
+		if op.Method == method {
+			return op, true
+		}
+		found = append(found, op)
+	}
+	switch {
+	case len(found) == 0:
+		return Operation{}, false
+	case len(found) == 1 && method == "":
+		return found[0], true
+	}
+	return Operation{Method: method, Path: found[0].Path}, true
+}
+
+func withoutBase(segments []string) []string {
+	for len(segments) > 0 && IsBase(segments[0]) {
+		segments = segments[1:]
+	}
+	return segments
+}
