@@ -1,0 +1,71 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	slackapi "github.com/slack-go/slack"
+
+	"earshot/internal/domain"
+)
+
+// Scopes are those of the app's manifest.
+var Scopes = []string{"chat:write", "channels:history", "channels:read", "groups:history", "groups:read", "users:read"}
+
+// Check tests the token, its scopes and each channel, and writes nothing.
+func (c *Client) Check(ctx context.Context, channels []string) []domain.Finding {
+	self, err := c.api.AuthTestContext(ctx)
+	if err == nil && self.BotID == "" {
+		return []domain.Finding{{Check: "Slack token", Detail: "the token is not a bot's", Fix: fixToken}}
+	}
+	if err != nil {
+		return []domain.Finding{failed("Slack token", err)}
+	}
+	findings := []domain.Finding{
+		{Check: "Slack token", OK: true, Detail: fmt.Sprintf("%s in %s", self.User, self.Team)},
+		checkScopes(self.Header.Get("X-OAuth-Scopes")),
+	}
+	for _, channel := range slices.Compact(slices.Sorted(slices.Values(channels))) {
+		name := "Slack channel " + channel
+		if err := c.checkChannel(ctx, channel); err != nil {
+			findings = append(findings, failed(name, err))
+			continue
+		}
+		findings = append(findings, domain.Finding{Check: name, OK: true, Detail: "the app is a member"})
+	}
+	return findings
+}
+
+func checkScopes(header string) domain.Finding {
+	granted := strings.Fields(strings.ReplaceAll(header, ",", " "))
+	missing := slices.DeleteFunc(slices.Clone(Scopes), func(scope string) bool { return slices.Contains(granted, scope) })
+	if len(missing) > 0 {
+		return domain.Finding{Check: "Slack scopes", Detail: "missing " + strings.Join(missing, ", "), Fix: fixScopes}
+	}
+	return domain.Finding{Check: "Slack scopes", OK: true, Detail: strings.Join(Scopes, ", ")}
+}
+
+func (c *Client) checkChannel(ctx context.Context, channel string) error {
+	id, err := c.channelID(ctx, channel)
+	if err != nil {
+		return err
+	}
+	info, err := c.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
+	switch {
+	case err != nil:
+		return err
+	case info.IsArchived:
+		return slackapi.SlackErrorResponse{Err: "is_archived"}
+	case !info.IsMember:
+		return slackapi.SlackErrorResponse{Err: "not_in_channel"}
+	}
+	return nil
+}
+
+func failed(check string, err error) domain.Finding {
+	d := diagnose(err)
+	return domain.Finding{Check: check, Detail: d.what, Fix: cmp.Or(d.fix, "try again in a minute")}
+}

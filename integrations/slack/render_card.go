@@ -1,0 +1,266 @@
+package slack
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	slackapi "github.com/slack-go/slack"
+
+	"earshot/internal/domain"
+)
+
+const maxCommits = 3
+
+// RenderCard renders a problem's alert. The same card always gives the same message.
+func RenderCard(card domain.Card) Message {
+	if card.Withheld != "" {
+		card.Report, card.Operation, card.Agents = domain.Submission{}, "", nil
+	}
+	title := cmp.Or(oneLine(card.Report.Title), oneLine(card.Report.Summary))
+	m := Message{Marker: card.Marker, Text: cardText(card, title)}
+	m.append(header(title, "A problem was reported"))
+	m.add(join("\n", join(" ", standing(card), mention(card)), whyNow(card)), paragraph)
+	if card.Status != domain.StatusResolved {
+		m.addAccount(card)
+	}
+	m.append(slackapi.NewSectionBlock(nil, facts(card), nil))
+	m.add(suspect(card.Suspect), paragraph)
+	m.add(labelled("*Workaround:* ", inert(card.Workaround, maxNote)), paragraph)
+	m.add(join(" · ", inert(card.LastAction, maxLine), links(card.IssueURL, card.URL), inert(card.ProblemID, maxName)), footnote)
+	if row := buttons(card); len(row) > 0 {
+		m.append(slackapi.NewActionBlock("problem", row...))
+	}
+	return m
+}
+
+// cardText must do as the whole alert when Slack refuses the blocks.
+func cardText(card domain.Card, title string) string {
+	return join("\n",
+		join(" ", mention(card), join(": ", verdict(card), inert(title, maxLine))),
+		whyNow(card),
+		join(" · ", where(card), counts(card), inert(card.LastAction, maxLine)),
+		links(card.IssueURL, card.URL))
+}
+
+// addAccount adds what the agent said, marked as the agent's.
+func (m *Message) addAccount(card domain.Card) {
+	m.add(labelled("The report's text is withheld: ", inert(card.Withheld, maxLine)), footnote)
+	account := literal(card.Report.Summary, maxNote)
+	if tool := card.Report.Tool; tool != nil {
+		account = join("\n", labelled("Expected: ", literal(tool.Expected, maxNote/2)), labelled("Got: ", literal(tool.Actual, maxNote/2)))
+	}
+	m.add(labelled("The agent says:\n", account), func(text string) slackapi.Block { return section(plain(text)) })
+}
+
+func verdict(card domain.Card) string {
+	switch {
+	case card.Resolution == domain.ResolutionMerged:
+		return "Merged"
+	case card.MovedTo != "":
+		return "Handed over"
+	case card.Resolution == domain.ResolutionIgnored:
+		return "Ignored"
+	case card.Resolution == domain.ResolutionRejected:
+		return "Rejected"
+	case card.Status == domain.StatusResolved:
+		return "Resolved"
+	}
+	return gravity(card.Criticality)
+}
+
+func gravity(c domain.Criticality) string {
+	switch c {
+	case domain.CriticalVerified:
+		return "Critical, verified"
+	case domain.CriticalClaimed:
+		return "Critical, claimed"
+	default:
+		return "Not critical"
+	}
+}
+
+// symbol differs in shape as well as colour.
+func symbol(c domain.Criticality) string {
+	switch c {
+	case domain.CriticalVerified:
+		return ":red_circle:"
+	case domain.CriticalClaimed:
+		return ":large_orange_diamond:"
+	default:
+		return ":white_small_square:"
+	}
+}
+
+// standing is the line under the title: how grave the problem is, or how it ended.
+func standing(card domain.Card) string {
+	bold := "*" + verdict(card) + "*"
+	switch {
+	case card.Resolution == domain.ResolutionMerged:
+		return ":arrow_right: " + bold + labelled(" into ", inert(card.MovedTo, maxName))
+	case card.MovedTo != "":
+		return ":arrow_right: " + bold + labelled(" to ", inert(card.MovedTo, maxName))
+	case card.Resolution == domain.ResolutionIgnored, card.Resolution == domain.ResolutionRejected:
+		return ":no_bell: " + bold
+	case card.Status == domain.StatusResolved:
+		return ":white_check_mark: " + bold + labelled(" in ", inert(card.FixedIn, maxName))
+	}
+	return symbol(card.Criticality) + " " + join(" · ", bold, inert(card.CriticalReason, maxLine))
+}
+
+// whyNow is empty when the standing already says it.
+func whyNow(card domain.Card) string {
+	if card.Alert == nil || card.Alert.Kind == domain.EventCritical && card.Status != domain.StatusResolved &&
+		(card.Alert.Text == "" || card.Alert.Text == card.CriticalReason) {
+		return ""
+	}
+	if card.Resolution != "" && card.Resolution != domain.ResolutionIgnored {
+		return ""
+	}
+	return "Why this alerted: " + cmp.Or(inert(card.Alert.Text, maxNote), phrase(card.Alert.Kind))
+}
+
+var memberID = regexp.MustCompile(`^[UWS][A-Z0-9]{2,30}$`)
+
+// mention is the route's own, and the only one that a message can hold.
+func mention(card domain.Card) string {
+	who := strings.TrimPrefix(strings.TrimSpace(card.Route.Alert.Mention), "@")
+	switch {
+	case card.Status == domain.StatusResolved || card.MovedTo != "":
+		return ""
+	case strings.EqualFold(who, "here"), strings.EqualFold(who, "channel"):
+		return "<!" + strings.ToLower(who) + ">"
+	case !memberID.MatchString(who):
+		return ""
+	case who[0] == 'S':
+		return "<!subteam^" + who + ">"
+	}
+	return "<@" + who + ">"
+}
+
+func facts(card domain.Card) []*slackapi.TextBlockObject {
+	var fields []*slackapi.TextBlockObject
+	for _, fact := range [][2]string{
+		{"Where", where(card)},
+		{"Seen", join("\n", counts(card), seen(card))},
+		{"Owner", cmp.Or(inert(join(", ", append([]string{card.Route.Team}, card.Route.Owners...)...), maxLine), inert(card.Workspace, maxName))},
+		{"Status", progress(card)},
+		{"Gateway record", gateway(card.Gateway)},
+		{"Agents", inert(join(", ", card.Agents...), maxLine)},
+	} {
+		if fact[1] != "" {
+			fields = append(fields, markup("*"+fact[0]+"*\n"+fact[1]))
+		}
+	}
+	return fields
+}
+
+func where(card domain.Card) string {
+	return join(" on ", inert(cmp.Or(card.Operation, card.Report.Surface), maxLine), inert(card.Report.Domain, maxName))
+}
+
+func counts(card domain.Card) string {
+	text := count(card.Reports, "report")
+	if card.Observations > 0 {
+		text += " and " + count(card.Observations, "observation")
+	}
+	return text + " from " + count(card.Sources, "source")
+}
+
+func seen(card domain.Card) string {
+	switch {
+	case card.FirstSeen.IsZero():
+		return ""
+	case !card.LastSeen.After(card.FirstSeen):
+		return moment(card.FirstSeen)
+	}
+	return "first " + moment(card.FirstSeen) + ", last " + moment(card.LastSeen)
+}
+
+func progress(card domain.Card) string {
+	switch {
+	case card.Status == domain.StatusResolved:
+		return ""
+	case card.Snooze != nil:
+		return "Snoozed" + labelled(" until ", snoozeEnd(*card.Snooze))
+	case card.Status == domain.StatusReviewed:
+		return "Reviewed"
+	}
+	return "Open"
+}
+
+func snoozeEnd(snooze domain.Snooze) string {
+	var ends []string
+	if !snooze.Until.IsZero() {
+		ends = append(ends, moment(snooze.Until))
+	}
+	if snooze.UntilCount > 0 {
+		ends = append(ends, "it is seen "+count(snooze.UntilCount, "time"))
+	}
+	if snooze.UntilSpike {
+		ends = append(ends, "it spikes")
+	}
+	return join(" or ", ends...)
+}
+
+func gateway(record *domain.GatewayRecord) string {
+	if record == nil {
+		return ""
+	}
+	outcome := inert(strings.ReplaceAll(string(record.Outcome), "_", " "), maxName)
+	if record.Status() != 0 {
+		outcome = fmt.Sprintf("HTTP %d", record.Status())
+	}
+	text := fmt.Sprintf("%s after %d ms", outcome, record.LatencyMS)
+	if record.Unverified {
+		text += " (the agent's own claim)"
+	}
+	return text
+}
+
+func suspect(s *domain.Suspect) string {
+	if s == nil {
+		return ""
+	}
+	lines := []string{"*Suspect release:* " + inert(cmp.Or(s.Version, s.Commit), maxName)}
+	if !s.ReleasedAt.IsZero() {
+		lines[0] += ", deployed " + moment(s.ReleasedAt)
+	}
+	for _, commit := range s.Commits[:min(len(s.Commits), maxCommits)] {
+		sha := inert(fmt.Sprintf("%.7s", commit.SHA), maxName)
+		lines = append(lines, join(" ", "• Suspect commit", cmp.Or(link(commit.URL, sha), sha),
+			join(" · ", inert(commit.Subject, maxName), inert(commit.Author, maxName))))
+	}
+	if rest := len(s.Commits) - maxCommits; rest > 0 {
+		lines = append(lines, fmt.Sprintf("• and %d more", rest))
+	}
+	return join("\n", lines...)
+}
+
+func links(issueURL, pageURL string) string {
+	return join(" · ", link(issueURL, "GitHub issue"), link(pageURL, "Open in Earshot"))
+}
+
+// buttons carry no problem id: a click acts on whatever problem its message was sent for.
+func buttons(card domain.Card) []slackapi.BlockElement {
+	button := func(action Action, label string) *slackapi.ButtonBlockElement {
+		return slackapi.NewButtonBlockElement(string(action), "", plain(label))
+	}
+	switch {
+	case card.MovedTo != "" || card.Resolution == domain.ResolutionMerged:
+		return nil
+	case card.Status == domain.StatusResolved:
+		return []slackapi.BlockElement{button(ActionReopen, "Reopen")}
+	}
+	var row []slackapi.BlockElement
+	// A request for evidence also makes a problem reviewed, and accepting it can still open its issue.
+	if card.Status != domain.StatusReviewed || card.IssueURL == "" {
+		row = append(row, button(ActionAccept, "Accept").WithStyle(slackapi.StylePrimary))
+	}
+	row = append(row, button(ActionRequestEvidence, "Request evidence"), button(ActionResolve, "Resolve"), button(ActionIgnore, "Ignore"))
+	if card.Snooze == nil {
+		row = append(row, button(ActionSnooze, "Snooze"))
+	}
+	return row
+}

@@ -1,0 +1,112 @@
+package slack
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	"earshot/internal/domain"
+)
+
+var (
+	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	// Slack's markup has no escape for its marks, so they become characters that look alike.
+	marks = strings.NewReplacer("*", "∗", "`", "ˋ", "~", "∼")
+	// An underscore inside a word opens no italics, and names such as customer_id should stay searchable.
+	openingUnderscore = regexp.MustCompile(`(^|[^A-Za-z0-9_])_+`)
+	everyone          = regexp.MustCompile(`(?i)@(here|channel|everyone|group)`)
+)
+
+// literal makes untrusted text one escaped line of at most limit units, for a plain text object.
+func literal(text string, limit int) string {
+	// A zero-width space keeps these harmless even when a person copies them into a message.
+	text = everyone.ReplaceAllString(oneLine(text), "@\u200b$1")
+	return entities.Replace(domain.ShortenBy(text, limit, escapedSize))
+}
+
+// inert is literal for places where Slack reads markup.
+func inert(text string, limit int) string {
+	return openingUnderscore.ReplaceAllStringFunc(marks.Replace(literal(text, limit)), func(run string) string {
+		return strings.ReplaceAll(run, "_", "ˍ")
+	})
+}
+
+// oneLine drops line breaks and the characters that hide or reorder text, so text cannot pose as another part of a message.
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		switch {
+		case unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		case unicode.IsControl(r):
+			return ' '
+		}
+		return r
+	}, text)), " ")
+}
+
+// escapedSize counts in UTF-16 units: Slack does not say how it counts, and this is never less than characters.
+func escapedSize(r rune) int {
+	switch r {
+	case '&':
+		return len("&amp;")
+	case '<', '>':
+		return len("&lt;")
+	}
+	return utf16.RuneLen(r)
+}
+
+// size measures text that is already escaped.
+func size(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// link returns a link with one of Earshot's own labels, or "" if the address is no web address.
+func link(address, label string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return ""
+	}
+	address = entities.Replace(strings.NewReplacer("|", "%7C", " ", "%20").Replace(strings.ToValidUTF8(parsed.String(), "")))
+	if size(address) > maxURL {
+		return ""
+	}
+	return "<" + address + "|" + label + ">"
+}
+
+// moment shows a time in each reader's own zone.
+func moment(at time.Time) string {
+	return fmt.Sprintf("<!date^%d^{date_short_pretty} {time}|%s>", at.Unix(), at.UTC().Format("2006-01-02 15:04 UTC"))
+}
+
+// join joins the parts that are not empty.
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// labelled is empty when its text is.
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + text
+}
+
+func count(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// fitting returns how many of the lines fit in limit units, with a line break after each.
+func fitting(lines []string, limit int) int {
+	for i, line := range lines {
+		if limit -= size(line) + 1; limit < 0 {
+			return i
+		}
+	}
+	return len(lines)
+}
