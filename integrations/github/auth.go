@@ -1,0 +1,120 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"earshot/internal/domain"
+)
+
+// renewBefore is how long before its end an installation token is replaced.
+const renewBefore = 5 * time.Minute
+
+// app holds a GitHub App's tokens. They are kept by repository, as a transfer can give one a new owner under its old name.
+type app struct {
+	signer http.RoundTripper
+
+	mu     sync.Mutex
+	grants map[string]grant
+}
+
+type grant struct {
+	token       string
+	expires     time.Time
+	permissions *gh.InstallationPermissions
+}
+
+func (a *app) forget(repo string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.grants, strings.ToLower(repo))
+}
+
+// grantFor returns a token of the installation that covers the repository.
+func (c *Client) grantFor(ctx context.Context, repo string) (grant, error) {
+	c.app.mu.Lock()
+	g := c.app.grants[strings.ToLower(repo)]
+	c.app.mu.Unlock()
+	if time.Until(g.expires) > renewBefore {
+		return g, nil
+	}
+	g, err := c.newGrant(ctx, repo)
+	if err != nil {
+		return grant{}, err
+	}
+	c.app.mu.Lock()
+	defer c.app.mu.Unlock()
+	c.app.grants[strings.ToLower(repo)] = g
+	return g, nil
+}
+
+func (c *Client) newGrant(ctx context.Context, repo string) (grant, error) {
+	var installation gh.Installation
+	got, err := c.send(ctx, c.app.signer, get(repo, "/installation"), &installation)
+	if got.status == http.StatusNotFound {
+		return grant{}, needsOperator("the GitHub App is not installed on %s; install it there, or correct the repository's name", repo)
+	}
+	if err != nil {
+		return grant{}, err
+	}
+	var token gh.InstallationToken
+	r := request{method: http.MethodPost, repo: repo, path: fmt.Sprintf("app/installations/%d/access_tokens", installation.GetID())}
+	if _, err := c.send(ctx, c.app.signer, r, &token); err != nil {
+		// Whatever became of the token, the call that needed it was not made.
+		if f, ok := errors.AsType[*domain.Failure](err); ok && f.Class == domain.FailureUncertain {
+			f.Class = domain.FailureRetry
+		}
+		return grant{}, err
+	}
+	return grant{token: token.GetToken(), expires: token.GetExpiresAt().Time, permissions: token.Permissions}, nil
+}
+
+// Login returns the account that Earshot writes as. It is empty for a token that belongs to no user,
+// such as an installation token made elsewhere.
+func (c *Client) Login(ctx context.Context) (string, error) {
+	c.mu.Lock()
+	login := c.login
+	c.mu.Unlock()
+	if login != "" {
+		return login, nil
+	}
+	login, err := c.readLogin(ctx)
+	if err != nil {
+		return "", err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.login = login
+	return login, nil
+}
+
+func (c *Client) readLogin(ctx context.Context) (string, error) {
+	if c.app != nil {
+		var self gh.App
+		if _, err := c.send(ctx, c.app.signer, request{method: http.MethodGet, repo: "the App", path: "app"}, &self); err != nil {
+			return "", err
+		}
+		return self.GetSlug() + "[bot]", nil
+	}
+	var self gh.User
+	got, err := c.do(ctx, request{method: http.MethodGet, repo: "the token's user", path: "user"}, &self)
+	if got.status != http.StatusUnauthorized && hasClass(err, domain.FailureOperator) && got.status != 0 {
+		return "", nil
+	}
+	return self.GetLogin(), err
+}
+
+// wrote reports whether an issue or comment can be Earshot's own. With no login, all that can be ruled out is a stranger.
+func wrote(login string, author *gh.User, association string) bool {
+	if login == "" {
+		return author.GetType() == "Bot" || association != "NONE"
+	}
+	return strings.EqualFold(author.GetLogin(), login)
+}

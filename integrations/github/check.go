@@ -1,0 +1,87 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"earshot/internal/domain"
+)
+
+func (c *Client) repository(ctx context.Context, repo string) (*gh.Repository, error) {
+	var found gh.Repository
+	_, err := c.do(ctx, get(repo, ""), &found)
+	return &found, err
+}
+
+// IsPublic reports whether anyone on the internet can read the repository's issues.
+func (c *Client) IsPublic(ctx context.Context, repo string) (bool, error) {
+	found, err := c.repository(ctx, repo)
+	return !found.GetPrivate(), err
+}
+
+// Check tests the credentials and each repository, and writes nothing.
+func (c *Client) Check(ctx context.Context, repos []string) []domain.Finding {
+	const name = "GitHub credentials"
+	login, err := c.Login(ctx)
+	if err != nil {
+		return []domain.Finding{failed(name, err)}
+	}
+	findings := []domain.Finding{{Check: name, OK: true, Detail: "writes as " + cmp.Or(login, "an account that GitHub does not name")}}
+	for _, repo := range repos {
+		findings = append(findings, c.checkRepository(ctx, repo))
+	}
+	return findings
+}
+
+func (c *Client) checkRepository(ctx context.Context, repo string) domain.Finding {
+	name := "GitHub repository " + repo
+	found, err := c.repository(ctx, repo)
+	if err == nil {
+		err = c.checkAccess(ctx, repo, found)
+	}
+	if err != nil {
+		return failed(name, err)
+	}
+	detail := "private"
+	if !found.GetPrivate() {
+		detail = "public, so issues show only text that an operator accepted, unless the route sets issue.public_text"
+	}
+	if !strings.EqualFold(found.GetFullName(), repo) {
+		detail += "; now named " + found.GetFullName()
+	}
+	return domain.Finding{Check: name, OK: true, Detail: detail}
+}
+
+func (c *Client) checkAccess(ctx context.Context, repo string, found *gh.Repository) error {
+	switch {
+	case found.GetArchived():
+		return archived(repo)
+	case !found.GetHasIssues():
+		return issuesOff(repo)
+	case c.app == nil && !found.Permissions["push"]:
+		return needsOperator("the token's account cannot push to %s, so GitHub drops labels and assignees; give it the Write role", repo)
+	case c.app != nil:
+		g, err := c.grantFor(ctx, repo)
+		if err == nil && (g.permissions.GetIssues() != "write" || g.permissions.GetContents() == "") {
+			return denied(repo)
+		}
+		return err
+	}
+	// A fine-grained token can have less access than its account.
+	_, err := c.do(ctx, get(repo, "/issues?per_page=1"), nil)
+	return err
+}
+
+// failed splits a cause, which reads "what is wrong; what to do".
+func failed(check string, err error) domain.Finding {
+	cause := err.Error()
+	if f, ok := errors.AsType[*domain.Failure](err); ok {
+		cause = f.Cause
+	}
+	detail, fix, _ := strings.Cut(cause, "; ")
+	return domain.Finding{Check: check, Detail: detail, Fix: cmp.Or(fix, "check the network and EARSHOT_GITHUB_API_URL, then try again")}
+}

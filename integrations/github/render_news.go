@@ -1,0 +1,58 @@
+package github
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"earshot/internal/domain"
+)
+
+const (
+	maxNoticeItems = 20
+	maxSections    = 20
+	// sectionFrame is the most that a section's heading and its count of further problems take.
+	sectionFrame = 2 * maxInline
+)
+
+// RenderBulletin returns the incident issue of a storm.
+func RenderBulletin(b domain.Bulletin) Draft {
+	text := join(paragraphs, link("From Earshot", b.URL)+labelled(": ", words(b.Text, maxSentence)), untrusted)
+	sections := b.Sections[:min(len(b.Sections), maxSections)]
+	for i, section := range sections {
+		text += paragraphs + bulletinSection(section, (ownBytes-len(text))/(len(sections)-i)-sectionFrame)
+	}
+	heading := cmp.Or(titleText(b.Title), "Many problems at once")
+	return Draft{Title: heading, Body: seal(b.Marker, heading, text)}
+}
+
+func bulletinSection(section domain.BulletinSection, room int) string {
+	var lines []string
+	for _, l := range section.Lines {
+		facts := join(", ", labelled("critical, ", l.Criticality.Basis()), count(l.Reports, "report"))
+		line := join(" ", "-", link(words(l.ProblemID, maxInline), l.URL), code(l.Title)) + labelled(" · ", facts)
+		if room -= len(line) + 1; room < 0 {
+			break
+		}
+		lines = append(lines, line)
+	}
+	total := max(section.Total, int64(len(section.Lines)))
+	if more := total - int64(len(lines)); more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more", more))
+	}
+	return fmt.Sprintf("### %s (%d)\n\n%s", words(section.Heading, maxInline), total, strings.Join(lines, "\n"))
+}
+
+// RenderNotice returns the comment that tells an issue's readers the news.
+func RenderNotice(n domain.Notice) Comment {
+	var lines []string
+	for _, item := range n.Items[max(len(n.Items)-maxNoticeItems, 0):] {
+		lines = append(lines, "**"+eventName(item.Kind)+"**"+labelled(" by ", words(item.Actor, maxInline))+labelled(": ", words(item.Text, maxSentence)))
+	}
+	return Comment{Body: opening(n.Marker) + paragraphs + strings.Join(lines, paragraphs)}
+}
+
+func eventName(kind domain.EventKind) string {
+	name := words(strings.ReplaceAll(cmp.Or(string(kind), "news"), "_", " "), maxInline)
+	return strings.ToUpper(name[:1]) + name[1:]
+}
