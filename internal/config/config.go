@@ -3,10 +3,7 @@ package config
 
 import (
 	"net/netip"
-	"sync/atomic"
 	"time"
-
-	"earshot/internal/domain"
 )
 
 // Config is one consistent, checked set of settings with every default filled in. It is never changed once shared.
@@ -25,6 +22,10 @@ type Config struct {
 	Platform        Workspace     `yaml:"platform"`
 	// Workspaces always has at least one entry, and never the platform.
 	Workspaces []Workspace `yaml:"workspaces"`
+
+	warnings  []string
+	variables []string
+	files     stamps
 }
 
 // Limits are the hourly budgets of a source.
@@ -85,82 +86,3 @@ type Publishing struct {
 	// GitHubPoll is how often issues are read back for changes that no webhook told of.
 	GitHubPoll time.Duration `yaml:"github_poll"`
 }
-
-// Workspace is one API owner's domains, defaults, routes and deployments.
-type Workspace struct {
-	Name    string   `yaml:"name"`
-	Domains []string `yaml:"domains"`
-	// RequireToken refuses submissions that show no agent token.
-	RequireToken bool `yaml:"require_token"`
-	// OpenAPI is the path of the API's description, which gives surfaces their templates and owners.
-	OpenAPI     string `yaml:"openapi"`
-	Targets     `yaml:",inline"`
-	Summary     Summary      `yaml:"summary"`
-	Routes      []Route      `yaml:"routes"`
-	Deployments []Deployment `yaml:"deployments"`
-}
-
-// Targets are where problems go and by which rules. A route's replace its workspace's.
-type Targets struct {
-	Slack   SlackTarget      `yaml:"slack"`
-	GitHub  GitHubTarget     `yaml:"github"`
-	Alert   domain.AlertRule `yaml:"alert"`
-	Issue   domain.IssueRule `yaml:"issue"`
-	Preview bool             `yaml:"preview"`
-}
-
-// SlackTarget names a channel.
-type SlackTarget struct {
-	Channel string `yaml:"channel"`
-}
-
-// GitHubTarget names a repository and what its new issues carry.
-type GitHubTarget struct {
-	Repo      string   `yaml:"repo"`
-	Labels    []string `yaml:"labels"`
-	Assignees []string `yaml:"assignees"`
-}
-
-// Summary schedules the morning summary.
-type Summary struct {
-	// At is a time of day such as "09:00", or "off".
-	At       string `yaml:"at"`
-	Timezone string `yaml:"timezone"`
-}
-
-// Route gives the problems that it matches their team and targets.
-type Route struct {
-	Name    string `yaml:"name"`
-	Match   Match  `yaml:"match"`
-	Team    string `yaml:"team"`
-	Targets `yaml:",inline"`
-}
-
-// Match is the conditions of a route, all of which must hold.
-type Match struct {
-	Path string `yaml:"path"`
-}
-
-// Deployment is an MCP endpoint that Earshot hosts. It has either OpenAPI and Upstream, or MCP.
-type Deployment struct {
-	Name     string        `yaml:"name"`
-	OpenAPI  string        `yaml:"openapi"`
-	Upstream string        `yaml:"upstream"`
-	MCP      string        `yaml:"mcp"`
-	Timeout  time.Duration `yaml:"timeout"`
-}
-
-// Live is the configuration now in force. Take one Config from it for each piece of work.
-type Live struct {
-	current atomic.Pointer[Config]
-}
-
-// NewLive starts with the given configuration.
-func NewLive(c *Config) *Live {
-	l := &Live{}
-	l.current.Store(c)
-	return l
-}
-
-// Get returns the configuration now in force.
-func (l *Live) Get() *Config { return l.current.Load() }

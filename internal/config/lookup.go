@@ -1,11 +1,6 @@
 package config
 
-import (
-	"slices"
-	"strings"
-
-	"earshot/internal/domain"
-)
+import "earshot/internal/domain"
 
 // Workspace returns the workspace of that name, the platform included, or nil.
 func (c *Config) Workspace(name string) *Workspace {
@@ -21,18 +16,33 @@ func (c *Config) Workspace(name string) *Workspace {
 }
 
 // Origin returns the workspace that a submission about this domain is meant for. A lone workspace
-// takes every domain; among several, one that none claims is the platform's.
+// takes every domain; among several the most exact claim wins, and one that none claims is the platform's.
 func (c *Config) Origin(subject string) *Workspace {
 	if len(c.Workspaces) == 1 {
 		return &c.Workspaces[0]
 	}
-	subject = strings.ToLower(strings.TrimSpace(subject))
+	host := Host(subject)
+	best, longest := &c.Platform, 0
 	for i := range c.Workspaces {
-		if slices.Contains(c.Workspaces[i].Domains, subject) {
-			return &c.Workspaces[i]
+		for _, pattern := range c.Workspaces[i].Domains {
+			if pattern == host {
+				return &c.Workspaces[i]
+			}
+			if len(pattern) > longest && Covers(pattern, host) {
+				best, longest = &c.Workspaces[i], len(pattern)
+			}
 		}
 	}
-	return &c.Platform
+	return best
+}
+
+// AllWorkspaces returns every workspace, and last the platform.
+func (c *Config) AllWorkspaces() []*Workspace {
+	all := make([]*Workspace, 0, len(c.Workspaces)+1)
+	for i := range c.Workspaces {
+		all = append(all, &c.Workspaces[i])
+	}
+	return append(all, &c.Platform)
 }
 
 // BudgetOf returns what a source may send in an hour.
