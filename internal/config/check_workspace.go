@@ -108,12 +108,14 @@ func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
 		l.claim(teams, key+".name", team.Name)
 		l.checkChannel(key+".slack.channel", team.Slack.Channel)
 	}
-	w.document = l.document(key+".openapi", &w.OpenAPI)
+	docs := []*openapi3.T{l.document(key+".openapi", &w.OpenAPI)}
 	for i := range w.Deployments {
 		key := item(key+".deployments", i)
 		l.checkName(deployments, key+".name", w.Deployments[i].Name)
 		l.checkDeployment(key, &w.Deployments[i])
+		docs = append(docs, w.Deployments[i].document)
 	}
+	w.catalog = newCatalog(docs)
 }
 
 func (l *loader) checkRoutes(key string, routes []Route) {

@@ -25,7 +25,7 @@ type Workspace struct {
 	Teams       []Team       `yaml:"teams"`
 	Deployments []Deployment `yaml:"deployments"`
 
-	document *openapi3.T
+	catalog catalog
 }
 
 // Targets are where problems go and by which rules. A route's replace its workspace's.

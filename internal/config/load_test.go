@@ -1,0 +1,96 @@
+package config_test
+
+import (
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/surface"
+)
+
+type env map[string]string
+
+func (e env) get(name string) string { return e[name] }
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+// withFile returns variables that name a file with this text, which has an openapi.yaml beside it.
+func withFile(t *testing.T, text string, variables ...string) env {
+	t.Helper()
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "openapi.yaml"), read(t, "testdata/openapi.yaml"))
+	e := env{"EARSHOT_CONFIG": filepath.Join(dir, "earshot.yaml")}
+	write(t, e["EARSHOT_CONFIG"], text)
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		e[name] = value
+	}
+	return e
+}
+
+func load(t *testing.T, text string, variables ...string) *config.Config {
+	t.Helper()
+	cfg, err := config.Load(withFile(t, text, variables...).get)
+	require.NoError(t, err)
+	return cfg
+}
+
+func TestNothingSetGivesTheDefaults(t *testing.T) {
+	for _, text := range []string{"", "\n", "# only a comment\n", "---\n", "---\n# nothing\n...\n", "workspaces:\nlimits:\n", "workspaces: []", config.Example} {
+		cfg, want := load(t, text), config.Default()
+		assert.Equal(t, want.Limits, cfg.Limits, text)
+		assert.Equal(t, want.RetentionDays, cfg.RetentionDays, text)
+		assert.Equal(t, want.Publishing, cfg.Publishing, text)
+		assert.Equal(t, want.Workspaces[0].Name, cfg.Origin("any.example").Name, text)
+		assert.Empty(t, cfg.Warnings(nil), text)
+	}
+}
+
+func TestFullFileHoweverItIsSaved(t *testing.T) {
+	clean := read(t, "testdata/full.yaml")
+	var wide []byte
+	for _, unit := range utf16.Encode([]rune("\ufeff" + clean)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	for name, text := range map[string]string{
+		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": string(wide),
+		"markers": "%YAML 1.2\n---\n" + clean + "...\n", "no last line end": strings.TrimSpace(clean),
+		"trailing spaces": strings.ReplaceAll(clean, "\n", "  \n"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			cfg := load(t, text)
+			assert.Equal(t, config.Budget{SubmissionsPerHour: 5000, ObservationsPerHour: 300},
+				cfg.BudgetOf(domain.AddressSource(netip.MustParseAddr("203.0.113.9"))))
+			assert.Equal(t, []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, cfg.TrustedProxies)
+			assert.Equal(t, "X-Customer-Id", cfg.SourceHeader)
+			assert.Equal(t, []string{"acme_live_[A-Za-z0-9]+"}, cfg.Redact.Patterns)
+			assert.Equal(t, "C0PLATFORM", cfg.Platform.Slack.Channel)
+			acme := cfg.Workspace("acme")
+			assert.Equal(t, []string{"C0ALERTS", "C0PAY"}, acme.Channels())
+			assert.Equal(t, config.GitHubTarget{Repo: "acme/payments", Labels: []string{"payments"}, Assignees: []string{"pay-lead"}},
+				acme.Routes[0].GitHub)
+			assert.Equal(t, "Acme", acme.Deployments[0].Document().Info.Title)
+			assert.Equal(t, 30*time.Second, acme.Deployments[1].Timeout)
+			assert.Equal(t, "GET /v1/payments/{payment}", surface.Parse("get_payment", acme.Templates()).String())
+		})
+	}
+}

@@ -1,0 +1,56 @@
+package triage
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hmarr/codeowners"
+)
+
+// Repository is a repository's CODEOWNERS and file list, parsed for routing. A nil value knows nothing.
+type Repository struct {
+	rules codeowners.Ruleset
+	// files are sorted, and byName holds them by their last element.
+	files  []string
+	byName map[string][]string
+}
+
+// NewRepository skips the lines of CODEOWNERS that are not valid, as GitHub does.
+func NewRepository(codeOwners string, files []string) *Repository {
+	repo := &Repository{files: slices.Sorted(slices.Values(files)), byName: map[string][]string{}}
+	for line := range strings.Lines(strings.TrimPrefix(codeOwners, "\ufeff")) {
+		if rules, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
+			repo.rules = append(repo.rules, rules...)
+		}
+	}
+	for _, file := range repo.files {
+		repo.byName[path.Base(file)] = append(repo.byName[path.Base(file)], file)
+	}
+	return repo
+}
+
+// ownersOf returns the owners of a file or folder: those of the last rule that matches it.
+func (r *Repository) ownersOf(name string) []string {
+	if r == nil {
+		return nil
+	}
+	// Rules are written for files, so a folder is owned as a file directly inside it would be.
+	if _, isFile := slices.BinarySearch(r.files, name); strings.HasSuffix(name, "/") || !isFile && path.Ext(name) == "" {
+		name = path.Join(name, "_")
+	}
+	rule, err := r.rules.Match(name)
+	if err != nil || rule == nil {
+		return nil
+	}
+	var owners []string
+	for _, owner := range rule.Owners {
+		if !slices.Contains(owners, owner.String()) {
+			owners = append(owners, owner.String())
+		}
+	}
+	return owners
+}
+
+// defaultOwners are those of a rule such as "*", which covers a file wherever it is.
+func (r *Repository) defaultOwners() []string { return r.ownersOf("_/") }
