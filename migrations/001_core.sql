@@ -90,6 +90,7 @@ CREATE TABLE outbox (
     error      text NOT NULL DEFAULT ''
 ) WITH (fillfactor = 80, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
 CREATE INDEX outbox_queue ON outbox ((job = 'observe'), workspace, priority, turn);
+CREATE INDEX outbox_by_subject ON outbox (subject_id);
 
 CREATE TABLE problems (
     id                text COLLATE "C" PRIMARY KEY,
@@ -98,6 +99,8 @@ CREATE TABLE problems (
     -- A problem that was handed over attracts its origin's reports whatever they blame.
     handed_over       boolean NOT NULL DEFAULT false,
     version           bigint NOT NULL DEFAULT 0,
+    -- It holds only failed calls that the gateway recorded, and stays out of lists until they spike or an agent speaks.
+    latent            boolean NOT NULL DEFAULT false,
 
     status            text NOT NULL DEFAULT 'open' CONSTRAINT problem_status CHECK (status IN ('open', 'reviewed', 'resolved')),
     resolution        text NOT NULL DEFAULT '' CONSTRAINT problem_resolution CHECK (resolution IN ('', 'fixed', 'ignored', 'rejected', 'merged')),
@@ -135,6 +138,10 @@ CREATE TABLE problems (
     report_count      bigint NOT NULL DEFAULT 0,
     observation_count bigint NOT NULL DEFAULT 0,
     source_count      bigint NOT NULL DEFAULT 0,
+    -- How much of those counts retention has deleted, and the time of the last that it did.
+    expired_reports      bigint NOT NULL DEFAULT 0,
+    expired_observations bigint NOT NULL DEFAULT 0,
+    expired_until     timestamptz NOT NULL DEFAULT 'epoch',
     agents            text[] NOT NULL DEFAULT '{}',
     first_seen        timestamptz NOT NULL,
     last_seen         timestamptz NOT NULL,
@@ -151,6 +158,7 @@ CREATE TABLE problems (
 ) WITH (fillfactor = 80);
 CREATE INDEX problems_by_rank ON problems (rank, id);
 CREATE INDEX problems_by_operation ON problems (origin, operation, status_code);
+CREATE INDEX problems_merged ON problems (merged_into) WHERE merged_into <> '';
 CREATE INDEX problems_snoozed ON problems (id) WHERE snooze IS NOT NULL;
 CREATE INDEX problems_awaiting_release ON problems (workspace) WHERE resolution = 'fixed' AND fixed_in = '';
 

@@ -34,6 +34,8 @@ CREATE TABLE deliveries (
     -- The channel or repository as configured, and as the service knows it (a channel's id, a new name).
     routed_to     text NOT NULL DEFAULT '',
     target        text NOT NULL DEFAULT '',
+    -- The workspace that chose that target. After a hand-over it differs from the subject's.
+    routed_for    text NOT NULL DEFAULT '',
     -- The message's ts or the issue's number, once there is one.
     ref           text NOT NULL DEFAULT '',
     url           text NOT NULL DEFAULT '',
@@ -60,28 +62,30 @@ CREATE TABLE deliveries (
     failures      integer NOT NULL DEFAULT 0,
     retry_at      timestamptz,
 
-    -- When to look at it again, or null when it is current. A change of counts alone waits for calm_at.
+    -- When to look at it again, or null when it is current or in a lane. A change of counts alone waits for calm_at.
     due_at        timestamptz,
     calm_at       timestamptz NOT NULL DEFAULT now(),
-    -- The lane that it waits in, or empty. Lower urgency goes first.
+    -- The lane in which it waits to write, or empty. Lower urgency goes first.
     lane          text NOT NULL DEFAULT '',
     urgency       smallint NOT NULL DEFAULT 0,
     PRIMARY KEY (subject_id, destination)
 ) WITH (fillfactor = 80);
-CREATE INDEX deliveries_queue ON deliveries (lane, urgency, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX deliveries_due ON deliveries (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX deliveries_waiting ON deliveries (lane, urgency, subject_id) WHERE lane <> '';
 CREATE INDEX deliveries_by_ref ON deliveries (destination, lower(target), ref) WHERE ref <> '';
 CREATE INDEX deliveries_by_state ON deliveries (state, workspace) WHERE state IN ('pending', 'paused', 'parked', 'held');
 CREATE INDEX deliveries_by_storm ON deliveries (storm_id) WHERE storm_id <> '';
 
 -- A lane paces the writes to one Slack channel, or to all of GitHub, for every worker.
 CREATE TABLE lanes (
-    name          text PRIMARY KEY,
-    workspace     text NOT NULL DEFAULT '*',
-    free_at       timestamptz NOT NULL DEFAULT now(),
+    name       text PRIMARY KEY,
+    workspace  text NOT NULL DEFAULT '*',
+    free_at    timestamptz NOT NULL DEFAULT 'epoch',
     -- Edits of counts wait until the lane has room to spare.
-    spare_at      timestamptz NOT NULL DEFAULT now(),
-    -- A waiting delivery has been woken to take its turn, so no other is until then.
-    offered_until timestamptz NOT NULL DEFAULT now()
+    spare_at   timestamptz NOT NULL DEFAULT 'epoch',
+    -- The subject whose turn it is. The turn lapses by itself, in case its worker dies.
+    holder     text NOT NULL DEFAULT '',
+    held_until timestamptz NOT NULL DEFAULT 'epoch'
 );
 
 -- What the caps count: each alert, issue and write, once under every tally that it belongs to.

@@ -31,7 +31,7 @@ func Default() *Config {
 			GitHubWritesPerHour:    400,
 			SlackEditInterval:      time.Minute,
 			GitHubEditInterval:     10 * time.Minute,
-			Timeout:                15 * time.Second,
+			Timeout:                10 * time.Second,
 			Settle:                 15 * time.Second,
 			SourceAlertsPerHour:    5,
 			SourceIssuesPerHour:    5,

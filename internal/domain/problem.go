@@ -1,6 +1,9 @@
 package domain
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Status is an operator's view of a report or problem.
 type Status string
@@ -90,6 +93,13 @@ type IssueRule struct {
 	DailyCap   int       `json:"daily_cap,omitempty" yaml:"daily_cap"`
 	// PublicText lets a public repository show text that no operator has accepted.
 	PublicText bool `json:"public_text,omitempty" yaml:"public_text"`
+}
+
+// WithDefaults fills in what the rule leaves unsaid.
+func (r IssueRule) WithDefaults() IssueRule {
+	const severalSources = 3
+	r.When, r.MinScore, r.MinSources = cmp.Or(r.When, IssueAuto), cmp.Or(r.MinScore, ActionableScore), cmp.Or(r.MinSources, severalSources)
+	return r
 }
 
 // Suspect is the release just before a problem appeared or came back, and its commits that touched the problem's paths.

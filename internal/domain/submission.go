@@ -1,7 +1,9 @@
 package domain
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -32,6 +34,12 @@ type Submission struct {
 func (s Submission) AsFiled() Submission {
 	s.Evidence = slices.DeleteFunc(slices.Clone(s.Evidence), Evidence.IsAttachment)
 	return s
+}
+
+// Headline is the title, or for an observation the start of its summary, or else its surface.
+func (s Submission) Headline() string {
+	const longest = 120
+	return cmp.Or(s.Title, Shorten(strings.Join(strings.Fields(s.Summary), " "), longest), s.Surface)
 }
 
 // Agent is the program that reported, as it describes itself.

@@ -17,6 +17,7 @@ import (
 const (
 	Outbox     = "outbox"
 	Deliveries = "deliveries"
+	Lanes      = "lanes"
 	Tokens     = "tokens"
 )
 

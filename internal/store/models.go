@@ -39,6 +39,7 @@ type Delivery struct {
 	GistHash     string
 	RoutedTo     string
 	Target       string
+	RoutedFor    string
 	Ref          string
 	URL          string
 	Closed       bool
@@ -87,11 +88,12 @@ type Installation struct {
 }
 
 type Lane struct {
-	Name         string
-	Workspace    string
-	FreeAt       time.Time
-	SpareAt      time.Time
-	OfferedUntil time.Time
+	Name      string
+	Workspace string
+	FreeAt    time.Time
+	SpareAt   time.Time
+	Holder    string
+	HeldUntil time.Time
 }
 
 type Observation struct {
@@ -128,47 +130,51 @@ type Pause struct {
 }
 
 type Problem struct {
-	ID               string
-	Workspace        string
-	Origin           string
-	HandedOver       bool
-	Version          int64
-	Status           domain.Status
-	Resolution       domain.Resolution
-	ResolvedAt       *time.Time
-	FixedFrom        *time.Time
-	FixedIn          string
-	MergedInto       string
-	AcceptedAt       *time.Time
-	AcceptedReport   string
-	Snooze           *domain.Snooze
-	Workaround       string
-	EvidenceRequest  *domain.EvidenceRequest
-	LastAction       string
-	FounderID        string
-	BestID           string
-	Title            string
-	Category         domain.Category
-	Operation        string
-	StatusCode       int32
-	Score            float64
-	DefectScore      float64
-	Criticality      domain.Criticality
-	CriticalReason   string
-	CriticalAt       *time.Time
-	Outage           bool
-	ReportCount      int64
-	ObservationCount int64
-	SourceCount      int64
-	Agents           []string
-	FirstSeen        time.Time
-	LastSeen         time.Time
-	SpreadAt         time.Time
-	Pulse            domain.Pulse
-	Rank             float64
-	Route            domain.Route
-	Suspect          *domain.Suspect
-	SuspectSince     *time.Time
+	ID                  string
+	Workspace           string
+	Origin              string
+	HandedOver          bool
+	Version             int64
+	Latent              bool
+	Status              domain.Status
+	Resolution          domain.Resolution
+	ResolvedAt          *time.Time
+	FixedFrom           *time.Time
+	FixedIn             string
+	MergedInto          string
+	AcceptedAt          *time.Time
+	AcceptedReport      string
+	Snooze              *domain.Snooze
+	Workaround          string
+	EvidenceRequest     *domain.EvidenceRequest
+	LastAction          string
+	FounderID           string
+	BestID              string
+	Title               string
+	Category            domain.Category
+	Operation           string
+	StatusCode          int32
+	Score               float64
+	DefectScore         float64
+	Criticality         domain.Criticality
+	CriticalReason      string
+	CriticalAt          *time.Time
+	Outage              bool
+	ReportCount         int64
+	ObservationCount    int64
+	SourceCount         int64
+	ExpiredReports      int64
+	ExpiredObservations int64
+	ExpiredUntil        time.Time
+	Agents              []string
+	FirstSeen           time.Time
+	LastSeen            time.Time
+	SpreadAt            time.Time
+	Pulse               domain.Pulse
+	Rank                float64
+	Route               domain.Route
+	Suspect             *domain.Suspect
+	SuspectSince        *time.Time
 }
 
 type ProblemHour struct {

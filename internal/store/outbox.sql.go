@@ -7,7 +7,61 @@ import (
 	"context"
 
 	"earshot/internal/domain"
+	"time"
 )
+
+const claimOutbox = `-- name: ClaimOutbox :many
+WITH RECURSIVE workspaces AS (
+    SELECT min(o.workspace) AS name FROM outbox o WHERE (o.job = 'observe') = $3::boolean
+    UNION ALL
+    SELECT (SELECT min(o.workspace) FROM outbox o WHERE (o.job = 'observe') = $3::boolean AND o.workspace > w.name)
+    FROM workspaces w WHERE w.name IS NOT NULL
+), heads AS (
+    SELECT head.id, head.priority, head.turn, row_number() OVER (PARTITION BY w.name, head.priority ORDER BY head.turn) AS place
+    FROM workspaces w, LATERAL (
+        SELECT o.id, o.priority, o.turn FROM outbox o
+        WHERE (o.job = 'observe') = $3::boolean AND o.workspace = w.name AND o.ready_at <= now()
+        ORDER BY o.priority, o.turn LIMIT $2 FOR UPDATE SKIP LOCKED
+    ) AS head
+)
+UPDATE outbox SET ready_at = now() + $1::interval
+WHERE outbox.id = ANY (ARRAY(SELECT heads.id FROM heads ORDER BY heads.priority, heads.place, heads.turn LIMIT $2))
+RETURNING outbox.id, outbox.job, outbox.subject_id, outbox.payload
+`
+
+type ClaimOutboxRow struct {
+	ID        int64
+	Job       domain.Job
+	SubjectID string
+	Payload   *domain.EvidenceAsk
+}
+
+// Takes the next entries by priority, and within one in turns across workspaces. The claim lapses
+// by itself, so an entry whose workflow was lost is dispatched again.
+func (q *Queries) ClaimOutbox(ctx context.Context, lease time.Duration, most int32, observations bool) ([]ClaimOutboxRow, error) {
+	rows, err := q.db.Query(ctx, claimOutbox, lease, most, observations)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClaimOutboxRow
+	for rows.Next() {
+		var i ClaimOutboxRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Job,
+			&i.SubjectID,
+			&i.Payload,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
 
 const enqueue = `-- name: Enqueue :one
 INSERT INTO outbox (workspace, job, subject_id, payload, priority) VALUES ($1, $2, $3, $4, $5) RETURNING id
@@ -33,4 +87,41 @@ func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) (int64, error)
 	var id int64
 	err := row.Scan(&id)
 	return id, err
+}
+
+const failOutbox = `-- name: FailOutbox :exec
+UPDATE outbox SET failures = failures + 1, error = $1,
+    ready_at = now() + CASE WHEN failures >= 4 THEN interval '1 hour' ELSE (failures + 1) * interval '1 second' END
+WHERE subject_id = $2
+`
+
+// From the fifth failure on, the entry is parked: shown to operators, and tried only hourly.
+func (q *Queries) FailOutbox(ctx context.Context, error string, subjectID string) error {
+	_, err := q.db.Exec(ctx, failOutbox, error, subjectID)
+	return err
+}
+
+const releaseOutbox = `-- name: ReleaseOutbox :exec
+UPDATE outbox SET ready_at = now() WHERE id = ANY ($1::bigint[])
+`
+
+func (q *Queries) ReleaseOutbox(ctx context.Context, ids []int64) error {
+	_, err := q.db.Exec(ctx, releaseOutbox, ids)
+	return err
+}
+
+const wakeOverdueReports = `-- name: WakeOverdueReports :execrows
+INSERT INTO outbox (workspace, job, subject_id, priority)
+SELECT r.workspace, 'wake', r.id, 2 FROM reports r
+WHERE r.evidence_due_at < now() - $1::interval AND NOT EXISTS (SELECT FROM outbox o WHERE o.subject_id = r.id)
+LIMIT 500
+`
+
+// A request whose timer did not fire has lost its workflow, as on a new Temporal.
+func (q *Queries) WakeOverdueReports(ctx context.Context, grace time.Duration) (int64, error) {
+	result, err := q.db.Exec(ctx, wakeOverdueReports, grace)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

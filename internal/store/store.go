@@ -34,8 +34,15 @@ type DB struct {
 	secret []byte
 }
 
+// Setting is a statement that each of a pool's connections starts with.
+type Setting string
+
+// IndexPlans suits the worker, all of whose queries have an index. Its queues swing between empty and
+// large, and a scan planned while one was empty would be kept for as long as the connection lasts.
+const IndexPlans Setting = "SET enable_seqscan = off"
+
 // Open connects to a database and migrates it.
-func Open(ctx context.Context, url string) (*DB, error) {
+func Open(ctx context.Context, url string, settings ...Setting) (*DB, error) {
 	cfg, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		// The parser's own message can quote the password.
@@ -52,7 +59,11 @@ func Open(ctx context.Context, url string) (*DB, error) {
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
 		// Compiling a query takes longer than any of Earshot's take to run.
-		_, err := conn.Exec(ctx, "SET jit = off")
+		statements := "SET jit = off"
+		for _, setting := range settings {
+			statements += "; " + string(setting)
+		}
+		_, err := conn.Exec(ctx, statements)
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)

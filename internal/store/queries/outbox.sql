@@ -1,3 +1,39 @@
 -- name: Enqueue :one
 -- Adds a command for a report's workflow. Notify the outbox topic in the same transaction.
 INSERT INTO outbox (workspace, job, subject_id, payload, priority) VALUES ($1, $2, $3, $4, $5) RETURNING id;
+
+-- name: ClaimOutbox :many
+-- Takes the next entries by priority, and within one in turns across workspaces. The claim lapses
+-- by itself, so an entry whose workflow was lost is dispatched again.
+WITH RECURSIVE workspaces AS (
+    SELECT min(o.workspace) AS name FROM outbox o WHERE (o.job = 'observe') = @observations::boolean
+    UNION ALL
+    SELECT (SELECT min(o.workspace) FROM outbox o WHERE (o.job = 'observe') = @observations::boolean AND o.workspace > w.name)
+    FROM workspaces w WHERE w.name IS NOT NULL
+), heads AS (
+    SELECT head.id, head.priority, head.turn, row_number() OVER (PARTITION BY w.name, head.priority ORDER BY head.turn) AS place
+    FROM workspaces w, LATERAL (
+        SELECT o.id, o.priority, o.turn FROM outbox o
+        WHERE (o.job = 'observe') = @observations::boolean AND o.workspace = w.name AND o.ready_at <= now()
+        ORDER BY o.priority, o.turn LIMIT @most FOR UPDATE SKIP LOCKED
+    ) AS head
+)
+UPDATE outbox SET ready_at = now() + @lease::interval
+WHERE outbox.id = ANY (ARRAY(SELECT heads.id FROM heads ORDER BY heads.priority, heads.place, heads.turn LIMIT @most))
+RETURNING outbox.id, outbox.job, outbox.subject_id, outbox.payload;
+
+-- name: ReleaseOutbox :exec
+UPDATE outbox SET ready_at = now() WHERE id = ANY (@ids::bigint[]);
+
+-- name: FailOutbox :exec
+-- From the fifth failure on, the entry is parked: shown to operators, and tried only hourly.
+UPDATE outbox SET failures = failures + 1, error = @error,
+    ready_at = now() + CASE WHEN failures >= 4 THEN interval '1 hour' ELSE (failures + 1) * interval '1 second' END
+WHERE subject_id = @subject_id;
+
+-- name: WakeOverdueReports :execrows
+-- A request whose timer did not fire has lost its workflow, as on a new Temporal.
+INSERT INTO outbox (workspace, job, subject_id, priority)
+SELECT r.workspace, 'wake', r.id, 2 FROM reports r
+WHERE r.evidence_due_at < now() - @grace::interval AND NOT EXISTS (SELECT FROM outbox o WHERE o.subject_id = r.id)
+LIMIT 500;

@@ -1,0 +1,20 @@
+package config
+
+import (
+	"cmp"
+	"time"
+)
+
+// On returns when the summary is due on the day that holds now, or false if it is off.
+func (s Summary) On(now time.Time) (time.Time, bool) {
+	clock, err := time.Parse("15:04", cmp.Or(s.At, "09:00"))
+	if err != nil {
+		return time.Time{}, false
+	}
+	zone, err := time.LoadLocation(s.Timezone)
+	if err != nil {
+		return time.Time{}, false
+	}
+	year, month, day := now.In(zone).Date()
+	return time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, zone), true
+}

@@ -1,0 +1,97 @@
+// Package publish works out what Slack and GitHub should show: which problems get an alert or an
+// issue, whether the caps leave room, and what goes on a card. It calls neither service.
+package publish
+
+import (
+	"fmt"
+	"time"
+
+	"earshot/internal/domain"
+	"earshot/internal/store"
+)
+
+// staleNews is the age past which a regression or spike that was never sent is no longer worth an alert.
+const staleNews = 24 * time.Hour
+
+// Alert returns the newest event after the given one that calls for an alert now. With none, it says why.
+// The news is newest first.
+func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*store.Event, string) {
+	why := "No alert: it is not critical, and has not regressed or spiked."
+	for i := range news {
+		event := &news[i]
+		if event.ID <= after || !event.Kind.Alerts() {
+			continue
+		}
+		critical := event.Kind == domain.EventCritical || event.Kind == domain.EventCriticalAgain
+		rule := p.Route.Alert
+		switch {
+		case critical && p.Criticality == domain.NotCritical:
+		case event.Kind != domain.EventCritical && now.Sub(event.At) > staleNews:
+		case p.Status == domain.StatusResolved && !breaksSilence(p, event):
+			why = fmt.Sprintf("No alert: it is resolved as %s.", p.Resolution)
+		case p.Snooze != nil:
+			why = "No alert: it is snoozed."
+		case critical && rule.VerifiedOnly && p.Criticality != domain.CriticalVerified:
+			why = "No alert: its route alerts only on failures that the gateway verified."
+		case p.SourceCount < int64(rule.MinSources):
+			why = fmt.Sprintf("No alert: its route waits for %d sources.", rule.MinSources)
+		default:
+			return event, ""
+		}
+	}
+	return nil, why
+}
+
+// breaksSilence reports whether the event is one of the few that an ignored problem still alerts for.
+func breaksSilence(p *store.Problem, event *store.Event) bool {
+	return p.Resolution == domain.ResolutionIgnored && event.Announce && event.At.After(*p.ResolvedAt)
+}
+
+// Issue says whether the problem should have an issue opened, and why or why not.
+func Issue(p *store.Problem) (bool, string) {
+	rule := p.Route.Issue.WithDefaults()
+	switch {
+	case rule.When == domain.IssueNever:
+		return false, "No issue: its route opens none."
+	case p.Status == domain.StatusResolved:
+		return false, fmt.Sprintf("No issue: it is resolved as %s.", p.Resolution)
+	case p.AcceptedAt != nil:
+		return true, "An operator accepted it."
+	case rule.When == domain.IssueAccepted:
+		return false, "No issue: its route waits for an operator to accept it."
+	case p.Snooze != nil:
+		return false, "No issue: it is snoozed."
+	case p.ReportCount == 0:
+		return false, "No issue: observations alone open none."
+	case p.Criticality > domain.NotCritical:
+		return true, "It is critical."
+	case p.DefectScore >= rule.MinScore:
+		return true, fmt.Sprintf("A report of a defect scores %.2g or more.", rule.MinScore)
+	case p.SourceCount >= int64(rule.MinSources):
+		return true, fmt.Sprintf("%d or more sources report it.", rule.MinSources)
+	}
+	return false, fmt.Sprintf("No issue yet: it needs a report of a defect that scores %.2g, %d sources, or an operator's acceptance.",
+		rule.MinScore, rule.MinSources)
+}
+
+// Notices returns, oldest first, the events after the given one that a destination is told without an alert.
+// Slack hears of alerting events through Alert instead.
+func Notices(p *store.Problem, news []store.Event, to domain.Destination, after int64) []store.Event {
+	if p.Resolution == domain.ResolutionIgnored && to == domain.GitHub {
+		return nil
+	}
+	var notices []store.Event
+	for i := len(news) - 1; i >= 0; i-- {
+		event := news[i]
+		quiet := !event.Kind.Alerts() || to == domain.GitHub && event.Kind != domain.EventCritical && p.Snooze == nil
+		if event.ID > after && event.Announce && quiet {
+			notices = append(notices, event)
+		}
+	}
+	return notices
+}
+
+// Item is an event as a notice words it.
+func Item(event *store.Event) domain.NoticeItem {
+	return domain.NoticeItem{Kind: event.Kind, Actor: event.Actor, Text: event.Detail}
+}

@@ -1,0 +1,56 @@
+-- name: OpenBulletin :one
+-- Starts a bulletin, or renews the one under way.
+WITH bulletin AS (
+    INSERT INTO bulletins AS b (id, workspace, kind, key, route, text, created_at, last_at)
+    VALUES (@id, @workspace, @kind, @key, @route, @text, @at, @at)
+    ON CONFLICT (workspace, kind, key) WHERE ended_at IS NULL DO UPDATE SET last_at = excluded.last_at
+    RETURNING b.id
+), queued AS (
+    INSERT INTO deliveries (subject_id, destination, workspace, due_at)
+    SELECT bulletin.id, destination, @workspace, now() FROM bulletin, unnest(ARRAY['slack', 'github']) AS destination
+    WHERE bulletin.id = @id
+)
+SELECT id FROM bulletin;
+
+-- name: GetBulletin :one
+SELECT * FROM bulletins WHERE id = $1;
+
+-- name: LockBulletin :one
+SELECT * FROM bulletins WHERE id = $1 FOR UPDATE;
+
+-- name: EndBulletins :exec
+-- Ends the bulletins of a kind that were last renewed before a time.
+WITH ended AS (
+    UPDATE bulletins SET ended_at = now() WHERE kind = @kind AND ended_at IS NULL AND last_at < @before RETURNING id
+)
+UPDATE deliveries SET due_at = now(), lane = '' WHERE subject_id IN (SELECT id FROM ended);
+
+-- name: ListStormProblems :many
+SELECT p.id, p.title, p.criticality, p.report_count, count(*) OVER () AS total
+FROM deliveries d JOIN problems p ON p.id = d.subject_id
+WHERE d.storm_id = @storm_id AND d.storm_id <> '' AND p.workspace = @workspace
+ORDER BY p.criticality DESC, p.source_count DESC, p.id LIMIT @most;
+
+-- name: ListSummaryProblems :many
+-- One section of a morning summary: the new, the held, or those that wait for an operator.
+SELECT p.id, p.title, p.criticality, p.report_count, count(*) OVER () AS total
+FROM problems p
+WHERE p.workspace = @workspace AND p.status <> 'resolved' AND p.snooze IS NULL AND NOT p.latent AND CASE @section::text
+    WHEN 'new' THEN p.first_seen >= @since
+    WHEN 'held' THEN p.id IN (SELECT d.subject_id FROM deliveries d WHERE d.state = 'held' AND d.workspace = @workspace)
+    ELSE p.status = 'open' AND p.first_seen < @since
+END
+ORDER BY p.rank DESC LIMIT @most;
+
+-- name: HasSettledProblems :one
+-- A summary waits for something older than the alerts that people have only just seen.
+SELECT EXISTS (SELECT FROM problems WHERE workspace = $1 AND id < @before_id AND status <> 'resolved' AND NOT latent);
+
+-- name: ListParkedCauses :many
+SELECT workspace, destination, min(reason)::text AS reason FROM deliveries
+WHERE state = 'parked' AND failures >= 2 AND starts_with(subject_id, 'prb_') GROUP BY workspace, destination;
+
+-- name: OutboxTrouble :one
+SELECT
+    EXISTS (SELECT FROM outbox o WHERE o.failures < 5 AND o.created_at < @late_before) AS late,
+    EXISTS (SELECT FROM outbox o WHERE o.failures >= 5) AS parked;

@@ -1,0 +1,148 @@
+-- name: GetProblemRow :one
+SELECT * FROM problems WHERE id = $1;
+
+-- name: LockProblem :one
+SELECT * FROM problems WHERE id = $1 FOR NO KEY UPDATE;
+
+-- name: InsertProblem :one
+WITH queued AS (
+    INSERT INTO deliveries (subject_id, destination, workspace)
+    SELECT @id, destination, @workspace FROM unnest(ARRAY['slack', 'github']) AS destination
+)
+INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
+VALUES (@id, @workspace, @origin, @at, @at, @at)
+RETURNING *;
+
+-- name: UpdateProblem :exec
+UPDATE problems SET
+    version = @version, latent = @latent, workspace = @workspace, handed_over = @handed_over,
+    status = @status, resolution = @resolution, resolved_at = @resolved_at, fixed_from = @fixed_from,
+    fixed_in = @fixed_in, merged_into = @merged_into, accepted_at = @accepted_at, accepted_report = @accepted_report,
+    snooze = @snooze, workaround = @workaround, evidence_request = @evidence_request, last_action = @last_action,
+    founder_id = @founder_id, best_id = @best_id, title = @title, category = @category, operation = @operation,
+    status_code = @status_code, score = @score, defect_score = @defect_score, criticality = @criticality,
+    critical_reason = @critical_reason, critical_at = @critical_at, outage = @outage,
+    report_count = @report_count, observation_count = @observation_count, source_count = @source_count,
+    expired_reports = @expired_reports, expired_observations = @expired_observations, expired_until = @expired_until,
+    agents = @agents, first_seen = @first_seen, last_seen = @last_seen, spread_at = @spread_at, pulse = @pulse,
+    rank = @rank, route = @route, suspect = @suspect, suspect_since = @suspect_since
+WHERE id = @id;
+
+-- name: AddEvent :exec
+INSERT INTO events (workspace, problem_id, report_id, at, kind, actor, detail, announce)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+
+-- name: CountArrival :one
+-- Counts submissions from one source in one hour, and says what was known of the source before.
+WITH hourly AS (
+    INSERT INTO problem_hours AS h (problem_id, hour, workspace, reports, observations)
+    VALUES (@problem_id, date_trunc('hour', @at::timestamptz, 'UTC'), @workspace, @reports, @observations)
+    ON CONFLICT (problem_id, hour) DO UPDATE
+    SET reports = h.reports + excluded.reports, observations = h.observations + excluded.observations
+), seen AS (
+    INSERT INTO problem_sources AS s (problem_id, party, source, workspace, reported, critical, last_seen)
+    VALUES (@problem_id, @party, @source, @workspace, @reported, @critical, @at)
+    ON CONFLICT (problem_id, party, source) DO UPDATE
+    SET reported = s.reported OR excluded.reported, critical = s.critical OR excluded.critical,
+        last_seen = GREATEST(s.last_seen, excluded.last_seen)
+)
+SELECT
+    EXISTS (SELECT FROM problem_sources p WHERE p.problem_id = @problem_id AND p.party = @party) AS known_party,
+    EXISTS (
+        SELECT FROM problem_sources p
+        WHERE p.problem_id = @problem_id AND p.party = @party AND p.source = @source
+          AND p.reported >= @reported AND p.critical >= @critical
+    ) AS known_standing;
+
+-- name: CountRecentParties :one
+SELECT count(*) FROM (
+    SELECT DISTINCT party FROM problem_sources WHERE problem_id = $1 AND last_seen >= @since LIMIT @enough
+) AS recent;
+
+-- name: SendsReleases :one
+SELECT EXISTS (SELECT FROM releases WHERE workspace = $1 AND environment = 'production');
+
+-- name: TouchDeliveries :exec
+-- Has both destinations looked at now. Notify the deliveries topic in the same transaction.
+UPDATE deliveries SET due_at = now(), lane = '', workspace = @workspace, urgency = CASE WHEN @urgent::boolean THEN 0 ELSE urgency END
+WHERE subject_id = @subject_id;
+
+-- name: TouchCounts :exec
+-- Has the destinations that show counts looked at when their next edit is allowed.
+UPDATE deliveries SET due_at = GREATEST(now(), calm_at)
+WHERE subject_id = @subject_id AND lane = ''
+  AND (due_at IS NULL AND state IN ('sent', 'preview', 'digested') OR state = 'held' AND @new_standing::boolean);
+
+-- name: SummariseReports :one
+SELECT
+    count(*) AS reports,
+    coalesce(min(id), '')::text AS first_id,
+    coalesce((array_agg(id ORDER BY score DESC, id))[1], '')::text AS best_id,
+    coalesce((array_agg(id ORDER BY criticality DESC, id DESC))[1], '')::text AS gravest_id,
+    coalesce(max(score) FILTER (WHERE category = ANY (@defects::text[])), 0)::float8 AS defect_score,
+    coalesce((array_agg(DISTINCT agent))[1:20], '{}')::text[] AS agents,
+    (SELECT count(*) FROM observations o WHERE o.problem_id = @problem_id) AS observations
+FROM reports
+WHERE reports.problem_id = @problem_id AND rejected_at IS NULL;
+
+-- name: ListArrivals :many
+-- What a problem's stored submissions add up to, by source and hour.
+SELECT source::text AS sender, date_trunc('hour', received_at, 'UTC')::timestamptz AS hour,
+       count(*) FILTER (WHERE report)::integer AS reports, count(*) FILTER (WHERE NOT report)::integer AS observations,
+       bool_or(critical) AS critical, min(received_at)::timestamptz AS first_seen, max(received_at)::timestamptz AS last_seen
+FROM (
+    SELECT source, received_at, true AS report, criticality > 0 AS critical
+    FROM reports WHERE reports.problem_id = @problem_id AND rejected_at IS NULL
+    UNION ALL
+    SELECT source, received_at, false, false FROM observations WHERE observations.problem_id = @problem_id
+) AS arrivals
+GROUP BY 1, 2;
+
+-- name: ClearArrivals :exec
+-- Keeps what only expired submissions account for.
+WITH hours AS (DELETE FROM problem_hours h WHERE h.problem_id = @problem_id AND h.hour > @expired_until)
+DELETE FROM problem_sources s WHERE s.problem_id = @problem_id AND s.last_seen > @expired_until;
+
+-- name: RestoreArrivals :exec
+WITH arrivals AS (
+    SELECT unnest(@parties::text[]) AS party, unnest(@sources::text[]) AS source, unnest(@hours::timestamptz[]) AS hour,
+           unnest(@reports::integer[]) AS reports, unnest(@observations::integer[]) AS observations,
+           unnest(@critical::boolean[]) AS critical, unnest(@last_seen::timestamptz[]) AS last_seen
+), hourly AS (
+    INSERT INTO problem_hours (problem_id, hour, workspace, reports, observations)
+    SELECT @problem_id, hour, @workspace, sum(reports), sum(observations) FROM arrivals GROUP BY hour
+    ON CONFLICT DO NOTHING
+)
+INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
+SELECT @problem_id, party, source, @workspace, sum(reports) > 0, bool_or(critical), max(last_seen)
+FROM arrivals GROUP BY party, source
+ON CONFLICT DO NOTHING;
+
+-- name: CountParties :one
+SELECT count(DISTINCT party) FROM problem_sources WHERE problem_id = $1;
+
+-- name: AnyObservation :one
+SELECT * FROM observations WHERE problem_id = $1 LIMIT 1;
+
+-- name: MoveProblemRows :exec
+-- Gives one problem's submissions to another, with the sources that only expired ones account for.
+WITH moved_reports AS (
+    UPDATE reports r SET problem_id = @into_id, workspace = @workspace WHERE r.problem_id = @from_id
+), moved_observations AS (
+    UPDATE observations o SET problem_id = @into_id, workspace = @workspace WHERE o.problem_id = @from_id
+), repointed AS (
+    UPDATE problems p SET merged_into = @into_id WHERE p.merged_into = @from_id AND p.merged_into <> ''
+), settled AS (
+    DELETE FROM suggestions g WHERE g.problem_id = @from_id OR g.other_id = @from_id
+), sources AS (
+    DELETE FROM problem_sources s WHERE s.problem_id = @from_id RETURNING s.*
+)
+INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
+SELECT @into_id, party, source, @workspace, reported, critical, last_seen FROM sources
+ON CONFLICT DO NOTHING;
+
+-- name: SetProblemRoute :exec
+UPDATE problems SET route = $2 WHERE id = $1;
+
+-- name: ListEndedSnoozes :many
+SELECT id FROM problems WHERE snooze IS NOT NULL AND (snooze ->> 'until')::timestamptz <= now() LIMIT 100;

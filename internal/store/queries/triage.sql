@@ -1,0 +1,65 @@
+-- name: GetReportRow :one
+SELECT * FROM reports WHERE id = $1;
+
+-- name: LockReportRow :one
+SELECT * FROM reports WHERE id = $1 FOR UPDATE;
+
+-- name: ProblemOfReport :one
+SELECT problem_id FROM reports WHERE id = $1;
+
+-- name: LockUntriagedReport :one
+SELECT sqlc.embed(r), EXISTS (
+    SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
+) AS blocked
+FROM reports r WHERE r.id = $1 AND r.triaged_at IS NULL FOR UPDATE OF r;
+
+-- name: SaveTriage :exec
+-- Stores what triage found, and with it finishes the outbox entries that asked for it.
+WITH finished AS (
+    DELETE FROM outbox WHERE subject_id = @id AND job = ANY (@jobs::text[])
+), indexed AS (
+    INSERT INTO report_words (report_id, workspace, words)
+    SELECT @id, @workspace, strip(to_tsvector('simple', @words::text)) WHERE @words <> ''
+    ON CONFLICT DO NOTHING
+)
+UPDATE reports SET
+    workspace = @workspace, triaged_at = @triaged_at, problem_id = @problem_id, title = @title, agent = @agent,
+    category = @category, operation = @operation, score = @score, criticality = @criticality, assessment = @assessment,
+    assessed_evidence = @assessed_evidence, grouping_reason = @grouping_reason, resembles = @resembles,
+    rejected_at = @rejected_at, rejection_reason = @rejection_reason,
+    evidence_request = @evidence_request, evidence_due_at = @evidence_due_at
+WHERE reports.id = @id;
+
+-- name: FinishEntriesOf :exec
+DELETE FROM outbox WHERE subject_id = ANY (@subject_ids::text[]);
+
+-- name: FinishEntry :execrows
+DELETE FROM outbox WHERE id = $1 AND subject_id = $2;
+
+-- name: Suggest :exec
+INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason)
+SELECT @problem_id, @other_id, @workspace, @score, @reason
+WHERE (SELECT count(*) FROM problems p WHERE p.id IN (@problem_id, @other_id)) = 2
+ON CONFLICT (problem_id, other_id) DO UPDATE SET score = excluded.score, reason = excluded.reason
+WHERE s.score < excluded.score AND NOT s.dismissed;
+
+-- name: ProblemOfCall :one
+-- The problem that a failed call counts towards.
+SELECT id, (founder_id = '')::boolean AS unreported FROM problems
+WHERE origin = @origin AND operation = @operation AND status_code = @status_code
+  AND (workspace = @workspace OR handed_over) AND resolution NOT IN ('merged', 'rejected')
+ORDER BY last_seen DESC LIMIT 1;
+
+-- name: ListUntriagedObservations :many
+SELECT sqlc.embed(o), EXISTS (
+    SELECT FROM blocked_sources b WHERE b.source = o.source AND b.workspace IN (o.workspace, o.origin, '*')
+) AS blocked
+FROM observations o WHERE o.id = ANY (@ids::text[]) AND o.triaged_at IS NULL ORDER BY o.id;
+
+-- name: FileObservations :many
+-- Returns those that no one else has filed meanwhile.
+WITH finished AS (DELETE FROM outbox WHERE subject_id = ANY (@ids::text[]))
+UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, '')
+FROM (SELECT unnest(@ids::text[]) AS id, unnest(@problem_ids::text[]) AS problem_id) AS f
+WHERE o.id = f.id COLLATE "C" AND o.triaged_at IS NULL
+RETURNING o.id;
