@@ -28,6 +28,45 @@ type Bulletin struct {
 	EndedAt   *time.Time
 }
 
+type Call struct {
+	ID         int64
+	Workspace  string
+	Deployment string
+	Caller     string
+	Agent      string
+	Tool       string
+	Method     string
+	Path       string
+	Outcome    string
+	StatusCode *int32
+	LatencyMs  int64
+	Unverified bool
+	At         time.Time
+}
+
+type CallHour struct {
+	Hour       time.Time
+	Workspace  string
+	Deployment string
+	Tool       string
+	Calls      int64
+	Failures   int64
+	LatencyMs  int64
+}
+
+type CallMonth struct {
+	Month      time.Time
+	Deployment string
+	Workspace  string
+	Calls      int64
+}
+
+type CallWriter struct {
+	ID        string
+	Workspace string
+	FlushedAt time.Time
+}
+
 type Delivery struct {
 	SubjectID    string
 	Destination  domain.Destination
@@ -270,4 +309,13 @@ type Token struct {
 	Hash      []byte
 	CreatedAt time.Time
 	RevokedAt *time.Time
+}
+
+type ToolFiling struct {
+	Key        []byte
+	Workspace  string
+	Deployment string
+	Verified   bool
+	ReceiptID  string
+	At         time.Time
 }

@@ -1,0 +1,94 @@
+-- name: CallsInsert :exec
+-- Takes a JSON array of rows. The order of the rollup keeps two processes from deadlocking.
+WITH added AS (
+    INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified, at)
+    SELECT c.workspace, c.deployment, c.caller, c.agent, c.tool, coalesce(c.method, ''), coalesce(c.path, ''),
+        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), c.at
+    FROM jsonb_populate_recordset(NULL::calls, @calls::jsonb) AS c
+    RETURNING workspace, deployment, tool, outcome, latency_ms, at
+)
+INSERT INTO call_hours AS h (hour, workspace, deployment, tool, calls, failures, latency_ms)
+SELECT date_trunc('hour', at, 'UTC'), workspace, deployment, tool, count(*), count(*) FILTER (WHERE outcome <> 'ok'), sum(latency_ms)
+FROM added GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+ON CONFLICT (hour, workspace, deployment, tool) DO UPDATE
+SET calls = h.calls + excluded.calls, failures = h.failures + excluded.failures, latency_ms = h.latency_ms + excluded.latency_ms;
+
+-- name: CallLatest :one
+-- A caller's latest failed call of a tool, else its latest call.
+SELECT tool, method, path, outcome, status_code, latency_ms, unverified FROM calls
+WHERE caller = @caller AND deployment = @deployment AND lower(tool) = lower(@tool) AND workspace = @workspace AND at >= @since
+ORDER BY (outcome <> 'ok') DESC, at DESC LIMIT 1;
+
+-- name: CallsByTool :many
+-- Totals of the hours that overlap a range, most failures first. The workspace '*' selects all.
+SELECT workspace, deployment, tool, sum(calls)::bigint AS calls, sum(failures)::bigint AS failures,
+    (sum(latency_ms) / sum(calls))::bigint AS mean_latency_ms
+FROM call_hours
+WHERE hour >= date_trunc('hour', @since::timestamptz, 'UTC') AND hour < @until::timestamptz
+    AND (workspace = ANY(@workspaces::text[]) OR '*' = ANY(@workspaces::text[]))
+GROUP BY workspace, deployment, tool ORDER BY 5 DESC, 4 DESC, 2, 3 LIMIT @max_rows;
+
+-- name: CallMonthAdd :one
+INSERT INTO call_months AS m (month, deployment, workspace, calls) VALUES ($1, $2, $3, $4)
+ON CONFLICT (month, deployment) DO UPDATE SET calls = m.calls + excluded.calls, workspace = excluded.workspace
+RETURNING calls;
+
+-- name: CallMonths :many
+SELECT * FROM call_months WHERE month = $1;
+
+-- name: CallClock :one
+SELECT clock_timestamp()::timestamptz;
+
+-- name: CallWriterFlushed :exec
+INSERT INTO call_writers (id, flushed_at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET flushed_at = excluded.flushed_at;
+
+-- name: CallWritersBehind :many
+SELECT id FROM call_writers WHERE flushed_at < @asked_at AND id <> @asker;
+
+-- name: CallWritersDelete :exec
+DELETE FROM call_writers WHERE id = ANY(@ids::text[]) AND flushed_at < @before;
+
+-- name: CallsExpire :one
+-- Deletes up to max_rows of each kind of the gateway's rows, and returns how many went. Repeat until that is 0.
+WITH old_calls AS (
+    DELETE FROM calls WHERE id IN (SELECT c.id FROM calls c WHERE c.at < @before::timestamptz LIMIT @max_rows::integer) RETURNING 1
+), old_hours AS (
+    DELETE FROM call_hours WHERE ctid IN (SELECT h.ctid FROM call_hours h WHERE h.hour < @before::timestamptz LIMIT @max_rows::integer) RETURNING 1
+), old_months AS (
+    DELETE FROM call_months WHERE month + interval '32 days' < @before::timestamptz RETURNING 1
+), old_writers AS (
+    DELETE FROM call_writers WHERE flushed_at < now() - interval '1 day' RETURNING 1
+), old_filings AS (
+    DELETE FROM tool_filings WHERE key IN (SELECT f.key FROM tool_filings f WHERE f.at < now() - interval '1 day' LIMIT @max_rows::integer) RETURNING 1
+)
+SELECT ((SELECT count(*) FROM old_calls) + (SELECT count(*) FROM old_hours) + (SELECT count(*) FROM old_months)
+    + (SELECT count(*) FROM old_writers) + (SELECT count(*) FROM old_filings))::bigint;
+
+-- name: ToolFilingByKey :one
+SELECT receipt_id FROM tool_filings WHERE key = $1 AND at > now() - interval '1 day';
+
+-- name: ToolFilingsThisHour :one
+SELECT count(*) FROM tool_filings WHERE workspace = $1 AND deployment = $2 AND verified = $3 AND at > now() - interval '1 hour';
+
+-- name: ToolFilingInsert :exec
+INSERT INTO tool_filings (key, workspace, deployment, verified, receipt_id) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (key) DO UPDATE SET receipt_id = excluded.receipt_id, at = now();
+
+-- name: WorkaroundForCall :one
+-- An error status tells faults apart. With none, the problem must hold a report of a call that ended the same way,
+-- since every remark about the operation that names no status has status_code 0 too.
+SELECT p.workaround FROM problems p
+WHERE p.origin = @origin AND p.operation = @operation AND p.workaround <> ''
+    AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
+    AND CASE WHEN @status_code::integer >= 400 THEN p.status_code = @status_code::integer
+        ELSE p.status_code < 400 AND EXISTS (
+            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first
+            WHERE first.gateway ->> 'outcome' = @outcome::text)
+        END
+ORDER BY p.last_seen DESC LIMIT 1;
+
+-- name: OperationHasWorkaround :one
+SELECT EXISTS (SELECT FROM problems WHERE origin = $1 AND operation = $2 AND workaround <> '');
+
+-- name: CallWriterLeave :exec
+DELETE FROM call_writers WHERE id = $1;
