@@ -243,3 +243,22 @@ CREATE TABLE blocked_sources (
     blocked_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (source, workspace)
 );
+
+-- What each source has spent in its current window. Its row's lock orders a source's submissions across processes.
+CREATE TABLE budgets (
+    source       text COLLATE "C" PRIMARY KEY,
+    workspace    text NOT NULL DEFAULT '*',
+    opened_at    timestamptz NOT NULL DEFAULT 'epoch',
+    submissions  integer NOT NULL DEFAULT 0,
+    observations integer NOT NULL DEFAULT 0
+) WITH (fillfactor = 50);
+
+-- Both hashes are keyed: the first of the caller and its key, the second of what it sent.
+CREATE TABLE idempotency_keys (
+    key_hash      bytea PRIMARY KEY,
+    workspace     text NOT NULL,
+    body_hash     bytea NOT NULL,
+    submission_id text COLLATE "C" NOT NULL,
+    created_at    timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);

@@ -16,6 +16,14 @@ type BlockedSource struct {
 	BlockedAt time.Time
 }
 
+type Budget struct {
+	Source       domain.Source
+	Workspace    string
+	OpenedAt     time.Time
+	Submissions  int32
+	Observations int32
+}
+
 type Bulletin struct {
 	ID        string
 	Workspace string
@@ -119,6 +127,14 @@ type Exemplar struct {
 	ProblemID    string
 	Workspace    string
 	Fingerprint  string
+}
+
+type IdempotencyKey struct {
+	KeyHash      []byte
+	Workspace    string
+	BodyHash     []byte
+	SubmissionID string
+	CreatedAt    time.Time
 }
 
 type Installation struct {

@@ -1,0 +1,128 @@
+// Package agent serves the feedback protocol's six endpoints, and their OpenAPI description.
+package agent
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"earshot/api/httpx"
+	"earshot/internal/auth"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/intake"
+	"earshot/internal/protocol"
+)
+
+type handlers struct {
+	intake *intake.Service
+	tokens *auth.Service
+	cfg    *config.Live
+}
+
+// Register adds the protocol's routes.
+func Register(e *echo.Echo, service *intake.Service, tokens *auth.Service, cfg *config.Live) {
+	h := &handlers{intake: service, tokens: tokens, cfg: cfg}
+	read, write := []string{http.MethodGet, http.MethodHead}, []string{http.MethodPost}
+	for _, route := range []struct {
+		methods []string
+		path    string
+		handle  echo.HandlerFunc
+	}{
+		{read, protocol.DiscoveryPath, h.discovery},
+		{read, protocol.PolicyPath, h.policy},
+		{write, protocol.ObservationsPath, h.submitObservation},
+		{write, protocol.FeedbackPath, h.submitFeedback},
+		{write, protocol.AttachmentsPath, h.attach},
+		{read, protocol.ReceiptPath, h.receipt},
+	} {
+		path := strings.Replace(route.path, "{id}", ":id", 1)
+		for _, spelling := range []string{path, path + "/"} {
+			e.Match(route.methods, spelling, route.handle, allowAnyOrigin, translateErrors)
+			e.OPTIONS(spelling, preflight(route.methods), allowAnyOrigin)
+		}
+	}
+	e.Match(read, protocol.OpenAPIPath, serveOpenAPI)
+}
+
+// allowAnyOrigin is safe here because no cookie counts. It does not depend on the request, so caches need no Vary.
+func allowAnyOrigin(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set(echo.HeaderAccessControlAllowOrigin, "*")
+		header.Set(echo.HeaderAccessControlExposeHeaders, "ETag, Location, Retry-After")
+		return next(c)
+	}
+}
+
+func preflight(methods []string) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set(echo.HeaderAccessControlAllowMethods, strings.Join(methods, ", "))
+		// Browsers do not count Authorization under the wildcard.
+		header.Set(echo.HeaderAccessControlAllowHeaders, "Authorization, Content-Type, Idempotency-Key, If-None-Match, *")
+		header.Set(echo.HeaderAccessControlMaxAge, "86400")
+		return c.NoContent(http.StatusNoContent)
+	}
+}
+
+func translateErrors(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		err := next(c)
+		if limited, ok := errors.AsType[*intake.RateLimitError](err); ok {
+			return httpx.RateLimited(err.Error(), limited.RetryAfter)
+		}
+		switch {
+		case errors.Is(err, intake.ErrNotFound):
+			return httpx.NotFound(err.Error())
+		case errors.Is(err, intake.ErrConflict):
+			return httpx.Conflict(err.Error())
+		case errors.Is(err, intake.ErrTokenRequired), errors.Is(err, auth.ErrUnauthorized):
+			return httpx.Unauthorized(err.Error())
+		case errors.Is(err, intake.ErrUnavailable):
+			return httpx.Unavailable(err.Error())
+		}
+		return err
+	}
+}
+
+// verify returns the agent whose token the request shows, or nil if it shows none. A wrong token is an error.
+func (h *handlers) verify(r *http.Request) (*auth.Agent, error) {
+	token, offered := httpx.Bearer(r)
+	if !offered {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), intake.StoreTimeout)
+	defer cancel()
+	agent, err := h.tokens.Agent(ctx, token)
+	if err != nil && !errors.Is(err, auth.ErrUnauthorized) {
+		return nil, intake.ErrUnavailable
+	}
+	return &agent, err
+}
+
+// caller returns who is counted for a request, and the workspace to which its token confines it.
+func (h *handlers) caller(r *http.Request) (source domain.Source, origin string, err error) {
+	agent, err := h.verify(r)
+	if err != nil {
+		return "", "", err
+	}
+	if agent == nil {
+		return httpx.Source(r, h.cfg.Get()), "", nil
+	}
+	return domain.TokenSource(agent.ID), agent.Workspace, nil
+}
+
+// The two documents ignore tokens: an API's own domain redirects here, and its clients may carry its token along.
+func (h *handlers) discovery(c echo.Context) error {
+	cfg := h.cfg.Get()
+	return c.JSON(http.StatusOK, protocol.NewDiscovery(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg))))
+}
+
+func (h *handlers) policy(c echo.Context) error {
+	cfg := h.cfg.Get()
+	return c.JSON(http.StatusOK, protocol.NewPolicy(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg))))
+}

@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"earshot/api/httpx"
+	"earshot/internal/domain"
+	"earshot/internal/intake"
+	"earshot/internal/protocol"
+)
+
+type receiptEnvelope[T any] struct {
+	Receipt T `json:"receipt"`
+}
+
+type dataEnvelope[T any] struct {
+	Data T `json:"data"`
+}
+
+type observationAccepted struct {
+	ID            string               `json:"id"`
+	ObservationID string               `json:"observation_id"`
+	Status        domain.ReceiptStatus `json:"status"`
+}
+
+type feedbackAccepted struct {
+	ID          string               `json:"id"`
+	FeedbackID  string               `json:"feedback_id"`
+	Status      domain.ReceiptStatus `json:"status"`
+	EvidenceIDs []string             `json:"evidence_ids"`
+}
+
+type feedbackAwaited struct {
+	domain.Receipt
+	EvidenceIDs []string `json:"evidence_ids"`
+}
+
+func (h *handlers) submitObservation(c echo.Context) error {
+	accepted, err := h.submit(c, intake.Request{Observation: true}, protocol.ParseObservation)
+	if err != nil {
+		return err
+	}
+	return created(c, observationAccepted{ID: accepted.ReceiptID, ObservationID: accepted.ID, Status: domain.ReceiptAccepted})
+}
+
+func (h *handlers) submitFeedback(c echo.Context) error {
+	wait, err := waitParam(c)
+	if err != nil {
+		return err
+	}
+	accepted, err := h.submit(c, intake.Request{}, protocol.ParseFeedback)
+	if err != nil {
+		return err
+	}
+	if wait > 0 {
+		// The report is stored, so the answer is 201 even if its receipt cannot be read now.
+		if receipt, err := h.intake.Await(c.Request().Context(), accepted.ReceiptID, wait, intake.Triaged); err == nil {
+			return created(c, feedbackAwaited{receipt, accepted.EvidenceIDs})
+		}
+	}
+	return created(c, feedbackAccepted{
+		ID: accepted.ReceiptID, FeedbackID: accepted.ID, Status: domain.ReceiptAccepted, EvidenceIDs: accepted.EvidenceIDs,
+	})
+}
+
+func created[T any](c echo.Context, receipt T) error {
+	return c.JSON(http.StatusCreated, receiptEnvelope[T]{receipt})
+}
+
+func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte) (domain.Submission, error)) (accepted intake.Accepted, err error) {
+	r := c.Request()
+	req.Via, req.IdempotencyKey = domain.ViaHTTP, strings.Trim(r.Header.Get("Idempotency-Key"), `" `)
+	if req.Source, req.Origin, err = h.caller(r); err != nil {
+		return accepted, err
+	}
+	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
+	if err != nil {
+		return accepted, err
+	}
+	if req.Submission, err = parse(body); err != nil {
+		return accepted, err
+	}
+	if accepted, err = h.intake.Submit(r.Context(), req); err != nil {
+		return accepted, err
+	}
+	c.Response().Header().Set(echo.HeaderLocation, protocol.ReceiptsPath+"/"+accepted.ReceiptID)
+	return accepted, nil
+}
+
+func (h *handlers) attach(c echo.Context) error {
+	if _, err := h.verify(c.Request()); err != nil {
+		return err
+	}
+	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
+	if err != nil {
+		return err
+	}
+	evidence, err := protocol.ParseAttachment(body)
+	if err != nil {
+		return err
+	}
+	attached, err := h.intake.Attach(c.Request().Context(), c.Param("id"), evidence)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusCreated, dataEnvelope[intake.Attached]{attached})
+}

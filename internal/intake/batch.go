@@ -1,0 +1,141 @@
+package intake
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"earshot/internal/domain"
+	"earshot/internal/notify"
+	"earshot/internal/store"
+)
+
+// A process that freezes in a batch would otherwise keep its sources' budgets locked against every other process.
+var batchTx = pgx.TxOptions{
+	BeginQuery: fmt.Sprintf("BEGIN; SET LOCAL idle_in_transaction_session_timeout = %d", StoreTimeout.Milliseconds()),
+}
+
+// store runs a batch's transaction and returns the outcome of each entry.
+func (s *Service) store(ctx context.Context, entries []*entry) ([]outcome, error) {
+	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
+	defer cancel()
+	var outcomes []outcome
+	write := func(tx pgx.Tx) (err error) {
+		outcomes, err = writeBatch(ctx, store.New(tx), entries)
+		return err
+	}
+	err := pgx.BeginTxFunc(ctx, s.db.Pool, batchTx, write)
+	// One caller can reach two processes from two addresses. The loser finds the winner's key on its second try.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgerrcode.UniqueViolation {
+		err = pgx.BeginTxFunc(ctx, s.db.Pool, batchTx, write)
+	}
+	return outcomes, err
+}
+
+func writeBatch(ctx context.Context, q *store.Queries, entries []*entry) ([]outcome, error) {
+	// Budgets first: with a source's lock held, its keys cannot change.
+	budgets, err := lockBudgets(ctx, q, entries)
+	if err != nil {
+		return nil, err
+	}
+	claims, err := findClaims(ctx, q, entries)
+	if err != nil {
+		return nil, err
+	}
+	b := batch{budgets: budgets, claims: claims}
+	outcomes := make([]outcome, len(entries))
+	for i, e := range entries {
+		outcomes[i].accepted, outcomes[i].err = b.admit(e)
+	}
+	if len(b.rows.Ids) == 0 {
+		return outcomes, nil
+	}
+	b.budgets.addTo(&b.rows)
+	if err := q.StoreSubmissions(ctx, b.rows); err != nil {
+		return nil, fmt.Errorf("insert: %w", err)
+	}
+	if err := q.Notify(ctx, []string{notify.Outbox}); err != nil {
+		return nil, fmt.Errorf("notify: %w", err)
+	}
+	return outcomes, nil
+}
+
+type batch struct {
+	budgets budgets
+	claims  map[string]claim
+	rows    store.StoreSubmissionsParams
+}
+
+// claim is the first use of an idempotency key.
+type claim struct {
+	bodyHash []byte
+	accepted Accepted
+}
+
+func (b *batch) admit(e *entry) (Accepted, error) {
+	if first, used := b.claims[string(e.keyHash)]; used {
+		if !bytes.Equal(first.bodyHash, e.bodyHash) {
+			return Accepted{}, ErrConflict
+		}
+		first.accepted.Replayed = true
+		return first.accepted, nil
+	}
+	turn, err := b.budgets.spend(e)
+	if err != nil {
+		return Accepted{}, err
+	}
+	if e.keyHash != nil {
+		b.claims[string(e.keyHash)] = claim{e.bodyHash, e.accepted}
+	}
+	b.add(e, turn)
+	return e.accepted, nil
+}
+
+func (b *batch) add(e *entry, turn time.Time) {
+	r := &b.rows
+	r.Ids = append(r.Ids, e.accepted.ID)
+	r.Workspaces = append(r.Workspaces, e.workspace)
+	r.Origins = append(r.Origins, e.origin)
+	r.Sources = append(r.Sources, string(e.source))
+	r.Vias = append(r.Vias, string(e.via))
+	r.ReceivedAts = append(r.ReceivedAts, e.at)
+	r.Bodies = append(r.Bodies, e.body)
+	r.Gateways = append(r.Gateways, e.gateway)
+	r.Jobs = append(r.Jobs, string(e.job))
+	r.Priorities = append(r.Priorities, int16(e.priority))
+	r.Turns = append(r.Turns, turn)
+	r.KeyHashes = append(r.KeyHashes, e.keyHash)
+	r.BodyHashes = append(r.BodyHashes, e.bodyHash)
+}
+
+func findClaims(ctx context.Context, q *store.Queries, entries []*entry) (map[string]claim, error) {
+	var keys [][]byte
+	for _, e := range entries {
+		if e.keyHash != nil {
+			keys = append(keys, e.keyHash)
+		}
+	}
+	claims := map[string]claim{}
+	if len(keys) == 0 {
+		return claims, nil
+	}
+	rows, err := q.FindIdempotencyKeys(ctx, keys)
+	if err != nil {
+		return nil, fmt.Errorf("find idempotency keys: %w", err)
+	}
+	for _, row := range rows {
+		accepted := Accepted{ID: row.SubmissionID, ReceiptID: domain.ReceiptID(row.SubmissionID)}
+		if err := json.Unmarshal(row.EvidenceIds, &accepted.EvidenceIDs); err != nil {
+			return nil, fmt.Errorf("read evidence ids: %w", err)
+		}
+		claims[string(row.KeyHash)] = claim{row.BodyHash, accepted}
+	}
+	return claims, nil
+}

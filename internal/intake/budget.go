@@ -1,0 +1,83 @@
+package intake
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"earshot/internal/domain"
+	"earshot/internal/store"
+)
+
+const (
+	// budgetWindow runs from a source's first submission.
+	budgetWindow = time.Hour
+	// turnStep is how far each of a source's earlier submissions pushes its next one back in the outbox,
+	// so that a quiet source passes a noisy one's backlog.
+	turnStep = 100 * time.Millisecond
+)
+
+// budgets are the rows that a batch has locked.
+type budgets map[domain.Source]*store.Budget
+
+// spendsBudget is false for the gateway's own observations, which no agent asked for.
+func (e *entry) spendsBudget() bool { return e.via != domain.ViaGateway || e.job != domain.JobObserve }
+
+func lockBudgets(ctx context.Context, q *store.Queries, entries []*entry) (budgets, error) {
+	var sources []string
+	for _, e := range entries {
+		if e.spendsBudget() {
+			sources = append(sources, string(e.source))
+		}
+	}
+	rows, err := q.LockBudgets(ctx, sources)
+	if err != nil {
+		return nil, fmt.Errorf("lock budgets: %w", err)
+	}
+	locked := make(budgets, len(rows))
+	for i := range rows {
+		locked[rows[i].Source] = &rows[i]
+	}
+	return locked, nil
+}
+
+// spend charges an entry to its source and returns its turn in the outbox.
+func (b budgets) spend(e *entry) (time.Time, error) {
+	if !e.spendsBudget() {
+		return e.at, nil
+	}
+	window := b[e.source]
+	if !isOpen(window.OpenedAt, e.at) {
+		*window = store.Budget{Source: e.source, OpenedAt: e.at}
+	}
+	spent, limit := &window.Submissions, e.budget.SubmissionsPerHour
+	if e.job == domain.JobObserve {
+		spent, limit = &window.Observations, e.budget.ObservationsPerHour
+	}
+	if int(*spent) >= limit {
+		return time.Time{}, &RateLimitError{Limit: limit, RetryAfter: min(window.OpenedAt.Add(budgetWindow).Sub(e.at), budgetWindow)}
+	}
+	turn := e.at.Add(time.Duration(*spent) * turnStep)
+	*spent++
+	return turn, nil
+}
+
+func isOpen(openedAt, now time.Time) bool { return now.Before(openedAt.Add(budgetWindow)) }
+
+func (b budgets) addTo(rows *store.StoreSubmissionsParams) {
+	for source, window := range b {
+		rows.BudgetSources = append(rows.BudgetSources, string(source))
+		rows.BudgetOpenedAts = append(rows.BudgetOpenedAts, window.OpenedAt)
+		rows.BudgetSubmissions = append(rows.BudgetSubmissions, window.Submissions)
+		rows.BudgetObservations = append(rows.BudgetObservations, window.Observations)
+	}
+}
+
+// remaining is how many reports a source may still send. The window is nil if it has none.
+func (s *Service) remaining(source domain.Source, openedAt *time.Time, spent *int32) int {
+	limit := s.cfg.Get().BudgetOf(source).SubmissionsPerHour
+	if openedAt == nil || !isOpen(*openedAt, time.Now()) {
+		return limit
+	}
+	return max(limit-int(*spent), 0)
+}

@@ -1,0 +1,69 @@
+// Package intake accepts what agents send, by any way in: it checks, redacts, counts and stores it, and reads receipts.
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"earshot/internal/config"
+	"earshot/internal/notify"
+	"earshot/internal/store"
+)
+
+// StoreTimeout is how long Postgres is given before an agent is told to come back.
+const StoreTimeout = 4 * time.Second
+
+// Refusals, beside *RateLimitError and *protocol.ValidationError. The text of each may be shown to the agent.
+var (
+	ErrNotFound      = errors.New("nothing has this id; it may be older than the retention period")
+	ErrConflict      = errors.New("this idempotency key was already used with another body")
+	ErrTokenRequired = errors.New("this workspace accepts submissions only with one of its agent tokens")
+	ErrUnavailable   = errors.New("the service is overloaded or cannot reach its database; try again shortly")
+)
+
+// RateLimitError says that a source has spent its budget.
+type RateLimitError struct {
+	Limit      int
+	RetryAfter time.Duration
+}
+
+func (e *RateLimitError) Error() string {
+	return fmt.Sprintf("the limit of %d an hour is reached; try again in %s", e.Limit, e.RetryAfter.Round(time.Second))
+}
+
+// Service is the one way into the database for agents.
+type Service struct {
+	db    *store.DB
+	cfg   *config.Live
+	hub   *notify.Hub
+	queue queue
+
+	waiters  atomic.Int32
+	stopping chan struct{}
+	warnings rate.Sometimes
+}
+
+// New returns a service that is ready for use.
+func New(db *store.DB, cfg *config.Live, hub *notify.Hub) *Service {
+	return &Service{db: db, cfg: cfg, hub: hub, stopping: make(chan struct{}), warnings: rate.Sometimes{Interval: time.Second}}
+}
+
+// Run releases everyone who waits for a receipt when the context ends. Submissions under way still complete.
+func (s *Service) Run(ctx context.Context) {
+	<-ctx.Done()
+	close(s.stopping)
+}
+
+// unavailable logs a failure of the database, whose text is not for agents, and returns what they are told.
+func (s *Service) unavailable(step string, err error) error {
+	if !errors.Is(err, context.Canceled) {
+		s.warnings.Do(func() { slog.Warn("intake cannot use the database", "step", step, "error", err) })
+	}
+	return ErrUnavailable
+}

@@ -1,0 +1,179 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/protocol"
+	"earshot/internal/redact"
+)
+
+// Request is a report or an observation, as yet unredacted, and how it came.
+type Request struct {
+	Submission  domain.Submission
+	Observation bool
+	Source      domain.Source
+	Via         domain.Via
+	// Origin is the workspace that a deployment or a token fixes. When it is empty, the domain decides.
+	Origin  string
+	Gateway *domain.GatewayRecord
+	// IdempotencyKey belongs to Caller, or to Source when Caller is empty.
+	IdempotencyKey string
+	Caller         string
+	// At is when it was received. Zero means now.
+	At time.Time
+}
+
+// Accepted names a submission that is committed.
+type Accepted struct {
+	// ID is the report's or the observation's.
+	ID          string
+	ReceiptID   string
+	EvidenceIDs []string
+	// Replayed is set when an earlier request with the same idempotency key stored it.
+	Replayed bool
+}
+
+// Draft is what would be stored for a request.
+type Draft struct {
+	Submission domain.Submission
+	Gateway    *domain.GatewayRecord
+	Workspace  string
+	Origin     string
+}
+
+// Preview checks and redacts a request, and stores nothing.
+func (s *Service) Preview(req Request) (Draft, error) { return draft(s.cfg.Get(), req) }
+
+// Submit checks, redacts and stores a request. It returns once Postgres has committed it with its outbox entry.
+func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
+	cfg := s.cfg.Get()
+	d, err := draft(cfg, req)
+	if err != nil {
+		return Accepted{}, err
+	}
+	if cfg.Workspace(d.Origin).RequireToken && !req.Source.Verified() && req.Via != domain.ViaGateway {
+		return Accepted{}, ErrTokenRequired
+	}
+	e, err := newEntry(req, d, cfg.BudgetOf(req.Source))
+	if err != nil {
+		return Accepted{}, err
+	}
+	if req.IdempotencyKey != "" {
+		if e.keyHash, e.bodyHash, err = s.hashes(req); err != nil {
+			return Accepted{}, err
+		}
+	}
+	return s.commit(ctx, e)
+}
+
+func draft(cfg *config.Config, req Request) (Draft, error) {
+	sub, err := protocol.Normalize(req.Submission)
+	if err != nil {
+		return Draft{}, err
+	}
+	origin := cfg.Origin(sub.Domain)
+	if req.Origin != "" && req.Origin != domain.AllWorkspaces {
+		// A token can outlive its workspace.
+		if origin = cfg.Workspace(req.Origin); origin == nil {
+			return Draft{}, ErrTokenRequired
+		}
+	}
+	redactor, err := redact.For(cfg.Redact.Patterns)
+	if err != nil {
+		return Draft{}, err
+	}
+	d := Draft{Submission: redactor.Submission(sub), Origin: origin.Name, Workspace: domain.WorkspaceByBlame(origin.Name, sub.Blame)}
+	if req.Gateway != nil {
+		// A record that a wrapper sent is as untrusted as the report.
+		record := *req.Gateway
+		for _, text := range []*string{&record.Deployment, &record.Tool, &record.Method, &record.Path} {
+			*text = redactor.Text(protocol.Storable(*text))
+		}
+		d.Gateway = &record
+	}
+	return d, nil
+}
+
+// entry is a submission that is ready to store. Its caller does the costly work, so that batches stay short.
+type entry struct {
+	accepted          Accepted
+	workspace, origin string
+	source            domain.Source
+	via               domain.Via
+	at                time.Time
+	body, gateway     []byte
+	job               domain.Job
+	priority          domain.Priority
+	budget            config.Budget
+	keyHash, bodyHash []byte
+
+	abandoned <-chan struct{}
+	done      chan outcome
+}
+
+type outcome struct {
+	accepted Accepted
+	err      error
+}
+
+func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
+	e := &entry{
+		workspace: d.Workspace, origin: d.Origin, source: req.Source, via: req.Via, at: cmp.Or(req.At, time.Now()),
+		job: domain.JobTriage, priority: domain.PriorityNormal, budget: budget,
+	}
+	prefix := domain.ReportPrefix
+	if req.Observation {
+		prefix, e.job = domain.ObservationPrefix, domain.JobObserve
+	} else if isCritical(d) {
+		e.priority = domain.PriorityCritical
+	}
+	id := domain.NewID(prefix, e.at)
+	nameEvidence(d.Submission.Evidence, e.at)
+	e.accepted = Accepted{ID: id, ReceiptID: domain.ReceiptID(id), EvidenceIDs: evidenceIDs(d.Submission.Evidence)}
+
+	var err error
+	if e.body, err = json.Marshal(d.Submission); err != nil {
+		return nil, fmt.Errorf("encode the submission: %w", err)
+	}
+	if d.Gateway != nil {
+		if e.gateway, err = json.Marshal(d.Gateway); err != nil {
+			return nil, fmt.Errorf("encode the gateway's record: %w", err)
+		}
+	}
+	return e, nil
+}
+
+func isCritical(d Draft) bool {
+	return d.Submission.Severity == domain.SeverityCritical
+}
+
+// hashes identifies a request's key and what it said. The gateway's record is left out: a retry may find a newer one.
+func (s *Service) hashes(req Request) (key, body []byte, err error) {
+	said, err := json.Marshal(req.Submission)
+	if err != nil {
+		return nil, nil, fmt.Errorf("encode the submission: %w", err)
+	}
+	owner := cmp.Or(req.Caller, string(req.Source))
+	return s.db.Sign("idempotency-key", fmt.Appendf(nil, "%q%q%q", owner, req.Origin, req.IdempotencyKey)),
+		s.db.Sign("idempotency-body", fmt.Append(said, req.Observation)), nil
+}
+
+func nameEvidence(evidence []domain.Evidence, at time.Time) {
+	for i := range evidence {
+		evidence[i].ID = domain.NewID(domain.EvidencePrefix, at)
+	}
+}
+
+func evidenceIDs(evidence []domain.Evidence) []string {
+	ids := make([]string, len(evidence))
+	for i, piece := range evidence {
+		ids[i] = piece.ID
+	}
+	return ids
+}

@@ -1,0 +1,64 @@
+-- name: LockBudgets :many
+-- In one order, so that two processes cannot deadlock.
+INSERT INTO budgets (source)
+SELECT DISTINCT s FROM unnest(@sources::text[]) AS s ORDER BY s
+ON CONFLICT (source) DO UPDATE SET submissions = budgets.submissions
+RETURNING *;
+
+-- name: FindIdempotencyKeys :many
+SELECT k.key_hash, k.body_hash, k.submission_id,
+       coalesce((SELECT jsonb_path_query_array(r.body, '$.evidence[*] ? (!exists(@.attached_at)).id')
+                 FROM reports r WHERE r.id = k.submission_id), '[]')::jsonb AS evidence_ids
+FROM idempotency_keys k WHERE k.key_hash = ANY(@key_hashes::bytea[]);
+
+-- name: StoreSubmissions :exec
+-- One statement for a whole batch. The budgets are written as an upsert because that always goes by the index.
+WITH incoming AS (
+    SELECT unnest(@ids::text[]) AS id, unnest(@workspaces::text[]) AS workspace, unnest(@origins::text[]) AS origin,
+           unnest(@sources::text[]) AS source, unnest(@vias::text[]) AS via, unnest(@received_ats::timestamptz[]) AS received_at,
+           unnest(@bodies::jsonb[]) AS body, unnest(@gateways::jsonb[]) AS gateway,
+           unnest(@jobs::text[]) AS job, unnest(@priorities::smallint[]) AS priority, unnest(@turns::timestamptz[]) AS turn,
+           unnest(@key_hashes::bytea[]) AS key_hash, unnest(@body_hashes::bytea[]) AS body_hash
+), new_reports AS (
+    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway)
+    SELECT id, workspace, origin, source, via, received_at, body, gateway FROM incoming WHERE job = 'triage'
+), new_observations AS (
+    INSERT INTO observations (id, workspace, origin, source, via, received_at, body, gateway)
+    SELECT id, workspace, origin, source, via, received_at, body, gateway FROM incoming WHERE job = 'observe'
+), new_keys AS (
+    INSERT INTO idempotency_keys (key_hash, workspace, body_hash, submission_id)
+    SELECT key_hash, workspace, body_hash, id FROM incoming WHERE key_hash IS NOT NULL
+), spent AS (
+    INSERT INTO budgets (source, opened_at, submissions, observations)
+    SELECT unnest(@budget_sources::text[]), unnest(@budget_opened_ats::timestamptz[]),
+           unnest(@budget_submissions::integer[]), unnest(@budget_observations::integer[])
+    ON CONFLICT (source) DO UPDATE
+    SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations
+)
+INSERT INTO outbox (workspace, job, subject_id, priority, turn)
+SELECT workspace, job, id, priority, turn FROM incoming;
+
+-- name: LockReportEvidence :one
+SELECT workspace, coalesce(body->'evidence', '[]')::jsonb AS evidence FROM reports WHERE id = $1 FOR UPDATE;
+
+-- name: AppendReportEvidence :exec
+UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || @evidence::jsonb) WHERE id = @id;
+
+-- name: ReadReportReceipt :one
+SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(r.assessment->'hints', 'null')::jsonb AS hints,
+       r.rejected_at, r.rejection_reason, r.evidence_request,
+       p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+       p.workaround, p.fixed_in, b.opened_at, b.submissions
+FROM reports r
+LEFT JOIN problems p ON p.id = r.problem_id
+LEFT JOIN budgets b ON b.source = r.source
+WHERE r.id = $1;
+
+-- name: ReadObservationReceipt :one
+SELECT o.source, o.triaged_at, o.problem_id,
+       coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+       p.workaround, p.fixed_in, b.opened_at, b.submissions
+FROM observations o
+LEFT JOIN problems p ON p.id = o.problem_id
+LEFT JOIN budgets b ON b.source = o.source
+WHERE o.id = $1;
