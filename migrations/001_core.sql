@@ -49,6 +49,10 @@ CREATE TABLE reports (
 CREATE INDEX reports_by_problem ON reports (problem_id, id) WHERE problem_id IS NOT NULL;
 CREATE INDEX reports_by_workspace ON reports (workspace, id) WHERE triaged_at IS NOT NULL;
 CREATE INDEX reports_by_source ON reports (source, id) WHERE triaged_at IS NOT NULL;
+CREATE INDEX reports_by_agent ON reports (lower(agent), id) WHERE triaged_at IS NOT NULL;
+CREATE INDEX reports_by_operation ON reports (lower(operation), id) WHERE triaged_at IS NOT NULL;
+CREATE INDEX reports_by_category ON reports (category, id) WHERE triaged_at IS NOT NULL;
+CREATE INDEX reports_with_own_status ON reports (id) WHERE status <> '' OR rejected_at IS NOT NULL;
 CREATE INDEX reports_critical ON reports (id) WHERE criticality > 0;
 CREATE INDEX reports_awaiting_evidence ON reports (evidence_due_at) WHERE evidence_due_at IS NOT NULL;
 
@@ -173,6 +177,7 @@ CREATE TABLE problem_sources (
     last_seen  timestamptz NOT NULL,
     PRIMARY KEY (problem_id, party, source)
 ) WITH (fillfactor = 80);
+CREATE INDEX problem_sources_by_source ON problem_sources (source);
 
 CREATE TABLE problem_hours (
     problem_id   text COLLATE "C" NOT NULL REFERENCES problems ON DELETE CASCADE,
@@ -211,6 +216,7 @@ CREATE TABLE events (
     announce   boolean NOT NULL DEFAULT false
 );
 CREATE INDEX events_by_problem ON events (problem_id, id);
+CREATE INDEX events_audited ON events (id) WHERE actor <> '';
 CREATE INDEX events_by_report ON events (report_id, id) WHERE report_id <> '';
 
 CREATE TABLE releases (
@@ -221,6 +227,7 @@ CREATE TABLE releases (
     environment text NOT NULL,
     released_at timestamptz NOT NULL
 );
+CREATE UNIQUE INDEX releases_once ON releases (workspace, environment, version, commit);
 CREATE INDEX releases_by_time ON releases (workspace, environment, released_at);
 
 CREATE TABLE tokens (

@@ -17,6 +17,9 @@ const (
 	JobWake Job = "wake"
 )
 
+// ParkedAfter is the number of failures from which an outbox entry is shown as parked.
+const ParkedAfter = 5
+
 // Priority orders the outbox, lowest first.
 type Priority int16
 

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"errors"
 	"net/netip"
 	"strings"
 )
@@ -21,6 +22,26 @@ func AddressSource(addr netip.Addr) Source {
 		return Source("ip:" + netip.PrefixFrom(addr, 64).Masked().String())
 	}
 	return Source("ip:" + addr.String())
+}
+
+// ParseSource reads a source as an operator writes it. A bare address or token id will do.
+func ParseSource(text string) (Source, error) {
+	text = strings.TrimSpace(text)
+	kind, id, _ := strings.Cut(text, ":")
+	switch kind = strings.ToLower(kind); {
+	case kind == "customer" && id != "":
+		return CustomerSource(id), nil
+	case kind == "ip" || kind == "token":
+		text = id
+	}
+	if text = strings.ToLower(text); IsID(TokenPrefix, text) {
+		return TokenSource(text), nil
+	}
+	addr, err := netip.ParseAddr(strings.Trim(strings.TrimSuffix(text, "/64"), "[]"))
+	if err != nil {
+		return "", errors.New("must be an address, token:ID or customer:ID")
+	}
+	return AddressSource(addr), nil
 }
 
 // Verified reports whether the source showed an agent token.

@@ -1,0 +1,193 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+)
+
+// Gravity says whether something is critical, and on whose word.
+type Gravity struct {
+	Criticality domain.Criticality `json:"-"`
+	Critical    bool               `json:"critical" db:"-"`
+	// CriticalBasis is "verified", "claimed", or empty.
+	CriticalBasis string `json:"critical_basis" db:"-"`
+}
+
+func (g *Gravity) spellOut() {
+	g.Critical, g.CriticalBasis = g.Criticality > domain.NotCritical, g.Criticality.Basis()
+}
+
+// Problem is a row of a list of problems. Its Title, Operation and Agents are agents' text.
+type Problem struct {
+	ID        string `json:"id"`
+	Workspace string `json:"workspace"`
+	// Origin is the workspace that its reports were meant for.
+	Origin     string            `json:"origin"`
+	Status     domain.Status     `json:"status"`
+	Resolution domain.Resolution `json:"resolution"`
+	Gravity
+	Held      bool            `json:"held"`
+	Snooze    *domain.Snooze  `json:"snooze"`
+	Title     string          `json:"title"`
+	Category  domain.Category `json:"category"`
+	Operation string          `json:"operation"`
+	Score     float64         `json:"score"`
+	Rank      float64         `json:"rank"`
+
+	ReportCount      int64     `json:"report_count"`
+	ObservationCount int64     `json:"observation_count"`
+	SourceCount      int64     `json:"source_count"`
+	Agents           []string  `json:"agents"`
+	FirstSeen        time.Time `json:"first_seen"`
+	LastSeen         time.Time `json:"last_seen"`
+
+	// RouteName is empty when no configured route matched.
+	RouteName  string       `json:"route" db:"-"`
+	Owners     []string     `json:"owners" db:"-"`
+	Route      domain.Route `json:"routing"`
+	IssueURL   *string      `json:"issue_url"`
+	Workaround string       `json:"workaround"`
+	FixedIn    string       `json:"fixed_in"`
+	MergedInto string       `json:"merged_into"`
+}
+
+const (
+	// A resolved problem is not held, whatever its deliveries last said.
+	isHeld = `p.id IS NOT NULL AND p.status <> 'resolved' AND p.id IN (SELECT subject_id FROM deliveries WHERE state = 'held')`
+
+	// The inner query picks the page, so that the lookups in deliveries run for its rows alone.
+	selectProblems = `
+SELECT p.id, p.workspace, p.origin, p.status, p.resolution, p.criticality, p.snooze, p.title, p.category, p.operation,
+       p.score, p.rank, p.report_count, p.observation_count, p.source_count, p.agents, p.first_seen, p.last_seen,
+       p.route, p.workaround, p.fixed_in, p.merged_into, p.status <> 'resolved' AND coalesce(d.held, false) AS held, d.issue_url
+FROM (SELECT * FROM problems p WHERE %[1]s ORDER BY %[2]s LIMIT %[3]d) p, LATERAL (
+    SELECT bool_or(state = 'held') AS held, max(url) FILTER (WHERE destination = 'github' AND url <> '') AS issue_url
+    FROM deliveries WHERE subject_id = p.id
+) d
+ORDER BY %[2]s`
+
+	newestFirst = "p.id DESC"
+	// searchedReports bounds how many matching reports lend their problems to a search.
+	searchedReports = 1000
+)
+
+// Problems lists problems, by rank unless the filter says otherwise.
+func (s *Service) Problems(ctx context.Context, p auth.Principal, f Filter) (Page[Problem], error) {
+	workspaces, err := scope(p, f.Workspace, domain.RoleViewer)
+	if err != nil {
+		return Page[Problem]{}, err
+	}
+	w := problemConditions(&f, workspaces)
+	order, cursor := "p.rank DESC, p.id DESC", func(last Problem) string {
+		return last.ID + "~" + strconv.FormatFloat(last.Rank, 'f', -1, 64)
+	}
+	if f.Sort == SortNewest {
+		order = newestFirst
+	}
+	if err := w.addProblemCursor(&f); err != nil {
+		return Page[Problem]{}, err
+	}
+	rows, err := s.problems(ctx, w, order, f.limit()+1)
+	return pageOf(rows, f.limit(), cursor), err
+}
+
+func (s *Service) problems(ctx context.Context, w *where, order string, limit int) ([]Problem, error) {
+	rows, err := collect(ctx, s.db, fmt.Sprintf(selectProblems, w, order, limit), w, pgx.RowToStructByName[Problem])
+	if err != nil {
+		return nil, fmt.Errorf("list problems: %w", err)
+	}
+	for i := range rows {
+		rows[i].spellOut()
+		rows[i].RouteName, rows[i].Owners = rows[i].Route.Name, orEmpty(rows[i].Route.Owners)
+	}
+	return rows, nil
+}
+
+func problemConditions(f *Filter, workspaces []string) *where {
+	w := newWhere()
+	w.addScope("p.workspace", workspaces)
+	w.addProblemFlags(f)
+	if len(f.Status) > 0 {
+		w.add("p.status = ANY (?)", f.statuses())
+	}
+	w.addFlag("p.criticality > 0", f.Critical)
+	w.addText("p.category = ?", string(f.Category))
+	w.addText("EXISTS (SELECT FROM unnest(p.agents) a WHERE lower(a) = lower(?))", f.Agent)
+	w.addText("lower(p.operation) = lower(?)", f.Operation)
+	w.addText("p.id IN (SELECT problem_id FROM problem_sources WHERE source = ?)", string(f.Source))
+	w.addText("p.id = ?", f.Problem)
+	w.addProblemWindow(f)
+
+	reportID, problemID := f.soughtIDs()
+	w.addText("p.id = (SELECT problem_id FROM reports WHERE id = ?)", reportID)
+	w.addText("p.id = ?", problemID)
+	if reportID == "" && problemID == "" && f.Problem == "" {
+		w.addProblemSearch(f, workspaces)
+		w.add("p.latent = ?", f.Latent)
+		if f.Resolution == "" {
+			w.add("p.resolution <> 'merged'", nil)
+		}
+	}
+	return w
+}
+
+// addProblemFlags adds the conditions that lists of reports take from their problems too.
+func (w *where) addProblemFlags(f *Filter) {
+	w.addText("p.resolution = ?", string(f.Resolution))
+	w.addFlag(isHeld, f.Held)
+	w.addFlag("p.snooze IS NOT NULL", f.Snoozed)
+	w.addText("p.id IN (SELECT subject_id FROM deliveries WHERE storm_id = ? AND storm_id <> '')", f.Storm)
+}
+
+func (w *where) addProblemWindow(f *Filter) {
+	if !f.From.IsZero() {
+		w.add("p.last_seen >= ?", f.From)
+	}
+	if !f.To.IsZero() {
+		w.add("p.first_seen <= ?", f.To)
+	}
+	if !f.From.IsZero() && !f.To.IsZero() {
+		// A problem that spans the window may have been silent during it.
+		w.args["to"] = f.To
+		w.add(`p.first_seen >= ? OR p.last_seen <= @to OR p.id IN (
+			SELECT problem_id FROM problem_hours WHERE hour > ?::timestamptz - interval '1 hour' AND hour <= @to)`, f.From)
+	}
+}
+
+// addProblemSearch matches parts of words in a problem's own title, and whole words in its reports.
+func (w *where) addProblemSearch(f *Filter, workspaces []string) {
+	if f.Q == "" {
+		return
+	}
+	w.args["words"], w.args["workspaces"] = strings.Join(f.words(), " "), workspaces
+	w.add(fmt.Sprintf(`@words <> '' AND p.title || ' ' || p.operation ILIKE ALL (?) OR p.id IN (
+		SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM report_words
+		WHERE words @@ plainto_tsquery('simple', @words) AND ('*' = ANY (@workspaces) OR workspace = ANY (@workspaces))
+		LIMIT %d)`, searchedReports), f.patterns())
+}
+
+func (w *where) addProblemCursor(f *Filter) error {
+	if f.Cursor == "" {
+		return nil
+	}
+	id, number, _ := strings.Cut(f.Cursor, "~")
+	rank, err := strconv.ParseFloat(number, 64)
+	if err != nil || !domain.IsID(domain.ProblemPrefix, id) {
+		return errCursor
+	}
+	if f.Sort == SortNewest {
+		w.add("p.id < ?", id)
+		return nil
+	}
+	w.args["rank"] = rank
+	w.add("(p.rank, p.id) < (@rank, ?)", id)
+	return nil
+}

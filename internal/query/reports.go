@@ -1,0 +1,184 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+)
+
+// Report is a row of a list of reports. Its Title, Agent, Operation and Submission are the agent's text.
+type Report struct {
+	ID        string        `json:"id"`
+	Workspace string        `json:"workspace"`
+	Status    domain.Status `json:"status"`
+	Rejected  bool          `json:"rejected"`
+	Gravity
+	// ProblemID and Score are nil until triage.
+	ProblemID *string  `json:"problem_id"`
+	Score     *float64 `json:"score"`
+	// Duplicate means that another report founded its problem.
+	Duplicate  bool            `json:"duplicate"`
+	Title      string          `json:"title"`
+	Category   domain.Category `json:"category"`
+	Operation  string          `json:"operation"`
+	Agent      string          `json:"agent"`
+	Source     domain.Source   `json:"source"`
+	Via        domain.Via      `json:"via"`
+	ReceivedAt time.Time       `json:"received_at"`
+	TriagedAt  *time.Time      `json:"triaged_at"`
+	// Submission is set on one report, and in a list whose filter says Full.
+	Submission *domain.Submission `json:"submission,omitempty"`
+}
+
+const (
+	// reportStatus is the report's own, else resolved once rejected, else its problem's.
+	reportStatus = `CASE WHEN r.status <> '' THEN r.status WHEN r.rejected_at IS NOT NULL THEN 'resolved' ELSE coalesce(p.status, 'open') END`
+
+	selectReports = `
+SELECT r.id, r.workspace, ` + reportStatus + ` AS status, r.rejected_at IS NOT NULL AS rejected, r.criticality, r.problem_id,
+       CASE WHEN r.triaged_at IS NOT NULL THEN r.score END AS score, coalesce(p.founder_id <> r.id, false) AS duplicate,
+       r.title, r.category, r.operation, r.agent, r.source, r.via, r.received_at, r.triaged_at,
+       CASE WHEN @full THEN r.body END AS submission
+FROM %s r LEFT JOIN problems p ON p.id = r.problem_id
+WHERE %s ORDER BY r.id DESC LIMIT %d`
+
+	triagedReports = `(SELECT * FROM reports WHERE triaged_at IS NOT NULL)`
+	// No index but the primary key holds a report until triage, so these are found through the
+	// outbox, and their columns are read from their bodies.
+	untriagedReports = `(
+SELECT o.subject_id AS id, r.workspace, r.status, r.rejected_at, r.criticality, r.problem_id, r.score, r.source, r.via,
+       r.received_at, r.triaged_at, r.body, coalesce(r.body->>'title', '') AS title, coalesce(r.body->>'category', '') AS category,
+       r.body->>'surface' AS operation, concat(r.body#>>'{agent,vendor}', '/', r.body#>>'{agent,product}') AS agent
+FROM outbox o, LATERAL (SELECT * FROM reports WHERE id = o.subject_id AND triaged_at IS NULL OFFSET 0) r
+WHERE o.job = 'triage')`
+
+	// fewReports is how many candidates are worth naming. More than that are common enough to be
+	// met soon by walking back from the newest report.
+	fewReports = 3000
+)
+
+// Reports lists reports, newest first, those that await triage included.
+func (s *Service) Reports(ctx context.Context, p auth.Principal, f Filter) (Page[Report], error) {
+	workspaces, err := scope(p, f.Workspace, domain.RoleViewer)
+	if err != nil {
+		return Page[Report]{}, err
+	}
+	if f.Cursor != "" && !domain.IsID(domain.ReportPrefix, f.Cursor) {
+		return Page[Report]{}, errCursor
+	}
+	triaged := reportConditions(&f, workspaces)
+	untriaged := triaged.clone()
+	if reportID, problemID := f.soughtIDs(); f.Q != "" && reportID == "" && problemID == "" {
+		untriaged.add(`cardinality(?::text[]) > 0 AND concat_ws(' ', r.title, r.operation, r.body->>'summary') ILIKE ALL (?)`, f.patterns())
+		if err := s.narrowBySearch(ctx, triaged, &f); err != nil {
+			return Page[Report]{}, err
+		}
+	}
+	if err := s.narrowByProblem(ctx, triaged, &f, workspaces); err != nil {
+		return Page[Report]{}, err
+	}
+	// In this order, a report that is triaged in between is seen twice rather than missed.
+	waiting, err := s.reports(ctx, untriagedReports, untriaged, f.limit()+1)
+	if err != nil {
+		return Page[Report]{}, err
+	}
+	done, err := s.reports(ctx, triagedReports, triaged, f.limit()+1)
+	return pageOf(newestOf(done, waiting), f.limit(), func(last Report) string { return last.ID }), err
+}
+
+func (s *Service) reports(ctx context.Context, from string, w *where, limit int) ([]Report, error) {
+	rows, err := collect(ctx, s.db, fmt.Sprintf(selectReports, from, w, limit), w, pgx.RowToStructByName[Report])
+	if err != nil {
+		return nil, fmt.Errorf("list reports: %w", err)
+	}
+	for i := range rows {
+		rows[i].spellOut()
+	}
+	return rows, nil
+}
+
+func reportConditions(f *Filter, workspaces []string) *where {
+	w := newWhere()
+	w.args["full"] = f.Full
+	w.addScope("r.workspace", workspaces)
+	w.addProblemFlags(f)
+	if len(f.Status) > 0 {
+		w.add(reportStatus+" = ANY (?)", f.statuses())
+	}
+	w.addFlag("r.criticality > 0", f.Critical)
+	w.addText("r.category = ?", string(f.Category))
+	w.addText("lower(r.agent) = lower(?)", f.Agent)
+	w.addText("lower(r.operation) = lower(?)", f.Operation)
+	w.addText("r.source = ?", string(f.Source))
+	w.addText("r.problem_id = ?", f.Problem)
+	w.addText("r.id < ?", f.Cursor)
+	reportID, problemID := f.soughtIDs()
+	w.addText("r.id = ?", reportID)
+	w.addText("r.problem_id = ?", problemID)
+	// Ids sort by time, so the indexes that end in the id serve the window too.
+	if !f.From.IsZero() {
+		w.add("r.id >= ?", domain.FirstID(domain.ReportPrefix, f.From))
+	}
+	if !f.To.IsZero() {
+		w.add("r.id < ?", domain.FirstID(domain.ReportPrefix, f.To.Add(time.Millisecond)))
+	}
+	return w
+}
+
+func (s *Service) narrowBySearch(ctx context.Context, w *where, f *Filter) error {
+	const matches = `words @@ plainto_tsquery('simple', ?)`
+	words, search := strings.Join(f.words(), " "), newWhere()
+	search.add(matches, words)
+	narrowed, err := s.narrow(ctx, w, "SELECT report_id FROM report_words WHERE "+search.String(), search)
+	if !narrowed {
+		w.add("(SELECT "+matches+" FROM report_words WHERE report_id = r.id)", words)
+	}
+	return err
+}
+
+// narrowByProblem helps the filters that no index of reports can serve, because they look at the problem.
+func (s *Service) narrowByProblem(ctx context.Context, w *where, f *Filter, workspaces []string) error {
+	problems := newWhere()
+	if problems.addProblemFlags(f); len(problems.conditions) == 0 && len(f.Status) == 0 || f.Problem != "" {
+		return nil
+	}
+	problems.addScope("p.workspace", workspaces)
+	var ownStatus string
+	if len(f.Status) > 0 {
+		problems.args["statuses"] = f.statuses()
+		problems.add("p.status = ANY (@statuses)", nil)
+		ownStatus = `SELECT id FROM reports WHERE (status <> '' OR rejected_at IS NOT NULL)
+			AND coalesce(nullif(status, ''), 'resolved') = ANY (@statuses) UNION ALL `
+	}
+	_, err := s.narrow(ctx, w, ownStatus+`SELECT r.id FROM problems p,
+		LATERAL (SELECT id FROM reports WHERE problem_id = p.id OFFSET 0) r WHERE `+problems.String(), problems)
+	return err
+}
+
+// narrow limits w to the reports that a query finds, if they are few. Postgres cannot tell a rare
+// word or status from a common one, and would walk every report to fill a page with a rare one.
+func (s *Service) narrow(ctx context.Context, w *where, sql string, args *where) (bool, error) {
+	ids, err := collect(ctx, s.db, fmt.Sprintf("%s LIMIT %d", sql, fewReports+1), args, pgx.RowTo[string])
+	if err != nil {
+		return false, fmt.Errorf("find candidate reports: %w", err)
+	}
+	if len(ids) > fewReports {
+		return false, nil
+	}
+	w.add("r.id = ANY (?)", ids)
+	return true, nil
+}
+
+// newestOf merges two lists. Of a report that is in both, it keeps the first list's row.
+func newestOf(first, second []Report) []Report {
+	rows := slices.Concat(first, second)
+	slices.SortStableFunc(rows, func(a, b Report) int { return strings.Compare(b.ID, a.ID) })
+	return slices.CompactFunc(rows, func(a, b Report) bool { return a.ID == b.ID })
+}

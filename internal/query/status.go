@@ -1,0 +1,120 @@
+package query
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+	"earshot/internal/store"
+)
+
+// Status is how far behind Earshot is, in the workspaces that a principal can view.
+type Status struct {
+	// Backlog counts the submissions not yet triaged, the oldest of which has waited OldestSeconds.
+	Backlog       int64   `json:"backlog"`
+	OldestSeconds float64 `json:"oldest_seconds"`
+	// JobsParked counts the outbox entries that keep failing.
+	JobsParked int64 `json:"jobs_parked"`
+	// DeliveriesPending includes those that a pause holds back. DeliveriesFailed are the parked ones.
+	DeliveriesPending int64   `json:"deliveries_pending"`
+	DeliveriesFailed  int64   `json:"deliveries_failed"`
+	DeliveriesHeld    int64   `json:"deliveries_held"`
+	Paused            bool    `json:"paused"`
+	Pauses            []Pause `json:"pauses"`
+}
+
+// Pause stops the outbound writes of a workspace, or of all.
+type Pause struct {
+	Workspace string    `json:"workspace"`
+	Actor     string    `json:"actor"`
+	PausedAt  time.Time `json:"paused_at"`
+}
+
+// Delivery is how a problem or bulletin stands with Slack or GitHub.
+type Delivery struct {
+	SubjectID   string               `json:"subject_id"`
+	Workspace   string               `json:"workspace"`
+	Destination domain.Destination   `json:"destination"`
+	State       domain.DeliveryState `json:"state"`
+	Reason      string               `json:"reason"`
+	// Target is the channel or repository, and Ref the message's ts or the issue's number.
+	Target   string     `json:"target"`
+	Ref      string     `json:"ref"`
+	URL      string     `json:"url"`
+	Failures int32      `json:"failures"`
+	RetryAt  *time.Time `json:"retry_at"`
+	// Content is the message or issue as last sent, or as it would be. It holds agents' text.
+	Content json.RawMessage `json:"content"`
+}
+
+// Job is an outbox entry that keeps failing.
+type Job struct {
+	ID        int64      `json:"id"`
+	Workspace string     `json:"workspace"`
+	Job       domain.Job `json:"job"`
+	SubjectID string     `json:"subject_id"`
+	CreatedAt time.Time  `json:"created_at"`
+	Failures  int32      `json:"failures"`
+	Error     string     `json:"error"`
+}
+
+// Parked is what cannot go on until someone fixes its cause: the first MaxLimit of each kind.
+type Parked struct {
+	Deliveries []Delivery `json:"deliveries"`
+	Jobs       []Job      `json:"jobs"`
+}
+
+// Status sums up a workspace, or with "" all that the principal can view.
+func (s *Service) Status(ctx context.Context, p auth.Principal, workspace string) (Status, error) {
+	workspaces, err := scope(p, workspace, domain.RoleViewer)
+	if err != nil {
+		return Status{}, err
+	}
+	n, err := s.db.StatusCounts(ctx, domain.ParkedAfter, workspaces)
+	if err != nil {
+		return Status{}, fmt.Errorf("count waiting work: %w", err)
+	}
+	pauses, err := s.db.PauseList(ctx, workspaces)
+	if err != nil {
+		return Status{}, fmt.Errorf("list pauses: %w", err)
+	}
+	return Status{
+		Backlog: n.Backlog, OldestSeconds: n.OldestSeconds, JobsParked: n.JobsParked,
+		DeliveriesPending: n.Pending, DeliveriesFailed: n.Failed, DeliveriesHeld: n.Held,
+		Paused: len(pauses) > 0, Pauses: convert(pauses, func(row store.Pause) Pause { return Pause(row) }),
+	}, nil
+}
+
+// Parked lists the parked deliveries and outbox entries of a workspace, or with "" of all that the principal can view.
+func (s *Service) Parked(ctx context.Context, p auth.Principal, workspace string) (Parked, error) {
+	workspaces, err := scope(p, workspace, domain.RoleViewer)
+	if err != nil {
+		return Parked{}, err
+	}
+	deliveries, err := s.db.ParkedDeliveryList(ctx, workspaces, MaxLimit)
+	if err != nil {
+		return Parked{}, fmt.Errorf("list parked deliveries: %w", err)
+	}
+	jobs, err := s.db.ParkedJobList(ctx, domain.ParkedAfter, workspaces, MaxLimit)
+	if err != nil {
+		return Parked{}, fmt.Errorf("list parked jobs: %w", err)
+	}
+	return Parked{
+		Deliveries: convert(deliveries, deliveryOf),
+		Jobs:       convert(jobs, func(row store.ParkedJobListRow) Job { return Job(row) }),
+	}, nil
+}
+
+func deliveryOf(d store.Delivery) Delivery {
+	target := d.Target
+	if target == "" {
+		target = d.RoutedTo
+	}
+	return Delivery{
+		SubjectID: d.SubjectID, Workspace: d.Workspace, Destination: d.Destination, State: d.State, Reason: d.Reason,
+		Target: target, Ref: d.Ref, URL: d.URL, Failures: d.Failures, RetryAt: d.RetryAt, Content: d.Content,
+	}
+}

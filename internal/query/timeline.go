@@ -1,0 +1,99 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+	"earshot/internal/store"
+)
+
+// maxTimeline is how many of its latest events a report or problem shows.
+const maxTimeline = 200
+
+// Entry is one line of a timeline or of the audit log. It never quotes an agent.
+type Entry struct {
+	At   time.Time        `json:"at"`
+	Kind domain.EventKind `json:"kind"`
+	// Actor is empty for what Earshot did by itself.
+	Actor     string `json:"actor"`
+	Detail    string `json:"detail"`
+	Workspace string `json:"workspace"`
+	ProblemID string `json:"problem_id,omitempty"`
+	ReportID  string `json:"report_id,omitempty"`
+}
+
+func entryOf(e store.Event) Entry {
+	return Entry{At: e.At, Kind: e.Kind, Actor: e.Actor, Detail: e.Detail, Workspace: e.Workspace, ProblemID: e.ProblemID, ReportID: e.ReportID}
+}
+
+// timeline puts events, which come latest first, and derived entries in the order that they happened.
+func timeline(events []store.Event, derived ...Entry) []Entry {
+	entries := convert(events, entryOf)
+	slices.Reverse(entries)
+	entries = slices.Insert(entries, 0, derived...)
+	slices.SortStableFunc(entries, func(a, b Entry) int { return a.At.Compare(b.At) })
+	return entries
+}
+
+// ownEntries tells what a report's columns record, which spares intake and triage two rows for each report.
+func ownEntries(r *store.Report, duplicate bool) []Entry {
+	entry := func(at time.Time, kind domain.EventKind, sentences ...string) Entry {
+		detail := strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
+		return Entry{At: at, Kind: kind, Detail: detail, Workspace: r.Workspace, ReportID: r.ID}
+	}
+	entries := []Entry{entry(r.ReceivedAt, domain.EventReceived, fmt.Sprintf("Received by %s.", r.Via))}
+	if r.TriagedAt == nil || r.Assessment == nil {
+		return entries
+	}
+	gravity := "Not critical, so it alerts nobody by itself."
+	if r.Criticality > domain.NotCritical {
+		gravity = fmt.Sprintf("Critical (%s).", r.Criticality.Basis())
+	}
+	var placed string
+	switch {
+	case r.ProblemID == nil:
+		placed = "It was rejected, and joined no problem. " + r.RejectionReason
+	case duplicate:
+		placed = fmt.Sprintf("It is a duplicate in %s, and a problem alerts once, not for each report.", *r.ProblemID)
+	default:
+		placed = fmt.Sprintf("It is the first report of %s.", *r.ProblemID)
+	}
+	return append(entries, entry(*r.TriagedAt, domain.EventTriaged,
+		fmt.Sprintf("Scores %.2f.", r.Score), gravity, r.Assessment.CriticalReason, placed))
+}
+
+// Audit lists what operators did, latest first, to admins. It reads the filter's Workspace, Limit and Cursor.
+func (s *Service) Audit(ctx context.Context, p auth.Principal, f Filter) (Page[Entry], error) {
+	workspaces, err := scope(p, f.Workspace, domain.RoleAdmin)
+	if err != nil {
+		return Page[Entry]{}, err
+	}
+	before, err := serialCursor(f.Cursor)
+	if err != nil {
+		return Page[Entry]{}, err
+	}
+	events, err := s.db.AuditList(ctx, workspaces, before, int32(f.limit()+1))
+	if err != nil {
+		return Page[Entry]{}, fmt.Errorf("read the audit log: %w", err)
+	}
+	page := pageOf(events, f.limit(), func(last store.Event) string { return strconv.FormatInt(last.ID, 10) })
+	return Page[Entry]{Data: convert(page.Data, entryOf), NextCursor: page.NextCursor}, nil
+}
+
+func serialCursor(cursor string) (int64, error) {
+	if cursor == "" {
+		return math.MaxInt64, nil
+	}
+	id, err := strconv.ParseInt(cursor, 10, 64)
+	if err != nil {
+		return 0, errCursor
+	}
+	return id, nil
+}
