@@ -22,6 +22,7 @@ func (l *loader) check() {
 	checkEnum(l, "discovery.schema_version", &c.Discovery.SchemaVersion, []string{"1.0", "1.1"})
 	l.checkPublishing(c.Publishing)
 	l.checkWorkspaces()
+	l.checkOIDC()
 	l.explainIntegrations()
 }
 

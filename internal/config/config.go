@@ -16,6 +16,7 @@ type Config struct {
 	Redact         Redact         `yaml:"redact"`
 	RetentionDays  int            `yaml:"retention_days"`
 	Discovery      Discovery      `yaml:"discovery"`
+	OIDC           OIDC           `yaml:"oidc"`
 	// EvidenceTimeout is how long a request for evidence stays open.
 	EvidenceTimeout time.Duration `yaml:"evidence_timeout"`
 	Publishing      Publishing    `yaml:"publishing"`

@@ -19,6 +19,7 @@ func Default() *Config {
 			Tokens: Budget{SubmissionsPerHour: 10_000, ObservationsPerHour: 30_000},
 		},
 		RetentionDays: 90,
+		OIDC:          OIDC{GroupsClaim: "groups"},
 		Discovery: Discovery{
 			SchemaVersion: "1.1",
 			Name:          "Earshot",

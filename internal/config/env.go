@@ -13,6 +13,7 @@ type Env struct {
 	Temporal    TemporalEnv
 	Slack       SlackEnv
 	GitHub      GitHubEnv
+	OIDC        OIDCEnv
 }
 
 // TemporalEnv reaches an outside Temporal. With no address the embedded one runs.

@@ -41,6 +41,7 @@ func (l *loader) readEnv() {
 	l.readTemporal(&env.Temporal)
 	l.readSlack(&env.Slack)
 	l.readGitHub(&env.GitHub)
+	l.readOIDC(&env.OIDC)
 }
 
 func (l *loader) readTemporal(t *TemporalEnv) {

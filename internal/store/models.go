@@ -129,6 +129,10 @@ type Exemplar struct {
 	Fingerprint  string
 }
 
+type FirstStart struct {
+	Workspace string
+}
+
 type IdempotencyKey struct {
 	KeyHash      []byte
 	Workspace    string
@@ -302,6 +306,14 @@ type Repository struct {
 	ChangedAt  time.Time
 }
 
+type Session struct {
+	Hash      []byte
+	Workspace string
+	IsLink    bool
+	Sealed    []byte
+	ExpiresAt time.Time
+}
+
 type Suggestion struct {
 	ProblemID string
 	OtherID   string
@@ -334,4 +346,46 @@ type ToolFiling struct {
 	Verified   bool
 	ReceiptID  string
 	At         time.Time
+}
+
+type TrendChange struct {
+	Workspace    string
+	At           time.Time
+	Reports      int16
+	Observations int16
+	Criticality  domain.Criticality
+	Operation    string
+	Category     domain.Category
+	Agent        string
+}
+
+type TrendHour struct {
+	Hour         time.Time
+	Workspace    string
+	Reports      int32
+	Claimed      int32
+	Verified     int32
+	Observations int32
+}
+
+type TrendPart struct {
+	Hour      time.Time
+	Workspace string
+	Dimension string
+	Value     string
+	Reports   int32
+}
+
+type TrendSpan struct {
+	Days      int32
+	Workspace string
+	Since     time.Time
+}
+
+type TrendTotal struct {
+	Days      int32
+	Workspace string
+	Dimension string
+	Value     string
+	Reports   int32
 }

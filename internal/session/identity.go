@@ -1,0 +1,54 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"earshot/internal/auth"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+)
+
+// Identity is what an OpenID provider said of a person.
+type Identity struct {
+	Issuer  string `json:"issuer"`
+	Subject string `json:"subject"`
+	// Email is empty unless the provider has verified it.
+	Email  string   `json:"email,omitempty"`
+	Groups []string `json:"groups,omitempty"`
+}
+
+// Name is the actor in the audit log. The prefix keeps a subject from posing as a token or an address.
+func (id *Identity) Name() string { return cmp.Or(id.Email, "oidc:"+id.Subject) }
+
+// principal gives the identity, in each workspace, the highest role of the grants that it matches.
+func (id *Identity) principal(cfg *config.Config) (auth.Principal, error) {
+	if id.Issuer != cfg.Env.OIDC.Issuer {
+		return auth.Principal{}, auth.ErrUnauthorized
+	}
+	p := auth.Principal{Name: id.Name(), Roles: map[string]domain.Role{}}
+	for _, grant := range cfg.OIDC.Roles {
+		if id.matches(grant) && !p.Can(grant.Workspace, grant.Role) {
+			p.Roles[grant.Workspace] = grant.Role
+		}
+	}
+	if len(p.Roles) == 0 {
+		return auth.Principal{}, ErrNoRole
+	}
+	return p, nil
+}
+
+// matches relies on the settings' check that a grant names exactly one of its four holders.
+func (id *Identity) matches(grant config.RoleGrant) bool {
+	switch {
+	case grant.Email != "":
+		return strings.ToLower(id.Email) == grant.Email
+	case grant.Domain != "":
+		return strings.HasSuffix(strings.ToLower(id.Email), "@"+grant.Domain)
+	case grant.Group != "":
+		return slices.Contains(id.Groups, grant.Group)
+	default:
+		return id.Subject == grant.Subject
+	}
+}
