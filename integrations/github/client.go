@@ -105,8 +105,11 @@ func (c *Client) do(ctx context.Context, r request, out any) (reply, error) {
 		return reply{}, err
 	}
 	got, err := c.send(ctx, bearer(g.token), r, out)
-	if got.status == http.StatusUnauthorized {
+	// After a 404, the repository may belong to another installation.
+	if got.status == http.StatusUnauthorized || got.status == http.StatusNotFound {
 		c.app.forget(r.repo)
+	}
+	if got.status == http.StatusUnauthorized {
 		return got, &domain.Failure{Class: domain.FailureRetry, Cause: "GitHub refused the App's installation token; a new one will be fetched"}
 	}
 	return got, err

@@ -22,11 +22,11 @@ type quote struct {
 }
 
 // quotes renders the report's texts and then the later attachments, within the given bytes. Every block is
-// shown. Attachments answer an operator's request, so they have first call on two thirds of the room.
+// shown. Attachments answer an operator's request, so they have first call on three quarters of the room.
 func quotes(card domain.Card, room int) string {
 	filed, later := filedQuotes(card.Report), laterQuotes(card)
 	room -= quoteFrame * (len(filed) + len(later))
-	room -= share(later, max(room*2/3, room-size(filed)))
+	room -= share(later, max(room*3/4, room-size(filed)))
 	share(filed, room)
 
 	var blocks []string
