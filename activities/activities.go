@@ -1,0 +1,18 @@
+// Package activities holds the steps that workflows take. Each takes ids, reads what it needs from
+// Postgres, and is safe to run twice.
+package activities
+
+import (
+	"earshot/activities/delivery"
+	"earshot/internal/config"
+	"earshot/internal/pipeline"
+	"earshot/internal/store"
+)
+
+// Activities holds what the steps need. Every exported method is an activity.
+type Activities struct {
+	DB        *store.DB
+	Config    *config.Live
+	Pipeline  *pipeline.Pipeline
+	Publisher *delivery.Publisher
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net"
+
+	"github.com/labstack/echo/v4"
+
+	"earshot/api/agent"
+	"earshot/internal/auth"
+	"earshot/internal/datadir"
+	"earshot/internal/intake"
+)
+
+func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener) (err error) {
+	env := s.cfg.Get().Env
+	adminToken := string(env.AdminToken)
+	if adminToken == "" {
+		if adminToken, err = datadir.AdminToken(env.DataDir); err != nil {
+			return err
+		}
+	}
+	if err := datadir.SetURL(env.DataDir, localURL(listener.Addr().String())); err != nil {
+		slog.Warn("the command line on this machine will need --url", "error", err)
+	}
+
+	tokens := auth.New(s.db, s.hub, adminToken)
+	submissions := intake.New(s.db, s.cfg, s.hub)
+	s.background(submissions.Run)
+	agent.Register(e, submissions, tokens, s.cfg)
+	return s.greet()
+}

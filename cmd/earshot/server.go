@@ -1,0 +1,170 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"earshot/api"
+	"earshot/integrations/github"
+	"earshot/integrations/slack"
+	"earshot/internal/config"
+	"earshot/internal/embedded/postgres"
+	"earshot/internal/notify"
+	"earshot/internal/routing"
+	"earshot/internal/store"
+	"earshot/worker"
+)
+
+// server wires one process together.
+type server struct {
+	role role
+	load func() (*config.Config, error)
+	out  io.Writer
+
+	cfg         *config.Live
+	databaseURL string
+	db          *store.DB
+	hub         *notify.Hub
+	router      *routing.Router
+	// The clients are nil when their service is not set up.
+	slack  *slack.Client
+	github *github.Client
+	worker *worker.Worker
+
+	// jobs run until the process is told to stop. Then the closers run, last first.
+	jobs    []func(context.Context) error
+	closers []func() error
+}
+
+func (s *server) run(ctx context.Context) (err error) {
+	defer func() {
+		for _, closer := range slices.Backward(s.closers) {
+			err = errors.Join(err, closer())
+		}
+	}()
+	listener, err := s.listen()
+	if err != nil {
+		return err
+	}
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	if s.role != roleAPI {
+		if err := s.setUpWorker(ctx); err != nil {
+			return err
+		}
+	}
+	e := api.New(s.ready)
+	if s.role != roleWorker {
+		if err := s.setUpAPI(ctx, e, listener); err != nil {
+			return err
+		}
+	}
+	s.jobs = append(s.jobs, func(ctx context.Context) error { return api.Serve(ctx, e, listener) })
+	slog.Info("serving", "role", s.role, "address", listener.Addr().String(), "version", version)
+
+	group, ctx := errgroup.WithContext(ctx)
+	for _, job := range s.jobs {
+		group.Go(func() error { return job(ctx) })
+	}
+	return group.Wait()
+}
+
+// listen reads the settings and takes the port, so that a mistake in either shows before anything is started.
+func (s *server) listen() (net.Listener, error) {
+	cfg, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range cfg.Warnings(os.Environ()) {
+		slog.Warn(warning)
+	}
+	listener, err := net.Listen("tcp", cfg.Env.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w: set EARSHOT_LISTEN to another address", err)
+	}
+	if strings.HasSuffix(cfg.Env.PublicURL, ":0") {
+		cfg.Env.PublicURL = localURL(listener.Addr().String())
+	}
+	s.cfg = config.NewLive(cfg)
+	s.background(func(ctx context.Context) { s.cfg.Watch(ctx, s.load) })
+	return listener, nil
+}
+
+// connect reaches what both roles use.
+func (s *server) connect(ctx context.Context) (err error) {
+	env := s.cfg.Get().Env
+	if s.databaseURL = string(env.DatabaseURL); s.databaseURL == "" {
+		if err := s.startPostgres(ctx, env.DataDir); err != nil {
+			return err
+		}
+	}
+	if s.db, err = s.openStore(ctx); err != nil {
+		return err
+	}
+	s.hub, s.router = notify.NewHub(s.db.Pool), routing.New(s.cfg)
+	s.background(s.hub.Run)
+
+	timeout := s.cfg.Get().Publishing.Timeout
+	if env.Slack.BotToken != "" {
+		s.slack = slack.New(slack.Options{Token: string(env.Slack.BotToken), APIURL: env.Slack.APIURL, Timeout: timeout})
+	}
+	if env.GitHub.Token != "" || env.GitHub.AppID != 0 {
+		s.github, err = github.New(github.Options{
+			Token: string(env.GitHub.Token), AppID: env.GitHub.AppID, AppKey: string(env.GitHub.AppKey),
+			APIURL: env.GitHub.APIURL, Timeout: timeout,
+		})
+	}
+	return err
+}
+
+func (s *server) startPostgres(ctx context.Context, dataDir string) error {
+	cluster, err := postgres.Start(ctx, dataDir)
+	if errors.Is(err, postgres.ErrInUse) && s.role != roleAll {
+		// The other role, on the same machine, runs it.
+		s.databaseURL, err = postgres.RunningURL(ctx, dataDir)
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("start the embedded Postgres: %w", err)
+	}
+	s.databaseURL, s.closers = cluster.URL(), append(s.closers, cluster.Stop)
+	return nil
+}
+
+func (s *server) openStore(ctx context.Context, settings ...store.Setting) (*store.DB, error) {
+	db, err := store.Open(ctx, s.databaseURL, settings...)
+	if err != nil && s.cfg.Get().Env.DatabaseURL != "" {
+		return nil, fmt.Errorf("EARSHOT_DATABASE_URL: %w", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, func() error { db.Close(); return nil })
+	return db, nil
+}
+
+func (s *server) background(job func(context.Context)) {
+	s.jobs = append(s.jobs, func(ctx context.Context) error { job(ctx); return nil })
+}
+
+// ready leaves an outside Temporal out when the process also serves the API:
+// intake goes on without Temporal, and a load balancer must not take it away.
+func (s *server) ready(ctx context.Context) error {
+	if err := s.db.Pool.Ping(ctx); err != nil {
+		return errors.New("the database does not answer")
+	}
+	if s.role == roleWorker || s.role == roleAll && s.cfg.Get().Env.Temporal.Address == "" {
+		return s.worker.Ready(ctx)
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"earshot/activities"
+	"earshot/activities/delivery"
+	"earshot/internal/embedded/temporal"
+	"earshot/internal/pipeline"
+	"earshot/internal/store"
+	"earshot/worker"
+)
+
+func (s *server) setUpWorker(ctx context.Context) error {
+	env := s.cfg.Get().Env.Temporal
+	quiet := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if env.Address == "" {
+		embedded, err := temporal.Start(ctx, temporal.Options{DatabaseURL: s.databaseURL, Namespace: env.Namespace, Logger: quiet})
+		if err != nil {
+			return fmt.Errorf("start the embedded Temporal: %w", err)
+		}
+		env.Address, s.closers = embedded.Address(), append(s.closers, embedded.Stop)
+		slog.Info("embedded Temporal is running", "address", env.Address, "namespace", env.Namespace)
+	}
+	client, err := worker.NewClient(env, quiet)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, func() error { client.Close(); return nil })
+
+	// The worker has its own pool, so that a backlog never keeps intake waiting for a connection.
+	db, err := s.openStore(ctx, store.IndexPlans)
+	if err != nil {
+		return err
+	}
+	s.worker = worker.New(client, s.hub, &activities.Activities{
+		DB:        db,
+		Config:    s.cfg,
+		Pipeline:  pipeline.New(db, s.cfg, s.router),
+		Publisher: delivery.New(db, s.cfg, s.router, s.slack, s.github),
+	})
+	s.jobs = append(s.jobs, s.worker.Run)
+	return nil
+}

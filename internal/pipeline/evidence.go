@@ -1,0 +1,174 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"earshot/internal/domain"
+	"earshot/internal/problems"
+	"earshot/internal/redact"
+	"earshot/internal/store"
+	"earshot/internal/triage"
+)
+
+const longestAsk = 2000
+
+// askOnArrival passes on an operator's standing request, or asks a thin founder for what it lacks.
+func (p *Pipeline) askOnArrival(r *store.Report, problem *problems.Change, now time.Time) {
+	if !r.Via.CanAttach() || len(r.Body.Evidence) >= domain.MaxEvidence {
+		return
+	}
+	if problem.EvidenceRequest.OpenAt(now) {
+		r.EvidenceRequest = problem.EvidenceRequest
+		return
+	}
+	if problem.FounderID == r.ID && r.Category.IsDefect() && r.Score < domain.ActionableScore {
+		message, types := triage.MissingEvidence(r.Body, *r.Assessment)
+		r.EvidenceRequest = p.newRequest(message, types, now)
+		problem.Record(problems.Event{Kind: domain.EventEvidenceRequested, Detail: message, ReportID: r.ID})
+	}
+}
+
+func (p *Pipeline) newRequest(message string, types []domain.EvidenceType, now time.Time) *domain.EvidenceRequest {
+	return &domain.EvidenceRequest{
+		Message: message, Types: append([]domain.EvidenceType{}, types...),
+		ExpiresAt: now.Add(p.cfg.Get().EvidenceTimeout).UTC().Truncate(time.Millisecond),
+	}
+}
+
+// RequestEvidence opens a request on a triaged report. It does nothing for a report that cannot be asked.
+func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.EvidenceAsk) (waits domain.Waits, err error) {
+	err = p.db.InTx(ctx, func(q *store.Queries) error {
+		r, problem, err := problems.LockReport(ctx, q, id)
+		if store.IsNotFound(err) {
+			return q.FinishEntriesOf(ctx, []string{id})
+		}
+		if err != nil {
+			return err
+		}
+		ask, err := p.cleanAsk(ask, &r)
+		if err != nil {
+			return err
+		}
+		fresh, err := isFresh(ctx, q, &r, ask)
+		if err != nil {
+			return err
+		}
+		if fresh && problem != nil && r.RejectedAt == nil && len(r.Body.Evidence) < domain.MaxEvidence {
+			r.EvidenceRequest = p.newRequest(ask.Message, ask.Types, time.Now())
+			if problem.Status == domain.StatusOpen {
+				problem.Status = domain.StatusReviewed
+			}
+			problem.LastAction = "Evidence requested by " + ask.Actor
+			problem.Record(problems.Event{
+				Kind: domain.EventEvidenceRequested, Actor: ask.Actor, Detail: ask.Message, ReportID: id, Announce: true,
+			})
+		}
+		waits, err = saveReport(ctx, q, &r, problem, "")
+		return err
+	})
+	return waits, err
+}
+
+// cleanAsk does for a signal from Temporal's own tools what the operator API has done for its own.
+func (p *Pipeline) cleanAsk(ask domain.EvidenceAsk, r *store.Report) (domain.EvidenceAsk, error) {
+	redactor, err := redact.For(p.cfg.Get().Redact.Patterns)
+	if err != nil {
+		return ask, fmt.Errorf("prepare redaction: %w", err)
+	}
+	ask.Actor = cmp.Or(domain.Shorten(ask.Actor, longestAsk), "a Temporal signal")
+	ask.Message = domain.Shorten(redactor.Text(strings.TrimSpace(strings.ReplaceAll(ask.Message, "\x00", ""))), longestAsk)
+	asked := ask.Types
+	ask.Types = nil
+	for _, name := range asked {
+		if t := domain.EvidenceType(strings.ToLower(string(name))); slices.Contains(domain.EvidenceTypes, t) && !slices.Contains(ask.Types, t) {
+			ask.Types = append(ask.Types, t)
+		}
+	}
+	if ask.Message == "" {
+		message, types := triage.MissingEvidence(r.Body, score(r).Assessment)
+		if ask.Message = message; len(ask.Types) == 0 {
+			ask.Types = types
+		}
+	}
+	return ask, nil
+}
+
+// isFresh tells a new request from a signal that was delivered twice, or an activity that ran twice.
+func isFresh(ctx context.Context, q *store.Queries, r *store.Report, ask domain.EvidenceAsk) (bool, error) {
+	if ask.Entry == 0 {
+		return !r.EvidenceRequest.OpenAt(time.Now()) || r.EvidenceRequest.Message != ask.Message, nil
+	}
+	finished, err := q.FinishEntry(ctx, ask.Entry, r.ID)
+	if err != nil {
+		return false, fmt.Errorf("finish outbox entry: %w", err)
+	}
+	return finished > 0, nil
+}
+
+// revisit applies what has happened to a report since it was triaged.
+func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, scored domain.Scored) (domain.Waits, error) {
+	r, problem, err := problems.LockReport(ctx, q, id)
+	if store.IsNotFound(err) {
+		return domain.Waits{}, q.FinishEntriesOf(ctx, []string{id})
+	}
+	if err != nil {
+		return domain.Waits{}, err
+	}
+	counted := problem != nil && r.RejectedAt == nil
+	switch added := scored.Evidence - int(r.AssessedEvidence); {
+	case added > 0:
+		was := r.Score
+		assess(&r, scored)
+		if counted {
+			if err := p.weighEvidence(ctx, q, &r, problem, added, was); err != nil {
+				return domain.Waits{}, err
+			}
+		}
+		r.EvidenceRequest = nil
+	case r.EvidenceRequest != nil && !r.EvidenceRequest.OpenAt(time.Now()):
+		r.EvidenceRequest = nil
+		if counted {
+			problem.Record(problems.Event{Kind: domain.EventEvidenceLapsed, Detail: "The request for evidence went unanswered.", ReportID: id})
+		}
+	}
+	return saveReport(ctx, q, &r, problem, "")
+}
+
+func (p *Pipeline) weighEvidence(ctx context.Context, q *store.Queries, r *store.Report, problem *problems.Change, added int, was float64) error {
+	problem.Weigh(r)
+	answered := r.EvidenceRequest != nil
+	if answered && problem.EvidenceRequest != nil && problem.EvidenceRequest.Message == r.EvidenceRequest.Message {
+		problem.EvidenceRequest = nil
+	}
+	var types []string
+	for _, e := range r.Body.Evidence[int(r.AssessedEvidence)-added : r.AssessedEvidence] {
+		if !slices.Contains(types, string(e.Type)) {
+			types = append(types, string(e.Type))
+		}
+	}
+	// Anyone can attach, so only an answer to a request is worth a message of its own.
+	problem.Record(problems.Event{
+		Kind: domain.EventEvidenceAttached, ReportID: r.ID, Announce: answered,
+		Detail: fmt.Sprintf("The agent attached %s. The report's score went from %.2f to %.2f.", strings.Join(types, ", "), was, r.Score),
+	})
+	// Attachments never change what a problem attracts, but they may show that the report belongs elsewhere.
+	it := p.describe(r.ID, r.Origin, r.Body, r.Gateway, r.ReceivedAt)
+	found, err := p.index.Find(ctx, q, it.pool, it.doc)
+	if err != nil {
+		return fmt.Errorf("look for a better problem: %w", err)
+	}
+	if found.ProblemID == "" {
+		return nil
+	}
+	for _, similar := range found.Similar {
+		if similar.ProblemID == found.ProblemID {
+			found.Bridge = append(found.Bridge, similar)
+		}
+	}
+	return suggestMerges(ctx, q, problem, found)
+}

@@ -1,0 +1,79 @@
+package worker
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"earshot/internal/config"
+	"earshot/workflows"
+)
+
+// historyRetention is short because Postgres holds everything that lasts.
+const historyRetention = 72 * time.Hour
+
+// NewClient returns a client that connects when first used.
+func NewClient(env config.TemporalEnv, logger *slog.Logger) (client.Client, error) {
+	options := client.Options{HostPort: env.Address, Namespace: env.Namespace, Logger: log.NewStructuredLogger(logger)}
+	switch {
+	case env.APIKey != "":
+		options.Credentials = client.NewAPIKeyStaticCredentials(string(env.APIKey))
+	case env.TLSCert != "":
+		pair, err := tls.X509KeyPair([]byte(env.TLSCert), []byte(env.TLSKey))
+		if err != nil {
+			return nil, fmt.Errorf("read EARSHOT_TEMPORAL_TLS_CERT and EARSHOT_TEMPORAL_TLS_KEY: %w", err)
+		}
+		options.Credentials = client.NewMTLSCredentials(pair)
+	}
+	temporal, err := client.NewLazyClient(options)
+	if err != nil {
+		return nil, fmt.Errorf("set up the Temporal client: %w", err)
+	}
+	return temporal, nil
+}
+
+// ensureNamespace creates the namespace on a new self-hosted cluster.
+func (w *Worker) ensureNamespace(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	service, name := w.temporal.WorkflowService(), w.cfg.Get().Env.Temporal.Namespace
+	_, err := service.DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: name})
+	var missing *serviceerror.NamespaceNotFound
+	if !errors.As(err, &missing) {
+		return err
+	}
+	if _, err := service.RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{
+		Namespace: name, WorkflowExecutionRetentionPeriod: durationpb.New(historyRetention),
+	}); err != nil {
+		return fmt.Errorf("create the namespace %q, which EARSHOT_TEMPORAL_NAMESPACE names: %w", name, err)
+	}
+	return nil
+}
+
+// start begins a workflow on this very worker, which saves a round through the task queue.
+func (w *Worker) start(ctx context.Context, id string, definition, input any) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	_, err := w.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: id, TaskQueue: workflows.TaskQueue, EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: true,
+	}, definition, input)
+	return err
+}
+
+// signal reaches a workflow, starting it again if it has ended.
+func (w *Worker) signal(ctx context.Context, id, name string, payload, definition, input any) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	_, err := w.temporal.SignalWithStartWorkflow(ctx, id, name, payload,
+		client.StartWorkflowOptions{ID: id, TaskQueue: workflows.TaskQueue}, definition, input)
+	return err
+}

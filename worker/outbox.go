@@ -1,0 +1,136 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"golang.org/x/sync/semaphore"
+
+	"earshot/internal/domain"
+	"earshot/internal/store"
+	"earshot/workflows"
+)
+
+const (
+	// What is in flight is bounded, so that a backlog waits in Postgres, where it is ordered and can be seen.
+	reportsInFlight = 24
+	reportsPerClaim = 8
+	// entryLease is how long an entry may take before it is dispatched again.
+	entryLease = 15 * time.Second
+
+	observationsPerBatch = 1000
+	// observationPause lets a trickle of observations gather into a batch.
+	observationPause = 100 * time.Millisecond
+)
+
+// reportDispatcher starts and signals reports' workflows.
+type reportDispatcher struct {
+	*Worker
+	slots *semaphore.Weighted
+	// failure is the latest error from Temporal that dispatch has not yet reported.
+	failure atomic.Pointer[error]
+}
+
+func newReportDispatcher(w *Worker) *reportDispatcher {
+	return &reportDispatcher{Worker: w, slots: semaphore.NewWeighted(reportsInFlight)}
+}
+
+func (d *reportDispatcher) dispatch(ctx context.Context) (time.Duration, error) {
+	if err := d.failure.Swap(nil); err != nil {
+		return 0, *err
+	}
+	if err := d.slots.Acquire(ctx, reportsPerClaim); err != nil {
+		return 0, err
+	}
+	entries, err := d.db.ClaimOutbox(ctx, entryLease, reportsPerClaim, false)
+	d.slots.Release(int64(reportsPerClaim - len(entries)))
+	if err != nil {
+		return 0, fmt.Errorf("claim outbox entries: %w", err)
+	}
+	for _, entry := range entries {
+		go d.see(ctx, entry)
+	}
+	if len(entries) == reportsPerClaim {
+		return 0, nil
+	}
+	return poll, nil
+}
+
+// see hands an entry to Temporal, and keeps its slot until the report's receipt has changed.
+func (d *reportDispatcher) see(ctx context.Context, entry store.ClaimOutboxRow) {
+	defer d.slots.Release(1)
+	done, cancel := d.hub.Subscribe(entry.SubjectID)
+	defer cancel()
+	if err := d.send(ctx, entry); err != nil {
+		d.failure.Store(&err)
+		d.giveBack(ctx, entry.ID)
+		return
+	}
+	select {
+	case <-done:
+	case <-ctx.Done():
+	case <-time.After(callTimeout):
+	}
+}
+
+func (d *reportDispatcher) send(ctx context.Context, entry store.ClaimOutboxRow) error {
+	id, input := workflows.ReportID(entry.SubjectID), workflows.ReportInput{ID: entry.SubjectID}
+	if entry.Job == domain.JobTriage {
+		if err := d.start(ctx, id, workflows.Report, input); !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+			return err
+		}
+		// The running workflow may be ahead of a database that was restored, so have it look.
+		entry.Job = domain.JobWake
+	}
+	if entry.Payload != nil {
+		entry.Payload.Entry = entry.ID
+	}
+	return d.signal(ctx, id, string(entry.Job), entry.Payload, workflows.Report, input)
+}
+
+// giveBack ends claims early. Should that fail, they lapse anyway.
+func (w *Worker) giveBack(ctx context.Context, ids ...int64) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), poll)
+	defer cancel()
+	_ = w.db.ReleaseOutbox(ctx, ids)
+}
+
+// dispatchObservations runs one batch's workflow to its end.
+func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error) {
+	entries, err := w.db.ClaimOutbox(ctx, entryLease, observationsPerBatch, true)
+	if err != nil {
+		return 0, fmt.Errorf("claim outbox entries: %w", err)
+	}
+	if len(entries) == 0 {
+		// Every report notifies the same topic, so looking again at once would be a query for each.
+		return poll, sleep(ctx, observationPause)
+	}
+	var input workflows.ObservationsInput
+	var claimed []int64
+	for _, entry := range entries {
+		input.IDs, claimed = append(input.IDs, entry.SubjectID), append(claimed, entry.ID)
+	}
+	id := workflows.ObservationsID(input.IDs[0])
+	if err := w.start(ctx, id, workflows.Observations, input); err != nil {
+		w.giveBack(ctx, claimed...)
+		return 0, err
+	}
+	waitCtx, cancel := context.WithTimeout(ctx, entryLease)
+	defer cancel()
+	if err := w.temporal.GetWorkflow(waitCtx, id, "").Get(waitCtx, nil); err != nil || len(entries) == observationsPerBatch {
+		return 0, err
+	}
+	return 0, sleep(ctx, observationPause)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,60 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"earshot/workflows"
+)
+
+// schedule is a maintenance workflow that takes no input, and how often it runs.
+type schedule struct {
+	id         string
+	every      time.Duration
+	definition any
+}
+
+func (w *Worker) schedules() []schedule {
+	return []schedule{}
+}
+
+// keepSchedules makes Temporal's Schedules match the settings, also on a Temporal that was replaced by an empty one.
+func (w *Worker) keepSchedules(ctx context.Context) (time.Duration, error) {
+	if err := w.ensureNamespace(ctx); err != nil {
+		return 0, err
+	}
+	for _, s := range w.schedules() {
+		if err := w.keepSchedule(ctx, s); err != nil {
+			return 0, fmt.Errorf("schedule %s: %w", s.id, err)
+		}
+	}
+	return time.Minute, nil
+}
+
+func (w *Worker) keepSchedule(ctx context.Context, s schedule) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	spec := client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{Every: s.every}}}
+	_, err := w.temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
+		ID: s.id, Spec: spec, TriggerImmediately: true, CatchupWindow: max(s.every, time.Minute),
+		Action: &client.ScheduleWorkflowAction{ID: s.id, Workflow: s.definition, TaskQueue: workflows.TaskQueue},
+	})
+	if !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
+		return err
+	}
+	return w.temporal.ScheduleClient().GetHandle(ctx, s.id).Update(ctx, client.ScheduleUpdateOptions{
+		DoUpdate: func(in client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+			current := in.Description.Schedule
+			if len(current.Spec.Intervals) == 1 && current.Spec.Intervals[0].Every == s.every {
+				return nil, temporal.ErrSkipScheduleUpdate
+			}
+			current.Spec = &spec
+			return &client.ScheduleUpdate{Schedule: &current}, nil
+		},
+	})
+}

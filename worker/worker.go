@@ -1,0 +1,130 @@
+// Package worker runs Earshot's side of Temporal: the worker itself, the dispatchers that turn rows
+// in Postgres into workflows and signals, and the sweeps behind them.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	sdkworker "go.temporal.io/sdk/worker"
+
+	"earshot/activities"
+	"earshot/internal/config"
+	"earshot/internal/notify"
+	"earshot/internal/store"
+	"earshot/workflows"
+)
+
+const (
+	// poll stands behind notifications, and finds what has come due by the clock.
+	poll = time.Second
+	// callTimeout bounds one call to Temporal.
+	callTimeout = 5 * time.Second
+	// cachedWorkflows is small because most workflows that stay open wait for days.
+	cachedWorkflows = 256
+)
+
+// Worker is one process's share of the work.
+type Worker struct {
+	db       *store.DB
+	cfg      *config.Live
+	hub      *notify.Hub
+	temporal client.Client
+	steps    *activities.Activities
+	started  atomic.Bool
+}
+
+// New returns a worker that has not started.
+func New(temporal client.Client, hub *notify.Hub, steps *activities.Activities) *Worker {
+	return &Worker{db: steps.DB, cfg: steps.Config, hub: hub, temporal: temporal, steps: steps}
+}
+
+// Run works until the context ends. It waits out a Temporal that is down, at the start or later.
+func (w *Worker) Run(ctx context.Context) error {
+	// The settings may have changed since the last start.
+	if err := errors.Join(w.db.RestPreviews(ctx), w.db.UnparkDeliveries(ctx, "")); err != nil {
+		return fmt.Errorf("refresh deliveries: %w", err)
+	}
+	var loops sync.WaitGroup
+	defer loops.Wait()
+	loops.Go(func() { w.repeat(ctx, "review deliveries", w.reviewDeliveries, notify.Deliveries) })
+	loops.Go(func() { w.repeat(ctx, "sweep", w.sweep) })
+
+	running := w.connect(ctx)
+	if running == nil {
+		return nil
+	}
+	defer running.Stop()
+	w.started.Store(true)
+	reports := newReportDispatcher(w)
+	loops.Go(func() { w.repeat(ctx, "dispatch reports", reports.dispatch, notify.Outbox) })
+	loops.Go(func() { w.repeat(ctx, "dispatch observations", w.dispatchObservations, notify.Outbox) })
+	loops.Go(func() { w.repeat(ctx, "offer lanes", w.offerLanes, notify.Lanes) })
+	loops.Go(func() { w.repeat(ctx, "keep schedules", w.keepSchedules) })
+	<-ctx.Done()
+	return nil
+}
+
+// Ready says why the worker cannot work, or nil.
+func (w *Worker) Ready(ctx context.Context) error {
+	if !w.started.Load() {
+		return errors.New("the worker has not reached Temporal yet")
+	}
+	if _, err := w.temporal.CheckHealth(ctx, nil); err != nil {
+		return fmt.Errorf("reach Temporal: %w", err)
+	}
+	return nil
+}
+
+// connect starts the Temporal worker, trying until it can. It returns nil if the context ends first.
+func (w *Worker) connect(ctx context.Context) (running sdkworker.Worker) {
+	sdkworker.SetStickyWorkflowCacheSize(cachedWorkflows)
+	ctx, connected := context.WithCancel(ctx)
+	defer connected()
+	w.repeat(ctx, "connect to Temporal", func(ctx context.Context) (time.Duration, error) {
+		if err := w.ensureNamespace(ctx); err != nil {
+			return 0, err
+		}
+		candidate := sdkworker.New(w.temporal, workflows.TaskQueue, sdkworker.Options{WorkerStopTimeout: 20 * time.Second})
+		for _, definition := range workflows.All() {
+			candidate.RegisterWorkflow(definition)
+		}
+		candidate.RegisterActivity(w.steps)
+		if err := candidate.Start(); err != nil {
+			return 0, err
+		}
+		running = candidate
+		connected()
+		return 0, nil
+	})
+	return running
+}
+
+// repeat runs a job until the context ends: again after the time that it asks for, or sooner if a
+// topic is notified. A job that keeps failing is logged once a minute.
+func (w *Worker) repeat(ctx context.Context, name string, job func(context.Context) (time.Duration, error), topics ...string) {
+	woken, cancel := w.hub.Subscribe(topics...)
+	defer cancel()
+	var logged time.Time
+	for ctx.Err() == nil {
+		wait, err := job(ctx)
+		early := woken
+		if err != nil && ctx.Err() == nil {
+			if wait, early = poll, nil; time.Since(logged) > time.Minute {
+				logged = time.Now()
+				slog.Warn("cannot "+name+"; trying again", "error", err)
+			}
+		}
+		select {
+		case <-ctx.Done():
+		case <-early:
+		case <-time.After(wait):
+		}
+	}
+}
