@@ -38,6 +38,8 @@ const (
 // Filter narrows a list of reports or problems. Its zero value lists everything but merged and latent problems.
 type Filter struct {
 	Workspace string
+	// Except is a workspace to leave out.
+	Except string
 	// Status matches any of its values.
 	Status   []domain.Status
 	Critical *bool

@@ -114,6 +114,7 @@ func (s *Service) problems(ctx context.Context, w *where, order string, limit in
 func problemConditions(f *Filter, workspaces []string) *where {
 	w := newWhere()
 	w.addScope("p.workspace", workspaces)
+	w.addText("p.workspace <> ?", f.Except)
 	w.addProblemFlags(f)
 	if len(f.Status) > 0 {
 		w.add("p.status = ANY (?)", f.statuses())

@@ -22,7 +22,6 @@ type ReportDetail struct {
 	CriticalReason  string                  `json:"critical_reason"`
 	ScoreParts      []domain.ScorePart      `json:"score_parts"`
 	Hints           []string                `json:"hints"`
-	GroupingReason  string                  `json:"grouping_reason"`
 	Similar         []domain.Similar        `json:"similar"`
 	Gateway         *domain.GatewayRecord   `json:"gateway"`
 	Evidence        []domain.Evidence       `json:"evidence"`
@@ -73,7 +72,7 @@ func reportDetail(listed Report, row *store.Report) ReportDetail {
 		Report: listed, ReceiptID: domain.ReceiptID(row.ID), Origin: row.Origin, Blame: body.Blame,
 		OwnStatus: row.Status, RejectionReason: row.RejectionReason, CriticalReason: assessment.CriticalReason,
 		ScoreParts: orEmpty(assessment.Parts), Hints: orEmpty(assessment.Hints),
-		GroupingReason: row.GroupingReason, Similar: orEmpty(row.Resembles), Gateway: row.Gateway,
+		Similar: orEmpty(row.Resembles), Gateway: row.Gateway,
 		Evidence: orEmpty(row.Body.Evidence), EvidenceRequest: stillOpen(row.EvidenceRequest),
 	}
 }

@@ -33,6 +33,8 @@ type Report struct {
 	Via        domain.Via      `json:"via"`
 	ReceivedAt time.Time       `json:"received_at"`
 	TriagedAt  *time.Time      `json:"triaged_at"`
+	// GroupingReason says why it joined its problem.
+	GroupingReason string `json:"grouping_reason"`
 	// Submission is set on one report, and in a list whose filter says Full.
 	Submission *domain.Submission `json:"submission,omitempty"`
 }
@@ -44,7 +46,7 @@ const (
 	selectReports = `
 SELECT r.id, r.workspace, ` + reportStatus + ` AS status, r.rejected_at IS NOT NULL AS rejected, r.criticality, r.problem_id,
        CASE WHEN r.triaged_at IS NOT NULL THEN r.score END AS score, coalesce(p.founder_id <> r.id, false) AS duplicate,
-       r.title, r.category, r.operation, r.agent, r.source, r.via, r.received_at, r.triaged_at,
+       r.title, r.category, r.operation, r.agent, r.source, r.via, r.received_at, r.triaged_at, r.grouping_reason,
        CASE WHEN @full THEN r.body END AS submission
 FROM %s r LEFT JOIN problems p ON p.id = r.problem_id
 WHERE %s ORDER BY r.id DESC LIMIT %d`
@@ -54,7 +56,7 @@ WHERE %s ORDER BY r.id DESC LIMIT %d`
 	// outbox, and their columns are read from their bodies.
 	untriagedReports = `(
 SELECT o.subject_id AS id, r.workspace, r.status, r.rejected_at, r.criticality, r.problem_id, r.score, r.source, r.via,
-       r.received_at, r.triaged_at, r.body, coalesce(r.body->>'title', '') AS title, coalesce(r.body->>'category', '') AS category,
+       r.received_at, r.triaged_at, r.grouping_reason, r.body, coalesce(r.body->>'title', '') AS title, coalesce(r.body->>'category', '') AS category,
        r.body->>'surface' AS operation, concat(r.body#>>'{agent,vendor}', '/', r.body#>>'{agent,product}') AS agent
 FROM outbox o, LATERAL (SELECT * FROM reports WHERE id = o.subject_id AND triaged_at IS NULL OFFSET 0) r
 WHERE o.job = 'triage')`
@@ -108,6 +110,7 @@ func reportConditions(f *Filter, workspaces []string) *where {
 	w := newWhere()
 	w.args["full"] = f.Full
 	w.addScope("r.workspace", workspaces)
+	w.addText("r.workspace <> ?", f.Except)
 	w.addProblemFlags(f)
 	if len(f.Status) > 0 {
 		w.add(reportStatus+" = ANY (?)", f.statuses())
