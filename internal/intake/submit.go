@@ -11,6 +11,7 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/protocol"
 	"earshot/internal/redact"
+	"earshot/internal/triage"
 )
 
 // Request is a report or an observation, as yet unredacted, and how it came.
@@ -130,7 +131,7 @@ func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 	prefix := domain.ReportPrefix
 	if req.Observation {
 		prefix, e.job = domain.ObservationPrefix, domain.JobObserve
-	} else if isCritical(d) {
+	} else if level, _ := triage.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
 		e.priority = domain.PriorityCritical
 	}
 	id := domain.NewID(prefix, e.at)
@@ -147,10 +148,6 @@ func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 		}
 	}
 	return e, nil
-}
-
-func isCritical(d Draft) bool {
-	return d.Submission.Severity == domain.SeverityCritical
 }
 
 // hashes identifies a request's key and what it said. The gateway's record is left out: a retry may find a newer one.
