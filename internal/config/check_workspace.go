@@ -41,6 +41,7 @@ func (l *loader) checkWorkspaces() {
 	domains, deployments := claims{}, claims{}
 	for i := range c.Workspaces {
 		w, key := &c.Workspaces[i], item("workspaces", i)
+		w.Name = strings.ToLower(w.Name)
 		if len(c.Workspaces) == 1 {
 			w.Name = cmp.Or(w.Name, domain.DefaultWorkspace)
 		} else if len(w.Domains) == 0 {

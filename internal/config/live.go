@@ -56,9 +56,8 @@ func (l *Live) Watch(ctx context.Context, load func() (*Config, error)) {
 		case <-hangups:
 			loaded = l.reload(load, loaded)
 		case <-ticker.C:
-			// A file that is still changing, or has just been emptied, is in the middle of being written.
 			now := loaded.again()
-			if !maps.Equal(now, loaded) && maps.Equal(now, previous) && !now[l.Get().Env.ConfigPath].emptied() {
+			if !maps.Equal(now, loaded) && now.settled(previous, l.Get().Env.ConfigPath) {
 				loaded = l.reload(load, now)
 			}
 			previous = now
@@ -95,8 +94,6 @@ type stamp struct {
 	mode           os.FileMode
 }
 
-func (s stamp) emptied() bool { return s != stamp{} && s.size == 0 }
-
 func stampOf(path string) stamp {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -110,6 +107,11 @@ func stampOf(path string) stamp {
 }
 
 type stamps map[string]stamp
+
+// settled is false in the middle of a write: while any file still changes, or the main one has been emptied.
+func (s stamps) settled(previous stamps, main string) bool {
+	return maps.Equal(s, previous) && (s[main].size > 0 || s[main] == stamp{})
+}
 
 func (s stamps) again() stamps {
 	now := make(stamps, len(s))

@@ -94,3 +94,62 @@ func TestFullFileHoweverItIsSaved(t *testing.T) {
 		})
 	}
 }
+
+func TestValuesAsPeopleWriteThem(t *testing.T) {
+	cfg := load(t, `
+x-shared: &shared
+  slack: {channel: "#alerts"}
+  preview: Yes
+retention_days: "030"
+evidence_timeout: 7d
+discovery: {schema_version: 1.0}
+trusted_proxies: 10.1.2.3
+limits:
+  submissions_per_hour: 1_000
+  networks: [{cidr: 10.9.9.9/8, submissions_per_hour: 5}, {cidr: 10.1.0.0/16, observations_per_hour: 7}]
+workspaces:
+  - <<: *shared
+    preview: off
+    github: {repo: "https://github.com/acme/api.git", assignees: ["@a", a, b], labels: }
+    alert: {mention: "@Here"}
+    summary: {at: 9:05, timezone: Europe/Berlin}
+`)
+	assert.Equal(t, 30, cfg.RetentionDays)
+	assert.Equal(t, 7*24*time.Hour, cfg.EvidenceTimeout)
+	assert.Equal(t, "1.0", cfg.Discovery.SchemaVersion)
+	assert.Equal(t, "10.1.2.3/32", cfg.TrustedProxies[0].String())
+	assert.Equal(t, config.Budget{SubmissionsPerHour: 1000, ObservationsPerHour: 7}, cfg.BudgetOf("ip:10.1.0.1"))
+	assert.Equal(t, config.Budget{SubmissionsPerHour: 5, ObservationsPerHour: 300}, cfg.BudgetOf("ip:10.2.0.1"))
+	assert.Equal(t, config.Targets{
+		Slack:  config.SlackTarget{Channel: "#alerts"},
+		GitHub: config.GitHubTarget{Repo: "acme/api", Assignees: []string{"a", "b"}},
+		Alert:  domain.AlertRule{Mention: "here"},
+	}, cfg.Workspace(domain.DefaultWorkspace).Targets)
+	assert.Equal(t, "09:05", cfg.Workspaces[0].Summary.At)
+}
+
+func TestDomainFindsItsWorkspace(t *testing.T) {
+	cfg := load(t, `workspaces:
+  - {name: wide, domains: ["*.acme.example"]}
+  - {name: eu, domains: ["*.eu.acme.example", "::1"]}
+  - {name: api, domains: ["HTTPS://API.eu.acme.example:443/v1", Acme CLI]}`)
+	for subject, want := range map[string]string{
+		"api.eu.acme.example": "api", " API.EU.Acme.Example. ": "api", "https://me:pw@api.eu.acme.example:8443/v1?x=a@b": "api",
+		"acme cli": "api", "www.eu.acme.example": "eu", "http://[::1]:80/": "eu", "a.b.acme.example/docs": "wide",
+		"acme.example": "platform", "notacme.example": "platform", "www.acme.example.org": "platform", "": "platform",
+	} {
+		assert.Equal(t, want, cfg.Origin(subject).Name, subject)
+	}
+}
+
+func TestOneOpenAPIFileIsParsedOnce(t *testing.T) {
+	e := withFile(t, `workspaces: {deployments: {name: a, openapi: ./openapi.yaml, upstream: "http://127.0.0.1:1"}}`)
+	cfg, err := config.LoadWith(e.get, []config.Deployment{
+		{Name: "flag", OpenAPI: filepath.Join(filepath.Dir(e["EARSHOT_CONFIG"]), "openapi.yaml"), Upstream: "http://127.0.0.1:1"},
+	})
+	require.NoError(t, err)
+	deployments := cfg.Workspaces[0].Deployments
+	require.NotNil(t, deployments[0].Document())
+	assert.Same(t, deployments[0].Document(), deployments[1].Document())
+	assert.Nil(t, cfg.Workspace("unknown").Templates())
+}
