@@ -169,7 +169,7 @@ func readsAsStatus(code int, lead string, words []string, after string) bool {
 	switch {
 	case labels[previous], next != "" && (next == phrase || labels[next] || next == "errors"):
 		return true
-	case strings.HasSuffix(lead, "=") || (strings.HasSuffix(lead, ":") && !gotWords[previous] && strings.HasSuffix(lead, "\":")):
+	case strings.HasSuffix(lead, "=") || (strings.HasSuffix(lead, ":") && (!gotWords[previous] || previous == "hits") && strings.HasSuffix(lead, "\":")):
 		return false
 	case previous == "a" || previous == "an":
 		return code != http.StatusOK && code != http.StatusInternalServerError || !units[next]

@@ -92,6 +92,12 @@ func claimedFailure(sub domain.Submission) string {
 	if failure := statusFailure(status); failure != "" {
 		return failure
 	}
+	// A status in the summary may be that of a call made for comparison. One in the title is the point.
+	if status != 0 && len(surface.Statuses(texts[0])) == 0 {
+		if failure := statusFailure(surface.Status(domain.Submission{Evidence: sub.Evidence})); failure != "" {
+			return failure
+		}
+	}
 	for _, evidence := range sub.Evidence {
 		texts = append(texts, evidence.Content)
 	}

@@ -17,10 +17,12 @@ const (
 	factAction
 	factContrast
 	factSubject
+	factSyntax
 	// factName is a field, code, id, path, URL, file, flag or version.
 	factName
 	factMeasure
 	factKinds
+	idiom
 )
 
 const (
@@ -72,11 +74,17 @@ func factsOf(texts ...string) *facts {
 		for _, status := range surface.Statuses(text) {
 			f.add(factStatus, strconv.Itoa(status))
 		}
+		for _, mark := range syntax {
+			if strings.Contains(text, mark) {
+				f.add(factSyntax, mark)
+			}
+		}
 		previous := ""
 		for token := range strings.FieldsFuncSeq(text, isSeparator) {
 			if token = strings.TrimRight(token, "./-+"); token != "" && len(token) <= maxTokenBytes {
-				f.read(previous, token)
-				previous = token
+				lower := strings.ToLower(token)
+				f.read(previous, lower, token)
+				previous = lower
 			}
 		}
 	}
@@ -96,9 +104,9 @@ const syllables = `[a-z]{0,3}(?:[aeiouy]{1,3}[b-df-hj-np-tv-z]{0,4})+`
 var (
 	plainWord = regexp.MustCompile(`^` + syllables + `$`)
 	number    = regexp.MustCompile(`^-?\d{1,9}(?:\.\d{1,4})?$`)
-	measure   = regexp.MustCompile(`^(?i)\d{1,9}(?:\.\d{1,4})?(?:ms|s|[kmg]i?b|%)$|^\d{1,9}\.\d\d$`)
+	measure   = regexp.MustCompile(`^(?i)\d{1,9}(?:\.\d{1,4})?(?:ms|s|[kmg]i?b|%)$|^\d{1,6}\.\d{1,3}$`)
 	name      = regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`/{1,2}(?:v\d|` + syllables + `)[/.][\w./%@+-]+`,           // path, or URL after its scheme
+		`/{1,2}(?:v\d|` + syllables + `)[/.-][\w./%@+-]+`,          // path, or URL after its scheme
 		`[\w./-]+\.(?:go|py|[jt]sx?|java|rb|rs|php|cs|json|ya?ml)`, // file
 		`[a-z]{2,8}_[A-Za-z]*\d[A-Za-z0-9]{2,}`,                    // prefixed id
 		`[A-Z]{2,8}-\d{1,6}`,                                       // ticket-like key
@@ -112,28 +120,29 @@ var (
 	}, "|") + `)$`)
 )
 
-func (f *facts) read(previous, token string) {
-	lower := strings.ToLower(token)
+// read takes a token and the one before it in lower case, and the token as written.
+func (f *facts) read(previous, lower, token string) {
 	root := stem(lower)
-	switch {
-	case units[root] && number.MatchString(previous):
+	kind, paired := pairs[[2]string{previous, lower}]
+	if units[root] && number.MatchString(previous) {
 		f.add(factMeasure, previous)
-	case contrasts[lower] && !strings.EqualFold(previous, "as"):
-		f.add(factContrast, lower)
-	case methods[token]:
-		f.add(factSubject, lower)
 	}
 	switch {
+	case kind == idiom:
+	case paired:
+		f.add(kind, previous+" "+lower)
+	case contrasts[lower]:
+		f.add(factContrast, lower)
 	case symptoms[root]:
 		f.add(factSymptom, root)
-	case actions[root]:
+	case actions[lower]:
 		f.add(factAction, root)
 	case subjects[root]:
 		f.add(factSubject, root)
 	case !strings.ContainsFunc(token[1:], isNotLower):
 	case token[0] <= '9' && measure.MatchString(token):
 		f.add(factMeasure, strings.TrimRightFunc(token, unicode.IsLetter))
-	case len(f[factName]) < factsPerKind && (isIdentifier(token) || name.MatchString(token)):
+	case len(f[factName]) < factsPerKind && (isIdentifier(token) || strings.ContainsAny(token, "_-./E") && name.MatchString(token)):
 		f.add(factName, lower)
 	}
 }
@@ -150,11 +159,11 @@ func isIdentifier(token string) bool {
 			continue
 		}
 		part := strings.ToLower(token[start:i])
-		known := subjects[stem(part)] || part == "at" || part == "by"
+		known := subjects[stem(part)] || nameParts[part]
 		if !known && (len(part) < 3 || !plainWord.MatchString(part)) {
 			return false
 		}
-		parts, long, start = parts+1, long || known || len(part) > 3, i
+		parts, long, start = parts+1, long || len(part) > 3 || known && len(part) > 2, i
 		if joint {
 			start++
 		}

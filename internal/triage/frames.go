@@ -2,6 +2,7 @@ package triage
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,7 +14,9 @@ import (
 const maxFrames = 200
 
 // Frames in these folders are a dependency's, even where the repository has a file of the same name.
-var dependencyFolders = []string{"/node_modules/", "/site-packages/", "/dist-packages/", "/pkg/mod/", "/gems/", "/vendor/", "/go/src/runtime/", "/go/src/net/"}
+var dependencyFolders = []string{
+	"/node_modules/", "/site-packages/", "/dist-packages/", "/lib/python", "/pkg/mod/", "/usr/local/go/", "/gems/", "/vendor/",
+}
 
 // framesIn returns the repository's files that a report's stack frames name, the innermost first.
 // Only names from the repository's own list come back, so no agent's text does.
@@ -33,18 +36,19 @@ func (r *Repository) framesIn(sub domain.Submission) []string {
 
 func (r *Repository) filesIn(text string) []string {
 	var files []string
-	previous, frames := "", 0
+	before, name, frames := "", "", 0
 	for token := range strings.FieldsFuncSeq(unescape(text), endsFileName) {
-		token = strings.TrimRight(token, ".")
-		if path.Ext(token) != "" && len(r.byName[path.Base(token)]) > 0 {
-			if file := r.resolve(qualify(previous, token)); file != "" {
+		// A line number tells a frame from a file that is only mentioned.
+		numbered := token == "line" || token == "on" || '0' <= token[0] && token[0] <= '9'
+		if numbered && path.Ext(name) != "" && len(r.byName[path.Base(name)]) > 0 {
+			if file := r.resolve(qualify(before, name)); file != "" {
 				files = append(files, file)
 			}
 			if frames++; frames == maxFrames {
 				break
 			}
 		}
-		previous = token
+		before, name = name, token
 	}
 	if strings.Contains(text, "most recent call last") {
 		slices.Reverse(files)
@@ -52,12 +56,17 @@ func (r *Repository) filesIn(text string) []string {
 	return files
 }
 
+var (
+	windowsPath = regexp.MustCompile(`\b[A-Za-z]:\\[^\\]`)
+	jsonEscapes = strings.NewReplacer(`\\`, "/", `\n`, "\n", `\t`, " ", `\r`, "", `\"`, `"`, `\/`, "/")
+)
+
 // unescape gives one form to a trace inside a JSON string and to one from Windows.
 func unescape(text string) string {
-	if strings.Contains(text, "\n") || strings.Contains(text, `:\`) && !strings.Contains(text, `:\\`) && !strings.Contains(text, `:\n`) {
+	if strings.Contains(text, `:\`) && windowsPath.MatchString(text) {
 		return strings.ReplaceAll(text, `\`, "/")
 	}
-	return strings.NewReplacer(`\\`, "/", `\n`, "\n", `\t`, " ", `\r`, "", `\"`, `"`, `\/`, "/", `\`, "/").Replace(text)
+	return jsonEscapes.Replace(text)
 }
 
 func endsFileName(r rune) bool {

@@ -2,6 +2,8 @@ package triage
 
 import (
 	"cmp"
+	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +36,13 @@ func subjectOf(in Case, templates *surface.Templates) *subject {
 	s.op = surface.Parse(text, templates)
 	plain := surface.Parse(text, nil)
 	s.paths = []string{s.op.Path, plain.Path}
+	// Parsing takes a segment such as 2024-01-01 for an id, but a glob may spell it out.
+	for word := range strings.FieldsSeq(text) {
+		if u, err := url.Parse(word); err == nil && plain.Path != "" && strings.HasPrefix(u.Path, "/") {
+			s.paths = append(s.paths, path.Clean(u.Path))
+			break
+		}
+	}
 	s.tools = append(s.tools, s.op.Name, plain.Name)
 	return s
 }

@@ -19,8 +19,9 @@ type Repository struct {
 // NewRepository skips the lines of CODEOWNERS that are not valid, as GitHub does.
 func NewRepository(codeOwners string, files []string) *Repository {
 	repo := &Repository{files: slices.Sorted(slices.Values(files)), byName: map[string][]string{}}
+	owners := codeowners.WithOwnerMatchers([]codeowners.OwnerMatcher{codeowners.OwnerMatchFunc(anyOwner)})
 	for line := range strings.Lines(strings.TrimPrefix(codeOwners, "\ufeff")) {
-		if rules, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
+		if rules, err := codeowners.ParseFile(strings.NewReader(line), owners); err == nil {
 			repo.rules = append(repo.rules, rules...)
 		}
 	}
@@ -28,6 +29,14 @@ func NewRepository(codeOwners string, files []string) *Repository {
 		repo.byName[path.Base(file)] = append(repo.byName[path.Base(file)], file)
 	}
 	return repo
+}
+
+// anyOwner keeps an owner as it is spelled. The library's own matchers refuse addresses that GitHub takes.
+func anyOwner(text string) (codeowners.Owner, error) {
+	if !strings.Contains(strings.TrimSuffix(text, "@"), "@") {
+		return codeowners.Owner{}, codeowners.ErrNoMatch
+	}
+	return codeowners.Owner{Value: text}, nil
 }
 
 // ownersOf returns the owners of a file or folder: those of the last rule that matches it.
@@ -45,8 +54,8 @@ func (r *Repository) ownersOf(name string) []string {
 	}
 	var owners []string
 	for _, owner := range rule.Owners {
-		if !slices.Contains(owners, owner.String()) {
-			owners = append(owners, owner.String())
+		if !slices.Contains(owners, owner.Value) {
+			owners = append(owners, owner.Value)
 		}
 	}
 	return owners

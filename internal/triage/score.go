@@ -92,15 +92,10 @@ func (r *reading) observed() float64 {
 	if r.stated(factStatus) > 0 || r.gw != nil && r.gw.Outcome != domain.OutcomeOK {
 		return 1
 	}
-	share := 0.6*min(r.stated(factSymptom), 1) + 0.3*min(r.stated(factAction), 1) + 0.4*min(r.stated(factMeasure), 1)
-	if r.stated(factSymptom) > 1 {
-		share += 0.4
-	}
-	// A named field or code tells what happened in any language.
-	if r.stated(factName) > 0 {
-		share += 0.4
-	}
-	return share
+	some := func(kind factKind, most float64) float64 { return min(r.stated(kind), most) }
+	// Names and measurements tell what happened in any language.
+	return 0.5*some(factSymptom, 2) + 0.3*some(factAction, 1) + 0.5*some(factMeasure, 1) + 0.5*some(factName, 1) +
+		0.15*some(factSubject, 4)
 }
 
 // expected is worth only as much as the observation that it is set against.
@@ -125,7 +120,8 @@ func (r *reading) reproduction() float64 {
 // evidence goes by what the evidence adds to the prose, not by its size, count or declared type.
 func (r *reading) evidence() float64 {
 	added := func(kind factKind) float64 { return r.all.beyond(&r.said, kind) }
-	share := 0.5*(added(factStatus)+added(factName)+added(factMeasure)) + 0.2*(added(factSymptom)+added(factSubject))
+	share := 0.5*(added(factStatus)+added(factName)+added(factMeasure)) +
+		0.2*(added(factSymptom)+added(factSubject)+min(added(factSyntax), 2))
 	switch {
 	case r.gw == nil:
 		return share

@@ -1,0 +1,44 @@
+package triage_test
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"earshot/internal/domain"
+	"earshot/internal/protocol"
+)
+
+// Every report in this file describes a real fault, so nearly all should be actionable.
+func TestScoreOfAgentReports(t *testing.T) {
+	data, err := os.ReadFile("../../../shared/data/agent-reports.jsonl")
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skip("the evaluation data is not beside this checkout")
+	}
+	require.NoError(t, err)
+	var scores []float64
+	for line := range strings.Lines(string(data)) {
+		var row struct{ Report json.RawMessage }
+		require.NoError(t, json.Unmarshal([]byte(line), &row))
+		sub, err := protocol.ParseFeedback(row.Report)
+		require.NoError(t, err)
+		plain := score(sub)
+		scores = append(scores, plain)
+
+		sub.Evidence = append(append(sub.Evidence, sub.Evidence...), domain.Evidence{Content: sub.Summary})
+		sub.Summary = strings.Repeat(sub.Summary+" ", 3) + strings.Join(filler, " ")
+		assert.LessOrEqual(t, score(sub), plain, sub.Title)
+	}
+	slices.Sort(scores)
+	low, _ := slices.BinarySearch(scores, domain.ActionableScore)
+	t.Logf("%d reports: %d below %.1f; 10th percentile %.2f, median %.2f, 90th percentile %.2f",
+		len(scores), low, domain.ActionableScore, scores[len(scores)/10], scores[len(scores)/2], scores[len(scores)*9/10])
+	assert.Less(t, low, len(scores)/20)
+}
