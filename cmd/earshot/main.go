@@ -11,6 +11,8 @@ import (
 	_ "time/tzdata" // A summary's time zone must resolve in a bare container too.
 
 	"github.com/spf13/cobra"
+
+	"earshot/internal/cli"
 )
 
 // version is set by the build.
@@ -35,6 +37,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), readyCommand(), versionCommand())
+	root.AddCommand(cli.InitCommand(), cli.RoutesCommand())
 	return root
 }
 
