@@ -8,9 +8,14 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/api/agent"
+	"earshot/api/ops"
 	"earshot/internal/auth"
+	"earshot/internal/command"
 	"earshot/internal/datadir"
+	"earshot/internal/doctor"
 	"earshot/internal/intake"
+	"earshot/internal/pipeline"
+	"earshot/internal/query"
 )
 
 func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener) (err error) {
@@ -29,5 +34,11 @@ func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
 	agent.Register(e, submissions, tokens, s.cfg)
+	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipeline.New(s.db, s.cfg, s.router))
+	checks := &doctor.Service{DB: s.db, Config: s.cfg, Slack: s.slack, GitHub: s.github}
+	if s.worker != nil {
+		checks.Temporal = s.worker.Ready
+	}
+	(&ops.API{Auth: tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
 	return s.greet()
 }

@@ -9,6 +9,9 @@ import (
 // Source is who is counted and limited: "token:ID", "customer:ID" or "ip:ADDRESS".
 type Source string
 
+// BlockedReason is what the receipts of a blocked source say.
+const BlockedReason = "Reports from this source are not accepted."
+
 // TokenSource is the source of a verified agent.
 func TokenSource(tokenID string) Source { return Source("token:" + tokenID) }
 

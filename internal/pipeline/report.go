@@ -13,8 +13,6 @@ import (
 	"earshot/internal/triage"
 )
 
-const blockedReason = "Reports from this source are not accepted."
-
 func (p *Pipeline) fileNew(ctx context.Context, q *store.Queries, r *store.Report, scored domain.Scored, blocked bool) (domain.Waits, error) {
 	now := time.Now()
 	item := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
@@ -22,7 +20,7 @@ func (p *Pipeline) fileNew(ctx context.Context, q *store.Queries, r *store.Repor
 	r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, item.operation
 	assess(r, scored)
 	if blocked && r.RejectedAt == nil {
-		r.RejectedAt, r.RejectionReason = &now, blockedReason
+		r.RejectedAt, r.RejectionReason = &now, domain.BlockedReason
 	}
 	if r.RejectedAt != nil {
 		return saveReport(ctx, q, r, nil, searchWords(r.Body))

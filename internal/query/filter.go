@@ -93,7 +93,36 @@ func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 }
 
 // FilterNames lists the parameters that ParseFilter reads.
-func FilterNames() []string { return slices.Sorted(maps.Keys(new(Filter).parsers(time.Time{}))) }
+func FilterNames() []string { return slices.Sorted(maps.Keys(FilterHelp)) }
+
+// IsFlag reports whether a parameter is true or false.
+func IsFlag(name string) bool {
+	return slices.Contains([]string{"critical", "held", "snoozed", "latent", "full"}, name)
+}
+
+// FilterHelp explains each parameter, for the API's description and the command line.
+var FilterHelp = map[string]string{
+	"workspace":  "Only this workspace",
+	"status":     "open, reviewed, resolved or unresolved; several with commas",
+	"critical":   "Only critical ones, or with false only the others",
+	"category":   "bug, docs_mismatch, friction, feature_gap, quality_degradation or other",
+	"agent":      "Reported by this agent, as vendor/product",
+	"operation":  "About this operation, such as POST /v1/orders",
+	"source":     "Sent by this address, token:ID or customer:ID",
+	"problem":    "Of this problem",
+	"resolution": "The problem's resolution: fixed, ignored, rejected or merged",
+	"held":       "The problem is held back by a cap or a storm",
+	"snoozed":    "The problem is snoozed",
+	"storm":      "The problem is part of this storm",
+	"latent":     "Problems with only failed calls that no agent has complained of, instead of the others",
+	"q":          "Words that must all occur, or an id",
+	"from":       "From this date or time, or this long ago, such as 7d",
+	"to":         "Up to and including this date or time",
+	"sort":       "rank or newest",
+	"limit":      "How many to a page: 50 by default, 500 at most",
+	"cursor":     "The next_cursor of the previous page",
+	"full":       "Include each report's whole submission",
+}
 
 func (f *Filter) parsers(now time.Time) map[string]func(string) error {
 	return map[string]func(string) error{

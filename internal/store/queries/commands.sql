@@ -1,0 +1,126 @@
+-- A workspace of '*' means all of them.
+
+-- name: WorkspaceOfUntriaged :one
+SELECT workspace FROM reports WHERE id = $1 AND triaged_at IS NULL;
+
+-- name: LockProblemsInOrder :exec
+-- A report's id stands for its problem.
+SELECT p.id FROM problems p
+WHERE p.id IN (SELECT unnest(@ids::text[]) COLLATE "C" UNION SELECT r.problem_id FROM reports r WHERE r.id = ANY (@ids::text[]))
+ORDER BY p.id FOR NO KEY UPDATE OF p;
+
+-- name: SaveDecision :exec
+UPDATE reports SET
+    problem_id = @problem_id, grouping_reason = @grouping_reason, status = @status,
+    rejected_at = @rejected_at, rejection_reason = @rejection_reason,
+    evidence_request = CASE WHEN @keep_request::boolean THEN evidence_request END,
+    evidence_due_at = CASE WHEN @keep_request::boolean THEN evidence_due_at END
+WHERE id = @id;
+
+-- name: RejectReportsOf :many
+-- With an empty sender, those of every source.
+UPDATE reports SET rejected_at = @at, rejection_reason = @reason, status = '', evidence_request = NULL, evidence_due_at = NULL
+WHERE id IN (
+    SELECT r.id FROM reports r
+    WHERE r.problem_id = @problem_id AND r.rejected_at IS NULL AND @sender::text IN ('', r.source) LIMIT @max_rows
+)
+RETURNING id;
+
+-- name: RestoreReportsOf :many
+UPDATE reports SET rejected_at = NULL, rejection_reason = '' WHERE problem_id = @problem_id AND rejected_at = @rejected_at RETURNING id;
+
+-- name: DropObservationsOf :many
+UPDATE observations SET problem_id = NULL
+WHERE id IN (SELECT o.id FROM observations o WHERE o.problem_id = @problem_id AND o.source = @source LIMIT @max_rows)
+RETURNING id;
+
+-- name: UntriageReport :execrows
+-- Changes nothing while the source is blocked, since triage would only reject the report again.
+UPDATE reports r SET rejected_at = NULL, rejection_reason = '', triaged_at = NULL
+WHERE r.id = $1 AND NOT EXISTS (
+    SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
+);
+
+-- name: CloseEvidenceRequests :exec
+UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL WHERE id = ANY (@ids::text[]) AND evidence_due_at IS NOT NULL;
+
+-- name: ReportToAsk :one
+-- The problem's best report if it can take more evidence, else the latest that can.
+SELECT r.id FROM reports r
+WHERE r.id IN ((SELECT l.id FROM reports l WHERE l.problem_id = @problem_id ORDER BY l.id DESC LIMIT 100) UNION SELECT b.id FROM reports b WHERE b.id = @best_id)
+  AND r.rejected_at IS NULL AND r.via = ANY (@vias::text[]) AND coalesce(jsonb_array_length(r.body->'evidence'), 0) < sqlc.arg(max_evidence)::integer
+ORDER BY (r.id = sqlc.arg(best_id)) DESC, r.id DESC LIMIT 1;
+
+-- name: LastPendingAsk :one
+SELECT id, payload FROM outbox WHERE subject_id = $1 AND job = 'request-evidence' ORDER BY id DESC LIMIT 1;
+
+-- name: IsEntryPending :one
+SELECT EXISTS (SELECT FROM outbox WHERE id = $1);
+
+-- name: IssueDeletedSince :one
+SELECT EXISTS (SELECT FROM deliveries WHERE subject_id = @problem_id AND gone_at > sqlc.narg(since)::timestamptz);
+
+-- name: DismissSuggestion :execrows
+INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, dismissed) VALUES ($1, $2, $3, 0, '', true)
+ON CONFLICT (problem_id, other_id) DO UPDATE SET dismissed = true WHERE NOT s.dismissed;
+
+-- name: HandOverRows :exec
+-- Gives everything that belongs to a problem to its new workspace. Saving the problem moves its deliveries.
+WITH moved AS (
+    UPDATE reports r SET workspace = @workspace WHERE r.problem_id = @problem_id RETURNING r.id
+), words AS (
+    UPDATE report_words w SET workspace = @workspace FROM moved WHERE w.report_id = moved.id
+), observed AS (
+    UPDATE observations o SET workspace = @workspace WHERE o.problem_id = @problem_id
+), sources AS (
+    UPDATE problem_sources s SET workspace = @workspace WHERE s.problem_id = @problem_id
+), hours AS (
+    UPDATE problem_hours h SET workspace = @workspace WHERE h.problem_id = @problem_id
+), suggested AS (
+    DELETE FROM suggestions g WHERE (g.problem_id = @problem_id OR g.other_id = @problem_id) AND NOT g.dismissed
+)
+UPDATE problems p SET workspace = @workspace WHERE p.merged_into = @problem_id AND p.merged_into <> '';
+
+-- name: PauseInsert :execrows
+INSERT INTO pauses (workspace, actor) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+
+-- name: PauseDelete :execrows
+DELETE FROM pauses WHERE @workspace::text IN ('*', workspace);
+
+-- name: ResumeDeliveries :execrows
+UPDATE deliveries SET due_at = now(), lane = '' WHERE state = 'paused' AND @workspace::text IN ('*', workspace);
+
+-- name: RetryParkedDeliveries :execrows
+-- An empty subject or destination means any.
+UPDATE deliveries SET retry_at = NULL, failures = 0, due_at = now(), lane = ''
+WHERE state = 'parked' AND @workspace::text IN ('*', workspace) AND @subject_id::text IN ('', subject_id) AND @only_to::text IN ('', destination);
+
+-- name: RetryParkedJobs :execrows
+UPDATE outbox SET failures = 0, error = '', ready_at = '-infinity' WHERE failures >= @parked_after AND @workspace::text IN ('*', workspace);
+
+-- name: BlockInsert :execrows
+INSERT INTO blocked_sources (workspace, source, reason) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: BlockDelete :execrows
+DELETE FROM blocked_sources WHERE source = @source AND @workspace::text IN ('*', workspace);
+
+-- name: IsBlockedEverywhere :one
+SELECT EXISTS (SELECT FROM blocked_sources WHERE source = $1 AND workspace = '*');
+
+-- name: ProblemsOfSource :many
+SELECT DISTINCT problem_id FROM problem_sources WHERE source = @source AND @workspace::text IN ('*', workspace) ORDER BY problem_id;
+
+-- name: ReleaseInsert :one
+-- Finds no row when the release is already known.
+INSERT INTO releases (workspace, version, commit, environment, released_at) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT DO NOTHING RETURNING *;
+
+-- name: ReleaseNamed :one
+SELECT * FROM releases WHERE workspace = $1 AND version = $2 AND commit = $3 AND environment = $4;
+
+-- name: LockFixesAwaiting :many
+-- A workspace's first release also ships the fixes of the week before, which had no reason to wait for one.
+SELECT id FROM problems
+WHERE workspace = @workspace AND resolution = 'fixed' AND fixed_in = '' AND resolved_at <= sqlc.arg(released_at)::timestamptz
+  AND (fixed_from > resolved_at OR resolved_at > sqlc.arg(released_at)::timestamptz - interval '7 days')
+ORDER BY id FOR NO KEY UPDATE;
