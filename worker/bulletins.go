@@ -28,7 +28,7 @@ func (w *Worker) openSummaries(ctx context.Context, now time.Time) error {
 		if late := now.Sub(at); !ok || late < 0 || late > summaryLateness || workspace.Slack.Channel == "" {
 			continue
 		}
-		settled, err := w.db.HasSettledProblems(ctx, workspace.Name, domain.FirstID(domain.ProblemPrefix, at.Add(-summaryAge)))
+		settled, err := w.db.HasSettledProblems(ctx, workspace.Name, at.Add(-summaryAge))
 		if err != nil {
 			return fmt.Errorf("look for problems to summarise: %w", err)
 		}

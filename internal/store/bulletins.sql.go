@@ -45,12 +45,12 @@ func (q *Queries) GetBulletin(ctx context.Context, id string) (Bulletin, error) 
 }
 
 const hasSettledProblems = `-- name: HasSettledProblems :one
-SELECT EXISTS (SELECT FROM problems WHERE workspace = $1 AND id < $2 AND status <> 'resolved' AND NOT latent)
+SELECT EXISTS (SELECT FROM problems WHERE workspace = $1 AND first_seen < $2 AND status <> 'resolved' AND NOT latent)
 `
 
 // A summary waits for something older than the alerts that people have only just seen.
-func (q *Queries) HasSettledProblems(ctx context.Context, workspace string, beforeID string) (bool, error) {
-	row := q.db.QueryRow(ctx, hasSettledProblems, workspace, beforeID)
+func (q *Queries) HasSettledProblems(ctx context.Context, workspace string, before time.Time) (bool, error) {
+	row := q.db.QueryRow(ctx, hasSettledProblems, workspace, before)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err

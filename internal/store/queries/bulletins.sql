@@ -44,7 +44,7 @@ ORDER BY p.rank DESC LIMIT @most;
 
 -- name: HasSettledProblems :one
 -- A summary waits for something older than the alerts that people have only just seen.
-SELECT EXISTS (SELECT FROM problems WHERE workspace = $1 AND id < @before_id AND status <> 'resolved' AND NOT latent);
+SELECT EXISTS (SELECT FROM problems WHERE workspace = $1 AND first_seen < @before AND status <> 'resolved' AND NOT latent);
 
 -- name: ListParkedCauses :many
 SELECT workspace, destination, min(reason)::text AS reason FROM deliveries
