@@ -114,3 +114,11 @@ CREATE TABLE repositories (
     -- When codeowners or files last changed.
     changed_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- Digests of the clicks and forms that came from Slack, kept for longer than a signature lasts, so that a replay does nothing.
+CREATE TABLE slack_interactions (
+    digest      bytea PRIMARY KEY,
+    workspace   text NOT NULL,
+    received_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX slack_interactions_by_age ON slack_interactions (received_at);

@@ -9,6 +9,7 @@ import (
 
 	"earshot/api/agent"
 	"earshot/api/ops"
+	"earshot/api/slackhook"
 	"earshot/internal/auth"
 	"earshot/internal/command"
 	"earshot/internal/datadir"
@@ -40,5 +41,6 @@ func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener
 		checks.Temporal = s.worker.Ready
 	}
 	(&ops.API{Auth: tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
+	s.background(slackhook.Register(e, s.db, commands, s.slack, env.Slack).Run)
 	return s.greet()
 }

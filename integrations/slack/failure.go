@@ -54,6 +54,8 @@ var fixes = map[string]string{
 	"missing_scope":          fixScopes,
 	"channel_not_found":      "check the channel's id or name, and " + fixInvite,
 	"not_in_channel":         fixInvite,
+	"trigger_expired":        "click again",
+	"expired_trigger_id":     "click again",
 	"is_archived":            "unarchive the channel, or configure another",
 }
 

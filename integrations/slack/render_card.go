@@ -254,8 +254,8 @@ func buttons(card domain.Card) []slackapi.BlockElement {
 		return []slackapi.BlockElement{button(ActionReopen, "Reopen")}
 	}
 	var row []slackapi.BlockElement
-	// A request for evidence also makes a problem reviewed, and accepting it can still open its issue.
-	if card.Status != domain.StatusReviewed || card.IssueURL == "" {
+	// A request for evidence also makes a problem reviewed, without accepting it.
+	if !card.Accepted || card.Status != domain.StatusReviewed {
 		row = append(row, button(ActionAccept, "Accept").WithStyle(slackapi.StylePrimary))
 	}
 	row = append(row, button(ActionRequestEvidence, "Request evidence"), button(ActionResolve, "Resolve"), button(ActionIgnore, "Ignore"))

@@ -96,7 +96,8 @@ func TestButtonsFitTheStatus(t *testing.T) {
 		change  func(*domain.Card)
 		buttons string
 	}{
-		"Reviewed":                {func(c *domain.Card) { c.Status = domain.StatusReviewed }, "Request evidence,Resolve,Ignore,Snooze"},
+		"Reviewed":                {func(c *domain.Card) { c.Status, c.Accepted = domain.StatusReviewed, true }, "Request evidence,Resolve,Ignore,Snooze"},
+		"*Status*\nReviewed":      {func(c *domain.Card) { c.Status = domain.StatusReviewed }, "Accept,Request evidence,Resolve,Ignore,Snooze"},
 		"Snoozed until it spikes": {func(c *domain.Card) { c.Snooze = &domain.Snooze{UntilSpike: true} }, "Accept,Request evidence,Resolve,Ignore"},
 		"*Resolved* in 2.4.1":     {resolved(domain.ResolutionFixed, ""), "Reopen"},
 		"*Ignored*":               {resolved(domain.ResolutionIgnored, ""), "Reopen"},

@@ -28,6 +28,7 @@ func Card(ctx context.Context, q *store.Queries, p *store.Problem) (domain.Card,
 		LastAction: p.LastAction, Workaround: p.Workaround, FixedIn: p.FixedIn, Score: p.Score, Operation: p.Operation,
 		Reports: p.ReportCount, Observations: p.ObservationCount, Sources: p.SourceCount, Agents: p.Agents,
 		FirstSeen: p.FirstSeen.UTC(), LastSeen: p.LastSeen.UTC(), Route: p.Route, Suspect: p.Suspect,
+		Accepted: p.AcceptedAt != nil && p.AcceptedReport == p.BestID,
 	}
 	if p.BestID == "" {
 		return card, showObservation(ctx, q, p, &card)

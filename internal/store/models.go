@@ -314,6 +314,12 @@ type Session struct {
 	ExpiresAt time.Time
 }
 
+type SlackInteraction struct {
+	Digest     []byte
+	Workspace  string
+	ReceivedAt time.Time
+}
+
 type Suggestion struct {
 	ProblemID string
 	OtherID   string

@@ -103,7 +103,7 @@ func (s *Server) bucketFor(call Call) (b *bucket, interval time.Duration, burst 
 		interval, burst = time.Minute/time.Duration(limits.PerMinute), limits.PerMinute-1
 	}
 	if s.buckets[key] == nil {
-		s.buckets[key] = &bucket{}
+		s.buckets[key] = &bucket{clearAt: call.At}
 	}
 	return s.buckets[key], interval, burst
 }
