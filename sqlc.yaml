@@ -45,3 +45,5 @@ sql:
           - {column: bulletins.route, go_type: earshot/internal/domain.Route}
           - {column: deliveries.content, go_type: encoding/json.RawMessage}
           - {column: deliveries.intent, go_type: {import: earshot/internal/domain, type: Intent, pointer: true}}
+          - {column: github_events.event, go_type: {import: earshot/internal/domain, type: GitHubEvent, pointer: true}}
+          - {column: release_commits.commits, go_type: {import: earshot/internal/domain, type: Commit, slice: true}}

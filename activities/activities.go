@@ -4,6 +4,7 @@ package activities
 
 import (
 	"earshot/activities/delivery"
+	"earshot/activities/githubsync"
 	"earshot/internal/config"
 	"earshot/internal/pipeline"
 	"earshot/internal/store"
@@ -15,4 +16,5 @@ type Activities struct {
 	Config    *config.Live
 	Pipeline  *pipeline.Pipeline
 	Publisher *delivery.Publisher
+	GitHub    *githubsync.Syncer
 }

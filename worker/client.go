@@ -60,12 +60,12 @@ func (w *Worker) ensureNamespace(ctx context.Context) error {
 }
 
 // start begins a workflow on this very worker, which saves a round through the task queue.
-func (w *Worker) start(ctx context.Context, id string, definition, input any) error {
+func (w *Worker) start(ctx context.Context, id string, definition any, input ...any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	_, err := w.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: id, TaskQueue: workflows.TaskQueue, EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: true,
-	}, definition, input)
+	}, definition, input...)
 	return err
 }
 

@@ -20,7 +20,10 @@ type schedule struct {
 }
 
 func (w *Worker) schedules() []schedule {
-	return []schedule{}
+	return []schedule{
+		{workflows.GitHubPollID, w.cfg.Get().Publishing.GitHubPoll, workflows.GitHubPoll},
+		{workflows.RepositoriesID, refreshRepositories, workflows.Repositories},
+	}
 }
 
 // keepSchedules makes Temporal's Schedules match the settings, also on a Temporal that was replaced by an empty one.

@@ -67,6 +67,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	loops.Go(func() { w.repeat(ctx, "dispatch observations", w.dispatchObservations, notify.Outbox) })
 	loops.Go(func() { w.repeat(ctx, "offer lanes", w.offerLanes, notify.Lanes) })
 	loops.Go(func() { w.repeat(ctx, "keep schedules", w.keepSchedules) })
+	w.readGitHub(ctx, &loops)
 	<-ctx.Done()
 	return nil
 }

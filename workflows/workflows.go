@@ -18,7 +18,9 @@ const TaskQueue = "earshot"
 var steps *activities.Activities
 
 // All lists every workflow, for workers and for replaying histories.
-func All() []any { return []any{Report, Observations, Problem, Digest} }
+func All() []any {
+	return []any{Report, Observations, Problem, Digest, GitHubEvents, GitHubPoll, Repositories, Suspects}
+}
 
 // local sets up steps that touch only Postgres. They ride out a blip; past that the workflow fails,
 // and the outbox entry that is still there starts it again.

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/api/agent"
+	"earshot/api/githubhook"
 	"earshot/api/ops"
 	"earshot/api/slackhook"
 	"earshot/internal/auth"
@@ -42,5 +43,6 @@ func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener
 	}
 	(&ops.API{Auth: tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
 	s.background(slackhook.Register(e, s.db, commands, s.slack, env.Slack).Run)
+	githubhook.Register(e, s.db, string(env.GitHub.WebhookSecret))
 	return s.greet()
 }

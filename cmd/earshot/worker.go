@@ -8,6 +8,8 @@ import (
 
 	"earshot/activities"
 	"earshot/activities/delivery"
+	"earshot/activities/githubsync"
+	"earshot/internal/command"
 	"earshot/internal/embedded/temporal"
 	"earshot/internal/pipeline"
 	"earshot/internal/store"
@@ -36,11 +38,13 @@ func (s *server) setUpWorker(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	pipe := pipeline.New(db, s.cfg, s.router)
 	s.worker = worker.New(client, s.hub, &activities.Activities{
 		DB:        db,
 		Config:    s.cfg,
-		Pipeline:  pipeline.New(db, s.cfg, s.router),
+		Pipeline:  pipe,
 		Publisher: delivery.New(db, s.cfg, s.router, s.slack, s.github),
+		GitHub:    githubsync.New(db, s.cfg, command.New(db, s.cfg, s.hub, pipe), s.github),
 	})
 	s.jobs = append(s.jobs, s.worker.Run)
 	return nil

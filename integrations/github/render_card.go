@@ -57,7 +57,9 @@ func Labels(names []string) []string {
 }
 
 func overview(card domain.Card) string {
-	return "Reported by AI agents. " + link("Problem "+code(card.ProblemID)+" in Earshot", card.URL) + " has every report.\n\n" + join("\n",
+	intro := "Reported by AI agents. " + link("Problem "+code(card.ProblemID)+" in Earshot", card.URL) + " has every report. " +
+		"Closing this issue resolves it. To ask the agents for more, comment `/earshot evidence` and what you need."
+	return intro + paragraphs + join("\n",
 		fact("Status", status(card)),
 		fact("Critical", criticality(card)),
 		fact("Seen", join(", ", count(card.Reports, "report"), count(card.Observations, "observation"), count(card.Sources, "source"))),
@@ -139,7 +141,13 @@ func suspects(s *domain.Suspect) string {
 	return text + labelled(" Its suspect commits touched this problem's code:\n\n", join("\n", commits...))
 }
 
-func shortSHA(sha string) string { return sha[:min(len(sha), 7)] }
+// shortSHA leaves a tag as it is.
+func shortSHA(ref string) string {
+	if fullSHA.MatchString(ref) {
+		return ref[:7]
+	}
+	return ref
+}
 
 func claims(card domain.Card) string {
 	r := card.Report

@@ -164,7 +164,7 @@ func TestIssueHasWhatAnEngineerNeeds(t *testing.T) {
 		Reports: 50, Observations: 1, Sources: 7, Agents: []string{"acme/coder"}, FirstSeen: noon, LastSeen: noon.Add(time.Hour),
 		Route:   domain.Route{Owners: []string{"@acme/api"}, Paths: []string{"api/pay.go"}},
 		Gateway: &domain.GatewayRecord{Tool: "pay", Outcome: domain.OutcomeHTTPError, StatusCode: new(502), LatencyMS: 31},
-		Suspect: &domain.Suspect{Version: "v2", Commits: []domain.Commit{{SHA: "abcdef012345", Subject: "Round totals (#7)", Author: "dev"}}},
+		Suspect: &domain.Suspect{Version: "v2", Commits: []domain.Commit{{SHA: strings.Repeat("abcdef01", 5), Subject: "Round totals (#7)", Author: "dev"}}},
 		Report: domain.Submission{
 			Title: "Payments fail", Surface: "POST /v1/pay", Tool: &domain.ToolFeedback{Expected: "a receipt", Actual: "an error"},
 			Evidence: []domain.Evidence{{ID: "ev_secret", Type: domain.EvidenceLog, Content: "trace line"}},

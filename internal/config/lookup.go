@@ -45,6 +45,15 @@ func (c *Config) AllWorkspaces() []*Workspace {
 	return append(all, &c.Platform)
 }
 
+// Repos returns every repository that any problem can go to, without repeats.
+func (c *Config) Repos() []string {
+	var repos []string
+	for _, w := range c.AllWorkspaces() {
+		repos = append(repos, w.Repos()...)
+	}
+	return distinct(repos)
+}
+
 // BudgetOf returns what a source may send in an hour.
 func (c *Config) BudgetOf(source domain.Source) Budget {
 	if source.Verified() {

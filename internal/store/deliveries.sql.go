@@ -167,7 +167,7 @@ func (q *Queries) ListNews(ctx context.Context, problemID string) ([]Event, erro
 }
 
 const lockDeliveries = `-- name: LockDeliveries :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
 `
 
 func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -212,6 +212,8 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.CalmAt,
 			&i.Lane,
 			&i.Urgency,
+			&i.LookedAt,
+			&i.CommentsRead,
 		); err != nil {
 			return nil, err
 		}

@@ -108,6 +108,8 @@ type Delivery struct {
 	CalmAt       time.Time
 	Lane         string
 	Urgency      int16
+	LookedAt     time.Time
+	CommentsRead string
 }
 
 type Event struct {
@@ -131,6 +133,20 @@ type Exemplar struct {
 
 type FirstStart struct {
 	Workspace string
+}
+
+type GithubEvent struct {
+	Key        string
+	Workspace  string
+	Event      *domain.GitHubEvent
+	ReceivedAt time.Time
+	DueAt      time.Time
+}
+
+type GithubPoll struct {
+	Repo      string
+	Workspace string
+	Since     time.Time
 }
 
 type IdempotencyKey struct {
@@ -263,6 +279,14 @@ type Release struct {
 	ReleasedAt  time.Time
 }
 
+type ReleaseCommit struct {
+	ReleaseID int64
+	Repo      string
+	Path      string
+	Workspace string
+	Commits   []domain.Commit
+}
+
 type Report struct {
 	ID               string
 	Workspace        string
@@ -298,12 +322,14 @@ type ReportWord struct {
 }
 
 type Repository struct {
-	Name       string
-	Workspace  string
-	Public     bool
-	Codeowners string
-	Files      []string
-	ChangedAt  time.Time
+	Name        string
+	Workspace   string
+	Public      bool
+	Codeowners  string
+	Files       []string
+	ChangedAt   time.Time
+	PresentName string
+	Etag        string
 }
 
 type Session struct {

@@ -54,8 +54,14 @@ type Desk struct {
 // New returns an empty installation.
 func New(t *testing.T) *Desk {
 	t.Helper()
+	return NewWith(t, settings)
+}
+
+// NewWith returns an empty installation with its own config file.
+func NewWith(t *testing.T, yaml string) *Desk {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "earshot.yaml")
-	require.NoError(t, os.WriteFile(path, []byte(settings), 0o600))
+	require.NoError(t, os.WriteFile(path, []byte(yaml), 0o600))
 	cfg, err := config.Load(func(name string) string {
 		return map[string]string{"EARSHOT_CONFIG": path, "EARSHOT_DATA_DIR": filepath.Dir(path)}[name]
 	})

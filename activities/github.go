@@ -1,0 +1,17 @@
+package activities
+
+import "context"
+
+// ApplyGitHubEvents applies what webhooks and polls have told of.
+func (a *Activities) ApplyGitHubEvents(ctx context.Context) error { return a.GitHub.ApplyEvents(ctx) }
+
+// PollGitHub reads Earshot's issues back.
+func (a *Activities) PollGitHub(ctx context.Context) error { return a.GitHub.Poll(ctx) }
+
+// RefreshRepositories reads each repository's visibility, files and CODEOWNERS.
+func (a *Activities) RefreshRepositories(ctx context.Context) error {
+	return a.GitHub.RefreshRepositories(ctx)
+}
+
+// FindSuspects names the release and commits behind new and regressed problems.
+func (a *Activities) FindSuspects(ctx context.Context) error { return a.GitHub.FindSuspects(ctx) }

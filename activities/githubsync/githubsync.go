@@ -1,0 +1,62 @@
+// Package githubsync brings what happens on GitHub into Earshot: changes to issues, commands in
+// comments, releases, each repository's owners, and the commits behind a problem. It never writes to GitHub.
+package githubsync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"earshot/integrations/github"
+	"earshot/internal/auth"
+	"earshot/internal/command"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/store"
+)
+
+// actorPrefix starts the name of whoever acted through GitHub.
+const actorPrefix = "github:"
+
+// Syncer is safe for concurrent use, and each of its steps is safe to run twice.
+type Syncer struct {
+	db       *store.DB
+	cfg      *config.Live
+	commands *command.Service
+	client   *github.Client
+}
+
+// New returns a syncer. With a nil client it does only what needs no call to GitHub.
+func New(db *store.DB, cfg *config.Live, commands *command.Service, client *github.Client) *Syncer {
+	return &Syncer{db: db, cfg: cfg, commands: commands, client: client}
+}
+
+// operator is whoever caused an event. GitHub has already checked that they may.
+func operator(e *domain.GitHubEvent, workspace string) auth.Principal {
+	name := e.Actor
+	if name == "" {
+		name = "someone"
+	}
+	return auth.Grant(actorPrefix+name, workspace, domain.RoleOperator)
+}
+
+// shareThrottle makes every worker's writes wait out a rate limit that a read ran into. It returns the error that it was given.
+func (s *Syncer) shareThrottle(ctx context.Context, cause error) error {
+	wait := throttle(cause)
+	if wait == 0 {
+		return cause
+	}
+	lane := string(domain.GitHub)
+	if err := errors.Join(s.db.OpenLane(ctx, lane), s.db.RestLanes(ctx, wait, 0, lane)); err != nil {
+		return errors.Join(cause, fmt.Errorf("rest lane: %w", err))
+	}
+	return cause
+}
+
+func throttle(err error) time.Duration {
+	if failure, ok := errors.AsType[*domain.Failure](err); ok {
+		return failure.RetryAfter
+	}
+	return 0
+}

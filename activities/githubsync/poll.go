@@ -1,0 +1,139 @@
+package githubsync
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"earshot/integrations/github"
+	"earshot/internal/domain"
+	"earshot/internal/githubinbox"
+	"earshot/internal/store"
+)
+
+const (
+	// pollOverlap has each change listed by many polls, since lists lag and sometimes come back empty.
+	pollOverlap = 15 * time.Minute
+	// looksPerPoll open issues are also read one by one, because no list shows a deletion or a transfer.
+	looksPerPoll = 5
+	// An event's key is kept for longer than a command counts, so no comment can be obeyed twice.
+	commandLife = 3 * 24 * time.Hour
+	keyLife     = 7 * 24 * time.Hour
+)
+
+// Poll reads Earshot's issues back, and stores as events what no webhook has told of.
+func (s *Syncer) Poll(ctx context.Context) error {
+	if err := s.db.ExpireGitHubEvents(ctx, time.Now().Add(-keyLife)); err != nil {
+		return fmt.Errorf("expire GitHub's events: %w", err)
+	}
+	if s.client == nil {
+		return nil
+	}
+	repos, err := s.db.ListPolledRepositories(ctx)
+	if err != nil {
+		return fmt.Errorf("list repositories: %w", err)
+	}
+	var failures []error
+	for _, repo := range repos {
+		failures = append(failures, s.shareThrottle(ctx, s.pollRepository(ctx, repo.HeldRepo, repo.Since)))
+	}
+	issues, err := s.db.TakeIssuesToLookAt(ctx, looksPerPoll)
+	if err != nil {
+		return fmt.Errorf("choose issues to read: %w", err)
+	}
+	for _, known := range issues {
+		failures = append(failures, s.shareThrottle(ctx, s.look(ctx, known)))
+	}
+	return errors.Join(failures...)
+}
+
+func (s *Syncer) pollRepository(ctx context.Context, repo string, since time.Time) error {
+	next := time.Now().Add(-pollOverlap)
+	if since.After(next) {
+		since = next
+	}
+	changed, rest, err := s.client.Changed(ctx, repo, since)
+	if err != nil {
+		return err
+	}
+	for _, seen := range changed {
+		known, err := s.db.DeliveryOfIssue(ctx, repo, strconv.Itoa(seen.Number))
+		if err == nil {
+			err = s.compare(ctx, known, seen)
+		}
+		if err != nil && !store.IsNotFound(err) && !github.IsGone(err) {
+			return err
+		}
+	}
+	return s.db.SetPolledSince(ctx, repo, cmp.Or(rest, next))
+}
+
+func (s *Syncer) look(ctx context.Context, known store.Delivery) error {
+	seen, err := s.client.Look(ctx, known.Target, number(known))
+	if github.IsGone(err) {
+		return s.tell(ctx, domain.GitHubEvent{Change: domain.IssueDeleted, Repo: known.Target, Number: number(known)})
+	}
+	if err != nil {
+		return err
+	}
+	return s.compare(ctx, known, seen)
+}
+
+// compare stores an event for each way in which an issue differs from what Earshot knows of it.
+func (s *Syncer) compare(ctx context.Context, known store.Delivery, seen github.Sighting) error {
+	if !strings.EqualFold(seen.Repo, known.Target) || seen.Number != number(known) {
+		if err := s.tell(ctx, moved(known, seen)); err != nil {
+			return err
+		}
+	}
+	if isNews(&seen.State, known) {
+		if err := s.tell(ctx, seen.State); err != nil {
+			return err
+		}
+	}
+	return s.readCommands(ctx, known, seen)
+}
+
+func (s *Syncer) readCommands(ctx context.Context, known store.Delivery, seen github.Sighting) error {
+	version := fmt.Sprintf("%d at %d", seen.Comments, seen.UpdatedAt.Unix())
+	if seen.Comments == 0 || version == known.CommentsRead {
+		return nil
+	}
+	commands, listed, err := s.client.Commands(ctx, seen.Repo, seen.Number)
+	if err != nil {
+		return err
+	}
+	for _, event := range commands {
+		if err := s.tell(ctx, event); err != nil {
+			return err
+		}
+	}
+	if listed < seen.Comments {
+		// The list lags, so the next poll reads it again.
+		return nil
+	}
+	return s.db.SetIssueCommentsRead(ctx, known.SubjectID, version)
+}
+
+// tell stores an event. One with no key describes a state, which is harmless to apply again.
+func (s *Syncer) tell(ctx context.Context, event domain.GitHubEvent) error {
+	event.Key = cmp.Or(event.Key, "poll "+rand.Text())
+	return githubinbox.Add(ctx, s.db.Queries, event)
+}
+
+func moved(known store.Delivery, seen github.Sighting) domain.GitHubEvent {
+	return domain.GitHubEvent{
+		Change: domain.IssueMoved, Repo: known.Target, Number: number(known),
+		To: domain.IssuePlace{Repo: seen.Repo, Number: seen.Number, URL: seen.URL},
+	}
+}
+
+func number(known store.Delivery) int {
+	n, _ := strconv.Atoi(known.Ref) // Earshot wrote it from a number.
+	return n
+}
