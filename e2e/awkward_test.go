@@ -71,7 +71,7 @@ func TestAgentsTextIsInert(t *testing.T) {
 	alert := w.alerts(1)[0]
 	assert.Empty(t, alert.Mentions())
 	assert.NotContains(t, alert.Links(), "https://example.com")
-	assert.Regexp(t, "(?s)\n````[a-z]*\n"+trace+"\n````\n", w.issues(1)[0].Body, "a longer fence holds all of it")
+	assert.Contains(t, w.issues(1)[0].Body, "\n````text\n"+trace+"\n````\n", "a longer fence holds all of it")
 }
 
 func TestForwardedForIsBelievedOnlyFromAProxy(t *testing.T) {

@@ -20,6 +20,9 @@ const (
 	// A write is given up only after this many searches, since a list can come back empty by mistake.
 	missesToGiveUp = 2
 
+	// Neither service limits over more than an hour, so a longer demand is a mistake that must not stop alerts for good.
+	longestThrottle = time.Hour
+
 	firstRetry, slowestRetry             = time.Second, 2 * time.Minute
 	firstParkedRetry, slowestParkedRetry = 10 * time.Second, 10 * time.Minute
 )
@@ -223,7 +226,7 @@ func (r *review) restLane(ctx context.Context, a *attempt) error {
 	if a.err != nil {
 		if failure := classify(a.err); failure.Class == domain.FailureThrottled {
 			// A throttle is on the token, so every channel waits.
-			if err := r.q.RestLanes(ctx, failure.RetryAfter, 0, string(to)); err != nil {
+			if err := r.q.RestLanes(ctx, min(failure.RetryAfter, longestThrottle), 0, string(to)); err != nil {
 				return fmt.Errorf("rest lanes: %w", err)
 			}
 		}

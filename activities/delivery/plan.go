@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -125,7 +126,7 @@ func (r *review) plan(ctx context.Context, row *store.Delivery) error {
 	}
 	s := nextStep(row, w, d, r.now)
 	if s == nil {
-		row.State, row.Reason, row.Failures, row.RetryAt = domain.DeliverySent, w.reason, 0, nil
+		row.State, row.Reason, row.Failures, row.RetryAt = domain.DeliverySent, cmp.Or(w.reason, "Up to date."), 0, nil
 		dueBy(row, w.again)
 		if d.hash != row.ContentHash {
 			dueBy(row, row.CalmAt)

@@ -38,10 +38,13 @@ func (c Client) Do(method, path string, body any, headers ...string) (Reply, err
 	case string:
 		data = []byte(body)
 	default:
-		var err error
-		if data, err = json.Marshal(body); err != nil {
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(body); err != nil {
 			return Reply{}, fmt.Errorf("encode request: %w", err)
 		}
+		data = text.Bytes()
 	}
 	request, err := http.NewRequest(method, c.URL+path, bytes.NewReader(data))
 	if err != nil {

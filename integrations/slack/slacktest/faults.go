@@ -83,7 +83,7 @@ func (s *Server) admit(r request) Fault {
 		return Fault{RetryAfter: wait}
 	}
 	var fault Fault
-	if early := b.clearAt.Sub(call.At) - time.Duration(burst)*interval; early > 0 {
+	if early := b.clearAt.Sub(call.At.Add(time.Duration(burst) * interval)); early > 0 {
 		s.violate(r, "ratelimited", fmt.Sprintf("called %s too early", early.Round(time.Millisecond)))
 		fault.RetryAfter = early
 	} else {
