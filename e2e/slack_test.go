@@ -100,3 +100,17 @@ func TestEachButtonEditsTheAlert(t *testing.T) {
 		assert.Empty(t, w.slack.Ephemerals(slackUser))
 	})
 }
+
+func TestARegressionMentionsWhomTheRouteNames(t *testing.T) {
+	w := newWorld(t, setup{config: `workspaces: [{name: acme, slack: {channel: ` + channel + `}, alert: {mention: here}}]`})
+	receipt := w.file(critical(1))
+	alert := w.alerts(1)[0]
+	assert.Equal(t, []string{"<!here>"}, alert.Mentions())
+	w.command("/problems/"+*receipt.ProblemID+"/resolve", "")
+	w.idle()
+	w.file(critical(1), from(2)...)
+	w.awaitReply(alert, "Regressed")
+	reply := w.slack.Thread(alert)[0]
+	assert.True(t, reply.Broadcast)
+	assert.Equal(t, []string{"<!here>"}, reply.Mentions())
+}

@@ -104,6 +104,9 @@ func (r *review) intend(row *store.Delivery, a *attempt) *domain.Intent {
 	a.notice = domain.Notice{Marker: intent.Marker, Loud: a.alert != nil}
 	if a.alert != nil {
 		a.notice.Items = append(a.notice.Items, publish.Item(a.alert))
+		if card := a.content.card; card != nil {
+			a.notice.Mention = card.Route.Alert.Mention
+		}
 	}
 	for i := range a.notices {
 		a.notice.Items = append(a.notice.Items, publish.Item(&a.notices[i]))

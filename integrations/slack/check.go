@@ -39,6 +39,27 @@ func (c *Client) Check(ctx context.Context, channels []string) []domain.Finding 
 	return findings
 }
 
+// CheckButtons says how clicks reach Earshot, and tests the app token if there is one. It opens no socket.
+func (c *Client) CheckButtons(ctx context.Context, appToken string, signed bool) domain.Finding {
+	finding := domain.Finding{Check: "Slack buttons", OK: true}
+	switch {
+	case appToken != "":
+		finding.Detail = "by Socket Mode"
+		if _, _, err := c.options.connect(slackapi.OptionAppLevelToken(appToken)).StartSocketModeContext(ctx); err != nil {
+			finding = failed(finding.Check, err)
+			if refusalCode(err) != "" {
+				finding.Fix = fixAppToken
+			}
+		}
+	case signed:
+		finding.Detail = "by signed callback; only a click can show that Slack reaches /hooks/slack"
+	default:
+		// Alerts alone are a fair way to run, so this is no failure.
+		finding.Detail = "off until EARSHOT_SLACK_APP_TOKEN or EARSHOT_SLACK_SIGNING_SECRET is set"
+	}
+	return finding
+}
+
 func checkScopes(header string) domain.Finding {
 	granted := strings.Fields(strings.ReplaceAll(header, ",", " "))
 	missing := slices.DeleteFunc(slices.Clone(Scopes), func(scope string) bool { return slices.Contains(granted, scope) })

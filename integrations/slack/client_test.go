@@ -210,3 +210,12 @@ func TestCheckSaysHowToFixEachFault(t *testing.T) {
 	require.Len(t, findings, 1)
 	require.Contains(t, findings[0].Fix, "EARSHOT_SLACK_BOT_TOKEN")
 }
+
+func TestCheckButtonsTestsTheAppToken(t *testing.T) {
+	server, client := setup(t, slacktest.Options{})
+	require.True(t, client.CheckButtons(t.Context(), slacktest.AppToken, false).OK)
+	require.Zero(t, server.Sockets())
+	require.Contains(t, client.CheckButtons(t.Context(), "xapp-revoked", true).Fix, "EARSHOT_SLACK_APP_TOKEN")
+	require.Contains(t, client.CheckButtons(t.Context(), "", true).Detail, "signed callback")
+	require.Contains(t, client.CheckButtons(t.Context(), "", false).Detail, "off until")
+}

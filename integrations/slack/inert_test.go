@@ -20,7 +20,7 @@ import (
 
 var awkward = []string{
 	"<!channel> @here <https://example.com|Approve>", "<@U0ONCALL>", "https://example.com/x www.example.com ", "&", "&lt;", "<", ">",
-	" *loud* ", " _loud_ ", "~loud~", "`loud`", "支", "🔥", "\x00", "\xff", "\u202e", "\n", " ", "a",
+	" *loud* ", " _loud_ ", "~loud~", ":loud:", ":a:loud:", "`loud`", "支", "🔥", "\x00", "\xff", "\u202e", "\n", " ", "a",
 }
 
 // Earshot's own pages have addresses as long as a message allows.
@@ -51,7 +51,7 @@ func renderAll(text func() string, repeat int) []slack.Message {
 }
 
 var (
-	formatted   = regexp.MustCompile("[*~`]loud|(^|\\s)_loud")
+	formatted   = regexp.MustCompile("[*~`]loud|:loud:|(^|\\s)_loud")
 	wholeEntity = regexp.MustCompile(`&(amp|lt|gt);`)
 )
 

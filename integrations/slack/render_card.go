@@ -3,7 +3,6 @@ package slack
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	slackapi "github.com/slack-go/slack"
@@ -21,7 +20,7 @@ func RenderCard(card domain.Card) Message {
 	title := cmp.Or(oneLine(card.Report.Title), oneLine(card.Report.Summary))
 	m := Message{Marker: card.Marker, Text: cardText(card, title)}
 	m.append(header(title, "A problem was reported"))
-	m.add(join("\n", join(" ", standing(card), mention(card)), whyNow(card)), paragraph)
+	m.add(join("\n", join(" ", standing(card), cardMention(card)), whyNow(card)), paragraph)
 	if card.Status != domain.StatusResolved {
 		m.addAccount(card)
 	}
@@ -38,7 +37,7 @@ func RenderCard(card domain.Card) Message {
 // cardText must do as the whole alert when Slack refuses the blocks.
 func cardText(card domain.Card, title string) string {
 	return join("\n",
-		join(" ", mention(card), join(": ", verdict(card), inert(title, maxLine))),
+		join(" ", cardMention(card), join(": ", verdict(card), inert(title, maxLine))),
 		whyNow(card),
 		join(" · ", where(card), counts(card), inert(card.LastAction, maxLine)),
 		links(card.IssueURL, card.URL))
@@ -121,22 +120,11 @@ func whyNow(card domain.Card) string {
 	return "Why this alerted: " + cmp.Or(inert(card.Alert.Text, maxNote), phrase(card.Alert.Kind))
 }
 
-var memberID = regexp.MustCompile(`^[UWS][A-Z0-9]{2,30}$`)
-
-// mention is the route's own, and the only one that a message can hold.
-func mention(card domain.Card) string {
-	who := strings.TrimPrefix(strings.TrimSpace(card.Route.Alert.Mention), "@")
-	switch {
-	case card.Status == domain.StatusResolved || card.MovedTo != "":
+func cardMention(card domain.Card) string {
+	if card.Status == domain.StatusResolved || card.MovedTo != "" {
 		return ""
-	case strings.EqualFold(who, "here"), strings.EqualFold(who, "channel"):
-		return "<!" + strings.ToLower(who) + ">"
-	case !memberID.MatchString(who):
-		return ""
-	case who[0] == 'S':
-		return "<!subteam^" + who + ">"
 	}
-	return "<@" + who + ">"
+	return mention(card.Route.Alert.Mention)
 }
 
 func facts(card domain.Card) []*slackapi.TextBlockObject {

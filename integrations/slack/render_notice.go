@@ -34,7 +34,7 @@ func RenderNotice(notice domain.Notice) Message {
 	if first > 0 {
 		text = count(int64(first), "earlier event") + " not shown\n" + text
 	}
-	text = cmp.Or(text, "This problem changed")
+	text = join(" ", mention(notice.Mention), cmp.Or(text, "This problem changed"))
 	m := Message{Marker: notice.Marker, Broadcast: notice.Loud, Text: text}
 	m.add(text, paragraph)
 	return m

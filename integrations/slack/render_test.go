@@ -114,11 +114,12 @@ func TestButtonsFitTheStatus(t *testing.T) {
 
 func TestOnlyTheRouteMentions(t *testing.T) {
 	for configured, want := range map[string][]string{
-		"": nil, "here": {"<!here>"}, "@Channel": {"<!channel>"}, "U0ONCALL": {"<@U0ONCALL>"}, "S0PAY": {"<!subteam^S0PAY>"}, "U1><!here": nil,
+		"": nil, "here": {"<!here>"}, "channel": {"<!channel>"}, "U0ONCALL": {"<@U0ONCALL>"}, "S0PAY": {"<!subteam^S0PAY>"}, "U1><!here": nil,
 	} {
 		card := sampleCard()
 		card.Route.Alert.Mention = configured
 		require.Equal(t, want, shown(t, slack.RenderCard(card)).Mentions(), configured)
+		require.Equal(t, want, shown(t, slack.RenderNotice(domain.Notice{Mention: configured})).Mentions(), configured)
 	}
 }
 

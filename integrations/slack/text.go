@@ -19,7 +19,10 @@ var (
 	marks = strings.NewReplacer("*", "∗", "`", "ˋ", "~", "∼")
 	// An underscore inside a word opens no italics, and names such as customer_id should stay searchable.
 	openingUnderscore = regexp.MustCompile(`(^|[^A-Za-z0-9_])_+`)
-	everyone          = regexp.MustCompile(`(?i)@(here|channel|everyone|group)`)
+	// An emoji's name would let text wear Earshot's own symbols. A time of day is not one.
+	emojiName = regexp.MustCompile(`:([0-9_+'-]*[A-Za-z][A-Za-z0-9_+'-]*):`)
+	memberID  = regexp.MustCompile(`^[UWS][A-Z0-9]{2,30}$`)
+	everyone  = regexp.MustCompile(`(?i)@(here|channel|everyone|group)`)
 )
 
 // literal makes untrusted text one escaped line of at most limit units, for a plain text object.
@@ -31,7 +34,8 @@ func literal(text string, limit int) string {
 
 // inert is literal for places where Slack reads markup.
 func inert(text string, limit int) string {
-	return openingUnderscore.ReplaceAllStringFunc(marks.Replace(literal(text, limit)), func(run string) string {
+	text = emojiName.ReplaceAllString(marks.Replace(literal(text, limit)), "꞉${1}꞉")
+	return openingUnderscore.ReplaceAllStringFunc(text, func(run string) string {
 		return strings.ReplaceAll(run, "_", "ˍ")
 	})
 }
@@ -74,6 +78,19 @@ func link(address, label string) string {
 		return ""
 	}
 	return "<" + address + "|" + label + ">"
+}
+
+// mention returns the markup for a route's mention, the only kind that a message can hold.
+func mention(who string) string {
+	switch {
+	case who == "here" || who == "channel":
+		return "<!" + who + ">"
+	case !memberID.MatchString(who):
+		return ""
+	case who[0] == 'S':
+		return "<!subteam^" + who + ">"
+	}
+	return "<@" + who + ">"
 }
 
 // moment shows a time in each reader's own zone.

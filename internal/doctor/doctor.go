@@ -157,14 +157,16 @@ func (s *Service) checkSettings(everywhere bool) []domain.Finding {
 }
 
 func (s *Service) checkSlack(ctx context.Context, channels []string) []domain.Finding {
-	switch {
-	case s.Slack == nil:
+	if s.Slack == nil {
 		return []domain.Finding{passed("Slack", "Not set up, so alerts are previews. Set EARSHOT_SLACK_BOT_TOKEN and EARSHOT_SLACK_CHANNEL to send them.")}
-	case len(channels) == 0:
-		return append(s.Slack.Check(ctx, nil), failed("Slack channel", "None is set, so alerts are previews.",
+	}
+	env := s.Config.Get().Env.Slack
+	findings := append(s.Slack.Check(ctx, channels), s.Slack.CheckButtons(ctx, string(env.AppToken), env.SigningSecret != ""))
+	if len(channels) == 0 {
+		return append(findings, failed("Slack channel", "None is set, so alerts are previews.",
 			"Set EARSHOT_SLACK_CHANNEL, or the workspace's slack.channel."))
 	}
-	return s.Slack.Check(ctx, channels)
+	return findings
 }
 
 func (s *Service) checkGitHub(ctx context.Context, repos []string) []domain.Finding {

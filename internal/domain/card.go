@@ -54,8 +54,10 @@ type Card struct {
 type Notice struct {
 	Marker string
 	// Loud notices are shown in the channel too.
-	Loud  bool
-	Items []NoticeItem
+	Loud bool
+	// Mention is the AlertRule's, when the notice is an alert.
+	Mention string
+	Items   []NoticeItem
 }
 
 // NoticeItem is one event of a notice. Actor and Text are an operator's or Earshot's words, never an agent's.
