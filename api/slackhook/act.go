@@ -115,10 +115,10 @@ func (h *Handler) run(ctx context.Context, r *request, who auth.Principal, works
 			return err
 		}
 		_, err = h.commands.RunIn(ctx, q, who, cmd)
-		if refused = refusal.As(err); refused != nil {
-			return nil
+		if refused = refusal.As(err); refused == nil {
+			return err
 		}
-		return err
+		return nil
 	})
 	switch {
 	case err != nil || refused == nil:
