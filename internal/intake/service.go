@@ -19,6 +19,12 @@ import (
 // StoreTimeout is how long Postgres is given before an agent is told to come back.
 const StoreTimeout = 4 * time.Second
 
+const (
+	keyLife       = 24 * time.Hour
+	pruneInterval = 10 * time.Minute
+	pruneBatch    = 2000
+)
+
 // Refusals, beside *RateLimitError and *protocol.ValidationError. The text of each may be shown to the agent.
 var (
 	ErrNotFound      = errors.New("nothing has this id; it may be older than the retention period")
@@ -54,10 +60,29 @@ func New(db *store.DB, cfg *config.Live, hub *notify.Hub) *Service {
 	return &Service{db: db, cfg: cfg, hub: hub, stopping: make(chan struct{}), warnings: rate.Sometimes{Interval: time.Second}}
 }
 
-// Run releases everyone who waits for a receipt when the context ends. Submissions under way still complete.
+// Run deletes lapsed budgets and idempotency keys until the context ends, and then releases everyone who
+// waits for a receipt. Submissions under way still complete.
 func (s *Service) Run(ctx context.Context) {
-	<-ctx.Done()
-	close(s.stopping)
+	defer close(s.stopping)
+	for {
+		if err := s.prune(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("cannot delete lapsed budgets and idempotency keys", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pruneInterval):
+		}
+	}
+}
+
+func (s *Service) prune(ctx context.Context) error {
+	for {
+		deleted, err := s.db.PruneIntake(ctx, time.Now().Add(-budgetWindow), pruneBatch, time.Now().Add(-keyLife))
+		if err != nil || deleted < pruneBatch {
+			return err
+		}
+	}
 }
 
 // unavailable logs a failure of the database, whose text is not for agents, and returns what they are told.

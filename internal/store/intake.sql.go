@@ -108,6 +108,25 @@ func (q *Queries) LockReportEvidence(ctx context.Context, id string) (LockReport
 	return i, err
 }
 
+const pruneIntake = `-- name: PruneIntake :one
+WITH lapsed_budgets AS (
+    DELETE FROM budgets WHERE source = ANY(ARRAY(
+        SELECT b.source FROM budgets b WHERE b.opened_at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1
+), lapsed_keys AS (
+    DELETE FROM idempotency_keys WHERE key_hash = ANY(ARRAY(
+        SELECT k.key_hash FROM idempotency_keys k WHERE k.created_at < $3 LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1
+)
+SELECT greatest((SELECT count(*) FROM lapsed_budgets), (SELECT count(*) FROM lapsed_keys))::bigint
+`
+
+// It skips locked rows, so that it can neither wait for a batch nor deadlock with one.
+func (q *Queries) PruneIntake(ctx context.Context, budgetsBefore time.Time, most int32, keysBefore time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, pruneIntake, budgetsBefore, most, keysBefore)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const readObservationReceipt = `-- name: ReadObservationReceipt :one
 SELECT o.source, o.triaged_at, o.problem_id,
        coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,

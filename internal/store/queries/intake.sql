@@ -62,3 +62,14 @@ FROM observations o
 LEFT JOIN problems p ON p.id = o.problem_id
 LEFT JOIN budgets b ON b.source = o.source
 WHERE o.id = $1;
+
+-- name: PruneIntake :one
+-- It skips locked rows, so that it can neither wait for a batch nor deadlock with one.
+WITH lapsed_budgets AS (
+    DELETE FROM budgets WHERE source = ANY(ARRAY(
+        SELECT b.source FROM budgets b WHERE b.opened_at < @budgets_before LIMIT @most FOR UPDATE SKIP LOCKED)) RETURNING 1
+), lapsed_keys AS (
+    DELETE FROM idempotency_keys WHERE key_hash = ANY(ARRAY(
+        SELECT k.key_hash FROM idempotency_keys k WHERE k.created_at < @keys_before LIMIT @most FOR UPDATE SKIP LOCKED)) RETURNING 1
+)
+SELECT greatest((SELECT count(*) FROM lapsed_budgets), (SELECT count(*) FROM lapsed_keys))::bigint;

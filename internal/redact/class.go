@@ -1,0 +1,82 @@
+package redact
+
+// class is a set of bytes.
+type class [256]bool
+
+const (
+	digitChars = "0123456789"
+	lowerChars = "abcdefghijklmnopqrstuvwxyz"
+	upperChars = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	alnumChars = digitChars + lowerChars + upperChars
+	spaceChars = " \t\r\n"
+	quoteChars = "\"'`"
+)
+
+var (
+	digit     = newClass(digitChars)
+	hexDigit  = newClass(digitChars + "abcdefABCDEF")
+	upper     = newClass(upperChars)
+	letter    = newClass(lowerChars + upperChars)
+	alnum     = newClass(alnumChars)
+	nameChar  = newClass(alnumChars + "_-")
+	base64Std = newClass(alnumChars + "+/=")
+	blank     = newClass(" \t")
+	space     = newClass(spaceChars)
+	quote     = newClass(quoteChars)
+	gap       = newClass(spaceChars + quoteChars)
+	backslash = newClass(`\`)
+)
+
+func newClass(members string) *class {
+	var c class
+	for i := range len(members) {
+		c[members[i]] = true
+	}
+	return &c
+}
+
+// at reports whether the text has a member at i, which may be out of range.
+func (c *class) at(text string, i int) bool { return i >= 0 && i < len(text) && c[text[i]] }
+
+// skip returns the index of the first byte from i on that is no member.
+func (c *class) skip(text string, i int) int {
+	for i < len(text) && c[text[i]] {
+		i++
+	}
+	return i
+}
+
+// skipBack returns the start of the run of members that ends at i.
+func (c *class) skipBack(text string, i int) int {
+	for i > 0 && c[text[i-1]] {
+		i--
+	}
+	return i
+}
+
+// find returns the index of the first member from i on, or the text's length.
+func (c *class) find(text string, i int) int {
+	for i < len(text) && !c[text[i]] {
+		i++
+	}
+	return i
+}
+
+func (c *class) any(text string) bool { return c.find(text, 0) < len(text) }
+
+func (c *class) all(text string) bool { return c.skip(text, 0) == len(text) }
+
+// byteAt returns the byte at i, or 0 when i is out of range.
+func byteAt(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+func lowerByte(c byte) byte {
+	if upper[c] {
+		return c + 'a' - 'A'
+	}
+	return c
+}

@@ -1,0 +1,126 @@
+package redact
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+)
+
+// occurrences yields the index of each place where the text has the part.
+func occurrences(text, part string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; ; from += len(part) {
+			i := strings.Index(text[from:], part)
+			if from += i; i < 0 || !yield(from) {
+				return
+			}
+		}
+	}
+}
+
+const armour = "-----"
+
+var (
+	privateKeyStart = regexp.MustCompile(`^-----BEGIN[A-Z0-9 ]{0,30} PRIVATE KEY(?: BLOCK)?-----`)
+	armourLabel     = newClass(upperChars + digitChars + " ")
+)
+
+func (s *scan) findPrivateKeys() {
+	text := s.text
+	for start := range occurrences(text, armour+"BEGIN") {
+		header := privateKeyStart.FindString(text[start:min(start+80, len(text))])
+		if header == "" {
+			continue
+		}
+		body := start + len(header)
+		if next := strings.Index(text[body:], armour); next >= 0 && strings.HasPrefix(text[body+next:], armour+"END") {
+			end := armourLabel.skip(text, body+next+len(armour))
+			s.mark(start, len(text)-len(strings.TrimPrefix(text[end:], armour)), kindPrivateKey)
+		} else if end := cutKeyEnd(text, body); end > body {
+			s.mark(start, end, kindPrivateKey)
+		}
+	}
+}
+
+// cutKeyEnd returns where a key that lost its footer ends: after its last line of base64.
+func cutKeyEnd(text string, end int) int {
+	const minLine = 16
+	for {
+		start := space.skip(text, end)
+		next := base64Std.skip(text, start)
+		if next == start || next-start < minLine && blank.at(text, next) {
+			return end
+		}
+		end = next
+	}
+}
+
+// maxUserinfo bounds how far from its scheme a URL's @ is sought.
+const maxUserinfo = 512
+
+var (
+	userEnd      = newClass(spaceChars + `"<>:/?#@[`)
+	authorityEnd = newClass(spaceChars + quoteChars + "<>/?#,;)")
+	passwordEnd  = newClass(spaceChars + `"@`)
+)
+
+func (s *scan) findURLPasswords() {
+	for scheme := range occurrences(s.text, "://") {
+		if start, end := s.urlSecret(scheme); end > 0 && !isStandIn(s.text[start:end]) {
+			s.mark(start, end, kindPassword)
+		}
+	}
+}
+
+// urlSecret returns the password, or the key that stands in place of a user, in the URL whose "://" is at scheme.
+func (s *scan) urlSecret(scheme int) (start, end int) {
+	start = scheme + len("://")
+	text := s.text[:min(start+maxUserinfo, len(s.text))]
+	// Only characters that are encoded no more than the URL itself divide it.
+	next := func(stop *class, i int) int {
+		for i = stop.find(text, i); i < len(text) && s.urlDepth(i) > s.urlDepth(scheme); {
+			i = stop.find(text, i+1)
+		}
+		return i
+	}
+	end = next(userEnd, start)
+	if byteAt(text, end) == '@' && looksGenerated(text[start:end]) {
+		return start, end
+	}
+	if byteAt(text, end) == '@' {
+		end = next(userEnd, end+1) // The user is an e-mail address.
+	}
+	port := digit.skip(text, end+1)
+	if byteAt(text, end) != ':' || port > end+1 && authorityEnd.at(text, port) {
+		return 0, 0
+	}
+	start = end + 1
+	if end = next(passwordEnd, start); byteAt(text, end) != '@' {
+		return 0, 0
+	}
+	// People do not escape a password's @ or /, so what follows the first @ may not be the host yet.
+	if more := next(passwordEnd, end+1); byteAt(text, more) == '@' && !strings.ContainsAny(text[end:more], ".:") {
+		end = more
+	}
+	return start, end + strings.LastIndexByte(text[end:next(authorityEnd, end)], '@')
+}
+
+// endsUserinfo reports whether a host follows the @ at i, which would otherwise pass for the end of an address.
+func (s *scan) endsUserinfo(i int) bool {
+	from := max(i-maxUserinfo, 0)
+	scheme := strings.LastIndex(s.text[from:i], "://")
+	if scheme < 0 {
+		return false
+	}
+	_, end := s.urlSecret(from + scheme)
+	return end == i
+}
+
+var jwtChar = newClass(alnumChars + "_-.=")
+
+// jwtEnd returns the end of the JSON Web Token at the start of text, and whether it is one.
+// A cursor is often base64 of JSON too, but has no further parts.
+func jwtEnd(text string) (int, bool) {
+	token := strings.TrimRight(text[:jwtChar.skip(text, 0)], ".")
+	return len(token), strings.Contains(token, ".ey") || strings.Count(token, ".") >= 2 || strings.HasPrefix(token, "eyJhbGci")
+}

@@ -1,0 +1,127 @@
+package redact
+
+import "strings"
+
+// bond is how firmly a text ties a value to the name before it.
+type bond int
+
+const (
+	// mentioned is prose: "the token abc".
+	mentioned bond = iota
+	// labelled is a header, YAML or prose: "token: abc".
+	labelled
+	// assigned is code or data: token=abc, "token": "abc", --token abc.
+	assigned
+)
+
+// link leads from a name to its value.
+type link struct {
+	bond bond
+	// separator is the byte whose URL encoding the value shares, and value is where it or its quote starts.
+	separator, value int
+}
+
+var (
+	nameCloser = newClass(quoteChars + "]*")
+	copulas    = []string{"is ", "was ", "of ", "to "}
+	// The second halves of {"name": "Authorization", "value": …} and its XML twin.
+	valueLabels = []string{`value"`, `value'`, `value=`}
+)
+
+// linkAfter finds the value of the name that stands from start to end.
+func linkAfter(text string, start, end int) (link, bool) {
+	closed := nameCloser.skip(text, end)
+	i := blank.skip(text, closed)
+	switch c := byteAt(text, i); {
+	case c == '=' || c == ':':
+		return assignmentAt(text, i, closed > end && quote[text[end]])
+	case c == '>' && i == end && byteAt(text, start-1) != '/':
+		return link{assigned, i, i + 1}, true
+	case c == ',' && closed > end:
+		return pairAt(text, start, space.skip(text, i+1))
+	case c == '(':
+		return link{mentioned, i, i + 1}, true
+	case i == closed && c != '+':
+		return link{}, false
+	case closed > end && strings.HasPrefix(text[i:], "value="):
+		return pairAt(text, start, i)
+	case text[start] == '-':
+		return link{assigned, end, i}, byteAt(text, i) != '-'
+	case c == '+':
+		return link{mentioned, i, i + 1}, true
+	}
+	for _, copula := range copulas {
+		if strings.HasPrefix(text[i:], copula) {
+			return link{mentioned, end, i + len(copula)}, true
+		}
+	}
+	return link{mentioned, end, i}, true
+}
+
+var operator = newClass(":=>*")
+
+func assignmentAt(text string, i int, quotedName bool) (link, bool) {
+	after := i + 1
+	if operator.at(text, after) && gap.at(text, operator.skip(text, after)) {
+		after = operator.skip(text, after)
+	}
+	value := blank.skip(text, after)
+	if quotedName {
+		value = space.skip(text, after)
+	}
+	// In "token= next=1" the value is empty.
+	empty := text[i] == '=' && after == i+1 && value > after && !blank.at(text, i-1) && !quote.at(text, value)
+	if text[i] == ':' && !quotedName {
+		return link{labelled, i, value}, true
+	}
+	return link{assigned, i, value}, !empty
+}
+
+// pairAt finds the value when the name is itself a string: ("x-api-key", "abc"), or a name and value object.
+func pairAt(text string, start, i int) (link, bool) {
+	for _, label := range valueLabels {
+		for _, at := range []int{i, i + 1} {
+			if at < len(text) && strings.HasPrefix(text[at:], label) {
+				if colon := blank.skip(text, quote.skip(text, at+len("value"))); operator.at(text, colon) {
+					return assignmentAt(text, colon, true)
+				}
+			}
+		}
+	}
+	opener := byteAt(text, start-2)
+	return link{mentioned, i - 1, i}, (opener == '(' || opener == '[') && quote.at(text, i)
+}
+
+var (
+	// A delimiter ends a value unless more of the value plainly follows: passwords hold such characters too.
+	delimiter = newClass("&;,)]}<>\\")
+	valueStop = newClass(spaceChars + quoteChars + "&;,)]}<>\\")
+	quoteStop = newClass(quoteChars + "\n")
+)
+
+// bareEnd returns the end of an unquoted value, looking no further than limit.
+func (v *view) bareEnd(l link, limit int) int {
+	text := v.text[:min(limit, len(v.text))]
+	for i := valueStop.find(text, l.value); i < len(text); i = valueStop.find(text, i+1) {
+		if v.urlDepth(i) > v.urlDepth(l.separator) {
+			continue
+		}
+		word := nameChar.skip(text, i+1)
+		inside := delimiter[text[i]] || text[i] == '\''
+		if !inside || word == i+1 || byteAt(text, word) == '=' || byteAt(text, word) == '[' {
+			return l.value + len(strings.TrimRight(text[l.value:i], ".:"))
+		}
+	}
+	return max(len(strings.TrimRight(text, ".:")), l.value)
+}
+
+// quotedEnd returns the index of the quote that closes the one at open, or where the line or the limit cuts it short.
+func (v *view) quotedEnd(open, limit int) int {
+	text := v.text[:min(limit, len(v.text))]
+	for i := quoteStop.find(text, open+1); i < len(text); i = quoteStop.find(text, i+1) {
+		if text[i] == text[open] && v.closes(i, open) || v.spelling(i) == "\n" {
+			return i
+		}
+	}
+	return len(text)
+}

@@ -1,0 +1,226 @@
+package redact
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+)
+
+// glance is how much of a value is read to judge it. Only a secret is followed to its end, which keeps the scan linear.
+const glance = 128
+
+// findNamedValues finds what is a secret because of the name before it.
+func (s *scan) findNamedValues() {
+	text := s.text
+	for start := nameChar.find(text, 0); start < len(text); {
+		end := nameChar.skip(text, start)
+		if r := roleOf(text[:end]); r != harmless && letter.any(text[start:end]) {
+			if l, ok := linkAfter(text, start, end); ok {
+				end = max(end, s.markValues(strengthen(r, text, start, end), l))
+			}
+		}
+		start = nameChar.find(text, end)
+	}
+}
+
+// strengthen takes STRIPE_KEY=… and ?key=… for secrets, where "key" elsewhere is more often a map's.
+func strengthen(r role, text string, start, end int) role {
+	name, before := text[start:end], byteAt(text, start-1)
+	variable := strings.HasSuffix(name, "_KEY")
+	parameter := (before == '?' || before == '&') && looksGenerated(text[min(end+1, len(text)):alnum.skip(text, min(end+1, len(text)))])
+	if r == maybeKey && (variable || parameter) {
+		return secretName
+	}
+	return r
+}
+
+// markValues marks a name's value, or each of a list of strings. It returns how far the text is dealt with.
+func (s *scan) markValues(r role, l link) (done int) {
+	text := s.text
+	if first := space.skip(text, l.value+1); byteAt(text, l.value) == '[' && quote.at(text, first) {
+		for l.value = first; quote.at(text, l.value); {
+			end := s.markValue(r, l)
+			if done = max(done, end); end == 0 || byteAt(text, end+1) != ',' {
+				break
+			}
+			l.value = space.skip(text, end+2)
+		}
+		return done
+	}
+	if byteAt(text, l.value) == '[' && letter.at(text, l.value+1) && l.bond == labelled && !blank.at(text, l.value-1) {
+		l.value++ // Go prints headers as map[Name:[value]].
+	}
+	return s.markValue(r, l)
+}
+
+// markValue returns the end of the value if it was a secret, or else 0.
+func (s *scan) markValue(r role, l link) int {
+	if l.value >= len(s.text) {
+		return 0
+	}
+	switch r {
+	case authorizationName:
+		return s.markAuthorization(l)
+	case cookieName:
+		return s.markCookies(l)
+	case userFlag:
+		return s.markLogin(l)
+	default:
+		return s.markIfSecret(r, l)
+	}
+}
+
+func (s *scan) markIfSecret(r role, l link) int {
+	start, quoted := l.value, quote.at(s.text, l.value)
+	end := func(limit int) int { return s.bareEnd(l, limit) }
+	if quoted {
+		start, end = start+1, func(limit int) int { return s.quotedEnd(l.value, limit) }
+	}
+	seen := end(start + glance)
+	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
+	if !v.isSecret(r) {
+		return 0
+	}
+	seen = end(len(s.text))
+	s.mark(start, seen, kindOf(r))
+	return seen
+}
+
+func kindOf(r role) kind {
+	switch r {
+	case passwordName:
+		return kindPassword
+	case authorizationName, bearerScheme, basicScheme:
+		return kindAuthorization
+	default:
+		return kindSecret
+	}
+}
+
+var (
+	simpleSchemes = strings.Fields("bearer basic token bot apikey api-key key jwt dpop negotiate ntlm ssws")
+	// The credentials of these are a list of parameters, which runs to the end of the line.
+	listSchemes = strings.Fields("digest oauth hawk signature aws4-hmac-sha256")
+	schemeGap   = newClass(" +")
+)
+
+// markAuthorization keeps the scheme, which is often what the report is about.
+func (s *scan) markAuthorization(l link) int {
+	text, start := s.text, l.value
+	if quote[text[start]] {
+		start++
+	}
+	end := nameChar.skip(text, start)
+	scheme, credentials := strings.ToLower(text[start:end]), schemeGap.skip(text, end)
+	switch {
+	case credentials == end || credentials == len(text):
+	case slices.Contains(listSchemes, scheme) && byteAt(text, nameChar.skip(text, credentials)) == '=':
+		end = s.parametersEnd(credentials)
+		s.mark(credentials, end, kindAuthorization)
+		return end
+	case slices.Contains(simpleSchemes, scheme):
+		return s.markIfSecret(authorizationName, link{l.bond, l.separator, credentials})
+	case l.bond != mentioned:
+		// Either an unknown scheme or a sentence.
+		if end := s.markIfSecret(secretName, link{mentioned, l.separator, credentials}); end > 0 {
+			return end
+		}
+	}
+	if slices.Contains(simpleSchemes, scheme) || slices.Contains(listSchemes, scheme) {
+		return 0
+	}
+	return s.markIfSecret(secretName, l)
+}
+
+var parameterGap = newClass(", ")
+
+// parametersEnd returns the end of a list such as a="1", b=2.
+func (s *scan) parametersEnd(end int) int {
+	text := s.text
+	for {
+		equals := nameChar.skip(text, parameterGap.skip(text, end))
+		if byteAt(text, equals) != '=' {
+			return end
+		}
+		if byteAt(text, equals+1) == '"' {
+			end = min(s.quotedEnd(equals+1, len(text))+1, len(text))
+		} else {
+			end = equals + len(strings.TrimSuffix(text[equals:gap.find(text, equals)], ","))
+		}
+	}
+}
+
+var (
+	cookieAttributes = strings.Fields("path domain expires max-age samesite priority")
+	cookieNameChar   = newClass(alnumChars + "_-.$")
+	cookieEnd        = newClass(spaceChars + quoteChars + ";")
+	attributeEnd     = newClass("\r\n;" + quoteChars)
+)
+
+// markCookies keeps the cookies' names and attributes.
+func (s *scan) markCookies(l link) (done int) {
+	text, i := s.text, l.value
+	if quote[text[i]] {
+		i++
+	}
+	if byteAt(text, cookieNameChar.skip(text[:min(i+glance, len(text))], i)) != '=' {
+		return s.markIfSecret(maybeKey, l)
+	}
+	for {
+		end := cookieNameChar.skip(text, i)
+		if byteAt(text, end) == '=' {
+			end = s.markCookie(text[i:end], end)
+		}
+		if byteAt(text, end) != ';' {
+			return end
+		}
+		i = blank.skip(text, end+1)
+	}
+}
+
+func (s *scan) markCookie(name string, equals int) int {
+	text, start := s.text, equals+1
+	if slices.Contains(cookieAttributes, strings.ToLower(name)) {
+		return attributeEnd.find(text[:min(start+glance, len(text))], start)
+	}
+	if quote.at(text, start) && alnum.at(text, start+1) {
+		end := s.quotedEnd(start, len(text))
+		s.mark(start+1, end, kindCookie)
+		return min(end+1, len(text))
+	}
+	end := cookieEnd.find(text, start)
+	for end < len(text) && s.urlDepth(end) > s.urlDepth(equals) {
+		end = cookieEnd.find(text, end+1)
+	}
+	if !isStandIn(text[start:end]) {
+		s.mark(start, end, kindCookie)
+	}
+	return end
+}
+
+// markLogin handles curl's -u name:password. A key may stand in place of the name.
+func (s *scan) markLogin(l link) int {
+	start := l.value
+	text := s.text[:min(start+glance, len(s.text))]
+	end := gap.find(text, start)
+	if quote[text[start]] {
+		start, end = start+1, s.quotedEnd(start, len(text))
+	}
+	name, password, ok := strings.Cut(text[start:end], ":")
+	switch {
+	case !ok || l.bond != assigned || digit.all(name) || strings.HasPrefix(password, "//"):
+		return 0
+	case looksGenerated(name):
+		s.mark(start, end, kindPassword)
+	case !isStandIn(password):
+		s.mark(end-len(password), end, kindPassword)
+	}
+	return end
+}
+
+// isBasicLogin reports whether the text is base64 of "name:password".
+func isBasicLogin(text string) bool {
+	login, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
+	printable := !slices.ContainsFunc(login, func(c byte) bool { return c < ' ' || c > '~' })
+	return err == nil && len(login) > 3 && printable && slices.Contains(login, ':')
+}

@@ -1,0 +1,118 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Names such as logo@2x.png are files. None of these endings is a top-level domain.
+var fileEndings = strings.Fields("png jpg jpeg gif svg webp js css json tgz service")
+
+func (s *scan) findEmails() {
+	text := s.text
+	for at := range occurrences(text, "@") {
+		start := len(strings.TrimRightFunc(text[:at], func(r rune) bool { return isAddressRune(r) || strings.ContainsRune("_+'", r) }))
+		start = at - len(strings.TrimLeft(text[start:at], ".'-+"))
+		host := text[at+1 : len(text)-len(strings.TrimLeftFunc(text[at+1:], isAddressRune))]
+		host = strings.TrimRight(host, ".-")
+		if start < at && isMailHost(host) && text[start:at] != "git" && !s.endsUserinfo(at) {
+			s.mark(start, at+1+len(host), kindEmail)
+		}
+	}
+}
+
+// isAddressRune leaves out the scripts that write no spaces, where an address would swallow its sentence.
+func isAddressRune(r rune) bool {
+	const firstCJK = 0x2E80
+	if r < utf8.RuneSelf {
+		return alnum[r] || r == '.' || r == '-'
+	}
+	return r < firstCJK && unicode.IsLetter(r)
+}
+
+func isMailHost(host string) bool {
+	dot := strings.LastIndexByte(host, '.')
+	ending := host[dot+1:]
+	return dot > 0 && len(ending) >= 2 && !digit.at(ending, 0) && !slices.Contains(fileEndings, ending)
+}
+
+// cardNumber is the schemes' prefixes and usual lengths: Visa, Mastercard, Discover and UnionPay, JCB,
+// American Express, Diners Club. With the check digit, that spares most ids and all timestamps.
+var cardNumber = regexp.MustCompile(
+	`^(?:4\d{15}|5[1-5]\d{14}|2[2-7]\d{14}|6[0245]\d{14}|35\d{14}|3[47]\d{13}|3[0689]\d{12})$`)
+
+// longCardNumber is the rare lengths, which count only when written in groups.
+var longCardNumber = regexp.MustCompile(`^(?:4\d{12}|[46]\d{16,18})$`)
+
+const (
+	minCardDigits = 13
+	maxCardDigits = 19
+)
+
+var (
+	cardSeparator = newClass(" -+.")
+	numberJoiner  = newClass("-_.")
+	idSeparator   = newClass(`"':= `)
+)
+
+func (s *scan) findCards() {
+	text := s.text
+	for start := digit.find(text, 0); start < len(text); {
+		next := digit.skip(text, start)
+		if standsAlone(text, start-1, -1) {
+			if end := cardEnd(text, start); end > 0 && !followsID(text, start) {
+				s.mark(start, end, kindCard)
+				next = end
+			}
+		}
+		start = digit.find(text, next)
+	}
+}
+
+// standsAlone reports whether the neighbour of a number, at i, leaves it no part of an id, a hash or a fraction.
+func standsAlone(text string, i, away int) bool {
+	return !alnum.at(text, i) && (!numberJoiner.at(text, i) || !alnum.at(text, i+away))
+}
+
+func followsID(text string, start int) bool {
+	name := text[:idSeparator.skipBack(text, start)]
+	name = name[letter.skipBack(name, len(name)):]
+	return strings.EqualFold(name, "id") || strings.HasSuffix(name, "Id")
+}
+
+// cardEnd returns the end of the card number that begins at start, or 0.
+func cardEnd(text string, start int) int {
+	const minGroup = 3
+	digits := make([]byte, 0, maxCardDigits)
+	for i := start; ; i++ {
+		end := digit.skip(text, i)
+		if end == i || len(digits)+end-i > maxCardDigits {
+			return 0
+		}
+		digits = append(digits, text[i:end]...)
+		if len(digits) >= minCardDigits && standsAlone(text, end, 1) && passesLuhn(digits) {
+			if number := string(digits); cardNumber.MatchString(number) || i > start && longCardNumber.MatchString(number) {
+				return end
+			}
+		}
+		if end-i <= minGroup || !cardSeparator.at(text, end) {
+			return 0
+		}
+		i = end
+	}
+}
+
+func passesLuhn(digits []byte) bool {
+	sum := 0
+	for i, c := range digits {
+		n := int(c - '0')
+		if (len(digits)-i)%2 == 0 {
+			n = n*2%10 + n/5
+		}
+		sum += n
+	}
+	return sum%10 == 0
+}

@@ -1,0 +1,143 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"earshot/internal/domain"
+	"earshot/internal/protocol"
+)
+
+// checkInvariants holds for any text.
+func checkInvariants(t require.TestingT, r *Redactor, text string) {
+	once := r.Text(text)
+	require.Equal(t, once, r.Text(once), "not idempotent on %q", text)
+	require.True(t, !utf8.ValidString(text) || utf8.ValidString(once), "broke the UTF-8 of %q", text)
+	if jsonStart.at(text, 0) && json.Valid([]byte(text)) {
+		require.True(t, json.Valid([]byte(once)), "broke the JSON of %q: %q", text, once)
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, l := range leaks {
+		f.Add(l.text())
+	}
+	for _, text := range harmlessTexts {
+		f.Add(text)
+	}
+	r := newRedactor(f, `acme_\w+`)
+	f.Fuzz(func(t *testing.T, text string) {
+		checkInvariants(t, r, text)
+		checkInvariants(t, r, inJSON(t, text))
+	})
+}
+
+func TestInvariantsHoldForJumbledFragments(t *testing.T) {
+	fragments := append(strings.Fields(`password token key Authorization Cookie Bearer Digest -u value : = " ' \ \" \\ , ; & { } [ ] < >
+		% %22 %3D %25 \u0022 \u00e9 é 界 @ :// . a 1 abc123 ann@example.com [REDACTED:email] acme_1`),
+		" ", "\n", random, visa, jwt, stripeKey, keyHeader, keyFooter)
+	jumble := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 14), func(parts []string) string { return strings.Join(parts, "") })
+	r := newRedactor(t, `acme_\w+`)
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := jumble.Draw(t, "a"), jumble.Draw(t, "b")
+		document, err := json.Marshal([]any{a, map[string]any{a: b, b: 123456}, b})
+		require.NoError(t, err)
+		checkInvariants(t, r, a+b)
+		checkInvariants(t, r, string(document))
+	})
+}
+
+// An upgrade of gitleaks may bring a rule whose keyword is not where the scan expects it.
+func TestEveryAdoptedGitleaksRuleFindsItsKeys(t *testing.T) {
+	r, rules := newRedactor(t), gitleaksRules()
+	require.Greater(t, len(rules), 100)
+	for _, rule := range rules {
+		keys := rapid.StringMatching(strings.TrimSuffix(rule.Regex, gitleaksEnd))
+		whole, tried := regexp.MustCompile(rule.Regex), 0
+		for seed := 0; tried < 3 && seed < 3000; seed++ {
+			// The generator also writes what no key has: the Kelvin sign for a k, and source code's line breaks.
+			key := strings.NewReplacer("\u212a", "k", "\u017f", "s", "\r", "a", "\n", "a", `\`, "a").Replace(keys.Example(seed))
+			if len(key) < minToken || !whole.MatchString(key) || gap.any(key) || !hasKeyword(rule, key) {
+				continue
+			}
+			tried++
+			assert.Contains(t, r.Text("it sent "+key+" twice"), "[REDACTED:", rule.ID)
+		}
+		assert.Positive(t, tried, rule.ID)
+	}
+}
+
+func hasKeyword(rule vendorRule, key string) bool {
+	for _, keyword := range rule.Keywords {
+		if strings.Contains(strings.ToLower(key), keyword) {
+			return true
+		}
+	}
+	return false
+}
+
+func sampleReports(t testing.TB) []domain.Submission {
+	t.Helper()
+	data, err := os.ReadFile("../../../shared/data/agent-reports.jsonl")
+	if os.IsNotExist(err) {
+		t.Skip("the sample reports are not beside this checkout")
+	}
+	require.NoError(t, err)
+	var reports []domain.Submission
+	for line := range bytes.Lines(data) {
+		var sample struct{ Report json.RawMessage }
+		require.NoError(t, json.Unmarshal(line, &sample))
+		sub, err := protocol.ParseFeedback(sample.Report)
+		require.NoError(t, err)
+		reports = append(reports, sub)
+	}
+	return reports
+}
+
+func TestSampleReportsLoseOnlyTheirAddresses(t *testing.T) {
+	r, address := newRedactor(t), regexp.MustCompile(`[\w.+-]+@[\w.-]+\.[a-z]+`)
+	for _, sub := range sampleReports(t) {
+		texts := []string{sub.Surface, sub.Title, sub.Summary, sub.Hypothesis}
+		for _, piece := range sub.Evidence {
+			texts = append(texts, piece.Content)
+		}
+		for _, text := range texts {
+			assert.Equal(t, address.ReplaceAllString(text, "[REDACTED:email]"), r.Text(text))
+		}
+	}
+}
+
+func BenchmarkSampleReport(b *testing.B) {
+	r, reports := newRedactor(b), sampleReports(b)
+	for i := 0; b.Loop(); i++ {
+		r.Submission(reports[i%len(reports)])
+	}
+}
+
+// BenchmarkRepeated shows the cost per byte of each kind of text at two sizes. It must not grow with the size.
+func BenchmarkRepeated(b *testing.B) {
+	r := newRedactor(b)
+	for _, unit := range []string{
+		"The API key is valid, but the token expires early. ", random, "token=<", "password:", `token:"`, "cookie:a=", "a@", "a@b.co ",
+		"://a:", "://a:b@", "4242 ", "eyJ-", "sk-", "tk-us-", "hf_", `\`, "%25", keyHeader, "-u ", "key ", "1", "1-", "key]", "?key=", "authorization:",
+	} {
+		for name, size := range map[string]int{"1KiB": 1 << 10, "64KiB": 64 << 10} {
+			text := strings.Repeat(unit, size/len(unit))
+			b.Run(unit[:min(len(unit), 12)]+"/"+name, func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					r.Text(text)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,220 @@
+package redact
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"earshot/internal/domain"
+)
+
+// Secrets are put together here, so that no scanner finds one in the repository.
+var (
+	random    = strings.Join([]string{"q7Zr", "4TbN", "x9Lw", "2KdV", "m5Hs", "8PcY"}, "")
+	stripeKey = "sk_" + "live_" + random
+	githubKey = "ghp" + "_" + random + random[:12]
+	awsKey    = "AK" + "IA" + "Q7ZR4TBNX6LW2KDV"
+	jwt       = encode(`{"alg":"HS256"}`) + "." + encode(`{"sub":"12345"}`) + "." + random
+	visa      = strings.Repeat("4242", 4)
+	keyHeader = "-----BEGIN RSA " + "PRIVATE KEY-----"
+	keyBody   = "\n" + random + random + "\n" + random + "==\n"
+	keyFooter = "-----END RSA " + "PRIVATE KEY-----"
+)
+
+func encode(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+
+func newRedactor(t testing.TB, patterns ...string) *Redactor {
+	t.Helper()
+	r, err := For(patterns)
+	require.NoError(t, err)
+	return r
+}
+
+// leak is a secret in its surroundings, where § stands for it.
+type leak struct {
+	around, secret string
+	kind           kind
+}
+
+func (l leak) text() string { return strings.ReplaceAll(l.around, "§", l.secret) }
+
+func (l leak) want() string {
+	return strings.ReplaceAll(l.around, "§", placeholderStart+string(l.kind)+"]")
+}
+
+var leaks = []leak{
+	{"I used §, and got 401.", stripeKey, kindAPIKey},
+	{"(§)", githubKey, kindAPIKey},
+	{"GET /v1/x?k=§&page=2", awsKey, kindAPIKey},
+	{"cut short: § and so on", "sk-" + "ant-api03-" + random, kindAPIKey},
+	{"https://§ is gone", "hooks.slack" + ".com/services/T0123/B0123/" + random, kindAPIKey},
+	{"my token was §", "earshot_agent_" + strings.ToLower(random), kindAPIKey},
+	{"see § for more", domain.ReceiptPrefix + strings.Repeat("01k", 10), kindAPIKey},
+	{"id_token § expired.", jwt, kindJWT},
+	{"key:\n§\nrejected", keyHeader + keyBody + keyFooter, kindPrivateKey},
+	{"§\n... and then it stops", keyHeader + strings.TrimSuffix(keyBody, "\n"), kindPrivateKey},
+
+	{"Authorization: Bearer §\nAccept: */*", random, kindAuthorization},
+	{"authorization: bearer §", "opensesame", kindAuthorization},
+	{`curl -H 'Authorization: Basic §' https://x.example`, encode("ann:pw12"), kindAuthorization},
+	{`{"Authorization":["Token §"],"Accept":["*/*"]}`, "abc123", kindAuthorization},
+	{"map[Authorization:[Bearer §] Accept:[*/*]]", random, kindAuthorization},
+	{"Proxy-Authorization: §", random, kindSecret},
+	{"Authorization: Acme §", random, kindSecret},
+	{"Authorization: Digest §\nHost: x", `username="ann", nonce="abc", response="` + random + `"`, kindAuthorization},
+	{"Authorization: AWS4-HMAC-SHA256 § failed", "Credential=abc/2026, SignedHeaders=host;date, Signature=" + random, kindAuthorization},
+	{"sent Bearer § and got 401", random, kindAuthorization},
+	{"sent Basic § and got 401", encode("ann:pw12"), kindAuthorization},
+	{`{"name":"X-Api-Key","value":"§"}`, "abc123xyz", kindSecret},
+	{`[("x-api-key", "§")]`, random, kindSecret},
+
+	{"Cookie: sid=§; theme=§\nHost: x", "abc", kindCookie},
+	{"Set-Cookie: sid=§; Path=/; Expires=Wed, 21 Oct 2026 07:28:00 GMT; HttpOnly", random, kindCookie},
+	{`{"cookie":"a.b=§","status":401}`, "s%3Aab%20cd", kindCookie},
+
+	{"postgres://app:§@db.internal.example:5432/app", "p@ss/w0rd", kindPassword},
+	{"redis://:§@cache:6379", "swordfish", kindPassword},
+	{"https://§@errors.example/42", random, kindPassword},
+	{"curl -u ann:§ https://x.example", "swordfish", kindPassword},
+	{"login --password § --verbose", "swordfish", kindPassword},
+	{"user=ann&password=§&next=/home", "a&b;c,d)e", kindPassword},
+	{"user=ann&password=§&next=1", "two%20words%26more", kindPassword},
+	{"Server=db;Pwd=§;Pooling=true", "swordfish", kindPassword},
+	{"user[password_confirmation]=§", "swordfish", kindPassword},
+	{`{"password": "§", "status": 401}`, `say \"hi\" twice`, kindPassword},
+	{`{"newPassword":"§"}`, "correct horse battery staple", kindPassword},
+	{`{"secret":"§"}`, "my_secret_string", kindSecret},
+	{"{'db_password' => '§'}", "swordfish", kindPassword},
+	{"password: §\nuser: ann", "swordfish", kindPassword},
+	{"the password is § and it fails", "hunter2!", kindPassword},
+	{"<password>§</password>", "swordfish", kindPassword},
+	{"export ACME_KEY=§", "0123456789abcdef0123", kindSecret},
+	{"AWS_SECRET_ACCESS_KEY = §", random + "/" + random[:15], kindSecret},
+	{"X-API-Key: § was refused", "3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", kindSecret},
+	{"GET /maps?key=§&zoom=3", random, kindSecret},
+	{"GET /f?X-Amz-Signature=§&x=1", "0123456789abcdef0123", kindSecret},
+	{`{"client_secret":"§"}`, "supersecretvalue", kindSecret},
+	{"with API key §.", random, kindSecret},
+	{"**Token:** `§`", random, kindSecret},
+
+	{"mail §.", "ann.o'neil+eu@mail.example.co.uk", kindEmail},
+	{"GET /users/§/orders", "ann@example.com", kindEmail},
+	{"GET https://x.example:8080/users?email=§&x=1", "ann%2Beu%40example.com", kindEmail},
+	{"to <§>", "zoë@bücher.example", kindEmail},
+	{"请联系§谢谢", "ann@example.com", kindEmail},
+	{`{"to":"§"}`, `ann\u0040example.com`, kindEmail},
+	{"card § declined", visa, kindCard},
+	{"card § 123", strings.TrimSpace(strings.Repeat("4242 ", 4)), kindCard},
+	{"invalid §.", "3782-" + "822463-" + "10005", kindCard},
+}
+
+func TestSecretsAreReplacedAndNothingElse(t *testing.T) {
+	r := newRedactor(t)
+	for _, l := range leaks {
+		assert.Equal(t, l.want(), r.Text(l.text()))
+	}
+}
+
+func inJSON(t testing.TB, text string) string {
+	t.Helper()
+	document, err := json.Marshal(map[string]string{"log": "line one\n" + text})
+	require.NoError(t, err)
+	return string(document)
+}
+
+func TestSecretsAreFoundInsideJSONStrings(t *testing.T) {
+	r := newRedactor(t)
+	for _, l := range leaks {
+		text, want := l.text(), l.want()
+		for range 3 {
+			text, want = inJSON(t, text), inJSON(t, want)
+			assert.Equal(t, want, r.Text(text))
+		}
+	}
+}
+
+func TestSecretsAreFoundInURLEncodedValues(t *testing.T) {
+	r := newRedactor(t)
+	escape := func(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+	for _, l := range leaks {
+		if strings.Contains(l.secret, `\`) {
+			continue // JSON escapes under URL escapes are not undone.
+		}
+		encoded := leak{"/cb?state=" + strings.ReplaceAll(escape(l.around), escape("§"), "§"), escape(l.secret), l.kind}
+		assert.Equal(t, encoded.want(), r.Text(encoded.text()))
+	}
+}
+
+var harmlessTexts = []string{
+	"request_id=req_8Hq2LmN4pQ7rS9tU x-request-id: 3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f",
+	"commit 9fceb02d0ae598e95dc970b74767f19372d61af8, sha256:" + strings.Repeat("9f86d081", 8),
+	"POST /v1/orders/ord_8Hq2/refunds for cus_NffrFeUfNV2Hib returned 502 at 2026-02-12T00:00:00-07:00 (1770879600000)",
+	"Idempotency-Key: 3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f, idempotency key " + random,
+	`{"next_page_token":"` + random + `","cursor":"` + encode(`{"id":12345,"dir":"next"}`) + `"}`,
+	"The API key is valid, but the token expires early and the password reset link is dead.",
+	"Bearer authentication fails; Basic authorization works. Use a Bearer token.",
+	"Invalid token: expired. Unexpected token: u. password: required",
+	"password: the field is ignored. Authorization: header is missing. Cookie: not set",
+	"Authorization: Bearer <token>\nAuthorization: Bearer $API_TOKEN\napi_key=YOUR_API_KEY token=${TOKEN} password=****",
+	"Invalid API key: sk_live_****1234, keys start with sk_live_ or sk_test_",
+	`{"password":["is too short"],"token":null,"secret":false,"token_type":"Bearer","max_tokens":4096,"api_key":""}`,
+	`{"errors":{"password":"must be at least 8 characters"},"key":"created_at","token":"tok_8Hq2"}`,
+	`{"message":"missing password:","required":["token","password"],"password":{"type":"string"}}`,
+	`{"key":"orders/2026/02/report-final.csv","id":` + visa + `}`,
+	"git@github.com:acme/api.git, lodash@4.17.21, @acme/sdk@latest, logo@2x.png, http://localhost:8080/a",
+	"order 4242424242424241, ratio 0." + visa + ", trace a-" + visa,
+	"docker run -u 1000:1000, risk-assessment-for-the-new-model, task_test_runner_configuration",
+	"a key header: " + keyHeader + " is what it wants",
+	"100% of calls, C:\\temp\\new, 50%25",
+}
+
+func TestUsefulTextSurvives(t *testing.T) {
+	r := newRedactor(t)
+	for _, text := range harmlessTexts {
+		assert.Equal(t, text, r.Text(text))
+		assert.Equal(t, inJSON(t, text), r.Text(inJSON(t, text)))
+	}
+}
+
+func TestNumbersBecomeStringsInJSON(t *testing.T) {
+	r := newRedactor(t)
+	text := `{"number": ` + visa + `,"cvc":123}`
+	want := `{"number": "[REDACTED:card]","cvc":"[REDACTED:password]"}`
+	assert.Equal(t, want, r.Text(text))
+	assert.Equal(t, "sent "+want, r.Text("sent "+text))
+	assert.Equal(t, inJSON(t, want), r.Text(inJSON(t, text)))
+	assert.Equal(t, `["[REDACTED:card]"]`, r.Text("["+visa+"]"))
+}
+
+func TestOwnPatterns(t *testing.T) {
+	r := newRedactor(t, "acme_live_[A-Za-z0-9]+", `ref%3D\d+`, `zone=.*`, "[A-Z]{8}", "q*")
+	for text, want := range map[string]string{
+		"used acme_live_8Hz2, twice":  "used [REDACTED:custom], twice",
+		"a=ref%3D123&b":               "a=[REDACTED:custom]&b",
+		`["zone=1",2,true]`:           `["[REDACTED:custom]","[REDACTED:custom]",true]`,
+		"already [REDACTED:email] ok": "already [REDACTED:email] ok",
+	} {
+		assert.Equal(t, want, r.Text(text))
+	}
+	_, err := For([]string{"("})
+	assert.ErrorContains(t, err, "redaction pattern")
+}
+
+func TestEveryTextFieldOfASubmissionIsRedacted(t *testing.T) {
+	filled := func(text string) domain.Submission {
+		return domain.Submission{
+			Agent:   domain.Agent{Vendor: text, Product: text, Version: text},
+			Surface: text, Domain: text, Product: text, Title: text, Summary: text, Hypothesis: text,
+			Tool:     &domain.ToolFeedback{Name: text, Expected: text, Actual: text},
+			Evidence: []domain.Evidence{{Content: text}},
+		}
+	}
+	original := filled(stripeKey)
+	assert.Equal(t, filled("[REDACTED:api_key]"), newRedactor(t).Submission(original))
+	assert.Equal(t, filled(stripeKey), original)
+}

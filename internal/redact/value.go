@@ -1,0 +1,149 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// value is what stands after a telling name.
+type value struct {
+	text   string
+	bond   bond
+	quoted bool
+	// endsLine is false when more words follow, as in a sentence.
+	endsLine bool
+}
+
+// isSecret weighs a leak against a report that nobody can read: the firmer the bond, the less the value must look the part.
+func (v value) isSecret(r role) bool {
+	if isStandIn(v.text) || v.isStructure() {
+		return false
+	}
+	switch r {
+	case basicScheme:
+		return isBasicLogin(v.text)
+	case bearerScheme:
+		return looksGenerated(v.text) || len(v.text) >= minSecret && digit.any(v.text) && letter.any(v.text) && !isWords(v.text)
+	case authorizationName:
+		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text))
+	case maybeKey:
+		return looksGenerated(v.text) && !isIdentifier(v.text) && !hexDigit.all(v.text)
+	case passwordName:
+		return v.isPassword()
+	default:
+		return v.isToken()
+	}
+}
+
+const (
+	minSecret    = 6
+	minGenerated = 16
+)
+
+var (
+	punctuation = newClass(",}]:")
+	symbol      = newClass("!@#$%^&*+=")
+	wordChar    = newClass(lowerChars + upperChars + "_-'./")
+	keyChar     = newClass(alnumChars + "_-+/=.~")
+)
+
+// isStructure reports whether the value is an object or a list, or lies between two strings rather than in one.
+func (v value) isStructure() bool {
+	if v.quoted {
+		return blank.at(v.text, 0) || punctuation.at(v.text, 0) && !alnum.at(v.text, 1)
+	}
+	return v.text[0] == '{' || v.text[0] == '[' || v.text[0] == '('
+}
+
+func (v value) isPassword() bool {
+	switch {
+	case isRemark(v.text) || v.text[0] == '/' && wordChar.all(v.text):
+		return false
+	case v.bond == mentioned:
+		mixed := letter.any(v.text) && (digit.any(v.text) || symbol.any(v.text))
+		return len(v.text) >= minSecret && mixed && !space.any(v.text) && !isIdentifier(v.text) && !technicalTerm.MatchString(v.text)
+	case v.bond == labelled && !v.quoted:
+		return v.endsLine || !isWords(v.text) && len(v.text) > len("404")
+	}
+	return true
+}
+
+func (v value) isToken() bool {
+	switch {
+	case v.bond == mentioned:
+		return looksGenerated(v.text) && !isIdentifier(v.text)
+	case len(v.text) < minSecret || isRemark(v.text) || space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
+		return false
+	case shortID.MatchString(v.text) || timestamp.MatchString(v.text) || strings.Contains(v.text, "://"):
+		return false
+	case v.bond == labelled && !v.quoted && isWords(v.text):
+		return v.endsLine && len(v.text) >= 2*minSecret || len(v.text) > minGenerated && letter.all(v.text)
+	}
+	return true
+}
+
+var (
+	// standIn is what people write in place of a secret: <token>, $TOKEN, {{token}}, YOUR_KEY, ****, sk_...1234.
+	standIn = regexp.MustCompile(
+		`^(?:<[\w -]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\[?REDACTED|(?i:your[_-])|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|…)\w{0,4}$)`)
+	shortID   = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,6}$`)
+	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	// identifier is a UUID, or a resource's id such as cus_8Hq2.
+	identifier    = regexp.MustCompile(`^(?:(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|[a-z]{2,6}_[A-Za-z0-9]{1,27})$`)
+	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|\d+-[a-z]+)$|[/=]`)
+)
+
+func isStandIn(text string) bool { return text == "" || standIn.MatchString(text) }
+
+func isIdentifier(text string) bool {
+	return identifier.MatchString(text) || timestamp.MatchString(text)
+}
+
+// isWords reports whether the text has only letters, in the case of words or names, and what joins them.
+func isWords(text string) bool {
+	capitals := 0
+	for i := range len(text) {
+		if upper[text[i]] {
+			capitals++
+		}
+	}
+	return wordChar.all(text) && (capitals*4 <= len(text)+3 || strings.ToUpper(text) == text)
+}
+
+// looksGenerated reports whether the text is long and random, not a word, a path or a sentence.
+func looksGenerated(text string) bool {
+	if len(text) < minGenerated || !keyChar.all(text) || text[0] == '/' || !letter.any(text) || isWords(text) {
+		return false
+	}
+	// Names such as orders/2026/report.csv are short words and numbers between separators.
+	for start := alnum.find(text, 0); start < len(text); {
+		end := alnum.skip(text, start)
+		if part := text[start:end]; len(part) > 3 && !digit.all(part) && !isWords(part) {
+			return true
+		}
+		start = alnum.find(text, end)
+	}
+	return false
+}
+
+// Words that say something about a secret and are not it.
+var (
+	plainWords = strings.Fields(`true false null nil none undefined empty blank unset yes no ok wrong error valid present set
+		string str text object number integer boolean optional omitted hidden masked accepted include omit same-origin`)
+	// A complaint gives away a message or an error code wherever it stands, and an opener at its start.
+	complaints = strings.Fields(`required missing invalid incorrect expired revoked rejected refused denied ignored malformed
+		mismatch unknown failed unauthorized forbidden must should cannot`)
+	openers = strings.Fields(`is was can't does not too field header`)
+)
+
+// isRemark reports whether the text is a state, a type, a validation message or an error code.
+func isRemark(text string) bool {
+	text = strings.ToLower(strings.TrimRight(text, ".!"))
+	first, _, _ := strings.Cut(text, " ")
+	if slices.Contains(plainWords, text) || slices.Contains(openers, first) {
+		return true
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '_' })
+	return (space.any(text) || wordChar.all(text)) && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(complaints, word) })
+}
