@@ -24,7 +24,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "earshot:", err)
-		os.Exit(1)
+		os.Exit(cli.ExitCode(err))
 	}
 }
 
@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(serveCommand(), readyCommand(), versionCommand())
 	root.AddCommand(cli.InitCommand(), cli.RoutesCommand())
+	root.AddCommand(cli.Commands(os.Getenv)...)
 	return root
 }
 

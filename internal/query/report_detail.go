@@ -17,7 +17,7 @@ type ReportDetail struct {
 	Origin    string       `json:"origin"`
 	Blame     domain.Blame `json:"blame"`
 	// OwnStatus is empty while the report follows its problem.
-	OwnStatus       domain.Status           `json:"own_status"`
+	OwnStatus       domain.Status           `json:"own_status,omitempty"`
 	RejectionReason string                  `json:"rejection_reason"`
 	CriticalReason  string                  `json:"critical_reason"`
 	ScoreParts      []domain.ScorePart      `json:"score_parts"`
