@@ -52,20 +52,28 @@ type reading struct {
 	gw  *domain.GatewayRecord
 	// named is what the surface states, said adds the agent's prose, and all adds its evidence.
 	named, said, all facts
+	// headline is 1 for a title that says something in particular.
+	headline float64
 }
 
 func read(sub domain.Submission, gw *domain.GatewayRecord) *reading {
-	r := &reading{sub: sub, gw: gw, named: *factsOf(sub.Surface, sub.Domain)}
-	r.said.merge(&r.named)
+	r, topic := &reading{sub: sub, gw: gw}, topicOf(sub.Surface)
+	r.named.read(sub.Surface, topic)
+	r.named.read(sub.Domain, topic)
+	r.said = r.named.clone()
+	prose := []string{sub.Title, sub.Summary, sub.Hypothesis}
 	if sub.Tool != nil {
 		// The title and summary of such a report are Earshot's arrangement of these.
-		r.said.merge(factsOf(sub.Tool.Expected, sub.Tool.Actual))
-	} else {
-		r.said.merge(factsOf(sub.Title, sub.Summary, sub.Hypothesis))
+		prose = []string{sub.Tool.Expected, sub.Tool.Actual}
+	} else if isHeadline(sub.Title) {
+		r.headline = 1
 	}
-	r.all.merge(&r.said)
+	for _, text := range prose {
+		r.said.read(text, topic)
+	}
+	r.all = r.said.clone()
 	for _, evidence := range sub.Evidence {
-		r.all.merge(factsOf(evidence.Content))
+		r.all.read(evidence.Content, topic)
 	}
 	return r
 }
@@ -94,8 +102,8 @@ func (r *reading) observed() float64 {
 	}
 	some := func(kind factKind, most float64) float64 { return min(r.stated(kind), most) }
 	// Names and measurements tell what happened in any language.
-	return 0.5*some(factSymptom, 2) + 0.3*some(factAction, 1) + 0.5*some(factMeasure, 1) + 0.5*some(factName, 1) +
-		0.15*some(factSubject, 4)
+	return 0.6*some(factSymptom, 2) + 0.3*some(factAction, 1) + 0.5*some(factMeasure, 1) + 0.5*some(factName, 1) +
+		0.15*some(factSubject, 4) + 0.6*r.headline
 }
 
 // expected is worth only as much as the observation that it is set against.
@@ -107,7 +115,7 @@ func (r *reading) expected() float64 {
 }
 
 func (r *reading) details() float64 {
-	return 0.4*(r.stated(factName)+r.stated(factMeasure)) + 0.2*min(r.stated(factSubject), 4)
+	return 0.4*(r.stated(factName)+r.stated(factMeasure)) + 0.2*min(r.stated(factSubject), 4) + 0.3*r.headline
 }
 
 func (r *reading) reproduction() float64 {

@@ -31,7 +31,7 @@ var filler = []string{
 	"Thank you in advance for your response, and please let me know if you need more information.",
 	"The quick brown fox jumps over the lazy dog.",
 	"In order to move forward we really need this to work as expected. I repeat: it is bad!!!",
-	"blah blah blah", "aaaaaaaaaaaaaaaaaaaaaaaa", " \t\n\n ", "🙂🙂🙂", "",
+	"blah blah blah", "aaaaaaaaaaaaaaaaaaaaaaaa", " \t\n\n ", "🙂🙂🙂", "17 500 88 404 9 1234", "xkq zzvt csv qwrtp bnmk", "",
 }
 
 func anyReport() *rapid.Generator[domain.Submission] {

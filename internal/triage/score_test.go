@@ -35,6 +35,9 @@ var clearReports = []domain.Submission{
 	bug("Pickup date is shifted", "I book the pickup for Monday and the label shows Sunday. The timezone seems to be dropped."),
 	bug("Weight is rounded down", "A parcel of 2.6 kg is stored as 2 kg. The carrier then refuses it."),
 	bug("Cancelled shipments stay in the list", "After cancelling, the filter for active ones still returns them. They should not be there."),
+	bug("Address line 2 is not stored", "I send both lines, but only the first is there when I read it back."),
+	bug("Total Does Not Include Tax", "It equals the subtotal. Customers are undercharged."),
+	bug("The cart forgets its contents", "Adding a second product makes the first one go away."),
 	bug("Sendung wird abgelehnt", "Das Feld postal_code wird mit 00501 nicht angenommen, Antwort HTTP 422."),
 	bug("配送を作成できません", "postal_codeを送るとinvalid_addressが返ります。"),
 }
@@ -45,6 +48,7 @@ var vagueReports = []domain.Submission{
 	bug("Doesn't work", "The API does not work as expected. Please fix it as soon as possible."),
 	bug("Error", "The endpoint returns an error. The request fails."),
 	bug("Something went wrong", "I tried and it failed, which is very bad for my user.", "it is broken"),
+	bug("Something seems off with shipments", "Could someone take a look? This is not acceptable."),
 	bug("test", "asdf", "", "n/a"),
 }
 

@@ -33,7 +33,20 @@ var (
 		quote range record refresh refund region retry role row schema scope sdk search secret session signature size socket
 		sort ssl stream string subscription sync table tag tax template thumbnail timestamp timezone title tls token traceback
 		transaction unicode update upload uppercase uri url utc uuid validation variable version webhook whitespace xml
-		yaml zip`)
+		yaml zip
+
+		apply arrive contain deliver equal exist fetch include persist read render save send sent store submit succeed
+
+		account article avatar barcode booking calendar carrier cart catalog city contact country coupon device document dollar
+		domain euro fee inventory language meeting payout photo receipt recipient reservation room schedule seat sender
+		shipment sms stock subtotal task ticket total tracking transfer video wallet weight workspace`)
+	// denials turn a subject into a symptom: "never sent", "no invoice", "wrong currency", and the t of "doesn't".
+	denials = wordSet(`not t never no nothing cannot unable wrong incorrect still without`)
+	// feelings follow a denial in complaints of any kind.
+	feelings = wordSet(`pleased impressed satisfied fixed resolved solved addressed worked helped tested expected needed
+		wanted amused appreciated succeed proceed`)
+	// softContrasts count only if a fact follows them.
+	softContrasts = wordSet(`but yet even still should while only`)
 	// syntax marks a program's own output.
 	syntax = []string{
 		"HTTP", "GET /", "POST /", "PUT /", "PATCH /", "DELETE /", `"status`, `"error`, `"code"`, `"message"`, "Error:", "ERROR",
@@ -43,18 +56,30 @@ var (
 	// units make a number a measurement.
 	units = stemSet(`ms s sec second millisecond min minute hour day week month kb mb gb kib mib byte char character item row
 		record result entry request call line page token cent usd eur gbp percent`)
-	// pairs mean something other than their second word alone. An idiom means nothing.
+	// pairs mean something other than their second word alone. An idiom states nothing.
 	pairs = map[[2]string]factKind{
 		{"timed", "out"}: factSymptom, {"times", "out"}: factSymptom, {"timing", "out"}: factSymptom,
 		{"not", "found"}: factSymptom, {"not", "allowed"}: factSymptom, {"no", "effect"}: factSymptom,
-		{"never", "arrives"}: factSymptom, {"never", "sent"}: factSymptom, {"never", "gets"}: factSymptom,
+		{"no", "results"}: factSymptom, {"returns", "nothing"}: factSymptom, {"never", "gets"}: factSymptom,
 		{"server", "error"}: factAction, {"server", "failure"}: factAction, {"internal", "error"}: factAction,
 		{"came", "back"}: factAction, {"comes", "back"}: factAction, {"come", "back"}: factAction,
-		{"should", "return"}: factContrast, {"should", "accept"}: factContrast, {"should", "include"}: factContrast,
 		{"rather", "than"}: factContrast, {"the", "reference"}: factContrast,
-		{"as", "expected"}: idiom, {"in", "order"}: idiom, {"i", "repeat"}: idiom, {"an", "update"}: idiom,
-		{"to", "date"}: idiom, {"a", "key"}: idiom, {"wide", "range"}: idiom, {"great", "job"}: idiom,
+		{"as", "expected"}: noFact, {"in", "order"}: noFact, {"i", "repeat"}: noFact, {"an", "update"}: noFact,
+		{"to", "date"}: noFact, {"a", "key"}: noFact, {"wide", "range"}: noFact, {"great", "job"}: noFact,
+		{"into", "account"}: noFact, {"for", "reading"}: noFact, {"please", "read"}: noFact, {"a", "total"}: noFact,
 	}
+	// generic words could stand in any complaint, or in text that only takes up room.
+	generic = stemSet(`about absolutely again all also always and annoying any anything api apis are asap awful bad badly been
+		behavior behaviour being broke broken bug buggy but call can cannot completely correctly could critical data did
+		didn does doesn doing don down during endpoint error every everything fail failure feedback feel fix for from function
+		get getting going gone good got had happen has have help here how however important incorrect information into isn
+		issue its just kind like look lot many maybe might misbehave more much need never not nothing notice now odd off
+		only other our out please possible pretty probably problem properly quite really report request response result right
+		same seem server service should some somehow something sometimes sort still strange stuff such system terrible test
+		than thank that the their them then there these they thing think this those too tool totally tried trouble try
+		unexpected urgent use useless user vague very was wasn way weird well went were what when where which while why
+		will with won work would wrong you your
+		lorem ipsum dolor sit amet consectetur adipiscing elit blah bla foo bar baz qux asdf qwerty filler padding placeholder`)
 	// vagueSurfaces name nothing in particular.
 	vagueSurfaces = wordSet(`a all an any api apis app application backend broken cli docs documentation endpoint endpoints
 		everything everywhere general it misc n/a na none null other platform product rest sdk server service site something

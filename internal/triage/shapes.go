@@ -1,0 +1,75 @@
+package triage
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+const syllables = `[a-z]{0,3}(?:[aeiouy]{1,3}[b-df-hj-np-tv-z]{0,4})+`
+
+var (
+	plainWord = regexp.MustCompile(`^` + syllables + `$`)
+	number    = regexp.MustCompile(`^-?\d{1,9}(?:\.\d{1,4})?$`)
+	measure   = regexp.MustCompile(`^(?i)\d{1,9}(?:\.\d{1,4})?(?:ms|s|[kmg]i?b|%)$|^\d{1,6}\.\d{1,3}$`)
+	name      = regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`/{1,2}(?:v\d|` + syllables + `)[/.-][\w./%@+-]+`,          // path, or URL after its scheme
+		`[\w./-]+\.(?:go|py|[jt]sx?|java|rb|rs|php|cs|json|ya?ml)`, // file
+		`[a-z]{2,8}_[A-Za-z]*\d[A-Za-z0-9]{2,}`,                    // prefixed id
+		`[A-Z]{2,8}-\d{1,6}`,                                       // ticket-like key
+		`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`,              // UUID
+		`v?\d{1,3}\.\d{1,3}\.\d{1,3}`,                              // version
+		`\d{4}-\d\d-\d\d(?:T\d\d)?`,                                // date
+		`--` + syllables + `(?:-[a-z]+)*`,                          // flag
+		`[\w.+-]+@[a-z0-9-]+(?:\.[a-z]{2,})+`,                      // e-mail address
+		`E(?:CONN|NOT|TIMED|ACC|NOENT|PIPE)[A-Z]*`,                 // errno
+		`(?:X|Content|Retry|If|Cache|Idempotency)(?:-[A-Z][A-Za-z]+)+`,
+	}, "|") + `)$`)
+)
+
+func isNotLower(r rune) bool { return !unicode.IsLower(r) }
+
+// isIdentifier reports whether a token is words joined as in code: due_date, INVALID_TYPE, pageSize,
+// KeyError or user.email. Random characters fail because their parts cannot be pronounced.
+func isIdentifier(token string) bool {
+	parts, long, start := 0, false, 0
+	for i := 1; i <= len(token); i++ {
+		joint := i == len(token) || token[i] == '_' || token[i] == '.'
+		if !joint && (!isUpper(token[i]) || isUpper(token[i-1]) || i == start) {
+			continue
+		}
+		part := strings.ToLower(token[start:i])
+		known := subjects[stem(part)] || nameParts[part]
+		if !known && (len(part) < 3 || !plainWord.MatchString(part)) {
+			return false
+		}
+		parts, long, start = parts+1, long || len(part) > 3 || known && len(part) > 2, i
+		if joint {
+			start++
+		}
+	}
+	return parts > 1 && long
+}
+
+func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
+
+func isName(token string) bool {
+	return strings.ContainsFunc(token[1:], isNotLower) &&
+		(isIdentifier(token) || strings.ContainsAny(token, "_-./E") && name.MatchString(token))
+}
+
+// isNoise reports whether a token looks like random characters: no word, acronym, number or name.
+func isNoise(token string) bool {
+	switch lower := strings.ToLower(token); {
+	case !unicode.IsLetter(rune(token[0])) || strings.ContainsFunc(token, func(r rune) bool { return r > unicode.MaxASCII }):
+		return false
+	case len(token) <= 2 || subjects[stem(lower)] || len(token) <= 6 && !strings.ContainsFunc(token, isNotUpper):
+		return false
+	case strings.ContainsFunc(token[1:], unicode.IsUpper):
+		return !isName(token)
+	default:
+		return !plainWord.MatchString(strings.ReplaceAll(lower, "-", "")) && !isName(token)
+	}
+}
+
+func isNotUpper(r rune) bool { return !unicode.IsUpper(r) }
