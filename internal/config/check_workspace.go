@@ -30,7 +30,7 @@ func (l *loader) claim(taken claims, key, name string) {
 
 func (l *loader) checkName(taken claims, key, name string) {
 	if !nameForm.MatchString(name) {
-		l.fault(key, "is required, and may have up to 64 letters, digits, dots, dashes and underscores")
+		l.fault(key, "is required, and may have up to 64 ASCII letters, digits, dots, dashes and underscores")
 	}
 	l.claim(taken, key, name)
 }

@@ -43,7 +43,9 @@ func (l *loader) decodeFile() {
 		l.fault("EARSHOT_CONFIG", "names a file of more than %d MiB", maxFileBytes>>20)
 		return
 	}
-	file, err := parser.ParseBytes([]byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))), 0)
+	// Text copied from a web page has no-break spaces.
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
+	file, err := parser.ParseBytes([]byte(text), 0)
 	if err != nil {
 		l.syntaxFault(err)
 		return

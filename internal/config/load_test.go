@@ -74,7 +74,7 @@ func TestFullFileHoweverItIsSaved(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": string(wide),
 		"markers": "%YAML 1.2\n---\n" + clean + "...\n", "no last line end": strings.TrimSpace(clean),
-		"trailing spaces": strings.ReplaceAll(clean, "\n", "  \n"),
+		"trailing spaces": strings.ReplaceAll(clean, "\n", "  \n"), "no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			cfg := load(t, text)

@@ -7,6 +7,8 @@ type factKind uint8
 const (
 	factStatus factKind = iota
 	factSymptom
+	// factDenial is a symptom put as what did not happen.
+	factDenial
 	factAction
 	factContrast
 	factSubject

@@ -20,33 +20,38 @@ const (
 
 type token struct {
 	text, lower string
+	afterStop   bool
 	// clause counts the tokens since the start of the sentence.
 	clause int
 }
 
-// lowerWord is absent from Title Case, where a capital does not start a sentence.
-var lowerWord = regexp.MustCompile(` [a-z]{4}`)
-
 func tokensOf(text string) []token {
 	var tokens []token
-	clause := 0
-	sentenceCase := lowerWord.MatchString(text)
+	stopped := true
 	for field := range strings.FieldsFuncSeq(text, isSeparator) {
-		word := strings.TrimRight(field, "./-+")
-		if word != "" && len(word) <= maxTokenBytes {
-			// Text that is pasted on has its own sentence, even with no full stop before it.
-			capital := sentenceCase && isUpper(word[0]) && !strings.ContainsFunc(word[1:], isNotLower)
-			if len(tokens) > 0 && (capital || word == tokens[0].text) {
-				clause = 0
-			}
-			tokens = append(tokens, token{word, strings.ToLower(word), clause})
-			clause++
+		if word := strings.TrimRight(field, "./-+"); word != "" && len(word) <= maxTokenBytes {
+			tokens = append(tokens, token{text: word, lower: strings.ToLower(word), afterStop: stopped})
+			stopped = false
 		}
-		if strings.HasSuffix(field, ".") {
-			clause = 0
+		stopped = stopped || strings.HasSuffix(field, ".")
+	}
+	for i := range tokens {
+		if !startsSentence(tokens, i) {
+			tokens[i].clause = tokens[i-1].clause + 1
 		}
 	}
 	return tokens
+}
+
+// startsSentence also finds where text was pasted on with no full stop: at a repeat of the first word,
+// or at a capital that is not part of Title Case.
+func startsSentence(tokens []token, i int) bool {
+	t := tokens[i]
+	if t.afterStop || t.text == tokens[0].text {
+		return true
+	}
+	capital := isUpper(t.text[0]) && !strings.ContainsFunc(t.text[1:], isNotLower)
+	return capital && (!isUpper(tokens[i-1].text[0]) || i+1 < len(tokens) && !isUpper(tokens[i+1].text[0]))
 }
 
 func isSeparator(r rune) bool {
@@ -82,7 +87,7 @@ func (f *facts) read(text string, topic map[string]bool) {
 		}
 		f.add(kind, value)
 		if kind == factSubject && follows(sentence, denials, denialReach) {
-			f.add(factSymptom, "not "+value)
+			f.add(factDenial, value)
 		}
 		if kind != factContrast && follows(sentence, softContrasts, contrastReach) {
 			f.add(factContrast, "but")
@@ -111,10 +116,10 @@ func classify(sentence []token, t token, topic map[string]bool) (factKind, strin
 	case subjects[root] || topic[root]:
 		return factSubject, root
 	case (t.lower == "wrong" || t.lower == "incorrect") && slices.ContainsFunc(last(sentence, denialReach), isSubject):
-		return factSymptom, "wrong"
+		return factDenial, "right"
 	case strings.HasSuffix(t.lower, "ed") && len(root) > 3 && !feelings[t.lower] && follows(sentence, denials, 1):
 		// "Not prorated" says what failed to happen, in words that no list could hold.
-		return factSymptom, "not " + root
+		return factDenial, root
 	case t.text[0] <= '9' && measure.MatchString(t.text):
 		return factMeasure, strings.TrimRightFunc(t.text, unicode.IsLetter)
 	case isName(t.text):

@@ -102,7 +102,7 @@ func (r *reading) observed() float64 {
 	}
 	some := func(kind factKind, most float64) float64 { return min(r.stated(kind), most) }
 	// Names and measurements tell what happened in any language.
-	return 0.6*some(factSymptom, 2) + 0.3*some(factAction, 1) + 0.5*some(factMeasure, 1) + 0.5*some(factName, 1) +
+	return 0.6*(r.stated(factSymptom)+r.stated(factDenial)) + 0.3*some(factAction, 1) + 0.5*some(factMeasure, 1) + 0.5*some(factName, 1) +
 		0.15*some(factSubject, 4) + 0.6*r.headline
 }
 
