@@ -8,7 +8,7 @@ PACKAGES ?= ./...
 # Each tool has its own module, so that none can lift a dependency of the product or of another tool.
 tool = go tool -modfile=tools/$(1)/go.mod $(1)
 
-.PHONY: build run install test test-race generate lint
+.PHONY: build run install test test-race generate lint eval
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/earshot ./cmd/earshot
@@ -34,3 +34,8 @@ lint:
 	go vet ./...
 	$(call tool,golangci-lint) run ./...
 	$(call tool,workflowcheck) -test=false ./workflows/...
+
+DATA ?= ../shared/data
+
+eval:
+	go run ./bench/eval -data $(DATA) $(wildcard bench/eval/testdata/*.jsonl)

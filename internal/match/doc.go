@@ -6,10 +6,25 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"earshot/internal/domain"
 	"earshot/internal/surface"
+)
+
+const (
+	// maxTerms bounds a profile. The weightiest terms are kept.
+	maxTerms = 256
+	// evidenceBytes is how much evidence is read, all pieces together.
+	evidenceBytes = 6000
+	maxStatuses   = 6
+	// weightScale turns a weight into a byte.
+	weightScale = 32
+	// mentionExponent keeps one repeated word from deciding a match alone.
+	mentionExponent = 0.75
 )
 
 // Doc is a submission as the matcher sees it.
@@ -19,18 +34,99 @@ type Doc struct {
 	Status int
 	// Fingerprint is the same for submissions that differ only in ids and numbers.
 	Fingerprint string
+	Profile     *Profile
+
+	// words spells the profile's terms, in their order.
+	words []string
 }
 
 // Describe reads a submission. The gateway's record and the templates may be nil.
 func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templates) *Doc {
 	doc := &Doc{Operation: surface.Parse(sub.Surface, t), Status: cmp.Or(gw.Status(), surface.Status(sub))}
-	words := strings.Fields(sub.Title + " " + sub.Summary)
-	for i, word := range words {
-		if surface.IsID(word) {
-			words[i] = "#"
-		}
+	if doc.Operation.Name == "" && sub.Tool != nil {
+		doc.Operation.Name = surface.Parse(sub.Tool.Name, nil).Name
 	}
-	sum := sha256.Sum256(fmt.Append(nil, doc.Operation, doc.Status, strings.ToLower(strings.Join(words, " "))))
+	r := readSubmission(sub, gw, doc.Status)
+	doc.Profile = &Profile{
+		place: placeOf(doc.Operation, sub.Domain), statuses: statusesOf(sub, doc.Status), implied: r.implied, settings: r.settings, prose: r.prose, evidence: r.evidence,
+	}
+	given := givenTerms(doc.Operation, sub.Domain)
+	for _, found := range r.weightiest() {
+		_, found.given = given[found.hash]
+		doc.Profile.terms = append(doc.Profile.terms, found.term)
+		doc.words = append(doc.words, found.word)
+	}
+	at := doc.Profile.place
+	sum := sha256.Sum256(fmt.Append(r.masked, at.method, at.path, at.key(), slices.Concat(at.host, at.product), doc.Status))
 	doc.Fingerprint = hex.EncodeToString(sum[:16])
 	return doc
+}
+
+func readSubmission(sub domain.Submission, gw *domain.GatewayRecord, status int) *reader {
+	r := &reader{status: strconv.Itoa(status), places: make(map[uint32]int, 128), found: make([]foundTerm, 0, 128)}
+	if status == 0 {
+		r.status = "no status"
+	}
+	r.read(sub.Title, inTitle)
+	r.read(sub.Summary, inSummary)
+	r.read(sub.Hypothesis, inHypothesis)
+	if sub.Tool != nil && !strings.Contains(sub.Summary, sub.Tool.Actual) {
+		r.read(excerpt(sub.Tool.Expected+"\n"+sub.Tool.Actual, evidenceBytes), inSummary)
+	}
+	if gw != nil && (gw.Outcome == domain.OutcomeTimeout || gw.Outcome == domain.OutcomeUnreachable) {
+		r.read(string(gw.Outcome), inTitle)
+	}
+	for _, evidence := range sub.Evidence {
+		if evidence.Type != domain.EvidenceScreenshot {
+			r.read(excerpt(evidence.Content, evidenceBytes/len(sub.Evidence)), inEvidence)
+		}
+	}
+	if _, query, ok := strings.Cut(sub.Surface, "?"); ok {
+		r.read(query, inSurface)
+	}
+	return r
+}
+
+func (r *reader) weightiest() []foundTerm {
+	for i := range r.found {
+		t := &r.found[i]
+		t.weight = uint8(min(math.MaxUint8, weightScale*math.Pow(math.Log2(1+float64(t.mentions)), mentionExponent)))
+	}
+	if len(r.found) > maxTerms {
+		slices.SortStableFunc(r.found, func(a, b foundTerm) int { return cmp.Compare(b.worth(), a.worth()) })
+		r.found = r.found[:maxTerms]
+	}
+	slices.SortFunc(r.found, func(a, b foundTerm) int { return cmp.Compare(a.hash, b.hash) })
+	return r.found
+}
+
+func givenTerms(op surface.Operation, domain string) map[uint32]int {
+	r := &reader{places: map[uint32]int{}}
+	for segment := range strings.SplitSeq(op.Path, "/") {
+		if !surface.IsPlaceholder(segment) {
+			r.read(segment, inSurface)
+		}
+	}
+	words, _ := domainWords(domain)
+	r.read(op.Name+" "+strings.Join(words, " "), inSurface)
+	return r.places
+}
+
+func statusesOf(sub domain.Submission, main int) []uint32 {
+	if main == 0 {
+		return nil
+	}
+	statuses := []uint32{uint32(main)}
+	texts := []string{sub.Title, sub.Summary}
+	for _, evidence := range sub.Evidence {
+		texts = append(texts, evidence.Content)
+	}
+	for _, text := range texts {
+		for _, status := range surface.Statuses(text) {
+			if len(statuses) < maxStatuses && !slices.Contains(statuses, uint32(status)) {
+				statuses = append(statuses, uint32(status))
+			}
+		}
+	}
+	return statuses
 }

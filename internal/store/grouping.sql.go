@@ -5,48 +5,313 @@ package store
 
 import (
 	"context"
+
+	"earshot/internal/domain"
 )
 
 const addExemplar = `-- name: AddExemplar :exec
-INSERT INTO exemplars (submission_id, problem_id, workspace, fingerprint)
-SELECT $1, $2, $3, $4
-WHERE NOT EXISTS (SELECT FROM exemplars WHERE workspace = $3 AND fingerprint = $4 AND problem_id = $2)
-ON CONFLICT DO NOTHING
+INSERT INTO exemplars (workspace, problem_id, family, submission_id, version, operation, fingerprint, profile, pinned)
+VALUES ($1, $2, coalesce(nullif($3::bigint, 0), nextval('exemplar_families')),
+        $4, $5, $6, $7, $8, $9)
 `
 
 type AddExemplarParams struct {
-	SubmissionID string
-	ProblemID    string
 	Origin       string
+	ProblemID    string
+	Family       int64
+	SubmissionID string
+	Version      int32
+	Operation    string
 	Fingerprint  string
+	Profile      []byte
+	Pinned       bool
 }
 
 func (q *Queries) AddExemplar(ctx context.Context, arg AddExemplarParams) error {
 	_, err := q.db.Exec(ctx, addExemplar,
-		arg.SubmissionID,
-		arg.ProblemID,
 		arg.Origin,
+		arg.ProblemID,
+		arg.Family,
+		arg.SubmissionID,
+		arg.Version,
+		arg.Operation,
 		arg.Fingerprint,
+		arg.Profile,
+		arg.Pinned,
 	)
 	return err
 }
 
-const dropFingerprint = `-- name: DropFingerprint :exec
-DELETE FROM exemplars WHERE submission_id = $1 OR (problem_id = $2 AND fingerprint = $3)
+const catchUpExemplars = `-- name: CatchUpExemplars :one
+
+WITH now AS MATERIALIZED (
+    SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
+           coalesce(pg_current_xact_id_if_assigned()::text::bigint, 0) AS own
+), unseen AS MATERIALIZED (
+    SELECT written.id, written.family, written.profile FROM (
+        SELECT e.workspace, e.id, e.family, e.profile FROM exemplars e
+        WHERE e.written_by >= $5::bigint AND e.written_by < (SELECT next_writer FROM now)
+        UNION ALL
+        SELECT e.workspace, e.id, e.family, e.profile FROM exemplars e
+        WHERE e.written_by = ANY ((SELECT $6::bigint[] || own FROM now)::bigint[])
+        OFFSET 0
+    ) written
+    WHERE written.workspace = $1::text
+    ORDER BY written.id LIMIT (SELECT $7::integer)
+)
+SELECT now.next_writer::bigint AS next_writer,
+       (ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::text::bigint) || now.own)::bigint[] AS open_writers,
+       ARRAY(SELECT family FROM unseen)::bigint[] AS families,
+       ARRAY(SELECT profile FROM unseen)::bytea[] AS profiles,
+       coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = $1::text ORDER BY e.version LIMIT 1), $2::integer)::integer AS oldest_version,
+       ARRAY(
+           SELECT coalesce((
+               SELECT e.problem_id
+               FROM (SELECT x.workspace, x.id, x.problem_id, x.pinned FROM exemplars x WHERE x.fingerprint = wanted OFFSET 0) e
+               WHERE e.workspace = $1::text AND (
+                   SELECT (p.workspace = $3::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
+                   FROM problems p WHERE p.id = e.problem_id)
+               ORDER BY e.pinned DESC, e.id DESC LIMIT 1), '')
+           FROM unnest((SELECT $4::text[])::text[]) wanted
+       )::text[] AS problem_ids
+FROM now
 `
 
-func (q *Queries) DropFingerprint(ctx context.Context, submissionID string, problemID string, fingerprint string) error {
-	_, err := q.db.Exec(ctx, dropFingerprint, submissionID, problemID, fingerprint)
+type CatchUpExemplarsParams struct {
+	Origin       string
+	Version      int32
+	Workspace    string
+	Fingerprints []string
+	NextWriter   int64
+	OpenWriters  []int64
+	Most         int32
+}
+
+type CatchUpExemplarsRow struct {
+	NextWriter    int64
+	OpenWriters   []int64
+	Families      []int64
+	Profiles      [][]byte
+	OldestVersion int32
+	ProblemIds    []string
+}
+
+// Each lookup sits behind OFFSET 0 or LIMIT, so that it stays on its own index whatever the planner's statistics
+// were when the statement was prepared.
+// The exemplars that an earlier snapshot could not see, with this one, and the problems that hold the fingerprints.
+func (q *Queries) CatchUpExemplars(ctx context.Context, arg CatchUpExemplarsParams) (CatchUpExemplarsRow, error) {
+	row := q.db.QueryRow(ctx, catchUpExemplars,
+		arg.Origin,
+		arg.Version,
+		arg.Workspace,
+		arg.Fingerprints,
+		arg.NextWriter,
+		arg.OpenWriters,
+		arg.Most,
+	)
+	var i CatchUpExemplarsRow
+	err := row.Scan(
+		&i.NextWriter,
+		&i.OpenWriters,
+		&i.Families,
+		&i.Profiles,
+		&i.OldestVersion,
+		&i.ProblemIds,
+	)
+	return i, err
+}
+
+const dropVacantExemplar = `-- name: DropVacantExemplar :exec
+DELETE FROM exemplars WHERE workspace = $1 AND id = $2 AND submission_id = ''
+`
+
+func (q *Queries) DropVacantExemplar(ctx context.Context, origin string, iD int64) error {
+	_, err := q.db.Exec(ctx, dropVacantExemplar, origin, iD)
 	return err
 }
 
 const forgetExemplar = `-- name: ForgetExemplar :exec
-DELETE FROM exemplars WHERE submission_id = $1
+UPDATE exemplars SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', pinned = false
+WHERE submission_id = $1
 `
 
 func (q *Queries) ForgetExemplar(ctx context.Context, submissionID string) error {
 	_, err := q.db.Exec(ctx, forgetExemplar, submissionID)
 	return err
+}
+
+const getExemplarHeir = `-- name: GetExemplarHeir :one
+SELECT r.id, r.body, r.gateway, r.operation FROM reports r
+WHERE r.problem_id = $1::text AND r.rejected_at IS NULL
+  AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
+ORDER BY r.id LIMIT 1 FOR SHARE SKIP LOCKED
+`
+
+type GetExemplarHeirRow struct {
+	ID        string
+	Body      domain.Submission
+	Gateway   *domain.GatewayRecord
+	Operation string
+}
+
+// The lock keeps an erasure from missing the exemplar that is about to be made.
+func (q *Queries) GetExemplarHeir(ctx context.Context, problemID string) (GetExemplarHeirRow, error) {
+	row := q.db.QueryRow(ctx, getExemplarHeir, problemID)
+	var i GetExemplarHeirRow
+	err := row.Scan(
+		&i.ID,
+		&i.Body,
+		&i.Gateway,
+		&i.Operation,
+	)
+	return i, err
+}
+
+const getExemplarSource = `-- name: GetExemplarSource :one
+SELECT r.body, r.gateway FROM reports r WHERE r.id = $1::text
+UNION ALL
+SELECT o.body, o.gateway FROM observations o WHERE o.id = $1::text
+`
+
+type GetExemplarSourceRow struct {
+	Body    domain.Submission
+	Gateway *domain.GatewayRecord
+}
+
+func (q *Queries) GetExemplarSource(ctx context.Context, id string) (GetExemplarSourceRow, error) {
+	row := q.db.QueryRow(ctx, getExemplarSource, id)
+	var i GetExemplarSourceRow
+	err := row.Scan(&i.Body, &i.Gateway)
+	return i, err
+}
+
+const keepExemplar = `-- name: KeepExemplar :exec
+UPDATE exemplars SET version = $1 WHERE workspace = $2 AND id = $3 AND submission_id <> ''
+`
+
+func (q *Queries) KeepExemplar(ctx context.Context, version int32, origin string, iD int64) error {
+	_, err := q.db.Exec(ctx, keepExemplar, version, origin, iD)
+	return err
+}
+
+const listFamilies = `-- name: ListFamilies :many
+SELECT e.family, e.problem_id, e.pinned, e.profile FROM exemplars e
+WHERE e.family = ANY ((SELECT $1::bigint[])::bigint[]) AND e.submission_id <> '' AND (
+    SELECT (p.workspace = $2::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
+    FROM problems p WHERE p.id = e.problem_id)
+`
+
+type ListFamiliesRow struct {
+	Family    int64
+	ProblemID string
+	Pinned    bool
+	Profile   []byte
+}
+
+func (q *Queries) ListFamilies(ctx context.Context, families []int64, workspace string) ([]ListFamiliesRow, error) {
+	rows, err := q.db.Query(ctx, listFamilies, families, workspace)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListFamiliesRow
+	for rows.Next() {
+		var i ListFamiliesRow
+		if err := rows.Scan(
+			&i.Family,
+			&i.ProblemID,
+			&i.Pinned,
+			&i.Profile,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listProblemExemplars = `-- name: ListProblemExemplars :many
+SELECT family, fingerprint, profile FROM exemplars WHERE problem_id = $1 LIMIT (SELECT $2::integer)
+`
+
+type ListProblemExemplarsRow struct {
+	Family      int64
+	Fingerprint string
+	Profile     []byte
+}
+
+func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, most int32) ([]ListProblemExemplarsRow, error) {
+	rows, err := q.db.Query(ctx, listProblemExemplars, problemID, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListProblemExemplarsRow
+	for rows.Next() {
+		var i ListProblemExemplarsRow
+		if err := rows.Scan(&i.Family, &i.Fingerprint, &i.Profile); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockStaleExemplars = `-- name: LockStaleExemplars :many
+SELECT id, problem_id, submission_id, operation FROM exemplars
+WHERE workspace = $1 AND version < $2
+ORDER BY submission_id = '' DESC, operation = $3 DESC, id DESC
+LIMIT $4 FOR UPDATE SKIP LOCKED
+`
+
+type LockStaleExemplarsParams struct {
+	Origin    string
+	Version   int32
+	Operation string
+	Most      int32
+}
+
+type LockStaleExemplarsRow struct {
+	ID           int64
+	ProblemID    string
+	SubmissionID string
+	Operation    string
+}
+
+func (q *Queries) LockStaleExemplars(ctx context.Context, arg LockStaleExemplarsParams) ([]LockStaleExemplarsRow, error) {
+	rows, err := q.db.Query(ctx, lockStaleExemplars,
+		arg.Origin,
+		arg.Version,
+		arg.Operation,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LockStaleExemplarsRow
+	for rows.Next() {
+		var i LockStaleExemplarsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.ProblemID,
+			&i.SubmissionID,
+			&i.Operation,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const mergeExemplars = `-- name: MergeExemplars :exec
@@ -58,16 +323,73 @@ func (q *Queries) MergeExemplars(ctx context.Context, intoID string, fromID stri
 	return err
 }
 
-const problemByFingerprint = `-- name: ProblemByFingerprint :one
-SELECT p.id FROM exemplars e JOIN problems p ON p.id = e.problem_id
-WHERE e.workspace = $1 AND e.fingerprint = $2
-  AND (p.workspace = $3 OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
-LIMIT 1
+const pageExemplars = `-- name: PageExemplars :many
+SELECT id, family, profile FROM exemplars WHERE workspace = $1 AND id > $2 ORDER BY id LIMIT $3
 `
 
-func (q *Queries) ProblemByFingerprint(ctx context.Context, origin string, fingerprint string, workspace string) (string, error) {
-	row := q.db.QueryRow(ctx, problemByFingerprint, origin, fingerprint, workspace)
-	var id string
-	err := row.Scan(&id)
-	return id, err
+type PageExemplarsRow struct {
+	ID      int64
+	Family  int64
+	Profile []byte
+}
+
+func (q *Queries) PageExemplars(ctx context.Context, origin string, after int64, most int32) ([]PageExemplarsRow, error) {
+	rows, err := q.db.Query(ctx, pageExemplars, origin, after, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PageExemplarsRow
+	for rows.Next() {
+		var i PageExemplarsRow
+		if err := rows.Scan(&i.ID, &i.Family, &i.Profile); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rewriteExemplar = `-- name: RewriteExemplar :exec
+UPDATE exemplars
+SET submission_id = $1, version = $2, operation = $3, fingerprint = $4,
+    profile = $5, written_by = DEFAULT
+WHERE workspace = $6 AND id = $7 AND submission_id = $8
+`
+
+type RewriteExemplarParams struct {
+	SubmissionID    string
+	Version         int32
+	Operation       string
+	Fingerprint     string
+	Profile         []byte
+	Origin          string
+	ID              int64
+	WasSubmissionID string
+}
+
+func (q *Queries) RewriteExemplar(ctx context.Context, arg RewriteExemplarParams) error {
+	_, err := q.db.Exec(ctx, rewriteExemplar,
+		arg.SubmissionID,
+		arg.Version,
+		arg.Operation,
+		arg.Fingerprint,
+		arg.Profile,
+		arg.Origin,
+		arg.ID,
+		arg.WasSubmissionID,
+	)
+	return err
+}
+
+const unpinExemplars = `-- name: UnpinExemplars :exec
+UPDATE exemplars SET pinned = false WHERE problem_id = $1 AND fingerprint = $2 AND pinned
+`
+
+func (q *Queries) UnpinExemplars(ctx context.Context, problemID string, fingerprint string) error {
+	_, err := q.db.Exec(ctx, unpinExemplars, problemID, fingerprint)
+	return err
 }

@@ -125,10 +125,17 @@ type Event struct {
 }
 
 type Exemplar struct {
-	SubmissionID string
-	ProblemID    string
 	Workspace    string
+	ID           int64
+	ProblemID    string
+	Family       int64
+	SubmissionID string
+	Version      int32
+	Operation    string
 	Fingerprint  string
+	Profile      []byte
+	Pinned       bool
+	WrittenBy    int64
 }
 
 type FirstStart struct {

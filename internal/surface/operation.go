@@ -34,8 +34,9 @@ var (
 	methods    = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 	nameLabels = []string{"mcp", "tool", "tools/call", "$"}
 	// A placeholder may hold spaces, as in {order id}.
-	bracketed = regexp.MustCompile(`\$?\{\{?[^{}/]*\}\}?|<[^<>/]*>|\[[^\[\]/]*\]`)
-	version   = regexp.MustCompile(`^[vV]\d+(\.\d+)?([a-z]+\d*)?$`)
+	bracketed    = regexp.MustCompile(`\$?\{\{?[^{}/]*\}\}?|<[^<>/]*>|\[[^\[\]/]*\]`)
+	numberedWord = regexp.MustCompile(`^[a-z_-]+\d+$`)
+	version      = regexp.MustCompile(`^[vV]\d+(\.\d+)?([a-z]+\d*)?$`)
 )
 
 // Parse reads a surface. Templates, which may be nil, settle which segments vary and what a name stands for.
@@ -91,9 +92,12 @@ func resolvePath(method string, segments []string, t *Templates) Operation {
 	}
 	// Capitals mark a key, unless the whole path is written in them.
 	shouted := !strings.ContainsFunc(strings.Join(segments, ""), unicode.IsLower)
+	first := len(segments) - len(withoutBase(segments))
 	for i, segment := range segments {
 		subject, verb := cutVerb(segment)
-		if IsPlaceholder(subject) || IsID(subject) || (!shouted && isCapitals(subject)) {
+		// A path starts with a collection, even one that ends in a number.
+		collection := i == first && numberedWord.MatchString(subject)
+		if IsPlaceholder(subject) || !collection && IsID(subject) || !shouted && isCapitals(subject) {
 			subject = Placeholder
 		}
 		segments[i] = strings.ToLower(subject + verb)

@@ -34,7 +34,9 @@ var (
 	// wishWords say that what follows was hoped for.
 	wishWords = set(`expect expects expected expecting should supposed documented docs documentation promise promises
 		promised spec want wanted ought would used previously`)
-	denials = set(`not no never than without isn wasn`)
+	governors = set(`should expected expect supposed say says would ought used must`)
+	contrasts = set(`but got actual actually however yet`)
+	denials   = set(`not no never than without isn wasn`)
 	// labels name a number as a status.
 	labels = set(`http status code statuscode error response err`)
 	// fillers stand between a verb and its status.
@@ -46,6 +48,8 @@ var (
 	// quantifiers come before an amount.
 	quantifiers = set(`of limit size count total amount about over above under than first last only max maximum to at
 		line port id row page offset length exactly least most all`)
+	units = set(`ms s sec second seconds milliseconds minutes hours days kb mb gb bytes byte char chars character characters
+	item items row rows record records result results entries requests calls times line lines usd eur gbp cents tokens`)
 )
 
 // Status returns the HTTP status that a report says it got, never the one it expected, or 0 when it names none.
@@ -141,17 +145,25 @@ func wasWished(words []string) bool {
 		switch {
 		case wishWords[word], near && (denials[word] || word == "of" && previous == "instead"):
 			return true
+		case contrasts[word]:
+			return false
 		case gotWords[word]:
 			// "Should return" and "the docs say it returns" are wishes, but "the documented call returns" is not.
-			return slices.ContainsFunc(words[max(0, i-4):i], governsVerb) && !slices.Contains([]string{"but", "got", "actual", "however", "yet"}, word)
+			return isGoverned(words[max(0, i-4):i])
 		}
 		near = near && (fillers[word] || labels[word])
 	}
 	return false
 }
 
-func governsVerb(word string) bool {
-	return slices.Contains([]string{"should", "expected", "expect", "supposed", "say", "says", "would", "ought", "used", "must"}, word)
+// isGoverned reports whether the words before a verb make it a wish.
+func isGoverned(words []string) bool {
+	for _, word := range slices.Backward(words) {
+		if contrasts[word] || governors[word] {
+			return governors[word]
+		}
+	}
+	return false
 }
 
 // readsAsStatus tells a status from an amount by the words beside it.
@@ -177,12 +189,10 @@ func readsAsStatus(code int, lead string, words []string, after string) bool {
 		return false
 	}
 	// Round numbers are common amounts, so they need more to go on.
-	fits := next == "" || followers[next] || strings.Contains(next, "_")
+	startsPair := next != "" && strings.IndexAny(strings.TrimPrefix(after, " "+next), "=-:") == 0
+	fits := next == "" || followers[next] || strings.Contains(next, "_") || startsPair
 	if code%100 != 0 {
 		return fits || gotWords[previous] || fillers[previous]
 	}
 	return fits && (code >= http.StatusBadRequest || gotWords[previous] || previous == "with")
 }
-
-var units = set(`ms s sec second seconds milliseconds minutes hours days kb mb gb bytes byte char chars character characters
-	item items row rows record records result results entries requests calls times line lines usd eur gbp cents tokens`)

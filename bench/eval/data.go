@@ -1,0 +1,68 @@
+package main
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"earshot/internal/domain"
+	"earshot/internal/protocol"
+)
+
+// sample is a report and its label. Reports of one group describe one fault.
+type sample struct {
+	group  string
+	report domain.Submission
+}
+
+// line is either an agent's report or a tracker's bug.
+type line struct {
+	Group   string          `json:"group"`
+	Report  json.RawMessage `json:"report"`
+	Title   string          `json:"title"`
+	Summary string          `json:"summary"`
+}
+
+func readSamples(path string) ([]sample, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var text io.Reader = file
+	if filepath.Ext(path) == ".gz" {
+		if text, err = gzip.NewReader(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	var samples []sample
+	for decoder := json.NewDecoder(text); decoder.More(); {
+		var l line
+		if err := decoder.Decode(&l); err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", path, len(samples)+1, err)
+		}
+		report, err := l.submission()
+		if err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", path, len(samples)+1, err)
+		}
+		samples = append(samples, sample{l.Group, report})
+	}
+	return samples, nil
+}
+
+// submission gives every tracker bug the same surface and signal, so that only its text can tell it apart.
+func (l line) submission() (domain.Submission, error) {
+	if l.Report != nil {
+		return protocol.ParseFeedback(l.Report)
+	}
+	title := []rune(strings.TrimSpace(l.Title))
+	return domain.Submission{
+		Agent: domain.Agent{Vendor: "eval", Product: "tracker"}, Surface: "tracker", Domain: "tracker.example", Kind: domain.KindOther,
+		Category: domain.CategoryBug, Severity: domain.SeverityMedium, Confidence: 0.5, Blame: domain.BlameAPI,
+		Title: string(title[:min(len(title), protocol.MaxTitle)]), Summary: l.Summary,
+	}, nil
+}

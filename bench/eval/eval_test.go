@@ -1,0 +1,46 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"earshot/internal/domain"
+	"earshot/internal/pgtest"
+)
+
+func TestAgentReportsReachTheirTargets(t *testing.T) {
+	t.Parallel()
+	const path = "../../../shared/data/agent-reports.jsonl"
+	if _, err := os.Stat(path); err != nil {
+		t.Skip("the labelled reports are not beside this checkout")
+	}
+	figures, err := measureAgents(t.Context(), func() (string, error) { return pgtest.URL(t), nil }, path, agentReportTargets)
+	require.NoError(t, err)
+	var table strings.Builder
+	require.NoError(t, report(&table, figures), table.String())
+	t.Log(table.String())
+}
+
+func TestTallyCountsPairsAndSuggestions(t *testing.T) {
+	t.Parallel()
+	tally := newTally(1)
+	tally.add("a", "p1", nil)
+	tally.add("a", "p1", []domain.Similar{{ProblemID: "p1"}})
+	tally.add("b", "p1", []domain.Similar{{ProblemID: "p1"}})
+	tally.add("c", "p2", nil)
+	tally.add("a", "p3", []domain.Similar{{ProblemID: "p2"}, {ProblemID: "p1"}})
+
+	require.InDelta(t, 1.0/3, tally.precision(), 1e-9)
+	require.InDelta(t, 1.0/3, tally.recall(), 1e-9)
+	require.InDelta(t, 1.0/2, tally.suggested(), 1e-9)
+}
+
+func TestAMissedTargetFails(t *testing.T) {
+	t.Parallel()
+	var table strings.Builder
+	require.ErrorIs(t, report(&table, []figure{{value: 0.97, target: 0.98}}), errMissed)
+	require.Contains(t, table.String(), "MISSED")
+}

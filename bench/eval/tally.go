@@ -1,0 +1,50 @@
+package main
+
+import (
+	"slices"
+
+	"earshot/internal/domain"
+)
+
+type membership struct{ problem, group string }
+
+// tally compares where reports went with their labels. Each report is counted against those before it.
+type tally struct {
+	// depth is how many suggestions are looked at.
+	depth    int
+	members  map[membership]int
+	problems map[string]int
+	groups   map[string]int
+
+	// Pairs of reports: in one problem, of one group, and both.
+	merged, alike, right int
+	// Reports with an earlier duplicate, and those for which a problem holding one was joined or suggested.
+	repeats, found int
+}
+
+func newTally(depth int) *tally {
+	return &tally{depth: depth, members: map[membership]int{}, problems: map[string]int{}, groups: map[string]int{}}
+}
+
+// add counts a report. Its suggestions start with the problem that it joined, if it joined one.
+func (t *tally) add(group, problem string, similar []domain.Similar) {
+	if t.groups[group] > 0 {
+		t.repeats++
+		holdsDuplicate := func(s domain.Similar) bool { return t.members[membership{s.ProblemID, group}] > 0 }
+		if slices.ContainsFunc(similar[:min(len(similar), t.depth)], holdsDuplicate) {
+			t.found++
+		}
+	}
+	t.merged += t.problems[problem]
+	t.alike += t.groups[group]
+	t.right += t.members[membership{problem, group}]
+	t.problems[problem]++
+	t.groups[group]++
+	t.members[membership{problem, group}]++
+}
+
+func (t *tally) precision() float64 { return ratio(t.right, t.merged) }
+func (t *tally) recall() float64    { return ratio(t.right, t.alike) }
+func (t *tally) suggested() float64 { return ratio(t.found, t.repeats) }
+
+func ratio(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

@@ -1,0 +1,176 @@
+package grouping
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"earshot/internal/match"
+	"earshot/internal/store"
+)
+
+const (
+	pageSize = 2000
+	// memoryLifetime is how long entries for deleted exemplars can linger.
+	memoryLifetime = 6 * time.Hour
+)
+
+// memory is one process's corpus of one origin's exemplars.
+type memory struct {
+	origin string
+	born   time.Time
+
+	// loading guards the first read, which resumes where it stopped if its caller ran out of time.
+	loading  sync.Mutex
+	loadedTo int64
+
+	mu     sync.RWMutex
+	corpus *match.Corpus
+	loaded bool
+	seen   snapshot
+}
+
+// snapshot says which transactions' exemplars are in the corpus: those before next, except the open ones.
+type snapshot struct {
+	next int64
+	open []int64
+}
+
+// memoryOf returns an origin's memory, starting afresh if it is old or is the one to discard.
+func (x *Index) memoryOf(origin string, discard *memory) *memory {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	mem := x.origins[origin]
+	if mem == discard || mem == nil || time.Since(mem.born) > memoryLifetime {
+		mem = &memory{origin: origin, born: time.Now(), corpus: match.NewCorpus()}
+		x.origins[origin] = mem
+	}
+	return mem
+}
+
+// catchUp brings memory level with all that the caller can see in Postgres. On the same trip it
+// finds, for each doc, the problem that holds its fingerprint, or "".
+func (x *Index) catchUp(ctx context.Context, q *store.Queries, pool Pool, docs []*match.Doc) (*memory, []string, error) {
+	params := store.CatchUpExemplarsParams{Origin: pool.Origin, Workspace: pool.Workspace, Version: match.Version, Most: pageSize}
+	for _, doc := range docs {
+		params.Fingerprints = append(params.Fingerprints, doc.Fingerprint)
+	}
+	mem, refreshed := x.memoryOf(pool.Origin, nil), false
+	for discarded := false; ; {
+		seen, err := mem.ready(ctx, q)
+		if err != nil {
+			return nil, nil, err
+		}
+		params.NextWriter, params.OpenWriters = seen.next, seen.open
+		row, err := q.CatchUpExemplars(ctx, params)
+		switch {
+		case err != nil:
+			return nil, nil, fmt.Errorf("read new exemplars: %w", err)
+		case !discarded && (len(row.Families) == pageSize || row.NextWriter < seen.next):
+			// It is far behind, or the database has been restored.
+			mem, discarded = x.memoryOf(pool.Origin, mem), true
+		case !refreshed && row.OldestVersion < match.Version:
+			if err := refresh(ctx, q, pool.Origin, docs[0].Operation.String()); err != nil {
+				return nil, nil, err
+			}
+			refreshed = true
+		default:
+			mem.add(row.Families, row.Profiles)
+			mem.advance(snapshot{row.NextWriter, row.OpenWriters})
+			return mem, row.ProblemIds, nil
+		}
+	}
+}
+
+// ready reads the origin's exemplars if that is still to do, and returns what has been seen.
+func (m *memory) ready(ctx context.Context, q *store.Queries) (snapshot, error) {
+	if seen, loaded := m.state(); loaded {
+		return seen, nil
+	}
+	// Those who wait may hold every connection, so the reader must have its own before it makes them wait.
+	if pool, ok := q.Conn().(*pgxpool.Pool); ok {
+		conn, err := pool.Acquire(ctx)
+		if err != nil {
+			return snapshot{}, fmt.Errorf("connect to read the exemplars: %w", err)
+		}
+		defer conn.Release()
+		q = store.New(conn)
+	}
+	m.loading.Lock()
+	defer m.loading.Unlock()
+	if err := m.load(ctx, q); err != nil {
+		return snapshot{}, fmt.Errorf("read the exemplars: %w", err)
+	}
+	seen, _ := m.state()
+	return seen, nil
+}
+
+func (m *memory) load(ctx context.Context, q *store.Queries) error {
+	seen, loaded := m.state()
+	if seen.next == 0 {
+		// The snapshot comes first, so what is written during the read is caught up with afterwards.
+		row, err := q.CatchUpExemplars(ctx, store.CatchUpExemplarsParams{Origin: m.origin, NextWriter: math.MaxInt64})
+		if err != nil {
+			return err
+		}
+		m.advance(snapshot{row.NextWriter, row.OpenWriters})
+	}
+	for !loaded {
+		rows, err := q.PageExemplars(ctx, m.origin, m.loadedTo, pageSize)
+		if err != nil {
+			return err
+		}
+		families, profiles := make([]int64, len(rows)), make([][]byte, len(rows))
+		for i, row := range rows {
+			families[i], profiles[i], m.loadedTo = row.Family, row.Profile, row.ID
+		}
+		m.add(families, profiles)
+		loaded = len(rows) < pageSize
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.loaded = true
+	return nil
+}
+
+func (m *memory) state() (seen snapshot, loaded bool) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.seen, m.loaded
+}
+
+// advance may race with another caller's. Either snapshot is true, and the older only costs a second read.
+func (m *memory) advance(seen snapshot) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if seen.next >= m.seen.next {
+		m.seen = seen
+	}
+}
+
+func (m *memory) add(families []int64, profiles [][]byte) {
+	for i, data := range profiles {
+		// A forgotten exemplar has no profile.
+		if profile, err := match.Decode(data); err == nil {
+			m.mu.Lock()
+			m.corpus.Add(families[i], profile)
+			m.mu.Unlock()
+		}
+	}
+}
+
+func (m *memory) candidates(doc *match.Doc, limit int) []match.Candidate {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.corpus.Candidates(doc, limit)
+}
+
+func (m *memory) judge(doc *match.Doc, families []match.Family) Match {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.corpus.Judge(doc, families)
+}

@@ -1,0 +1,181 @@
+package match
+
+import (
+	"net/http"
+	"slices"
+)
+
+// copyOverlap is the share of word pairs from which one text is a copy of another with blanks filled in.
+const copyOverlap = 0.6
+
+// agreement is how a submission stands to a family on each point of structure.
+type agreement struct {
+	domain, operation, status, symptom, code, field, setting relation
+	// formLetter is set when it copies one of the family's texts and changes the subject.
+	formLetter bool
+}
+
+func agree(p *Profile, family []*Profile) agreement {
+	a := agreement{
+		domain:    overall(p, family, func(a, b *Profile) relation { return a.place.domain(&b.place) }),
+		operation: overall(p, family, func(a, b *Profile) relation { return a.place.operation(&b.place) }),
+		status:    overall(p, family, compareStatuses),
+		symptom:   overall(p, family, compareSymptoms),
+		code:      overall(p, family, func(a, b *Profile) relation { return compareNames(a, b, isCode) }),
+		field:     overall(p, family, func(a, b *Profile) relation { return compareNames(a, b, isField) }),
+		setting:   overall(p, family, compareSettings),
+	}
+	a.formLetter = slices.ContainsFunc(family, func(other *Profile) bool {
+		return p.copies(other) && (a.operation == differs || changesSubject(p, other, family))
+	})
+	return a
+}
+
+// overall is "same" if any of the family agrees, and otherwise "differs" if any disagrees.
+func overall(p *Profile, family []*Profile, compare func(a, b *Profile) relation) relation {
+	result := unknown
+	for _, other := range family {
+		switch compare(p, other) {
+		case same:
+			return same
+		case differs:
+			result = differs
+		case unknown:
+		}
+	}
+	return result
+}
+
+func (p *Profile) status() uint32 {
+	if len(p.statuses) == 0 {
+		return 0
+	}
+	return p.statuses[0]
+}
+
+func compareStatuses(p, other *Profile) relation {
+	a, b := p.status(), other.status()
+	switch {
+	case a == 0 || b == 0 || max(a, b) < http.StatusMultipleChoices:
+		return unknown
+	case a == b:
+		return same
+	case slices.Contains(p.statuses, b) || slices.Contains(other.statuses, a):
+		return unknown
+	}
+	return differs
+}
+
+func compareSymptoms(p, other *Profile) relation {
+	symptomsOf := func(p *Profile) []uint32 {
+		if p.status() != 0 {
+			return p.statuses[:1]
+		}
+		return p.implied
+	}
+	class := func(status uint32) uint32 {
+		if status < http.StatusContinue {
+			return status
+		}
+		return status / 100
+	}
+	mine, theirs := symptomsOf(p), symptomsOf(other)
+	if len(mine) == 0 || len(theirs) == 0 {
+		return unknown
+	}
+	result := differs
+	for _, a := range mine {
+		if a >= http.StatusBadRequest && slices.Contains(theirs, a) {
+			return same
+		}
+		if slices.ContainsFunc(theirs, func(b uint32) bool { return class(a) == class(b) }) {
+			result = unknown
+		}
+	}
+	return result
+}
+
+func isCode(t term) bool { return t.kind == kindCode }
+
+// isField takes a name in a title for the thing that the report is about.
+func isField(t term) bool { return t.kind == kindField || t.kind == kindName && t.titled && !t.given }
+
+// compareNames says "differs" when each profile names something that the other never mentions.
+func compareNames(p, other *Profile, counts func(term) bool) relation {
+	sharedA, aloneA := namesIn(p, other, counts)
+	sharedB, aloneB := namesIn(other, p, counts)
+	switch {
+	case aloneA && aloneB:
+		return differs
+	case sharedA || sharedB:
+		return same
+	}
+	return unknown
+}
+
+func namesIn(p, other *Profile, counts func(term) bool) (shared, alone bool) {
+	for _, t := range p.terms {
+		if counts(t) {
+			has := other.has(t.hash)
+			shared, alone = shared || has, alone || !has
+		}
+	}
+	return shared, alone
+}
+
+// compareSettings says "differs" when a parameter that either report talks about had other values in the other.
+func compareSettings(p, other *Profile) relation {
+	result := unknown
+	for mine := range slices.Chunk(p.settings, 2) {
+		name := mine[0]
+		values := other.valuesOf(name)
+		if len(values) == 0 || p.find(name).inProse+other.find(name).inProse == 0 {
+			continue
+		}
+		if !slices.ContainsFunc(p.valuesOf(name), func(value uint32) bool { return slices.Contains(values, value) }) {
+			return differs
+		}
+		result = same
+	}
+	return result
+}
+
+func (p *Profile) valuesOf(name uint32) (values []uint32) {
+	for i := 0; i+1 < len(p.settings); i += 2 {
+		if p.settings[i] == name {
+			values = append(values, p.settings[i+1])
+		}
+	}
+	return values
+}
+
+func (p *Profile) copies(other *Profile) bool { return p.prose.overlap(&other.prose) >= copyOverlap }
+
+// changesSubject reports whether a copy swaps some word of the original for one that is new to its family.
+func changesSubject(p, original *Profile, family []*Profile) bool {
+	// Unlike logs differ in many words, so of those only the fields and codes are counted.
+	likeLogs := p.evidence.overlap(&original.evidence) >= copyOverlap
+	count := func(t term) uint8 {
+		if likeLogs || t.kind >= kindField {
+			return t.inProse + t.inEvidence
+		}
+		return t.inProse
+	}
+	added := surplus(p, original, count)
+	if len(added) == 0 || len(surplus(original, p, count)) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(family, func(other *Profile) bool {
+		return !slices.ContainsFunc(added, func(sum uint32) bool { return count(other.find(sum)) <= count(original.find(sum)) })
+	})
+}
+
+// surplus lists the subjects that p mentions more often than other does.
+func surplus(p, other *Profile, count func(term) uint8) (sums []uint32) {
+	for _, t := range p.terms {
+		if t.kind >= kindPlain && count(t) > count(other.find(t.hash)) {
+			sums = append(sums, t.hash)
+		}
+	}
+	return sums
+}

@@ -1,0 +1,62 @@
+package match
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const wordsInReason = 6
+
+// sharedWords returns the places of p's telling terms that the family uses too.
+func sharedWords(p *Profile, family []*Profile) (places []int) {
+	for i, t := range p.terms {
+		if t.telling() && slices.ContainsFunc(family, func(other *Profile) bool { return other.has(t.hash) }) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+func (c *Corpus) explainJoining(doc *Doc, f *fit) string {
+	points := []string{[...]string{"Another operation", "Possibly the same operation", "Same operation"}[f.operation]}
+	if f.status == same {
+		points = append(points, fmt.Sprintf("same status %d", doc.Status))
+	}
+	if f.code == same {
+		points = append(points, "same error code")
+	}
+	if !f.sure() {
+		return strings.Join(points, ", ") + ", and no other problem has that."
+	}
+
+	terms := doc.Profile.terms
+	weight := func(place int) float64 { return terms[place].worth() * c.rarity(terms[place].hash) }
+	places := sharedWords(doc.Profile, f.Profiles)
+	slices.SortFunc(places, func(a, b int) int { return cmp.Compare(weight(b), weight(a)) })
+	var words []string
+	for _, place := range places[:min(len(places), wordsInReason)] {
+		words = append(words, doc.words[place])
+	}
+	if len(words) > 0 {
+		points = append(points, "shared terms: "+strings.Join(words, ", "))
+	}
+	return fmt.Sprintf("%s. Likeness %.2f, where %.2f is needed.", strings.Join(points, ", "), f.likeness, f.need)
+}
+
+func explainFounding(fits []*fit) string {
+	if len(fits) == 0 {
+		return "No earlier problem is like it."
+	}
+	nearest := fits[0]
+	why := nearest.obstacle
+	switch {
+	case why != "":
+	case nearest.lopsided:
+		why = "one of the two says too little to be sure"
+	default:
+		why = fmt.Sprintf("its likeness is %.2f, where %.2f is needed", nearest.likeness, nearest.need)
+	}
+	return fmt.Sprintf("The nearest problem is %s, but %s.", nearest.ProblemID, why)
+}
