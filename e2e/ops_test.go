@@ -129,13 +129,17 @@ func TestABlockedSourcesIssuesAreClosedAndItsNextReportIsRejected(t *testing.T) 
 	require.EqualValues(t, 2, field[command.Result](t, w.command("/sources/block", source), "data").Count)
 	require.Equal(t, domain.ReceiptRejected, w.receipt(spam.ID).Status)
 	require.Equal(t, domain.ReceiptAccepted, w.receipt(shared.ID).Status)
-	require.Equal(t, domain.ReceiptRejected, w.file(critical(3), from(1)...).Status)
+	later := w.file(critical(3), from(1)...)
+	require.Equal(t, domain.ReceiptRejected, later.Status)
 	issues := w.issues(2)
 	require.Equal(t, []any{false, true, "not_planned"}, []any{issues[0].Closed, issues[1].Closed, issues[1].Reason})
 	require.Empty(t, w.slack.All())
 
 	w.command("/sources/unblock", source)
-	require.Equal(t, domain.ReceiptAccepted, w.file(critical(3), from(1)...).Status)
+	w.command("/reports/"+*later.FeedbackID+"/restore", "")
+	require.Equal(t, domain.ReceiptAccepted, w.triaged(later.ID).Status)
+	require.Equal(t, domain.ReceiptDuplicate, w.file(critical(3), from(1)...).Status)
+	w.alerts(1)
 }
 
 func TestNothingIsWrittenWhilePausedAndResumingDoesNotFlood(t *testing.T) {

@@ -79,13 +79,21 @@ func (r *run) ignore(ctx context.Context) error {
 	return r.close(ctx, domain.ResolutionIgnored)
 }
 
-// close resolves the problem. Its reports follow it without being written to, but for the two that
-// are asked for evidence in person.
+// close resolves the problem. Its reports follow it without being written to.
 func (r *run) close(ctx context.Context, resolution domain.Resolution) error {
+	if err := r.closeRequests(ctx); err != nil {
+		return err
+	}
+	return r.problem.Resolve(ctx, resolution, r.now, r.cmd.NextRelease)
+}
+
+// closeRequests stops asking the problem's first and best reports for evidence. Any others, which
+// may be very many, keep their requests until those lapse.
+func (r *run) closeRequests(ctx context.Context) error {
 	if err := r.q.CloseEvidenceRequests(ctx, []string{r.problem.FounderID, r.problem.BestID}); err != nil {
 		return fmt.Errorf("close requests for evidence: %w", err)
 	}
-	return r.problem.Resolve(ctx, resolution, r.now, r.cmd.NextRelease)
+	return nil
 }
 
 func (r *run) reopen(ctx context.Context) error {

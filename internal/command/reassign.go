@@ -31,6 +31,8 @@ func (r *run) reassign(ctx context.Context) error {
 		return fmt.Errorf("move the problem's rows: %w", err)
 	}
 	p.Workspace, p.HandedOver = to, true
+	// The suspect was one of the old workspace's releases.
+	p.Suspect, p.SuspectSince = nil, new(p.FirstSeen)
 	if err := r.pipeline.Reroute(ctx, r.q, p); err != nil {
 		return err
 	}

@@ -59,10 +59,13 @@ func (r *run) absorb(ctx context.Context, into *problems.Change) error {
 			into.Status = domain.StatusReviewed
 		}
 	}
-	into.Workaround = cmp.Or(into.Workaround, from.Workaround)
+	into.Workaround, into.EvidenceRequest = cmp.Or(into.Workaround, from.Workaround), cmp.Or(into.EvidenceRequest, from.EvidenceRequest)
 	into.HandedOver, into.Latent = into.HandedOver || from.HandedOver, into.Latent && from.Latent
 	if from.Resolution != domain.ResolutionRejected {
 		r.revive(into)
+	}
+	if err := r.closeRequests(ctx); err != nil {
+		return err
 	}
 	if err := grouping.Merge(ctx, r.q, from.ID, into.ID); err != nil {
 		return fmt.Errorf("merge in the index: %w", err)
@@ -84,7 +87,7 @@ func (r *run) markDuplicate(ctx context.Context) error {
 		return err
 	}
 	r.record(r.problem, domain.EventMoved, fmt.Sprintf("A report was marked as a duplicate of %s.", target.ID))
-	r.report.GroupingReason = "Marked as a duplicate by " + r.who.Name + "."
+	r.report.GroupingReason, r.report.EvidenceRequest = "Marked as a duplicate by "+r.who.Name+".", nil
 	if r.problem.ReportCount > 1 {
 		r.record(target, domain.EventMoved, fmt.Sprintf("A report was moved here from %s.", r.problem.ID))
 		return r.move(ctx, target)
@@ -93,7 +96,7 @@ func (r *run) markDuplicate(ctx context.Context) error {
 	if err := r.absorb(ctx, target); err != nil {
 		return err
 	}
-	r.problem, r.report.ProblemID, r.report.EvidenceRequest = target, &target.ID, nil
+	r.problem, r.report.ProblemID = target, &target.ID
 	return r.saveReport(ctx)
 }
 

@@ -3,6 +3,7 @@ package command_test
 import (
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +13,7 @@ import (
 	"earshot/internal/command/commandtest"
 	"earshot/internal/domain"
 	"earshot/internal/refusal"
+	"earshot/internal/store"
 )
 
 func TestMergesChainAndStick(t *testing.T) {
@@ -34,6 +36,17 @@ func TestMergesChainAndStick(t *testing.T) {
 
 	requireRefused(t, d, commandtest.Admin, cmd{Action: command.Merge, ID: invoices, Into: orders}, refusal.CodeConflict)
 	requireRefused(t, d, commandtest.Admin, cmd{Action: command.Reopen, ID: orders}, refusal.CodeConflict)
+}
+
+func TestAThinReportThatIsMergedAwayIsNoLongerAskedForEvidence(t *testing.T) {
+	d := open(t)
+	_, into := d.File(bug("orders"))
+	thin := bug("refunds")
+	thin.Submission.Title, thin.Submission.Summary, thin.Submission.Evidence = "broken", "", nil
+	report, problem := d.File(thin)
+	require.Equal(t, domain.ReceiptNeedsEvidence, d.Receipt(report).Status)
+	d.Run(cmd{Action: command.Merge, ID: problem, Into: into})
+	require.Equal(t, domain.ReceiptDuplicate, d.Receipt(report).Status)
 }
 
 func TestOppositeMergesAtOnceLeaveOneProblem(t *testing.T) {
@@ -134,6 +147,30 @@ func TestBlockingRejectsWhatTheSourceSentToThatWorkspace(t *testing.T) {
 	later, _ := from("casino", "api.acme.example")
 	require.Equal(t, domain.ReceiptRejected, d.Receipt(later).Status)
 	requireRefused(t, d, commandtest.Admin, cmd{Action: command.RestoreReport, ID: later}, refusal.CodeConflict)
+}
+
+func TestResumingWakesADeliveryThatWasJustBeingPaused(t *testing.T) {
+	d := open(t)
+	d.File(bug("orders"))
+	d.Run(cmd{Action: command.Pause})
+	var resuming sync.WaitGroup
+	require.NoError(t, d.DB.InTx(t.Context(), func(publisher *store.Queries) error {
+		paused, err := publisher.IsPaused(t.Context(), "acme")
+		require.NoError(t, err)
+		require.True(t, paused)
+		resuming.Go(func() {
+			_, err := d.Commands.Run(t.Context(), commandtest.Admin, cmd{Action: command.Resume})
+			assert.NoError(t, err)
+		})
+		require.Eventually(t, func() bool {
+			return d.Count("SELECT count(*) FROM pauses") == 0 ||
+				d.Count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") > 0
+		}, time.Minute, time.Millisecond)
+		_, err = publisher.Conn().Exec(t.Context(), "UPDATE deliveries SET state = 'paused', due_at = NULL")
+		return err
+	}))
+	resuming.Wait()
+	require.Zero(t, d.Count("SELECT count(*) FROM deliveries WHERE due_at IS NULL"))
 }
 
 func TestRetryAndResumeMakeOnlyTheirOwnWorkDue(t *testing.T) {

@@ -63,9 +63,10 @@ func (q *Queries) FirstVerifiedCall(ctx context.Context, problemID *string) (*do
 }
 
 const isPaused = `-- name: IsPaused :one
-SELECT EXISTS (SELECT FROM pauses WHERE workspace IN ('*', $1::text))
+SELECT EXISTS (SELECT FROM pauses WHERE workspace IN ('*', $1::text) FOR KEY SHARE)
 `
 
+// The lock makes a resume wait for whoever is about to mark a delivery as paused, or that one would never be woken.
 func (q *Queries) IsPaused(ctx context.Context, workspace string) (bool, error) {
 	row := q.db.QueryRow(ctx, isPaused, workspace)
 	var exists bool

@@ -39,7 +39,8 @@ UPDATE deliveries SET calm_at = now(), due_at = CASE WHEN due_at <= now() THEN d
 WHERE state = 'preview' AND calm_at > now();
 
 -- name: IsPaused :one
-SELECT EXISTS (SELECT FROM pauses WHERE workspace IN ('*', @workspace::text));
+-- The lock makes a resume wait for whoever is about to mark a delivery as paused, or that one would never be woken.
+SELECT EXISTS (SELECT FROM pauses WHERE workspace IN ('*', @workspace::text) FOR KEY SHARE);
 
 -- name: IsPublicRepository :one
 SELECT EXISTS (SELECT FROM repositories WHERE name = lower(@name) AND public);
