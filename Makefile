@@ -8,13 +8,16 @@ PACKAGES ?= ./...
 # Each tool has its own module, so that none can lift a dependency of the product or of another tool.
 tool = go tool -modfile=tools/$(1)/go.mod $(1)
 
-.PHONY: build run install test test-race generate lint eval
+.PHONY: build run demo install test test-race generate lint eval
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/earshot ./cmd/earshot
 
 run: build
 	exec bin/earshot serve
+
+demo: build
+	exec bin/earshot demo
 
 install:
 	go install -ldflags '$(LDFLAGS)' ./cmd/earshot

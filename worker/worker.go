@@ -55,6 +55,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer loops.Wait()
 	loops.Go(func() { w.repeat(ctx, "review deliveries", w.reviewDeliveries, notify.Deliveries) })
 	loops.Go(func() { w.repeat(ctx, "sweep", w.sweep) })
+	loops.Go(func() { w.repeat(ctx, "update trends", w.foldTrends) })
 
 	running := w.connect(ctx)
 	if running == nil {

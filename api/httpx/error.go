@@ -64,7 +64,7 @@ func Unavailable(message string) *Error {
 
 // HandleError is Echo's error handler. It also knows the errors of the protocol and refusal packages.
 func HandleError(err error, c echo.Context) {
-	answer := answerFor(err)
+	answer := AnswerFor(err)
 	if answer == nil {
 		if !errors.Is(err, context.Canceled) {
 			// The route's pattern, never its path: ids are capabilities.
@@ -85,7 +85,8 @@ func HandleError(err error, c echo.Context) {
 	_ = c.JSON(answer.Status, answer) // It fails only when the client has gone.
 }
 
-func answerFor(err error) *Error {
+// AnswerFor returns what a client may be told of an error, or nil if it is Earshot's own fault.
+func AnswerFor(err error) *Error {
 	if answer, ok := errors.AsType[*Error](err); ok {
 		return answer
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/api/agent"
+	"earshot/api/dashboard"
 	"earshot/api/githubhook"
 	"earshot/api/ops"
 	"earshot/api/slackhook"
@@ -18,9 +19,11 @@ import (
 	"earshot/internal/intake"
 	"earshot/internal/pipeline"
 	"earshot/internal/query"
+	"earshot/internal/session"
+	"earshot/internal/simulate"
 )
 
-func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener) (err error) {
+func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listener) (err error) {
 	env := s.cfg.Get().Env
 	adminToken := string(env.AdminToken)
 	if adminToken == "" {
@@ -36,7 +39,8 @@ func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
 	agent.Register(e, submissions, tokens, s.cfg)
-	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipeline.New(s.db, s.cfg, s.router))
+	pipe := pipeline.New(s.db, s.cfg, s.router)
+	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipe)
 	checks := &doctor.Service{DB: s.db, Config: s.cfg, Slack: s.slack, GitHub: s.github}
 	if s.worker != nil {
 		checks.Temporal = s.worker.Ready
@@ -44,5 +48,14 @@ func (s *server) setUpAPI(_ context.Context, e *echo.Echo, listener net.Listener
 	(&ops.API{Auth: tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
 	s.background(slackhook.Register(e, s.db, commands, s.slack, env.Slack).Run)
 	githubhook.Register(e, s.db, string(env.GitHub.WebhookSecret))
-	return s.greet()
+	sessions := session.New(s.db, s.cfg, tokens)
+	dashboard.Register(ctx, e, dashboard.Options{
+		DB: s.db, Config: s.cfg, Hub: s.hub, Sessions: sessions, Queries: queries, Commands: commands,
+		Simulator: simulate.New(s.db, s.cfg, submissions, pipe), Doctor: checks,
+	})
+	link, err := sessions.FirstLink(ctx, adminToken)
+	if err != nil {
+		return err
+	}
+	return s.greet(link)
 }

@@ -29,6 +29,8 @@ type server struct {
 	role role
 	load func() (*config.Config, error)
 	out  io.Writer
+	// prepare, if set, has the database to itself before any work starts.
+	prepare func(context.Context) error
 
 	cfg         *config.Live
 	databaseURL string
@@ -57,6 +59,11 @@ func (s *server) run(ctx context.Context) (err error) {
 	}
 	if err := s.connect(ctx); err != nil {
 		return err
+	}
+	if s.prepare != nil {
+		if err := s.prepare(ctx); err != nil {
+			return err
+		}
 	}
 	if s.role != roleAPI {
 		if err := s.setUpWorker(ctx); err != nil {

@@ -73,11 +73,15 @@ func (a *app) local() (server, error) {
 
 // ops calls the operator API, and decodes the whole answer.
 func (a *app) ops(ctx context.Context, method, path string, body, answer any) error {
+	return a.asOperator(ctx, method, opsPrefix+path, body, answer)
+}
+
+func (a *app) asOperator(ctx context.Context, method, path string, body, answer any) error {
 	s, err := a.locate()
 	if err != nil {
 		return err
 	}
-	err = s.call(ctx, method, opsPrefix+path, body, answer)
+	err = s.call(ctx, method, path, body, answer)
 	if s.token == "" && ExitCode(err) == exitDenied {
 		return fail(exitDenied, "%s needs a token: pass --token or set EARSHOT_TOKEN, or on its machine set EARSHOT_DATA_DIR as the server has it", s.url)
 	}

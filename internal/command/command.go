@@ -4,6 +4,7 @@ package command
 
 import (
 	"strings"
+	"time"
 
 	"earshot/internal/domain"
 	"earshot/internal/query"
@@ -76,6 +77,8 @@ type Command struct {
 	Action Action `json:"-"`
 	// ID names the report, problem or token.
 	ID string `json:"-"`
+	// At is when it was decided. Zero means now.
+	At time.Time `json:"-"`
 
 	Reason      string                `json:"reason,omitempty" jsonschema:"Why. It goes in the timeline; a rejection's is also shown to the agent"`
 	Message     string                `json:"message,omitempty" jsonschema:"What the agent should send"`

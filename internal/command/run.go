@@ -42,7 +42,7 @@ type run struct {
 
 func (s *Service) newRun(q *store.Queries, who auth.Principal, role domain.Role, cmd Command) *run {
 	// Postgres keeps microseconds, and times are compared with stored ones.
-	now := time.Now().Truncate(time.Microsecond)
+	now := cmp.Or(cmd.At, time.Now()).Truncate(time.Microsecond)
 	return &run{Service: s, q: q, who: who, role: role, cmd: cmd, now: now, waiting: map[string]string{}}
 }
 

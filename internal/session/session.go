@@ -23,6 +23,9 @@ const (
 	LinkLife     = time.Hour
 )
 
+// LinkPath gives the holder of an operator's token a one-time sign-in link, as {"data": {"url": …}}.
+const LinkPath = "/login/links"
+
 // ErrNoRole means that the provider knows the person but the settings give them no role.
 var ErrNoRole = errors.New("this identity has no role")
 

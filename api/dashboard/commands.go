@@ -1,0 +1,161 @@
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"earshot/internal/auth"
+	"earshot/internal/command"
+	"earshot/internal/domain"
+	"earshot/internal/query"
+	"earshot/internal/refusal"
+)
+
+// outcome is what a toast says of a command.
+type outcome struct {
+	Message string
+	// Refused explains the part of a bulk command that was not carried out.
+	Refused string
+	// Undo holds the forms that put things back, in order.
+	Undo []url.Values
+	// Secret is a new token, shown this once. Open is a page that the command made.
+	Secret, Open string
+}
+
+// done words each action's success. Those on reports and problems are followed by how many.
+var done = map[command.Action]string{
+	command.AcceptProblem: "Accepted", command.RejectProblem: "Rejected", command.AskProblem: "Requested evidence for",
+	command.Resolve: "Resolved", command.Reopen: "Reopened", command.Ignore: "Ignored", command.Snooze: "Snoozed",
+	command.Unsnooze: "Woke", command.SetProblemStatus: "Set the status of", command.Merge: "Merged",
+	command.DismissSuggestion: "Dismissed a suggestion for", command.SetWorkaround: "Saved the workaround of",
+	command.Reassign: "Handed over", command.RetryProblem: "Retrying the deliveries of",
+	command.AcceptReport: "Accepted", command.RejectReport: "Rejected", command.RestoreReport: "Restored",
+	command.AskReport: "Requested evidence for", command.MarkDuplicate: "Moved", command.SplitReport: "Split off",
+	command.SetReportStatus: "Set the status of",
+	command.Pause:           "Writes are paused.", command.Resume: "Writes have resumed.", command.RetryParked: "Trying again.",
+	command.Block: "The source is blocked.", command.Unblock: "The source is unblocked.",
+	command.CreateToken: "Copy the token now. It is not shown again.", command.RevokeToken: "The token is revoked.",
+}
+
+func commandOf(form url.Values) (command.Command, error) {
+	cmd := command.Command{
+		Action: command.Action(form.Get("command")), ID: form.Get("id"), Reason: form.Get("reason"), Message: form.Get("message"),
+		Into: form.Get("other"), ProblemID: form.Get("other"), Status: domain.Status(form.Get("status")),
+		Resolution: domain.Resolution(form.Get("resolution")), FixedIn: form.Get("fixed_in"),
+		Until: form.Get("until"), UntilSpike: form.Get("until_spike") == "true", Text: form.Get("text"),
+		Destination: domain.Destination(form.Get("destination")), Workspace: form.Get("workspace"),
+		Source: form.Get("source"), Name: form.Get("name"), Role: form.Get("role"),
+	}
+	for _, kind := range form["types"] {
+		cmd.Types = append(cmd.Types, domain.EvidenceType(kind))
+	}
+	if done[cmd.Action] == "" {
+		return cmd, refusal.NotFound("command")
+	}
+	var err error
+	if cmd.Count, err = strconv.ParseInt(cmp.Or(form.Get("count"), "0"), 10, 64); err != nil {
+		return cmd, refusal.Invalid("count: must be a whole number")
+	}
+	return cmd, nil
+}
+
+func (d *dashboard) runCommand(c echo.Context, who auth.Principal) error {
+	ctx, form := c.Request().Context(), c.Request().PostForm
+	cmd, err := commandOf(form)
+	if err != nil {
+		return err
+	}
+	if subject := cmd.Action.Subject(); subject == command.SubjectProblem || subject == command.SubjectReport {
+		told, err := d.runOnEach(ctx, who, cmd, form["id"])
+		if err != nil {
+			return err
+		}
+		return render(c, http.StatusOK, toast(told))
+	}
+	result, err := d.Commands.Run(ctx, who, cmd)
+	if err != nil {
+		return err
+	}
+	told := outcome{Message: done[cmd.Action]}
+	if result.Token != nil {
+		told.Secret = result.Token.Secret
+	}
+	return render(c, http.StatusOK, toast(told))
+}
+
+func (d *dashboard) runOnEach(ctx context.Context, who auth.Principal, cmd command.Command, ids []string) (outcome, error) {
+	if len(ids) == 0 || len(ids) > command.MaxBulk {
+		return outcome{}, refusal.Invalid("select from 1 to %d rows", command.MaxBulk)
+	}
+	inverses, err := d.inverses(ctx, who, cmd, ids)
+	if err != nil {
+		return outcome{}, err
+	}
+	results, err := d.Commands.RunAll(ctx, who, cmd, ids)
+	if err != nil {
+		return outcome{}, err
+	}
+	var told outcome
+	var changed int
+	var refusals []*refusal.Error
+	for i, r := range results {
+		if r.Refusal != nil {
+			refusals = append(refusals, r.Refusal)
+		} else if r.Result.Changed {
+			changed++
+			told.Undo = append(told.Undo, inverses[i]...)
+		}
+	}
+	if len(refusals) == len(results) {
+		return outcome{}, refusals[0]
+	}
+	if len(refusals) > 0 {
+		told.Refused = fmt.Sprintf("%d refused: %s.", len(refusals), refusals[0].Message)
+	}
+	if told.Message = "Nothing needed to change."; changed > 0 {
+		told.Message = done[cmd.Action] + " " + count(changed, cmd.Action.Subject()) + "."
+	}
+	if cmd.Action == command.SplitReport && results[0].Result != nil {
+		told.Open = problemPath(results[0].Result.ProblemID)
+	}
+	return told, nil
+}
+
+// showCandidates offers what a report or problem may duplicate: first what triage suggests, then the rest by rank.
+func (d *dashboard) showCandidates(c echo.Context, who auth.Principal) error {
+	const most = 8
+	ctx := c.Request().Context()
+	own, err := d.Queries.Problem(ctx, who, c.QueryParam("problem"))
+	if err != nil {
+		return err
+	}
+	f, err := query.ParseFilter(url.Values{"q": {c.QueryParam("q")}}, own.LastSeen)
+	if err != nil {
+		return err
+	}
+	var candidates []query.Problem
+	if f.Q == "" {
+		for _, s := range own.Suggestions {
+			candidates = append(candidates, query.Problem{ID: s.ProblemID, Title: s.Title, ReportCount: s.ReportCount})
+		}
+	}
+	suggested := len(candidates)
+	f.Workspace, f.Limit = own.Workspace, most+1
+	found, err := d.Queries.Problems(ctx, who, f)
+	if err != nil {
+		return err
+	}
+	for _, p := range found.Data {
+		if p.ID != own.ID && len(candidates) < most && !slices.ContainsFunc(candidates, func(listed query.Problem) bool { return listed.ID == p.ID }) {
+			candidates = append(candidates, p)
+		}
+	}
+	return render(c, http.StatusOK, candidateList(candidates, suggested))
+}

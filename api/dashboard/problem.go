@@ -1,0 +1,117 @@
+package dashboard
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+	"earshot/internal/query"
+	"earshot/internal/refusal"
+)
+
+const (
+	reportsPerPage = 20
+	// comparedSuggestions is how many look-alikes are shown side by side. The duplicate dialog has the rest.
+	comparedSuggestions = 3
+)
+
+type problemPage struct {
+	query.ProblemDetail
+	Card domain.Card
+	// Best is nil while the problem has only observations.
+	Best    *query.ReportDetail
+	Week    query.Activity
+	Reports query.Page[query.Report]
+	Paged   bool
+	Alike   []lookAlike
+	CanAct  bool
+	// Recipients are the workspaces that it can be handed to.
+	Recipients []string
+	// MergedFrom is the problem that was asked for, if that one was merged into this.
+	MergedFrom string
+}
+
+type lookAlike struct {
+	query.Suggestion
+	Card domain.Card
+}
+
+func (d *dashboard) showProblem(c echo.Context, who auth.Principal) error {
+	ctx := c.Request().Context()
+	detail, err := d.Queries.Problem(ctx, who, strings.ToLower(c.Param("id")))
+	if err != nil {
+		return err
+	}
+	if detail.MergedInto != "" {
+		return c.Redirect(http.StatusSeeOther, link(problemPath(detail.MergedInto), "merged", detail.ID))
+	}
+	page := &problemPage{ProblemDetail: detail, CanAct: who.Can(detail.Workspace, domain.RoleOperator), Paged: c.QueryParam("cursor") != ""}
+	if from := c.QueryParam("merged"); domain.IsID(domain.ProblemPrefix, from) {
+		page.MergedFrom = from
+	}
+	page.Recipients = d.recipients(who, &detail)
+	if page.Reports, err = d.Queries.Reports(ctx, who, query.Filter{Problem: detail.ID, Limit: reportsPerPage, Cursor: c.QueryParam("cursor")}); err != nil {
+		return err
+	}
+	if err := d.addAccounts(ctx, who, page); err != nil {
+		return err
+	}
+	weeks, err := d.Queries.Activity(ctx, []query.Problem{detail.Problem}, time.Now())
+	if err != nil {
+		return err
+	}
+	page.Week = weeks[detail.ID]
+	return d.renderPage(c, who, homeOf(detail.Workspace).path, titleOf(detail.Title, detail.Operation), problemContent(page))
+}
+
+// addAccounts leaves out what was erased or handed away since the problem was read.
+func (d *dashboard) addAccounts(ctx context.Context, who auth.Principal, page *problemPage) (err error) {
+	if page.Card, err = d.Queries.Card(ctx, who, page.ID); err != nil {
+		return err
+	}
+	if best, err := d.Queries.Report(ctx, who, page.BestReportID); err == nil {
+		page.Best = &best
+	} else if refusal.As(err) == nil {
+		return err
+	}
+	for _, s := range page.Suggestions[:min(len(page.Suggestions), comparedSuggestions)] {
+		if card, err := d.Queries.Card(ctx, who, s.ProblemID); err == nil {
+			page.Alike = append(page.Alike, lookAlike{s, card})
+		} else if refusal.As(err) == nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *dashboard) recipients(who auth.Principal, p *query.ProblemDetail) []string {
+	switch {
+	case p.Workspace != domain.PlatformWorkspace:
+		return []string{domain.PlatformWorkspace}
+	case p.Origin != domain.PlatformWorkspace:
+		return []string{p.Origin}
+	}
+	return slices.DeleteFunc(d.workspaces(who, domain.RoleViewer), func(name string) bool { return name == p.Workspace })
+}
+
+func homeOf(workspace string) view {
+	if workspace == domain.PlatformWorkspace {
+		return platformView
+	}
+	return inboxView
+}
+
+func (d *dashboard) showReport(c echo.Context, who auth.Principal) error {
+	report, err := d.Queries.Report(c.Request().Context(), who, strings.ToLower(c.Param("id")))
+	if err != nil {
+		return err
+	}
+	content := reportContent(&report, who.Can(report.Workspace, domain.RoleOperator))
+	return d.renderPage(c, who, reportsView.path, titleOf(report.Title, report.Operation), content)
+}

@@ -1,0 +1,62 @@
+package dashboard
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+	"earshot/internal/query"
+)
+
+// frame is what surrounds every page.
+type frame struct {
+	Title string
+	// Section is the path of the navigation's current entry.
+	Section string
+	Who     auth.Principal
+	Queues  query.Queues
+}
+
+// render goes through a buffer, so that a failure never leaves half a page.
+func render(c echo.Context, status int, component templ.Component) error {
+	var page bytes.Buffer
+	if err := component.Render(c.Request().Context(), &page); err != nil {
+		return fmt.Errorf("render: %w", err)
+	}
+	return c.HTMLBlob(status, page.Bytes())
+}
+
+func (d *dashboard) renderPage(c echo.Context, who auth.Principal, section, title string, content templ.Component) error {
+	return d.renderFramed(c, http.StatusOK, frame{Title: title, Section: section, Who: who}, content)
+}
+
+func (d *dashboard) renderFramed(c echo.Context, status int, f frame, content templ.Component) (err error) {
+	if f.Queues, err = d.Queries.Queues(c.Request().Context(), f.Who); err != nil {
+		return err
+	}
+	return render(c, status, framed(f, content))
+}
+
+// workspaces names the configured workspaces in which the principal has a role, the platform last.
+func (d *dashboard) workspaces(who auth.Principal, role domain.Role) []string {
+	var names []string
+	for _, workspace := range d.Config.Get().AllWorkspaces() {
+		if who.Can(workspace.Name, role) {
+			names = append(names, workspace.Name)
+		}
+	}
+	return names
+}
+
+func hasRole(who auth.Principal, role domain.Role) bool { return len(who.Workspaces(role)) > 0 }
+
+// onlyPlatform reports whether the platform's queue is all that the principal can view.
+func onlyPlatform(who auth.Principal) bool {
+	return slices.Equal(who.Workspaces(domain.RoleViewer), []string{domain.PlatformWorkspace})
+}

@@ -1,0 +1,87 @@
+package dashboard
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"earshot/internal/auth"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+)
+
+func (d *dashboard) showRoutes(c echo.Context, who auth.Principal) error {
+	var shown []*config.Workspace
+	for _, workspace := range d.Config.Get().AllWorkspaces() {
+		if who.Can(workspace.Name, domain.RoleViewer) {
+			shown = append(shown, workspace)
+		}
+	}
+	return d.renderPage(c, who, "/routes", "Routes", routesContent(shown))
+}
+
+func (d *dashboard) showTokens(c echo.Context, who auth.Principal) error {
+	tokens, err := d.Queries.Tokens(c.Request().Context(), who, "")
+	if err != nil {
+		return err
+	}
+	workspaces := d.workspaces(who, domain.RoleAdmin)
+	if who.Can(domain.AllWorkspaces, domain.RoleAdmin) {
+		workspaces = append(workspaces, domain.AllWorkspaces)
+	}
+	return d.renderPage(c, who, "/tokens", "Tokens", tokensContent(tokens, workspaces))
+}
+
+// phrases gathers the parts of a setting that are set.
+type phrases []string
+
+func (p *phrases) add(set bool, format string, args ...any) {
+	if set {
+		*p = append(*p, fmt.Sprintf(format, args...))
+	}
+}
+
+func addValues[T ~string](p *phrases, name string, values []T) {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = string(value)
+	}
+	p.add(len(values) > 0, "%s: %s", name, strings.Join(texts, ", "))
+}
+
+func conditions(m config.Match) (p phrases) {
+	addValues(&p, "domain", m.Domain)
+	addValues(&p, "method", m.Method)
+	addValues(&p, "path", m.Path)
+	addValues(&p, "tool", m.Tool)
+	addValues(&p, "category", m.Category)
+	addValues(&p, "severity", m.Severity)
+	addValues(&p, "criticality", m.Criticality)
+	addValues(&p, "agent", m.Agent)
+	addValues(&p, "status", m.Status)
+	p.add(m.Critical != nil, "critical: %s", flagValue(m.Critical))
+	return p
+}
+
+func slackRules(t config.Targets) (p phrases) {
+	p.add(t.Preview, "preview only")
+	p.add(t.Alert.Mention != "", "mentions %s", t.Alert.Mention)
+	p.add(t.Alert.VerifiedOnly, "verified failures only")
+	p.add(t.Alert.MinSources > 1, "from %d sources", t.Alert.MinSources)
+	p.add(t.Alert.DailyCap > 0, "at most %d a day", t.Alert.DailyCap)
+	return p
+}
+
+func githubRules(t config.Targets) (p phrases) {
+	p.add(t.Preview, "preview only")
+	addValues(&p, "labels", t.GitHub.Labels)
+	addValues(&p, "assignees", t.GitHub.Assignees)
+	p.add(t.Issue.When == domain.IssueAccepted, "only once accepted")
+	p.add(t.Issue.When == domain.IssueNever, "no issues")
+	p.add(t.Issue.MinScore > 0, "from a score of %.2g", t.Issue.MinScore)
+	p.add(t.Issue.MinSources > 0, "from %d sources", t.Issue.MinSources)
+	p.add(t.Issue.DailyCap > 0, "at most %d a day", t.Issue.DailyCap)
+	p.add(t.Issue.PublicText, "unaccepted text may be public")
+	return p
+}

@@ -1,0 +1,101 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+	"earshot/internal/query"
+	"earshot/internal/refusal"
+)
+
+const (
+	maxBars        = 170
+	listedReleases = 10
+)
+
+type trendsPage struct {
+	query.Trends
+	Values     url.Values
+	Days       int
+	Workspace  string
+	Workspaces []string
+	Chart      chart
+}
+
+// chart is what chart.js draws. Times are Unix seconds, and each list has a value for every step from Start.
+type chart struct {
+	Start        int64   `json:"start"`
+	Step         int64   `json:"step"`
+	Reports      []int64 `json:"reports"`
+	Claimed      []int64 `json:"claimed"`
+	Verified     []int64 `json:"verified"`
+	Observations []int64 `json:"observations"`
+	Releases     []mark  `json:"releases"`
+	// Inbox is the list that a drag adds its window to.
+	Inbox string `json:"inbox"`
+}
+
+type mark struct {
+	At   int64  `json:"at"`
+	Name string `json:"name"`
+}
+
+func (d *dashboard) showTrends(c echo.Context, who auth.Principal) error {
+	days, err := strconv.Atoi(cmp.Or(strings.TrimSpace(c.QueryParam("days")), "7"))
+	if err != nil {
+		return refusal.Invalid("days: must be a whole number")
+	}
+	page := &trendsPage{
+		Values: c.QueryParams(), Days: days, Workspace: strings.ToLower(strings.TrimSpace(c.QueryParam("workspace"))),
+		Workspaces: d.workspaces(who, domain.RoleViewer),
+	}
+	if page.Trends, err = d.Queries.Trends(c.Request().Context(), who, page.Workspace, days, time.Now()); err != nil {
+		return err
+	}
+	page.Chart = page.chart()
+	return d.renderPage(c, who, "/trends", "Trends", trendsContent(page))
+}
+
+// into links to a list with the page's workspace, every status, and more filters.
+func (p *trendsPage) into(v view, pairs ...string) string {
+	return relink(v.path, url.Values{"status": {"all"}, "workspace": {cmp.Or(p.Workspace, domain.AllWorkspaces)}}, pairs...)
+}
+
+func (p *trendsPage) chart() chart {
+	span, step := time.Duration(p.Days)*day, day
+	for _, finer := range []time.Duration{6 * time.Hour, time.Hour} {
+		if span/finer <= maxBars {
+			step = finer
+		}
+	}
+	bars := int(span / step)
+	c := chart{
+		Start: p.Since.Unix(), Step: int64(step.Seconds()), Inbox: p.into(inboxView), Releases: []mark{},
+		Reports: make([]int64, bars), Claimed: make([]int64, bars), Verified: make([]int64, bars), Observations: make([]int64, bars),
+	}
+	for _, hour := range p.Hours {
+		i := min(int(hour.Hour.Sub(p.Since)/step), bars-1)
+		c.Reports[i] += hour.Reports
+		c.Claimed[i] += hour.Claimed
+		c.Verified[i] += hour.Verified
+		c.Observations[i] += hour.Observations
+	}
+	for _, release := range p.Releases {
+		c.Releases = append(c.Releases, mark{At: release.ReleasedAt.Unix(), Name: domain.Shorten(visible(release.Version), 24)})
+	}
+	return c
+}
+
+func spanName(days int) string {
+	if days == 1 {
+		return "24 hours"
+	}
+	return count(days, "day")
+}
