@@ -148,11 +148,11 @@ func (i *issue) run(ctx context.Context, e *domain.GitHubEvent, cmd command.Comm
 	}
 	cmd.ID = i.problem.ID
 	_, err = i.commands.RunIn(ctx, i.q, operator(e, i.problem.Workspace), cmd)
-	if refusal.As(err) != nil {
-		slog.Info("a command from GitHub was refused", "problem", cmd.ID, "action", cmd.Action, "error", err)
-		return true, nil
+	if refusal.As(err) == nil {
+		return false, err
 	}
-	return false, err
+	slog.Info("a command from GitHub was refused", "problem", cmd.ID, "action", cmd.Action, "error", err)
+	return true, nil
 }
 
 // relocate notes that the issue was deleted, or lives elsewhere.

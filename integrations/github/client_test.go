@@ -45,13 +45,13 @@ func create(t *testing.T, client *github.Client) github.Issue {
 	return issue
 }
 
-func failure(t *testing.T, err error, class domain.FailureClass) *domain.Failure {
+func failure(t *testing.T, err error, class domain.FailureClass) domain.Failure {
 	t.Helper()
 	var f *domain.Failure
 	require.ErrorAs(t, err, &f)
 	assert.Equal(t, class, f.Class, f.Cause)
 	assert.NotContains(t, f.Cause, githubtest.Token)
-	return f
+	return *f
 }
 
 func TestCreateOmitsEmptyLabelsAndAssignees(t *testing.T) {
@@ -106,12 +106,12 @@ func TestHasCommentIgnoresCopies(t *testing.T) {
 	create(t, client)
 	comment := github.RenderNotice(domain.Notice{Marker: "n1", Items: []domain.NoticeItem{{Kind: domain.EventRegressed}}})
 	server.As("stranger").Comment(repo, 1, comment.Body)
-	has, err := client.HasComment(t.Context(), repo, 1, "n1", time.Now())
+	has, err := client.HasComment(t.Context(), repo, 1, "n1", time.Now().Add(-time.Hour))
 	require.NoError(t, err)
 	assert.False(t, has)
 
 	require.NoError(t, client.Comment(t.Context(), repo, 1, comment))
-	has, err = client.HasComment(t.Context(), repo, 1, "n1", time.Now())
+	has, err = client.HasComment(t.Context(), repo, 1, "n1", time.Now().Add(-time.Hour))
 	require.NoError(t, err)
 	assert.True(t, has)
 }
@@ -138,9 +138,9 @@ func TestUnsafeRedirectsAreRefused(t *testing.T) {
 	elsewhere := httptest.NewServer(count)
 	defer elsewhere.Close()
 	mux := http.NewServeMux()
-	mux.Handle("/repos/acme/api/issues/1/comments", http.RedirectHandler(elsewhere.URL+"/repos/acme/api/issues/1/comments", 307))
-	mux.Handle("/repos/acme/api/issues/2/comments", http.RedirectHandler("/repos/acme/web/issues/9", 301))
-	mux.Handle("/repos/acme/api/issues/3/comments", http.RedirectHandler("/repos/acme/api/issues/3/comments", 307))
+	mux.Handle("/repos/acme/api/issues/1/comments", http.RedirectHandler(elsewhere.URL+"/repos/acme/api/issues/1/comments", http.StatusTemporaryRedirect))
+	mux.Handle("/repos/acme/api/issues/2/comments", http.RedirectHandler("/repos/acme/web/issues/9", http.StatusMovedPermanently))
+	mux.Handle("/repos/acme/api/issues/3/comments", http.RedirectHandler("/repos/acme/api/issues/3/comments", http.StatusTemporaryRedirect))
 	mux.Handle("/", count)
 	api := httptest.NewServer(mux)
 	defer api.Close()

@@ -18,11 +18,7 @@ const (
 	ReasonDuplicate  = "duplicate"
 )
 
-const (
-	// clockSkew widens searches by time, since GitHub's clock is not Earshot's.
-	clockSkew    = 5 * time.Minute
-	maxAssignees = 10
-)
+const maxAssignees = 10
 
 // Issue is an issue as GitHub last showed it.
 type Issue struct {
@@ -58,13 +54,13 @@ func (c *Client) Create(ctx context.Context, repo string, d Draft) (Issue, error
 }
 
 // Find lists Earshot's own issues that start with the marker and changed since the time, lowest number first.
-// It does not use search, which lags by minutes.
+// The time is by GitHub's clock, so allow for skew. Find does not use search, which lags by minutes.
 func (c *Client) Find(ctx context.Context, repo, marker string, since time.Time) ([]Issue, error) {
 	login, err := c.Login(ctx)
 	if err != nil {
 		return nil, err
 	}
-	q := query(widen(since), "state", "all", "creator", login, "sort", "created", "direction", "asc")
+	q := query(since, "state", "all", "creator", login, "sort", "created", "direction", "asc")
 	listed, err := list[*gh.Issue](ctx, c, get(repo, "/issues?%s", q), 0)
 	if err != nil {
 		return nil, err
@@ -77,13 +73,6 @@ func (c *Client) Find(ctx context.Context, repo, marker string, since time.Time)
 	}
 	slices.SortFunc(found, func(a, b Issue) int { return a.Number - b.Number })
 	return slices.CompactFunc(found, func(a, b Issue) bool { return a.Number == b.Number }), nil
-}
-
-func widen(since time.Time) time.Time {
-	if since.IsZero() {
-		return since
-	}
-	return since.Add(-clockSkew)
 }
 
 func (c *Client) read(ctx context.Context, repo string, number int) (*gh.Issue, error) {
@@ -195,7 +184,7 @@ func (c *Client) HasComment(ctx context.Context, repo string, number int, marker
 	if err != nil {
 		return false, err
 	}
-	comments, err := list[*gh.IssueComment](ctx, c, get(repo, "/issues/%d/comments?%s", number, query(widen(since))), 0)
+	comments, err := list[*gh.IssueComment](ctx, c, get(repo, "/issues/%d/comments?%s", number, query(since)), 0)
 	return slices.ContainsFunc(comments, func(comment *gh.IssueComment) bool {
 		return strings.HasPrefix(comment.GetBody(), opening(marker)) && wrote(login, comment.User, comment.GetAuthorAssociation())
 	}), err

@@ -37,7 +37,7 @@ func RenderCard(card domain.Card) Draft {
 		text = join(paragraphs, text, quotes(card, ownBytes-len(text)))
 	}
 	heading := cardTitle(card)
-	return Draft{Title: heading, Body: seal(card.Marker, heading, text), Labels: Labels(card.Route.Labels)}
+	return Draft{Title: heading, Body: seal(card.Marker, heading, text), Labels: labelNames(card.Route.Labels)}
 }
 
 func cardTitle(card domain.Card) string {
@@ -45,8 +45,8 @@ func cardTitle(card domain.Card) string {
 		titleText("Problem "+card.ProblemID+" reported by agents"))
 }
 
-// Labels returns the names as GitHub accepts them: none empty, too long or repeated.
-func Labels(names []string) []string {
+// labelNames returns the names as GitHub accepts them: none empty, too long or repeated.
+func labelNames(names []string) []string {
 	var labels []string
 	for _, name := range names {
 		if name = domain.Shorten(strings.TrimSpace(name), maxLabel); name != "" && !slices.Contains(labels, name) {

@@ -25,9 +25,9 @@ func start(t *testing.T, o githubtest.Options) *githubtest.Server {
 }
 
 // send calls the repository's issues, and follows no redirect.
-func send(t *testing.T, s *githubtest.Server, method, path, body string) (int, string) {
+func send(t *testing.T, s *githubtest.Server, method, body string) (int, string) {
 	t.Helper()
-	req, err := http.NewRequestWithContext(t.Context(), method, s.URL+"/repos/"+repo+"/issues"+path, strings.NewReader(body))
+	req, err := http.NewRequestWithContext(t.Context(), method, s.URL+"/repos/"+repo+"/issues", strings.NewReader(body))
 	require.NoError(t, err)
 	req.Header.Set("Authorization", "Bearer "+githubtest.Token)
 	resp, err := http.DefaultTransport.RoundTrip(req)
@@ -46,7 +46,7 @@ func TestInvalidIssuesAreRefusedAndRecorded(t *testing.T) {
 		"labels":    `{"title": "x", "labels": [""]}`,
 		"assignees": `{"title": "x", "assignees": ["departed"]}`,
 	} {
-		status, answer := send(t, s, "POST", "", body)
+		status, answer := send(t, s, "POST", body)
 		assert.Equal(t, 422, status)
 		assert.Contains(t, answer, `"field":"`+field+`"`)
 	}
@@ -57,36 +57,36 @@ func TestInvalidIssuesAreRefusedAndRecorded(t *testing.T) {
 func TestLabelsNeedPushAccess(t *testing.T) {
 	s := start(t, githubtest.Options{})
 	s.SetPermission(repo, githubtest.Login, githubtest.PermissionRead)
-	send(t, s, "POST", "", `{"title": "x", "labels": ["bug"]}`)
+	send(t, s, "POST", `{"title": "x", "labels": ["bug"]}`)
 	assert.Empty(t, s.Issue(repo, 1).Labels)
 }
 
 func TestListsLagAndRenamesRedirect(t *testing.T) {
 	s := start(t, githubtest.Options{ListLag: time.Hour})
-	send(t, s, "POST", "", `{"title": "new"}`)
-	_, listed := send(t, s, "GET", "", "")
+	send(t, s, "POST", `{"title": "new"}`)
+	_, listed := send(t, s, "GET", "")
 	assert.Equal(t, "[]", listed)
 	s.SetListLag(0)
-	_, listed = send(t, s, "GET", "", "")
+	_, listed = send(t, s, "GET", "")
 	assert.Contains(t, listed, `"new"`)
 
 	s.Rename(repo, "acme/core")
 	for method, want := range map[string]int{"GET": 301, "POST": 307} {
-		status, _ := send(t, s, method, "", "")
+		status, _ := send(t, s, method, "")
 		assert.Equal(t, want, status)
 	}
 }
 
 func TestHurryAndCallsDuringARetryAfterAreViolations(t *testing.T) {
 	s := start(t, githubtest.Options{Limits: githubtest.Limits{WriteGap: time.Hour}})
-	send(t, s, "POST", "", `{"title": "x"}`)
-	send(t, s, "POST", "", `{"title": "y"}`)
+	send(t, s, "POST", `{"title": "x"}`)
+	send(t, s, "POST", `{"title": "y"}`)
 	require.Len(t, s.Violations(), 1)
 
 	s.Inject(githubtest.Fault{Status: 429, RetryAfter: time.Hour, Times: 1})
 	for deadline := time.Now().Add(time.Minute); len(s.Violations()) == 1; time.Sleep(50 * time.Millisecond) {
 		require.True(t, time.Now().Before(deadline))
-		_, answer := send(t, s, "GET", "", "")
+		_, answer := send(t, s, "GET", "")
 		assert.Contains(t, answer, "secondary-rate-limits")
 	}
 	assert.Contains(t, s.Violations()[1], "Retry-After")
@@ -97,7 +97,7 @@ func TestChanceIsRepeatable(t *testing.T) {
 		s := start(t, githubtest.Options{Seed: 7})
 		s.Inject(githubtest.Fault{Status: 502, Chance: 0.5})
 		for range 20 {
-			status, _ := send(t, s, "GET", "", "")
+			status, _ := send(t, s, "GET", "")
 			statuses = append(statuses, status)
 		}
 		return statuses
