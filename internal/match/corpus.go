@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxPostings is how many families a term leads to. Beyond that it is too common to matter, and the oldest give way.
-	maxPostings = 512
+	maxPostings = 256
 	// A posting is a family's number with the term's weight in its low bits.
 	weightBits = 4
 	weightMask = 1<<weightBits - 1
@@ -38,14 +38,15 @@ type Corpus struct {
 
 type postings struct {
 	// count is how many families use the term.
-	count   uint32
-	entries []uint32
+	count    uint32
+	logCount float32
+	entries  []uint32
 }
 
 type familyEntry struct {
 	id int64
-	// mass is the sum of its terms' squared weights.
-	mass float32
+	// mass is the sum of its terms' squared weights, and scale what that multiplies its score by.
+	mass, scale float32
 }
 
 // NewCorpus returns an empty corpus.
@@ -62,11 +63,13 @@ func (c *Corpus) Add(family int64, p *Profile) {
 		c.families = append(c.families, familyEntry{id: family, mass: 1})
 		c.logSize = math.Log(float64(len(c.families) + imaginedFamilies))
 	}
+	entry := &c.families[number]
 	for _, t := range p.searchTerms() {
 		if c.post(t.hash, number<<weightBits|min(weightMask, uint32(t.weight)/8), known) && !t.optional() {
-			c.families[number].mass += float32(t.worth() * t.worth())
+			entry.mass += float32(t.worth() * t.worth())
 		}
 	}
+	entry.scale = float32(math.Pow(float64(entry.mass), -massExponent))
 }
 
 // post files an entry under a term, and reports whether its family is new to the term.
@@ -82,6 +85,7 @@ func (c *Corpus) post(sum, entry uint32, mayRepeat bool) bool {
 			list.entries[list.count%maxPostings] = entry
 		}
 		list.count++
+		list.logCount = float32(math.Log(float64(list.count)))
 		return true
 	}
 	single, used := c.singles[sum]
@@ -92,7 +96,7 @@ func (c *Corpus) post(sum, entry uint32, mayRepeat bool) bool {
 		return false
 	default:
 		delete(c.singles, sum)
-		c.lists[sum] = &postings{count: 2, entries: []uint32{single, entry}}
+		c.lists[sum] = &postings{count: 2, logCount: math.Ln2, entries: []uint32{single, entry}}
 	}
 	return true
 }
@@ -111,7 +115,7 @@ func (c *Corpus) rarity(sum uint32) float64 {
 	if list == nil {
 		return 1
 	}
-	return max(0.01, 1-math.Log(float64(list.count))/c.logSize)
+	return max(0.01, 1-float64(list.logCount)/c.logSize)
 }
 
 // crowd is how many families there are on a profile's operation.
@@ -146,8 +150,8 @@ func (c *Corpus) Candidates(doc *Doc, limit int) []Candidate {
 	}
 	best := make([]Candidate, 0, limit+1)
 	for _, number := range c.score(doc.Profile, *sheet) {
-		family := c.families[number]
-		share := float64((*sheet)[number]) * c.freshness(number) / math.Pow(float64(family.mass), massExponent)
+		family := &c.families[number]
+		share := float64((*sheet)[number]*family.scale) * c.freshness(number)
 		(*sheet)[number] = 0
 		if len(best) < limit || share > best[limit-1].Share {
 			at, _ := slices.BinarySearchFunc(best, share, func(c Candidate, share float64) int { return cmp.Compare(share, c.Share) })
@@ -162,7 +166,8 @@ func (c *Corpus) Candidates(doc *Doc, limit int) []Candidate {
 }
 
 // score adds to each family's score what it shares with p, and returns the families that share anything.
-func (c *Corpus) score(p *Profile, scores []float32) (touched []uint32) {
+func (c *Corpus) score(p *Profile, scores []float32) []uint32 {
+	touched := make([]uint32, 0, min(len(c.families), len(p.terms)*maxPostings/4))
 	for _, t := range p.searchTerms() {
 		var entries []uint32
 		if list := c.lists[t.hash]; list != nil {

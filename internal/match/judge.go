@@ -13,7 +13,7 @@ const MaxSimilar = 10
 
 // The likeness needed to merge starts from baseNeed, and structure moves it.
 const (
-	baseNeed = 0.265
+	baseNeed = 0.25
 	// An operation with more than quietOperation families offers more chances to be wrong.
 	quietOperation = 10
 	crowdNeed      = 0.1
@@ -125,17 +125,27 @@ func (c *Corpus) fit(doc *Doc, query vector, family *Family) *fit {
 	return f
 }
 
+// shift is what differing, not knowing and agreeing on a point add to the likeness needed.
+type shift [same + 1]float64
+
+var (
+	domainShift    = shift{unknown: 0.08}
+	operationShift = shift{differs: 0.18, unknown: 0.08}
+	statusShift    = shift{same: -0.02}
+	symptomShift   = shift{differs: 0.05, same: -0.04}
+	fieldShift     = shift{differs: 0.4, same: -0.02}
+	settingShift   = shift{differs: 0.4}
+)
+
 // need is the likeness from which a merge is safe, given the structure.
 func (a agreement) need() float64 {
-	// Each row is what differing, not knowing and agreeing add.
-	need := baseNeed +
-		[...]float64{0, 0.08, 0}[a.domain] +
-		[...]float64{0.2, 0.08, 0}[a.operation] +
-		[...]float64{0, 0, -0.02}[a.status] +
-		[...]float64{0.4, 0, -0.02}[a.field] +
-		[...]float64{0.3, 0, 0}[a.setting]
+	need := baseNeed + domainShift[a.domain] + operationShift[a.operation] + statusShift[a.status] + settingShift[a.setting]
 	if a.status == unknown {
-		need += [...]float64{0.05, 0, -0.04}[a.symptom]
+		need += symptomShift[a.symptom]
+	}
+	// Reports on two operations name two tools, and that has been counted.
+	if a.operation != differs {
+		need += fieldShift[a.field]
 	}
 	return need
 }

@@ -126,6 +126,8 @@ func (r *reader) takeCompound(tok token, words []string, role kind) uint32 {
 	k := max(role, kindName)
 	if role == kindNone && !strings.ContainsAny(tok.text, "_.") && tok.text == strings.ToLower(tok.text) {
 		k = best // Hyphenated prose.
+	} else if role == kindNone && verbMethods[words[0]] != "" {
+		k = kindWord // A tool, not a field.
 	}
 	sum := r.add(whole.String(), tok.text, k, !r.inData)
 	r.found[r.places[sum]].vague = best < kindWord

@@ -43,7 +43,6 @@ func (q *Queries) AddExemplar(ctx context.Context, arg AddExemplarParams) error 
 }
 
 const catchUpExemplars = `-- name: CatchUpExemplars :one
-
 WITH now AS MATERIALIZED (
     SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
            coalesce(pg_current_xact_id_if_assigned()::text::bigint, 0) AS own
@@ -96,9 +95,8 @@ type CatchUpExemplarsRow struct {
 	ProblemIds    []string
 }
 
-// Each lookup sits behind OFFSET 0 or LIMIT, so that it stays on its own index whatever the planner's statistics
-// were when the statement was prepared.
 // The exemplars that an earlier snapshot could not see, with this one, and the problems that hold the fingerprints.
+// OFFSET 0 keeps each lookup on its own index, and a parameter inside a subquery lets Postgres keep one plan.
 func (q *Queries) CatchUpExemplars(ctx context.Context, arg CatchUpExemplarsParams) (CatchUpExemplarsRow, error) {
 	row := q.db.QueryRow(ctx, catchUpExemplars,
 		arg.Origin,

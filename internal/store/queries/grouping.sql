@@ -1,8 +1,6 @@
--- Each lookup sits behind OFFSET 0 or LIMIT, so that it stays on its own index whatever the planner's statistics
--- were when the statement was prepared.
-
 -- name: CatchUpExemplars :one
 -- The exemplars that an earlier snapshot could not see, with this one, and the problems that hold the fingerprints.
+-- OFFSET 0 keeps each lookup on its own index, and a parameter inside a subquery lets Postgres keep one plan.
 WITH now AS MATERIALIZED (
     SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
            coalesce(pg_current_xact_id_if_assigned()::text::bigint, 0) AS own
