@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// copyOverlap is the share of word pairs from which one text is a copy of another with blanks filled in.
-const copyOverlap = 0.6
-
 // agreement is how a submission stands to a family on each point of structure.
 type agreement struct {
 	domain, operation, status, symptom, code, field, setting relation
@@ -26,7 +23,7 @@ func agree(p *Profile, family []*Profile) agreement {
 		setting:   overall(p, family, compareSettings),
 	}
 	a.formLetter = slices.ContainsFunc(family, func(other *Profile) bool {
-		return p.copies(other) && (a.operation == differs || changesSubject(p, other, family))
+		return p.wording.prose.copies(&other.wording.prose) && (a.operation == differs || changesSubject(p, other, family))
 	})
 	return a
 }
@@ -147,35 +144,4 @@ func (p *Profile) valuesOf(name uint32) (values []uint32) {
 		}
 	}
 	return values
-}
-
-func (p *Profile) copies(other *Profile) bool { return p.prose.overlap(&other.prose) >= copyOverlap }
-
-// changesSubject reports whether a copy swaps some word of the original for one that is new to its family.
-func changesSubject(p, original *Profile, family []*Profile) bool {
-	// Unlike logs differ in many words, so of those only the fields and codes are counted.
-	likeLogs := p.evidence.overlap(&original.evidence) >= copyOverlap
-	count := func(t term) uint8 {
-		if likeLogs || t.kind >= kindField {
-			return t.inProse + t.inEvidence
-		}
-		return t.inProse
-	}
-	added := surplus(p, original, count)
-	if len(added) == 0 || len(surplus(original, p, count)) == 0 {
-		return false
-	}
-	return !slices.ContainsFunc(family, func(other *Profile) bool {
-		return !slices.ContainsFunc(added, func(sum uint32) bool { return count(other.find(sum)) <= count(original.find(sum)) })
-	})
-}
-
-// surplus lists the subjects that p mentions more often than other does.
-func surplus(p, other *Profile, count func(term) uint8) (sums []uint32) {
-	for _, t := range p.terms {
-		if t.kind >= kindPlain && count(t) > count(other.find(t.hash)) {
-			sums = append(sums, t.hash)
-		}
-	}
-	return sums
 }

@@ -48,7 +48,8 @@ func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templa
 	}
 	r := readSubmission(sub, gw, doc.Status)
 	doc.Profile = &Profile{
-		place: placeOf(doc.Operation, sub.Domain), statuses: statusesOf(sub, doc.Status), implied: r.implied, settings: r.settings, prose: r.prose, evidence: r.evidence,
+		place: placeOf(doc.Operation, sub.Domain), statuses: statusesOf(sub, doc.Status), implied: r.implied, settings: r.settings,
+		wording: r.wording,
 	}
 	given := givenTerms(doc.Operation, sub.Domain)
 	for _, found := range r.weightiest() {
@@ -68,11 +69,12 @@ func readSubmission(sub domain.Submission, gw *domain.GatewayRecord, status int)
 		r.status = "no status"
 	}
 	r.read(sub.Title, inTitle)
+	if sub.Tool != nil {
+		// What was expected of a tool is much the same whatever went wrong, so it weighs least.
+		sub.Summary, sub.Hypothesis = sub.Tool.Actual, sub.Tool.Expected
+	}
 	r.read(sub.Summary, inSummary)
 	r.read(sub.Hypothesis, inHypothesis)
-	if sub.Tool != nil && !strings.Contains(sub.Summary, sub.Tool.Actual) {
-		r.read(excerpt(sub.Tool.Expected+"\n"+sub.Tool.Actual, evidenceBytes), inSummary)
-	}
 	if gw != nil && (gw.Outcome == domain.OutcomeTimeout || gw.Outcome == domain.OutcomeUnreachable) {
 		r.read(string(gw.Outcome), inTitle)
 	}

@@ -2,6 +2,7 @@ package match_test
 
 import (
 	"fmt"
+	"hash/crc32"
 	"strings"
 	"testing"
 
@@ -47,6 +48,8 @@ func group(reports ...string) (problems string, last match.Verdict) {
 	return strings.Join(names, " "), last
 }
 
+const account = "The request follows the reference, was tried three times with fresh keys, and gave 500 on each of them."
+
 func TestPairsThatAreOneFault(t *testing.T) {
 	t.Parallel()
 	for name, pair := range map[string][2]string{
@@ -74,6 +77,13 @@ func TestPairsThatAreOneFault(t *testing.T) {
 			"GET /v1/stock|Reserved stock is negative|It happened to our customer Alice on Monday after a return.",
 			"GET /v1/stock|Reserved stock is negative|It happened to our customer Bob on Friday after a return.",
 		},
+		"title retold": {
+			"POST /v1/orders|Empty coupon breaks checkout|" + account, "POST /v1/orders|Sending the coupon as an empty string is fatal|" + account,
+		},
+		"another remark": {
+			"POST /v1/orders|Empty coupon breaks checkout|" + account + " A bakery lost its morning trade.",
+			"POST /v1/orders|Empty coupon breaks checkout|" + account + " Our nightly suite is blocked.",
+		},
 		"only a status": {"POST /pay|POST /pay returned 500", "POST /pay|Internal Server Error (HTTP 500)"},
 		"domain spelled": {
 			"GET /a|Totals exclude tax|||https://API.acme.example/", "GET /a|Tax is excluded from totals|||Acme API",
@@ -96,6 +106,7 @@ func TestPairsThatAreTwoFaults(t *testing.T) {
 		"version":                 {"GET /v1/orders|Responds with stale totals", "GET /v2/orders|Responds with stale totals"},
 		"host":                    {"GET /a|Totals exclude tax|||api.acme.example", "GET /a|Totals exclude tax|||api.globex.example"},
 		"short on two operations": {"GET /v1/orders|Order export times out", "GET /v1/users|Timeout while exporting users"},
+		"unrelated titles":        {"POST /v1/orders|Emoji in the memo|" + account, "POST /v1/orders|Negative quantity|" + account},
 		"error code": {
 			`POST /v1/parcels|Cannot book a parcel pickup||409 {"code":"depot_closed"}`,
 			`POST /v1/parcels|Parcel pickup booking is refused||409 {"code":"route_full"}`,
@@ -196,6 +207,30 @@ func TestAnyTextGivesABoundedProfileThatSurvivesStorage(t *testing.T) {
 		_, err = match.Decode(data[:len(data)-1])
 		require.Error(t, err)
 	})
+}
+
+func TestToolReportsAreToldApartByWhatHappened(t *testing.T) {
+	t.Parallel()
+	feedback := func(actual string) *match.Doc {
+		const expected = "The parcel with its tracking history, carrier and weight"
+		return match.Describe(domain.Submission{
+			Surface: "get_parcel", Title: "get_parcel: " + actual, Summary: "Expected: " + expected + "\nActual: " + actual,
+			Tool: &domain.ToolFeedback{Name: "get_parcel", Expected: expected, Actual: actual},
+		}, nil, nil)
+	}
+	first, corpus := feedback("Timestamps are in local time with no offset"), match.NewCorpus()
+	corpus.Add(1, first.Profile)
+	families := []match.Family{{ProblemID: "p", Profiles: []*match.Profile{first.Profile}}}
+	require.Equal(t, "p", corpus.Judge(feedback("No offset on the timestamps"), families).ProblemID)
+	require.Empty(t, corpus.Judge(feedback("The recipient is somebody else"), families).ProblemID)
+}
+
+// Stored profiles are remade only when the version rises, so it must rise with any change to how text is read.
+func TestReadingIsFixedForThisVersion(t *testing.T) {
+	t.Parallel()
+	doc := report(`POST /v1/parcels/17?mode=fast|shelf_height is refused|` + account + `|HTTP 500 {"code":"depot_closed"}|api.acme.example`)
+	got := fmt.Sprintf("%d %s %x", match.Version, doc.Fingerprint, crc32.ChecksumIEEE(doc.Profile.Encode()))
+	require.Equal(t, "1 c4a322cabce2193f4b6eea2ddcf8eb37 1b1e6591", got, "raise match.Version, then record the new value")
 }
 
 func TestTheErrorInALongLogIsFound(t *testing.T) {

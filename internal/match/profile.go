@@ -49,34 +49,36 @@ type Profile struct {
 	// implied are the statuses that it describes without a number. One below 10 is a class, such as 4 for 4xx.
 	implied []uint32
 	// settings holds pairs: a parameter and the value that it had.
-	settings        []uint32
-	prose, evidence sketch
+	settings []uint32
+	wording  wording
 	// terms are ordered by hash.
 	terms []term
 }
 
 // The encoding is shared by all versions, so that a profile outlives its report and an upgrade.
 const (
-	termBytes  = 7
-	flagTitled = 1 << 4
-	flagVague  = 1 << 5
-	flagGiven  = 1 << 6
+	wordingBytes = 3 * sketchBits / 8
+	termBytes    = 7
+	flagTitled   = 1 << 4
+	flagVague    = 1 << 5
+	flagGiven    = 1 << 6
 )
 
 var errDamaged = errors.New("the stored profile is damaged")
 
 // Encode returns the profile as bytes.
 func (p *Profile) Encode() []byte {
-	data := make([]byte, 0, 256+termBytes*len(p.terms))
+	data := make([]byte, 0, 2*wordingBytes+termBytes*len(p.terms))
 	for _, list := range p.lists() {
 		data = append(data, byte(len(*list)))
 		for _, value := range *list {
 			data = binary.LittleEndian.AppendUint32(data, value)
 		}
 	}
-	for i := range sketchWords {
-		data = binary.LittleEndian.AppendUint64(data, p.prose[i])
-		data = binary.LittleEndian.AppendUint64(data, p.evidence[i])
+	for _, s := range p.wording.all() {
+		for _, word := range s {
+			data = binary.LittleEndian.AppendUint64(data, word)
+		}
 	}
 	for _, t := range p.terms {
 		flags := byte(t.kind) | flag(t.titled, flagTitled) | flag(t.vague, flagVague) | flag(t.given, flagGiven)
@@ -98,11 +100,13 @@ func Decode(data []byte) (*Profile, error) {
 			*list, data = append(*list, binary.LittleEndian.Uint32(data)), data[4:]
 		}
 	}
-	if len(data) < 16*sketchWords || (len(data)-16*sketchWords)%termBytes != 0 {
+	if len(data) < wordingBytes || (len(data)-wordingBytes)%termBytes != 0 {
 		return nil, errDamaged
 	}
-	for i := range sketchWords {
-		p.prose[i], p.evidence[i], data = binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:]), data[16:]
+	for _, s := range p.wording.all() {
+		for i := range s {
+			s[i], data = binary.LittleEndian.Uint64(data), data[8:]
+		}
 	}
 	p.terms = make([]term, len(data)/termBytes)
 	for i := range p.terms {

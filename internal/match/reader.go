@@ -27,8 +27,8 @@ type reader struct {
 	found  []foundTerm
 	places map[uint32]int
 	// masked is the text as a series of hashes, with every id and number alike.
-	masked          []byte
-	prose, evidence sketch
+	masked  []byte
+	wording wording
 	// settings holds pairs: a parameter and the value that it had.
 	settings []uint32
 	// implied are the statuses that the prose describes without a number.
@@ -66,13 +66,17 @@ func (r *reader) read(text string, in section) {
 
 // follow records the wording: which token came after which.
 func (r *reader) follow(sum uint32) {
+	pair := combine(r.lastHash, sum)
 	switch r.section {
 	case inSurface:
 		return
 	case inEvidence:
-		r.evidence.add(combine(r.lastHash, sum))
+		r.wording.evidence.add(pair)
+	case inTitle:
+		r.wording.title.add(pair)
+		r.wording.prose.add(pair)
 	default:
-		r.prose.add(combine(r.lastHash, sum))
+		r.wording.prose.add(pair)
 	}
 	if sum != 0 || r.lastHash != 0 {
 		r.masked = binary.LittleEndian.AppendUint32(r.masked, sum)

@@ -12,6 +12,11 @@ const (
 	sketchLoad = sketchBits / 3
 )
 
+// wording sketches the title, all the prose with the title, and the evidence.
+type wording struct{ title, prose, evidence sketch }
+
+func (w *wording) all() [3]*sketch { return [...]*sketch{&w.title, &w.prose, &w.evidence} }
+
 // sketch is a Bloom filter of neighbouring words. It tells a copy of a text from a retelling.
 type sketch [sketchWords]uint64
 

@@ -9,6 +9,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/grouping"
+	"earshot/internal/match"
 	"earshot/internal/problems"
 	"earshot/internal/store"
 )
@@ -29,7 +30,11 @@ func (p *Pipeline) Observe(ctx context.Context, ids []string) error {
 		return fmt.Errorf("read observations: %w", err)
 	}
 	joining := filing{}
-	for _, c := range p.clusters(rows, joining) {
+	unmatched, err := p.matchAll(ctx, p.clusters(rows, joining), joining)
+	if err != nil {
+		return err
+	}
+	for _, c := range unmatched {
 		found, err := p.find(ctx, p.db.Queries, c.item)
 		if err != nil {
 			return fmt.Errorf("find duplicates: %w", err)
@@ -49,6 +54,36 @@ func (p *Pipeline) Observe(ctx context.Context, ids []string) error {
 		}
 		return q.FinishEntriesOf(ctx, ids)
 	})
+}
+
+// matchAll files the clusters that match a problem as things stand, in one search for each pool, and returns the rest.
+func (p *Pipeline) matchAll(ctx context.Context, clusters []*cluster, joining filing) (rest []*cluster, err error) {
+	byPool := map[grouping.Pool][]*cluster{}
+	for _, c := range clusters {
+		if c.callOnly {
+			rest = append(rest, c)
+		} else {
+			byPool[c.pool] = append(byPool[c.pool], c)
+		}
+	}
+	for pool, pooled := range byPool {
+		docs := make([]*match.Doc, len(pooled))
+		for i, c := range pooled {
+			docs[i] = c.doc
+		}
+		matches, err := p.index.FindAll(ctx, p.db.Queries, pool, docs)
+		if err != nil {
+			return nil, fmt.Errorf("find duplicates: %w", err)
+		}
+		for i, found := range matches {
+			if found.ProblemID == "" {
+				rest = append(rest, pooled[i])
+			} else {
+				joining[found.ProblemID] = append(joining[found.ProblemID], pooled[i].observations...)
+			}
+		}
+	}
+	return rest, nil
 }
 
 func (p *Pipeline) clusters(rows []store.ListUntriagedObservationsRow, joining filing) []*cluster {

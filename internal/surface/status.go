@@ -47,7 +47,8 @@ var (
 		that which whose to is was yet so once under during without via then now here i it html page`)
 	// quantifiers come before an amount.
 	quantifiers = set(`of limit size count total amount about over above under than first last only max maximum to at
-		line port id row page offset length exactly least most all`)
+		line port id row page offset length exactly least most all
+		attempt number run index item case`)
 	units = set(`ms s sec second seconds milliseconds minutes hours days kb mb gb bytes byte char chars character characters
 	item items row rows record records result results entries requests calls times line lines usd eur gbp cents tokens`)
 )
@@ -187,6 +188,8 @@ func readsAsStatus(code int, lead string, words []string, after string) bool {
 		return code != http.StatusOK && code != http.StatusInternalServerError || !units[next]
 	case quantifiers[previous] || units[next]:
 		return false
+	case len(words) > 1 && (words[len(words)-2] == "for" || words[len(words)-2] == "of") && !fillers[previous] && !gotWords[previous]:
+		return false // The id in "for order 503".
 	}
 	// Round numbers are common amounts, so they need more to go on.
 	startsPair := next != "" && strings.IndexAny(strings.TrimPrefix(after, " "+next), "=-:") == 0

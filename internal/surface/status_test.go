@@ -29,6 +29,7 @@ func TestStatusIsTheOneReceived(t *testing.T) {
 		"01:17:37Z export 500 trace=tr-1":                    500,
 		"GET /orders/500 is slow":                            0,
 		"Order 503 has the wrong total":                      0,
+		"The lookup fails for order 503":                     0,
 		"Takes 500 ms for 404 items":                         0,
 		"Only returns 500 rows":                              0,
 		"A limit of 500 is ignored":                          0,
