@@ -48,8 +48,11 @@ func (s *Service) Attach(ctx context.Context, reportID string, evidence []domain
 	if _, invalid := errors.AsType[*protocol.ValidationError](err); invalid {
 		return Attached{}, err
 	}
+	if store.IsNotFound(err) {
+		return Attached{}, ErrNotFound
+	}
 	if err != nil {
-		return Attached{}, s.lookupError("attach evidence", err)
+		return Attached{}, s.unavailable(fmt.Errorf("attach evidence: %w", err))
 	}
 	return Attached{FeedbackID: reportID, EvidenceIDs: evidenceIDs(stored), CreatedAt: stored[0].AttachedAt}, nil
 }

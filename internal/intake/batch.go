@@ -23,10 +23,8 @@ var batchTx = pgx.TxOptions{
 }
 
 // store runs a batch's transaction and returns the outcome of each entry.
-func (s *Service) store(ctx context.Context, entries []*entry) ([]outcome, error) {
-	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
-	defer cancel()
-	var outcomes []outcome
+func (s *Service) store(ctx context.Context, entries []*entry) ([]outcome[Accepted], error) {
+	var outcomes []outcome[Accepted]
 	write := func(tx pgx.Tx) (err error) {
 		outcomes, err = writeBatch(ctx, store.New(tx), entries)
 		return err
@@ -39,7 +37,7 @@ func (s *Service) store(ctx context.Context, entries []*entry) ([]outcome, error
 	return outcomes, err
 }
 
-func writeBatch(ctx context.Context, q *store.Queries, entries []*entry) ([]outcome, error) {
+func writeBatch(ctx context.Context, q *store.Queries, entries []*entry) ([]outcome[Accepted], error) {
 	// Budgets first: with a source's lock held, its keys cannot change.
 	budgets, err := lockBudgets(ctx, q, entries)
 	if err != nil {
@@ -50,16 +48,16 @@ func writeBatch(ctx context.Context, q *store.Queries, entries []*entry) ([]outc
 		return nil, err
 	}
 	b := batch{budgets: budgets, claims: claims}
-	outcomes := make([]outcome, len(entries))
+	outcomes := make([]outcome[Accepted], len(entries))
 	for i, e := range entries {
-		outcomes[i].accepted, outcomes[i].err = b.admit(e)
+		outcomes[i].value, outcomes[i].err = b.admit(e)
 	}
 	if len(b.rows.Ids) == 0 {
 		return outcomes, nil
 	}
 	b.budgets.addTo(&b.rows)
 	if err := q.StoreSubmissions(ctx, b.rows); err != nil {
-		return nil, fmt.Errorf("insert: %w", err)
+		return nil, fmt.Errorf("insert submissions: %w", err)
 	}
 	if err := q.Notify(ctx, []string{notify.Outbox}); err != nil {
 		return nil, fmt.Errorf("notify: %w", err)

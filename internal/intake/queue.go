@@ -11,85 +11,102 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// Past the queue's limits a submission is refused at once, which bounds both memory and waiting.
+// Past a queue's limits a request is refused at once, which bounds both memory and waiting.
 const (
-	maxQueued      = 2048
+	maxQueued      = 4096
 	maxQueuedBytes = 16 << 20
 	maxBatch       = 256
 	maxBatchBytes  = 4 << 20
 )
 
-// queue gathers what arrives during one commit into the next. An entry that finds it idle waits for nothing.
-type queue struct {
+// queue gathers the requests that arrive during one trip to Postgres into the next. One that finds it idle waits for nothing.
+type queue[In, Out any] struct {
+	// run returns an outcome for each request, or an error for all of them.
+	run func(context.Context, []In) ([]outcome[Out], error)
+	// fail turns run's error into the one that callers get.
+	fail func(error) error
+
 	mu       sync.Mutex
-	entries  []*entry
+	tickets  []*ticket[In, Out]
 	bytes    int
 	draining bool
 }
 
-// push adds an entry if there is room, and says whether the caller must start draining.
-func (q *queue) push(e *entry) (added, first bool) {
+type ticket[In, Out any] struct {
+	request   In
+	bytes     int
+	abandoned <-chan struct{}
+	done      chan outcome[Out]
+}
+
+type outcome[Out any] struct {
+	value Out
+	err   error
+}
+
+// do waits for the outcome of a request of the given size.
+func (q *queue[In, Out]) do(ctx context.Context, request In, bytes int) (none Out, err error) {
+	t := &ticket[In, Out]{request: request, bytes: bytes, abandoned: ctx.Done(), done: make(chan outcome[Out], 1)}
+	added, first := q.push(t)
+	if !added {
+		return none, ErrUnavailable
+	}
+	if first {
+		// The batch is not this caller's alone, so it must not end with this request.
+		go q.drain(context.WithoutCancel(ctx))
+	}
+	select {
+	case result := <-t.done:
+		return result.value, result.err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// push adds a ticket if there is room, and says whether the caller must start draining.
+func (q *queue[In, Out]) push(t *ticket[In, Out]) (added, first bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.entries) >= maxQueued || q.bytes >= maxQueuedBytes {
+	if len(q.tickets) >= maxQueued || q.bytes >= maxQueuedBytes {
 		return false, false
 	}
-	q.entries = append(q.entries, e)
-	q.bytes += len(e.body)
+	q.tickets = append(q.tickets, t)
+	q.bytes += t.bytes
 	first, q.draining = !q.draining, true
 	return true, first
 }
 
-// take removes the oldest entries whose callers still wait. Once it returns none, the next push starts a new drain.
-func (q *queue) take(most, mostBytes int) []*entry {
+// take removes the oldest tickets whose callers still wait. Once it returns none, the next push starts a new drain.
+func (q *queue[In, Out]) take(most, mostBytes int) []*ticket[In, Out] {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	var batch []*entry
+	var batch []*ticket[In, Out]
 	seen, size := 0, 0
-	for ; seen < len(q.entries) && len(batch) < most && size < mostBytes; seen++ {
-		e := q.entries[seen]
-		q.bytes -= len(e.body)
+	for ; seen < len(q.tickets) && len(batch) < most && size < mostBytes; seen++ {
+		t := q.tickets[seen]
+		q.bytes -= t.bytes
 		select {
-		case <-e.abandoned:
+		case <-t.abandoned:
 		default:
-			batch, size = append(batch, e), size+len(e.body)
+			batch, size = append(batch, t), size+t.bytes
 		}
 	}
-	q.entries = slices.Delete(q.entries, 0, seen)
+	q.tickets = slices.Delete(q.tickets, 0, seen)
 	q.draining = len(batch) > 0
 	return batch
 }
 
-// commit waits until the entry is stored or refused.
-func (s *Service) commit(ctx context.Context, e *entry) (Accepted, error) {
-	e.abandoned, e.done = ctx.Done(), make(chan outcome, 1)
-	added, first := s.queue.push(e)
-	if !added {
-		return Accepted{}, ErrUnavailable
-	}
-	if first {
-		// The batch is not this caller's alone, so it must not end with this request.
-		go s.drain(context.WithoutCancel(ctx))
-	}
-	select {
-	case result := <-e.done:
-		return result.accepted, result.err
-	case <-ctx.Done():
-		return Accepted{}, ctx.Err()
-	}
-}
-
-func (s *Service) drain(ctx context.Context) {
+func (q *queue[In, Out]) drain(ctx context.Context) {
 	for {
-		batch := s.queue.take(maxBatch, maxBatchBytes)
+		batch := q.take(maxBatch, maxBatchBytes)
 		if len(batch) == 0 {
 			return
 		}
-		if s.settle(ctx, batch) {
+		if q.settle(ctx, batch) {
 			continue
 		}
 		// Those who queued behind a failure would only wait as long again for the same answer.
-		behind := s.queue.take(math.MaxInt, math.MaxInt)
+		behind := q.take(math.MaxInt, math.MaxInt)
 		if len(behind) == 0 {
 			return
 		}
@@ -97,31 +114,37 @@ func (s *Service) drain(ctx context.Context) {
 	}
 }
 
-// settle answers every entry of a batch, and reports whether the database works.
-func (s *Service) settle(ctx context.Context, batch []*entry) bool {
-	outcomes, err := s.store(ctx, batch)
+// settle answers every ticket of a batch, and reports whether the database works.
+func (q *queue[In, Out]) settle(ctx context.Context, batch []*ticket[In, Out]) bool {
+	requests := make([]In, len(batch))
+	for i, t := range batch {
+		requests[i] = t.request
+	}
+	limited, cancel := context.WithTimeout(ctx, StoreTimeout)
+	defer cancel()
+	outcomes, err := q.run(limited, requests)
 	if err == nil {
-		for i, e := range batch {
-			e.done <- outcomes[i]
+		for i, t := range batch {
+			t.done <- outcomes[i]
 		}
 		return true
 	}
 	if !isRowFault(err) || len(batch) == 1 {
-		refuse(batch, s.unavailable("store submissions", err))
+		refuse(batch, q.fail(err))
 		return isRowFault(err)
 	}
-	// Halving finds the entry that Postgres will not take, and stores the others.
+	// Halving finds the request that Postgres will not take, and serves the others.
 	half := len(batch) / 2
-	if !s.settle(ctx, batch[:half]) {
+	if !q.settle(ctx, batch[:half]) {
 		refuse(batch[half:], ErrUnavailable)
 		return false
 	}
-	return s.settle(ctx, batch[half:])
+	return q.settle(ctx, batch[half:])
 }
 
-func refuse(entries []*entry, err error) {
-	for _, e := range entries {
-		e.done <- outcome{err: err}
+func refuse[In, Out any](tickets []*ticket[In, Out], err error) {
+	for _, t := range tickets {
+		t.done <- outcome[Out]{err: err}
 	}
 }
 

@@ -12,40 +12,44 @@ import (
 
 // Receipt returns what has become of a submission.
 func (s *Service) Receipt(ctx context.Context, id string) (domain.Receipt, error) {
-	reportID, observationID, ok := domain.ReceiptSubjects(id)
-	if !ok {
+	if !domain.IsID(domain.ReceiptPrefix, id) {
 		return domain.Receipt{}, ErrNotFound
 	}
-	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
-	defer cancel()
-	receipt, err := s.reportReceipt(ctx, reportID)
-	if store.IsNotFound(err) {
-		receipt, err = s.observationReceipt(ctx, observationID)
-	}
-	if err != nil {
-		return domain.Receipt{}, s.lookupError("read a receipt", err)
-	}
-	receipt.ID = id
-	if receipt.Hints == nil {
-		receipt.Hints = []string{}
-	}
-	return receipt, nil
+	return s.reads.do(ctx, id, len(id))
 }
 
-func (s *Service) lookupError(step string, err error) error {
-	if store.IsNotFound(err) {
-		return ErrNotFound
+// readReceipts looks among the observations only if some id is no report's.
+func (s *Service) readReceipts(ctx context.Context, ids []string) ([]outcome[domain.Receipt], error) {
+	outcomes := make([]outcome[domain.Receipt], len(ids))
+	reportIDs, observationIDs := make([]string, len(ids)), make([]string, len(ids))
+	for i, id := range ids {
+		reportIDs[i], observationIDs[i], _ = domain.ReceiptSubjects(id)
+		outcomes[i].err = ErrNotFound
 	}
-	return s.unavailable(step, err)
+	reports, err := s.db.ReadReportReceipts(ctx, reportIDs)
+	if err != nil {
+		return nil, fmt.Errorf("read reports' receipts: %w", err)
+	}
+	for _, row := range reports {
+		found := &outcomes[row.Place-1]
+		found.value, found.err = s.reportReceipt(reportIDs[row.Place-1], row)
+	}
+	if len(reports) == len(ids) {
+		return outcomes, nil
+	}
+	observations, err := s.db.ReadObservationReceipts(ctx, observationIDs)
+	if err != nil {
+		return nil, fmt.Errorf("read observations' receipts: %w", err)
+	}
+	for _, row := range observations {
+		outcomes[row.Place-1] = outcome[domain.Receipt]{value: s.observationReceipt(observationIDs[row.Place-1], row)}
+	}
+	return outcomes, nil
 }
 
-func (s *Service) reportReceipt(ctx context.Context, id string) (domain.Receipt, error) {
-	row, err := s.db.ReadReportReceipt(ctx, id)
-	if err != nil {
-		return domain.Receipt{}, err
-	}
+func (s *Service) reportReceipt(id string, row store.ReadReportReceiptsRow) (domain.Receipt, error) {
 	receipt := domain.Receipt{
-		FeedbackID: &id, Status: domain.ReceiptAccepted, TriagedAt: row.TriagedAt, ProblemID: row.ProblemID,
+		ID: domain.ReceiptID(id), FeedbackID: &id, Status: domain.ReceiptAccepted, TriagedAt: row.TriagedAt, ProblemID: row.ProblemID,
 		BudgetRemaining: s.remaining(row.Source, row.OpenedAt, row.Submissions),
 		KnownIssue:      knownIssue(row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn),
 	}
@@ -70,16 +74,13 @@ func (s *Service) reportReceipt(ctx context.Context, id string) (domain.Receipt,
 	return receipt, nil
 }
 
-func (s *Service) observationReceipt(ctx context.Context, id string) (domain.Receipt, error) {
-	row, err := s.db.ReadObservationReceipt(ctx, id)
-	if err != nil {
-		return domain.Receipt{}, err
-	}
+func (s *Service) observationReceipt(id string, row store.ReadObservationReceiptsRow) domain.Receipt {
 	return domain.Receipt{
+		ID: domain.ReceiptID(id), Hints: []string{},
 		ObservationID: id, Status: domain.ReceiptAccepted, TriagedAt: row.TriagedAt, ProblemID: row.ProblemID,
 		BudgetRemaining: s.remaining(row.Source, row.OpenedAt, row.Submissions),
 		KnownIssue:      knownIssue(row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn),
-	}, nil
+	}
 }
 
 // knownIssue is nil until an operator or a release has said something about the problem.

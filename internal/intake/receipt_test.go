@@ -59,6 +59,19 @@ func TestReceiptStates(t *testing.T) {
 	assert.Equal(t, 100, f.receipt(founder).BudgetRemaining)
 }
 
+func TestOneReadAnswersEachOfItsAskers(t *testing.T) {
+	f := setup(t, config.Default())
+	light := report("ip:a")
+	light.Observation = true
+	a, b, observed := f.submit(report("ip:a")), f.submit(report("ip:b")), f.submit(light)
+	unknown := domain.NewID(domain.ReceiptPrefix, time.Now())
+	got, err := f.readReceipts(t.Context(), []string{b.ReceiptID, unknown, observed.ReceiptID, a.ReceiptID, b.ReceiptID})
+	require.NoError(t, err)
+	assert.Equal(t, []outcome[domain.Receipt]{
+		{value: f.receipt(b)}, {err: ErrNotFound}, {value: f.receipt(observed)}, {value: f.receipt(a)}, {value: f.receipt(b)},
+	}, got)
+}
+
 func TestUnknownIDs(t *testing.T) {
 	f := setup(t, config.Default())
 	unknown := domain.NewID(domain.ReportPrefix, time.Now())

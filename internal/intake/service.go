@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"earshot/internal/config"
+	"earshot/internal/domain"
 	"earshot/internal/notify"
 	"earshot/internal/store"
 )
@@ -45,10 +46,12 @@ func (e *RateLimitError) Error() string {
 
 // Service is the one way into the database for agents.
 type Service struct {
-	db    *store.DB
-	cfg   *config.Live
-	hub   *notify.Hub
-	queue queue
+	db  *store.DB
+	cfg *config.Live
+	hub *notify.Hub
+
+	writes queue[*entry, Accepted]
+	reads  queue[string, domain.Receipt]
 
 	waiters  atomic.Int32
 	stopping chan struct{}
@@ -57,7 +60,10 @@ type Service struct {
 
 // New returns a service that is ready for use.
 func New(db *store.DB, cfg *config.Live, hub *notify.Hub) *Service {
-	return &Service{db: db, cfg: cfg, hub: hub, stopping: make(chan struct{}), warnings: rate.Sometimes{Interval: time.Second}}
+	s := &Service{db: db, cfg: cfg, hub: hub, stopping: make(chan struct{}), warnings: rate.Sometimes{Interval: time.Second}}
+	s.writes.run, s.writes.fail = s.store, s.unavailable
+	s.reads.run, s.reads.fail = s.readReceipts, s.unavailable
+	return s
 }
 
 // Run deletes lapsed budgets and idempotency keys until the context ends, and then releases everyone who
@@ -86,9 +92,9 @@ func (s *Service) prune(ctx context.Context) error {
 }
 
 // unavailable logs a failure of the database, whose text is not for agents, and returns what they are told.
-func (s *Service) unavailable(step string, err error) error {
+func (s *Service) unavailable(err error) error {
 	if !errors.Is(err, context.Canceled) {
-		s.warnings.Do(func() { slog.Warn("intake cannot use the database", "step", step, "error", err) })
+		s.warnings.Do(func() { slog.Warn("intake cannot use the database", "error", err) })
 	}
 	return ErrUnavailable
 }

@@ -70,7 +70,7 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 			return Accepted{}, err
 		}
 	}
-	return s.commit(ctx, e)
+	return s.writes.do(ctx, e, len(e.body))
 }
 
 func draft(cfg *config.Config, req Request) (Draft, error) {
@@ -113,14 +113,6 @@ type entry struct {
 	priority          domain.Priority
 	budget            config.Budget
 	keyHash, bodyHash []byte
-
-	abandoned <-chan struct{}
-	done      chan outcome
-}
-
-type outcome struct {
-	accepted Accepted
-	err      error
 }
 
 func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {

@@ -192,23 +192,22 @@ func TestLapsedBudgetsAndKeysAreDeleted(t *testing.T) {
 	}, patience, tick)
 }
 
-func entryFor(t *testing.T, f fixture, req Request) *entry {
+func ticketFor(t *testing.T, f fixture, req Request) *ticket[*entry, Accepted] {
 	t.Helper()
 	draft, err := f.Preview(req)
 	require.NoError(t, err)
 	e, err := newEntry(req, draft, f.cfg.Get().Limits.Budget)
 	require.NoError(t, err)
-	e.done = make(chan outcome, 1)
-	return e
+	return &ticket[*entry, Accepted]{request: e, done: make(chan outcome[Accepted], 1)}
 }
 
 func TestOneBadRowDoesNotFailItsBatch(t *testing.T) {
 	f := setup(t, config.Default())
-	var batch []*entry
+	var batch []*ticket[*entry, Accepted]
 	for _, source := range []domain.Source{"a", "a", "bad\x00", "a", "b"} {
-		batch = append(batch, entryFor(t, f, report(source)))
+		batch = append(batch, ticketFor(t, f, report(source)))
 	}
-	assert.True(t, f.settle(t.Context(), batch))
+	assert.True(t, f.writes.settle(t.Context(), batch))
 	for i, e := range batch {
 		assert.Equal(t, i == 2, (<-e.done).err != nil, i)
 	}
@@ -221,11 +220,11 @@ func TestAFullQueueRefusesAtOnceAndForgetsCallersWhoLeft(t *testing.T) {
 	cancel()
 	for _, size := range []int{0, maxQueuedBytes / 4} {
 		for added := true; added; {
-			added, _ = f.queue.push(&entry{body: make([]byte, size), abandoned: gone.Done()})
+			added, _ = f.writes.push(&ticket[*entry, Accepted]{bytes: size, abandoned: gone.Done()})
 		}
 		_, err := f.Submit(t.Context(), report("ip:a"))
 		assert.ErrorIs(t, err, ErrUnavailable)
-		assert.Empty(t, f.queue.take(maxBatch, maxBatchBytes))
+		assert.Empty(t, f.writes.take(maxBatch, maxBatchBytes))
 		f.submit(report("ip:a"))
 	}
 }

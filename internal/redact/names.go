@@ -28,7 +28,7 @@ type ending struct {
 }
 
 var endings = indexEndings([]ending{
-	{word: "password", role: passwordName, clearedBy: strings.Fields("has is require requires")},
+	{word: "password", role: passwordName},
 	{word: "passwd", role: passwordName},
 	{word: "passphrase", role: passwordName},
 	{word: "passcode", role: passwordName},
@@ -45,7 +45,7 @@ var endings = indexEndings([]ending{
 	{word: "token", role: secretName, clearedBy: strings.Fields(
 		"page next prev previous continuation pagination paging sync cursor idempotency unexpected cancellation")},
 	{word: "key", role: maybeKey,
-		clearedBy: strings.Fields("idempotency idempotent public publishable cache primary foreign partition sort object dedupe dedup request mon"),
+		clearedBy: strings.Fields("idempotency idempotent public publishable cache primary foreign partition sort object dedupe dedup request"),
 		sureFor: strings.Fields(
 			"api access secret private signing encryption auth license account subscription master app application consumer admin client service")},
 	{word: "auth", role: maybeKey, whole: true},
@@ -107,7 +107,8 @@ func roleOf(text string) role {
 func endsInAny(text string, words []string) bool {
 	for _, word := range words {
 		before, ok := cutSuffixFold(text, word)
-		if ok && (!letter.at(before, len(before)-1) || upper.at(text, len(before))) {
+		hump := upper.at(text, len(before)) && !upper.at(before, len(before)-1)
+		if ok && (hump || !letter.at(before, len(before)-1)) {
 			return true
 		}
 	}

@@ -85,7 +85,7 @@ func followsID(text string, start int) bool {
 
 // cardEnd returns the end of the card number that begins at start, or 0.
 func cardEnd(text string, start int) int {
-	const minGroup = 3
+	const group = 4
 	digits := make([]byte, 0, maxCardDigits)
 	for i := start; ; i++ {
 		end := digit.skip(text, i)
@@ -98,7 +98,7 @@ func cardEnd(text string, start int) int {
 				return end
 			}
 		}
-		if end-i <= minGroup || !cardSeparator.at(text, end) {
+		if end-i < group || i == start && end-i != group || !cardSeparator.at(text, end) {
 			return 0
 		}
 		i = end

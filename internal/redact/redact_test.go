@@ -93,6 +93,8 @@ var leaks = []leak{
 	{"password: §\nuser: ann", "swordfish", kindPassword},
 	{"the password is § and it fails", "hunter2!", kindPassword},
 	{"<password>§</password>", "swordfish", kindPassword},
+	{"REDIS_PASSWORD=§ and the input is password=§", "swordfish", kindPassword},
+	{"ASYNC_TOKEN=§ homepage_token=§", "abc123xyz", kindSecret},
 	{"export ACME_KEY=§", "0123456789abcdef0123", kindSecret},
 	{"AWS_SECRET_ACCESS_KEY = §", random + "/" + random[:15], kindSecret},
 	{"X-API-Key: § was refused", "3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", kindSecret},
@@ -170,6 +172,8 @@ var harmlessTexts = []string{
 	"order 4242424242424241, ratio 0." + visa + ", trace a-" + visa,
 	"docker run -u 1000:1000, risk-assessment-for-the-new-model, task_test_runner_configuration",
 	"a key header: " + keyHeader + " is what it wants",
+	`Client(api_key=os.environ["ACME_KEY"], token=process.env.ACME_TOKEN, password=vault.read("db")) at 374602955.638459`,
+	`{"has_password":true,"requirePassword":false}`,
 	"100% of calls, C:\\temp\\new, 50%25",
 }
 

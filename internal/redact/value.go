@@ -48,12 +48,12 @@ var (
 	keyChar     = newClass(alnumChars + "_-+/=.~")
 )
 
-// isStructure reports whether the value is an object or a list, or lies between two strings rather than in one.
+// isStructure reports whether the value is an object, a list or code, or lies between two strings rather than in one.
 func (v value) isStructure() bool {
 	if v.quoted {
 		return blank.at(v.text, 0) || punctuation.at(v.text, 0) && !alnum.at(v.text, 1)
 	}
-	return v.text[0] == '{' || v.text[0] == '[' || v.text[0] == '('
+	return v.text[0] == '{' || v.text[0] == '[' || v.text[0] == '(' || expression.MatchString(v.text)
 }
 
 func (v value) isPassword() bool {
@@ -87,8 +87,10 @@ var (
 	// standIn is what people write in place of a secret: <token>, $TOKEN, {{token}}, YOUR_KEY, ****, sk_...1234.
 	standIn = regexp.MustCompile(
 		`^(?:<[\w -]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\[?REDACTED|(?i:your[_-])|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|…)\w{0,4}$)`)
-	shortID   = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,6}$`)
-	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	// expression is code that fetches a secret: os.environ["KEY"], process.env.KEY.
+	expression = regexp.MustCompile(`^(?:process\.env\.|getenv\(|[A-Za-z_]+(?:\.[A-Za-z_]+)+[(\[])`)
+	shortID    = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,6}$`)
+	timestamp  = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 	// identifier is a UUID, or a resource's id such as cus_8Hq2.
 	identifier    = regexp.MustCompile(`^(?:(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|[a-z]{2,6}_[A-Za-z0-9]{1,27})$`)
 	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|\d+-[a-z]+)$|[/=]`)

@@ -127,17 +127,18 @@ func (q *Queries) PruneIntake(ctx context.Context, budgetsBefore time.Time, most
 	return column_1, err
 }
 
-const readObservationReceipt = `-- name: ReadObservationReceipt :one
-SELECT o.source, o.triaged_at, o.problem_id,
+const readObservationReceipts = `-- name: ReadObservationReceipts :many
+SELECT asked.place::integer AS place, o.source, o.triaged_at, o.problem_id,
        coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
        p.workaround, p.fixed_in, b.opened_at, b.submissions
-FROM observations o
+FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place)
+JOIN observations o ON o.id = asked.id
 LEFT JOIN problems p ON p.id = o.problem_id
 LEFT JOIN budgets b ON b.source = o.source
-WHERE o.id = $1
 `
 
-type ReadObservationReceiptRow struct {
+type ReadObservationReceiptsRow struct {
+	Place         int32
 	Source        domain.Source
 	TriagedAt     *time.Time
 	ProblemID     *string
@@ -149,35 +150,51 @@ type ReadObservationReceiptRow struct {
 	Submissions   *int32
 }
 
-func (q *Queries) ReadObservationReceipt(ctx context.Context, id string) (ReadObservationReceiptRow, error) {
-	row := q.db.QueryRow(ctx, readObservationReceipt, id)
-	var i ReadObservationReceiptRow
-	err := row.Scan(
-		&i.Source,
-		&i.TriagedAt,
-		&i.ProblemID,
-		&i.ProblemStatus,
-		&i.Resolution,
-		&i.Workaround,
-		&i.FixedIn,
-		&i.OpenedAt,
-		&i.Submissions,
-	)
-	return i, err
+func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]ReadObservationReceiptsRow, error) {
+	rows, err := q.db.Query(ctx, readObservationReceipts, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReadObservationReceiptsRow
+	for rows.Next() {
+		var i ReadObservationReceiptsRow
+		if err := rows.Scan(
+			&i.Place,
+			&i.Source,
+			&i.TriagedAt,
+			&i.ProblemID,
+			&i.ProblemStatus,
+			&i.Resolution,
+			&i.Workaround,
+			&i.FixedIn,
+			&i.OpenedAt,
+			&i.Submissions,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
-const readReportReceipt = `-- name: ReadReportReceipt :one
-SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(r.assessment->'hints', 'null')::jsonb AS hints,
+const readReportReceipts = `-- name: ReadReportReceipts :many
+SELECT asked.place::integer AS place, r.source, r.triaged_at, r.problem_id, r.score,
+       coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
        r.rejected_at, r.rejection_reason, r.evidence_request,
        p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
        p.workaround, p.fixed_in, b.opened_at, b.submissions
-FROM reports r
+FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place)
+JOIN reports r ON r.id = asked.id
 LEFT JOIN problems p ON p.id = r.problem_id
 LEFT JOIN budgets b ON b.source = r.source
-WHERE r.id = $1
 `
 
-type ReadReportReceiptRow struct {
+type ReadReportReceiptsRow struct {
+	Place           int32
 	Source          domain.Source
 	TriagedAt       *time.Time
 	ProblemID       *string
@@ -195,27 +212,42 @@ type ReadReportReceiptRow struct {
 	Submissions     *int32
 }
 
-func (q *Queries) ReadReportReceipt(ctx context.Context, id string) (ReadReportReceiptRow, error) {
-	row := q.db.QueryRow(ctx, readReportReceipt, id)
-	var i ReadReportReceiptRow
-	err := row.Scan(
-		&i.Source,
-		&i.TriagedAt,
-		&i.ProblemID,
-		&i.Score,
-		&i.Hints,
-		&i.RejectedAt,
-		&i.RejectionReason,
-		&i.EvidenceRequest,
-		&i.FounderID,
-		&i.ProblemStatus,
-		&i.Resolution,
-		&i.Workaround,
-		&i.FixedIn,
-		&i.OpenedAt,
-		&i.Submissions,
-	)
-	return i, err
+// Place counts from 1 in the given ids.
+func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadReportReceiptsRow, error) {
+	rows, err := q.db.Query(ctx, readReportReceipts, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReadReportReceiptsRow
+	for rows.Next() {
+		var i ReadReportReceiptsRow
+		if err := rows.Scan(
+			&i.Place,
+			&i.Source,
+			&i.TriagedAt,
+			&i.ProblemID,
+			&i.Score,
+			&i.Hints,
+			&i.RejectedAt,
+			&i.RejectionReason,
+			&i.EvidenceRequest,
+			&i.FounderID,
+			&i.ProblemStatus,
+			&i.Resolution,
+			&i.Workaround,
+			&i.FixedIn,
+			&i.OpenedAt,
+			&i.Submissions,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const storeSubmissions = `-- name: StoreSubmissions :exec
