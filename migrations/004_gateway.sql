@@ -56,7 +56,8 @@ CREATE TABLE tool_filings (
     workspace  text NOT NULL,
     deployment text NOT NULL,
     verified   boolean NOT NULL,
-    receipt_id text NOT NULL,
+    -- Empty while the report is being stored.
+    receipt_id text NOT NULL DEFAULT '',
     at         timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX tool_filings_by_deployment ON tool_filings (workspace, deployment, verified, at);

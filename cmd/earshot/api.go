@@ -39,6 +39,9 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
 	agent.Register(e, submissions, tokens, s.cfg)
+	if err := s.setUpGateway(ctx, e, tokens, submissions); err != nil {
+		return err
+	}
 	pipe := pipeline.New(s.db, s.cfg, s.router)
 	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipe)
 	checks := &doctor.Service{DB: s.db, Config: s.cfg, Slack: s.slack, GitHub: s.github}

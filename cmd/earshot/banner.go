@@ -37,6 +37,7 @@ Report a fault as an agent would:
 
     curl -sS '%[1]s/api/v1/feedback?wait=10' -d '%[5]s'
 
-`, env.PublicURL, token, mode(s.slack != nil, "EARSHOT_SLACK_BOT_TOKEN"), mode(s.github != nil, "EARSHOT_GITHUB_TOKEN"), protocol.SampleReport, signIn)
+%[7]s`, env.PublicURL, token, mode(s.slack != nil, "EARSHOT_SLACK_BOT_TOKEN"), mode(s.github != nil, "EARSHOT_GITHUB_TOKEN"), protocol.SampleReport, signIn,
+		clientConfig(s.cfg.Get()))
 	return err
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"earshot/internal/config"
 )
 
 // role is the part of Earshot that a process runs.
@@ -23,6 +21,7 @@ const (
 
 func serveCommand() *cobra.Command {
 	var roleName string
+	var deployments deploymentFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -36,10 +35,10 @@ func serveCommand() *cobra.Command {
 				return fmt.Errorf("--role must be all, api or worker, not %q", roleName)
 			}
 			slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
-			load := func() (*config.Config, error) { return config.Load(os.Getenv) }
-			return (&server{role: chosen, load: load, out: cmd.OutOrStdout()}).run(cmd.Context())
+			return (&server{role: chosen, load: deployments.load, out: cmd.OutOrStdout()}).run(cmd.Context())
 		},
 	}
 	cmd.Flags().StringVar(&roleName, "role", string(roleAll), "what to run: all, api or worker")
+	deployments.add(cmd)
 	return cmd
 }

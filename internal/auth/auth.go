@@ -105,6 +105,12 @@ func (s *Service) Agent(ctx context.Context, bearer string) (Agent, error) {
 	return agent, nil
 }
 
+// IsOwn reports whether a credential is meant for Earshot, valid or not, and so must never be passed on.
+func (s *Service) IsOwn(credential string) bool {
+	return strings.HasPrefix(credential, agentPrefix) || strings.HasPrefix(credential, operatorPrefix) ||
+		credential != "" && subtle.ConstantTimeCompare(digest(credential), digest(s.adminToken)) == 1
+}
+
 // agentCache holds only real tokens, so guessing cannot fill it.
 func (s *Service) agentCache() *sync.Map {
 	s.mu.Lock()

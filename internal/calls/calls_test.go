@@ -37,7 +37,7 @@ func process(t *testing.T, db *store.DB) (recorder *calls.Recorder, stop func())
 	running.Go(func() { hub.Run(ctx) })
 	running.Go(func() { recorder.Run(ctx) })
 	<-listening
-	stop = func() { cancel(); running.Wait() }
+	stop = func() { cancel(); running.Wait(); recorder.Close() }
 	t.Cleanup(stop)
 	return recorder, stop
 }

@@ -125,9 +125,6 @@ func (r *Recorder) Run(ctx context.Context) {
 		failing = err != nil
 		select {
 		case <-ctx.Done():
-			if err := attempt(ctx, r.leave); err != nil {
-				slog.Warn("the last calls were not recorded", "error", err)
-			}
 			return
 		case <-flush.C:
 			step = r.save
@@ -136,6 +133,13 @@ func (r *Recorder) Run(ctx context.Context) {
 		case <-heartbeat.C:
 			step = r.checkIn
 		}
+	}
+}
+
+// Close writes the last calls. It comes after Run has returned and the last request has been answered.
+func (r *Recorder) Close() {
+	if err := attempt(context.Background(), r.leave); err != nil {
+		slog.Warn("the last calls were not recorded", "error", err)
 	}
 }
 

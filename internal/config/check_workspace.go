@@ -13,8 +13,6 @@ import (
 	"earshot/internal/openapi"
 )
 
-const defaultDeploymentTimeout = 30 * time.Second
-
 var nameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
 // claims remembers which key first used each name that must be unique.
@@ -144,22 +142,6 @@ func (l *loader) checkSummary(key string, s *Summary) {
 	}
 	if _, err := time.LoadLocation(s.Timezone); err != nil {
 		l.fault(key+".timezone", "must be a zone such as Europe/Berlin or UTC")
-	}
-}
-
-func (l *loader) checkDeployment(key string, d *Deployment) {
-	if l.written(key + ".timeout") {
-		positive(l, key+".timeout", d.Timeout)
-	}
-	d.Timeout = cmp.Or(d.Timeout, defaultDeploymentTimeout)
-	switch {
-	case d.MCP != "" && d.OpenAPI == "" && d.Upstream == "":
-		l.checkURL(key+".mcp", d.MCP)
-	case d.MCP == "" && d.OpenAPI != "":
-		d.document = l.document(key+".openapi", &d.OpenAPI)
-		l.checkURL(key+".upstream", d.Upstream)
-	default:
-		l.fault(key, "needs either openapi and upstream, or mcp")
 	}
 }
 

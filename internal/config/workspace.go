@@ -3,9 +3,6 @@ package config
 import (
 	"cmp"
 	"strings"
-	"time"
-
-	"github.com/getkin/kin-openapi/openapi3"
 
 	"earshot/internal/domain"
 )
@@ -78,20 +75,6 @@ type Team struct {
 	Name  string      `yaml:"name"`
 	Slack SlackTarget `yaml:"slack"`
 }
-
-// Deployment is an MCP endpoint that Earshot hosts. It has either OpenAPI and Upstream, or MCP.
-type Deployment struct {
-	Name     string        `yaml:"name"`
-	OpenAPI  string        `yaml:"openapi"`
-	Upstream string        `yaml:"upstream"`
-	MCP      string        `yaml:"mcp"`
-	Timeout  time.Duration `yaml:"timeout"`
-
-	document *openapi3.T
-}
-
-// Document returns the parsed OpenAPI file, or nil if there is none. It is shared, so do not change it.
-func (d *Deployment) Document() *openapi3.T { return d.document }
 
 // TargetsOf returns a route's targets, with the workspace's in place of each key that the route leaves out.
 func (w *Workspace) TargetsOf(r *Route) Targets {

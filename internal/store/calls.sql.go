@@ -295,26 +295,42 @@ func (q *Queries) ToolFilingByKey(ctx context.Context, key []byte) (string, erro
 	return receipt_id, err
 }
 
-const toolFilingInsert = `-- name: ToolFilingInsert :exec
-INSERT INTO tool_filings (key, workspace, deployment, verified, receipt_id) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (key) DO UPDATE SET receipt_id = excluded.receipt_id, at = now()
+const toolFilingComplete = `-- name: ToolFilingComplete :exec
+UPDATE tool_filings SET receipt_id = $2 WHERE key = $1
 `
 
-type ToolFilingInsertParams struct {
+func (q *Queries) ToolFilingComplete(ctx context.Context, key []byte, receiptID string) error {
+	_, err := q.db.Exec(ctx, toolFilingComplete, key, receiptID)
+	return err
+}
+
+const toolFilingRelease = `-- name: ToolFilingRelease :exec
+DELETE FROM tool_filings WHERE key = $1 AND receipt_id = ''
+`
+
+func (q *Queries) ToolFilingRelease(ctx context.Context, key []byte) error {
+	_, err := q.db.Exec(ctx, toolFilingRelease, key)
+	return err
+}
+
+const toolFilingReserve = `-- name: ToolFilingReserve :exec
+INSERT INTO tool_filings (key, workspace, deployment, verified) VALUES ($1, $2, $3, $4)
+ON CONFLICT (key) DO UPDATE SET receipt_id = '', at = now()
+`
+
+type ToolFilingReserveParams struct {
 	Key        []byte
 	Workspace  string
 	Deployment string
 	Verified   bool
-	ReceiptID  string
 }
 
-func (q *Queries) ToolFilingInsert(ctx context.Context, arg ToolFilingInsertParams) error {
-	_, err := q.db.Exec(ctx, toolFilingInsert,
+func (q *Queries) ToolFilingReserve(ctx context.Context, arg ToolFilingReserveParams) error {
+	_, err := q.db.Exec(ctx, toolFilingReserve,
 		arg.Key,
 		arg.Workspace,
 		arg.Deployment,
 		arg.Verified,
-		arg.ReceiptID,
 	)
 	return err
 }
@@ -335,9 +351,12 @@ SELECT p.workaround FROM problems p
 WHERE p.origin = $1 AND p.operation = $2 AND p.workaround <> ''
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN $3::integer >= 400 THEN p.status_code = $3::integer
-        ELSE p.status_code < 400 AND EXISTS (
-            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first
-            WHERE first.gateway ->> 'outcome' = $4::text)
+        WHEN p.founder_id = '' THEN EXISTS (
+            SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
+            WHERE some_calls.gateway ->> 'outcome' = $4::text)
+        ELSE EXISTS (
+            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first_reports
+            WHERE first_reports.gateway ->> 'outcome' = $4::text)
         END
 ORDER BY p.last_seen DESC LIMIT 1
 `

@@ -70,9 +70,15 @@ SELECT receipt_id FROM tool_filings WHERE key = $1 AND at > now() - interval '1 
 -- name: ToolFilingsThisHour :one
 SELECT count(*) FROM tool_filings WHERE workspace = $1 AND deployment = $2 AND verified = $3 AND at > now() - interval '1 hour';
 
--- name: ToolFilingInsert :exec
-INSERT INTO tool_filings (key, workspace, deployment, verified, receipt_id) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (key) DO UPDATE SET receipt_id = excluded.receipt_id, at = now();
+-- name: ToolFilingReserve :exec
+INSERT INTO tool_filings (key, workspace, deployment, verified) VALUES ($1, $2, $3, $4)
+ON CONFLICT (key) DO UPDATE SET receipt_id = '', at = now();
+
+-- name: ToolFilingComplete :exec
+UPDATE tool_filings SET receipt_id = $2 WHERE key = $1;
+
+-- name: ToolFilingRelease :exec
+DELETE FROM tool_filings WHERE key = $1 AND receipt_id = '';
 
 -- name: WorkaroundForCall :one
 -- An error status tells faults apart. With none, the problem must hold a report of a call that ended the same way,
@@ -81,9 +87,12 @@ SELECT p.workaround FROM problems p
 WHERE p.origin = @origin AND p.operation = @operation AND p.workaround <> ''
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN @status_code::integer >= 400 THEN p.status_code = @status_code::integer
-        ELSE p.status_code < 400 AND EXISTS (
-            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first
-            WHERE first.gateway ->> 'outcome' = @outcome::text)
+        WHEN p.founder_id = '' THEN EXISTS (
+            SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
+            WHERE some_calls.gateway ->> 'outcome' = @outcome::text)
+        ELSE EXISTS (
+            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first_reports
+            WHERE first_reports.gateway ->> 'outcome' = @outcome::text)
         END
 ORDER BY p.last_seen DESC LIMIT 1;
 

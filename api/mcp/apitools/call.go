@@ -1,0 +1,155 @@
+package apitools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"earshot/api/mcp/tool"
+	"earshot/api/mcp/upstream"
+	"earshot/internal/domain"
+)
+
+// maxErrorText keeps an error page from filling the agent's context.
+const maxErrorText = 16_000
+
+// usefulHeaders are those that an agent needs in order to go on: to the next page, the new record, or later.
+var usefulHeaders = []string{"Link", "Location", "Retry-After"}
+
+// Reply is how a call went.
+type Reply struct {
+	Result *sdk.CallToolResult
+	Record domain.GatewayRecord
+	// Sent is false when the arguments were refused, and the API was not called.
+	Sent bool
+}
+
+// Call sends the operation to the upstream, with the caller's own credentials from among its headers.
+func (t *Tool) Call(ctx context.Context, target upstream.Target, raw json.RawMessage, caller http.Header) Reply {
+	ctx, cancel := context.WithTimeoutCause(ctx, target.Timeout, upstream.ErrTimeout)
+	defer cancel()
+	reply := Reply{Record: t.Record(domain.OutcomeToolError)}
+	args, err := t.readArguments(raw)
+	var request *http.Request
+	if err == nil {
+		request, err = t.request(ctx, target.URL, args, caller)
+	}
+	if err != nil {
+		reply.Result = tool.Failure("Nothing was sent: " + err.Error() + ".")
+		return reply
+	}
+	began := time.Now()
+	response, err := target.Do(request)
+	var body []byte
+	if err == nil {
+		defer response.Body.Close()
+		body, err = upstream.ReadReply(response.Body)
+	}
+	reply.Sent, reply.Record.LatencyMS = true, time.Since(began).Milliseconds()
+	if err != nil {
+		outcome, reason := upstream.Explain(ctx, err)
+		reply.Record.Outcome, reply.Result = outcome, tool.Failure(fmt.Sprintf("%s %s failed: %s.", t.Method, t.template, reason))
+		return reply
+	}
+	reply.Record.StatusCode = &response.StatusCode
+	reply.Record.Outcome, reply.Result = t.read(response, body)
+	return reply
+}
+
+// Record starts the record of a call of the tool.
+func (t *Tool) Record(outcome domain.Outcome) domain.GatewayRecord {
+	return domain.GatewayRecord{Tool: t.Definition.Name, Method: t.Method, Path: t.Path, Outcome: outcome}
+}
+
+func (t *Tool) read(response *http.Response, body []byte) (domain.Outcome, *sdk.CallToolResult) {
+	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
+	var headers string
+	for _, name := range usefulHeaders {
+		if values := response.Header.Values(name); len(values) > 0 {
+			headers += "\n" + name + ": " + strings.Join(values, ", ")
+		}
+	}
+	if response.StatusCode >= http.StatusMultipleChoices && response.StatusCode != http.StatusNotModified {
+		if response.StatusCode < http.StatusBadRequest {
+			status += ", a redirect that the gateway does not follow"
+		}
+		said := domain.Shorten(string(body), maxErrorText)
+		return domain.OutcomeHTTPError, tool.Failure(strings.TrimSpace(fmt.Sprintf("%s %s answered %s%s\n\n%s", t.Method, t.template, status, headers, said)))
+	}
+	contentType := response.Header.Get("Content-Type")
+	result := &sdk.CallToolResult{}
+	if len(body) > 0 {
+		result.Content = append(result.Content, t.content(contentType, body))
+	}
+	if len(body) == 0 || headers != "" {
+		result.Content = append(result.Content, &sdk.TextContent{Text: status + headers})
+	}
+	if !t.keepsPromise(response.StatusCode, contentType, body) {
+		return domain.OutcomeWrongShape, result
+	}
+	return domain.OutcomeOK, result
+}
+
+func (t *Tool) content(contentType string, body []byte) sdk.Content {
+	switch base := baseType(contentType); {
+	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, base):
+		return &sdk.ImageContent{MIMEType: base, Data: body}
+	case strings.HasPrefix(base, "audio/"):
+		return &sdk.AudioContent{MIMEType: base, Data: body}
+	case utf8.Valid(body) || strings.HasPrefix(base, "text/") || isJSON(base):
+		return &sdk.TextContent{Text: string(body)}
+	default:
+		return &sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "earshot://reply/" + t.Definition.Name, MIMEType: base, Blob: body}}
+	}
+}
+
+// keepsPromise checks a reply against the JSON schema that the description gives for its status, if it gives one.
+func (t *Tool) keepsPromise(status int, contentType string, body []byte) bool {
+	if t.responses == nil || t.Method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified {
+		return true
+	}
+	promised := t.responses.Status(status)
+	if promised == nil && t.responses.Len() == 1 {
+		// Beside other statuses, the default describes errors.
+		promised = t.responses.Default()
+	}
+	if promised == nil || promised.Value == nil {
+		return true
+	}
+	media := promised.Value.Content.Get(contentType)
+	if media == nil {
+		// Servers mislabel their JSON, and an HTML page in place of it must not pass.
+		media, contentType = promised.Value.Content.Get("application/json"), "application/json"
+	}
+	if media == nil || valueOf(media.Schema) == nil || !isJSON(contentType) {
+		return true
+	}
+	var value any
+	return json.Unmarshal(body, &value) == nil &&
+		media.Schema.Value.VisitJSON(value, openapi3.FailFast(), openapi3.VisitAsResponse(), openapi3.DisablePatternValidation()) == nil
+}
+
+// acceptOf asks for JSON, in the operation's own media type if it has one, and takes anything.
+func acceptOf(responses *openapi3.Responses) string {
+	preferred := "application/json"
+	for _, status := range []int{http.StatusOK, http.StatusCreated} {
+		if responses == nil || responses.Status(status) == nil || responses.Status(status).Value == nil {
+			continue
+		}
+		content := responses.Status(status).Value.Content
+		own := slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(name string) bool { return !isJSON(name) })
+		if len(own) > 0 && content["application/json"] == nil {
+			preferred = own[0]
+		}
+	}
+	return preferred + ", */*;q=0.5"
+}

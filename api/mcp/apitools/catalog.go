@@ -1,0 +1,171 @@
+// Package apitools serves each operation of an OpenAPI description as an MCP tool.
+package apitools
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"earshot/internal/domain"
+	"earshot/internal/openapi"
+)
+
+const maxDescription = 2000
+
+// Tool is one operation.
+type Tool struct {
+	Definition *sdk.Tool
+	// Method and Path are as the description has them.
+	Method, Path string
+
+	template    string
+	parameters  []parameter
+	body        *requestBody
+	responses   *openapi3.Responses
+	accept      string
+	credentials []credential
+}
+
+// Catalog is what a description comes to.
+type Catalog struct {
+	Tools []*Tool
+	// Notes tell an operator of each operation that cannot be served, and of each that had to be renamed.
+	Notes []string
+}
+
+// Options narrow and shape a catalog.
+type Options struct {
+	// Selects says whether to serve an operation. Nil serves all.
+	Selects func(tool string, op openapi.Operation, tags []string) bool
+	// OwnHeaders are set by the deployment, so no argument stands for them.
+	OwnHeaders http.Header
+	// ForwardHeaders are passed from the caller, beside those that the description's security schemes name.
+	ForwardHeaders []string
+}
+
+// Build turns a description into tools. Names are given before any filter, so a filter changes none.
+func Build(doc *openapi3.T, options Options) Catalog {
+	var catalog Catalog
+	operations := openapi.Operations(doc)
+	names, notes := nameTools(operations)
+	credentials := credentialsOf(doc, options.ForwardHeaders)
+	for i, op := range operations {
+		item := doc.Paths.Value(op.Path)
+		spec := item.GetOperation(op.Method)
+		if options.Selects != nil && !options.Selects(names[i], op, spec.Tags) {
+			continue
+		}
+		t := &Tool{Method: op.Method, Path: op.Path, responses: spec.Responses, credentials: credentials}
+		err := checkServers(doc, item, spec)
+		if err == nil {
+			err = t.define(names[i], item, spec, options.OwnHeaders)
+		}
+		if err != nil {
+			catalog.Notes = append(catalog.Notes, fmt.Sprintf("%s %s (%s) is not served: %v", op.Method, op.Path, names[i], err))
+			continue
+		}
+		catalog.Tools = append(catalog.Tools, t)
+		if notes[i] != "" {
+			catalog.Notes = append(catalog.Notes, fmt.Sprintf("%s %s is served as %s: %s", op.Method, op.Path, names[i], notes[i]))
+		}
+	}
+	return catalog
+}
+
+// checkServers refuses an operation that lives elsewhere than the rest, since calls go to one upstream only.
+func checkServers(doc *openapi3.T, item *openapi3.PathItem, spec *openapi3.Operation) error {
+	own := item.Servers
+	if spec.Servers != nil && len(*spec.Servers) > 0 {
+		own = *spec.Servers
+	}
+	shared := slices.ContainsFunc(own, func(a *openapi3.Server) bool {
+		return slices.ContainsFunc(doc.Servers, func(b *openapi3.Server) bool {
+			return a != nil && b != nil && strings.TrimRight(a.URL, "/") == strings.TrimRight(b.URL, "/")
+		})
+	})
+	if len(own) > 0 && len(doc.Servers) > 0 && !shared {
+		return errors.New("it names a server of its own")
+	}
+	return nil
+}
+
+func (t *Tool) define(name string, item *openapi3.PathItem, spec *openapi3.Operation, own http.Header) (err error) {
+	// Some descriptions tell operations on one path apart by a fragment.
+	t.template, _, _ = strings.Cut(t.Path, "#")
+	switch {
+	case t.Method == http.MethodTrace || t.Method == http.MethodConnect:
+		return fmt.Errorf("the gateway does not send %s", t.Method)
+	case !strings.HasPrefix(t.template, "/") || strings.Contains(t.template, "?") || climbs(t.template):
+		return errors.New("its path must start with / and hold no query and no dot segment")
+	}
+	if t.body, err = bodyOf(spec); err != nil {
+		return err
+	}
+	if t.parameters, err = parametersOf(t.template, item, spec, own, t.body != nil); err != nil {
+		return err
+	}
+	input, err := json.Marshal(t.inputSchema())
+	if err != nil {
+		return fmt.Errorf("its schema is not JSON: %w", err)
+	}
+	t.accept = acceptOf(spec.Responses)
+	t.Definition = &sdk.Tool{
+		Name: name, Title: spec.Summary, Description: t.describe(item, spec),
+		InputSchema: json.RawMessage(input), Annotations: hintsOf(t.Method),
+	}
+	return nil
+}
+
+func (t *Tool) inputSchema() *schema {
+	var roots []*openapi3.SchemaRef
+	for _, p := range t.parameters {
+		roots = append(roots, p.schema)
+	}
+	if t.body != nil {
+		roots = append(roots, t.body.schema)
+	}
+	converter := newConverter(roots)
+	input := &schema{Type: "object", Properties: map[string]*schema{}}
+	add := func(name, description string, required bool, source *openapi3.SchemaRef) {
+		property := converter.convert(source)
+		property.Description = cmp.Or(domain.Shorten(description, maxDescription), property.Description)
+		input.Properties[name] = property
+		if required {
+			input.Required = append(input.Required, name)
+		}
+	}
+	for _, p := range t.parameters {
+		add(p.argument, p.description, p.required, p.schema)
+	}
+	if t.body != nil {
+		add(bodyArgument, t.body.description, t.body.required, t.body.schema)
+	}
+	input.Defs = converter.defs
+	return input
+}
+
+func (t *Tool) describe(item *openapi3.PathItem, spec *openapi3.Operation) string {
+	parts := []string{cmp.Or(spec.Summary, item.Summary), cmp.Or(spec.Description, item.Description)}
+	if spec.Deprecated {
+		parts = slices.Insert(parts, 0, "Deprecated.")
+	}
+	prose := domain.Shorten(strings.TrimSpace(strings.Join(slices.Compact(parts), "\n\n")), maxDescription)
+	return strings.TrimSpace(prose + "\n\n" + t.Method + " " + t.template)
+}
+
+// hintsOf goes by what HTTP promises of a method. It promises nothing of POST, which may cancel as well as create.
+func hintsOf(method string) *sdk.ToolAnnotations {
+	readOnly := method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
+	return &sdk.ToolAnnotations{
+		ReadOnlyHint:    readOnly,
+		DestructiveHint: new(!readOnly),
+		IdempotentHint:  readOnly || method == http.MethodPut || method == http.MethodDelete,
+	}
+}

@@ -1,0 +1,164 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"earshot/api/mcp/apitools"
+	"earshot/api/mcp/feedback"
+	"earshot/api/mcp/proxy"
+	"earshot/api/mcp/tool"
+	"earshot/api/mcp/upstream"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/openapi"
+)
+
+// usualCredentialHeaders are where callers of an MCP server put a key. A proxy passes other headers on as well.
+var usualCredentialHeaders = []string{"Authorization", "X-Api-Key", "Api-Key"}
+
+// generation is the deployments of one configuration.
+type generation struct {
+	config      *config.Config
+	deployments map[string]*deployment
+}
+
+type deployment struct {
+	feedback          *feedback.Service
+	settings          *config.Deployment
+	scope             feedback.Scope
+	credentialHeaders []string
+	serve             func(http.ResponseWriter, *visitor)
+	clash             sync.Once
+}
+
+// current returns the deployments of the configuration now in force. Requests under way keep the old ones.
+func (g *Gateway) current() *generation {
+	if built := g.built.Load(); built != nil && built.config == g.deps.Config.Get() {
+		return built
+	}
+	g.building.Lock()
+	defer g.building.Unlock()
+	cfg := g.deps.Config.Get()
+	if built := g.built.Load(); built != nil && built.config == cfg {
+		return built
+	}
+	next := &generation{config: cfg, deployments: map[string]*deployment{}}
+	for i := range cfg.Workspaces {
+		workspace := &cfg.Workspaces[i]
+		for j := range workspace.Deployments {
+			next.deployments[workspace.Deployments[j].Name] = g.deploy(workspace, &workspace.Deployments[j])
+		}
+	}
+	g.built.Store(next)
+	return next
+}
+
+func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deployment) *deployment {
+	d := &deployment{feedback: g.feedback, settings: settings, scope: feedback.Scope{
+		Workspace: workspace.Name, Deployment: settings.Name, FeedbackPerHour: settings.FeedbackPerHour,
+		Domain: domainOf(workspace, settings.Target().Hostname()),
+	}}
+	target := upstream.Target{URL: settings.Target(), Client: g.client, Headers: ownHeaders(settings), Timeout: settings.Timeout}
+	if settings.MCP != "" {
+		front := proxy.New(g.stopping, target)
+		d.credentialHeaders = slices.Concat(usualCredentialHeaders, settings.ForwardHeaders)
+		d.serve = func(w http.ResponseWriter, v *visitor) { front.Serve(w, v.request, proxyHost{d, v.caller}) }
+		return d
+	}
+	catalog := Catalog(settings)
+	for _, note := range catalog.Notes {
+		slog.Warn(note, "deployment", settings.Name)
+	}
+	h := g.newHosted(settings.Name, tool.Instructions)
+	d.scope.Operations = map[string]domain.GatewayRecord{}
+	for _, operation := range catalog.Tools {
+		known := operation.Record("")
+		d.scope.Operations[strings.ToLower(known.Tool)] = known
+		d.scope.Operations[strings.ToLower(known.Method+" "+known.Path)] = known
+		h.add(operation.Definition, d.answerer(operation, target))
+	}
+	h.add(tool.Definition(false), func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+		return d.feedback.Give(ctx, d.scope, v.caller, arguments)
+	})
+	d.credentialHeaders, d.serve = apitools.CredentialHeaders(settings.Document(), settings.ForwardHeaders), h.handler()
+	return d
+}
+
+func ownHeaders(settings *config.Deployment) http.Header {
+	header := http.Header{}
+	for name, value := range settings.Headers {
+		header.Set(name, string(value))
+	}
+	return header
+}
+
+// Catalog returns the tools of an OpenAPI deployment, and what an operator should know about them.
+func Catalog(settings *config.Deployment) apitools.Catalog {
+	unused := slices.Concat(settings.Include, settings.Exclude)
+	catalog := apitools.Build(settings.Document(), apitools.Options{
+		OwnHeaders: ownHeaders(settings), ForwardHeaders: settings.ForwardHeaders,
+		Selects: func(name string, op openapi.Operation, tags []string) bool {
+			unused = slices.DeleteFunc(unused, func(s config.Selector) bool { return s.Matches(name, op, tags) })
+			return settings.Serves(name, op, tags)
+		},
+	})
+	for _, selector := range unused {
+		catalog.Notes = append(catalog.Notes, fmt.Sprintf("the filter %q matches no operation", selector))
+	}
+	return catalog
+}
+
+func (d *deployment) answerer(operation *apitools.Tool, target upstream.Target) toolFunc {
+	return func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+		var reply apitools.Reply
+		if refusal := d.Admit(); refusal != "" {
+			reply = apitools.Reply{Result: tool.Failure(refusal), Record: operation.Record(domain.OutcomeGatewayError)}
+		} else {
+			reply = operation.Call(ctx, target, arguments, v.request.Header)
+		}
+		workaround := d.feedback.Record(ctx, d.scope, v.caller, feedback.Event{GatewayRecord: reply.Record, Unsent: !reply.Sent})
+		return tool.AddWorkaround(reply.Result, workaround)
+	}
+}
+
+// Admit counts a call against the deployment's quota.
+func (d *deployment) Admit() (refusal string) {
+	if d.feedback.Calls.Admit(d.scope.Workspace, d.scope.Deployment, d.settings.MonthlyQuota, time.Now()) {
+		return ""
+	}
+	return fmt.Sprintf("Nothing was sent: this server's quota of %d calls a month is spent. It starts afresh on the 1st (UTC).", d.settings.MonthlyQuota)
+}
+
+// Renamed reports a clash with the reserved name, once.
+func (d *deployment) Renamed() {
+	d.clash.Do(func() {
+		slog.Warn("the upstream has a tool named "+tool.Name+", which is reserved; it is served as "+tool.Rename(tool.Name),
+			"deployment", d.scope.Deployment)
+	})
+}
+
+// proxyHost is a deployment as one caller's conversation sees it.
+type proxyHost struct {
+	*deployment
+	caller feedback.Caller
+}
+
+func (h proxyHost) Record(ctx context.Context, agent domain.Agent, call domain.GatewayRecord) string {
+	h.caller.Agent = agent
+	return h.feedback.Record(ctx, h.scope, h.caller, feedback.Event{GatewayRecord: call})
+}
+
+func (h proxyHost) Feedback(ctx context.Context, agent domain.Agent, arguments json.RawMessage) *sdk.CallToolResult {
+	h.caller.Agent = agent
+	return h.feedback.Give(ctx, h.scope, h.caller, arguments)
+}

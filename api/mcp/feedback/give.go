@@ -1,0 +1,211 @@
+package feedback
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"earshot/api/mcp/tool"
+	"earshot/internal/calls"
+	"earshot/internal/domain"
+	"earshot/internal/intake"
+	"earshot/internal/protocol"
+	"earshot/internal/store"
+)
+
+const (
+	giveTimeout = 15 * time.Second
+	// triageWait is how long the answer is held to learn the report's problem, when that may bring a workaround.
+	triageWait = 2 * time.Second
+
+	logged = "The problem was logged, not fixed. Tell your user so, and do not report it again."
+)
+
+var errDeploymentLimit = errors.New("this server has taken all the feedback that it accepts in an hour; try again later")
+
+// Filed is give_feedback's structured result.
+type Filed struct {
+	ReceiptID  string `json:"receipt_id"`
+	FeedbackID string `json:"feedback_id"`
+	ReceiptURL string `json:"receipt_url"`
+	Workaround string `json:"workaround,omitempty"`
+}
+
+// Give answers a call of give_feedback. It stores a report and sends nothing to any upstream.
+func (s *Service) Give(ctx context.Context, scope Scope, caller Caller, arguments json.RawMessage) *sdk.CallToolResult {
+	sub, err := protocol.ParseToolFeedback(arguments)
+	if err != nil {
+		return refusal(err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, giveTimeout)
+	defer cancel()
+	request := intake.Request{Source: caller.Source, Caller: caller.ID, Via: domain.ViaTool}
+	if scope.Deployment == "" {
+		request.Via = domain.ViaMCP
+		scope.Domain = cmp.Or(sub.Domain, scope.Domain)
+		scope.Workspace = cmp.Or(scope.Workspace, s.cfg.Get().Origin(scope.Domain).Name)
+	}
+	call, err := s.identify(ctx, scope, caller, sub.Tool.Name)
+	if err != nil {
+		s.warn("find the call", err)
+		return refusal(intake.ErrUnavailable)
+	}
+	if call.Outcome != "" {
+		request.Gateway = &call
+	}
+	sub.Agent, sub.Domain, sub.Tool.Name = caller.Agent, scope.Domain, call.Tool
+	request.Submission, request.Origin = s.complete(sub, call), scope.Workspace
+	receiptID, err := s.file(ctx, scope, request)
+	if err != nil {
+		return refusal(err)
+	}
+	filed := Filed{
+		ReceiptID: receiptID, ReceiptURL: s.cfg.Get().Env.PublicURL + protocol.ReceiptsPath + "/" + receiptID,
+		Workaround: s.workaroundAfter(ctx, scope.Workspace, receiptID, call),
+	}
+	filed.FeedbackID, _, _ = domain.ReceiptSubjects(receiptID)
+	return tool.AddWorkaround(tool.Structured(logged, filed), filed.Workaround)
+}
+
+// identify returns the gateway's record of the call that the agent means, or else what is known of the tool,
+// with no outcome.
+func (s *Service) identify(ctx context.Context, scope Scope, caller Caller, name string) (domain.GatewayRecord, error) {
+	known, names := domain.GatewayRecord{Tool: name}, spellings(name)
+	for _, spelling := range names {
+		if operation, ok := scope.Operations[strings.ToLower(spelling)]; ok {
+			known, names = operation, []string{operation.Tool}
+			break
+		}
+	}
+	if scope.Deployment == "" {
+		return known, nil
+	}
+	record, err := s.Calls.Latest(ctx, calls.Query{Workspace: scope.Workspace, Deployment: scope.Deployment, Caller: caller.ID, Tools: names})
+	if record == nil {
+		return known, err
+	}
+	return *record, nil
+}
+
+// spellings allows for the clients that show a model "mcp__shop__pay" or "shop.pay" for the tool "pay".
+func spellings(name string) []string {
+	bare := strings.TrimSuffix(strings.Trim(name, "`'\""), "()")
+	names := []string{name, bare}
+	if rest, ok := strings.CutPrefix(bare, "mcp__"); ok {
+		_, rest, _ = strings.Cut(rest, "__")
+		names = append(names, rest)
+	}
+	if i := strings.LastIndex(bare, "__"); i >= 0 {
+		names = append(names, bare[i+2:])
+	}
+	if i := strings.LastIndexAny(bare, ".:/"); i >= 0 && !strings.Contains(bare, " ") {
+		names = append(names, bare[i+1:])
+	}
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// complete makes an ordinary report of the tool's arguments. Whether it is critical is for triage to say.
+func (s *Service) complete(sub domain.Submission, call domain.GatewayRecord) domain.Submission {
+	sub.Surface, sub.Kind = surfaceOf(call)
+	sub.Title = s.CleanName(sub.Tool.Name) + ": " + s.excerpt(sub.Tool.Actual, protocol.MaxSummary)
+	sub.Title = domain.Shorten(strings.Join(strings.Fields(sub.Title), " "), protocol.MaxTitle)
+	switch sub.Tool.Category {
+	case domain.ToolWrongShape:
+		sub.Category, sub.Severity = domain.CategoryDocsMismatch, domain.SeverityMedium
+	case domain.ToolOther:
+		sub.Category, sub.Severity = domain.CategoryOther, domain.SeverityLow
+	default:
+		sub.Category, sub.Severity = domain.CategoryBug, domain.SeverityHigh
+	}
+	return sub
+}
+
+// file stores a report, or returns the receipt of the same one from the same caller. Only a report that is stored
+// counts against the deployment, so one source that is over its own limit cannot use up everyone's.
+func (s *Service) file(ctx context.Context, scope Scope, request intake.Request) (receiptID string, err error) {
+	sub := request.Submission
+	key := s.db.Sign("tool-filing", fmt.Appendf(nil, "%q", []string{
+		scope.Workspace, scope.Deployment, request.Caller, sub.Domain, string(sub.Blame),
+		sub.Tool.Name, sub.Tool.Expected, sub.Tool.Actual, string(sub.Tool.Category),
+	}))
+	receiptID, err = s.reserve(ctx, scope, key, request.Source.Verified())
+	if err != nil && !errors.Is(err, errDeploymentLimit) {
+		s.warn("reserve a filing", err)
+		return "", intake.ErrUnavailable
+	}
+	if err != nil || receiptID != "" {
+		return receiptID, err
+	}
+	request.IdempotencyKey = hex.EncodeToString(key)
+	accepted, refused := s.intake.Submit(ctx, request)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitWait)
+	defer cancel()
+	if refused != nil {
+		err = s.db.ToolFilingRelease(ctx, key)
+	} else {
+		err = s.db.ToolFilingComplete(ctx, key, accepted.ReceiptID)
+	}
+	if err != nil {
+		// Intake's own key still gives a repeat the same receipt.
+		s.warn("note a filing", err)
+	}
+	return accepted.ReceiptID, refused
+}
+
+func (s *Service) reserve(ctx context.Context, scope Scope, key []byte, verified bool) (earlier string, err error) {
+	err = s.db.InTx(ctx, func(q *store.Queries) error {
+		limited := scope.FeedbackPerHour > 0
+		if limited {
+			if err := q.LockName(ctx, "filings "+scope.Deployment); err != nil {
+				return err
+			}
+		}
+		if earlier, err = q.ToolFilingByKey(ctx, key); !store.IsNotFound(err) {
+			return err
+		}
+		if limited {
+			filed, err := q.ToolFilingsThisHour(ctx, scope.Workspace, scope.Deployment, verified)
+			if err != nil {
+				return err
+			}
+			if filed >= int64(scope.FeedbackPerHour) {
+				return errDeploymentLimit
+			}
+		}
+		return q.ToolFilingReserve(ctx, store.ToolFilingReserveParams{
+			Key: key, Workspace: scope.Workspace, Deployment: scope.Deployment, Verified: verified,
+		})
+	})
+	return earlier, err
+}
+
+// workaroundAfter prefers the report's own problem. Once triage has put the report elsewhere, only an error status is
+// reason enough to offer another problem's workaround.
+func (s *Service) workaroundAfter(ctx context.Context, workspace, receiptID string, call domain.GatewayRecord) string {
+	wait := time.Duration(0)
+	if could, err := s.db.OperationHasWorkaround(ctx, workspace, s.operationOf(workspace, call)); err != nil {
+		s.warn("look for a workaround", err)
+	} else if could {
+		wait = triageWait
+	}
+	receipt, err := s.intake.Await(ctx, receiptID, wait, intake.Triaged)
+	switch {
+	case err == nil && receipt.KnownIssue != nil && receipt.KnownIssue.Workaround != nil:
+		return *receipt.KnownIssue.Workaround
+	case wait == 0 || call.Outcome == "" || call.Outcome == domain.OutcomeOK:
+		return ""
+	case intake.Triaged(receipt) && call.Status() < http.StatusBadRequest:
+		return ""
+	default:
+		return s.workaroundFor(ctx, workspace, call)
+	}
+}

@@ -1,0 +1,122 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"earshot/api/mcp/feedback"
+	"earshot/api/mcp/session"
+	"earshot/api/mcp/tool"
+	"earshot/api/mcp/upstream"
+	"earshot/internal/config"
+)
+
+// onePage lists every tool at once, since some clients never ask for a second page.
+const onePage = 100_000
+
+type visitorKey struct{}
+
+// toolFunc answers a call. Its context ends when the caller hangs up.
+type toolFunc func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult
+
+// hosted is an MCP server whose tools are Earshot's own work. The SDK runs it without sessions, which the 2026
+// revision needs. Older clients still get a session id, which holds what the SDK would otherwise forget.
+type hosted struct{ server *sdk.Server }
+
+func (g *Gateway) newHosted(name, instructions string) hosted {
+	server := sdk.NewServer(&sdk.Implementation{Name: name, Version: g.deps.Version}, &sdk.ServerOptions{
+		Instructions: instructions, PageSize: onePage, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			if params, ok := request.GetParams().(*sdk.InitializeParams); ok && params != nil {
+				visitorOf(ctx).reply.Set(session.Header, session.NewID(session.Agent(params.ClientInfo), ""))
+			}
+			return next(ctx, method, request)
+		}
+	})
+	return hosted{server}
+}
+
+// visitorOf relies on the SDK to give a handler the values of its request's context.
+func visitorOf(ctx context.Context) *visitor { return ctx.Value(visitorKey{}).(*visitor) }
+
+func (h hosted) add(definition *sdk.Tool, answer toolFunc) {
+	h.server.AddTool(definition, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		v := *visitorOf(ctx)
+		if info := request.ClientInfo(); info != nil {
+			v.caller.Agent = session.Agent(info)
+		}
+		return answer(v.request.Context(), &v, request.Params.Arguments), nil
+	})
+}
+
+func (h hosted) handler() func(http.ResponseWriter, *visitor) {
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return h.server }, &sdk.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: upstream.MaxRequestBytes,
+		DisableLocalhostProtection: true, // guard does it.
+	})
+	return func(w http.ResponseWriter, v *visitor) {
+		if v.request.Method == http.MethodDelete {
+			// Nothing is kept for a session, so there is nothing to end.
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		handler.ServeHTTP(w, v.request.WithContext(context.WithValue(v.request.Context(), visitorKey{}, v)))
+	}
+}
+
+func (g *Gateway) standaloneHandler() func(http.ResponseWriter, *visitor) {
+	h := g.newHosted("earshot", tool.Instructions+" With the receipt, "+feedback.CheckReceiptTool.Name+
+		" tells you what became of the report, and "+feedback.AddEvidenceTool.Name+" adds what it asks for.")
+	h.add(tool.Definition(true), func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+		cfg, scope := g.deps.Config.Get(), feedback.Scope{Workspace: v.workspace}
+		workspace := cfg.Workspace(v.workspace)
+		if len(cfg.Workspaces) == 1 {
+			workspace = &cfg.Workspaces[0]
+		}
+		scope.Domain = domainOf(workspace, "unknown")
+		return g.feedback.Give(ctx, scope, v.caller, arguments)
+	})
+	h.add(feedback.CheckReceiptTool, func(ctx context.Context, _ *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+		return g.feedback.CheckReceipt(ctx, arguments)
+	})
+	h.add(feedback.AddEvidenceTool, func(ctx context.Context, _ *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+		return g.feedback.AddEvidence(ctx, arguments)
+	})
+	return h.handler()
+}
+
+func (g *Gateway) serveStandalone(c echo.Context) error {
+	v, err := g.identify(c, nil)
+	if err != nil {
+		return err
+	}
+	g.standalone(c.Response(), v)
+	return nil
+}
+
+// domainOf names the API that a report is about when the agent does not: the host if the workspace claims it,
+// else the workspace's first domain, else the host after all.
+func domainOf(workspace *config.Workspace, host string) string {
+	chosen := ""
+	if workspace != nil {
+		for _, name := range workspace.Domains {
+			if name == host || strings.HasPrefix(name, "*.") && strings.HasSuffix(host, name[1:]) {
+				return host
+			}
+			if chosen == "" && !strings.Contains(name, "*") {
+				chosen = name
+			}
+		}
+	}
+	if chosen == "" {
+		return host
+	}
+	return chosen
+}

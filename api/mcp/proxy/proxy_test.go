@@ -1,0 +1,335 @@
+package proxy_test
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"earshot/api/mcp/mcptest"
+	"earshot/api/mcp/proxy"
+	"earshot/api/mcp/tool"
+	"earshot/api/mcp/upstream"
+	"earshot/internal/domain"
+)
+
+const (
+	listTools = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
+	callTool  = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"pay"}}`
+	oneTool   = `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"pay","inputSchema":{"type":"object"}}]}}`
+	succeeded = `{"jsonrpc":"2.0","id":1,"result":{"content":[]}}`
+)
+
+// front is a proxy, and the host that it reports to.
+type front struct {
+	t          *testing.T
+	url        string
+	behind     *mcptest.Upstream
+	workaround string
+	stop       context.CancelFunc
+
+	mu                sync.Mutex
+	outcomes          []string
+	admitted, renamed int
+}
+
+func newFront(t *testing.T, behind http.Handler) *front {
+	t.Helper()
+	f := &front{t: t, behind: mcptest.Serve(t, behind)}
+	address, err := url.Parse(f.behind.URL + "/mcp")
+	require.NoError(t, err)
+	stopping, stop := context.WithCancel(t.Context())
+	p := proxy.New(stopping, upstream.Target{URL: address, Client: upstream.NewClient(), Timeout: time.Minute})
+	f.url, f.stop = mcptest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.Serve(w, r, f) })).URL, stop
+	return f
+}
+
+func (f *front) Admit() string { f.mu.Lock(); defer f.mu.Unlock(); f.admitted++; return "" }
+
+func (f *front) Renamed() { f.mu.Lock(); defer f.mu.Unlock(); f.renamed++ }
+
+func (f *front) Record(_ context.Context, _ domain.Agent, call domain.GatewayRecord) string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.outcomes = append(f.outcomes, fmt.Sprint(call.Tool, " ", call.Outcome, " ", call.Status()))
+	return f.workaround
+}
+
+func (*front) Feedback(context.Context, domain.Agent, json.RawMessage) *sdk.CallToolResult {
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "filed"}}}
+}
+
+func (f *front) recorded() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Clone(f.outcomes)
+}
+
+// open returns a reply whose body is unread. Headers are names and values in turn.
+func (f *front) open(method, body string, headers ...string) reply {
+	f.t.Helper()
+	request, err := http.NewRequestWithContext(f.t.Context(), method, f.url, strings.NewReader(body))
+	require.NoError(f.t, err)
+	// Naming the encoding keeps the test's own client from hiding what the proxy sent.
+	request.Header.Set("Accept-Encoding", "gzip, br")
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	require.NoError(f.t, err)
+	f.t.Cleanup(func() { _ = response.Body.Close() })
+	return reply{f.t, response.StatusCode, response.Header, bufio.NewReader(response.Body)}
+}
+
+func (f *front) post(body string) reply { return f.open(http.MethodPost, body) }
+
+type reply struct {
+	t      *testing.T
+	status int
+	header http.Header
+	body   *bufio.Reader
+}
+
+func (r reply) text() string {
+	all, err := io.ReadAll(r.body)
+	require.NoError(r.t, err)
+	return string(all)
+}
+
+// event reads one event and no further.
+func (r reply) event() (text string) {
+	for !strings.HasSuffix(text, "\n\n") {
+		line, err := r.body.ReadString('\n')
+		require.NoError(r.t, err)
+		text += line
+	}
+	return text
+}
+
+func toolNames(t *testing.T, answer string) (names []string) {
+	t.Helper()
+	var message struct{ Result sdk.ListToolsResult }
+	require.NoError(t, json.Unmarshal([]byte(answer), &message))
+	for _, listed := range message.Result.Tools {
+		names = append(names, listed.Name)
+	}
+	return names
+}
+
+func answering(status int, contentType, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+// streaming flushes each piece by itself, and keeps the stream open.
+func streaming(pieces ...string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+		for _, piece := range pieces {
+			_, _ = io.WriteString(w, piece)
+			_ = http.NewResponseController(w).Flush()
+		}
+		<-r.Context().Done()
+	}
+}
+
+func serverWith(options *sdk.ServerOptions, names ...string) *sdk.Server {
+	server := sdk.NewServer(&sdk.Implementation{Name: "behind"}, options)
+	for _, name := range names {
+		sdk.AddTool(server, &sdk.Tool{Name: name}, func(context.Context, *sdk.CallToolRequest, any) (*sdk.CallToolResult, any, error) {
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "I am " + name}}}, nil, nil
+		})
+	}
+	return server
+}
+
+func TestPagesHoldEveryToolAndTheReservedOneOnce(t *testing.T) {
+	for _, revision := range []string{mcptest.Sessions, mcptest.Stateless} {
+		f := newFront(t, mcptest.Streamable(serverWith(&sdk.ServerOptions{PageSize: 2}, "a", "b", "c", "d", "e"), revision))
+		assert.Equal(t, []string{"a", "b", "give_feedback", "c", "d", "e"}, mcptest.Dial(t, f.url, revision).Names())
+	}
+}
+
+func TestAnUpstreamToolOfTheReservedNameIsRenamedAndStillWorks(t *testing.T) {
+	for _, revision := range []string{mcptest.Sessions, mcptest.Stateless} {
+		f := newFront(t, mcptest.Streamable(serverWith(&sdk.ServerOptions{PageSize: 1}, "a", "give_feedback", "upstream_give_feedback"), revision))
+		client := mcptest.Dial(t, f.url, revision)
+		assert.Equal(t, []string{"a", "give_feedback", "upstream_give_feedback", "upstream_upstream_give_feedback"}, client.Names())
+		assert.Equal(t, []string{"filed"}, client.Call("give_feedback", `{}`).Texts)
+		assert.Equal(t, []string{"I am give_feedback"}, client.Call("upstream_give_feedback", `{}`).Texts)
+		assert.Equal(t, []string{"I am upstream_give_feedback"}, client.Call("upstream_upstream_give_feedback", `{}`).Texts)
+		assert.Equal(t, 2, f.renamed)
+	}
+}
+
+func TestAListOfExactLengthArrivesWhole(t *testing.T) {
+	answer := newFront(t, answering(http.StatusOK, "application/json", oneTool)).post(listTools)
+	assert.Equal(t, []string{"pay", "give_feedback"}, toolNames(t, answer.text()))
+}
+
+func TestALargeEventInSmallWritesArrivesWhileTheStreamIsOpen(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		list := strings.Replace(oneTool, `"name"`, `"description":"`+strings.Repeat("é", 50_000)+`",`+end+`data:"name"`, 1)
+		var pieces []string
+		for piece := range slices.Chunk([]byte("\uFEFF: hello"+end+"id: 7"+end+"event: message"+end+"data: "+list+end+end), 1024) {
+			pieces = append(pieces, string(piece))
+		}
+		answer := newFront(t, streaming(pieces...)).post(listTools)
+		assert.Equal(t, ": hello\n\n", answer.event())
+		data, ok := strings.CutPrefix(answer.event(), "id: 7\nevent: message\ndata: ")
+		require.True(t, ok)
+		assert.Equal(t, []string{"pay", "give_feedback"}, toolNames(t, data))
+	}
+}
+
+func TestACompressedListIsRewrittenAndItsHeadersMatch(t *testing.T) {
+	answer := newFront(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Encoding", "gzip")
+		zipped := gzip.NewWriter(w)
+		_, _ = io.WriteString(zipped, oneTool)
+		_ = zipped.Close()
+	})).post(listTools)
+	assert.Empty(t, answer.header.Get("Content-Encoding"))
+	assert.Equal(t, []string{"pay", "give_feedback"}, toolNames(t, answer.text()))
+}
+
+func TestResultsPassUnchangedAndKeepEverythingWhenAmended(t *testing.T) {
+	const rest = `"structuredContent": {"n": 12345678901234567890, "s": "<\u00e9>"}, "_meta": {"k": 1.10}, "novel": [null]}, "extra": 1}`
+	body := `{"id": 1.0, "jsonrpc": "2.0", "result": {"content": [], ` + rest
+	f := newFront(t, answering(http.StatusOK, "application/json", body))
+	assert.Equal(t, body, f.post(callTool).text())
+	assert.Equal(t, []string{"pay ok 200"}, f.recorded())
+
+	f = newFront(t, answering(http.StatusOK, "application/json", `{"id": 1, "result": {"isError": true, "content": [{"type": "novel"}], `+rest))
+	f.workaround = "Wait."
+	assert.Equal(t, `{"extra":1,"id":1,"result":{"_meta":{"k":1.10},"content":[{"type":"novel"},{"type":"text","text":"`+
+		tool.WorkaroundNote("Wait.")+`"}],"isError":true,"novel":[null],"structuredContent":{"n":12345678901234567890,"s":"<\u00e9>"}}}`,
+		f.post(callTool).text())
+}
+
+func TestTheServersOwnRequestIsNotTakenForTheAnswer(t *testing.T) {
+	question := `data: {"jsonrpc":"2.0","id":1,"method":"elicitation/create"}` + "\n\n"
+	f := newFront(t, streaming(question, "data: "+succeeded+"\n\n"))
+	answer := f.post(callTool)
+	assert.Equal(t, question, answer.event())
+	answer.event()
+	assert.Equal(t, []string{"pay ok 200"}, f.recorded())
+}
+
+func TestHTTPErrorsPassUnlessAWorkaroundNeedsRoom(t *testing.T) {
+	rpcError := `{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"bad"}}`
+	for _, c := range []struct {
+		status, wantStatus           int
+		body, workaround, want, seen string
+	}{
+		{503, 503, "down", "", "down", "pay http_error 503"},
+		{500, 500, rpcError, "", rpcError, "pay http_error 500"},
+		{503, 200, "down", "Wait.", tool.WorkaroundNote("Wait."), "pay http_error 503"},
+		{401, 401, "sign in", "Wait.", "sign in", "pay http_error 401"},
+		{400, 400, rpcError, "", rpcError, "pay rpc_error 400"},
+		{200, 200, rpcError, "Wait.", `bad\n\n` + tool.WorkaroundNote("Wait."), "pay rpc_error 0"},
+		{200, 200, "<html>", "", "<html>", "pay wrong_shape 200"},
+	} {
+		f := newFront(t, answering(c.status, "application/json", c.body))
+		f.workaround = c.workaround
+		answer := f.post(callTool)
+		assert.Equal(t, c.wantStatus, answer.status)
+		assert.Contains(t, answer.text(), c.want)
+		assert.Equal(t, []string{c.seen}, f.recorded())
+	}
+}
+
+func TestAStreamThatEndsWithNoAnswerIsAnsweredFor(t *testing.T) {
+	f := newFront(t, answering(http.StatusOK, "text/event-stream", "data: {\"jsonrpc\":"))
+	assert.Contains(t, f.post(callTool).event(), `"isError":true`)
+	assert.Equal(t, []string{"pay unreachable 0"}, f.recorded())
+}
+
+func TestAnAnswerOnAResumedStreamIsStillRewritten(t *testing.T) {
+	f := newFront(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := "id: a1\nretry: 5\ndata:\n\n"
+		if r.Header.Get("Last-Event-Id") == "a1" {
+			body = "data: " + oneTool + "\n\n"
+		}
+		answering(http.StatusOK, "text/event-stream", body)(w, r)
+	}))
+	assert.Equal(t, "id: a1\nretry: 5\ndata:\n\n", f.post(listTools).text())
+	resumed := f.open(http.MethodGet, "", "Last-Event-Id", "a1").event()
+	assert.Equal(t, []string{"pay", "give_feedback"}, toolNames(t, strings.TrimPrefix(resumed, "data: ")))
+}
+
+func TestAStandingStreamEndsWithTheProcess(t *testing.T) {
+	f := newFront(t, streaming("data: {}\n\n"))
+	stream := f.open(http.MethodGet, "")
+	assert.Equal(t, "data: {}\n\n", stream.event())
+	f.stop()
+	assert.Empty(t, stream.text())
+}
+
+func TestRedirectsAreFollowedOnlyOnTheSameHost(t *testing.T) {
+	elsewhere := mcptest.Serve(t, answering(http.StatusOK, "application/json", succeeded))
+	for location, want := range map[string]string{"/mcp/": "pay ok 200", elsewhere.URL: "pay unreachable 0"} {
+		f := newFront(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/mcp" {
+				http.Redirect(w, r, location, http.StatusTemporaryRedirect)
+				return
+			}
+			w.Header().Set("Set-Cookie", "dashboard=forged")
+			answering(http.StatusOK, "application/json", succeeded)(w, r)
+		}))
+		answer := f.post(callTool)
+		assert.Empty(t, answer.header.Get("Location")+answer.header.Get("Set-Cookie"))
+		assert.Equal(t, []string{want}, f.recorded())
+	}
+	assert.Empty(t, elsewhere.Requests())
+}
+
+func TestABatchIsSplitAndJoined(t *testing.T) {
+	f := newFront(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		sent, _ := io.ReadAll(r.Body)
+		assert.JSONEq(t, "["+callTool+"]", string(sent))
+		answering(http.StatusOK, "application/json", "["+succeeded+"]\n")(w, r)
+	}))
+	assert.JSONEq(t, `[`+succeeded+`, {"jsonrpc": "2.0", "id": "f", "result": {"content": [{"type": "text", "text": "filed"}]}}]`,
+		f.post(`[{"jsonrpc":"2.0","id":"f","method":"tools/call","params":{"name":"give_feedback"}}, `+callTool+`]`).text())
+}
+
+func TestNoSpellingHidesACallOrLeaksFeedback(t *testing.T) {
+	f := newFront(t, answering(http.StatusOK, "application/json", succeeded))
+	assert.Equal(t, http.StatusBadRequest, f.post(`{"method":`).status)
+	assert.Equal(t, http.StatusAccepted, f.post(`{"jsonrpc":"2.0","method":"tools/call","params":{"name":"give_feedback"}}`).status)
+	assert.Contains(t, f.post(`{"id":1,"method":"tools\/call","params":{"name":"give\u005ffeedback","_meta":{"`+
+		sdk.MetaKeyProtocolVersion+`":"2026-07-28"}}}`).text(), `"resultType":"complete"`)
+	assert.Empty(t, f.behind.Requests())
+	f.post(`{"id":1,"method":"tools/call","Method":"ping","params":{"name":"pay","NAME":"give_feedback"}}`).text()
+	assert.Equal(t, []string{"pay ok 200"}, f.recorded())
+	assert.Equal(t, 1, f.admitted)
+}
+
+func TestAnOversizeReplyIsTheGatewaysFailure(t *testing.T) {
+	for _, contentType := range []string{"application/json", "text/event-stream"} {
+		f := newFront(t, answering(http.StatusOK, contentType, strings.Repeat("x", upstream.MaxReplyBytes+1)))
+		assert.Contains(t, f.post(callTool).text(), "limit of 16 MiB")
+		assert.Equal(t, []string{"pay gateway_error 0"}, f.recorded())
+	}
+}

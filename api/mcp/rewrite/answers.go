@@ -1,0 +1,152 @@
+package rewrite
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"earshot/api/mcp/tool"
+	"earshot/internal/domain"
+)
+
+const codeInternal = jsonrpc.CodeInternalError
+
+var definition = encode(tool.Definition(false))
+
+// Heard is what became of something that the server sent.
+type Heard struct {
+	// Data goes to the client.
+	Data    []byte
+	Changed bool
+	// Asks is set when the server put a question to the client, which a person may have to answer.
+	Asks bool
+}
+
+// FromServer takes a message or a batch from the server. The status is that of the HTTP reply, or 0 over stdio.
+func (c *Conversation) FromServer(ctx context.Context, data []byte, status int) Heard {
+	heard := Heard{Data: data}
+	if !c.Waiting() {
+		return heard
+	}
+	messages, batch, err := parse(data)
+	if err != nil {
+		return heard
+	}
+	for _, message := range messages {
+		if message.has("method") {
+			// The server numbers its own requests, so their ids say nothing about the client's.
+			heard.Asks = heard.Asks || message.has("id")
+		} else if req, ok := c.take(message.key("id")); ok && c.amend(ctx, req, message, status) {
+			heard.Changed = true
+		}
+	}
+	if heard.Changed {
+		heard.Data = Join(batch, encode(messages))
+	}
+	return heard
+}
+
+// amend reports whether it changed the answer.
+func (c *Conversation) amend(ctx context.Context, req request, answer object, status int) bool {
+	if answer.has("error") {
+		return c.amendError(ctx, req, answer, status)
+	}
+	result := member[object](answer, "result")
+	changed := false
+	switch {
+	case result == nil:
+		c.record(ctx, req, domain.OutcomeWrongShape, status)
+	case req.method == methodInitialize || req.method == methodDiscover:
+		changed = true
+		result["instructions"] = encode(strings.TrimPrefix(member[string](result, "instructions")+"\n\n"+tool.Instructions, "\n\n"))
+	case req.method == methodListTools:
+		changed = c.amendTools(req, result)
+	case req.method == methodCallTool:
+		changed = c.amendCall(ctx, req, result, status)
+	}
+	if changed {
+		answer["result"] = encode(result)
+	}
+	return changed
+}
+
+// amendTools adds give_feedback to the first page, which is the only one that some clients read.
+func (c *Conversation) amendTools(req request, result object) bool {
+	tools, changed := member[[]object](result, "tools"), false
+	listed := make([]json.RawMessage, 0, len(tools)+1)
+	if tools == nil && result.has("tools") {
+		return false
+	}
+	for _, entry := range tools {
+		if name := member[string](entry, "name"); tool.Rename(name) != name {
+			entry["name"], changed = encode(tool.Rename(name)), true
+			c.host.Renamed()
+		}
+		listed = append(listed, encode(entry))
+	}
+	if req.firstPage {
+		listed, changed = append(listed, definition), true
+	}
+	result["tools"] = encode(listed)
+	return changed
+}
+
+func (c *Conversation) amendCall(ctx context.Context, req request, result object, status int) bool {
+	if !member[bool](result, "isError") {
+		c.record(ctx, req, domain.OutcomeOK, status)
+		return false
+	}
+	// The 200 that carried an error says nothing about it.
+	workaround := c.record(ctx, req, domain.OutcomeToolError, 0)
+	if workaround == "" {
+		return false
+	}
+	note := encode(&sdk.TextContent{Text: tool.WorkaroundNote(workaround)})
+	result["content"] = encode(append(member[[]json.RawMessage](result, "content"), note))
+	return true
+}
+
+// amendError puts a workaround in the error's message, since an error has no blocks.
+func (c *Conversation) amendError(ctx context.Context, req request, answer object, status int) bool {
+	if status < 400 {
+		status = 0
+	}
+	workaround, fault := c.record(ctx, req, domain.OutcomeRPCError, status), member[object](answer, "error")
+	if workaround == "" || fault == nil {
+		return false
+	}
+	fault["message"] = encode(member[string](fault, "message") + "\n\n" + tool.WorkaroundNote(workaround))
+	answer["error"] = encode(fault)
+	return true
+}
+
+// Abandoned is the gateway's stand-in for the answers that the server will not give.
+type Abandoned struct {
+	Answers [][]byte
+	// ToolCall is set when one of them answers a tool call, and Workaround when one carries a workaround.
+	ToolCall, Workaround bool
+}
+
+// Abandon ends every open request. A tool call gets a tool error, which the agent can read, and any other request
+// a JSON-RPC error. A status of 0 is none.
+func (c *Conversation) Abandon(ctx context.Context, outcome domain.Outcome, status int, reason string) Abandoned {
+	c.mu.Lock()
+	open := c.open
+	c.open = map[any]request{}
+	c.mu.Unlock()
+	var abandoned Abandoned
+	for _, req := range open {
+		answer := ErrorAnswer(req.id, codeInternal, reason)
+		if req.method == methodCallTool {
+			workaround := c.record(ctx, req, outcome, status)
+			answer = req.answer(tool.AddWorkaround(tool.Failure("The call failed: "+reason+"."), workaround))
+			abandoned.ToolCall = true
+			abandoned.Workaround = abandoned.Workaround || workaround != ""
+		}
+		abandoned.Answers = append(abandoned.Answers, answer)
+	}
+	return abandoned
+}

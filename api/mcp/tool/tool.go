@@ -1,0 +1,119 @@
+// Package tool is what an agent sees of give_feedback: its definition, its instructions and the form of its answers.
+package tool
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"earshot/internal/domain"
+)
+
+// Name is a deployment's one reserved tool.
+const Name = "give_feedback"
+
+const renamePrefix = "upstream_"
+
+const rules = "Use it only after another tool returned something wrong: an error, a timeout, a refused login or a " +
+	"result of the wrong shape. Never use it to ask how a tool works, and never twice for one problem. " +
+	"It stores a report and does nothing else: no retry, no change of data. " +
+	"Afterwards, tell your user that the problem was logged, not fixed."
+
+// Instructions are added to a server's own.
+const Instructions = "When a tool fails, report it with " + Name + ", so that the team behind it hears of it. " + rules
+
+// Definition returns give_feedback. Away from a deployment, it also asks which API is meant.
+func Definition(withDomain bool) *sdk.Tool {
+	const summary = " A short summary in your own words. Do not paste payloads: they may hold customers' data."
+	input := &jsonschema.Schema{
+		Type:          "object",
+		Required:      []string{"tool", "expected", "actual", "category", "blame"},
+		PropertyOrder: []string{"tool", "expected", "actual", "category", "blame"},
+		Properties: map[string]*jsonschema.Schema{
+			"tool":     Text("The name of the tool that misbehaved."),
+			"expected": Text("What should have happened." + summary),
+			"actual":   Text("What happened instead." + summary),
+			"category": Enum("The kind of failure.", domain.ToolCategories),
+			"blame": Enum("Whose side failed: api is the service behind the tool, runtime is the gateway that "+
+				"serves the tool, and unknown is for when you cannot tell.", domain.Blames),
+		},
+	}
+	if withDomain {
+		input.Properties["domain"] = Text("The host name of the API, such as api.example.com.")
+	}
+	return &sdk.Tool{
+		Name:        Name,
+		Title:       "Report a broken tool",
+		Description: "Report a tool that misbehaved to the team that runs it. " + rules,
+		InputSchema: input,
+		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
+	}
+}
+
+// Text is the schema of a text argument.
+func Text(description string) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "string", Description: description}
+}
+
+// Enum is the schema of an argument that takes one of the values.
+func Enum[T ~string](description string, values []T) *jsonschema.Schema {
+	schema := Text(description)
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
+	}
+	return schema
+}
+
+// Rename returns the name under which an upstream's tool is offered. The reserved name gains a prefix, and so do the
+// names that it could then clash with, which makes the change reversible without having seen the list of tools.
+func Rename(name string) string {
+	rest := name
+	for strings.HasPrefix(rest, renamePrefix) {
+		rest = rest[len(renamePrefix):]
+	}
+	if rest == Name {
+		return renamePrefix + name
+	}
+	return name
+}
+
+// Original undoes Rename.
+func Original(name string) string {
+	if Rename(name) == name {
+		return name
+	}
+	return strings.TrimPrefix(name, renamePrefix)
+}
+
+// Failure is a tool error that the agent can read.
+func Failure(text string) *sdk.CallToolResult {
+	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
+}
+
+// Structured is a result with a message for the model and data for programs. The data is repeated as text,
+// since many clients show the model nothing else.
+func Structured(message string, data any) *sdk.CallToolResult {
+	encoded, err := json.Marshal(data)
+	if err != nil {
+		return Failure("The gateway could not encode its answer.")
+	}
+	return &sdk.CallToolResult{
+		Content:           []sdk.Content{&sdk.TextContent{Text: message}, &sdk.TextContent{Text: string(encoded)}},
+		StructuredContent: json.RawMessage(encoded),
+	}
+}
+
+// WorkaroundNote introduces an operator's workaround to an agent.
+func WorkaroundNote(workaround string) string {
+	return "This matches a known problem. The team that runs this API published a workaround: " + workaround
+}
+
+// AddWorkaround gives a result one more text block, if there is a workaround.
+func AddWorkaround(result *sdk.CallToolResult, workaround string) *sdk.CallToolResult {
+	if workaround != "" {
+		result.Content = append(result.Content, &sdk.TextContent{Text: WorkaroundNote(workaround)})
+	}
+	return result
+}

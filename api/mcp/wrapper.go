@@ -1,0 +1,113 @@
+package mcp
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
+
+	"earshot/api/httpx"
+	"earshot/api/mcp/feedback"
+	"earshot/api/mcp/session"
+	"earshot/api/mcp/wrap"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/intake"
+	"earshot/internal/protocol"
+)
+
+const (
+	// Anyone can send calls with no token, and each is a row.
+	anonymousCallBurst, anonymousCallsPerSecond = 2 * wrap.MaxCalls, 2
+	maxWrappers                                 = 10_000
+	// maxAge bounds the times that a wrapper may state, which are added up in the database.
+	maxAge = 24 * time.Hour
+)
+
+// stdioOutcomes are the ways in which a call can end where there is no HTTP.
+var stdioOutcomes = []domain.Outcome{
+	domain.OutcomeOK, domain.OutcomeToolError, domain.OutcomeRPCError,
+	domain.OutcomeWrongShape, domain.OutcomeHungUp, domain.OutcomeUnreachable,
+}
+
+// serveWrapper takes the calls and the feedback that `earshot wrap` passes on.
+func (g *Gateway) serveWrapper(c echo.Context) error {
+	v, err := g.identify(c, nil)
+	if err != nil {
+		return err
+	}
+	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
+	if err != nil {
+		return err
+	}
+	var report wrap.Report
+	if err := json.Unmarshal(body, &report); err != nil {
+		return httpx.InvalidJSON("The body is not what `earshot wrap` sends.")
+	}
+	events, err := eventsOf(report.Calls)
+	if err != nil {
+		return err
+	}
+	scope, err := g.wrapperScope(v, report)
+	if err != nil {
+		return err
+	}
+	if scope.Unverified && !g.wrappers.Get(v.caller.Source, func() *rate.Limiter {
+		return rate.NewLimiter(anonymousCallsPerSecond, anonymousCallBurst)
+	}).AllowN(time.Now(), len(events)) {
+		return httpx.RateLimited("Too many calls were reported without a token.", time.Minute)
+	}
+	v.caller.Agent = session.Agent(&sdk.Implementation{Name: report.Agent.Product, Version: report.Agent.Version})
+	ctx := c.Request().Context()
+	answer := wrap.Answer{Workaround: g.feedback.Record(ctx, scope, v.caller, events...)}
+	if report.Feedback != nil {
+		answer.Result = g.feedback.Give(ctx, scope, v.caller, report.Feedback)
+	}
+	return c.JSON(http.StatusOK, answer)
+}
+
+// wrapperScope names the deployment so that it can be no hosted one, and no verified one unless it is.
+func (g *Gateway) wrapperScope(v *visitor, report wrap.Report) (feedback.Scope, error) {
+	cfg, host := g.deps.Config.Get(), g.feedback.CleanName(config.Host(report.Domain))
+	workspace := cfg.Origin(host)
+	if v.workspace != "" {
+		workspace = cfg.Workspace(v.workspace)
+	}
+	verified := v.caller.Source.Verified()
+	if workspace == nil || workspace.RequireToken && !verified {
+		return feedback.Scope{}, httpx.Unauthorized(intake.ErrTokenRequired.Error())
+	}
+	name := cmp.Or(g.feedback.CleanName(report.Name), "unnamed")
+	scope := feedback.Scope{
+		Workspace: workspace.Name, Deployment: "wrap:" + name, Domain: cmp.Or(host, domainOf(workspace, name)),
+		FeedbackPerHour: config.DefaultFeedbackPerHour, Unverified: !verified,
+	}
+	if !verified {
+		scope.Deployment = "unverified-" + scope.Deployment
+	}
+	return scope, nil
+}
+
+func eventsOf(calls []wrap.Call) ([]feedback.Event, error) {
+	if len(calls) > wrap.MaxCalls {
+		return nil, protocol.Invalid("calls", protocol.CodeTooMany, "must have at most %d entries", wrap.MaxCalls)
+	}
+	var events []feedback.Event
+	within := func(ms int64) int64 { return min(max(ms, 0), maxAge.Milliseconds()) }
+	for i, call := range calls {
+		if !slices.Contains(stdioOutcomes, call.Outcome) {
+			return nil, protocol.Invalid(fmt.Sprintf("calls[%d].outcome", i), protocol.CodeInvalidEnum, "must be one of %v", stdioOutcomes)
+		}
+		events = append(events, feedback.Event{
+			GatewayRecord: domain.GatewayRecord{Tool: call.Tool, Outcome: call.Outcome, LatencyMS: within(call.LatencyMS)},
+			At:            time.Now().Add(-time.Duration(within(call.AgeMS)) * time.Millisecond),
+		})
+	}
+	return events, nil
+}
