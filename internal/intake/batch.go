@@ -18,8 +18,9 @@ import (
 )
 
 // A process that freezes in a batch would otherwise keep its sources' budgets locked against every other process.
+// And a plan that was made while there were few idempotency keys would go on scanning them all.
 var batchTx = pgx.TxOptions{
-	BeginQuery: fmt.Sprintf("BEGIN; SET LOCAL idle_in_transaction_session_timeout = %d", StoreTimeout.Milliseconds()),
+	BeginQuery: fmt.Sprintf("BEGIN; SET LOCAL enable_seqscan = off; SET LOCAL idle_in_transaction_session_timeout = %d", StoreTimeout.Milliseconds()),
 }
 
 // store runs a batch's transaction and returns the outcome of each entry.

@@ -128,13 +128,15 @@ func (q *Queries) PruneIntake(ctx context.Context, budgetsBefore time.Time, most
 }
 
 const readObservationReceipts = `-- name: ReadObservationReceipts :many
-SELECT asked.place::integer AS place, o.source, o.triaged_at, o.problem_id,
-       coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-       p.workaround, p.fixed_in, b.opened_at, b.submissions
-FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place)
-JOIN observations o ON o.id = asked.id
-LEFT JOIN problems p ON p.id = o.problem_id
-LEFT JOIN budgets b ON b.source = o.source
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.problem_status, found.resolution, found.workaround, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+    SELECT o.source, o.triaged_at, o.problem_id,
+           coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+           p.workaround, p.fixed_in, b.opened_at, b.submissions
+    FROM observations o
+    LEFT JOIN problems p ON p.id = o.problem_id
+    LEFT JOIN budgets b ON b.source = o.source
+    WHERE o.id = asked.id LIMIT 1
+) found
 `
 
 type ReadObservationReceiptsRow struct {
@@ -182,15 +184,16 @@ func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]
 }
 
 const readReportReceipts = `-- name: ReadReportReceipts :many
-SELECT asked.place::integer AS place, r.source, r.triaged_at, r.problem_id, r.score,
-       coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
-       r.rejected_at, r.rejection_reason, r.evidence_request,
-       p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-       p.workaround, p.fixed_in, b.opened_at, b.submissions
-FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place)
-JOIN reports r ON r.id = asked.id
-LEFT JOIN problems p ON p.id = r.problem_id
-LEFT JOIN budgets b ON b.source = r.source
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.founder_id, found.problem_status, found.resolution, found.workaround, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+    SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
+           r.rejected_at, r.rejection_reason, r.evidence_request,
+           p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+           p.workaround, p.fixed_in, b.opened_at, b.submissions
+    FROM reports r
+    LEFT JOIN problems p ON p.id = r.problem_id
+    LEFT JOIN budgets b ON b.source = r.source
+    WHERE r.id = asked.id LIMIT 1
+) found
 `
 
 type ReadReportReceiptsRow struct {
@@ -212,7 +215,8 @@ type ReadReportReceiptsRow struct {
 	Submissions     *int32
 }
 
-// Place counts from 1 in the given ids.
+// Place counts from 1 in the given ids. The limit keeps each lookup a keyed one: as a plain join, a plan that
+// was made while the tables were small would go on scanning them as they grow.
 func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadReportReceiptsRow, error) {
 	rows, err := q.db.Query(ctx, readReportReceipts, ids)
 	if err != nil {

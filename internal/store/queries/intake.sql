@@ -45,25 +45,29 @@ SELECT workspace, coalesce(body->'evidence', '[]')::jsonb AS evidence FROM repor
 UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || @evidence::jsonb) WHERE id = @id;
 
 -- name: ReadReportReceipts :many
--- Place counts from 1 in the given ids.
-SELECT asked.place::integer AS place, r.source, r.triaged_at, r.problem_id, r.score,
-       coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
-       r.rejected_at, r.rejection_reason, r.evidence_request,
-       p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-       p.workaround, p.fixed_in, b.opened_at, b.submissions
-FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place)
-JOIN reports r ON r.id = asked.id
-LEFT JOIN problems p ON p.id = r.problem_id
-LEFT JOIN budgets b ON b.source = r.source;
+-- Place counts from 1 in the given ids. The limit keeps each lookup a keyed one: as a plain join, a plan that
+-- was made while the tables were small would go on scanning them as they grow.
+SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+    SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
+           r.rejected_at, r.rejection_reason, r.evidence_request,
+           p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+           p.workaround, p.fixed_in, b.opened_at, b.submissions
+    FROM reports r
+    LEFT JOIN problems p ON p.id = r.problem_id
+    LEFT JOIN budgets b ON b.source = r.source
+    WHERE r.id = asked.id LIMIT 1
+) found;
 
 -- name: ReadObservationReceipts :many
-SELECT asked.place::integer AS place, o.source, o.triaged_at, o.problem_id,
-       coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-       p.workaround, p.fixed_in, b.opened_at, b.submissions
-FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place)
-JOIN observations o ON o.id = asked.id
-LEFT JOIN problems p ON p.id = o.problem_id
-LEFT JOIN budgets b ON b.source = o.source;
+SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+    SELECT o.source, o.triaged_at, o.problem_id,
+           coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+           p.workaround, p.fixed_in, b.opened_at, b.submissions
+    FROM observations o
+    LEFT JOIN problems p ON p.id = o.problem_id
+    LEFT JOIN budgets b ON b.source = o.source
+    WHERE o.id = asked.id LIMIT 1
+) found;
 
 -- name: PruneIntake :one
 -- It skips locked rows, so that it can neither wait for a batch nor deadlock with one.
