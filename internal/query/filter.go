@@ -216,9 +216,9 @@ func (f *Filter) words() []string {
 	})
 }
 
-// patterns returns the words for ILIKE. They hold no wildcard, as those are punctuation.
+// patterns returns the words, in lower case, for LIKE. They hold no wildcard, as those are punctuation.
 func (f *Filter) patterns() []string {
-	return convert(f.words(), func(word string) string { return "%" + word + "%" })
+	return convert(f.words(), func(word string) string { return "%" + strings.ToLower(word) + "%" })
 }
 
 // soughtIDs returns the report or the problem whose id was pasted into the search. A receipt names its report.

@@ -61,7 +61,7 @@ type Problem struct {
 
 const (
 	// A resolved problem is not held, whatever its deliveries last said.
-	isHeld = `p.id IS NOT NULL AND p.status <> 'resolved' AND p.id IN (SELECT subject_id FROM deliveries WHERE state = 'held')`
+	isHeld = `p.id IS NOT NULL AND p.status <> 'resolved' AND EXISTS (SELECT FROM deliveries WHERE subject_id = p.id AND state = 'held')`
 
 	// The inner query picks the page, so that the lookups in deliveries run for its rows alone.
 	selectProblems = `
@@ -158,8 +158,8 @@ func (w *where) addProblemWindow(f *Filter) {
 	if !f.From.IsZero() && !f.To.IsZero() {
 		// A problem that spans the window may have been silent during it.
 		w.args["to"] = f.To
-		w.add(`p.first_seen >= ? OR p.last_seen <= @to OR p.id IN (
-			SELECT problem_id FROM problem_hours WHERE hour > ?::timestamptz - interval '1 hour' AND hour <= @to)`, f.From)
+		w.add(`p.first_seen >= ? OR p.last_seen <= @to OR EXISTS (
+			SELECT FROM problem_hours WHERE problem_id = p.id AND hour > ?::timestamptz - interval '1 hour' AND hour <= @to)`, f.From)
 	}
 }
 
@@ -169,7 +169,7 @@ func (w *where) addProblemSearch(f *Filter, workspaces []string) {
 		return
 	}
 	w.args["words"], w.args["workspaces"] = strings.Join(f.words(), " "), workspaces
-	w.add(fmt.Sprintf(`@words <> '' AND p.title || ' ' || p.operation ILIKE ALL (?) OR p.id IN (
+	w.add(fmt.Sprintf(`@words <> '' AND lower(p.title || ' ' || p.operation) LIKE ALL (?) OR p.id IN (
 		SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM report_words
 		WHERE words @@ plainto_tsquery('simple', @words) AND ('*' = ANY (@workspaces) OR workspace = ANY (@workspaces))
 		LIMIT %d)`, searchedReports), f.patterns())

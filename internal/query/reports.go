@@ -78,7 +78,7 @@ func (s *Service) Reports(ctx context.Context, p auth.Principal, f Filter) (Page
 	triaged := reportConditions(&f, workspaces)
 	untriaged := triaged.clone()
 	if reportID, problemID := f.soughtIDs(); f.Q != "" && reportID == "" && problemID == "" {
-		untriaged.add(`cardinality(?::text[]) > 0 AND concat_ws(' ', r.title, r.operation, r.body->>'summary') ILIKE ALL (?)`, f.patterns())
+		untriaged.add(`cardinality(?::text[]) > 0 AND lower(concat_ws(' ', r.title, r.operation, r.body->>'summary')) LIKE ALL (?)`, f.patterns())
 		if err := s.narrowBySearch(ctx, triaged, &f); err != nil {
 			return Page[Report]{}, err
 		}
@@ -160,8 +160,14 @@ func (s *Service) narrowByProblem(ctx context.Context, w *where, f *Filter, work
 		ownStatus = `SELECT id FROM reports WHERE (status <> '' OR rejected_at IS NOT NULL)
 			AND coalesce(nullif(status, ''), 'resolved') = ANY (@statuses) UNION ALL `
 	}
-	_, err := s.narrow(ctx, w, ownStatus+`SELECT r.id FROM problems p,
+	narrowed, err := s.narrow(ctx, w, ownStatus+`SELECT r.id FROM problems p,
 		LATERAL (SELECT id FROM reports WHERE problem_id = p.id OFFSET 0) r WHERE `+problems.String(), problems)
+	if !narrowed && len(f.Status) > 0 {
+		// Implied by the status itself, but tested against a hash before the join, so that a flood of
+		// reports with another status is passed without a lookup for each. The limit keeps the hash in memory.
+		w.add(`r.status <> '' OR r.rejected_at IS NOT NULL OR r.problem_id NOT IN (
+			SELECT id FROM problems WHERE status <> ALL (?) ORDER BY last_seen DESC LIMIT 10000)`, f.statuses())
+	}
 	return err
 }
 
