@@ -7,7 +7,9 @@
 CREATE TABLE installation (
     workspace text PRIMARY KEY DEFAULT '*' CONSTRAINT installation_is_one CHECK (workspace = '*'),
     -- Keys markers and hashes. It lives here so that they survive a restore.
-    secret    bytea NOT NULL DEFAULT sha256((gen_random_uuid()::text || gen_random_uuid()::text || gen_random_uuid()::text)::bytea)
+    secret    bytea NOT NULL DEFAULT sha256((gen_random_uuid()::text || gen_random_uuid()::text || gen_random_uuid()::text)::bytea),
+    -- What predates a restore may have been published after its backup was made.
+    restored_at timestamptz NOT NULL DEFAULT 'epoch'
 );
 INSERT INTO installation DEFAULT VALUES;
 

@@ -55,6 +55,8 @@ CREATE TABLE deliveries (
     storm_id      text NOT NULL DEFAULT '',
 
     intent        jsonb,
+    -- The restore after which it was last searched for.
+    searched_for  timestamptz NOT NULL DEFAULT 'epoch',
     -- After a write was given up and made again: since when to look for a twin, and when to look next.
     twins_since   timestamptz,
     twins_at      timestamptz,

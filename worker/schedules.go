@@ -23,6 +23,7 @@ func (w *Worker) schedules() []schedule {
 	return []schedule{
 		{workflows.GitHubPollID, w.cfg.Get().Publishing.GitHubPoll, workflows.GitHubPoll},
 		{workflows.RepositoriesID, refreshRepositories, workflows.Repositories},
+		{workflows.RetentionID, time.Hour, workflows.Retention},
 	}
 }
 

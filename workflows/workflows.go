@@ -19,7 +19,7 @@ var steps *activities.Activities
 
 // All lists every workflow, for workers and for replaying histories.
 func All() []any {
-	return []any{Report, Observations, Problem, Digest, GitHubEvents, GitHubPoll, Repositories, Suspects}
+	return []any{Report, Observations, Problem, Digest, GitHubEvents, GitHubPoll, Repositories, Suspects, Retention}
 }
 
 // local sets up steps that touch only Postgres. They ride out a blip; past that the workflow fails,

@@ -33,6 +33,7 @@ func (*bulletinSubject) note(context.Context, domain.EventKind, string) error { 
 func (s *bulletinSubject) want(ctx context.Context, row *store.Delivery) (w want, err error) {
 	b, body := &s.bulletin, s.body
 	w = s.routed(row, b.Route, b.Workspace)
+	w.since = b.CreatedAt
 	w.content.bulletin, w.critical = &body, b.Kind != domain.BulletinSummary
 	if row.Destination == domain.Slack {
 		body.IssueURL = s.row(domain.GitHub).URL

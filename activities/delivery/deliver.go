@@ -8,6 +8,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/metrics"
 	"earshot/internal/notify"
 	"earshot/internal/publish"
 	"earshot/internal/store"
@@ -51,6 +52,7 @@ func (p *Publisher) Deliver(ctx context.Context, subjectID string, to domain.Des
 	callCtx, cancel := context.WithTimeout(ctx, StepLimit(p.cfg.Get().Publishing))
 	defer cancel()
 	a.err = a.call(callCtx, p.outlets[to])
+	metrics.Deliveries.WithLabelValues(string(to), outcomeOf(a.err)).Inc()
 	return p.withSubject(ctx, subjectID, func(r *review) error { return r.finish(ctx, a) })
 }
 
@@ -80,6 +82,9 @@ func (r *review) begin(ctx context.Context, subjectID string, to domain.Destinat
 	if s.action == create || s.action == notice {
 		row.Intent = r.intend(row, a)
 		row.Intent.At, row.Intent.GiveUpAt = r.now, until.Add(r.Publishing.Settle)
+		if err := r.searchIfRestored(ctx, row, a); err != nil {
+			return nil, err
+		}
 	}
 	a.row = *row
 	if to == domain.GitHub && s.action != search {
@@ -112,6 +117,26 @@ func (r *review) intend(row *store.Delivery, a *attempt) *domain.Intent {
 		a.notice.Items = append(a.notice.Items, publish.Item(&a.notices[i]))
 	}
 	return intent
+}
+
+// searchIfRestored turns a write into a search for it when its cause predates a restore: the
+// database that was lost may have made it already.
+func (r *review) searchIfRestored(ctx context.Context, row *store.Delivery, a *attempt) error {
+	restoredAt, err := r.q.RestoredAt(ctx)
+	if err != nil {
+		return fmt.Errorf("look for a restore: %w", err)
+	}
+	cause := a.since
+	if a.action == notice && a.alert != nil {
+		cause = a.alert.At
+	} else if a.action == notice {
+		cause = a.notices[0].At
+	}
+	if cause.Before(restoredAt) && row.SearchedFor.Before(restoredAt) {
+		a.action, row.SearchedFor = search, restoredAt
+		row.Intent.At, row.Intent.GiveUpAt = cause, r.now
+	}
+	return nil
 }
 
 func (r *review) releaseLane(ctx context.Context, row *store.Delivery) error {

@@ -65,8 +65,10 @@ func (o githubOutlet) edit(ctx context.Context, row *store.Delivery, s *step) (p
 	if err := o.checkVisibility(ctx, row, s); err != nil {
 		return place{}, err
 	}
-	body := draft(s.content)
-	change := github.Edit{Draft: &body, Overwrite: row.Overwrite}
+	change := github.Edit{Overwrite: row.Overwrite}
+	if !s.frozen {
+		change.Draft = new(draft(s.content))
+	}
 	// The state is written only when the problem's has changed. What a person did to it comes back by webhook or poll.
 	if closed := s.closing != nil; closed != row.Closed {
 		change.State = &github.State{Closed: closed}

@@ -257,6 +257,13 @@ func (r *review) restLane(ctx context.Context, a *attempt) error {
 	return nil
 }
 
+func outcomeOf(err error) string {
+	if err == nil || errors.As(err, new(visibilityChanged)) {
+		return "ok"
+	}
+	return string(classify(err).Class)
+}
+
 func classify(err error) *domain.Failure {
 	var failure *domain.Failure
 	if errors.As(err, &failure) {

@@ -19,6 +19,10 @@ type want struct {
 	target, workspace string
 	preview           bool
 	content           content
+	// since is when the subject began.
+	since time.Time
+	// frozen keeps an issue's text, which Earshot itself has since deleted under its retention policy.
+	frozen bool
 	// public is the repository's visibility as the content assumes it.
 	public bool
 

@@ -47,7 +47,7 @@ func lockProblem(ctx context.Context, r *review, id string) (subject, error) {
 // reroute applies the routes to the problem as it now stands. An emptied problem keeps its last route.
 func (s *problemSubject) reroute(ctx context.Context) error {
 	p := &s.problem
-	if p.BestID == "" && p.ObservationCount == 0 && p.Route.Reason != "" {
+	if p.BestID == "" && (p.ObservationCount == 0 || p.ExpiredReports+p.ExpiredObservations > 0) && p.Route.Reason != "" {
 		return nil
 	}
 	route, err := s.router.Route(ctx, s.q, triage.Case{
@@ -72,6 +72,7 @@ func (s *problemSubject) note(ctx context.Context, kind domain.EventKind, detail
 func (s *problemSubject) want(ctx context.Context, row *store.Delivery) (want, error) {
 	p, card := &s.problem, s.card
 	w := s.routed(row, p.Route, p.Workspace)
+	w.since = p.FirstSeen
 	w.content.card, w.critical = &card, p.Criticality > domain.NotCritical
 	w.notices = publish.Notices(p, s.news, row.Destination, row.Announced)
 	if len(s.news) > 0 {
@@ -79,6 +80,8 @@ func (s *problemSubject) want(ctx context.Context, row *store.Delivery) (want, e
 	}
 	if row.Ref != "" && row.RoutedFor != p.Workspace {
 		if w.retire = row.RoutedTo != w.target; w.retire {
+			// Earshot lets go of it, so it must keep no text that a later erasure could not reach.
+			card = publish.Withhold(card, "It was handed to another workspace.")
 			card.MovedTo, w.preview = p.Workspace, !s.outlets[row.Destination].connected()
 		} else {
 			row.RoutedFor = p.Workspace
@@ -141,12 +144,13 @@ func (s *problemSubject) wantIssue(ctx context.Context, row *store.Delivery, w *
 		return fmt.Errorf("read the repository's visibility: %w", err)
 	}
 	guarded := w.public && !p.Route.Issue.PublicText
-	if guarded {
+	if guarded && !w.retire {
 		if *w.content.card, err = publish.ForPublic(ctx, s.q, p, *w.content.card); err != nil {
 			return err
 		}
 	}
 	if row.Ref != "" {
+		w.frozen = p.ExpiredReports > 0 && !row.Overwrite && !w.retire && (p.BestID == "" || p.AcceptedAt != nil && w.content.card.Withheld != "")
 		w.closing, err = s.closing(ctx, row, w)
 		return err
 	}

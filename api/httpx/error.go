@@ -13,6 +13,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"earshot/internal/metrics"
 	"earshot/internal/protocol"
 	"earshot/internal/refusal"
 )
@@ -75,6 +76,7 @@ func HandleError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
+	metrics.Refusals.WithLabelValues(c.Path(), answer.Code).Inc()
 	header := c.Response().Header()
 	if answer.RetryAfter > 0 {
 		header.Set(echo.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(answer.RetryAfter.Seconds()))))

@@ -45,6 +45,9 @@ func accessTable() []access {
 		{"POST /resume", `{"workspace": "acme"}`, admin, false},
 		{"POST /retry", `{"workspace": "acme"}`, operator, false},
 		{"POST /sources/unblock", `{"workspace": "acme", "source": "192.0.2.1"}`, operator, false},
+		{"POST /sources/erase", `{"workspace": "acme", "source": "192.0.2.1"}`, admin, false},
+		{"POST /reports/REPORT/erase", "", admin, false},
+		{"POST /bulk/reports/erase", `{"ids": ["REPORT"]}`, admin, false},
 		{"POST /sources/block", `{"workspace": "acme", "source": "192.0.2.1"}`, operator, false},
 	}
 	for _, c := range [][2]string{
@@ -128,6 +131,9 @@ func TestEveryRouteWithEveryCaller(t *testing.T) {
 				want = http.StatusForbidden
 			}
 			try(string(role), members[role], want)
+		}
+		if strings.HasSuffix(a.target, "/erase") {
+			ids[1], _ = f.File(commandtest.Bug(resource))
 		}
 		try("root", rootToken, http.StatusOK)
 		require.Eventually(t, func() bool { return f.Count("SELECT count(*) FROM outbox WHERE job = 'request-evidence'") == 0 }, time.Minute, time.Millisecond)

@@ -12,7 +12,6 @@ import (
 	"earshot/api/githubhook"
 	"earshot/api/ops"
 	"earshot/api/slackhook"
-	"earshot/internal/auth"
 	"earshot/internal/command"
 	"earshot/internal/datadir"
 	"earshot/internal/doctor"
@@ -25,17 +24,11 @@ import (
 
 func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listener) (err error) {
 	env := s.cfg.Get().Env
-	adminToken := string(env.AdminToken)
-	if adminToken == "" {
-		if adminToken, err = datadir.AdminToken(env.DataDir); err != nil {
-			return err
-		}
-	}
 	if err := datadir.SetURL(env.DataDir, localURL(listener.Addr().String())); err != nil {
 		slog.Warn("the command line on this machine will need --url", "error", err)
 	}
 
-	tokens := auth.New(s.db, s.hub, adminToken)
+	tokens := s.tokens
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
 	agent.Register(e, submissions, tokens, s.cfg)
@@ -56,7 +49,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 		DB: s.db, Config: s.cfg, Hub: s.hub, Sessions: sessions, Queries: queries, Commands: commands,
 		Simulator: simulate.New(s.db, s.cfg, submissions, pipe), Doctor: checks,
 	})
-	link, err := sessions.FirstLink(ctx, adminToken)
+	link, err := sessions.FirstLink(ctx, s.adminToken)
 	if err != nil {
 		return err
 	}

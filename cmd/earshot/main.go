@@ -36,7 +36,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), demoCommand(), wrapCommand(), toolsCommand(), readyCommand(), versionCommand())
+	root.AddCommand(serveCommand(), demoCommand(), wrapCommand(), toolsCommand(), backupCommand(), restoreCommand(), readyCommand(), versionCommand())
 	root.AddCommand(cli.InitCommand(), cli.RoutesCommand())
 	root.AddCommand(cli.Commands(os.Getenv)...)
 	return root

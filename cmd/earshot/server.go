@@ -16,7 +16,9 @@ import (
 	"earshot/api"
 	"earshot/integrations/github"
 	"earshot/integrations/slack"
+	"earshot/internal/auth"
 	"earshot/internal/config"
+	"earshot/internal/datadir"
 	"earshot/internal/embedded/postgres"
 	"earshot/internal/notify"
 	"earshot/internal/routing"
@@ -37,6 +39,8 @@ type server struct {
 	db          *store.DB
 	hub         *notify.Hub
 	router      *routing.Router
+	adminToken  string
+	tokens      *auth.Service
 	// The clients are nil when their service is not set up.
 	slack  *slack.Client
 	github *github.Client
@@ -71,6 +75,9 @@ func (s *server) run(ctx context.Context) (err error) {
 		}
 	}
 	e := api.New(s.ready)
+	if err := s.setUpMetrics(e); err != nil {
+		return err
+	}
 	if s.role != roleWorker {
 		if err := s.setUpAPI(ctx, e, listener); err != nil {
 			return err
@@ -111,15 +118,23 @@ func (s *server) listen() (net.Listener, error) {
 func (s *server) connect(ctx context.Context) (err error) {
 	env := s.cfg.Get().Env
 	if s.databaseURL = string(env.DatabaseURL); s.databaseURL == "" {
-		if err := s.startPostgres(ctx, env.DataDir); err != nil {
+		var stop func() error
+		if s.databaseURL, stop, err = embeddedPostgres(ctx, env.DataDir, s.role != roleAll); err != nil {
 			return err
 		}
+		s.closers = append(s.closers, stop)
 	}
 	if s.db, err = s.openStore(ctx); err != nil {
 		return err
 	}
 	s.hub, s.router = notify.NewHub(s.db.Pool), routing.New(s.cfg)
 	s.background(s.hub.Run)
+	if s.adminToken = string(env.AdminToken); s.adminToken == "" && s.role != roleWorker {
+		if s.adminToken, err = datadir.AdminToken(env.DataDir); err != nil {
+			return err
+		}
+	}
+	s.tokens = auth.New(s.db, s.hub, s.adminToken)
 
 	timeout := s.cfg.Get().Publishing.Timeout
 	if env.Slack.BotToken != "" {
@@ -134,18 +149,17 @@ func (s *server) connect(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *server) startPostgres(ctx context.Context, dataDir string) error {
+// embeddedPostgres starts the data directory's cluster. With share, one that another process runs will do.
+func embeddedPostgres(ctx context.Context, dataDir string, share bool) (url string, stop func() error, err error) {
 	cluster, err := postgres.Start(ctx, dataDir)
-	if errors.Is(err, postgres.ErrInUse) && s.role != roleAll {
-		// The other role, on the same machine, runs it.
-		s.databaseURL, err = postgres.RunningURL(ctx, dataDir)
-		return err
+	if errors.Is(err, postgres.ErrInUse) && share {
+		url, err = postgres.RunningURL(ctx, dataDir)
+		return url, func() error { return nil }, err
 	}
 	if err != nil {
-		return fmt.Errorf("start the embedded Postgres: %w", err)
+		return "", nil, fmt.Errorf("start the embedded Postgres: %w", err)
 	}
-	s.databaseURL, s.closers = cluster.URL(), append(s.closers, cluster.Stop)
-	return nil
+	return cluster.URL(), cluster.Stop, nil
 }
 
 func (s *server) openStore(ctx context.Context, settings ...store.Setting) (*store.DB, error) {

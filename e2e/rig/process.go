@@ -150,7 +150,7 @@ func NewTemporal(bin Binaries, databaseURL string) *Temporal {
 	t.Use(databaseURL)
 	starts := 0
 	t.Ready = func() bool {
-		printed := strings.Count("\n"+t.Output(), "\n"+t.Address+"\n")
+		printed := strings.Count(t.Output(), t.Address+"\n")
 		ready := printed > starts
 		starts = printed
 		return ready

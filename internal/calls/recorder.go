@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
 	"earshot/internal/domain"
+	"earshot/internal/metrics"
 	"earshot/internal/notify"
 	"earshot/internal/store"
 )
@@ -57,6 +59,10 @@ func NewRecorder(ctx context.Context, db *store.DB, hub *notify.Hub, clean func(
 
 // Add queues a call. It does no I/O.
 func (r *Recorder) Add(call Call) {
+	// What follows a colon is a wrapper's own choice of name, which must not multiply the series.
+	deployment, _, _ := strings.Cut(call.Deployment, ":")
+	metrics.Calls.WithLabelValues(deployment, string(call.Outcome)).Inc()
+	metrics.CallSeconds.WithLabelValues(deployment).Observe(float64(call.LatencyMS) / 1000)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.unwritten = newest(append(r.unwritten, call))

@@ -56,7 +56,7 @@ func Commands(getenv func(string) string) []*cobra.Command {
 		a.group("reports", "List, show and decide on reports", command.SubjectReport, a.listReports(), a.showReport()),
 		a.group("releases", "Record and list deploys", "release", a.listReleases()),
 		a.group("tokens", "Create, list and revoke operators' and agents' tokens", "token", a.listTokens()),
-		a.group("sources", "Block and unblock those who send reports", "source", a.listBlocks()),
+		a.group("sources", "Block, unblock or erase those who send reports", "source", a.listBlocks()),
 		a.status(), a.parked(), a.listAudit(), a.doctor(), a.export(), a.report(), a.login(),
 	}
 	commands = append(commands, a.actions("workspace")...)

@@ -66,12 +66,18 @@ func (r *run) rejectBlocked(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("list the source's problems: %w", err)
 	}
+	return r.inBatches(ctx, problemIDs, (*run).rejectFrom)
+}
+
+// inBatches does a source's part of each problem, one batch to a transaction.
+func (r *run) inBatches(ctx context.Context, problemIDs []string, do func(*run, context.Context, string, domain.Source) (more bool, err error)) error {
+	source := domain.Source(r.result.ID)
 	for _, id := range problemIDs {
 		for more := true; more; {
 			var batch *run
 			err := r.db.InTx(ctx, func(q *store.Queries) (err error) {
 				batch = r.newRun(q, r.who, r.role, Command{})
-				more, err = batch.rejectFrom(ctx, id, source)
+				more, err = do(batch, ctx, id, source)
 				return err
 			})
 			// A refusal here means that the problem was deleted or handed over meanwhile.

@@ -22,6 +22,7 @@ const (
 	MarkDuplicate   Action = "report.mark-duplicate"
 	SplitReport     Action = "report.split"
 	SetReportStatus Action = "report.status"
+	EraseReport     Action = "report.erase"
 )
 
 // The actions on a problem.
@@ -50,6 +51,7 @@ const (
 	RetryParked Action = "workspace.retry"
 	Block       Action = "source.block"
 	Unblock     Action = "source.unblock"
+	EraseSource Action = "source.erase"
 	CreateToken Action = "token.create"
 	RevokeToken Action = "token.revoke"
 )

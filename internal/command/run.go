@@ -198,6 +198,9 @@ func (r *run) finish(ctx context.Context, deadline time.Time) error {
 	if r.cmd.Action == Block {
 		return r.rejectBlocked(ctx)
 	}
+	if r.cmd.Action == EraseSource {
+		return r.eraseTriaged(ctx)
+	}
 	if r.asked != 0 {
 		return r.awaitAsk(ctx, deadline)
 	}

@@ -25,6 +25,7 @@ func Specs() []Spec {
 		{MarkDuplicate, operator, "Move a report into another problem", []string{"problem_id", "reason"}, 1},
 		{SplitReport, operator, "Give a report a problem of its own", []string{"reason"}, 0},
 		{SetReportStatus, operator, "Set one report's status, apart from its problem's", []string{"status", "reason"}, 1},
+		{EraseReport, admin, "Delete a report for good, and take its text out of Slack and GitHub", []string{"reason"}, 0},
 
 		{AcceptProblem, operator, "Accept a problem, so that it gets its issue", []string{"reason"}, 0},
 		{RejectProblem, operator, "Reject all of a problem's reports", []string{"reason"}, 0},
@@ -47,6 +48,7 @@ func Specs() []Spec {
 		{RetryParked, operator, "Try all parked deliveries and jobs again", []string{"workspace", "destination"}, 0},
 		{Block, operator, "Block a source, and reject what it sent", []string{"source", "workspace", "reason"}, 1},
 		{Unblock, operator, "Accept a source's submissions again", []string{"source", "workspace", "reason"}, 1},
+		{EraseSource, admin, "Delete for good all that a source sent, and take its text out of Slack and GitHub", []string{"source", "workspace", "reason"}, 1},
 		{CreateToken, admin, "Create a token, which is shown only this once", []string{"name", "role", "workspace"}, 2},
 		{RevokeToken, admin, "Revoke a token", nil, 0},
 	}
@@ -56,7 +58,7 @@ func Specs() []Spec {
 var handlers = map[Action]handler{
 	AcceptReport: (*run).acceptReport, RejectReport: (*run).rejectReport, RestoreReport: (*run).restoreReport,
 	AskReport: (*run).askReport, MarkDuplicate: (*run).markDuplicate, SplitReport: (*run).split,
-	SetReportStatus: (*run).setReportStatus,
+	SetReportStatus: (*run).setReportStatus, EraseReport: (*run).eraseReport,
 
 	AcceptProblem: (*run).acceptProblem, RejectProblem: (*run).rejectProblem, AskProblem: (*run).askProblem,
 	Resolve: (*run).resolve, Reopen: (*run).reopen, Ignore: (*run).ignore, Snooze: (*run).snooze, Unsnooze: (*run).unsnooze,
@@ -64,7 +66,8 @@ var handlers = map[Action]handler{
 	SetWorkaround: (*run).setWorkaround, Reassign: (*run).reassign, RetryProblem: (*run).retryProblem,
 
 	AddRelease: (*run).addRelease, Pause: (*run).pause, Resume: (*run).resume, RetryParked: (*run).retryParked,
-	Block: (*run).block, Unblock: (*run).unblock, CreateToken: (*run).createToken, RevokeToken: (*run).revokeToken,
+	Block: (*run).block, Unblock: (*run).unblock, EraseSource: (*run).eraseSource,
+	CreateToken: (*run).createToken, RevokeToken: (*run).revokeToken,
 }
 
 // InBulk reports whether the action is on a report or a problem, and so can be run on many at once.
@@ -77,7 +80,7 @@ func (a Action) Path() string {
 		return "/" + a.Subject() + "s"
 	case a.InBulk() || a == RevokeToken:
 		return "/" + a.Subject() + "s/{id}/" + a.Verb()
-	case a == Block || a == Unblock:
+	case a.Subject() == Block.Subject():
 		return "/sources/" + a.Verb()
 	default:
 		return "/" + a.Verb()

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"strings"
 	"time"
 )
@@ -33,10 +34,21 @@ func NewID(prefix string, at time.Time) string {
 	}
 	random := make([]byte, n)
 	rand.Read(random)
-	for i, b := range random {
-		random[i] = idAlphabet[b&31]
+	return spell(prefix, at, random)
+}
+
+// ProblemIDFor names the problem that a submission founds. It discloses nothing of the submission's id,
+// and comes out the same when a restored database triages that submission again.
+func ProblemIDFor(submissionID string, at time.Time) string {
+	sum := sha256.Sum256([]byte(submissionID))
+	return spell(ProblemPrefix, at, sum[:nameChars])
+}
+
+func spell(prefix string, at time.Time, tail []byte) string {
+	for i, b := range tail {
+		tail[i] = idAlphabet[b&31]
 	}
-	return FirstID(prefix, at) + string(random)
+	return FirstID(prefix, at) + string(tail)
 }
 
 // FirstID sorts before every id made at or after the given time, and after every earlier one.

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// ErasedTitle stands for the title of a problem whose text was erased.
+const ErasedTitle = "Erased on request"
+
 // Status is an operator's view of a report or problem.
 type Status string
 

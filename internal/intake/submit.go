@@ -9,6 +9,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/metrics"
 	"earshot/internal/protocol"
 	"earshot/internal/redact"
 	"earshot/internal/triage"
@@ -70,7 +71,15 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 			return Accepted{}, err
 		}
 	}
-	return s.writes.do(ctx, e, len(e.body))
+	accepted, err := s.writes.do(ctx, e, len(e.body))
+	if err == nil && !accepted.Replayed {
+		kind := "report"
+		if req.Observation {
+			kind = "observation"
+		}
+		metrics.Submissions.WithLabelValues(kind, string(req.Via)).Inc()
+	}
+	return accepted, err
 }
 
 func draft(cfg *config.Config, req Request) (Draft, error) {

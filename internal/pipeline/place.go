@@ -58,7 +58,7 @@ func (p *Pipeline) place(ctx context.Context, q *store.Queries, it item) (*probl
 		problem, err := lockSurvivor(ctx, q, found.ProblemID)
 		return problem, found, err
 	}
-	problem, err := problems.Found(ctx, q, it.pool.Workspace, it.pool.Origin, it.at)
+	problem, err := problems.FoundAs(ctx, q, domain.ProblemIDFor(it.id, it.at), it.pool.Workspace, it.pool.Origin, it.at)
 	if err != nil {
 		return nil, found, err
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"earshot/internal/domain"
+	"earshot/internal/metrics"
 	"earshot/internal/problems"
 	"earshot/internal/store"
 	"earshot/internal/triage"
@@ -19,6 +20,7 @@ func (p *Pipeline) fileNew(ctx context.Context, q *store.Queries, r *store.Repor
 	r.TriagedAt, r.Workspace = &now, item.pool.Workspace
 	r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, item.operation
 	assess(r, scored)
+	metrics.TriageSeconds.Observe(now.Sub(r.ReceivedAt).Seconds())
 	if blocked && r.RejectedAt == nil {
 		r.RejectedAt, r.RejectionReason = &now, domain.BlockedReason
 	}

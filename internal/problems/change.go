@@ -76,9 +76,12 @@ func LockReport(ctx context.Context, q *store.Queries, id string) (store.Report,
 
 // Found creates an empty problem, to be filled by Arrive or Recount.
 func Found(ctx context.Context, q *store.Queries, workspace, origin string, at time.Time) (*Change, error) {
-	row, err := q.InsertProblem(ctx, store.InsertProblemParams{
-		ID: domain.NewID(domain.ProblemPrefix, at), Workspace: workspace, Origin: origin, At: at,
-	})
+	return FoundAs(ctx, q, domain.NewID(domain.ProblemPrefix, at), workspace, origin, at)
+}
+
+// FoundAs is Found with a given id.
+func FoundAs(ctx context.Context, q *store.Queries, id, workspace, origin string, at time.Time) (*Change, error) {
+	row, err := q.InsertProblem(ctx, store.InsertProblemParams{ID: id, Workspace: workspace, Origin: origin, At: at})
 	if err != nil {
 		return nil, fmt.Errorf("found problem: %w", err)
 	}
@@ -102,6 +105,16 @@ func (c *Change) SaveArrivals(ctx context.Context, topics ...string) error {
 	return c.save(ctx, c.isNews(), topics...)
 }
 
+// SaveUnseen stores housekeeping that nobody needs to hear of.
+func (c *Change) SaveUnseen(ctx context.Context) error {
+	c.Version++
+	c.Rank = triage.Rank(c.Criticality, c.SourceCount, c.Score, c.SpreadAt)
+	if err := c.q.UpdateProblem(ctx, updateOf(&c.Problem)); err != nil {
+		return fmt.Errorf("update problem: %w", err)
+	}
+	return nil
+}
+
 func (c *Change) save(ctx context.Context, prompt bool, topics ...string) error {
 	if c.before.Criticality == domain.NotCritical && c.Criticality > domain.NotCritical && !c.alerts() {
 		c.Record(Event{
@@ -109,10 +122,8 @@ func (c *Change) save(ctx context.Context, prompt bool, topics ...string) error 
 			Announce: c.Status != domain.StatusResolved,
 		})
 	}
-	c.Version++
-	c.Rank = triage.Rank(c.Criticality, c.SourceCount, c.Score, c.SpreadAt)
-	if err := c.q.UpdateProblem(ctx, updateOf(&c.Problem)); err != nil {
-		return fmt.Errorf("update problem: %w", err)
+	if err := c.SaveUnseen(ctx); err != nil {
+		return err
 	}
 	for _, e := range c.events {
 		if err := c.q.AddEvent(ctx, store.AddEventParams{

@@ -52,7 +52,7 @@ func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) erro
 	c.BestID, c.Score, c.Criticality, c.CriticalReason, c.CriticalAt = "", 0, domain.NotCritical, "", nil
 	if sum.Reports == 0 {
 		// An emptied problem keeps its title, by which operators still know it.
-		if sum.Observations == 0 {
+		if sum.Observations == 0 || c.ExpiredReports > 0 {
 			return nil
 		}
 		observation, err := c.q.AnyObservation(ctx, &c.ID)
@@ -108,5 +108,19 @@ func (c *Change) recountArrivals(ctx context.Context) error {
 	if c.SourceCount, err = c.q.CountParties(ctx, c.ID); err != nil {
 		return fmt.Errorf("count sources: %w", err)
 	}
+	return nil
+}
+
+// Reshow picks the best report that is left after retention took the last one. All else about the problem stands.
+func (c *Change) Reshow(ctx context.Context) error {
+	best, err := c.q.BestReport(ctx, &c.ID)
+	if store.IsNotFound(err) {
+		c.BestID = ""
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("find best report: %w", err)
+	}
+	c.show(&best)
 	return nil
 }

@@ -67,24 +67,30 @@ func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, ca
 	if card.Report.Surface == "" {
 		card.Report.Surface = p.Operation
 	}
-	if p.Title == "" {
-		card.Withheld = "Its reports were erased."
+	if p.Title == domain.ErasedTitle {
+		*card = Withhold(*card, "Its reports were erased on request.")
 	}
 	return nil
 }
 
+// Withhold returns the card with a reason in place of all agents' text.
+func Withhold(card domain.Card, why string) domain.Card {
+	card.Report, card.Attachments, card.Agents, card.Operation, card.Gateway = domain.Submission{}, nil, nil, "", nil
+	card.Withheld = why
+	return card
+}
+
 // ForPublic narrows a card to the text that an operator had before them when they accepted the problem.
 func ForPublic(ctx context.Context, q *store.Queries, p *store.Problem, card domain.Card) (domain.Card, error) {
-	card.Report, card.Attachments, card.Agents, card.Operation, card.Gateway = domain.Submission{}, nil, nil, "", nil
+	card = Withhold(card, "This repository is public, and no operator has accepted the agent's text.")
 	accepted, err := q.GetReportRow(ctx, p.AcceptedReport)
 	if err != nil && !store.IsNotFound(err) {
 		return card, fmt.Errorf("read accepted report: %w", err)
 	}
 	if err != nil || p.AcceptedAt == nil || accepted.RejectedAt != nil {
-		card.Withheld = "This repository is public, and no operator has accepted the agent's text."
 		return card, nil
 	}
-	card.Report, card.Operation, card.Score = accepted.Body, accepted.Operation, accepted.Score
+	card.Withheld, card.Report, card.Operation, card.Score = "", accepted.Body, accepted.Operation, accepted.Score
 	card.Agents, card.Gateway = []string{accepted.Agent}, accepted.Gateway
 	card.Report.Evidence = slices.DeleteFunc(card.Report.Evidence, func(e domain.Evidence) bool { return e.AttachedAt.After(*p.AcceptedAt) })
 	return card, nil

@@ -168,7 +168,7 @@ func (q *Queries) ListNews(ctx context.Context, problemID string) ([]Event, erro
 }
 
 const lockDeliveries = `-- name: LockDeliveries :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
 `
 
 func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -204,6 +204,7 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.Announced,
 			&i.StormID,
 			&i.Intent,
+			&i.SearchedFor,
 			&i.TwinsSince,
 			&i.TwinsAt,
 			&i.WritingUntil,
@@ -243,9 +244,9 @@ UPDATE deliveries SET
     routed_to = $6, routed_for = $7, target = $8, ref = $9, url = $10, closed = $11,
     synced_at = $12, assigned = $13, gone_at = $14, overwrite = $15,
     admitted = $16, alerted = $17, announced = $18, storm_id = $19,
-    intent = $20, twins_since = $21, twins_at = $22, writing_until = $23,
-    failures = $24, retry_at = $25, due_at = $26, calm_at = $27, lane = $28, urgency = $29
-WHERE subject_id = $30 AND destination = $31
+    intent = $20, searched_for = $21, twins_since = $22, twins_at = $23, writing_until = $24,
+    failures = $25, retry_at = $26, due_at = $27, calm_at = $28, lane = $29, urgency = $30
+WHERE subject_id = $31 AND destination = $32
 `
 
 type SaveDeliveryParams struct {
@@ -269,6 +270,7 @@ type SaveDeliveryParams struct {
 	Announced    int64
 	StormID      string
 	Intent       *domain.Intent
+	SearchedFor  time.Time
 	TwinsSince   *time.Time
 	TwinsAt      *time.Time
 	WritingUntil *time.Time
@@ -304,6 +306,7 @@ func (q *Queries) SaveDelivery(ctx context.Context, arg SaveDeliveryParams) erro
 		arg.Announced,
 		arg.StormID,
 		arg.Intent,
+		arg.SearchedFor,
 		arg.TwinsSince,
 		arg.TwinsAt,
 		arg.WritingUntil,

@@ -5,6 +5,7 @@ package store
 
 import (
 	"context"
+	"time"
 )
 
 const installationSecret = `-- name: InstallationSecret :one
@@ -28,6 +29,15 @@ func (q *Queries) LockName(ctx context.Context, name string) error {
 	return err
 }
 
+const markRestored = `-- name: MarkRestored :exec
+UPDATE installation SET restored_at = now()
+`
+
+func (q *Queries) MarkRestored(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, markRestored)
+	return err
+}
+
 const notify = `-- name: Notify :exec
 SELECT pg_notify('earshot', topic) FROM unnest($1::text[]) AS topic
 `
@@ -36,4 +46,15 @@ SELECT pg_notify('earshot', topic) FROM unnest($1::text[]) AS topic
 func (q *Queries) Notify(ctx context.Context, topics []string) error {
 	_, err := q.db.Exec(ctx, notify, topics)
 	return err
+}
+
+const restoredAt = `-- name: RestoredAt :one
+SELECT restored_at FROM installation
+`
+
+func (q *Queries) RestoredAt(ctx context.Context) (time.Time, error) {
+	row := q.db.QueryRow(ctx, restoredAt)
+	var restored_at time.Time
+	err := row.Scan(&restored_at)
+	return restored_at, err
 }

@@ -99,6 +99,7 @@ type Delivery struct {
 	Announced    int64
 	StormID      string
 	Intent       *domain.Intent
+	SearchedFor  time.Time
 	TwinsSince   *time.Time
 	TwinsAt      *time.Time
 	WritingUntil *time.Time
@@ -165,8 +166,9 @@ type IdempotencyKey struct {
 }
 
 type Installation struct {
-	Workspace string
-	Secret    []byte
+	Workspace  string
+	Secret     []byte
+	RestoredAt time.Time
 }
 
 type Lane struct {

@@ -62,6 +62,44 @@ func (q *Queries) AnyObservation(ctx context.Context, problemID *string) (Observ
 	return i, err
 }
 
+const bestReport = `-- name: BestReport :one
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
+`
+
+// Of equals the latest, which retention will take last.
+func (q *Queries) BestReport(ctx context.Context, problemID *string) (Report, error) {
+	row := q.db.QueryRow(ctx, bestReport, problemID)
+	var i Report
+	err := row.Scan(
+		&i.ID,
+		&i.Workspace,
+		&i.Origin,
+		&i.Source,
+		&i.Via,
+		&i.ReceivedAt,
+		&i.Body,
+		&i.Gateway,
+		&i.TriagedAt,
+		&i.ProblemID,
+		&i.Title,
+		&i.Agent,
+		&i.Category,
+		&i.Operation,
+		&i.Score,
+		&i.Criticality,
+		&i.Assessment,
+		&i.AssessedEvidence,
+		&i.GroupingReason,
+		&i.Resembles,
+		&i.Status,
+		&i.RejectedAt,
+		&i.RejectionReason,
+		&i.EvidenceRequest,
+		&i.EvidenceDueAt,
+	)
+	return i, err
+}
+
 const clearArrivals = `-- name: ClearArrivals :exec
 WITH hours AS (DELETE FROM problem_hours h WHERE h.problem_id = $1 AND h.hour > $2)
 DELETE FROM problem_sources s WHERE s.problem_id = $1 AND s.last_seen > $2

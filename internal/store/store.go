@@ -41,12 +41,20 @@ type Setting string
 // large, and a scan planned while one was empty would be kept for as long as the connection lasts.
 const IndexPlans Setting = "SET enable_seqscan = off"
 
-// Open connects to a database and migrates it.
-func Open(ctx context.Context, url string, settings ...Setting) (*DB, error) {
+// ParseURL reads a connection string. Its error, unlike the parser's own, cannot quote the password.
+func ParseURL(url string) (*pgxpool.Config, error) {
 	cfg, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		// The parser's own message can quote the password.
 		return nil, errors.New("the database URL is not a Postgres connection string")
+	}
+	return cfg, nil
+}
+
+// Open connects to a database and migrates it.
+func Open(ctx context.Context, url string, settings ...Setting) (*DB, error) {
+	cfg, err := ParseURL(url)
+	if err != nil {
+		return nil, err
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		cfg.MaxConns = defaultPoolSize

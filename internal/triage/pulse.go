@@ -15,7 +15,8 @@ const (
 
 const (
 	baselineWindow = 24 * time.Hour
-	// A problem younger than this has no usual rate to be above.
+	// A younger problem's usual rate is taken over this long, since it had none before it appeared.
+	// So an outage that begins with a rush is a spike.
 	warmUp = 3 * SpikeWindow
 
 	surgeCount, surgeRatio = 20, 5
@@ -38,7 +39,7 @@ func Beat(p domain.Pulse, firstSeen, at time.Time, n int) (next domain.Pulse, su
 	}
 	p.Recent += float64(n) * decay(p.At.Sub(at), SpikeWindow)
 	p.Baseline += float64(n) * decay(p.At.Sub(at), baselineWindow)
-	return p, !p.Spiking && age >= warmUp && math.Round(p.Recent) >= max(surgeCount, surgeRatio*usual)
+	return p, !p.Spiking && math.Round(p.Recent) >= max(surgeCount, surgeRatio*usual)
 }
 
 // usualCount is what Recent would be at the problem's earlier rate. Recent arrivals are taken out of

@@ -32,9 +32,11 @@ func (tr *traffic) spikes(perHour int, length time.Duration) int {
 	return spikes
 }
 
-func TestSteadyTrafficNeverSpikes(t *testing.T) {
-	for _, perHour := range []int{1, 100, 150, 5000} {
-		assert.Zero(t, new(traffic).spikes(perHour, 48*time.Hour), perHour)
+func TestSteadyTrafficSpikesOnlyIfItBeginsAsARush(t *testing.T) {
+	for perHour, atFirst := range map[int]int{1: 0, 100: 0, 150: 0, 5000: 1} {
+		var tr traffic
+		assert.Equal(t, atFirst, tr.spikes(perHour, 10*time.Minute), perHour)
+		assert.Zero(t, tr.spikes(perHour, 48*time.Hour), perHour)
 	}
 }
 
@@ -60,9 +62,9 @@ func TestSpikeIsMeasuredAgainstTheProblemsOwnRate(t *testing.T) {
 	assert.Zero(t, quiet.spikes(600, time.Minute), "ten arrivals are too few")
 }
 
-func TestFirstBurstOfANewProblemIsNoSpike(t *testing.T) {
+func TestFirstBurstOfANewProblemIsOneSpike(t *testing.T) {
 	var tr traffic
-	assert.Zero(t, tr.spikes(60_000, time.Minute)+tr.spikes(6, 2*time.Hour))
+	assert.Equal(t, 1, tr.spikes(60_000, time.Minute)+tr.spikes(6, 2*time.Hour))
 }
 
 func TestOrderOfArrivalsDoesNotMatter(t *testing.T) {

@@ -7,7 +7,7 @@ UPDATE deliveries SET
     routed_to = @routed_to, routed_for = @routed_for, target = @target, ref = @ref, url = @url, closed = @closed,
     synced_at = @synced_at, assigned = @assigned, gone_at = @gone_at, overwrite = @overwrite,
     admitted = @admitted, alerted = @alerted, announced = @announced, storm_id = @storm_id,
-    intent = @intent, twins_since = @twins_since, twins_at = @twins_at, writing_until = @writing_until,
+    intent = @intent, searched_for = @searched_for, twins_since = @twins_since, twins_at = @twins_at, writing_until = @writing_until,
     failures = @failures, retry_at = @retry_at, due_at = @due_at, calm_at = @calm_at, lane = @lane, urgency = @urgency
 WHERE subject_id = @subject_id AND destination = @destination;
 

@@ -8,3 +8,9 @@ SELECT pg_notify('earshot', topic) FROM unnest(@topics::text[]) AS topic;
 -- name: LockName :exec
 -- Serialises the transactions that give the same name.
 SELECT pg_advisory_xact_lock(hashtextextended(@name::text, 0));
+
+-- name: RestoredAt :one
+SELECT restored_at FROM installation;
+
+-- name: MarkRestored :exec
+UPDATE installation SET restored_at = now();

@@ -146,3 +146,7 @@ UPDATE problems SET route = $2 WHERE id = $1;
 
 -- name: ListEndedSnoozes :many
 SELECT id FROM problems WHERE snooze IS NOT NULL AND (snooze ->> 'until')::timestamptz <= now() LIMIT 100;
+
+-- name: BestReport :one
+-- Of equals the latest, which retention will take last.
+SELECT * FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1;

@@ -1,0 +1,41 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"earshot/e2e/rig"
+)
+
+func TestMetricsCountTheWorkAndBackTheExampleAlerts(t *testing.T) {
+	private := rig.Client{URL: "http://" + rig.FreeAddress()}
+	w := newWorld(t, setup{env: []string{"EARSHOT_METRICS_LISTEN=" + private.URL[len("http://"):]}})
+	w.file(critical(1))
+	w.call(http.StatusBadRequest, http.MethodPost, "/api/v1/feedback", "{")
+	w.issues(1)
+
+	w.call(http.StatusUnauthorized, http.MethodGet, "/metrics", nil)
+	metrics := string(w.call(http.StatusOK, http.MethodGet, "/metrics", nil, "Authorization", "Bearer "+w.Token).Body)
+	for _, line := range []string{
+		`earshot_submissions_total{kind="report",via="http"} 1`,
+		`earshot_refusals_total{error="invalid_json",route="/api/v1/feedback"} 1`,
+		`earshot_delivery_calls_total{destination="github",outcome="ok"} 1`,
+		"earshot_triage_seconds_count 1", "earshot_backlog 0", "earshot_database_up 1",
+	} {
+		assert.Contains(t, metrics, "\n"+line+"\n")
+	}
+	open, err := private.Do(http.MethodGet, "/metrics", nil)
+	require.NoError(t, err)
+	rules, err := os.ReadFile("../deploy/prometheus-alerts.yaml")
+	require.NoError(t, err)
+	names := regexp.MustCompile(`earshot_\w+`).FindAllString(string(rules), -1)
+	require.NotEmpty(t, names)
+	for _, name := range names {
+		assert.Regexp(t, "\n"+name+"[ {]", string(open.Body))
+	}
+}

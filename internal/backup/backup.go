@@ -1,0 +1,120 @@
+// Package backup saves and restores Earshot's data with Postgres's own programs. Temporal's schemas
+// are left out, since every workflow can start again from Earshot's tables.
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"earshot/internal/store"
+)
+
+// Database is a database, and the directory of the programs that suit its server.
+type Database struct {
+	URL      string
+	Binaries string
+}
+
+// Save writes a consistent backup to a new file that only its owner can read. Earshot may be running.
+func (d Database) Save(ctx context.Context, path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists already: give a new name", path)
+	}
+	schema, used, err := d.inspect(ctx)
+	if err != nil {
+		return err
+	}
+	if !used {
+		return errors.New("found no Earshot data to back up: check EARSHOT_DATA_DIR and EARSHOT_DATABASE_URL")
+	}
+	// A backup that was cut short must never bear the name of a whole one.
+	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
+	if err != nil {
+		return fmt.Errorf("create the backup: %w", err)
+	}
+	defer func() { _ = os.Remove(partial.Name()) }()
+	err = d.run(ctx, "pg_dump", "--format=custom", "--schema="+schema, "--file="+partial.Name())
+	if err := errors.Join(err, partial.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial.Name(), path)
+}
+
+// Restore fills a database that Earshot has never used from a backup, wholly or not at all.
+func (d Database) Restore(ctx context.Context, path string) error {
+	schema, used, err := d.inspect(ctx)
+	if err != nil {
+		return err
+	}
+	if used {
+		return errors.New("this database holds Earshot's tables already, and a restore overwrites nothing: " +
+			"set EARSHOT_DATA_DIR to a new directory, or EARSHOT_DATABASE_URL to an empty database")
+	}
+	if err := d.run(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--schema="+schema, "--", path); err != nil {
+		return err
+	}
+	if _, used, err = d.inspect(ctx); err != nil || !used {
+		return errors.Join(err, fmt.Errorf("%s holds no Earshot tables in the schema %s", path, schema))
+	}
+	db, err := store.Open(ctx, d.URL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := db.MarkRestored(ctx); err != nil {
+		return fmt.Errorf("record the restore: %w", err)
+	}
+	return nil
+}
+
+// inspect returns the schema that Earshot's tables belong in, and whether they are there.
+func (d Database) inspect(ctx context.Context) (schema string, used bool, err error) {
+	cfg, err := store.ParseURL(d.URL)
+	if err != nil {
+		return "", false, err
+	}
+	conn, err := pgx.ConnectConfig(ctx, cfg.ConnConfig)
+	if err != nil {
+		return "", false, fmt.Errorf("connect to the database: %w", err)
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	err = conn.QueryRow(ctx, "SELECT current_schema(), to_regclass('earshot_migrations') IS NOT NULL").Scan(&schema, &used)
+	return schema, used, err
+}
+
+// run passes the password in the environment, since other users can read a process's arguments.
+func (d Database) run(ctx context.Context, program string, args ...string) error {
+	address, err := url.Parse(d.URL)
+	if err != nil || address.Scheme == "" {
+		return errors.New("backups need EARSHOT_DATABASE_URL in the form postgres://USER:PASSWORD@HOST/NAME")
+	}
+	query, env := address.Query(), os.Environ()
+	password, _ := address.User.Password()
+	if password += query.Get("password"); password != "" {
+		env = append(env, "PGPASSWORD="+password)
+	}
+	if address.User != nil {
+		address.User = url.User(address.User.Username())
+	}
+	for name := range query {
+		// The pool_ settings are pgx's own, and libpq refuses them.
+		if name == "password" || strings.HasPrefix(name, "pool_") {
+			query.Del(name)
+		}
+	}
+	address.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
+	cmd := exec.CommandContext(ctx, filepath.Join(d.Binaries, program), append([]string{"--no-password", "--dbname=" + address.String()}, args...)...)
+	cmd.Env = env
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", program, err, strings.TrimSpace(string(out)))
+	}
+	return nil
+}
