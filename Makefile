@@ -8,7 +8,7 @@ PACKAGES ?= ./...
 # Each tool has its own module, so that none can lift a dependency of the product or of another tool.
 tool = go tool -modfile=tools/$(1)/go.mod $(1)
 
-.PHONY: build run demo install test test-race generate lint eval
+.PHONY: build run demo install test test-race generate lint eval bench
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/earshot ./cmd/earshot
@@ -42,3 +42,7 @@ DATA ?= ../shared/data
 
 eval:
 	go run ./bench/eval -data $(DATA) $(wildcard bench/eval/testdata/*.jsonl)
+
+# For example: make bench ONLY=accept,triage FOR=10s
+bench:
+	go run ./bench $(if $(ONLY),-only '$(ONLY)') $(if $(FOR),-for $(FOR)) $(if $(REPORTS),-reports $(REPORTS)) $(if $(KEEP),-keep '$(KEEP)')

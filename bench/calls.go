@@ -1,0 +1,56 @@
+package main
+
+// filters are tried on both lists. They range from matching most rows to matching none.
+var filters = []string{
+	"", "limit=500", "workspace=default", "workspace=platform", "status=open", "status=reviewed", "status=resolved",
+	"critical=true", "critical=false", "critical=true&status=open&category=bug", "category=friction", "category=other",
+	"agent={agent}", "agent=nobody/nothing", "operation={operation}", "source={source}", "problem={problem}", "problem={largest}",
+	"resolution=ignored", "resolution=rejected", "held=true", "held=false", "snoozed=true", "from=7d", "from={day}&to={day}", "to={day}",
+	"q={word}", "q=customer", "q=pagination+repeats", "q=timeout+spreadsheet", "q=nowhere", "q={report}", "q={word}&status=open", "q=customer&critical=true",
+}
+
+func reads() []string {
+	calls := []string{
+		"/status", "/parked", "/releases", "/audit", "/tokens", "/sources/blocked", "/problems?sort=newest", "/problems?latent=true",
+		"/reports?full=true", "/reports?cursor={report}", "/reports/{report}", "/reports/{member}", "/problems/{problem}", "/problems/{largest}",
+	}
+	for _, filter := range filters {
+		calls = append(calls, "/reports?"+filter, "/problems?"+filter)
+	}
+	return calls
+}
+
+var pages = []string{
+	"/", "/?status=resolved", "/?q={word}", "/?q=customer", "/?from={day}&to={day}", "/held", "/platform", "/reports", "/reports?q={word}",
+	"/problems/{problem}", "/problems/{largest}", "/reports/{report}", "/reports/{member}",
+	"/trends", "/trends?days=90", "/health", "/routes", "/tokens", "/simulator",
+	"/parts/candidates?problem={problem}&q={word}", "/parts/suggestions",
+}
+
+var commandLines = []string{
+	"version", "status", "parked", "audit", "releases list", "tokens list", "sources list",
+	"problems list", "problems list --critical", "problems show {problem}", "problems show {largest}",
+	"reports list", "reports list --problem {largest}", "reports show {report}", "export --problem {problem}",
+	"problems snooze {other}", "problems unsnooze {other}",
+}
+
+// commands are in an order in which each changes something.
+var commands = []string{
+	`/problems/{problem}/workaround {"text":"Leave out {word}."}`, `/problems/{problem}/snooze {}`, `/problems/{problem}/unsnooze {}`,
+	`/reports/{report}/request-evidence {"message":"Send the response."}`, `/problems/{other}/request-evidence {"message":"Send the response."}`,
+	`/reports/{report}/accept {}`, `/problems/{other}/accept {}`, `/reports/{duplicate}/status {"status":"resolved"}`,
+	`/reports/{duplicate}/reject {"reason":"Not ours."}`, `/reports/{duplicate}/restore {}`, `/reports/{duplicate}/split {}`,
+	`/reports/{stray}/mark-duplicate {"problem_id":"{other}"}`,
+	`/problems/{problem}/resolve {"next_release":true}`, `/releases {"workspace":"default","version":"{word}"}`, `/problems/{problem}/reopen {}`,
+	`/problems/{problem}/ignore {}`, `/problems/{problem}/status {"status":"open"}`, `/problems/{problem}/retry {}`,
+	`/problems/{problem}/reassign {"workspace":"platform"}`, `/problems/{problem}/reassign {"workspace":"default"}`,
+	`/problems/{problem}/merge {"into":"{other}"}`, `/problems/{other}/reject {"reason":"Not ours."}`,
+	`/pause {}`, `/resume {}`, `/retry {}`, `/tokens {"name":"{report}","role":"viewer"}`,
+	`/sources/block {"source":"customer:{word}"}`, `/sources/unblock {"source":"customer:{word}"}`,
+}
+
+var largestCommands = []string{
+	`/problems/{largest}/workaround {"text":"Leave out {word}."}`, `/problems/{largest}/resolve {}`, `/problems/{largest}/reopen {}`,
+	`/problems/{largest}/accept {}`, `/reports/{member}/reject {"reason":"Not ours."}`, `/reports/{member}/restore {}`,
+	`/reports/{member}/split {}`, `/reports/{member}/mark-duplicate {"problem_id":"{largest}"}`,
+}

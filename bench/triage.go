@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"earshot/bench/workload"
+	"earshot/e2e/rig"
+)
+
+const (
+	workflowsInFlight = 32
+	// shortLoad is the length of the loads that need not be sustained for a minute.
+	shortLoad = 15 * time.Second
+)
+
+func (b *bench) triage(ctx context.Context) error {
+	temporal, err := b.startTemporal(ctx)
+	if err != nil {
+		return err
+	}
+	d := b.lasting(shortLoad)
+	regular, err := b.emptyWorkflows(ctx, temporal, false, workflowsInFlight, d)
+	if err != nil {
+		return err
+	}
+	local, err := b.emptyWorkflows(ctx, temporal, true, workflowsInFlight, d)
+	if err != nil {
+		return err
+	}
+	w, err := b.newWorld(ctx, setup{temporal: temporal})
+	if err != nil {
+		return err
+	}
+	stream := workload.NewStream(workload.API{}, 0, 1)
+	rate, err := w.triageRate(ctx, "Accepting and triaging reports", reportFeed(stream), b.lasting(time.Minute))
+	if err != nil {
+		return err
+	}
+	b.printRatio("Reports triaged, sustained", rate, "empty workflow of five regular activities", float64(len(regular))/d.Seconds(), 4)
+	b.printRatio("The same", rate, "of five local ones, eagerly started", float64(len(local))/d.Seconds(), 0.6)
+	return errors.Join(
+		w.observe(ctx, "Observations of known problems triaged", observationsOf(stream, stream.Again), rate),
+		w.observe(ctx, "Observations triaged, one in twenty a new problem", observationsOf(stream, stream.Next), rate),
+		w.checkStored(ctx),
+	)
+}
+
+func (w *world) observe(ctx context.Context, what string, next func() request, reportRate float64) error {
+	const backlog = 6000
+	rate, err := w.triageRate(ctx, what, feed{next: next, backlog: backlog}, w.bench.lasting(10*time.Second))
+	if err == nil {
+		w.bench.printRatio(what, rate, "reports triaged", reportRate, 15)
+	}
+	return err
+}
+
+// emptyWorkflows runs the baseline in a process of its own, and returns the latency of each workflow.
+func (b *bench) emptyWorkflows(ctx context.Context, temporal *rig.Temporal, local bool, inFlight int, d time.Duration) ([]time.Duration, error) {
+	if err := b.settle(ctx, temporal.PID()); err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, b.baselineBin, "-temporal", temporal.Address,
+		fmt.Sprint("-local=", local), fmt.Sprint("-in-flight=", inFlight), "-for", d.String())
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("run empty workflows: %w", err)
+	}
+	var took []time.Duration
+	if err := json.Unmarshal(out, &took); err != nil || len(took) == 0 {
+		return nil, errors.Join(errors.New("no empty workflow ended in time"), err)
+	}
+	return took, nil
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"earshot/e2e/rig"
+	"earshot/integrations/github/githubtest"
+	"earshot/integrations/slack/slacktest"
+)
+
+const (
+	repo = "acme/api"
+	// teams is how many routes have a channel of their own.
+	teams = 20
+)
+
+// world is one Earshot with a database, a Slack and a GitHub of its own.
+type world struct {
+	*rig.Server
+	bench  *bench
+	client *client
+	db     *pgxpool.Pool
+	slack  *slacktest.Server
+	// temporal is the process id of an outside Temporal, or 0.
+	temporal int
+	// accepted counts the submissions since the start that were answered with success.
+	accepted int
+	started  time.Time
+}
+
+// setup describes a world. Its zero value has every role, an empty database and the embedded Temporal.
+type setup struct {
+	apiOnly     bool
+	temporal    *rig.Temporal
+	databaseURL string
+	// ownPostgres has Earshot run its embedded Postgres.
+	ownPostgres bool
+}
+
+func teamPath(team int) string    { return fmt.Sprintf("/v1/team-%c", 'a'+team) }
+func teamChannel(team int) string { return fmt.Sprintf("C0TEAM%02d", team) }
+
+// settings raises the budgets, and leaves pacing, caps and redaction as they come.
+func settings() string {
+	text := `limits: {submissions_per_hour: 1000000, observations_per_hour: 1000000}
+trusted_proxies: [127.0.0.1/32]
+workspaces:
+  - name: default
+    slack: {channel: C0ALERTS}
+    github: {repo: ` + repo + `}
+    routes:
+`
+	for team := range teams {
+		text += fmt.Sprintf("      - {name: team-%d, match: {path: %q}, slack: {channel: %s}}\n", team, teamPath(team)+"/**", teamChannel(team))
+	}
+	return text
+}
+
+func (b *bench) newWorld(ctx context.Context, s setup) (w *world, err error) {
+	w = &world{bench: b, slack: slacktest.New(slacktest.Options{}), started: time.Now()}
+	github := githubtest.New(githubtest.Options{Repos: []string{repo}})
+	b.later(func() error { w.slack.Close(); github.Close(); return nil })
+	dataDir, err := os.MkdirTemp(b.scratch, "data")
+	if err != nil {
+		return nil, err
+	}
+	configPath := filepath.Join(dataDir, "earshot.yaml")
+	if err := os.WriteFile(configPath, []byte(settings()), 0o600); err != nil {
+		return nil, err
+	}
+	if s.databaseURL == "" && !s.ownPostgres {
+		if s.databaseURL, err = b.newDatabase(ctx); err != nil {
+			return nil, err
+		}
+	}
+	w.Server = rig.NewServer(b.bin, map[bool]string{true: "api", false: "all"}[s.apiOnly],
+		"EARSHOT_DATA_DIR="+dataDir, "EARSHOT_CONFIG="+configPath, "EARSHOT_DATABASE_URL="+s.databaseURL,
+		"EARSHOT_SLACK_BOT_TOKEN="+slacktest.BotToken, "EARSHOT_SLACK_API_URL="+w.slack.URL,
+		"EARSHOT_GITHUB_TOKEN="+githubtest.Token, "EARSHOT_GITHUB_API_URL="+github.URL)
+	if s.temporal != nil {
+		w.Env, w.temporal = append(w.Env, "EARSHOT_TEMPORAL_ADDRESS="+s.temporal.Address), s.temporal.PID()
+	}
+	b.later(w.stop)
+	if err := w.Start(); err != nil {
+		return nil, err
+	}
+	if !s.ownPostgres {
+		if w.db, err = b.connect(ctx, s.databaseURL); err != nil {
+			return nil, err
+		}
+	}
+	w.client, err = b.dial(w.URL)
+	return w, err
+}
+
+// newOutsideWorld is a world beside a new Temporal.
+func (b *bench) newOutsideWorld(ctx context.Context, databaseURL string) (*world, error) {
+	temporal, err := b.startTemporal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return b.newWorld(ctx, setup{temporal: temporal, databaseURL: databaseURL})
+}
+
+// stop fails if the server logged an error, since its figures may then not be those of the work intended.
+func (w *world) stop() error {
+	if err := w.Stop(); err != nil {
+		return fmt.Errorf("stop Earshot: %w\n%s", err, w.Output())
+	}
+	for line := range strings.Lines(w.Output()) {
+		if strings.Contains(line, `"level":"ERROR"`) {
+			return fmt.Errorf("the server logged: %s", line)
+		}
+	}
+	return nil
+}
+
+func (w *world) submit(ctx context.Context, requests []request) (answers, error) {
+	got, err := w.client.send(ctx, requests)
+	w.accepted += len(got.took)
+	return got, err
+}
+
+func (w *world) count(ctx context.Context, sql string, args ...any) (n int, err error) {
+	if err := w.db.QueryRow(ctx, sql, args...).Scan(&n); err != nil {
+		return 0, fmt.Errorf("count: %w", err)
+	}
+	return n, nil
+}
