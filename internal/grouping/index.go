@@ -16,7 +16,7 @@ import (
 
 const (
 	// shortlist is how many families are compared with a submission.
-	shortlist = 14
+	shortlist = 16
 	// longlist replaces it when most of those turn out to be gone, rejected or another pool's.
 	longlist = 256
 )

@@ -24,7 +24,7 @@ var (
 	// messageLabels are the keys under which a payload explains itself. Under any other, a string is data.
 	messageLabels = wordSet("message msg detail details error errors description error_description title reason type hint")
 	// numberedName is a field or error code that would otherwise pass for an id: E1042, field_17, address_line_2.
-	numberedName = regexp.MustCompile(`^(E\d{3,5}|(?i:(err|error|code|field|param|attr|col|column|prop)[a-z_]*[_-]?\d{1,6}([_.][a-z]+)*)|[a-z]{2,}(_[a-z]{2,})+_?\d{1,2})$`)
+	numberedName = regexp.MustCompile(`^(E\d{3,5}|(?i:(err|error|code|field|param|attr|col|column|prop)[a-z_]*[_-]?\d{1,6}([_.][a-z]+)*)|[a-z]{2,}(_[a-z]{2,})+_\d{1,2}|[a-z]{6,}(_[a-z]{3,})+\d)$`)
 )
 
 // roleOf says whether the words before a token announce it as an error code or a field.

@@ -20,9 +20,14 @@ const (
 	halfStaleAge = 300
 	// massExponent keeps long reports, which share something with everything, from leading every list.
 	massExponent = 0.4
-	// phraseGain is low because a phrase's words have already been counted.
-	phraseGain = 0.25
+	titleGain    = 1.5
 )
+
+// searchGain adapts a kind's weight to searching. A shared id or version is a strong lead,
+// while the words of a phrase or name have already been counted.
+var searchGain = [...]float64{
+	kindValue: 4, kindPhrase: 0.25, kindComplaint: 4, kindPlain: 4, kindCommon: 1, kindWord: 1, kindName: 0.7, kindField: 1, kindCode: 1,
+}
 
 // Corpus knows which families of profiles use which terms. It proposes candidates and weighs terms; it decides
 // nothing, so an entry that has gone stale costs only a wasted look. Adding a profile twice is harmless.
@@ -176,9 +181,9 @@ func (c *Corpus) score(p *Profile, scores []float32) []uint32 {
 			entries = []uint32{single}
 		}
 		rarity := c.rarity(t.hash)
-		gain := float32(t.worth() * t.prior() * math.Sqrt(float64(t.weight)) * rarity * rarity)
-		if t.kind == kindPhrase {
-			gain *= phraseGain
+		gain := float32(searchGain[t.kind] * t.worth() * t.prior() * math.Sqrt(float64(t.weight)) * rarity * rarity)
+		if t.titled {
+			gain *= titleGain
 		}
 		for _, entry := range entries {
 			number := entry >> weightBits

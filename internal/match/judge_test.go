@@ -186,7 +186,7 @@ func TestFingerprintIgnoresIDsNumbersAndCase(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		const form = "GET /orders/%[1]s|Order %[1]s lost %[2]d items|%[3]s at 2027-01-0%[2]dT10:00:00Z"
-		id := rapid.StringMatching(`[1-9][0-9]{3,8}|ord_[0-9][A-Za-z][0-9][A-Za-z0-9]{3}|[A-Z]{3}-[0-9]{1,4}`).
+		id := rapid.StringMatching(`[1-9][0-9]{3,8}|ord_[a-z]{0,3}[A-Z][A-Za-z0-9]{4}|req_[a-f]{0,4}[0-9]{2}[0-9a-f]{0,4}|[A-Z]{3}-[0-9]{1,4}`).
 			Filter(func(id string) bool { return !strings.HasPrefix(id, "ERR") && !strings.HasPrefix(id, "COL") }).Draw(t, "id")
 		got := report(fmt.Sprintf(form, id, rapid.IntRange(1, 9).Draw(t, "count"), "SEEN  "))
 		require.Equal(t, report(fmt.Sprintf(form, "17", 3, "seen")).Fingerprint, got.Fingerprint)

@@ -1,8 +1,15 @@
 package surface
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
+)
+
+var (
+	// prefixedID needs no digit, since a name in snake case has no capitals.
+	prefixedID = regexp.MustCompile(`^[a-z]{2,5}_[a-z0-9]*[A-Z][A-Za-z0-9]*$`)
+	standard   = regexp.MustCompile(`^(?i:(sha|base|u?int|float|utf|aes|crc|[her]s|arm|amd|win)(16|32|64|128|256|384|512)|iso8601|rfc3339|x509|h26[45]|i18n)$`)
 )
 
 // IsPlaceholder reports whether a path segment stands for any value: {id}, :id, $ID, * or an ellipsis.
@@ -17,12 +24,10 @@ func IsID(word string) bool {
 	if strings.IndexAny(word, "@%") > 0 {
 		return true
 	}
-	if !strings.ContainsAny(word, "0123456789") {
-		// A short prefix, then letters in random case.
-		prefix, rest, _ := strings.Cut(word, "_")
-		return len(prefix) <= 5 && len(rest) >= 6 && !strings.Contains(rest, "_") && caseChanges(rest) >= 4
+	if strings.Contains(word, "_") && prefixedID.MatchString(word) {
+		return true
 	}
-	if version.MatchString(word) {
+	if !strings.ContainsAny(word, "0123456789") || version.MatchString(word) {
 		return false
 	}
 	parts := strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -36,27 +41,22 @@ func IsID(word string) bool {
 
 // isRandom reports whether letters and digits are mixed in a way that no name is.
 func isRandom(part string, hasPrefix bool) bool {
-	digits, runs, inRun := 0, 0, false
+	digits, endsInDigit := 0, false
 	for _, r := range part {
-		isDigit := unicode.IsDigit(r)
-		if isDigit {
+		if endsInDigit = unicode.IsDigit(r); endsInDigit {
 			digits++
-			if !inRun {
-				runs++
-			}
 		}
-		inRun = isDigit
 	}
 	letters := len(part) - digits
 	switch {
-	case digits == 0 || version.MatchString(part):
+	case digits == 0 || version.MatchString(part) || standard.MatchString(part):
 		return false
-	case letters == 0 || runs > 1 || digits > 3 || (digits > 1 && letters < 3):
+	case letters == 0 || digits > 1:
 		return true
 	case hasPrefix:
-		return !inRun || letters < 3 || caseChanges(part) > 0
+		return !endsInDigit || letters < 3 || caseChanges(part) > 0
 	}
-	return len(part) >= 6 && (!inRun || caseChanges(part) > 2)
+	return len(part) >= 6 && (!endsInDigit || caseChanges(part) > 2)
 }
 
 func caseChanges(word string) int {
