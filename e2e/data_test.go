@@ -60,7 +60,8 @@ func TestErasedReportLeavesTheDatabaseSlackAndGitHub(t *testing.T) {
 
 	w.command("/reports/"+*erased.FeedbackID+"/erase", "")
 	issue := w.issues(1)[0]
-	assert.NotContains(t, w.shown()+w.dump(), private)
+	assert.NotContains(t, w.shown(), private)
+	w.await("the trends to forget too", func() bool { return !strings.Contains(w.dump(), private) })
 	assert.Contains(t, issue.Body, critical(1).Content.Summary)
 	assert.False(t, issue.Closed)
 	w.call(http.StatusNotFound, http.MethodGet, "/api/v1/receipts/"+erased.ID, nil)

@@ -177,6 +177,9 @@ func TestPublicRepositoryGetsOnlyAcceptedText(t *testing.T) {
 	require.Equal(t, filed.ProblemID, w.file(better).ProblemID)
 	assert.Contains(t, w.issues(1)[0].Body, "2 reports")
 	assert.NotContains(t, w.published(), "unseen")
+
+	w.command("/reports/"+*filed.FeedbackID+"/accept", "")
+	assert.Contains(t, w.issues(1)[0].Body, "unseen by any operator", "accepting again lets later evidence out")
 }
 
 func TestDuplicatesCostNoWriteWithinTheEditInterval(t *testing.T) {

@@ -9,7 +9,9 @@ CREATE TABLE installation (
     -- Keys markers and hashes. It lives here so that they survive a restore.
     secret    bytea NOT NULL DEFAULT sha256((gen_random_uuid()::text || gen_random_uuid()::text || gen_random_uuid()::text)::bytea),
     -- What predates a restore may have been published after its backup was made.
-    restored_at timestamptz NOT NULL DEFAULT 'epoch'
+    restored_at timestamptz NOT NULL DEFAULT 'epoch',
+    -- The transaction that wrote this row. A restore writes it again under another, which is how one is noticed.
+    written_by  text NOT NULL DEFAULT pg_current_xact_id()::xid::text
 );
 INSERT INTO installation DEFAULT VALUES;
 

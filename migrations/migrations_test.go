@@ -20,6 +20,9 @@ func TestProcessesThatStartTogetherMigrateOnce(t *testing.T) {
 			db, err := store.Open(t.Context(), url)
 			if assert.NoError(t, err) {
 				keys[i] = db.Sign("test", nil)
+				restoredAt, err := db.RestoredAt(t.Context())
+				assert.NoError(t, err)
+				assert.Zero(t, restoredAt.Unix(), "a start is no restore")
 				db.Close()
 			}
 		})

@@ -64,14 +64,6 @@ func (d Database) Restore(ctx context.Context, path string) error {
 	if _, used, err = d.inspect(ctx); err != nil || !used {
 		return errors.Join(err, fmt.Errorf("%s holds no Earshot tables in the schema %s", path, schema))
 	}
-	db, err := store.Open(ctx, d.URL)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if err := db.MarkRestored(ctx); err != nil {
-		return fmt.Errorf("record the restore: %w", err)
-	}
 	return nil
 }
 

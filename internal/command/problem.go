@@ -30,11 +30,11 @@ func (r *run) accept(ctx context.Context, reportID string) error {
 	if p.Resolution == domain.ResolutionFixed {
 		return nil
 	}
-	issueDeleted, err := r.q.IssueDeletedSince(ctx, p.ID, p.AcceptedAt)
+	stale, err := r.q.AcceptanceIsStale(ctx, p.ID, p.AcceptedAt, reportID)
 	if err != nil {
-		return fmt.Errorf("read deliveries: %w", err)
+		return fmt.Errorf("check the last acceptance: %w", err)
 	}
-	if p.AcceptedAt != nil && p.Status == domain.StatusReviewed && p.AcceptedReport == reportID && p.Snooze == nil && !issueDeleted {
+	if p.AcceptedAt != nil && p.Status == domain.StatusReviewed && p.AcceptedReport == reportID && p.Snooze == nil && !stale {
 		// Nothing to record, but a problem accepted as a preview is published now if Earshot has gone live since.
 		r.touch(p)
 		return nil

@@ -29,12 +29,12 @@ func (q *Queries) LockName(ctx context.Context, name string) error {
 	return err
 }
 
-const markRestored = `-- name: MarkRestored :exec
-UPDATE installation SET restored_at = now()
+const noticeRestore = `-- name: NoticeRestore :exec
+UPDATE installation SET restored_at = now(), written_by = pg_current_xact_id()::xid::text WHERE xmin::text <> written_by
 `
 
-func (q *Queries) MarkRestored(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, markRestored)
+func (q *Queries) NoticeRestore(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, noticeRestore)
 	return err
 }
 

@@ -169,6 +169,7 @@ type Installation struct {
 	Workspace  string
 	Secret     []byte
 	RestoredAt time.Time
+	WrittenBy  string
 }
 
 type Lane struct {

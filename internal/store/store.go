@@ -84,9 +84,10 @@ func Open(ctx context.Context, url string, settings ...Setting) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{Queries: New(pool), Pool: pool}
-	if db.secret, err = db.InstallationSecret(ctx); err != nil {
+	db.secret, err = db.InstallationSecret(ctx)
+	if err := errors.Join(err, db.NoticeRestore(ctx)); err != nil {
 		pool.Close()
-		return nil, fmt.Errorf("read the installation's key: %w", err)
+		return nil, fmt.Errorf("read the installation: %w", err)
 	}
 	return db, nil
 }

@@ -12,5 +12,5 @@ SELECT pg_advisory_xact_lock(hashtextextended(@name::text, 0));
 -- name: RestoredAt :one
 SELECT restored_at FROM installation;
 
--- name: MarkRestored :exec
-UPDATE installation SET restored_at = now();
+-- name: NoticeRestore :exec
+UPDATE installation SET restored_at = now(), written_by = pg_current_xact_id()::xid::text WHERE xmin::text <> written_by;

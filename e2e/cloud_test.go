@@ -1,0 +1,78 @@
+package e2e
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// behindTLS puts a TLS front before the world's Temporal, as a hosted one has, and points Earshot at it.
+// It returns the front's own certificate and key as PEM.
+func (w *world) behindTLS(allowed func(*http.Request) bool) (cert, key string) {
+	var plainHTTP2 http.Protocols
+	plainHTTP2.SetUnencryptedHTTP2(true)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: w.temporal.Address})
+	proxy.Transport, proxy.ErrorLog = &http.Transport{Protocols: &plainHTTP2}, log.New(io.Discard, "", 0)
+	// An error is a reply of headers alone, which must not be flushed before its end is known.
+	proxy.ModifyResponse = func(r *http.Response) error {
+		if r.Header.Get("Grpc-Status") != "" {
+			r.ContentLength = 0
+		}
+		return nil
+	}
+	front := httptest.NewUnstartedServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		if assert.True(w.t, allowed(r), "%s came without the credentials", r.URL.Path) {
+			proxy.ServeHTTP(rw, r)
+		}
+	}))
+	front.EnableHTTP2, front.TLS = true, &tls.Config{ClientAuth: tls.RequestClientCert}
+	front.StartTLS()
+	w.t.Cleanup(func() {
+		assert.NoError(w.t, w.Stop())
+		front.Close()
+	})
+
+	private, err := x509.MarshalPKCS8PrivateKey(front.TLS.Certificates[0].PrivateKey)
+	require.NoError(w.t, err)
+	cert = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}))
+	roots := filepath.Join(w.dataDir, "roots.pem")
+	require.NoError(w.t, os.WriteFile(roots, []byte(cert), 0o600))
+	w.Env = append(w.Env, "SSL_CERT_FILE="+roots, "EARSHOT_TEMPORAL_ADDRESS="+front.Listener.Addr().String())
+	return cert, string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
+}
+
+func TestHostedTemporalTakesAnAPIKeyOrACertificate(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does SSL_CERT_FILE make the test's certificate trusted")
+	}
+	for name, before := range map[string]func(*world){
+		"API key": func(w *world) {
+			w.behindTLS(func(r *http.Request) bool { return r.Header.Get("Authorization") == "Bearer cloud-key" })
+			w.Env = append(w.Env, "EARSHOT_TEMPORAL_API_KEY=cloud-key")
+		},
+		"mTLS": func(w *world) {
+			cert, key := w.behindTLS(func(r *http.Request) bool { return len(r.TLS.PeerCertificates) == 1 })
+			w.Env = append(w.Env, "EARSHOT_TEMPORAL_TLS_CERT="+cert, "EARSHOT_TEMPORAL_TLS_KEY="+key)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true, before: before})
+			w.file(critical(1))
+			w.alerts(1)
+		})
+	}
+}
