@@ -42,6 +42,7 @@ CREATE TABLE trend_hours (
     observations integer NOT NULL,
     PRIMARY KEY (hour, workspace)
 ) WITH (fillfactor = 80);
+CREATE INDEX trend_hours_emptied ON trend_hours (hour) WHERE reports = 0 AND observations = 0;
 
 -- An hour's reports by operation, by category and by agent.
 CREATE TABLE trend_parts (

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	reportsPerPage = 20
+	reportsPerPage = 10
 	// comparedSuggestions is how many look-alikes are shown side by side. The duplicate dialog has the rest.
 	comparedSuggestions = 3
 )

@@ -76,8 +76,11 @@ func (d *dashboard) problemInverse(ctx context.Context, who auth.Principal, acti
 		return nil, err
 	}
 	switch action {
-	case command.AcceptProblem, command.RejectProblem, command.Resolve, command.Ignore, command.Reopen, command.SetProblemStatus:
-		return restoreStanding(&was, action == command.AcceptProblem), nil
+	case command.RejectProblem:
+		// Only reopening gives the problem its reports back.
+		return append([]url.Values{step(command.Reopen, id)}, restoreStanding(&was, false)...), nil
+	case command.AcceptProblem, command.Resolve, command.Ignore, command.Reopen, command.SetProblemStatus:
+		return restoreStanding(&was, action == command.AcceptProblem || action == command.SetProblemStatus), nil
 	case command.Snooze, command.Unsnooze:
 		return []url.Values{restoreSnooze(&was)}, nil
 	case command.SetWorkaround:
@@ -90,9 +93,12 @@ func (d *dashboard) problemInverse(ctx context.Context, who auth.Principal, acti
 // restoreStanding puts back a problem's status, acceptance and snooze.
 func restoreStanding(was *query.ProblemDetail, accepting bool) []url.Values {
 	var steps []url.Values
-	if was.Status == domain.StatusOpen || accepting && was.AcceptedAt == nil {
-		// This also withdraws an acceptance.
+	switch isOpen := was.Status == domain.StatusOpen; {
+	case accepting && (isOpen || was.AcceptedAt == nil):
+		// Unlike reopening, this withdraws the acceptance.
 		steps = append(steps, step(command.SetProblemStatus, was.ID, "status", string(domain.StatusOpen)))
+	case isOpen:
+		steps = append(steps, step(command.Reopen, was.ID))
 	}
 	switch {
 	case was.Resolution == domain.ResolutionRejected:
@@ -131,16 +137,22 @@ func (d *dashboard) reportInverse(ctx context.Context, who auth.Principal, actio
 	} else {
 		restore = append(restore, step(command.RestoreReport, id))
 	}
+	ownChange := action == command.RejectReport || action == command.RestoreReport || action == command.SetReportStatus
 	switch {
-	case action == command.RejectReport, action == command.RestoreReport, action == command.SetReportStatus:
-		return restore, nil
-	case action == command.AskReport, was.ProblemID == nil:
+	case action == command.AskReport, was.ProblemID == nil && !ownChange:
 		return nil, nil
+	case was.ProblemID == nil:
+		return restore, nil
 	}
 	problem, err := d.Queries.Problem(ctx, who, *was.ProblemID)
 	switch {
 	case err != nil:
 		return nil, err
+	case action == command.RejectReport && problem.ReportCount == 1 && problem.Status != domain.StatusResolved:
+		// Rejecting its last report resolves the problem too.
+		return append(restore, restoreStanding(&problem, false)...), nil
+	case ownChange:
+		return restore, nil
 	case action == command.AcceptReport:
 		return append(restoreStanding(&problem, true), restore...), nil
 	case problem.ReportCount > 1:

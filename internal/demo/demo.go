@@ -117,6 +117,10 @@ func (s *seeder) within(b burst) time.Duration {
 
 func (s *seeder) decide(ctx context.Context, f *fault, d decision, at time.Time) error {
 	if d.Do == "answer" {
+		ask := domain.EvidenceAsk{Message: d.Text, Types: []domain.EvidenceType{f.Evidence[0].Type}, Actor: oncall.Name}
+		if _, err := s.pipeline.RequestEvidence(ctx, f.first, ask); err != nil {
+			return err
+		}
 		if _, err := s.intake.Attach(ctx, f.first, f.Evidence); err != nil {
 			return err
 		}

@@ -3,7 +3,7 @@ platform:
   slack: {channel: C0PLATFORM}
 workspaces:
   - name: larkpay
-    domains: [api.larkpay.example]
+    domains: [api.larkpay.example, api.example.com]
     slack: {channel: C0LARKPAY}
     github: {repo: larkpay/api, labels: [agent-report]}
     routes:

@@ -58,7 +58,7 @@ type burst struct {
 
 type decision struct {
 	At time.Duration
-	// Do is a verb of a problem's command, or "answer" for the agent attaching the fault's evidence.
+	// Do is a verb of a problem's command, or "answer" for a request for evidence that the agent answers.
 	Do      string
 	Text    string
 	FixedIn string `yaml:"fixed_in"`

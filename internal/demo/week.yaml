@@ -163,11 +163,11 @@ faults:
     severity: medium
     sources: 1
     bursts: [{from: 11h, to: 11h, reports: 1}]
-    decisions: [{at: 10h, do: answer}]
+    decisions: [{at: 10h, do: answer, text: "Which request did you send, and what is missing?"}]
     wordings: [[Suppression export is incomplete, ""]]
     evidence:
-      - {type: http_summary, content: "GET /v3/suppressions?limit=1000\n\nHTTP/1.1 200 OK\n{\"total\": 1840, \"items\": [\"…500 items…\"], \"next\": null}"}
-      - {type: repro_steps, content: "1. Suppress more than 500 addresses\n2. GET /v3/suppressions?limit=1000\n3. Count the items: 500, and next is null"}
+      - {type: http_summary, content: "GET /v3/suppressions?limit=1000\n\nHTTP/1.1 200 OK\n{\"total\": 1840, \"items\": [\"…250 items…\"], \"next\": null}"}
+      - {type: repro_steps, content: "1. Suppress more than 250 addresses\n2. GET /v3/suppressions?limit=1000\n3. Count the items: 250, and next is null"}
 
   - workspace: postwren
     surface: postwren send --batch
@@ -180,7 +180,7 @@ faults:
     wordings:
       - [The CLI prompts for confirmation with no terminal, "A batch send waits forever at “Continue? [y/N]” in CI. There is no --yes flag."]
     evidence:
-      - {type: stderr_excerpt, content: "Sending 212 messages from batch.csv\nContinue? [y/N]\nerror: timed out after 600s waiting for input"}
+      - {type: stderr_excerpt, content: "Sending 212 messages from batch.csv\nContinue? [y/N]\naborted: no answer on standard input"}
 
   - workspace: postwren
     surface: GET /v3/stats

@@ -38,7 +38,7 @@ func (q *Queries) AnyProblemIn(ctx context.Context, workspaces []string) (bool, 
 
 const dropEmptyTrends = `-- name: DropEmptyTrends :exec
 WITH parts AS (DELETE FROM trend_parts WHERE trend_parts.reports = 0),
-     hours AS (DELETE FROM trend_hours h WHERE h.reports = 0 AND h.observations = 0 AND h.hour < (SELECT min(p.hour) FROM trend_parts p))
+     hours AS (DELETE FROM trend_hours h WHERE h.reports = 0 AND h.observations = 0)
 DELETE FROM trend_totals WHERE trend_totals.reports = 0
 `
 

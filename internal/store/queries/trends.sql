@@ -45,7 +45,7 @@ ON CONFLICT (days, workspace, dimension, value) DO UPDATE SET reports = t.report
 -- name: DropEmptyTrends :exec
 -- Operations and agents' names are agents' text, so they go with the last report that held them.
 WITH parts AS (DELETE FROM trend_parts WHERE trend_parts.reports = 0),
-     hours AS (DELETE FROM trend_hours h WHERE h.reports = 0 AND h.observations = 0 AND h.hour < (SELECT min(p.hour) FROM trend_parts p))
+     hours AS (DELETE FROM trend_hours h WHERE h.reports = 0 AND h.observations = 0)
 DELETE FROM trend_totals WHERE trend_totals.reports = 0;
 
 -- name: TrendSeries :many
