@@ -102,9 +102,19 @@ func (b *browser) loaded() {
 	b.await(`document.readyState === "complete" && $("#nav")`)
 }
 
+// press types as a keyboard does. chromedp's own KeyEvent sends each character apart from its key, so
+// that a shortcut's letter would land in the field that it opens.
 func (b *browser) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := *events[0], *events[len(events)-1]
+		down.Text = events[len(events)-2].Text
+		for _, event := range []input.DispatchKeyEventParams{down, up} {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, event)
+			require.NoError(b.t, err)
+		}
+	}
 }
 
 // helpers are in scope in every expression.
@@ -137,7 +147,7 @@ func (b *browser) await(expression string, args ...any) {
 		return err == nil && ok
 	}, rig.Patience, 20*time.Millisecond, expression)
 	if !holds {
-		b.t.Fatalf("the page says:\n%s", ask[string](b, "location.href + document.body.innerText"))
+		b.t.Fatalf("the page says:\n%s", ask[string](b, `location.href + " " + document.body.innerText.replace(/\s+/g, " ")`))
 	}
 }
 

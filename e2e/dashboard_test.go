@@ -127,6 +127,7 @@ func TestBrowserFollowsTheEvidenceLoopWithoutLosingADraft(t *testing.T) {
 	b.click("#evidence button", "Send the request")
 	b.shows("#evidence-request", "Which page size did you ask for?")
 	asked := w.awaitReceipt(receipt.ID, "the request", func(r domain.Receipt) bool { return r.Status == domain.ReceiptNeedsEvidence })
+	assert.Equal(t, "Which page size did you ask for?", asked.EvidenceRequest.Message)
 	assert.Equal(t, []domain.EvidenceType{domain.EvidenceReproSteps}, asked.EvidenceRequest.Types)
 
 	b.do(chromedp.Focus(chromedp.CSS("#workaround textarea")))
@@ -143,7 +144,7 @@ func TestBrowserFollowsTheEvidenceLoopWithoutLosingADraft(t *testing.T) {
 func TestBrowserMergesAndSplits(t *testing.T) {
 	w, b := browse(t, setup{})
 	one, other := *w.file(defect(1)).ProblemID, *w.file(defect(500)).ProblemID
-	w.exec(`INSERT INTO suggestions VALUES ($1, $2, 'default', 0.6, 'Alike.') ON CONFLICT DO NOTHING`, min(one, other), max(one, other))
+	w.exec(`INSERT INTO suggestions VALUES ($1, $2, 'default', 0.6, 'Alike.') ON CONFLICT (problem_id, other_id) DO UPDATE SET score = 0.6`, min(one, other), max(one, other))
 	b.visit("/problems/" + one)
 	b.shows("#alike .pair > :first-child", rig.Word(1))
 	b.shows("#alike .pair > :last-child", rig.Word(500))
@@ -194,6 +195,8 @@ func startDemo(w *world) *rig.Server {
 func TestBrowserDragsOverTheDemosSpike(t *testing.T) {
 	findChromium(t)
 	w := newWorld(t, setup{})
+	require.NoError(t, w.Stop())
+	requests := w.published()
 	demo := startDemo(w)
 	b := newBrowser(t, demo.URL)
 	b.signIn()
@@ -216,6 +219,6 @@ func TestBrowserDragsOverTheDemosSpike(t *testing.T) {
 	b.press("/attachment" + kb.Enter)
 	b.await(`location.search.includes("q=attachment") && new URLSearchParams(location.search).get("to") === %s`, window.Get("to"))
 
-	assert.Empty(t, w.published(), "the demo writes to no Slack or GitHub")
+	assert.Equal(t, requests, w.published(), "the demo calls no Slack or GitHub")
 	assert.Zero(t, w.count("SELECT count(*) FROM reports"), "nor to the configured database")
 }

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -36,8 +35,9 @@ func (d *dashboard) guard(next echo.HandlerFunc) echo.HandlerFunc {
 		if err == nil {
 			err = next(c)
 		}
-		if err == nil || c.Response().Committed || errors.Is(err, context.Canceled) {
-			return err
+		if err == nil || c.Request().Context().Err() != nil {
+			// Leaving a page cuts its requests short, which is no fault.
+			return nil
 		}
 		return showError(c, err)
 	}

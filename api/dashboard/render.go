@@ -29,7 +29,8 @@ func render(c echo.Context, status int, component templ.Component) error {
 	if err := component.Render(c.Request().Context(), &page); err != nil {
 		return fmt.Errorf("render: %w", err)
 	}
-	return c.HTMLBlob(status, page.Bytes())
+	_ = c.HTMLBlob(status, page.Bytes()) // It fails only when the browser has gone.
+	return nil
 }
 
 func (d *dashboard) renderPage(c echo.Context, who auth.Principal, section, title string, content templ.Component) error {
