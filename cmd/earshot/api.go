@@ -37,7 +37,13 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	}
 	pipe := pipeline.New(s.db, s.cfg, s.router)
 	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipe)
-	checks := &doctor.Service{DB: s.db, Config: s.cfg, Slack: s.slack, GitHub: s.github}
+	checks := &doctor.Service{DB: s.db, Config: s.cfg}
+	if s.slack != nil {
+		checks.Slack = s.slack
+	}
+	if s.github != nil {
+		checks.GitHub = s.github
+	}
 	if s.worker != nil {
 		checks.Temporal = s.worker.Ready
 	}

@@ -90,3 +90,11 @@ func failed(check string, err error) domain.Finding {
 	d := diagnose(err)
 	return domain.Finding{Check: check, Detail: d.what, Fix: cmp.Or(d.fix, "try again in a minute")}
 }
+
+// SendTest posts the bulletin, to prove the path to a channel.
+func (c *Client) SendTest(ctx context.Context, channel string, test domain.Bulletin) (string, error) {
+	if _, err := c.Post(ctx, channel, "", RenderBulletin(test)); err != nil {
+		return "", err
+	}
+	return "Posted a message.", nil
+}

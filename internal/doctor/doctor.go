@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"earshot/integrations/github"
-	"earshot/integrations/slack"
 	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/domain"
@@ -30,8 +28,21 @@ type Service struct {
 	DB       *store.DB
 	Config   *config.Live
 	Temporal func(context.Context) error
-	Slack    *slack.Client
-	GitHub   *github.Client
+	Slack    SlackClient
+	GitHub   Client
+}
+
+// Client reaches Slack or GitHub. Its targets are channels or repositories.
+type Client interface {
+	Check(ctx context.Context, targets []string) []domain.Finding
+	// SendTest writes the bulletin there, and says what it did.
+	SendTest(ctx context.Context, target string, test domain.Bulletin) (string, error)
+}
+
+// SlackClient can also tell whether clicks on buttons will arrive.
+type SlackClient interface {
+	Client
+	CheckButtons(ctx context.Context, appToken string, signed bool) domain.Finding
 }
 
 // Checkup is the outcome of all checks.

@@ -6,16 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"earshot/integrations/github"
-	"earshot/integrations/slack"
 	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/refusal"
 	"earshot/internal/store"
 )
-
-const testFix = "Fix the cause, which the checks above may also name, and send the test again."
 
 // SendTest is Check, and then posts a message to each channel and opens and closes an issue in each repository.
 func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, error) {
@@ -34,21 +30,12 @@ func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, erro
 		Marker: rand.Text(), Title: "Test from Earshot", URL: s.Config.Get().Env.PublicURL,
 		Text: p.Name + " asked Earshot to prove that it can write here. Nothing is wrong.",
 	}
-	findings := checkup.Findings
-	if s.Slack != nil {
-		for _, channel := range targets(workspaces, (*config.Workspace).Channels) {
-			findings = append(findings, s.testChannel(ctx, channel, test))
-		}
+	sent := append(sendTests(ctx, s.Slack, targets(workspaces, (*config.Workspace).Channels), test),
+		sendTests(ctx, s.GitHub, targets(workspaces, (*config.Workspace).Repos), test)...)
+	if len(sent) == 0 {
+		sent = append(sent, failed("Test", "There is nowhere to send one.", "Set up Slack or GitHub first."))
 	}
-	if s.GitHub != nil {
-		for _, repo := range targets(workspaces, (*config.Workspace).Repos) {
-			findings = append(findings, s.testRepo(ctx, repo, test))
-		}
-	}
-	if len(findings) == len(checkup.Findings) {
-		findings = append(findings, failed("Test", "There is nowhere to send one.", "Set up Slack or GitHub first."))
-	}
-	return checkupOf(findings), nil
+	return checkupOf(append(checkup.Findings, sent...)), nil
 }
 
 // admitTest honours a pause, and puts the test in the audit log.
@@ -72,32 +59,18 @@ func (s *Service) admitTest(ctx context.Context, p auth.Principal, workspaces []
 	return nil
 }
 
-func (s *Service) testChannel(ctx context.Context, channel string, test domain.Bulletin) domain.Finding {
-	check := "Test message to " + channel
-	if _, err := s.Slack.Post(ctx, channel, "", slack.RenderBulletin(test)); err != nil {
-		return failed(check, err.Error(), testFix)
+func sendTests(ctx context.Context, client Client, targets []string, test domain.Bulletin) []domain.Finding {
+	if client == nil {
+		return nil
 	}
-	return passed(check, "Posted.")
-}
-
-func (s *Service) testRepo(ctx context.Context, repo string, test domain.Bulletin) domain.Finding {
-	check := "Test issue in " + repo
-	s.paceGitHub(ctx)
-	issue, err := s.GitHub.Create(ctx, repo, github.RenderBulletin(test))
-	if err != nil {
-		return failed(check, err.Error(), testFix)
+	var findings []domain.Finding
+	for _, target := range targets {
+		done, err := client.SendTest(ctx, target, test)
+		finding := passed("Test in "+target, done)
+		if err != nil {
+			finding = failed(finding.Check, err.Error(), "Fix the cause, which the checks above may also name, and send the test again.")
+		}
+		findings = append(findings, finding)
 	}
-	s.paceGitHub(ctx)
-	closed := github.Edit{State: &github.State{Closed: true, Reason: github.ReasonNotPlanned}}
-	if _, err := s.GitHub.Update(ctx, issue.Repo, issue.Number, closed); err != nil {
-		return failed(check, fmt.Sprintf("Opened %s, but could not close it: %v", issue.URL, err), testFix)
-	}
-	return passed(check, "Opened and closed "+issue.URL)
-}
-
-func (s *Service) paceGitHub(ctx context.Context) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(s.Config.Get().Publishing.GitHubInterval):
-	}
+	return findings
 }

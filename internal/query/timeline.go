@@ -52,9 +52,12 @@ func ownEntries(r *store.Report, duplicate bool) []Entry {
 	if r.TriagedAt == nil || r.Assessment == nil {
 		return entries
 	}
-	gravity := "Not critical, so it alerts nobody by itself."
+	gravity := "Not critical, so it alerts nobody by itself"
 	if r.Criticality > domain.NotCritical {
-		gravity = fmt.Sprintf("Critical (%s).", r.Criticality.Basis())
+		gravity = fmt.Sprintf("Critical (%s)", r.Criticality.Basis())
+	}
+	if why := r.Assessment.CriticalReason; why != "" {
+		gravity += ": " + strings.TrimSuffix(why, ".")
 	}
 	var placed string
 	switch {
@@ -66,7 +69,7 @@ func ownEntries(r *store.Report, duplicate bool) []Entry {
 		placed = fmt.Sprintf("It is the first report of %s.", *r.ProblemID)
 	}
 	return append(entries, entry(*r.TriagedAt, domain.EventTriaged,
-		fmt.Sprintf("Scores %.2f.", r.Score), gravity, r.Assessment.CriticalReason, placed))
+		fmt.Sprintf("Scores %.2f.", r.Score), gravity+".", placed))
 }
 
 // Audit lists what operators did, latest first, to admins. It reads the filter's Workspace, Limit and Cursor.
