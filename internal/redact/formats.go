@@ -42,9 +42,14 @@ func (s *scan) findPrivateKeys() {
 	}
 }
 
+const maxKeyHeaders = 256
+
+var keyHeaders = regexp.MustCompile(`^(?:\s+(?:Proc-Type|DEK-Info|Version|Comment): .*)+`)
+
 // cutKeyEnd returns where a key that lost its footer ends: after its last line of base64.
 func cutKeyEnd(text string, end int) int {
 	const minLine = 16
+	end += len(keyHeaders.FindString(text[end:min(end+maxKeyHeaders, len(text))]))
 	for {
 		start := space.skip(text, end)
 		next := base64Std.skip(text, start)
@@ -59,9 +64,10 @@ func cutKeyEnd(text string, end int) int {
 const maxUserinfo = 512
 
 var (
-	userEnd      = newClass(spaceChars + `"<>:/?#@[`)
-	authorityEnd = newClass(spaceChars + quoteChars + "<>/?#,;)")
-	passwordEnd  = newClass(spaceChars + `"@`)
+	userEnd       = newClass(spaceChars + `"<>:/?#@[`)
+	authorityEnd  = newClass(spaceChars + quoteChars + "<>/?#,;)")
+	passwordSlash = regexp.MustCompile(`^[/#?)][^\s"@=,;]*@`)
+	passwordEnd   = newClass(spaceChars + `"@`)
 )
 
 func (s *scan) findURLPasswords() {
@@ -91,7 +97,9 @@ func (s *scan) urlSecret(scheme int) (start, end int) {
 		end = next(userEnd, end+1) // The user is an e-mail address.
 	}
 	port := digit.skip(text, end+1)
-	if byteAt(text, end) != ':' || port > end+1 && authorityEnd.at(text, port) {
+	// Only a web address has an @ in the path after its port.
+	web := strings.HasSuffix(strings.TrimSuffix(strings.ToLower(text[max(scheme-len("https"), 0):scheme]), "s"), "http")
+	if byteAt(text, end) != ':' || port > end+1 && authorityEnd.at(text, port) && (web || !passwordSlash.MatchString(text[port:])) {
 		return 0, 0
 	}
 	start = end + 1

@@ -23,12 +23,16 @@ func (s *scan) findNamedValues() {
 	}
 }
 
-// strengthen takes STRIPE_KEY=… and ?key=… for secrets, where "key" elsewhere is more often a map's.
+var parameterChar = newClass(alnumChars + "/")
+
+// strengthen takes STRIPE_KEY=…, X-Acme-Key: … and ?key=… for secrets, where "key" elsewhere is more often a map's.
 func strengthen(r role, text string, start, end int) role {
 	name, before := text[start:end], byteAt(text, start-1)
 	variable := strings.HasSuffix(name, "_KEY")
-	parameter := (before == '?' || before == '&') && looksGenerated(text[min(end+1, len(text)):alnum.skip(text, min(end+1, len(text)))])
-	if r == maybeKey && (variable || parameter) {
+	header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
+	value := min(end+1, len(text))
+	parameter := (before == '?' || before == '&') && looksGenerated(text[value:parameterChar.skip(text, value)])
+	if r == maybeKey && (variable || header || parameter) || r == queryKey && parameter {
 		return secretName
 	}
 	return r
@@ -59,6 +63,8 @@ func (s *scan) markValue(r role, l link) int {
 		return 0
 	}
 	switch r {
+	case queryKey:
+		return 0
 	case authorizationName:
 		return s.markAuthorization(l)
 	case cookieName:
@@ -88,7 +94,7 @@ func (s *scan) markIfSecret(r role, l link) int {
 
 func kindOf(r role) kind {
 	switch r {
-	case passwordName:
+	case passwordName, codeName:
 		return kindPassword
 	case authorizationName, bearerScheme, basicScheme:
 		return kindAuthorization
@@ -148,54 +154,6 @@ func (s *scan) parametersEnd(end int) int {
 			end = equals + len(strings.TrimSuffix(text[equals:gap.find(text, equals)], ","))
 		}
 	}
-}
-
-var (
-	cookieAttributes = strings.Fields("path domain expires max-age samesite priority")
-	cookieNameChar   = newClass(alnumChars + "_-.$")
-	cookieEnd        = newClass(spaceChars + quoteChars + ";")
-	attributeEnd     = newClass("\r\n;" + quoteChars)
-)
-
-// markCookies keeps the cookies' names and attributes.
-func (s *scan) markCookies(l link) (done int) {
-	text, i := s.text, l.value
-	if quote[text[i]] {
-		i++
-	}
-	if byteAt(text, cookieNameChar.skip(text[:min(i+glance, len(text))], i)) != '=' {
-		return s.markIfSecret(maybeKey, l)
-	}
-	for {
-		end := cookieNameChar.skip(text, i)
-		if byteAt(text, end) == '=' {
-			end = s.markCookie(text[i:end], end)
-		}
-		if byteAt(text, end) != ';' {
-			return end
-		}
-		i = blank.skip(text, end+1)
-	}
-}
-
-func (s *scan) markCookie(name string, equals int) int {
-	text, start := s.text, equals+1
-	if slices.Contains(cookieAttributes, strings.ToLower(name)) {
-		return attributeEnd.find(text[:min(start+glance, len(text))], start)
-	}
-	if quote.at(text, start) && alnum.at(text, start+1) {
-		end := s.quotedEnd(start, len(text))
-		s.mark(start+1, end, kindCookie)
-		return min(end+1, len(text))
-	}
-	end := cookieEnd.find(text, start)
-	for end < len(text) && s.urlDepth(end) > s.urlDepth(equals) {
-		end = cookieEnd.find(text, end+1)
-	}
-	if !isStandIn(text[start:end]) {
-		s.mark(start, end, kindCookie)
-	}
-	return end
 }
 
 // markLogin handles curl's -u name:password. A key may stand in place of the name.

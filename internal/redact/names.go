@@ -9,7 +9,13 @@ const (
 	harmless role = iota
 	// maybeKey is a name such as "key", whose value is a secret only if it looks like one.
 	maybeKey
+	// queryKey is a name such as "code", which holds a secret only in a URL.
+	queryKey
+	// secretName is a name such as "token", which has harmless meanings too. A credentialName, such as "api_key", has none.
 	secretName
+	credentialName
+	// codeName holds a few secret digits.
+	codeName
 	passwordName
 	authorizationName
 	cookieName
@@ -33,17 +39,28 @@ var endings = indexEndings([]ending{
 	{word: "passphrase", role: passwordName},
 	{word: "passcode", role: passwordName},
 	{word: "pwd", role: passwordName, whole: true},
+	{word: "pw", role: passwordName, whole: true},
+	{word: "pin", role: codeName, whole: true},
+	{word: "otp", role: codeName},
 	{word: "cvv", role: passwordName, whole: true},
 	{word: "cvc", role: passwordName, whole: true},
 	{word: "ssn", role: passwordName, whole: true},
 	{word: "pass", role: secretName, whole: true, clearedBy: strings.Fields("first second one boarding tests")},
-	{word: "secret", role: secretName},
+	{word: "secret", role: credentialName},
+	{word: "secrets", role: secretName},
+	{word: "jwt", role: maybeKey},
+	{word: "connect.sid", role: secretName},
 	{word: "credential", role: secretName},
 	{word: "credentials", role: secretName},
 	{word: "sessid", role: secretName},
 	{word: "jsessionid", role: secretName},
-	{word: "token", role: secretName, clearedBy: strings.Fields(
-		"page next prev previous continuation pagination paging sync cursor idempotency unexpected cancellation")},
+	{word: "sessionid", role: maybeKey},
+	{word: "token", role: secretName,
+		clearedBy: strings.Fields("page next prev previous continuation pagination paging sync cursor idempotency unexpected cancellation"),
+		sureFor:   strings.Fields("auth access refresh api session private bearer")},
+	{word: "tokens", role: maybeKey},
+	{word: "keys", role: harmless, sureFor: strings.Fields("api access secret")},
+	{word: "code", role: queryKey, whole: true},
 	{word: "key", role: maybeKey,
 		clearedBy: strings.Fields("idempotency idempotent public publishable cache primary foreign partition sort object dedupe dedup request"),
 		sureFor: strings.Fields(
@@ -57,6 +74,7 @@ var endings = indexEndings([]ending{
 	{word: "cookies", role: cookieName},
 	{word: "bearer", role: bearerScheme, whole: true},
 	{word: "basic", role: basicScheme, whole: true},
+	{word: "-b", role: cookieName, whole: true},
 	{word: "-u", role: userFlag},
 	{word: "-user", role: userFlag},
 })
@@ -94,7 +112,7 @@ func roleOf(text string) role {
 		}
 		switch {
 		case endsInAny(before, e.sureFor):
-			return secretName
+			return credentialName
 		case endsInAny(before, e.clearedBy):
 			return harmless
 		}

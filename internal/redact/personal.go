@@ -36,16 +36,19 @@ func isAddressRune(r rune) bool {
 func isMailHost(host string) bool {
 	dot := strings.LastIndexByte(host, '.')
 	ending := host[dot+1:]
-	return dot > 0 && len(ending) >= 2 && !digit.at(ending, 0) && !slices.Contains(fileEndings, ending)
+	return dot > 0 && len(ending) >= 2 && !digit.at(ending, 0) && !slices.Contains(fileEndings, ending) && !version.MatchString(host)
 }
+
+// version is what follows a package's name: pkg@1.2.3-rc.final.
+var version = regexp.MustCompile(`^v?\d+\.\d+\.\d+-`)
 
 // cardNumber is the schemes' prefixes and usual lengths: Visa, Mastercard, Discover and UnionPay, JCB,
 // American Express, Diners Club. With the check digit, that spares most ids and all timestamps.
 var cardNumber = regexp.MustCompile(
 	`^(?:4\d{15}|5[1-5]\d{14}|2[2-7]\d{14}|6[0245]\d{14}|35\d{14}|3[47]\d{13}|3[0689]\d{12})$`)
 
-// longCardNumber is the rare lengths, which count only when written in groups.
-var longCardNumber = regexp.MustCompile(`^(?:4\d{12}|[46]\d{16,18})$`)
+// longCardNumber is the rare lengths and prefixes, which count only when written in groups.
+var longCardNumber = regexp.MustCompile(`^(?:4\d{12}|[56]\d{15}|[46]\d{16,18})$`)
 
 const (
 	minCardDigits = 13
@@ -53,9 +56,8 @@ const (
 )
 
 var (
-	cardSeparator = newClass(" -+.")
-	numberJoiner  = newClass("-_.")
-	idSeparator   = newClass(`"':= `)
+	numberJoiner = newClass("-_.")
+	idSeparator  = newClass(`"':= `)
 )
 
 func (s *scan) findCards() {
@@ -63,7 +65,7 @@ func (s *scan) findCards() {
 	for start := digit.find(text, 0); start < len(text); {
 		next := digit.skip(text, start)
 		if standsAlone(text, start-1, -1) {
-			if end := cardEnd(text, start); end > 0 && !followsID(text, start) {
+			if end := cardEnd(text, start); end > next || end == next && !followsID(text, start) {
 				s.mark(start, end, kindCard)
 				next = end
 			}
@@ -87,7 +89,7 @@ func followsID(text string, start int) bool {
 func cardEnd(text string, start int) int {
 	const group = 4
 	digits := make([]byte, 0, maxCardDigits)
-	for i := start; ; i++ {
+	for i := start; ; {
 		end := digit.skip(text, i)
 		if end == i || len(digits)+end-i > maxCardDigits {
 			return 0
@@ -98,11 +100,27 @@ func cardEnd(text string, start int) int {
 				return end
 			}
 		}
-		if end-i < group || i == start && end-i != group || !cardSeparator.at(text, end) {
+		if end-i < group || i == start && end-i != group {
 			return 0
 		}
-		i = end
+		i = skipCardSeparator(text, end)
 	}
+}
+
+// skipCardSeparator passes the few spaces and dashes, of any script, between two groups of digits.
+func skipCardSeparator(text string, i int) int {
+	const longest = 3
+	if byteAt(text, i) == '.' || byteAt(text, i) == '+' {
+		return i + 1
+	}
+	for range longest {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if !unicode.In(r, unicode.Zs, unicode.Pd) {
+			break
+		}
+		i += size
+	}
+	return i
 }
 
 func passesLuhn(digits []byte) bool {

@@ -129,6 +129,7 @@ func BenchmarkRepeated(b *testing.B) {
 	for _, unit := range []string{
 		"The API key is valid, but the token expires early. ", random, "token=<", "password:", `token:"`, "cookie:a=", "a@", "a@b.co ",
 		"://a:", "://a:b@", "4242 ", "eyJ-", "sk-", "tk-us-", "hf_", `\`, "%25", keyHeader, "-u ", "key ", "1", "1-", "key]", "?key=", "authorization:",
+		"curl ", "mysql -", "@tcp(", `cookies:{"a":"`,
 	} {
 		for name, size := range map[string]int{"1KiB": 1 << 10, "64KiB": 64 << 10} {
 			text := strings.Repeat(unit, size/len(unit))

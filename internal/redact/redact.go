@@ -73,6 +73,7 @@ func (r *Redactor) Text(text string) string {
 		s.findCards()
 		s.findURLPasswords()
 		s.findNamedValues()
+		s.findIdioms()
 		s.findEmails()
 		s.findOwn(r.own)
 		redacted := s.apply()

@@ -24,11 +24,16 @@ func (v value) isSecret(r role) bool {
 	case basicScheme:
 		return isBasicLogin(v.text)
 	case bearerScheme:
-		return looksGenerated(v.text) || len(v.text) >= minSecret && digit.any(v.text) && letter.any(v.text) && !isWords(v.text)
+		return looksGenerated(v.text) || len(v.text) > minGenerated && keyChar.all(v.text) && v.text[0] != '/' ||
+			len(v.text) >= minSecret && digit.any(v.text) && letter.any(v.text) && !isWords(v.text)
 	case authorizationName:
-		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text))
+		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text) || isLongWord(v.text))
 	case maybeKey:
 		return looksGenerated(v.text) && !isIdentifier(v.text) && !hexDigit.all(v.text)
+	case codeName:
+		return v.bond != mentioned && len(v.text) >= minCode && digit.all(v.text)
+	case credentialName:
+		return v.isCredential()
 	case passwordName:
 		return v.isPassword()
 	default:
@@ -37,6 +42,7 @@ func (v value) isSecret(r role) bool {
 }
 
 const (
+	minCode      = 4
 	minSecret    = 6
 	minGenerated = 16
 )
@@ -53,7 +59,9 @@ func (v value) isStructure() bool {
 	if v.quoted {
 		return blank.at(v.text, 0) || punctuation.at(v.text, 0) && !alnum.at(v.text, 1)
 	}
-	return v.text[0] == '{' || v.text[0] == '[' || v.text[0] == '(' || expression.MatchString(v.text)
+	bracketed := v.text[0] == '{' || v.text[0] == '[' || v.text[0] == '('
+	typed := len(v.text) >= minSecret && digit.any(v.text) && !strings.Contains(v.text, ":") && v.bond == assigned
+	return bracketed && !typed || expression.MatchString(v.text)
 }
 
 func (v value) isPassword() bool {
@@ -67,6 +75,19 @@ func (v value) isPassword() bool {
 		return v.endsLine || !isWords(v.text) && len(v.text) > len("404")
 	}
 	return true
+}
+
+// isCredential is as strict as for a password, but in prose a key must look like one.
+func (v value) isCredential() bool {
+	if v.bond == mentioned {
+		return looksGenerated(v.text) && !resourceID.MatchString(v.text) && !timestamp.MatchString(v.text)
+	}
+	return v.isToken() || v.isPassword() && !statusCode.MatchString(v.text) && !timestamp.MatchString(v.text) && !strings.Contains(v.text, "://")
+}
+
+// isLongWord reports whether the text is longer than the words that a sentence puts after "Authorization: Bearer".
+func isLongWord(text string) bool {
+	return len(text) >= 2*minSecret && !slices.Contains([]string{"authentication", "authorization"}, strings.ToLower(text))
 }
 
 func (v value) isToken() bool {
@@ -89,17 +110,19 @@ var (
 		`^(?:<[\w -]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\[?REDACTED|(?i:your[_-])|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|…)\w{0,4}$)`)
 	// expression is code that fetches a secret: os.environ["KEY"], process.env.KEY.
 	expression = regexp.MustCompile(`^(?:process\.env\.|getenv\(|[A-Za-z_]+(?:\.[A-Za-z_]+)+[(\[])`)
-	shortID    = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,6}$`)
+	shortID    = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,5}$`)
+	statusCode = regexp.MustCompile(`^[1-5]\d\d$`)
 	timestamp  = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	// identifier is a UUID, or a resource's id such as cus_8Hq2.
-	identifier    = regexp.MustCompile(`^(?:(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|[a-z]{2,6}_[A-Za-z0-9]{1,27})$`)
+	uuid       = regexp.MustCompile(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	// resourceID is an id such as cus_8Hq2.
+	resourceID    = regexp.MustCompile(`^[a-z]{2,6}_[A-Za-z0-9]{1,27}$`)
 	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|\d+-[a-z]+)$|[/=]`)
 )
 
 func isStandIn(text string) bool { return text == "" || standIn.MatchString(text) }
 
 func isIdentifier(text string) bool {
-	return identifier.MatchString(text) || timestamp.MatchString(text)
+	return uuid.MatchString(text) || resourceID.MatchString(text) || timestamp.MatchString(text)
 }
 
 // isWords reports whether the text has only letters, in the case of words or names, and what joins them.
@@ -132,7 +155,8 @@ func looksGenerated(text string) bool {
 // Words that say something about a secret and are not it.
 var (
 	plainWords = strings.Fields(`true false null nil none undefined empty blank unset yes no ok wrong error valid present set
-		string str text object number integer boolean optional omitted hidden masked accepted include omit same-origin`)
+		string str text object number integer boolean optional omitted hidden masked accepted include omit same-origin
+		too_short too_long too_weak`)
 	// A complaint gives away a message or an error code wherever it stands, and an opener at its start.
 	complaints = strings.Fields(`required missing invalid incorrect expired revoked rejected refused denied ignored malformed
 		mismatch unknown failed unauthorized forbidden must should cannot`)

@@ -43,11 +43,15 @@ var keywordOffsets = map[string]int{"azure-ad-client-secret": 4, "hashicorp-tf-a
 
 // extraRules are formats that gitleaks lacks or knows only at an exact length. An agent may quote a key cut short.
 var extraRules = []vendorRule{
-	{Keywords: []string{"sk-", "xai-"}, Regex: `\b(?:sk|xai)-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}|[A-Za-z0-9]{20,})`},
+	{Keywords: []string{"sk-", "xai-"}, Regex: `\b(?:sk|xai)-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}|[A-Za-z0-9]{16,}|[\w-]{32,})`},
 	{Keywords: []string{"sk_", "rk_"}, Regex: `\b[sr]k_(?:(?:[a-z]{2,8}_)?[A-Za-z0-9]{20,}|(?:live|test|prod)_\w{8,})`},
 	{Keywords: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, Regex: `(?:gh[pousr]|github_pat)_\w{16,}`},
 	{Keywords: []string{"whsec_", "gsk_", "hf_", "sgp_", "tfp_"}, Regex: `\b(?:whsec_[\w+/=]{12,}|(?:gsk|hf|sgp|tfp)_(?:local_|[a-f0-9]{16}_)?[A-Za-z0-9]{30,})`},
-	{Keywords: []string{"xox"}, Regex: `xox[abeoprs]-\d[\w-]{10,}`},
+	{Keywords: []string{"xox"}, Regex: `xox[abcdeoprs]-[\w-]{11,}`},
+	{Keywords: []string{"key-"}, Regex: `\bkey-[a-z0-9]{32}\b`},
+	{Keywords: []string{"re_"}, Regex: `\bre_[A-Za-z0-9]{8,9}_[A-Za-z0-9]{20,}`},
+	{Keywords: []string{"sb_secret_", "sbp_", "r8_"}, Regex: `\b(?:sb_secret_[\w-]{20,}|(?:sbp|r8)_[A-Za-z0-9]{30,})`},
+	{Keywords: []string{"pi_", "seti_"}, Regex: `\b(?:pi|seti)_[A-Za-z0-9]{14,}_secret_[A-Za-z0-9]{16,}`},
 	{Keywords: []string{"akia", "asia"}, Regex: `\bA[KS]IA[A-Z0-9]{16}\b`},
 	{Keywords: []string{"aiza", "gocspx-", "ya29."}, Regex: `\b(?:AIza|GOCSPX-|ya29\.(?:c\.)?)[\w-]{20,}`},
 	{Keywords: []string{"sg."}, Regex: `\bSG\.[\w-]{20,}\.[\w-]{20,}`},

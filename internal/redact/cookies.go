@@ -1,0 +1,78 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	cookieAttributes = strings.Fields("path domain expires max-age samesite priority")
+	cookieNameChar   = newClass(alnumChars + "_-.$[]")
+	cookieEnd        = newClass(spaceChars + quoteChars + ";")
+	attributeEnd     = newClass("\r\n;" + quoteChars)
+)
+
+// markCookies keeps the cookies' names and attributes.
+func (s *scan) markCookies(l link) (done int) {
+	text, i := s.text, l.value
+	if text[i] == '{' {
+		return s.markCookieJar(i)
+	}
+	if quote[text[i]] {
+		i++
+	}
+	if byteAt(text, cookieNameChar.skip(text[:min(i+glance, len(text))], i)) != '=' {
+		return s.markIfSecret(maybeKey, l)
+	}
+	for {
+		end := cookieNameChar.skip(text, i)
+		if byteAt(text, end) == '=' {
+			end = s.markCookie(text[i:end], end)
+		}
+		// Fetch joins several cookies with a comma.
+		if byteAt(text, end) != ';' && (text[end-1] != ',' || byteAt(text, end) != ' ') {
+			return end
+		}
+		i = blank.skip(text, end+1)
+	}
+}
+
+var jarEntry = regexp.MustCompile(`^[{,]\s*['"]([^'"]+)['"]\s*:\s*['"]`)
+
+// markCookieJar handles cookies written as an object of strings.
+func (s *scan) markCookieJar(i int) (done int) {
+	for i < len(s.text) {
+		entry := jarEntry.FindStringSubmatch(s.text[i:min(i+glance, len(s.text))])
+		if entry == nil {
+			break
+		}
+		start := i + len(entry[0])
+		done = s.quotedEnd(start-1, len(s.text))
+		if !slices.Contains(cookieAttributes, strings.ToLower(entry[1])) && !isRemark(s.text[start:done]) {
+			s.mark(start, done, kindCookie)
+		}
+		i = space.skip(s.text, done+1)
+	}
+	return done
+}
+
+func (s *scan) markCookie(name string, equals int) int {
+	text, start := s.text, equals+1
+	if slices.Contains(cookieAttributes, strings.ToLower(name)) {
+		return attributeEnd.find(text[:min(start+glance, len(text))], start)
+	}
+	if quote.at(text, start) && alnum.at(text, start+1) {
+		end := s.quotedEnd(start, len(text))
+		s.mark(start+1, end, kindCookie)
+		return min(end+1, len(text))
+	}
+	end := cookieEnd.find(text, start)
+	for end < len(text) && s.urlDepth(end) > s.urlDepth(equals) {
+		end = cookieEnd.find(text, end+1)
+	}
+	if !isStandIn(text[start:end]) {
+		s.mark(start, end, kindCookie)
+	}
+	return end
+}
