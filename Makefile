@@ -46,3 +46,16 @@ eval:
 # For example: make bench ONLY=accept,triage FOR=10s
 bench:
 	go run ./bench $(if $(ONLY),-only '$(ONLY)') $(if $(FOR),-for $(FOR)) $(if $(REPORTS),-reports $(REPORTS)) $(if $(KEEP),-keep '$(KEEP)')
+
+NODE ?= node
+.PHONY: node-deps conformance bench-gateway
+
+# Outside programs and data for the MCP tests. No lock file is kept: it would name the registry that was used.
+node-deps:
+	cd e2e/node && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
+
+conformance: node-deps
+	go run ./e2e/conformance -node $(NODE)
+
+bench-gateway:
+	go run ./bench/gateway
