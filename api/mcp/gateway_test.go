@@ -53,7 +53,9 @@ func TestTheCallersCredentialGoesUpstreamAndEarshotsNever(t *testing.T) {
 		{[]string{"Authorization", "bearer  " + token}, ""},
 		{[]string{"Authorization", "Bearer callers-own"}, "Bearer callers-own"},
 	} {
-		headers := append(c.headers, "X-Shop-Key", "callers-key", "Cookie", "dashboard=1", "X-Customer-Id", "c1", "X-Forwarded-Host", "other.example")
+		headers := slices.Concat(c.headers, []string{
+			"X-Shop-Key", "callers-key", "Cookie", "dashboard=1", "X-Customer-Id", "c1", "X-Forwarded-Host", "other.example",
+		})
 		s.api(mcptest.Stateless, headers...).Call("getOrder", `{"id": "500"}`)
 		s.tools(mcptest.Stateless, headers...).Call("charge", `{}`)
 		for _, server := range []*mcptest.Upstream{s.rest, s.servers[mcptest.Stateless]} {

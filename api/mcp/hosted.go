@@ -62,11 +62,6 @@ func (h hosted) handler() func(http.ResponseWriter, *visitor) {
 		DisableLocalhostProtection: true, // guard does it.
 	})
 	return func(w http.ResponseWriter, v *visitor) {
-		if v.request.Method == http.MethodDelete {
-			// Nothing is kept for a session, so there is nothing to end.
-			w.WriteHeader(http.StatusNoContent)
-			return
-		}
 		handler.ServeHTTP(w, v.request.WithContext(context.WithValue(v.request.Context(), visitorKey{}, v)))
 	}
 }

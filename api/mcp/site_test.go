@@ -154,9 +154,9 @@ func (s *site) count(sql string, args ...any) (n int) {
 	return n
 }
 
-func (s *site) await(n int, sql string, args ...any) {
+func (s *site) await(n int, sql string) {
 	s.t.Helper()
-	require.Eventually(s.t, func() bool { return s.count(sql, args...) == n }, patience, 10*time.Millisecond, sql)
+	require.Eventually(s.t, func() bool { return s.count(sql) == n }, patience, 10*time.Millisecond, sql)
 }
 
 // stored reports whether any row that the gateway leads to holds the text.

@@ -113,8 +113,9 @@ components: {securitySchemes: {a: {type: apiKey, in: query, name: api_key}, b: {
 		assert.Equal(t, want, got.Header.Get(name), name)
 	}
 	for arguments, want := range map[string]string{
-		`{"undeclared": null, "Host": "x"}`:                    "id is required; undeclared is required; the tool takes no argument named Host (it takes [id, ",
-		`{"id": 1, "undeclared": 1, "X-Tags": "a\r\nHost: b"}`: "X-Tags goes in a header",
+		`{"undeclared": null, "Host": "x"}`:                                        "id is required; undeclared is required; the tool takes no argument named Host (it takes [id, ",
+		`{"id": 1, "undeclared": 1, "X-Tags": "a\r\nHost: b"}`:                     "X-Tags goes in a header",
+		`{"id": 1, "undeclared": 1, "theme": "` + strings.Repeat("x", 9000) + `"}`: "Cookie comes to more than 8 KiB",
 		`[1]`: "must be an object",
 	} {
 		reply := tool.Call(t.Context(), target, json.RawMessage(arguments), nil)

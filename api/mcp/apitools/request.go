@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	maxURLBytes = 64 << 10
+	// Servers may drop the connection on a larger URL or header, which would be recorded as their outage.
+	maxURLBytes, maxHeaderBytes = 32 << 10, 8 << 10
 	// maxEscapeLayers is how many servers on the way are assumed to each decode a path once more.
 	maxEscapeLayers = 4
 )
@@ -50,6 +51,33 @@ func (t *Tool) request(ctx context.Context, base *url.URL, args arguments, calle
 	if err != nil {
 		return nil, err
 	}
+	header, query, err := t.place(args, caller)
+	if err != nil {
+		return nil, err
+	}
+	body := ""
+	if value, given := args[bodyArgument]; given && t.body != nil {
+		var contentType string
+		if body, contentType, err = t.body.write(value); err != nil {
+			return nil, err
+		}
+		header.Set("Content-Type", contentType)
+	}
+	address := locate(base, path, query)
+	if len(address) > maxURLBytes {
+		return nil, fmt.Errorf("the path and query come to more than %d KiB", maxURLBytes>>10)
+	}
+	request, err := http.NewRequestWithContext(ctx, t.Method, address, strings.NewReader(body))
+	if err != nil {
+		// The error would quote the URL, which can hold a key.
+		return nil, errors.New("the arguments do not make a valid URL")
+	}
+	request.Header = header
+	return request, nil
+}
+
+// place puts the arguments and the caller's credentials in the headers and the query.
+func (t *Tool) place(args arguments, caller http.Header) (http.Header, []string, error) {
 	header := http.Header{"Accept": {t.accept}, "User-Agent": {"Earshot"}}
 	pairs := map[string][]string{}
 	for _, p := range t.parameters {
@@ -59,7 +87,7 @@ func (t *Tool) request(ctx context.Context, base *url.URL, args arguments, calle
 		case p.in == openapi3.ParameterInHeader:
 			line := p.inline(p.name, value, verbatim)
 			if strings.ContainsFunc(line, unicode.IsControl) {
-				return nil, fmt.Errorf("%s goes in a header, so it cannot hold a line break or a control character", p.argument)
+				return nil, nil, fmt.Errorf("%s goes in a header, so it cannot hold a line break or a control character", p.argument)
 			}
 			header.Set(p.name, line)
 		default:
@@ -80,25 +108,12 @@ func (t *Tool) request(ctx context.Context, base *url.URL, args arguments, calle
 	if cookies := pairs[openapi3.ParameterInCookie]; len(cookies) > 0 {
 		header.Set("Cookie", strings.Join(cookies, "; "))
 	}
-	body := ""
-	if value, given := args[bodyArgument]; given && t.body != nil {
-		var contentType string
-		if body, contentType, err = t.body.write(value); err != nil {
-			return nil, err
+	for name := range header {
+		if len(header.Get(name)) > maxHeaderBytes {
+			return nil, nil, fmt.Errorf("the header %s comes to more than %d KiB", name, maxHeaderBytes>>10)
 		}
-		header.Set("Content-Type", contentType)
 	}
-	address := locate(base, path, pairs[openapi3.ParameterInQuery])
-	if len(address) > maxURLBytes {
-		return nil, fmt.Errorf("the path and query come to more than %d KiB", maxURLBytes>>10)
-	}
-	request, err := http.NewRequestWithContext(ctx, t.Method, address, strings.NewReader(body))
-	if err != nil {
-		// The error would quote the URL, which can hold a key.
-		return nil, errors.New("the arguments do not make a valid URL")
-	}
-	request.Header = header
-	return request, nil
+	return header, pairs[openapi3.ParameterInQuery], nil
 }
 
 // fillPath returns the escaped path.

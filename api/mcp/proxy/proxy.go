@@ -9,10 +9,12 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"earshot/api/httpx"
 	"earshot/api/mcp/recent"
 	"earshot/api/mcp/rewrite"
 	"earshot/api/mcp/session"
@@ -33,6 +35,14 @@ type Proxy struct {
 	// stopping ends the streams that would otherwise hold up a shutdown.
 	stopping  context.Context
 	suspended *recent.Map[resumePoint, *rewrite.Conversation]
+	// underWay holds the exchange of each requestName that is being served.
+	underWay sync.Map
+}
+
+// requestName is how a client of the 2025 revisions names the request that it cancels.
+type requestName struct {
+	session string
+	id      any
 }
 
 // resumePoint is what a client shows to take up a stream that the server closed early.
@@ -52,9 +62,12 @@ type exchange struct {
 	conversation *rewrite.Conversation
 	plan         rewrite.Plan
 	// own holds the answers that the gateway gave itself, to be sent along with the server's.
-	own   [][]byte
-	timer *time.Timer
-	began time.Time
+	own    [][]byte
+	timer  *time.Timer
+	began  time.Time
+	cancel context.CancelCauseFunc
+	// asked is set while the server's last word is a question to the client.
+	asked bool
 }
 
 // Serve answers a request from which Earshot's own credentials have been removed.
@@ -83,6 +96,10 @@ func (x *exchange) readPlan() bool {
 			fmt.Sprintf("a request is at most %d MiB", upstream.MaxRequestBytes>>20)))
 		return false
 	}
+	if busy, ok := errors.AsType[*httpx.Error](err); ok {
+		x.reply(busy.Status, rewrite.ErrorAnswer(nil, jsonrpc.CodeInternalError, busy.Message))
+		return false
+	}
 	if err == nil {
 		x.plan, err = x.conversation.FromClient(body)
 	}
@@ -101,6 +118,8 @@ func (x *exchange) readPlan() bool {
 func (x *exchange) forward() {
 	ctx, cancel := context.WithCancelCause(x.r.Context())
 	defer cancel(nil)
+	x.cancel = cancel
+	defer x.followCancellations()()
 	x.timer = time.AfterFunc(x.target.Timeout, func() { cancel(upstream.ErrTimeout) })
 	defer x.timer.Stop()
 	defer context.AfterFunc(x.stopping, func() {
@@ -130,6 +149,22 @@ func (x *exchange) forward() {
 	default:
 		x.whole(ctx, response)
 	}
+}
+
+// followCancellations ends the request that this one cancels, and lets this one be ended likewise until the function
+// that it returns is called. A server need not answer a cancelled request, which would then be taken for a timeout.
+func (x *exchange) followCancellations() (stop func()) {
+	if x.session.Nonce != "" && x.plan.Cancels != nil {
+		if cancelled, ok := x.underWay.Load(requestName{x.session.Nonce, x.plan.Cancels}); ok {
+			cancelled.(*exchange).cancel(nil)
+		}
+	}
+	if x.session.Nonce == "" || x.plan.Opens == nil {
+		return func() {}
+	}
+	name := requestName{x.session.Nonce, x.plan.Opens}
+	x.underWay.Store(name, x)
+	return func() { x.underWay.CompareAndDelete(name, x) }
 }
 
 func (x *exchange) send(ctx context.Context) (*http.Response, error) {
@@ -191,60 +226,6 @@ func (x *exchange) whole(ctx context.Context, response *http.Response) {
 	}
 	x.w.WriteHeader(status)
 	_, _ = x.w.Write(body) // Only a client that has left makes a write fail.
-}
-
-// stream passes on events as they come.
-func (x *exchange) stream(ctx context.Context, response *http.Response) {
-	x.passHeaders(response)
-	x.w.Header().Set("X-Accel-Buffering", "no")
-	x.w.WriteHeader(http.StatusOK)
-	x.emit(x.own)
-	events, lastEvent := newEventReader(response.Body), x.r.Header.Get("Last-Event-Id")
-	for {
-		if !x.conversation.Waiting() {
-			x.timer.Stop()
-		}
-		_ = http.NewResponseController(x.w).Flush() // A client that has left also ends the context.
-		next, err := events.next()
-		if errors.Is(err, io.EOF) && lastEvent != "" && x.conversation.Waiting() {
-			point := resumePoint{x.r.Header.Get(session.Header), lastEvent}
-			x.suspended.Get(point, func() *rewrite.Conversation { return x.conversation })
-			return
-		}
-		if err != nil {
-			outcome, reason := upstream.Explain(ctx, err)
-			x.emit(x.conversation.Abandon(ctx, outcome, 0, reason).Answers)
-			return
-		}
-		if id := next.field("id"); len(id) > 0 {
-			lastEvent = string(id)
-		}
-		_, _ = x.w.Write(x.relay(ctx, next).bytes())
-	}
-}
-
-// relay rewrites an event. A message from the server shows that it is at work, and gives it more time.
-func (x *exchange) relay(ctx context.Context, e event) event {
-	data := e.field("data")
-	if len(data) == 0 {
-		return e
-	}
-	heard := x.conversation.FromServer(ctx, data, http.StatusOK)
-	left := max(longestCall, x.target.Timeout) - time.Since(x.began)
-	if !heard.Asks {
-		left = min(left, x.target.Timeout)
-	}
-	x.timer.Reset(left)
-	if heard.Changed {
-		return e.withData(heard.Data)
-	}
-	return e
-}
-
-func (x *exchange) emit(messages [][]byte) {
-	for _, message := range messages {
-		_, _ = x.w.Write(event{[]byte("event: message")}.withData(message).bytes())
-	}
 }
 
 // fail answers in the server's place.

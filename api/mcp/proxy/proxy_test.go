@@ -1,18 +1,11 @@
 package proxy_test
 
 import (
-	"bufio"
 	"compress/gzip"
-	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -21,146 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/api/mcp/mcptest"
-	"earshot/api/mcp/proxy"
+	"earshot/api/mcp/session"
 	"earshot/api/mcp/tool"
 	"earshot/api/mcp/upstream"
-	"earshot/internal/domain"
 )
-
-const (
-	listTools = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
-	callTool  = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"pay"}}`
-	oneTool   = `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"pay","inputSchema":{"type":"object"}}]}}`
-	succeeded = `{"jsonrpc":"2.0","id":1,"result":{"content":[]}}`
-)
-
-// front is a proxy, and the host that it reports to.
-type front struct {
-	t          *testing.T
-	url        string
-	behind     *mcptest.Upstream
-	workaround string
-	stop       context.CancelFunc
-
-	mu                sync.Mutex
-	outcomes          []string
-	admitted, renamed int
-}
-
-func newFront(t *testing.T, behind http.Handler) *front {
-	t.Helper()
-	f := &front{t: t, behind: mcptest.Serve(t, behind)}
-	address, err := url.Parse(f.behind.URL + "/mcp")
-	require.NoError(t, err)
-	stopping, stop := context.WithCancel(t.Context())
-	p := proxy.New(stopping, upstream.Target{URL: address, Client: upstream.NewClient(), Timeout: time.Minute})
-	f.url, f.stop = mcptest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.Serve(w, r, f) })).URL, stop
-	return f
-}
-
-func (f *front) Admit() string { f.mu.Lock(); defer f.mu.Unlock(); f.admitted++; return "" }
-
-func (f *front) Renamed() { f.mu.Lock(); defer f.mu.Unlock(); f.renamed++ }
-
-func (f *front) Record(_ context.Context, _ domain.Agent, call domain.GatewayRecord) string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.outcomes = append(f.outcomes, fmt.Sprint(call.Tool, " ", call.Outcome, " ", call.Status()))
-	return f.workaround
-}
-
-func (*front) Feedback(context.Context, domain.Agent, json.RawMessage) *sdk.CallToolResult {
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "filed"}}}
-}
-
-func (f *front) recorded() []string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return slices.Clone(f.outcomes)
-}
-
-// open returns a reply whose body is unread. Headers are names and values in turn.
-func (f *front) open(method, body string, headers ...string) reply {
-	f.t.Helper()
-	request, err := http.NewRequestWithContext(f.t.Context(), method, f.url, strings.NewReader(body))
-	require.NoError(f.t, err)
-	// Naming the encoding keeps the test's own client from hiding what the proxy sent.
-	request.Header.Set("Accept-Encoding", "gzip, br")
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	response, err := http.DefaultTransport.RoundTrip(request)
-	require.NoError(f.t, err)
-	f.t.Cleanup(func() { _ = response.Body.Close() })
-	return reply{f.t, response.StatusCode, response.Header, bufio.NewReader(response.Body)}
-}
-
-func (f *front) post(body string) reply { return f.open(http.MethodPost, body) }
-
-type reply struct {
-	t      *testing.T
-	status int
-	header http.Header
-	body   *bufio.Reader
-}
-
-func (r reply) text() string {
-	all, err := io.ReadAll(r.body)
-	require.NoError(r.t, err)
-	return string(all)
-}
-
-// event reads one event and no further.
-func (r reply) event() (text string) {
-	for !strings.HasSuffix(text, "\n\n") {
-		line, err := r.body.ReadString('\n')
-		require.NoError(r.t, err)
-		text += line
-	}
-	return text
-}
-
-func toolNames(t *testing.T, answer string) (names []string) {
-	t.Helper()
-	var message struct{ Result sdk.ListToolsResult }
-	require.NoError(t, json.Unmarshal([]byte(answer), &message))
-	for _, listed := range message.Result.Tools {
-		names = append(names, listed.Name)
-	}
-	return names
-}
-
-func answering(status int, contentType, body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", contentType)
-		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
-	}
-}
-
-// streaming flushes each piece by itself, and keeps the stream open.
-func streaming(pieces ...string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
-		for _, piece := range pieces {
-			_, _ = io.WriteString(w, piece)
-			_ = http.NewResponseController(w).Flush()
-		}
-		<-r.Context().Done()
-	}
-}
-
-func serverWith(options *sdk.ServerOptions, names ...string) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "behind"}, options)
-	for _, name := range names {
-		sdk.AddTool(server, &sdk.Tool{Name: name}, func(context.Context, *sdk.CallToolRequest, any) (*sdk.CallToolResult, any, error) {
-			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "I am " + name}}}, nil, nil
-		})
-	}
-	return server
-}
 
 func TestPagesHoldEveryToolAndTheReservedOneOnce(t *testing.T) {
 	for _, revision := range []string{mcptest.Sessions, mcptest.Stateless} {
@@ -259,10 +116,31 @@ func TestHTTPErrorsPassUnlessAWorkaroundNeedsRoom(t *testing.T) {
 	}
 }
 
-func TestAStreamThatEndsWithNoAnswerIsAnsweredFor(t *testing.T) {
+func TestAStreamIsAnsweredForOnlyWhenItBreaks(t *testing.T) {
 	f := newFront(t, answering(http.StatusOK, "text/event-stream", "data: {\"jsonrpc\":"))
-	assert.Contains(t, f.post(callTool).event(), `"isError":true`)
+	assert.Empty(t, f.post(callTool).text())
+	assert.Equal(t, []string{"pay rpc_error 0"}, f.recorded(), "a caller can cause this, so it is no outage")
+
+	f = newFront(t, streaming(": working\n"))
+	answer := f.post(callTool)
+	answer.event()
+	f.behind.CloseClientConnections()
+	assert.Contains(t, answer.event(), `"isError":true`)
 	assert.Equal(t, []string{"pay unreachable 0"}, f.recorded())
+}
+
+func TestACancelledCallIsNotLeftToTimeOut(t *testing.T) {
+	f := newFront(t, streaming(": working\n"))
+	mine, anothers := session.NewID(session.Agent(nil), "up"), session.NewID(session.Agent(nil), "up")
+	call := f.open(http.MethodPost, callTool, session.Header, mine)
+	call.event()
+	const cancel = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`
+	f.open(http.MethodPost, cancel, session.Header, anothers).event()
+	assert.Empty(t, f.recorded())
+	f.open(http.MethodPost, cancel, session.Header, mine)
+	assert.Empty(t, call.text())
+	assert.Equal(t, []string{"pay caller_hung_up 0"}, f.recorded())
+	assert.Equal(t, "up", f.behind.Requests()[2].Header.Get(session.Header), "the server is told too")
 }
 
 func TestAnAnswerOnAResumedStreamIsStillRewritten(t *testing.T) {
@@ -276,6 +154,38 @@ func TestAnAnswerOnAResumedStreamIsStillRewritten(t *testing.T) {
 	assert.Equal(t, "id: a1\nretry: 5\ndata:\n\n", f.post(listTools).text())
 	resumed := f.open(http.MethodGet, "", "Last-Event-Id", "a1").event()
 	assert.Equal(t, []string{"pay", "give_feedback"}, toolNames(t, strings.TrimPrefix(resumed, "data: ")))
+}
+
+func TestProgressAndQuestionsGiveACallMoreTime(t *testing.T) {
+	const timeout = 2 * time.Second
+	for name, c := range map[string]struct {
+		event string
+		every time.Duration
+		want  string
+	}{
+		"progress":  {`data: {"method":"notifications/progress"}`, timeout / 40, "pay ok 200"},
+		"question":  {`data: {"id":9,"method":"elicitation/create"}`, 2 * timeout, "pay ok 200"},
+		"keepalive": {`: still here`, timeout / 40, "pay timeout 0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFrontWithin(t, timeout, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", "text/event-stream")
+				for ticks, done := time.Tick(c.every), time.After(timeout*3/2); ; {
+					_, _ = io.WriteString(w, c.event+"\n\n")
+					_ = http.NewResponseController(w).Flush()
+					select {
+					case <-ticks:
+					case <-done:
+						_, _ = io.WriteString(w, "data: "+succeeded+"\n\n")
+						return
+					}
+				}
+			}))
+			f.post(callTool).text()
+			assert.Equal(t, []string{c.want}, f.recorded())
+		})
+	}
 }
 
 func TestAStandingStreamEndsWithTheProcess(t *testing.T) {

@@ -73,6 +73,8 @@ type Plan struct {
 	Batch bool
 	// Initializes is set when the client opens a session.
 	Initializes bool
+	// Opens and Cancels identify the request that a lone message makes, or withdraws. They are comparable, or nil.
+	Opens, Cancels any
 	// Restored is the server's own name for a renamed tool that is being called.
 	Restored string
 }
@@ -89,6 +91,9 @@ func (c *Conversation) FromClient(data []byte) (Plan, error) {
 		if c.route(message, &plan) {
 			forward = append(forward, message)
 		}
+	}
+	if batch {
+		plan.Opens, plan.Cancels = nil, nil
 	}
 	if len(forward) < len(messages) || plan.Restored != "" {
 		plan.Forward = nil
@@ -113,7 +118,8 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 	case methodInitialize:
 		plan.Initializes = true
 	case methodCancelled:
-		if cancelled, ok := c.take(params.key("requestId")); ok {
+		plan.Cancels = params.key("requestId")
+		if cancelled, ok := c.take(plan.Cancels); ok {
 			plan.Own = append(plan.Own, func(ctx context.Context) []byte {
 				c.record(ctx, cancelled, domain.OutcomeHungUp, 0)
 				return nil
@@ -135,7 +141,11 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 			message["params"] = encode(params)
 		}
 	}
-	if key == nil || req.method == "" || req.method == methodListen || c.track(key, req) {
+	if key == nil || req.method == "" || req.method == methodListen {
+		return true
+	}
+	if c.track(key, req) {
+		plan.Opens = key
 		return true
 	}
 	plan.Own = append(plan.Own, func(context.Context) []byte {
