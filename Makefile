@@ -48,7 +48,7 @@ bench:
 	go run ./bench $(if $(ONLY),-only '$(ONLY)') $(if $(FOR),-for $(FOR)) $(if $(REPORTS),-reports $(REPORTS)) $(if $(KEEP),-keep '$(KEEP)')
 
 NODE ?= node
-.PHONY: node-deps conformance bench-gateway
+.PHONY: node-deps conformance
 
 # Outside programs and data for the MCP tests. No lock file is kept: it would name the registry that was used.
 node-deps:
@@ -56,6 +56,3 @@ node-deps:
 
 conformance: node-deps
 	go run ./e2e/conformance -node $(NODE)
-
-bench-gateway:
-	go run ./bench/gateway
