@@ -82,7 +82,7 @@ faults:
     sources: 2
     bursts: [{from: 9h, to: 4h, reports: 2}]
     wordings:
-      - [Customer was credited two times after a timeout, "My client lost the connection and sent the refund once more. The statement now shows two credits for one charge."]
+      - [Two credits on the statement for one charge, "My client lost the connection and retried the refund. The customer's statement now shows two credits."]
 
   - workspace: larkpay
     surface: GET /v1/customers

@@ -78,7 +78,11 @@ function settle(form) {
 
 function open(id) {
   const dialog = document.getElementById(id);
-  if (dialog.querySelector("[data-command]") && !subjects().length) return;
+  if (dialog.querySelector("[data-command]")) {
+    const about = subjects();
+    if (!about.length) return;
+    dialog.querySelector("[data-about]").textContent = about.length > 1 ? `${about.length} rows` : about[0].querySelector(".agent").textContent;
+  }
   dialog.querySelector("[data-errors]").replaceChildren();
   dialog.showModal();
   const search = dialog.querySelector("[hx-get]");

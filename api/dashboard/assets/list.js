@@ -148,8 +148,7 @@ function onClick(event) {
 }
 
 export function startList() {
-  const back = document.querySelector("[data-back]");
-  if (back) document.addEventListener("click", (event) => {
+  document.addEventListener("click", (event) => {
     const link = event.target.closest("[data-back]");
     if (link) link.href = sessionStorage.getItem("list") ?? link.href;
   });

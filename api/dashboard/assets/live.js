@@ -44,7 +44,7 @@ export async function reload({ reorder = false, own = false } = {}) {
   for (const region of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(region.id);
     if (!fresh || fresh.innerHTML === served.get(region.id)) continue;
-    // Something that appears above the pointer would move what the reader is about to click.
+    // A new report would put another "Split off" button under the pointer.
     if (isInUse(region) || (!own && region.id === "reports" && region.matches(":hover"))) continue;
     served.set(region.id, fresh.innerHTML);
     replace(region, fresh);
