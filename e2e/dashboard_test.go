@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/e2e/rig"
+	"earshot/integrations/slack/slacktest"
 	"earshot/internal/domain"
 	"earshot/internal/query"
 )
@@ -221,4 +222,33 @@ func TestBrowserDragsOverTheDemosSpike(t *testing.T) {
 
 	assert.Equal(t, requests, w.published(), "the demo calls no Slack or GitHub")
 	assert.Zero(t, w.count("SELECT count(*) FROM reports"), "nor to the configured database")
+}
+
+func TestBrowserManagesTokensPausesAndRetriesWhatIsParked(t *testing.T) {
+	w, b := browse(t, setup{})
+	b.visit("/tokens")
+	b.do(chromedp.Focus(chromedp.CSS(`[name="name"]`)))
+	b.press("oncall" + kb.Enter)
+	b.shows("#tokens", "oncall")
+	bearer := []string{"Authorization", "Bearer " + ask[string](b, `text(".secret")`)}
+	w.call(http.StatusOK, http.MethodGet, "/ops/v1/status", nil, bearer...)
+	b.click("#tokens summary", "Revoke")
+	b.click("#tokens button", "Revoke oncall")
+	b.shows("#tokens", "Revoked")
+	w.call(http.StatusUnauthorized, http.MethodGet, "/ops/v1/status", nil, bearer...)
+
+	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts", Archived: true})
+	w.awaitDelivery(*w.file(critical(1)).ProblemID, "slack", "parked")
+	b.visit("/health")
+	b.shows("#checks", "Needs attention")
+	b.shows("#switches", "archived")
+	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts"})
+	b.click("#switches button", "Retry")
+	w.alerts(1)
+
+	b.click("#switches button", "Pause")
+	b.shows("#status", "admin paused writes")
+	w.awaitDelivery(*w.file(critical(500)).ProblemID, "slack", "paused")
+	b.click("#switches button", "Resume")
+	w.alerts(2)
 }

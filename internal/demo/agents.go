@@ -45,9 +45,11 @@ func (s *seeder) report(ctx context.Context, f *fault, at time.Time) error {
 	if f.first == "" {
 		wording = f.Wordings[0]
 	}
+	// Agents that word a fault differently would not send the very same evidence.
+	thorough := f.first == "" || wording == f.Wordings[0] && s.random.IntN(2) == 0
 	sub.Title, sub.Summary = wording[0], wording[1]
 	asksLater := slices.ContainsFunc(f.Decisions, func(d decision) bool { return d.Do == "answer" })
-	if sub.Summary != "" && !asksLater && (f.first == "" || s.random.IntN(3) == 0) {
+	if sub.Summary != "" && !asksLater && thorough {
 		sub.Evidence, sub.Hypothesis, sub.Reproducibility = f.Evidence, f.Hypothesis, domain.ReproAlways
 	}
 	if f.Tool != nil && (f.Blame != "" || len(sub.Evidence) == 0 && s.random.IntN(2) == 0) {

@@ -84,12 +84,14 @@ func (s *seeder) plan(w *week) {
 	}
 	for _, f := range w.Faults {
 		for _, b := range f.Bursts {
-			for range b.Reports {
-				s.add(s.within(b), func(ctx context.Context, at time.Time) error { return s.report(ctx, f, at) })
+			report := func(ctx context.Context, at time.Time) error { return s.report(ctx, f, at) }
+			// A report opens each burst, so that observations and decisions find its problem.
+			s.add(b.From, report)
+			for range b.Reports - 1 {
+				s.add(s.within(b), report)
 			}
 			for range b.Observations {
-				// They start later, so that a report founds the problem.
-				s.add(s.within(burst{From: b.To + (b.From-b.To)*3/4, To: b.To}), func(ctx context.Context, at time.Time) error { return s.observe(ctx, f, at) })
+				s.add(s.within(b), func(ctx context.Context, at time.Time) error { return s.observe(ctx, f, at) })
 			}
 		}
 		for _, d := range f.Decisions {

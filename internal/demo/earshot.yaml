@@ -40,6 +40,9 @@ workspaces:
       - name: search
         team: Search
         match: {path: "/v2/geocode/**"}
+      - name: routing
+        team: Routing
+        match: {path: "/v2/routes/**"}
       - name: tiles
         team: Maps
         match: {path: "/v2/tiles/**"}

@@ -76,13 +76,32 @@ faults:
       - {type: repro_steps, content: "1. POST /v1/refunds with Idempotency-Key k1\n2. Send the same request again\n3. GET /v1/refunds lists both"}
 
   - workspace: larkpay
-    surface: POST /v1/refunds
+    surface: POST /v1/charges/{id}/refund
     category: bug
     severity: medium
     sources: 2
     bursts: [{from: 9h, to: 4h, reports: 2}]
     wordings:
-      - [Two credits on the statement for one charge, "My client lost the connection and retried the refund. The customer's statement now shows two credits."]
+      - [Retrying the older refund call credits the customer twice, "I sent the refund again with the same Idempotency-Key after a lost connection. The statement shows a second refund."]
+
+  - workspace: larkpay
+    surface: GET /v1/disputes
+    category: bug
+    severity: high
+    sources: 5
+    bursts: [{from: 4h, to: 15m, reports: 7, observations: 4}]
+    tool: {name: list_disputes, category: error_response, status: 503, calls: 420}
+    wordings:
+      - [Listing disputes with expand=charge returns 503, "Expected the disputes with their charges. Got 503 overloaded whenever expand is set; without it the list works."]
+
+  - workspace: postwren
+    surface: GET /v3/messages/{id}/events
+    category: quality_degradation
+    severity: medium
+    sources: 8
+    bursts: [{from: 84h, to: 5h, reports: 12, observations: 15}]
+    wordings:
+      - [Delivery events arrive up to 40 minutes late, "Expected the delivered event within a minute, as documented. Got an empty list for 40 minutes after the mail had arrived."]
 
   - workspace: larkpay
     surface: GET /v1/customers
