@@ -16,6 +16,7 @@ import (
 	"earshot/internal/metrics"
 	"earshot/internal/protocol"
 	"earshot/internal/refusal"
+	"earshot/internal/store"
 )
 
 // Error is a refusal that the client is told about. Any other error is logged and answered 500.
@@ -100,6 +101,9 @@ func AnswerFor(err error) *Error {
 	}
 	if syntax, ok := errors.AsType[*protocol.SyntaxError](err); ok {
 		return InvalidJSON(syntax.Error())
+	}
+	if store.IsUnavailable(err) {
+		return Unavailable("The database does not answer. Try again: repeating a command is harmless.")
 	}
 	if fromEcho, ok := errors.AsType[*echo.HTTPError](err); ok && fromEcho.Code != http.StatusInternalServerError {
 		name := http.StatusText(fromEcho.Code)

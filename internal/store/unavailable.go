@@ -1,0 +1,23 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"net"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// IsUnavailable reports whether an error says that the database cannot be reached, or went away during a query.
+func IsUnavailable(err error) bool {
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return true
+	}
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgerrcode.IsOperatorIntervention(refusal.Code) || pgerrcode.IsConnectionException(refusal.Code)
+	}
+	// pgx passes on a broken connection's own error.
+	_, broken := errors.AsType[*net.OpError](err)
+	return broken || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+}
