@@ -8,7 +8,7 @@ PACKAGES ?= ./...
 # Each tool has its own module, so that none can lift a dependency of the product or of another tool.
 tool = go tool -modfile=tools/$(1)/go.mod $(1)
 
-.PHONY: build run demo install test test-race generate lint eval bench
+.PHONY: build run demo install test test-race generate lint eval bench chaos fuzz
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/earshot ./cmd/earshot
@@ -56,3 +56,16 @@ node-deps:
 
 conformance: node-deps
 	go run ./e2e/conformance -node $(NODE)
+
+CHAOS ?=
+
+chaos:
+	go run ./e2e/chaos $(CHAOS)
+
+FUZZTIME ?= 20s
+
+# Go fuzzes one target at a time.
+fuzz:
+	@set -e; git grep --untracked -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		echo "== $$name in $${file%/*}"; go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; \
+	done
