@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"earshot/e2e/rig"
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
 )
@@ -105,6 +108,40 @@ func TestDefaultPaceBreaksNoLimit(t *testing.T) {
 	}
 	w.alerts(4)
 	w.issues(4)
+}
+
+func TestEditsInManyChannelsShareSlacksLimit(t *testing.T) {
+	const channels = 6
+	config := "workspaces:\n  - name: acme\n    github: {repo: " + repo + "}\n    routes:\n"
+	for i := range channels {
+		config += fmt.Sprintf("      - {name: r%d, match: {path: /v1/%s}, slack: {channel: C0TEAM%[1]d}}\n", i, rig.Word(i))
+	}
+	const interval = 250 * time.Millisecond
+	w := newWorld(t, setup{config: config, publishing: map[string]string{"slack_interval": interval.String()}})
+	var ids []string
+	for i := range channels {
+		ids = append(ids, strconv.Quote(*w.file(critical(i), from(i)...).ProblemID))
+	}
+	w.issues(channels)
+	w.command("/problems/resolve", `{"ids": [`+strings.Join(ids, ",")+`]}`)
+	w.idle()
+	edits := w.slack.Calls(slacktest.Update)
+	require.GreaterOrEqual(t, len(edits), channels)
+	for i := 1; i < len(edits); i++ {
+		assert.GreaterOrEqual(t, edits[i].At.Sub(edits[i-1].At), interval*60/50)
+	}
+}
+
+func TestIssueIsReopenedThoughItsClosingWasNeverConfirmed(t *testing.T) {
+	w := newWorld(t, setup{})
+	problem := "/problems/" + *w.file(defect(1)).ProblemID
+	w.issues(1)
+	w.github.Inject(githubtest.Fault{Op: githubtest.OpUpdate, Drop: true})
+	w.command(problem+"/resolve", "")
+	w.await("GitHub to act", func() bool { return w.github.Issue(repo, 1).Closed })
+	w.command(problem+"/reopen", "")
+	w.github.ClearFaults()
+	assert.False(t, w.issues(1)[0].Closed)
 }
 
 func TestParkedDeliveryResumesWhenItsCauseIsFixed(t *testing.T) {

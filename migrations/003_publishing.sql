@@ -42,6 +42,8 @@ CREATE TABLE deliveries (
     -- Whether the issue was closed when last written or read, and GitHub's time of the last change of that.
     closed        boolean NOT NULL DEFAULT false,
     synced_at     timestamptz,
+    -- A write that would close or reopen it has begun, and has not been seen to succeed.
+    state_unsure  boolean NOT NULL DEFAULT false,
     assigned      boolean NOT NULL DEFAULT false,
     -- When a person deleted the issue. Only a later acceptance or regression opens another.
     gone_at       timestamptz,
@@ -73,12 +75,12 @@ CREATE TABLE deliveries (
     PRIMARY KEY (subject_id, destination)
 ) WITH (fillfactor = 80);
 CREATE INDEX deliveries_due ON deliveries (due_at) WHERE due_at IS NOT NULL;
-CREATE INDEX deliveries_waiting ON deliveries (lane, urgency, subject_id) WHERE lane <> '';
+CREATE INDEX deliveries_waiting ON deliveries (lane, urgency, calm_at, subject_id) WHERE lane <> '';
 CREATE INDEX deliveries_by_ref ON deliveries (destination, lower(target), ref) WHERE ref <> '';
 CREATE INDEX deliveries_by_state ON deliveries (state, workspace) WHERE state IN ('pending', 'paused', 'parked', 'held');
 CREATE INDEX deliveries_by_storm ON deliveries (storm_id) WHERE storm_id <> '';
 
--- A lane paces the writes to one Slack channel, or to all of GitHub, for every worker.
+-- A lane paces the posts to one Slack channel, Slack's other calls, or all of GitHub, for every worker.
 CREATE TABLE lanes (
     name       text PRIMARY KEY,
     workspace  text NOT NULL DEFAULT '*',

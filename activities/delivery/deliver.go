@@ -79,12 +79,16 @@ func (r *review) begin(ctx context.Context, subjectID string, to domain.Destinat
 	a := &attempt{step: s}
 	until := r.now.Add(hold)
 	row.WritingUntil = &until
-	if s.action == create || s.action == notice {
+	if s.action.adds() {
 		row.Intent = r.intend(row, a)
 		row.Intent.At, row.Intent.GiveUpAt = r.now, until.Add(r.Publishing.Settle)
 		if err := r.searchIfRestored(ctx, row, a); err != nil {
 			return nil, err
 		}
+	}
+	if s.action == edit {
+		// Should the answer be lost and the problem change back, what was last stored would pass for what is shown.
+		row.ContentHash, row.StateUnsure = "", s.setsState(row)
 	}
 	a.row = *row
 	if to == domain.GitHub && s.action != search {

@@ -141,7 +141,7 @@ func (r *review) save(ctx context.Context, d *store.Delivery) error {
 		SubjectID: d.SubjectID, Destination: d.Destination, State: d.State, Reason: d.Reason,
 		Content: d.Content, ContentHash: d.ContentHash, GistHash: d.GistHash,
 		RoutedTo: d.RoutedTo, RoutedFor: d.RoutedFor, Target: d.Target, Ref: d.Ref, URL: d.URL, Closed: d.Closed,
-		SyncedAt: d.SyncedAt, Assigned: d.Assigned, GoneAt: d.GoneAt, Overwrite: d.Overwrite,
+		SyncedAt: d.SyncedAt, StateUnsure: d.StateUnsure, Assigned: d.Assigned, GoneAt: d.GoneAt, Overwrite: d.Overwrite,
 		Admitted: d.Admitted, Alerted: d.Alerted, Announced: d.Announced, StormID: d.StormID,
 		Intent: d.Intent, SearchedFor: d.SearchedFor, TwinsSince: d.TwinsSince, TwinsAt: d.TwinsAt, WritingUntil: d.WritingUntil,
 		Failures: d.Failures, RetryAt: d.RetryAt, DueAt: d.DueAt, CalmAt: d.CalmAt, Lane: d.Lane, Urgency: d.Urgency,

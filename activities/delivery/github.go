@@ -13,12 +13,12 @@ import (
 
 type githubOutlet struct{ client *github.Client }
 
-func (githubOutlet) name() string                                   { return "GitHub" }
-func (o githubOutlet) connected() bool                              { return o.client != nil }
-func (githubOutlet) lane(string) string                             { return string(domain.GitHub) }
-func (githubOutlet) interval(p config.Publishing) time.Duration     { return p.GitHubInterval }
-func (githubOutlet) editInterval(p config.Publishing) time.Duration { return p.GitHubEditInterval }
-func (githubOutlet) render(c content) any                           { return draft(c) }
+func (githubOutlet) name() string                                         { return "GitHub" }
+func (o githubOutlet) connected() bool                                    { return o.client != nil }
+func (githubOutlet) lane(string, action) string                           { return string(domain.GitHub) }
+func (githubOutlet) interval(p config.Publishing, _ action) time.Duration { return p.GitHubInterval }
+func (githubOutlet) editInterval(p config.Publishing) time.Duration       { return p.GitHubEditInterval }
+func (githubOutlet) render(c content) any                                 { return draft(c) }
 
 func draft(c content) github.Draft {
 	if c.card != nil {
@@ -69,8 +69,7 @@ func (o githubOutlet) edit(ctx context.Context, row *store.Delivery, s *step) (p
 	if !s.frozen {
 		change.Draft = new(draft(s.content))
 	}
-	// The state is written only when the problem's has changed. What a person did to it comes back by webhook or poll.
-	if closed := s.closing != nil; closed != row.Closed {
+	if closed := s.closing != nil; s.setsState(row) {
 		change.State = &github.State{Closed: closed}
 		if closed {
 			change.State.Reason, change.State.DuplicateOf = closeReason(s.closing.resolution), s.closing.duplicateOf

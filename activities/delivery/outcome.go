@@ -66,7 +66,7 @@ func (r *review) succeed(ctx context.Context, row *store.Delivery, a *attempt) e
 		r.sent(row, a)
 		row.Target, row.Ref, row.URL = a.place.target, a.place.ref, a.place.url
 		if a.place.changedAt != nil {
-			row.Closed, row.SyncedAt = a.place.closed, a.place.changedAt
+			row.Closed, row.SyncedAt, row.StateUnsure = a.place.closed, a.place.changedAt, false
 		}
 		// An erasure during the write needs a write of its own.
 		row.Overwrite = row.Overwrite && !a.row.Overwrite
@@ -118,7 +118,7 @@ func fulfil(row *store.Delivery) {
 // forget lets go of a message or issue.
 func forget(row *store.Delivery) {
 	row.Ref, row.URL, row.ContentHash, row.GistHash, row.Alerted = "", "", "", "", 0
-	row.Closed, row.Assigned, row.Overwrite = false, false, false
+	row.Closed, row.StateUnsure, row.Assigned, row.Overwrite = false, false, false, false
 	row.Intent, row.SyncedAt, row.TwinsSince, row.TwinsAt = nil, nil, nil, nil
 }
 
@@ -162,7 +162,7 @@ func (r *review) watchTwins(row *store.Delivery, more bool) {
 }
 
 func (r *review) fail(ctx context.Context, row *store.Delivery, a *attempt) error {
-	intended := a.action == create || a.action == notice
+	intended := a.action.adds()
 	var changed visibilityChanged
 	if errors.As(a.err, &changed) {
 		if intended {
@@ -231,7 +231,7 @@ func (r *review) restLane(ctx context.Context, a *attempt) error {
 			}
 		}
 	}
-	rest, spareRest := r.outlets[to].interval(r.Publishing), time.Duration(0)
+	rest, spareRest := r.outlets[to].interval(r.Publishing, a.action), time.Duration(0)
 	if to == domain.GitHub {
 		// Edits of counts may use half of the budget, so that a new issue always finds room.
 		budget := r.Publishing.GitHubWritesPerHour

@@ -14,8 +14,8 @@ import (
 type outlet interface {
 	name() string
 	connected() bool
-	lane(target string) string
-	interval(config.Publishing) time.Duration
+	lane(target string, a action) string
+	interval(config.Publishing, action) time.Duration
 	editInterval(config.Publishing) time.Duration
 	render(content) any
 

@@ -46,6 +46,12 @@ type want struct {
 	critical bool
 }
 
+// setsState reports whether the issue must be closed or opened. Otherwise its state is left alone: what a person
+// did to it comes back by webhook or poll.
+func (w *want) setsState(row *store.Delivery) bool {
+	return row.Destination == domain.GitHub && (row.StateUnsure || row.Closed != (w.closing != nil))
+}
+
 // content is a card or a bulletin.
 type content struct {
 	card     *domain.Card
@@ -72,6 +78,9 @@ const (
 	// dropTwin looks for a second message or issue that a given-up write made after all.
 	dropTwin
 )
+
+// adds reports whether the action makes a new message, issue or comment, and so is not safe to repeat.
+func (a action) adds() bool { return a == create || a == notice }
 
 // The order within a lane.
 const (
@@ -170,7 +179,7 @@ func nextStep(row *store.Delivery, w want, d digest, now time.Time) *step {
 		return do(retire, urgencyNew)
 	case w.alert != nil:
 		return do(notice, urgencyAlert)
-	case row.Overwrite, issue && row.Closed != (w.closing != nil):
+	case row.Overwrite, w.setsState(row):
 		return do(edit, urgencyNew)
 	case issue && !row.Assigned && len(w.assignees) > 0 && w.closing == nil:
 		return do(assign, urgencyNews)
@@ -211,7 +220,7 @@ func (r *review) queue(ctx context.Context, row *store.Delivery, s *step) error 
 		row.DueAt = row.RetryAt
 		return nil
 	}
-	row.Lane = r.outlets[row.Destination].lane(row.RoutedTo)
+	row.Lane = r.outlets[row.Destination].lane(row.RoutedTo, s.action)
 	r.steps[row.Destination] = s
 	return nil
 }

@@ -14,10 +14,24 @@ type slackOutlet struct{ client *slack.Client }
 
 func (slackOutlet) name() string                                   { return "Slack" }
 func (o slackOutlet) connected() bool                              { return o.client != nil }
-func (slackOutlet) lane(channel string) string                     { return string(domain.Slack) + ":" + channel }
-func (slackOutlet) interval(p config.Publishing) time.Duration     { return p.SlackInterval }
 func (slackOutlet) editInterval(p config.Publishing) time.Duration { return p.SlackEditInterval }
 func (slackOutlet) render(c content) any                           { return message(c) }
+
+// Slack limits posts by channel, but each other method to 50 calls a minute across all channels. Those share one
+// lane, so that edits in many channels stay under that limit and never hold up an alert.
+func (slackOutlet) lane(channel string, a action) string {
+	if !a.adds() {
+		channel = "*"
+	}
+	return string(domain.Slack) + ":" + channel
+}
+
+func (slackOutlet) interval(p config.Publishing, a action) time.Duration {
+	if !a.adds() {
+		return p.SlackInterval * 60 / 50
+	}
+	return p.SlackInterval
+}
 
 func message(c content) slack.Message {
 	if c.card != nil {

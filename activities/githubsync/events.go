@@ -40,7 +40,7 @@ func (s *Syncer) ApplyEvents(ctx context.Context) error {
 		return fmt.Errorf("list GitHub's events: %w", err)
 	}
 	for _, row := range due {
-		cause := s.shareThrottle(ctx, s.apply(ctx, row.Event))
+		cause := s.apply(ctx, row.Event)
 		if cause == nil {
 			continue
 		}

@@ -183,12 +183,21 @@ func TestPollOutlastsEmptyLists(t *testing.T) {
 	assert.Len(t, f.github.Calls(githubtest.OpListComments), 2, "comments that were read are not read again")
 }
 
-func TestRateLimitOnAReadStopsWrites(t *testing.T) {
+func TestRateLimitOnAReadStopsEveryProcess(t *testing.T) {
 	f := newFixture(t)
 	f.published()
 	f.github.Inject(githubtest.Fault{Status: 429, RetryAfter: time.Hour})
 	require.Error(t, f.Poll(t.Context()))
-	assert.Equal(t, 1, f.Count(`SELECT count(*) FROM lanes WHERE name = 'github' AND free_at > now() + interval '50 minutes'`))
+	calls := len(f.github.Calls())
+
+	other := f.newClient()
+	_, readErr := other.Look(t.Context(), repo, 1)
+	for _, err := range []error{readErr, other.Assign(t.Context(), repo, 1, []string{"dev"})} {
+		var failure *domain.Failure
+		require.ErrorAs(t, err, &failure)
+		assert.Greater(t, failure.RetryAfter, 50*time.Minute)
+	}
+	assert.Len(t, f.github.Calls(), calls)
 }
 
 func TestIssueIsFollowedWhereverItMoves(t *testing.T) {

@@ -51,8 +51,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, Desk: commandtest.NewWith(t, settings), github: githubtest.New(githubtest.Options{Repos: []string{repo, "acme/web"}})}
 	f.dev = f.github.As("dev")
 	f.github.SetPermission(repo, "dev", githubtest.PermissionWrite)
-	client, err := github.New(github.Options{Token: githubtest.Token, APIURL: f.github.URL})
-	require.NoError(t, err)
+	client := f.newClient()
 	f.publisher = delivery.New(f.DB, f.Config, routing.New(f.Config), nil, client)
 	f.Syncer = githubsync.New(f.DB, f.Config, f.Commands, client)
 
@@ -63,6 +62,13 @@ func newFixture(t *testing.T) *fixture {
 	t.Cleanup(hooks.Close)
 	t.Cleanup(f.github.Close)
 	return f
+}
+
+// newClient returns the client of one more process.
+func (f *fixture) newClient() *github.Client {
+	client, err := github.New(github.Options{Token: githubtest.Token, APIURL: f.github.URL, Throttle: f.DB.Throttle("github")})
+	require.NoError(f.t, err)
+	return client
 }
 
 // report files a report about a resource and returns its problem's id.

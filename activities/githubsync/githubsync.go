@@ -3,9 +3,7 @@
 package githubsync
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"earshot/integrations/github"
@@ -39,19 +37,6 @@ func operator(e *domain.GitHubEvent, workspace string) auth.Principal {
 		name = "someone"
 	}
 	return auth.Grant(actorPrefix+name, workspace, domain.RoleOperator)
-}
-
-// shareThrottle makes every worker's writes wait out a rate limit that a read ran into. It returns the error that it was given.
-func (s *Syncer) shareThrottle(ctx context.Context, cause error) error {
-	wait := throttle(cause)
-	if wait == 0 {
-		return cause
-	}
-	lane := string(domain.GitHub)
-	if err := errors.Join(s.db.OpenLane(ctx, lane), s.db.RestLanes(ctx, wait, 0, lane)); err != nil {
-		return errors.Join(cause, fmt.Errorf("rest lane: %w", err))
-	}
-	return cause
 }
 
 func throttle(err error) time.Duration {

@@ -90,7 +90,7 @@ func (s *Syncer) applyState(ctx context.Context, e *domain.GitHubEvent, known st
 // isOwn catches a write of Earshot's whose answer was lost. Its other writes are already in the
 // delivery by the time that their events are applied, which also holds when the token is a person's own.
 func (s *Syncer) isOwn(ctx context.Context, e *domain.GitHubEvent, known store.Delivery) (bool, error) {
-	bot, unsure := strings.HasSuffix(e.Actor, "[bot]"), known.Failures > 0 || known.WritingUntil != nil
+	bot, unsure := strings.HasSuffix(e.Actor, "[bot]"), known.Failures > 0 || known.WritingUntil != nil || known.StateUnsure
 	if !isNews(e, known) || e.Actor == "" || !bot && !unsure {
 		return false, nil
 	}

@@ -40,14 +40,14 @@ func (s *Syncer) Poll(ctx context.Context) error {
 	}
 	var failures []error
 	for _, repo := range repos {
-		failures = append(failures, s.shareThrottle(ctx, s.pollRepository(ctx, repo.HeldRepo, repo.Since)))
+		failures = append(failures, s.pollRepository(ctx, repo.HeldRepo, repo.Since))
 	}
 	issues, err := s.db.TakeIssuesToLookAt(ctx, looksPerPoll)
 	if err != nil {
 		return fmt.Errorf("choose issues to read: %w", err)
 	}
 	for _, known := range issues {
-		failures = append(failures, s.shareThrottle(ctx, s.look(ctx, known)))
+		failures = append(failures, s.look(ctx, known))
 	}
 	return errors.Join(failures...)
 }

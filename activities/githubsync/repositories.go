@@ -17,7 +17,7 @@ func (s *Syncer) RefreshRepositories(ctx context.Context) error {
 	}
 	var failures []error
 	for _, repo := range s.cfg.Get().Repos() {
-		failures = append(failures, s.shareThrottle(ctx, s.refresh(ctx, repo)))
+		failures = append(failures, s.refresh(ctx, repo))
 	}
 	return errors.Join(failures...)
 }

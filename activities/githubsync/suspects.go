@@ -68,7 +68,7 @@ func (s *Syncer) FindSuspects(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.shareThrottle(ctx, waiting)
+	return waiting
 }
 
 func isFinal(err error) bool {

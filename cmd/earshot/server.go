@@ -18,6 +18,7 @@ import (
 	"earshot/integrations/slack"
 	"earshot/internal/auth"
 	"earshot/internal/config"
+	"earshot/internal/domain"
 	"earshot/internal/datadir"
 	"earshot/internal/embedded/postgres"
 	"earshot/internal/notify"
@@ -143,7 +144,7 @@ func (s *server) connect(ctx context.Context) (err error) {
 	if env.GitHub.Token != "" || env.GitHub.AppID != 0 {
 		s.github, err = github.New(github.Options{
 			Token: string(env.GitHub.Token), AppID: env.GitHub.AppID, AppKey: string(env.GitHub.AppKey),
-			APIURL: env.GitHub.APIURL, Timeout: timeout,
+			APIURL: env.GitHub.APIURL, Timeout: timeout, Throttle: s.db.Throttle(string(domain.GitHub)),
 		})
 	}
 	return err

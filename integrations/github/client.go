@@ -36,6 +36,14 @@ type Options struct {
 	APIURL string
 	// Timeout bounds each request.
 	Timeout time.Duration
+	// Throttle, if set, shares rate limits with the other processes that use the same credentials.
+	Throttle Throttle
+}
+
+// Throttle remembers GitHub's demands to wait.
+type Throttle interface {
+	Remaining(ctx context.Context) (time.Duration, error)
+	Extend(ctx context.Context, wait time.Duration) error
 }
 
 // Client is safe for concurrent use. Repositories are named "owner/name".
@@ -56,7 +64,7 @@ func New(o Options) (*Client, error) {
 	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
 		return nil, errors.New("EARSHOT_GITHUB_API_URL must be an http or https URL")
 	}
-	c := &Client{base: base, timeout: cmp.Or(o.Timeout, defaultTimeout), token: strings.TrimSpace(o.Token)}
+	c := &Client{base: base, timeout: cmp.Or(o.Timeout, defaultTimeout), token: strings.TrimSpace(o.Token), brake: brake{shared: o.Throttle}}
 	if (c.token == "") == (o.AppID == 0) {
 		return nil, errors.New("set either EARSHOT_GITHUB_TOKEN, or EARSHOT_GITHUB_APP_ID with EARSHOT_GITHUB_APP_KEY")
 	}
@@ -118,7 +126,7 @@ func (c *Client) do(ctx context.Context, r request, out any) (reply, error) {
 // send uses a new go-github client for each call. That client remembers rate limits, but misses those that
 // come as 429 and can overestimate the rest by an hour, so the brake does that job.
 func (c *Client) send(ctx context.Context, auth http.RoundTripper, r request, out any) (reply, error) {
-	if err := c.brake.check(); err != nil {
+	if err := c.brake.check(ctx); err != nil {
 		return reply{}, err
 	}
 	api := gh.NewClient(&http.Client{Transport: follower{base: c.base, next: auth}, Timeout: c.timeout})
@@ -139,7 +147,7 @@ func (c *Client) send(ctx context.Context, auth http.RoundTripper, r request, ou
 		c.brake.release()
 		return got, nil
 	}
-	return got, c.classify(r, got, err)
+	return got, c.classify(ctx, r, got, err)
 }
 
 var nextLink = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)

@@ -1,8 +1,10 @@
 package github
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"strconv"
@@ -28,7 +30,7 @@ func hasClass(err error, class domain.FailureClass) bool {
 func IsGone(err error) bool { return hasClass(err, domain.FailureGone) }
 
 // classify words every cause itself, because GitHub's messages can quote what was sent.
-func (c *Client) classify(r request, got reply, err error) *domain.Failure {
+func (c *Client) classify(ctx context.Context, r request, got reply, err error) *domain.Failure {
 	if f, ok := errors.AsType[*domain.Failure](err); ok {
 		return f
 	}
@@ -37,7 +39,7 @@ func (c *Client) classify(r request, got reply, err error) *domain.Failure {
 	}
 	said := strings.ToLower(explanation(err))
 	if isThrottle(got, said) {
-		return c.brake.apply(got.header)
+		return c.brake.share(ctx, c.brake.apply(got.header))
 	}
 	return refused(r, got.status, said, err)
 }
@@ -139,8 +141,10 @@ const (
 	longestWait = time.Hour
 )
 
-// brake holds back every call of the process while a rate limit lasts. GitHub bans clients that keep calling.
+// brake holds back every call while a rate limit lasts. GitHub bans clients that keep calling.
 type brake struct {
+	shared Throttle
+
 	mu      sync.Mutex
 	until   time.Time
 	unnamed time.Duration
@@ -150,13 +154,29 @@ func throttled(wait time.Duration) *domain.Failure {
 	return &domain.Failure{Class: domain.FailureThrottled, RetryAfter: wait, Cause: "GitHub's rate limit was reached"}
 }
 
-func (b *brake) check() error {
+func (b *brake) check(ctx context.Context) (err error) {
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	if wait := time.Until(b.until); wait > 0 {
+	wait := time.Until(b.until)
+	b.mu.Unlock()
+	if wait <= 0 && b.shared != nil {
+		if wait, err = b.shared.Remaining(ctx); err != nil {
+			return &domain.Failure{Class: domain.FailureRetry, Cause: "Earshot cannot tell whether GitHub's rate limit was reached: " + err.Error()}
+		}
+	}
+	if wait > 0 {
 		return throttled(wait)
 	}
 	return nil
+}
+
+// share tells the other processes of a throttle, which it returns.
+func (b *brake) share(ctx context.Context, f *domain.Failure) *domain.Failure {
+	if b.shared != nil {
+		if err := b.shared.Extend(ctx, f.RetryAfter); err != nil {
+			slog.Warn("other processes will not know of GitHub's rate limit", "error", err)
+		}
+	}
+	return f
 }
 
 func (b *brake) release() {

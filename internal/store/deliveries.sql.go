@@ -168,7 +168,7 @@ func (q *Queries) ListNews(ctx context.Context, problemID string) ([]Event, erro
 }
 
 const lockDeliveries = `-- name: LockDeliveries :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
 `
 
 func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -196,6 +196,7 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.URL,
 			&i.Closed,
 			&i.SyncedAt,
+			&i.StateUnsure,
 			&i.Assigned,
 			&i.GoneAt,
 			&i.Overwrite,
@@ -242,11 +243,11 @@ const saveDelivery = `-- name: SaveDelivery :exec
 UPDATE deliveries SET
     state = $1, reason = $2, content = $3, content_hash = $4, gist_hash = $5,
     routed_to = $6, routed_for = $7, target = $8, ref = $9, url = $10, closed = $11,
-    synced_at = $12, assigned = $13, gone_at = $14, overwrite = $15,
-    admitted = $16, alerted = $17, announced = $18, storm_id = $19,
-    intent = $20, searched_for = $21, twins_since = $22, twins_at = $23, writing_until = $24,
-    failures = $25, retry_at = $26, due_at = $27, calm_at = $28, lane = $29, urgency = $30
-WHERE subject_id = $31 AND destination = $32
+    synced_at = $12, state_unsure = $13, assigned = $14, gone_at = $15, overwrite = $16,
+    admitted = $17, alerted = $18, announced = $19, storm_id = $20,
+    intent = $21, searched_for = $22, twins_since = $23, twins_at = $24, writing_until = $25,
+    failures = $26, retry_at = $27, due_at = $28, calm_at = $29, lane = $30, urgency = $31
+WHERE subject_id = $32 AND destination = $33
 `
 
 type SaveDeliveryParams struct {
@@ -262,6 +263,7 @@ type SaveDeliveryParams struct {
 	URL          string
 	Closed       bool
 	SyncedAt     *time.Time
+	StateUnsure  bool
 	Assigned     bool
 	GoneAt       *time.Time
 	Overwrite    bool
@@ -298,6 +300,7 @@ func (q *Queries) SaveDelivery(ctx context.Context, arg SaveDeliveryParams) erro
 		arg.URL,
 		arg.Closed,
 		arg.SyncedAt,
+		arg.StateUnsure,
 		arg.Assigned,
 		arg.GoneAt,
 		arg.Overwrite,

@@ -61,7 +61,7 @@ func (q *Queries) DecidedElsewhereSince(ctx context.Context, problemID string, s
 }
 
 const deliveryOfIssue = `-- name: DeliveryOfIssue :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
 `
 
 func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) (Delivery, error) {
@@ -83,6 +83,7 @@ func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) 
 		&i.URL,
 		&i.Closed,
 		&i.SyncedAt,
+		&i.StateUnsure,
 		&i.Assigned,
 		&i.GoneAt,
 		&i.Overwrite,
@@ -149,7 +150,7 @@ func (q *Queries) GetReleaseCommits(ctx context.Context, releaseID int64, repo s
 }
 
 const listDeliveriesByIssueNumber = `-- name: ListDeliveriesByIssueNumber :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
 `
 
 func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) ([]Delivery, error) {
@@ -177,6 +178,7 @@ func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) (
 			&i.URL,
 			&i.Closed,
 			&i.SyncedAt,
+			&i.StateUnsure,
 			&i.Assigned,
 			&i.GoneAt,
 			&i.Overwrite,
@@ -380,7 +382,7 @@ func (q *Queries) ListRepositoryNames(ctx context.Context, presentName string) (
 }
 
 const lockIssueDelivery = `-- name: LockIssueDelivery :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
 `
 
 func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Delivery, error) {
@@ -402,6 +404,7 @@ func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Deli
 		&i.URL,
 		&i.Closed,
 		&i.SyncedAt,
+		&i.StateUnsure,
 		&i.Assigned,
 		&i.GoneAt,
 		&i.Overwrite,
@@ -462,7 +465,7 @@ func (q *Queries) SetIssueCommentsRead(ctx context.Context, subjectID string, co
 
 const setIssueDeleted = `-- name: SetIssueDeleted :exec
 UPDATE deliveries SET
-    ref = '', url = '', content_hash = '', gist_hash = '', alerted = 0, closed = false, assigned = false, overwrite = false,
+    ref = '', url = '', content_hash = '', gist_hash = '', alerted = 0, closed = false, state_unsure = false, assigned = false, overwrite = false,
     intent = NULL, synced_at = NULL, twins_since = NULL, twins_at = NULL, gone_at = now()
 WHERE subject_id = $1 AND destination = 'github'
 `
@@ -556,7 +559,7 @@ WHERE destination = 'github' AND subject_id IN (
     SELECT d.subject_id FROM deliveries d WHERE d.destination = 'github' AND d.ref <> '' AND NOT d.closed
     ORDER BY d.looked_at LIMIT $1 FOR UPDATE SKIP LOCKED
 )
-RETURNING subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read
+RETURNING subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read
 `
 
 // The open issues that have gone longest without being read by themselves.
@@ -585,6 +588,7 @@ func (q *Queries) TakeIssuesToLookAt(ctx context.Context, limit int32) ([]Delive
 			&i.URL,
 			&i.Closed,
 			&i.SyncedAt,
+			&i.StateUnsure,
 			&i.Assigned,
 			&i.GoneAt,
 			&i.Overwrite,

@@ -77,7 +77,7 @@ FROM (
     FROM lanes l, LATERAL (
         SELECT w.subject_id, w.destination FROM deliveries w
         WHERE w.lane = l.name AND w.lane <> '' AND (w.urgency < $2 OR l.spare_at <= now())
-        ORDER BY w.urgency, w.subject_id LIMIT 1
+        ORDER BY w.urgency, w.calm_at, w.subject_id LIMIT 1
     ) AS d
     WHERE l.free_at <= now() AND l.held_until <= now()
     FOR UPDATE OF l SKIP LOCKED
@@ -93,7 +93,7 @@ type OfferLanesRow struct {
 	BulletinChannel string
 }
 
-// Gives each free lane to the first delivery that waits in it.
+// Gives each free lane to its most urgent delivery, and among equals to the one written longest ago, so that none starves.
 func (q *Queries) OfferLanes(ctx context.Context, lease time.Duration, spareUrgency int16) ([]OfferLanesRow, error) {
 	rows, err := q.db.Query(ctx, offerLanes, lease, spareUrgency)
 	if err != nil {
@@ -144,6 +144,17 @@ WHERE name = $3 OR starts_with(name, $3 || ':')
 func (q *Queries) RestLanes(ctx context.Context, rest time.Duration, spareRest time.Duration, name string) error {
 	_, err := q.db.Exec(ctx, restLanes, rest, spareRest, name)
 	return err
+}
+
+const secondsOfRest = `-- name: SecondsOfRest :one
+SELECT coalesce(extract(epoch FROM max(free_at) - now()), 0)::float8 FROM lanes WHERE name = $1 AND free_at > now()
+`
+
+func (q *Queries) SecondsOfRest(ctx context.Context, name string) (float64, error) {
+	row := q.db.QueryRow(ctx, secondsOfRest, name)
+	var column_1 float64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const secondsToNextLane = `-- name: SecondsToNextLane :one

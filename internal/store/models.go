@@ -91,6 +91,7 @@ type Delivery struct {
 	URL          string
 	Closed       bool
 	SyncedAt     *time.Time
+	StateUnsure  bool
 	Assigned     bool
 	GoneAt       *time.Time
 	Overwrite    bool

@@ -5,7 +5,7 @@ SELECT * FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPD
 UPDATE deliveries SET
     state = @state, reason = @reason, content = @content, content_hash = @content_hash, gist_hash = @gist_hash,
     routed_to = @routed_to, routed_for = @routed_for, target = @target, ref = @ref, url = @url, closed = @closed,
-    synced_at = @synced_at, assigned = @assigned, gone_at = @gone_at, overwrite = @overwrite,
+    synced_at = @synced_at, state_unsure = @state_unsure, assigned = @assigned, gone_at = @gone_at, overwrite = @overwrite,
     admitted = @admitted, alerted = @alerted, announced = @announced, storm_id = @storm_id,
     intent = @intent, searched_for = @searched_for, twins_since = @twins_since, twins_at = @twins_at, writing_until = @writing_until,
     failures = @failures, retry_at = @retry_at, due_at = @due_at, calm_at = @calm_at, lane = @lane, urgency = @urgency

@@ -35,7 +35,7 @@ UPDATE deliveries SET target = $2, ref = $3, url = $4 WHERE subject_id = $1 AND 
 
 -- name: SetIssueDeleted :exec
 UPDATE deliveries SET
-    ref = '', url = '', content_hash = '', gist_hash = '', alerted = 0, closed = false, assigned = false, overwrite = false,
+    ref = '', url = '', content_hash = '', gist_hash = '', alerted = 0, closed = false, state_unsure = false, assigned = false, overwrite = false,
     intent = NULL, synced_at = NULL, twins_since = NULL, twins_at = NULL, gone_at = now()
 WHERE subject_id = $1 AND destination = 'github';
 

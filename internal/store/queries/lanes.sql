@@ -2,14 +2,14 @@
 INSERT INTO lanes (name) VALUES ($1) ON CONFLICT DO NOTHING;
 
 -- name: OfferLanes :many
--- Gives each free lane to the first delivery that waits in it.
+-- Gives each free lane to its most urgent delivery, and among equals to the one written longest ago, so that none starves.
 UPDATE lanes SET holder = next.subject_id, held_until = now() + @lease::interval
 FROM (
     SELECT l.name, d.subject_id, d.destination
     FROM lanes l, LATERAL (
         SELECT w.subject_id, w.destination FROM deliveries w
         WHERE w.lane = l.name AND w.lane <> '' AND (w.urgency < @spare_urgency OR l.spare_at <= now())
-        ORDER BY w.urgency, w.subject_id LIMIT 1
+        ORDER BY w.urgency, w.calm_at, w.subject_id LIMIT 1
     ) AS d
     WHERE l.free_at <= now() AND l.held_until <= now()
     FOR UPDATE OF l SKIP LOCKED
@@ -37,6 +37,9 @@ UPDATE lanes SET
     free_at = GREATEST(free_at, clock_timestamp() + @rest::interval),
     spare_at = GREATEST(spare_at, clock_timestamp() + @spare_rest::interval)
 WHERE name = @name OR starts_with(name, @name || ':');
+
+-- name: SecondsOfRest :one
+SELECT coalesce(extract(epoch FROM max(free_at) - now()), 0)::float8 FROM lanes WHERE name = $1 AND free_at > now();
 
 -- name: AddTallies :exec
 INSERT INTO tallies (name, at, workspace) SELECT unnest(@names::text[]), @at, @workspace;
