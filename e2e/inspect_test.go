@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"log/slog"
-	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -14,17 +13,12 @@ import (
 	"go.temporal.io/sdk/log"
 )
 
-var embeddedAddress = regexp.MustCompile(`embedded Temporal is running","address":"([^"]+)"`)
-
 // temporalClient connects as Temporal's own command line would.
 func (w *world) temporalClient() client.Client {
 	w.t.Helper()
-	var address string
+	address := w.EmbeddedTemporal()
 	if w.temporal != nil {
 		address = w.temporal.Address
-	}
-	for _, logged := range embeddedAddress.FindAllStringSubmatch(w.Output(), -1) {
-		address = logged[1]
 	}
 	c, err := client.Dial(client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
 	require.NoError(w.t, err)

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+
+	"earshot/internal/domain"
+	"earshot/workflows"
+)
+
+// checkWorkflows requires that every running workflow has a reason to wait.
+func (c *checker) checkWorkflows(ctx context.Context) (found findings, err error) {
+	temporal, err := c.site.dialTemporal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer temporal.Close()
+	waits := c.expectedWaits()
+	for request := (&workflowservice.ListWorkflowExecutionsRequest{Query: "ExecutionStatus = 'Running'"}); ; {
+		page, err := temporal.ListWorkflow(ctx, request)
+		if err != nil {
+			return nil, fmt.Errorf("list workflows: %w", err)
+		}
+		for _, listed := range page.Executions {
+			id := listed.Execution.WorkflowId
+			w, err := temporal.DescribeWorkflowExecution(ctx, id, listed.Execution.RunId)
+			if err != nil {
+				return nil, fmt.Errorf("describe %s: %w", id, err)
+			}
+			switch {
+			case w.WorkflowExecutionInfo.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
+			case w.PendingWorkflowTask != nil:
+				found.add(nothingStuck, "%s has a task that no worker completes, at attempt %d", id, w.PendingWorkflowTask.Attempt)
+			case len(w.PendingActivities) == 0 && !waits[id]:
+				found.add(nothingStuck, "%s runs with nothing to wait for", id)
+			case count(w.PendingActivities, isUntaken) > 0:
+				found.add(nothingStuck, "%s has an activity that no worker takes", id)
+			}
+		}
+		if request.NextPageToken = page.NextPageToken; len(page.NextPageToken) == 0 {
+			return found, nil
+		}
+	}
+}
+
+// isUntaken lets pass an activity whose worker was killed: Temporal ends it at its time limit, and its work went to another turn.
+func isUntaken(a *workflow.PendingActivityInfo) bool {
+	return a.State != enums.PENDING_ACTIVITY_STATE_STARTED
+}
+
+// expectedWaits names the workflows of the reports that founded a problem or were asked for evidence.
+func (c *checker) expectedWaits() map[string]bool {
+	waits := map[string]bool{}
+	for _, r := range c.reports {
+		receipt := c.receipts[r.ID]
+		waits[workflows.ReportID(r.FeedbackID)] = receipt.EvidenceRequest != nil || receipt.Status == domain.ReceiptAccepted
+	}
+	// A request that a decision withdrew keeps its timer.
+	for _, cmd := range c.commands {
+		if cmd.verb == ask {
+			waits[workflows.ReportID(cmd.report.FeedbackID)] = true
+		}
+	}
+	return waits
+}
+
+func (s *site) dialTemporal(ctx context.Context) (client.Client, error) {
+	temporal, err := client.DialContext(ctx, client.Options{HostPort: s.temporalAddress(), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	if err != nil {
+		return nil, fmt.Errorf("connect to Temporal: %w", err)
+	}
+	return temporal, nil
+}

@@ -1,0 +1,202 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"earshot/e2e/rig"
+	"earshot/integrations/github/githubtest"
+	"earshot/integrations/slack/slacktest"
+	"earshot/internal/embedded/postgres"
+)
+
+const (
+	// shortestStep spreads a step's reports out, so that a fault meets traffic.
+	shortestStep = 1500 * time.Millisecond
+	serviceSpell = 3 * time.Second
+	longestDown  = 2 * time.Second
+)
+
+// fault goes wrong and then puts right what an operator or a supervisor would.
+type fault struct {
+	name      string
+	ofService bool
+	strike    func(context.Context) error
+}
+
+// schedule takes faults of the processes and of the services in turn, from decks that are shuffled
+// anew when they run out, so that every kind comes up before any comes twice.
+func schedule(s *site, random *rand.Rand) []fault {
+	var faults []fault
+	var decks [2][]fault
+	for i := range s.faults {
+		deck := &decks[i%2]
+		if len(*deck) == 0 {
+			if *deck = s.serviceFaults(random); i%2 == 0 {
+				*deck = s.processFaults(random)
+			}
+			random.Shuffle(len(*deck), func(a, b int) { (*deck)[a], (*deck)[b] = (*deck)[b], (*deck)[a] })
+		}
+		faults, *deck = append(faults, (*deck)[0]), (*deck)[1:]
+	}
+	return faults
+}
+
+func (s *site) processFaults(random *rand.Rand) []fault {
+	kill := func(p *rig.Process) error { p.Kill(); return nil }
+	// bounce ends processes in the middle of a step, and starts them again a little later.
+	bounce := func(name string, end func(*rig.Process) error, processes ...*rig.Process) fault {
+		before, down := time.Duration(random.Int64N(int64(shortestStep/2))), time.Duration(random.Int64N(int64(longestDown)))
+		return fault{name: name, strike: func(ctx context.Context) (err error) {
+			pause(ctx, before)
+			for _, p := range processes {
+				err = errors.Join(err, end(p))
+			}
+			pause(ctx, down)
+			for _, p := range processes {
+				err = errors.Join(err, p.Start())
+			}
+			return err
+		}}
+	}
+	crash := fault{name: "crash Postgres", strike: func(ctx context.Context) error { return s.signalPostgres(ctx, syscall.SIGQUIT) }}
+	api, worker := &s.apis[random.IntN(len(s.apis))].Process, &s.workers[random.IntN(len(s.workers))].Process
+	if s.embedded {
+		return []fault{
+			bounce("kill -9 the server", kill, api),
+			bounce("SIGTERM the server", (*rig.Process).Stop, api),
+			{name: "restart Postgres", strike: func(ctx context.Context) error { return s.signalPostgres(ctx, syscall.SIGINT) }},
+			crash,
+			{name: "empty the embedded Temporal", strike: s.emptyEmbeddedTemporal},
+		}
+	}
+	return []fault{
+		bounce("kill -9 an API process", kill, api),
+		bounce("kill -9 a worker", kill, worker),
+		bounce("kill -9 both workers", kill, &s.workers[0].Process, &s.workers[1].Process),
+		bounce("SIGTERM an API process and a worker", (*rig.Process).Stop, api, worker),
+		bounce("kill -9 Temporal", kill, &s.temporal.Process),
+		{name: "stop Postgres", strike: s.stopPostgres},
+		crash,
+		{name: "replace Temporal with an empty one", strike: s.replaceTemporal},
+	}
+}
+
+func (s *site) stopPostgres(ctx context.Context) error {
+	if err := s.postgres.Stop(); err != nil {
+		return err
+	}
+	pause(ctx, longestDown)
+	started, err := postgres.Start(ctx, s.dataDir())
+	if err == nil {
+		s.postgres = started
+	}
+	return err
+}
+
+// signalPostgres ends the postmaster, and waits for its supervisor to start another. After SIGQUIT, that one recovers from the log.
+func (s *site) signalPostgres(ctx context.Context, signal syscall.Signal) error {
+	pid, err := s.postmaster()
+	if err != nil {
+		return err
+	}
+	if err := syscall.Kill(pid, signal); err != nil {
+		return fmt.Errorf("signal Postgres: %w", err)
+	}
+	for ctx.Err() == nil {
+		pause(ctx, retryPause)
+		if now, err := s.postmaster(); err == nil && now != pid {
+			if _, err := s.databaseURL(ctx, ""); err == nil {
+				break
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *site) postmaster() (pid int, err error) {
+	text, err := os.ReadFile(filepath.Join(s.dataDir(), "postgres", "cluster", "data", "postmaster.pid"))
+	if err == nil {
+		_, err = fmt.Sscan(string(text), &pid)
+	}
+	return pid, err
+}
+
+func (s *site) replaceTemporal(ctx context.Context) error {
+	store, err := s.newTemporalStore(ctx)
+	if err != nil {
+		return err
+	}
+	s.temporal.Kill()
+	s.temporal.Use(store)
+	return s.temporal.Start()
+}
+
+func (s *site) emptyEmbeddedTemporal(ctx context.Context) error {
+	server := s.apis[0]
+	server.Kill()
+	cluster, err := postgres.Start(ctx, s.dataDir())
+	if err != nil {
+		return err
+	}
+	s.temporals++
+	err = s.withDatabase(ctx, "", func(conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, fmt.Sprintf(
+			"ALTER SCHEMA temporal RENAME TO temporal_%d; ALTER SCHEMA temporal_visibility RENAME TO temporal_visibility_%[1]d", s.temporals))
+		return err
+	})
+	return errors.Join(err, cluster.Stop(), server.Start())
+}
+
+func (s *site) serviceFaults(random *rand.Rand) []fault {
+	// A lag may end before Earshot gives a write up, or after, when it makes a twin.
+	lag := s.publishing.Settle/2 + time.Duration(random.Int64N(int64(2*s.publishing.Settle)))
+	late, wait := s.publishing.Timeout+time.Second, time.Duration(1+random.IntN(3))*time.Second
+	const half = 0.5
+	return []fault{
+		s.slackFault("Slack acts, then times out", 0, slacktest.Fault{Stall: late, Chance: half}),
+		s.slackFault("Slack throttles", 0, slacktest.Fault{RetryAfter: wait, Times: 1}),
+		s.slackFault("Slack fails, before and after acting", 0,
+			slacktest.Fault{Error: "internal_error", Act: true, Chance: half}, slacktest.Fault{Status: http.StatusServiceUnavailable, Chance: half}),
+		s.slackFault("Slack drops its answers, and its lists lag", lag, slacktest.Fault{Method: slacktest.PostMessage, Act: true, Drop: true, Times: 2}),
+		s.githubFault("GitHub acts, then times out", 0, githubtest.Fault{DelayResponse: late, Chance: half}),
+		s.githubFault("GitHub throttles", 0, githubtest.Fault{Status: http.StatusTooManyRequests, RetryAfter: wait, Times: 1}),
+		s.githubFault("GitHub fails, before and after acting", 0, githubtest.Fault{Op: githubtest.OpList, EmptyList: true, Chance: half},
+			githubtest.Fault{Status: http.StatusBadGateway, Act: true, Chance: half}, githubtest.Fault{Status: http.StatusInternalServerError, Chance: half}),
+		s.githubFault("GitHub drops its answers, and its lists lag", lag,
+			githubtest.Fault{Op: githubtest.OpCreate, Drop: true, Times: 2}, githubtest.Fault{Op: githubtest.OpUpdate, Drop: true, Times: 2}),
+	}
+}
+
+func (s *site) slackFault(name string, lag time.Duration, faults ...slacktest.Fault) fault {
+	return fault{name: name, ofService: true, strike: func(ctx context.Context) error {
+		s.slackServer.Configure(func(o *slacktest.Options) { o.HistoryLag = lag })
+		for _, f := range faults {
+			s.slackServer.Inject(f)
+		}
+		pause(ctx, max(serviceSpell, lag))
+		s.slackServer.ClearFaults()
+		s.slackServer.Configure(func(o *slacktest.Options) { o.HistoryLag = 0 })
+		return nil
+	}}
+}
+
+func (s *site) githubFault(name string, lag time.Duration, faults ...githubtest.Fault) fault {
+	return fault{name: name, ofService: true, strike: func(ctx context.Context) error {
+		s.githubServer.SetListLag(lag)
+		s.githubServer.Inject(faults...)
+		pause(ctx, max(serviceSpell, lag))
+		s.githubServer.ClearFaults()
+		s.githubServer.SetListLag(0)
+		return nil
+	}}
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"earshot/e2e/rig"
+)
+
+const (
+	agents     = 16
+	sources    = 200
+	retryPause = 100 * time.Millisecond
+
+	// Of mixed traffic, one report in so many brings each of these.
+	observedEvery, attachedEvery, commandedEvery = 3, 10, 20
+	// resentEvery submission is sent again though it was answered, as when the answer is lost on the way.
+	resentEvery = 20
+)
+
+// submission is a report or an observation, and what Earshot acknowledged of it.
+type submission struct {
+	bug           int
+	ID            string   `json:"id"`
+	FeedbackID    string   `json:"feedback_id"`
+	ObservationID string   `json:"observation_id"`
+	EvidenceIDs   []string `json:"evidence_ids"`
+	attached      bool
+}
+
+// traffic plays the agents and an operator, and keeps the ledger of what they were told.
+type traffic struct {
+	site    *site
+	secrets secrets
+	sent    int
+	queue   chan int
+	desk    chan commandOn
+
+	mu                    sync.Mutex
+	reports, observations []*submission
+	commands              []*command
+	findings              findings
+	retries, refusals     int
+	slowestRefusal        time.Duration
+}
+
+func newTraffic(s *site) *traffic {
+	return &traffic{site: s, secrets: newSecrets(s.seed), queue: make(chan int), desk: make(chan commandOn, s.reports)}
+}
+
+// start sets the agents and the operator to work. The function that it returns waits for them to finish.
+func (t *traffic) start(ctx context.Context) (finish func()) {
+	var filing, operating sync.WaitGroup
+	for range agents {
+		filing.Go(func() {
+			for n := range t.queue {
+				t.file(ctx, n)
+			}
+		})
+	}
+	operating.Go(func() { t.operate(ctx) })
+	return func() {
+		close(t.queue)
+		filing.Wait()
+		close(t.desk)
+		operating.Wait()
+	}
+}
+
+// send hands out the reports up to the given number, over at least the given time.
+func (t *traffic) send(ctx context.Context, upTo int, over time.Duration) {
+	gap := over / time.Duration(max(upTo-t.sent, 1))
+	for ; t.sent < upTo && ctx.Err() == nil; t.sent++ {
+		t.queue <- t.sent
+		pause(ctx, gap)
+	}
+}
+
+// file sends the nth report and whatever comes with it. The seed and n alone decide what that is.
+func (t *traffic) file(ctx context.Context, n int) {
+	s, random := t.site, rand.New(rand.NewPCG(t.site.seed, uint64(n)+1))
+	bug, source := n/s.perBug, n
+	if n%s.perBug != 0 {
+		bug = random.IntN(bug + 1)
+	}
+	if s.perBug > 1 {
+		source = random.IntN(sources)
+	}
+	body := reportOf(bug, !s.mixed || bug%2 == 0, t.secrets.leak(random))
+	report := t.submit(ctx, random, "/api/v1/feedback", body, source)
+	if report == nil {
+		return
+	}
+	report.bug = bug
+	t.record(func() { t.reports = append(t.reports, report) })
+	if s.resolveMidway && n == s.reports/2 {
+		t.desk <- commandOn{report, resolveInNextRelease}
+	}
+	if !s.mixed {
+		return
+	}
+	if random.IntN(observedEvery) == 0 {
+		if o := t.submit(ctx, random, "/api/v1/observations", observationOf(body, t.secrets.leak(random)), source); o != nil {
+			t.record(func() { t.observations = append(t.observations, o) })
+		}
+	}
+	if random.IntN(attachedEvery) == 0 {
+		t.attach(ctx, random, report)
+	} else if random.IntN(commandedEvery) == 0 {
+		t.desk <- commandOn{report, verbs[random.IntN(len(verbs))]}
+	}
+}
+
+func (t *traffic) submit(ctx context.Context, random *rand.Rand, path string, body any, source int) *submission {
+	headers := []string{"X-Forwarded-For", fmt.Sprintf("198.18.%d.%d", source/250, source%250+1)}
+	if key := fmt.Sprint(random.Uint64()); !t.site.dropKeys {
+		headers = append(headers, "Idempotency-Key", key)
+	}
+	if random.IntN(resentEvery) == 0 {
+		t.call(ctx, http.MethodPost, path, body, new(struct{}), headers...)
+	}
+	var answer struct{ Receipt *submission }
+	t.call(ctx, http.MethodPost, path, body, &answer, headers...)
+	return answer.Receipt
+}
+
+func (t *traffic) attach(ctx context.Context, random *rand.Rand, report *submission) {
+	body := rig.Attachments{Evidence: []rig.Evidence{{Type: "log_excerpt", Content: "retried; " + t.secrets.leak(random)}}}
+	var answer struct{ Data submission }
+	t.call(ctx, http.MethodPost, "/api/v1/feedback/"+report.FeedbackID+"/attachments", body, &answer)
+	report.EvidenceIDs, report.attached = append(report.EvidenceIDs, answer.Data.EvidenceIDs...), true
+}
+
+// call tries the API processes in turn until one answers, and returns how many tries had no answer or a 503.
+// Any other failure is a finding.
+func (t *traffic) call(ctx context.Context, method, path string, body, answer any, headers ...string) (lost int) {
+	for first := rand.IntN(len(t.site.apis)); ctx.Err() == nil; lost++ {
+		began := time.Now()
+		reply, err := t.site.apis[(first+lost)%len(t.site.apis)].Do(method, path, body, headers...)
+		switch {
+		case err != nil:
+		case reply.Status/100 == 2 && json.Unmarshal(reply.Body, answer) == nil:
+			return lost
+		case reply.Status == http.StatusServiceUnavailable && reply.Header.Get("Retry-After") != "":
+			t.record(func() { t.refusals, t.slowestRefusal = t.refusals+1, max(t.slowestRefusal, time.Since(began)) })
+		default:
+			t.record(func() { t.findings.add(exactlyOnce, "%s %s answered %d: %s", method, path, reply.Status, reply.Body) })
+			if reply.Status < http.StatusInternalServerError {
+				return lost
+			}
+		}
+		t.record(func() { t.retries++ })
+		pause(ctx, retryPause)
+	}
+	return lost
+}
+
+func (t *traffic) record(change func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change()
+}
