@@ -1,0 +1,50 @@
+package rewrite_test
+
+import (
+	"context"
+	"encoding/json"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+
+	"earshot/api/mcp/rewrite"
+	"earshot/internal/domain"
+)
+
+// host admits every call, and has a workaround for each.
+type host struct{}
+
+func (host) Admit() string                                                     { return "" }
+func (host) Record(context.Context, domain.Agent, domain.GatewayRecord) string { return "Use v2." }
+func (host) Renamed()                                                          {}
+func (host) Feedback(context.Context, domain.Agent, json.RawMessage) *sdk.CallToolResult {
+	return &sdk.CallToolResult{}
+}
+
+func FuzzConversation(f *testing.F) {
+	f.Add([]byte(`{"id":1,"method":"initialize","params":{"clientInfo":{"name":"a"}}}`), []byte(`{"id":1,"result":{"instructions":"x"}}`))
+	f.Add([]byte(`[{"id":"a","method":"tools/list"},null]`), []byte(`[{"id":"a","result":{"tools":[{"name":"give_feedback"},null]}}]`))
+	f.Add([]byte(`{"id":2,"method":"tools/call","params":{"name":"x"}}`), []byte(`{"id":2.0,"result":{"isError":true,"content":[]}}`))
+	f.Add([]byte(`[{"id":3,"method":"tools/call"},{"id":4,"method":"tools/call","params":{"name":"give_feedback"}}]`), []byte(`{"id":3,"error":{}}`))
+	f.Fuzz(func(t *testing.T, fromClient, fromServer []byte) {
+		c := rewrite.New(host{}, domain.Agent{})
+		plan, err := c.FromClient(fromClient)
+		if err != nil {
+			return
+		}
+		written := [][]byte{plan.Forward}
+		for _, own := range plan.Own {
+			written = append(written, own(t.Context()))
+		}
+		if heard := c.FromServer(t.Context(), fromServer, 0); heard.Changed {
+			written = append(written, heard.Data)
+		} else {
+			assert.Equal(t, fromServer, heard.Data)
+		}
+		for _, message := range append(written, c.Abandon(t.Context(), domain.OutcomeHungUp, 0, "gone").Answers...) {
+			assert.True(t, message == nil || json.Valid(message), "%s", message)
+		}
+		assert.False(t, c.Waiting())
+	})
+}
