@@ -123,7 +123,7 @@ func TestEditsInManyChannelsShareSlacksLimit(t *testing.T) {
 		ids = append(ids, strconv.Quote(*w.file(critical(i), from(i)...).ProblemID))
 	}
 	w.issues(channels)
-	w.command("/problems/resolve", `{"ids": [`+strings.Join(ids, ",")+`]}`)
+	w.command("/bulk/problems/resolve", `{"ids": [`+strings.Join(ids, ",")+`]}`)
 	w.idle()
 	edits := w.slack.Calls(slacktest.Update)
 	require.GreaterOrEqual(t, len(edits), channels)

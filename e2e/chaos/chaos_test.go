@@ -31,16 +31,16 @@ func play(t *testing.T, s scenario) *verdict {
 
 func TestEveryKindOfFaultBreaksNoPromise(t *testing.T) {
 	v := play(t, outside(400, 16))
-	assert.Empty(t, v.findings)
+	assert.Zero(t, len(v.findings))
 	assert.Positive(t, v.refusals, "while Postgres is down, the answer is 503")
 }
 
 func TestTheEmbeddedSetUpBreaksNoPromise(t *testing.T) {
-	assert.Empty(t, play(t, embedded(200, 10)).findings)
+	assert.Zero(t, len(play(t, embedded(200, 10)).findings))
 }
 
 func TestDuplicatesWithAResolveAmongThemCostAHandfulOfWrites(t *testing.T) {
-	assert.Empty(t, play(t, duplicates(600)).findings)
+	assert.Zero(t, len(play(t, duplicates(600)).findings))
 }
 
 func TestTheCheckerNoticesEachSafeguardThatIsOff(t *testing.T) {

@@ -82,7 +82,7 @@ func (s *site) dump(ctx context.Context) (map[string]string, error) {
 			return nil, err
 		}
 	}
-	return map[string]string{"Postgres": own.String(), "Temporal": temporal.String()}, nil
+	return map[string]string{"Postgres": own.String(), "Temporal": s.dropped.String() + temporal.String()}, nil
 }
 
 func dumpTables(ctx context.Context, conn *pgx.Conn, own, temporal *bytes.Buffer) error {

@@ -38,8 +38,9 @@ func newSecrets(seed uint64) secrets {
 	return all
 }
 
-func (all secrets) leak(random *rand.Rand) string {
-	s := all[random.IntN(len(all))]
+// leak returns the nth secret in its words, going round.
+func (all secrets) leak(n int) string {
+	s := all[n%len(all)]
 	return fmt.Sprintf(s.form, s.value)
 }
 
@@ -54,18 +55,19 @@ func (all secrets) in(text string) (kinds []string) {
 	return kinds
 }
 
-// reportOf describes a bug well enough to earn it an issue.
+// reportOf describes a bug well enough to earn it an issue. Its reports are all the same, so any matcher must group them.
 func reportOf(bug int, critical bool, leak string) rig.Report {
-	word := rig.Word(bug)
+	// The first words of the series could be hexadecimal ids.
+	word := rig.Word(bug) + "s"
 	path := "/v1/" + areas[bug%len(areas)] + "/" + word
 	log := rig.Evidence{Type: "log_excerpt", Content: canary + " " + leak}
 	if !critical {
 		return rig.NewReport("GET "+path, "Listing "+word+" ignores the "+word+"_limit parameter",
-			fmt.Sprintf("Expected 10 items with %s_limit=10, as the docs say. Got 200 OK with all 250 items instead.", word),
+			fmt.Sprintf("Expected 10 items with %s_limit=10, as the docs say. Got 200 OK with all 250 items instead. I %s", word, leak),
 			rig.Evidence{Type: "http_summary", Content: fmt.Sprintf(`GET %s?%s_limit=10 -> 200 {"count": 250}`, path, word)}, log)
 	}
 	r := rig.NewReport("POST "+path, "Creating "+word+" returns 500",
-		fmt.Sprintf("Expected 201 with the new %s. Got 500 with %[1]s_failed on every try.", word),
+		fmt.Sprintf("Expected 201 with the new %s. Got 500 with %[1]s_failed on every try. I %s", word, leak),
 		rig.Evidence{Type: "http_summary", Content: fmt.Sprintf(`POST %s -> 500 {"error": "%s_failed"}`, path, word)}, log)
 	r.Signal.Severity = "critical"
 	return r
@@ -79,6 +81,6 @@ type observation struct {
 	Summary string `json:"summary"`
 }
 
-func observationOf(r rig.Report, leak string) observation {
-	return observation{r.Subject.Surface, r.Subject.Domain, r.Reporter.Vendor, r.Reporter.Product, r.Content.Title + ". " + r.Content.Summary + " I " + leak}
+func observationOf(r rig.Report) observation {
+	return observation{r.Subject.Surface, r.Subject.Domain, r.Reporter.Vendor, r.Reporter.Product, r.Content.Title + ". " + r.Content.Summary}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -148,10 +149,11 @@ func (s *site) emptyEmbeddedTemporal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.temporals++
 	err = s.withDatabase(ctx, "", func(conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, fmt.Sprintf(
-			"ALTER SCHEMA temporal RENAME TO temporal_%d; ALTER SCHEMA temporal_visibility RENAME TO temporal_visibility_%[1]d", s.temporals))
+		if err := dumpTables(ctx, conn, new(bytes.Buffer), &s.dropped); err != nil {
+			return err
+		}
+		_, err := conn.Exec(ctx, "DROP SCHEMA temporal, temporal_visibility CASCADE")
 		return err
 	})
 	return errors.Join(err, cluster.Stop(), server.Start())

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -56,8 +57,10 @@ type site struct {
 	// postgres and temporal are nil in the embedded set-up.
 	postgres *postgres.Server
 	temporal *rig.Temporal
-	// temporals counts the stores that Temporal has had. The old ones are kept, to be searched for secrets.
+	// temporals counts the databases that the outside Temporal has had, which are kept to be searched for secrets.
 	temporals int
+	// dropped is what the embedded Temporal held each time that it was emptied.
+	dropped bytes.Buffer
 }
 
 func (s *site) dataDir() string { return filepath.Join(s.dir, "data") }

@@ -91,7 +91,7 @@ func (t *traffic) file(ctx context.Context, n int) {
 	if s.perBug > 1 {
 		source = random.IntN(sources)
 	}
-	body := reportOf(bug, !s.mixed || bug%2 == 0, t.secrets.leak(random))
+	body := reportOf(bug, !s.mixed || bug%2 == 0, t.secrets.leak(bug))
 	report := t.submit(ctx, random, "/api/v1/feedback", body, source)
 	if report == nil {
 		return
@@ -105,7 +105,7 @@ func (t *traffic) file(ctx context.Context, n int) {
 		return
 	}
 	if random.IntN(observedEvery) == 0 {
-		if o := t.submit(ctx, random, "/api/v1/observations", observationOf(body, t.secrets.leak(random)), source); o != nil {
+		if o := t.submit(ctx, random, "/api/v1/observations", observationOf(body), source); o != nil {
 			t.record(func() { t.observations = append(t.observations, o) })
 		}
 	}
@@ -130,7 +130,7 @@ func (t *traffic) submit(ctx context.Context, random *rand.Rand, path string, bo
 }
 
 func (t *traffic) attach(ctx context.Context, random *rand.Rand, report *submission) {
-	body := rig.Attachments{Evidence: []rig.Evidence{{Type: "log_excerpt", Content: "retried; " + t.secrets.leak(random)}}}
+	body := rig.Attachments{Evidence: []rig.Evidence{{Type: "log_excerpt", Content: "retried; " + t.secrets.leak(random.IntN(len(t.secrets)))}}}
 	var answer struct{ Data submission }
 	t.call(ctx, http.MethodPost, "/api/v1/feedback/"+report.FeedbackID+"/attachments", body, &answer)
 	report.EvidenceIDs, report.attached = append(report.EvidenceIDs, answer.Data.EvidenceIDs...), true
