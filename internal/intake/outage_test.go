@@ -38,7 +38,8 @@ func newRelay(t *testing.T) *relay {
 			if err != nil {
 				return
 			}
-			if server, err := net.Dial(pgconn.NetworkAddress(target.Host, target.Port)); assert.NoError(t, err) {
+			network, address := pgconn.NetworkAddress(target.Host, target.Port)
+			if server, err := net.Dial(network, address); assert.NoError(t, err) {
 				go r.copy(ctx, client, server)
 				go r.copy(ctx, server, client)
 			}
