@@ -35,9 +35,9 @@ func (d *dashboard) guard(next echo.HandlerFunc) echo.HandlerFunc {
 		if err == nil {
 			err = next(c)
 		}
-		if err == nil || c.Request().Context().Err() != nil {
-			// Leaving a page cuts its requests short, which is no fault.
-			return nil
+		// Leaving a page cuts its requests short, and the server logs no cancellation.
+		if gone := c.Request().Context().Err(); err == nil || gone != nil {
+			return gone
 		}
 		return showError(c, err)
 	}
