@@ -38,8 +38,12 @@ func TestEveryCommandIsAuditedOnceHoweverOftenItIsRepeated(t *testing.T) {
 	second, _ := d.File(bug("orders"))
 	_, other := d.File(bug("refunds"))
 	token := d.Run(cmd{Action: command.CreateToken, Name: "ci", Role: "viewer", Workspace: "acme"}).ID
-	// The workflow audits a request to a report, and retrying needs something parked: other tests have those.
-	untested := map[command.Action]bool{command.AskReport: true, command.RetryProblem: true, command.RetryParked: true, command.CreateToken: true}
+	// Other tests have these. The workflow audits a request to a report, retrying needs something parked,
+	// a token's name is refused the second time, and every request to erase is recorded.
+	covered := map[command.Action]bool{
+		command.AskReport: true, command.RetryProblem: true, command.RetryParked: true, command.CreateToken: true,
+		command.EraseReport: true, command.EraseSource: true,
+	}
 	for _, c := range []cmd{
 		{Action: command.AcceptReport, ID: second},
 		{Action: command.SetProblemStatus, ID: problem, Status: "Open"},
@@ -74,9 +78,9 @@ func TestEveryCommandIsAuditedOnceHoweverOftenItIsRepeated(t *testing.T) {
 		require.Greater(t, after, before, c.Action)
 		require.False(t, d.Run(c).Changed, c.Action)
 		require.Equal(t, after, d.Count(audited), c.Action)
-		untested[c.Action] = true
+		covered[c.Action] = true
 	}
-	require.Len(t, untested, len(command.Specs()))
+	require.Len(t, covered, len(command.Specs()))
 }
 
 func TestAcceptingAnswersTheFoundersWaitAndItsRequestForEvidence(t *testing.T) {
