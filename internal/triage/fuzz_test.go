@@ -18,6 +18,7 @@ func FuzzEvidence(f *testing.F) {
 	f.Add("POST /v1/pay", "Paying returns 500", "Expected 201, got 500.", `POST /v1/pay -> 500 {"error": "boom"}`, "* @core\npay/ @pay")
 	f.Add("list_orders", "Timed out", "1. Call it\n2. Wait 30 s", "Traceback:\n  File \"/app/pay/charge.py\", line 3\n\tat a.b.Charge(Charge.java:7)", "**/*.py @py")
 	f.Add("acme deploy", "401, not 403", "curl -H 'X: y' https://api.acme.example/v1/x", `C:\\app\\pay\\charge.py:12 \u002fpay`, "/docs/* a@b.example")
+	f.Add("", "", "", "pay/charge.py:12", "* @core\n/ @root\n/")
 	files := []string{"pay/charge.py", "a/b/Charge.java", "main.go"}
 	f.Fuzz(func(t *testing.T, where, title, summary, evidence, codeOwners string) {
 		sub := domain.Submission{Surface: protocol.Storable(where), Title: protocol.Storable(title), Summary: protocol.Storable(summary), Category: domain.CategoryBug}

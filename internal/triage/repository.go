@@ -21,8 +21,9 @@ func NewRepository(codeOwners string, files []string) *Repository {
 	repo := &Repository{files: slices.Sorted(slices.Values(files)), byName: map[string][]string{}}
 	owners := codeowners.WithOwnerMatchers([]codeowners.OwnerMatcher{codeowners.OwnerMatchFunc(anyOwner)})
 	for line := range strings.Lines(strings.TrimPrefix(codeOwners, "\ufeff")) {
-		if rules, err := codeowners.ParseFile(strings.NewReader(line), owners); err == nil {
-			repo.rules = append(repo.rules, rules...)
+		// The pattern "/" matches no file, and the library panics when it tries.
+		if rules, err := codeowners.ParseFile(strings.NewReader(line), owners); err == nil && len(rules) > 0 && rules[0].RawPattern() != "/" {
+			repo.rules = append(repo.rules, rules[0])
 		}
 	}
 	for _, file := range repo.files {

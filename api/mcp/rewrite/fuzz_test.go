@@ -1,6 +1,7 @@
 package rewrite_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"testing"
@@ -33,7 +34,11 @@ func FuzzConversation(f *testing.F) {
 		if err != nil {
 			return
 		}
-		written := [][]byte{plan.Forward}
+		// What is passed on as it came is the server's to judge.
+		var written [][]byte
+		if !bytes.Equal(plan.Forward, fromClient) {
+			written = append(written, plan.Forward)
+		}
 		for _, own := range plan.Own {
 			written = append(written, own(t.Context()))
 		}
