@@ -112,6 +112,7 @@ func (s *server) listen() (net.Listener, error) {
 	}
 	s.cfg = config.NewLive(cfg)
 	s.background(func(ctx context.Context) { s.cfg.Watch(ctx, s.load) })
+	s.background(s.keepHeadroom)
 	return listener, nil
 }
 

@@ -111,7 +111,7 @@ func (r *run) rejectFrom(ctx context.Context, problemID string, source domain.So
 	r.result.Count = int64(len(reports))
 	r.record(r.problem, domain.EventRejected,
 		fmt.Sprintf("What a blocked source sent no longer counts (reports: %d, observations: %d).", len(reports), len(observations)))
-	if err := r.discount(ctx, r.problem, slices.Concat(reports, observations)); err != nil {
+	if err := r.discount(ctx, r.problem, slices.Concat(reports, observations), r.problem.Recount); err != nil {
 		return false, err
 	}
 	return max(len(reports), len(observations)) == rejectBatch, r.save(ctx)

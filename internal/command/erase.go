@@ -77,7 +77,7 @@ func (r *run) scrub(ctx context.Context, ids []string) error {
 	problem := r.problem
 	operation := problem.Operation
 	problem.Title, problem.Operation = domain.ErasedTitle, ""
-	if err := r.discount(ctx, problem, ids); err != nil {
+	if err := r.discount(ctx, problem, ids, problem.Recount); err != nil {
 		return err
 	}
 	if problem.Operation == "" && problem.ReportCount+problem.ObservationCount > 0 {

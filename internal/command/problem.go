@@ -117,7 +117,10 @@ func (r *run) unresolve(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("restore reports: %w", err)
 	}
-	return r.readmit(ctx, ids...)
+	if err := r.readmit(ctx, ids...); err != nil {
+		return err
+	}
+	return r.problem.Recount(ctx)
 }
 
 func (r *run) setProblemStatus(ctx context.Context) error {

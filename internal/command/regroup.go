@@ -144,10 +144,10 @@ func (r *run) move(ctx context.Context, to *problems.Change) error {
 	}
 	r.revive(to)
 	to.Latent = false
-	if err := from.Recount(ctx); err != nil {
+	if err := from.Exclude(ctx, r.report); err != nil {
 		return err
 	}
-	return to.Recount(ctx)
+	return to.Include(ctx, r.report)
 }
 
 func (r *run) dismissSuggestion(ctx context.Context) error {

@@ -50,6 +50,7 @@ func (r *run) rejectReport(ctx context.Context) error {
 	if r.report.RejectedAt != nil && r.report.RejectionReason == reason {
 		return nil
 	}
+	counted := r.report.RejectedAt == nil
 	r.report.RejectedAt, r.report.RejectionReason, r.report.Status, r.report.EvidenceRequest = &r.now, reason, "", nil
 	if err := r.saveReport(ctx); err != nil {
 		return err
@@ -57,7 +58,10 @@ func (r *run) rejectReport(ctx context.Context) error {
 	if err := r.recordOnReport(ctx, domain.EventRejected, ""); err != nil || r.problem == nil {
 		return err
 	}
-	return r.discount(ctx, r.problem, []string{r.report.ID})
+	if !counted {
+		return nil
+	}
+	return r.discount(ctx, r.problem, []string{r.report.ID}, func(ctx context.Context) error { return r.problem.Exclude(ctx, r.report) })
 }
 
 func (r *run) rejectProblem(ctx context.Context) error {
@@ -75,14 +79,14 @@ func (r *run) rejectProblem(ctx context.Context) error {
 	}
 	r.result.Count = int64(len(ids))
 	r.decide(domain.EventRejected, "Rejected", "All of its reports were rejected.")
-	if err := r.discount(ctx, r.problem, ids); err != nil {
+	if err := r.discount(ctx, r.problem, ids, r.problem.Recount); err != nil {
 		return err
 	}
 	return r.problem.Resolve(ctx, domain.ResolutionRejected, r.now, false)
 }
 
 // discount takes rejected submissions out of a problem: they neither count nor attract others.
-func (r *run) discount(ctx context.Context, problem *problems.Change, ids []string) error {
+func (r *run) discount(ctx context.Context, problem *problems.Change, ids []string, recount func(context.Context) error) error {
 	for _, id := range ids {
 		if err := grouping.Forget(ctx, r.q, id); err != nil {
 			return fmt.Errorf("remove from the index: %w", err)
@@ -92,7 +96,7 @@ func (r *run) discount(ctx context.Context, problem *problems.Change, ids []stri
 		problem.AcceptedReport = ""
 	}
 	hadReports := problem.ReportCount > 0
-	if err := problem.Recount(ctx); err != nil {
+	if err := recount(ctx); err != nil {
 		return err
 	}
 	if problem.BestID != "" {
@@ -118,10 +122,13 @@ func (r *run) restoreReport(ctx context.Context) error {
 		return err
 	}
 	r.record(r.problem, domain.EventReopened, "The report is no longer rejected.")
-	return r.readmit(ctx, r.report.ID)
+	if err := r.readmit(ctx, r.report.ID); err != nil {
+		return err
+	}
+	return r.problem.Include(ctx, r.report)
 }
 
-// readmit is the reverse of discount, for reports of the command's problem.
+// readmit has restored reports of the command's problem attract others again. The caller counts them.
 func (r *run) readmit(ctx context.Context, ids ...string) error {
 	for _, id := range ids {
 		if err := r.pipeline.Relearn(ctx, r.q, id); err != nil {
@@ -129,7 +136,7 @@ func (r *run) readmit(ctx context.Context, ids ...string) error {
 		}
 	}
 	r.revive(r.problem)
-	return r.problem.Recount(ctx)
+	return nil
 }
 
 // revive reopens a problem that was resolved only because it had no reports left.

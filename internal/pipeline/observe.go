@@ -116,7 +116,7 @@ func (p *Pipeline) clusters(rows []store.ListUntriagedObservationsRow, joining f
 func (c *cluster) isCallersFault() bool { return c.callOnly && c.doc.Status/100 == 4 }
 
 func (p *Pipeline) foundFrom(ctx context.Context, q *store.Queries, c *cluster) error {
-	problem, found, err := p.place(ctx, q, c.item)
+	problem, found, err := p.found(ctx, q, c.item)
 	if err != nil {
 		return err
 	}
@@ -164,10 +164,8 @@ func count(ctx context.Context, q *store.Queries, f filing, locked map[string]*p
 	}
 	slices.Sort(filed)
 	for id, problem := range locked {
-		for _, run := range bySourceAndHour(f[id], filed) {
-			if err := problem.AddObservations(ctx, run[len(run)-1], len(run)); err != nil {
-				return err
-			}
+		if err := problem.AddObservations(ctx, bySourceAndHour(f[id], filed)); err != nil {
+			return err
 		}
 		if err := problem.SaveArrivals(ctx); err != nil {
 			return err

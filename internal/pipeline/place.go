@@ -45,12 +45,23 @@ func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domai
 // place returns the locked problem that the item belongs to, founding it if there is none.
 func (p *Pipeline) place(ctx context.Context, q *store.Queries, it item) (*problems.Change, grouping.Match, error) {
 	found, err := p.find(ctx, q, it)
-	if err == nil && found.ProblemID == "" {
-		// Founders take turns and look again, so that paraphrases arriving together found one problem.
-		if err = q.LockName(ctx, "found "+it.pool.Origin); err == nil {
-			found, err = p.find(ctx, q, it)
-		}
+	if err != nil {
+		return nil, found, fmt.Errorf("find duplicates: %w", err)
 	}
+	if found.ProblemID == "" {
+		return p.found(ctx, q, it)
+	}
+	problem, err := lockSurvivor(ctx, q, found.ProblemID)
+	return problem, found, err
+}
+
+// found is place for an item that has just matched nothing. Founders take turns and look again, so that
+// paraphrases arriving together found one problem.
+func (p *Pipeline) found(ctx context.Context, q *store.Queries, it item) (*problems.Change, grouping.Match, error) {
+	if err := q.LockName(ctx, "found "+it.pool.Origin); err != nil {
+		return nil, grouping.Match{}, fmt.Errorf("take a turn to found a problem: %w", err)
+	}
+	found, err := p.find(ctx, q, it)
 	if err != nil {
 		return nil, found, fmt.Errorf("find duplicates: %w", err)
 	}

@@ -28,21 +28,22 @@ func (c *Change) AddReport(ctx context.Context, r *store.Report) error {
 		c.regress(r)
 	}
 	c.Weigh(r)
-	return c.arrive(ctx, r.Agent, store.CountArrivalParams{
-		Source: r.Source, At: r.ReceivedAt, Reports: 1, Reported: true, Critical: r.Criticality > domain.NotCritical,
-	})
+	return c.arrive(ctx, []arrival{arrivalOf(r)})
 }
 
-// AddObservations counts observations from one source, the last of which is given.
-func (c *Change) AddObservations(ctx context.Context, last *store.Observation, n int) error {
-	c.ObservationCount += int64(n)
-	c.Latent = c.Latent && last.Via == domain.ViaGateway
-	if c.Title == "" {
-		c.showObservation(last)
+// AddObservations counts runs of observations, each from one source in one hour.
+func (c *Change) AddObservations(ctx context.Context, runs [][]*store.Observation) error {
+	arrivals := make([]arrival, len(runs))
+	for i, run := range runs {
+		last := run[len(run)-1]
+		c.ObservationCount += int64(len(run))
+		c.Latent = c.Latent && last.Via == domain.ViaGateway
+		if c.Title == "" {
+			c.showObservation(last)
+		}
+		arrivals[i] = arrival{agent: last.Body.Agent.Name(), source: last.Source, at: last.ReceivedAt, observations: int32(len(run))}
 	}
-	return c.arrive(ctx, last.Body.Agent.Name(), store.CountArrivalParams{
-		Source: last.Source, At: last.ReceivedAt, Observations: int32(n),
-	})
+	return c.arrive(ctx, arrivals)
 }
 
 // Weigh lets a report's assessment, first or renewed, raise the problem's.
@@ -95,32 +96,79 @@ func (c *Change) regress(r *store.Report) {
 	c.Record(Event{Kind: domain.EventRegressed, Detail: detail, ReportID: r.ID, At: r.ReceivedAt, Announce: true})
 }
 
-func (c *Change) arrive(ctx context.Context, agent string, a store.CountArrivalParams) error {
-	a.ProblemID, a.Workspace, a.Party = c.ID, c.Workspace, a.Source.Party()
-	known, err := c.q.CountArrival(ctx, a)
+// arrival is what one source sent in one hour.
+type arrival struct {
+	agent                 string
+	source                domain.Source
+	at                    time.Time
+	reports, observations int32
+	critical              bool
+}
+
+func arrivalOf(r *store.Report) arrival {
+	return arrival{agent: r.Agent, source: r.Source, at: r.ReceivedAt, reports: 1, critical: r.Criticality > domain.NotCritical}
+}
+
+// arrive counts what has just been sent, which may end a snooze or be a spike.
+func (c *Change) arrive(ctx context.Context, arrivals []arrival) error {
+	spreadAt, err := c.count(ctx, arrivals)
 	if err != nil {
-		return fmt.Errorf("count arrival: %w", err)
+		return err
 	}
-	if !known.KnownParty {
-		c.SourceCount++
-		c.SpreadAt = latest(c.SpreadAt, a.At)
+	c.SpreadAt = latest(c.SpreadAt, spreadAt)
+	var surgeAt time.Time
+	for _, a := range arrivals {
+		if total := c.ReportCount + c.ObservationCount; c.Snooze != nil && c.Snooze.UntilCount > 0 && total >= c.Snooze.UntilCount {
+			c.Wake(fmt.Sprintf("The snooze ended: it has now been seen %d times.", total), a.at)
+		}
+		var surging bool
+		if c.Pulse, surging = triage.Beat(c.Pulse, c.FirstSeen, a.at, int(a.reports+a.observations)); surging {
+			surgeAt = latest(surgeAt, a.at)
+		}
 	}
-	c.newStanding = c.newStanding || !known.KnownStanding
+	if surgeAt.IsZero() {
+		return nil
+	}
+	return c.spike(ctx, surgeAt)
+}
+
+// count adds arrivals to the problem's hours, sources and agents, and returns when the latest new source came, if one did.
+func (c *Change) count(ctx context.Context, arrivals []arrival) (spreadAt time.Time, err error) {
+	rows := store.CountArrivalsParams{ProblemID: c.ID, Workspace: c.Workspace}
+	for _, a := range arrivals {
+		rows.Parties, rows.Sources = append(rows.Parties, a.source.Party()), append(rows.Sources, string(a.source))
+		rows.Reports, rows.Observations = append(rows.Reports, a.reports), append(rows.Observations, a.observations)
+		rows.Ats, rows.Critical = append(rows.Ats, a.at), append(rows.Critical, a.critical)
+	}
+	known, err := c.q.CountArrivals(ctx, rows)
+	if err != nil {
+		return spreadAt, fmt.Errorf("count arrivals: %w", err)
+	}
+	counted := map[string]bool{}
+	for i, a := range arrivals {
+		if party := rows.Parties[i]; !known[i].KnownParty && !counted[party] {
+			c.SourceCount++
+			counted[party], spreadAt = true, latest(spreadAt, a.at)
+		}
+		c.newStanding = c.newStanding || !known[i].KnownStanding
+		c.addAgent(a.agent)
+		c.cover(a.at, a.at)
+	}
+	return spreadAt, nil
+}
+
+func (c *Change) addAgent(agent string) {
 	if len(c.Agents) < maxAgents && !slices.Contains(c.Agents, agent) {
 		c.Agents = append(slices.Clip(c.Agents), agent)
 	}
-	c.LastSeen = latest(c.LastSeen, a.At)
-	if a.At.Before(c.FirstSeen) {
-		c.FirstSeen = a.At
+}
+
+// cover widens the time over which the problem has been seen.
+func (c *Change) cover(first, last time.Time) {
+	c.LastSeen = latest(c.LastSeen, last)
+	if first.Before(c.FirstSeen) {
+		c.FirstSeen = first
 	}
-	if total := c.ReportCount + c.ObservationCount; c.Snooze != nil && c.Snooze.UntilCount > 0 && total >= c.Snooze.UntilCount {
-		c.Wake(fmt.Sprintf("The snooze ended: it has now been seen %d times.", total), a.At)
-	}
-	var surging bool
-	if c.Pulse, surging = triage.Beat(c.Pulse, c.FirstSeen, a.At, int(a.Reports+a.Observations)); surging {
-		return c.spike(ctx, a.At)
-	}
-	return nil
 }
 
 func (c *Change) spike(ctx context.Context, at time.Time) error {

@@ -11,13 +11,7 @@ import (
 // Recount works the problem out afresh from its stored submissions, after some were moved, rejected
 // or erased. Rejected reports do not count; what retention has deleted still does.
 func (c *Change) Recount(ctx context.Context) error {
-	var defects []string
-	for _, category := range domain.Categories {
-		if category.IsDefect() {
-			defects = append(defects, string(category))
-		}
-	}
-	sum, err := c.q.SummariseReports(ctx, defects, &c.ID)
+	sum, err := c.q.SummariseReports(ctx, defects(), &c.ID)
 	if err != nil {
 		return fmt.Errorf("summarise reports: %w", err)
 	}
@@ -30,6 +24,15 @@ func (c *Change) Recount(ctx context.Context) error {
 		return err
 	}
 	return c.recountArrivals(ctx)
+}
+
+func defects() (categories []string) {
+	for _, category := range domain.Categories {
+		if category.IsDefect() {
+			categories = append(categories, string(category))
+		}
+	}
+	return categories
 }
 
 // refound names a new founder if the old one has moved away. One that was rejected or deleted
@@ -105,8 +108,16 @@ func (c *Change) recountArrivals(ctx context.Context) error {
 	if err := c.q.RestoreArrivals(ctx, rows); err != nil {
 		return fmt.Errorf("restore arrivals: %w", err)
 	}
-	if c.SourceCount, err = c.q.CountParties(ctx, c.ID); err != nil {
+	return c.recountSources(ctx)
+}
+
+func (c *Change) recountSources(ctx context.Context) error {
+	sources, err := c.q.SummariseSources(ctx, c.ID)
+	if err != nil {
 		return fmt.Errorf("count sources: %w", err)
+	}
+	if c.SourceCount = sources.Parties; sources.Parties > 0 {
+		c.LastSeen = sources.LastSeen
 	}
 	return nil
 }

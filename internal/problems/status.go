@@ -49,6 +49,7 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 	if err := c.q.MoveProblemRows(ctx, c.ID, c.Workspace, &other.ID); err != nil {
 		return fmt.Errorf("move submissions: %w", err)
 	}
+	taken := other.Problem
 	c.ExpiredReports += other.ExpiredReports
 	c.ExpiredObservations += other.ExpiredObservations
 	c.ExpiredUntil = latest(c.ExpiredUntil, other.ExpiredUntil)
@@ -61,7 +62,11 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 	if err := other.Recount(ctx); err != nil {
 		return err
 	}
-	return c.Recount(ctx)
+	if c.BestID == "" {
+		return c.Recount(ctx)
+	}
+	c.add(&taken)
+	return c.recountSources(ctx)
 }
 
 func latest(a, b time.Time) time.Time {

@@ -111,72 +111,76 @@ func (q *Queries) ClearArrivals(ctx context.Context, problemID string, expiredUn
 	return err
 }
 
-const countArrival = `-- name: CountArrival :one
-WITH hourly AS (
+const countArrivals = `-- name: CountArrivals :many
+WITH arrivals AS (
+    SELECT unnest($2::text[]) AS party, unnest($3::text[]) AS source, unnest($4::timestamptz[]) AS at,
+           unnest($5::integer[]) AS reports, unnest($6::integer[]) AS observations,
+           unnest($7::boolean[]) AS critical
+), hourly AS (
     INSERT INTO problem_hours AS h (problem_id, hour, workspace, reports, observations)
-    VALUES ($1, date_trunc('hour', $6::timestamptz, 'UTC'), $7, $8, $9)
+    SELECT $1, date_trunc('hour', at, 'UTC'), $8, sum(reports), sum(observations) FROM arrivals GROUP BY 2
     ON CONFLICT (problem_id, hour) DO UPDATE
     SET reports = h.reports + excluded.reports, observations = h.observations + excluded.observations
 ), seen AS (
     INSERT INTO problem_sources AS s (problem_id, party, source, workspace, reported, critical, last_seen)
-    VALUES ($1, $2, $3, $7, $4, $5, $6)
+    SELECT $1, party, source, $8, sum(reports) > 0, bool_or(critical), max(at) FROM arrivals GROUP BY party, source
     ON CONFLICT (problem_id, party, source) DO UPDATE
     SET reported = s.reported OR excluded.reported, critical = s.critical OR excluded.critical,
         last_seen = GREATEST(s.last_seen, excluded.last_seen)
 )
 SELECT
-    EXISTS (SELECT FROM problem_sources p WHERE p.problem_id = $1 AND p.party = $2) AS known_party,
-    EXISTS (
-        SELECT FROM problem_sources p
-        WHERE p.problem_id = $1 AND p.party = $2 AND p.source = $3
-          AND p.reported >= $4 AND p.critical >= $5
-    ) AS known_standing
+    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = $1 AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
+    coalesce((
+        SELECT p.reported >= (a.reports > 0) AND p.critical >= a.critical FROM problem_sources p
+        WHERE p.problem_id = $1 AND p.party = a.party AND p.source = a.source
+    ), false)::boolean AS known_standing
+FROM arrivals a
 `
 
-type CountArrivalParams struct {
+type CountArrivalsParams struct {
 	ProblemID    string
-	Party        string
-	Source       domain.Source
-	Reported     bool
-	Critical     bool
-	At           time.Time
+	Parties      []string
+	Sources      []string
+	Ats          []time.Time
+	Reports      []int32
+	Observations []int32
+	Critical     []bool
 	Workspace    string
-	Reports      int32
-	Observations int32
 }
 
-type CountArrivalRow struct {
+type CountArrivalsRow struct {
 	KnownParty    bool
 	KnownStanding bool
 }
 
-// Counts submissions from one source in one hour, and says what was known of the source before.
-func (q *Queries) CountArrival(ctx context.Context, arg CountArrivalParams) (CountArrivalRow, error) {
-	row := q.db.QueryRow(ctx, countArrival,
+// Counts runs of submissions, each from one source in one hour, and says in order what was known of each source before.
+func (q *Queries) CountArrivals(ctx context.Context, arg CountArrivalsParams) ([]CountArrivalsRow, error) {
+	rows, err := q.db.Query(ctx, countArrivals,
 		arg.ProblemID,
-		arg.Party,
-		arg.Source,
-		arg.Reported,
-		arg.Critical,
-		arg.At,
-		arg.Workspace,
+		arg.Parties,
+		arg.Sources,
+		arg.Ats,
 		arg.Reports,
 		arg.Observations,
+		arg.Critical,
+		arg.Workspace,
 	)
-	var i CountArrivalRow
-	err := row.Scan(&i.KnownParty, &i.KnownStanding)
-	return i, err
-}
-
-const countParties = `-- name: CountParties :one
-SELECT count(DISTINCT party) FROM problem_sources WHERE problem_id = $1
-`
-
-func (q *Queries) CountParties(ctx context.Context, problemID string) (int64, error) {
-	row := q.db.QueryRow(ctx, countParties, problemID)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountArrivalsRow
+	for rows.Next() {
+		var i CountArrivalsRow
+		if err := rows.Scan(&i.KnownParty, &i.KnownStanding); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const countRecentParties = `-- name: CountRecentParties :one
@@ -190,6 +194,42 @@ func (q *Queries) CountRecentParties(ctx context.Context, problemID string, sinc
 	var count int64
 	err := row.Scan(&count)
 	return count, err
+}
+
+const findStandIn = `-- name: FindStandIn :one
+WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
+SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason FROM counted c
+WHERE c.criticality >= $1::smallint
+  AND EXISTS (SELECT FROM counted a WHERE a.agent = $2::text)
+  AND ($3::float8 = 0 OR EXISTS (SELECT FROM counted d WHERE d.category = ANY ($4::text[]) AND d.score >= $3))
+ORDER BY c.id DESC LIMIT 1
+`
+
+type FindStandInParams struct {
+	Criticality int16
+	Agent       string
+	DefectScore float64
+	Defects     []string
+	ProblemID   *string
+}
+
+type FindStandInRow struct {
+	ReceivedAt     time.Time
+	CriticalReason string
+}
+
+// The latest report of a problem that is as critical as one that has left, if others also have its agent and its defect score.
+func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindStandInRow, error) {
+	row := q.db.QueryRow(ctx, findStandIn,
+		arg.Criticality,
+		arg.Agent,
+		arg.DefectScore,
+		arg.Defects,
+		arg.ProblemID,
+	)
+	var i FindStandInRow
+	err := row.Scan(&i.ReceivedAt, &i.CriticalReason)
+	return i, err
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
@@ -466,15 +506,24 @@ WITH moved_reports AS (
     UPDATE problems p SET merged_into = $1 WHERE p.merged_into = $3 AND p.merged_into <> ''
 ), settled AS (
     DELETE FROM suggestions g WHERE g.problem_id = $3 OR g.other_id = $3
+), hours AS (
+    DELETE FROM problem_hours h WHERE h.problem_id = $3 RETURNING h.problem_id, h.hour, h.workspace, h.reports, h.observations
+), added_hours AS (
+    INSERT INTO problem_hours AS t (problem_id, hour, workspace, reports, observations)
+    SELECT $1, hour, $2, reports, observations FROM hours
+    ON CONFLICT (problem_id, hour) DO UPDATE
+    SET reports = t.reports + excluded.reports, observations = t.observations + excluded.observations
 ), sources AS (
     DELETE FROM problem_sources s WHERE s.problem_id = $3 RETURNING s.problem_id, s.party, s.source, s.workspace, s.reported, s.critical, s.last_seen
 )
-INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
+INSERT INTO problem_sources AS t (problem_id, party, source, workspace, reported, critical, last_seen)
 SELECT $1, party, source, $2, reported, critical, last_seen FROM sources
-ON CONFLICT DO NOTHING
+ON CONFLICT (problem_id, party, source) DO UPDATE
+SET reported = t.reported OR excluded.reported, critical = t.critical OR excluded.critical,
+    last_seen = GREATEST(t.last_seen, excluded.last_seen)
 `
 
-// Gives one problem's submissions to another, with the sources that only expired ones account for.
+// Gives one problem's submissions to another, with their hours and sources.
 func (q *Queries) MoveProblemRows(ctx context.Context, intoID string, workspace string, fromID *string) error {
 	_, err := q.db.Exec(ctx, moveProblemRows, intoID, workspace, fromID)
 	return err
@@ -581,6 +630,23 @@ func (q *Queries) SummariseReports(ctx context.Context, defects []string, proble
 	return i, err
 }
 
+const summariseSources = `-- name: SummariseSources :one
+SELECT count(DISTINCT party) AS parties, coalesce(max(last_seen), 'epoch')::timestamptz AS last_seen
+FROM problem_sources WHERE problem_id = $1
+`
+
+type SummariseSourcesRow struct {
+	Parties  int64
+	LastSeen time.Time
+}
+
+func (q *Queries) SummariseSources(ctx context.Context, problemID string) (SummariseSourcesRow, error) {
+	row := q.db.QueryRow(ctx, summariseSources, problemID)
+	var i SummariseSourcesRow
+	err := row.Scan(&i.Parties, &i.LastSeen)
+	return i, err
+}
+
 const touchCounts = `-- name: TouchCounts :exec
 UPDATE deliveries SET due_at = GREATEST(now(), calm_at)
 WHERE subject_id = $1 AND lane = ''
@@ -601,6 +667,46 @@ WHERE subject_id = $3
 // Has both destinations looked at now. Notify the deliveries topic in the same transaction.
 func (q *Queries) TouchDeliveries(ctx context.Context, workspace string, urgent bool, subjectID string) error {
 	_, err := q.db.Exec(ctx, touchDeliveries, workspace, urgent, subjectID)
+	return err
+}
+
+const uncountReport = `-- name: UncountReport :exec
+WITH rest AS (
+    SELECT bool_or(report) AS reported, bool_or(critical) AS critical, max(received_at) AS last_seen FROM (
+        SELECT r.received_at, true AS report, r.criticality > 0 AS critical FROM reports r
+        WHERE r.source = $3::text AND r.triaged_at IS NOT NULL AND r.problem_id = $1::text AND r.rejected_at IS NULL
+        UNION ALL
+        SELECT o.received_at, false, false FROM observations o WHERE o.source = $3 AND o.problem_id = $1
+    ) AS arrivals
+), lowered AS (
+    UPDATE problem_hours h SET reports = h.reports - 1
+    WHERE h.problem_id = $1 AND h.hour = date_trunc('hour', $4::timestamptz, 'UTC') AND h.reports + h.observations > 1
+), emptied AS (
+    DELETE FROM problem_hours h
+    WHERE h.problem_id = $1 AND h.hour = date_trunc('hour', $4::timestamptz, 'UTC') AND h.reports + h.observations = 1
+), kept AS (
+    UPDATE problem_sources s SET reported = rest.reported, critical = rest.critical, last_seen = rest.last_seen FROM rest
+    WHERE s.problem_id = $1 AND s.party = $2 AND s.source = $3 AND rest.last_seen IS NOT NULL
+)
+DELETE FROM problem_sources s USING rest
+WHERE s.problem_id = $1 AND s.party = $2 AND s.source = $3 AND rest.last_seen IS NULL
+`
+
+type UncountReportParams struct {
+	ProblemID string
+	Party     string
+	Sender    domain.Source
+	At        time.Time
+}
+
+// Takes a report that has left out of its hour, and works its source's standing out afresh.
+func (q *Queries) UncountReport(ctx context.Context, arg UncountReportParams) error {
+	_, err := q.db.Exec(ctx, uncountReport,
+		arg.ProblemID,
+		arg.Party,
+		arg.Sender,
+		arg.At,
+	)
 	return err
 }
 

@@ -32,27 +32,31 @@ WHERE id = @id;
 INSERT INTO events (workspace, problem_id, report_id, at, kind, actor, detail, announce)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
--- name: CountArrival :one
--- Counts submissions from one source in one hour, and says what was known of the source before.
-WITH hourly AS (
+-- name: CountArrivals :many
+-- Counts runs of submissions, each from one source in one hour, and says in order what was known of each source before.
+WITH arrivals AS (
+    SELECT unnest(@parties::text[]) AS party, unnest(@sources::text[]) AS source, unnest(@ats::timestamptz[]) AS at,
+           unnest(@reports::integer[]) AS reports, unnest(@observations::integer[]) AS observations,
+           unnest(@critical::boolean[]) AS critical
+), hourly AS (
     INSERT INTO problem_hours AS h (problem_id, hour, workspace, reports, observations)
-    VALUES (@problem_id, date_trunc('hour', @at::timestamptz, 'UTC'), @workspace, @reports, @observations)
+    SELECT @problem_id, date_trunc('hour', at, 'UTC'), @workspace, sum(reports), sum(observations) FROM arrivals GROUP BY 2
     ON CONFLICT (problem_id, hour) DO UPDATE
     SET reports = h.reports + excluded.reports, observations = h.observations + excluded.observations
 ), seen AS (
     INSERT INTO problem_sources AS s (problem_id, party, source, workspace, reported, critical, last_seen)
-    VALUES (@problem_id, @party, @source, @workspace, @reported, @critical, @at)
+    SELECT @problem_id, party, source, @workspace, sum(reports) > 0, bool_or(critical), max(at) FROM arrivals GROUP BY party, source
     ON CONFLICT (problem_id, party, source) DO UPDATE
     SET reported = s.reported OR excluded.reported, critical = s.critical OR excluded.critical,
         last_seen = GREATEST(s.last_seen, excluded.last_seen)
 )
 SELECT
-    EXISTS (SELECT FROM problem_sources p WHERE p.problem_id = @problem_id AND p.party = @party) AS known_party,
-    EXISTS (
-        SELECT FROM problem_sources p
-        WHERE p.problem_id = @problem_id AND p.party = @party AND p.source = @source
-          AND p.reported >= @reported AND p.critical >= @critical
-    ) AS known_standing;
+    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = @problem_id AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
+    coalesce((
+        SELECT p.reported >= (a.reports > 0) AND p.critical >= a.critical FROM problem_sources p
+        WHERE p.problem_id = @problem_id AND p.party = a.party AND p.source = a.source
+    ), false)::boolean AS known_standing
+FROM arrivals a;
 
 -- name: CountRecentParties :one
 SELECT count(*) FROM (
@@ -118,14 +122,46 @@ SELECT @problem_id, party, source, @workspace, sum(reports) > 0, bool_or(critica
 FROM arrivals GROUP BY party, source
 ON CONFLICT DO NOTHING;
 
--- name: CountParties :one
-SELECT count(DISTINCT party) FROM problem_sources WHERE problem_id = $1;
+-- name: SummariseSources :one
+SELECT count(DISTINCT party) AS parties, coalesce(max(last_seen), 'epoch')::timestamptz AS last_seen
+FROM problem_sources WHERE problem_id = $1;
+
+-- name: FindStandIn :one
+-- The latest report of a problem that is as critical as one that has left, if others also have its agent and its defect score.
+WITH counted AS NOT MATERIALIZED (SELECT * FROM reports r WHERE r.problem_id = @problem_id AND r.rejected_at IS NULL)
+SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason FROM counted c
+WHERE c.criticality >= @criticality::smallint
+  AND EXISTS (SELECT FROM counted a WHERE a.agent = @agent::text)
+  AND (@defect_score::float8 = 0 OR EXISTS (SELECT FROM counted d WHERE d.category = ANY (@defects::text[]) AND d.score >= @defect_score))
+ORDER BY c.id DESC LIMIT 1;
+
+-- name: UncountReport :exec
+-- Takes a report that has left out of its hour, and works its source's standing out afresh.
+WITH rest AS (
+    SELECT bool_or(report) AS reported, bool_or(critical) AS critical, max(received_at) AS last_seen FROM (
+        SELECT r.received_at, true AS report, r.criticality > 0 AS critical FROM reports r
+        WHERE r.source = @sender::text AND r.triaged_at IS NOT NULL AND r.problem_id = @problem_id::text AND r.rejected_at IS NULL
+        UNION ALL
+        SELECT o.received_at, false, false FROM observations o WHERE o.source = @sender AND o.problem_id = @problem_id
+    ) AS arrivals
+), lowered AS (
+    UPDATE problem_hours h SET reports = h.reports - 1
+    WHERE h.problem_id = @problem_id AND h.hour = date_trunc('hour', @at::timestamptz, 'UTC') AND h.reports + h.observations > 1
+), emptied AS (
+    DELETE FROM problem_hours h
+    WHERE h.problem_id = @problem_id AND h.hour = date_trunc('hour', @at::timestamptz, 'UTC') AND h.reports + h.observations = 1
+), kept AS (
+    UPDATE problem_sources s SET reported = rest.reported, critical = rest.critical, last_seen = rest.last_seen FROM rest
+    WHERE s.problem_id = @problem_id AND s.party = @party AND s.source = @sender AND rest.last_seen IS NOT NULL
+)
+DELETE FROM problem_sources s USING rest
+WHERE s.problem_id = @problem_id AND s.party = @party AND s.source = @sender AND rest.last_seen IS NULL;
 
 -- name: AnyObservation :one
 SELECT * FROM observations WHERE problem_id = $1 LIMIT 1;
 
 -- name: MoveProblemRows :exec
--- Gives one problem's submissions to another, with the sources that only expired ones account for.
+-- Gives one problem's submissions to another, with their hours and sources.
 WITH moved_reports AS (
     UPDATE reports r SET problem_id = @into_id, workspace = @workspace WHERE r.problem_id = @from_id
 ), moved_observations AS (
@@ -134,12 +170,21 @@ WITH moved_reports AS (
     UPDATE problems p SET merged_into = @into_id WHERE p.merged_into = @from_id AND p.merged_into <> ''
 ), settled AS (
     DELETE FROM suggestions g WHERE g.problem_id = @from_id OR g.other_id = @from_id
+), hours AS (
+    DELETE FROM problem_hours h WHERE h.problem_id = @from_id RETURNING h.*
+), added_hours AS (
+    INSERT INTO problem_hours AS t (problem_id, hour, workspace, reports, observations)
+    SELECT @into_id, hour, @workspace, reports, observations FROM hours
+    ON CONFLICT (problem_id, hour) DO UPDATE
+    SET reports = t.reports + excluded.reports, observations = t.observations + excluded.observations
 ), sources AS (
     DELETE FROM problem_sources s WHERE s.problem_id = @from_id RETURNING s.*
 )
-INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
+INSERT INTO problem_sources AS t (problem_id, party, source, workspace, reported, critical, last_seen)
 SELECT @into_id, party, source, @workspace, reported, critical, last_seen FROM sources
-ON CONFLICT DO NOTHING;
+ON CONFLICT (problem_id, party, source) DO UPDATE
+SET reported = t.reported OR excluded.reported, critical = t.critical OR excluded.critical,
+    last_seen = GREATEST(t.last_seen, excluded.last_seen);
 
 -- name: SetProblemRoute :exec
 UPDATE problems SET route = $2 WHERE id = $1;
