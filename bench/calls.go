@@ -47,6 +47,7 @@ var commands = []string{
 	`/problems/{problem}/merge {"into":"{other}"}`, `/problems/{other}/reject {"reason":"Not ours."}`,
 	`/pause {}`, `/resume {}`, `/retry {}`, `/tokens {"name":"{report}","role":"viewer"}`,
 	`/sources/block {"source":"customer:{word}"}`, `/sources/unblock {"source":"customer:{word}"}`,
+	`/reports/{stray}/erase {}`,
 }
 
 var largestCommands = []string{

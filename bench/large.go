@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"earshot/bench/seed"
@@ -62,6 +63,7 @@ func (b *bench) largeDatabase(ctx context.Context) (string, error) {
 	if run("ALTER DATABASE draft RENAME TO " + name); err != nil {
 		return "", fmt.Errorf("make the large database: %w", err)
 	}
+	debug.FreeOSMemory()
 	b.note("Seeding %d reports took %s", b.reports, time.Since(began).Round(time.Second))
 	return b.databaseURL(name)
 }

@@ -63,8 +63,8 @@ workspaces:
 	return text
 }
 
-func (b *bench) newWorld(ctx context.Context, s setup) (w *world, err error) {
-	w = &world{bench: b, slack: slacktest.New(slacktest.Options{}), started: time.Now()}
+func (b *bench) newWorld(ctx context.Context, s setup) (*world, error) {
+	w := &world{bench: b, slack: slacktest.New(slacktest.Options{}), started: time.Now()}
 	github := githubtest.New(githubtest.Options{Repos: []string{repo}})
 	b.later(func() error { w.slack.Close(); github.Close(); return nil })
 	dataDir, err := os.MkdirTemp(b.scratch, "data")

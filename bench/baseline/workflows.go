@@ -54,7 +54,10 @@ func localSteps(ctx workflow.Context) error {
 
 // latencies runs workflows back to back, and returns how long each took that ended within the duration.
 func (r workflowRun) latencies(ctx context.Context) ([]time.Duration, error) {
-	temporal, err := client.Dial(client.Options{HostPort: r.address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	temporal, err := client.Dial(client.Options{
+		HostPort: r.address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
+		ConnectionOptions: client.ConnectionOptions{GrpcCompression: &client.GrpcCompressionNone{}},
+	})
 	if err != nil {
 		return nil, fmt.Errorf("reach Temporal: %w", err)
 	}
