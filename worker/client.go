@@ -24,6 +24,8 @@ const historyRetention = 72 * time.Hour
 // NewClient returns a client that connects when first used.
 func NewClient(env config.TemporalEnv, logger *slog.Logger) (client.Client, error) {
 	options := client.Options{HostPort: env.Address, Namespace: env.Namespace, Logger: log.NewStructuredLogger(logger)}
+	// The messages hold a few ids, so compressing them costs more than sending them.
+	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
 	switch {
 	case env.APIKey != "":
 		options.Credentials = client.NewAPIKeyStaticCredentials(string(env.APIKey))

@@ -113,9 +113,13 @@ func (q *Queries) ClearArrivals(ctx context.Context, problemID string, expiredUn
 
 const countArrivals = `-- name: CountArrivals :many
 WITH arrivals AS (
-    SELECT unnest($2::text[]) AS party, unnest($3::text[]) AS source, unnest($4::timestamptz[]) AS at,
-           unnest($5::integer[]) AS reports, unnest($6::integer[]) AS observations,
-           unnest($7::boolean[]) AS critical
+    SELECT unnest(given.parties) AS party, unnest(given.sources) AS source, unnest(given.ats) AS at,
+           unnest(given.reports) AS reports, unnest(given.observations) AS observations, unnest(given.critical) AS critical
+    FROM (
+        SELECT $2::text[] AS parties, $3::text[] AS sources, $4::timestamptz[] AS ats,
+               $5::integer[] AS reports, $6::integer[] AS observations, $7::boolean[] AS critical
+        OFFSET 0
+    ) AS given
 ), hourly AS (
     INSERT INTO problem_hours AS h (problem_id, hour, workspace, reports, observations)
     SELECT $1, date_trunc('hour', at, 'UTC'), $8, sum(reports), sum(observations) FROM arrivals GROUP BY 2
@@ -154,6 +158,7 @@ type CountArrivalsRow struct {
 }
 
 // Counts runs of submissions, each from one source in one hour, and says in order what was known of each source before.
+// The subquery hides the arrays' length from the planner, which would otherwise plan every call afresh.
 func (q *Queries) CountArrivals(ctx context.Context, arg CountArrivalsParams) ([]CountArrivalsRow, error) {
 	rows, err := q.db.Query(ctx, countArrivals,
 		arg.ProblemID,

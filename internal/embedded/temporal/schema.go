@@ -36,6 +36,22 @@ CREATE TABLE IF NOT EXISTS schema_version (
 	PRIMARY KEY (version_partition, db_name));
 INSERT INTO schema_version VALUES (0, '%[1]s', '0.0', '0.0') ON CONFLICT DO NOTHING`
 
+// skipUnsetAttributes makes the index of each search attribute partial. Temporal has sixty, and would add every
+// workflow to all of them twice, though it sets one or two. Their names stay, for later versions to find.
+const skipUnsetAttributes = `
+DO $$
+DECLARE i record;
+BEGIN
+	FOR i IN
+		SELECT x.indexrelid::regclass AS name, pg_get_indexdef(x.indexrelid) AS definition, min(a.attname::text) AS attribute
+		FROM pg_index x JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = ANY (x.indkey) AND a.attgenerated <> ''
+		WHERE x.indrelid = 'temporal_visibility.executions_visibility'::regclass AND x.indpred IS NULL
+		GROUP BY x.indexrelid
+	LOOP
+		EXECUTE format('DROP INDEX %s; %s WHERE %I IS NOT NULL', i.name, i.definition, i.attribute);
+	END LOOP;
+END $$`
+
 // step is the manifest of one schema version.
 type step struct {
 	Version       string   `json:"CurrVersion"`
@@ -50,6 +66,9 @@ func upgradeSchemas(ctx context.Context, conn *pgx.Conn) error {
 		if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.upgrade(ctx, tx) }); err != nil {
 			return fmt.Errorf("set up schema %s: %w", s.schema, err)
 		}
+	}
+	if _, err := conn.Exec(ctx, skipUnsetAttributes); err != nil {
+		return fmt.Errorf("narrow the indexes of search attributes: %w", err)
 	}
 	return nil
 }

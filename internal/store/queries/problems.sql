@@ -34,10 +34,15 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
 -- name: CountArrivals :many
 -- Counts runs of submissions, each from one source in one hour, and says in order what was known of each source before.
+-- The subquery hides the arrays' length from the planner, which would otherwise plan every call afresh.
 WITH arrivals AS (
-    SELECT unnest(@parties::text[]) AS party, unnest(@sources::text[]) AS source, unnest(@ats::timestamptz[]) AS at,
-           unnest(@reports::integer[]) AS reports, unnest(@observations::integer[]) AS observations,
-           unnest(@critical::boolean[]) AS critical
+    SELECT unnest(given.parties) AS party, unnest(given.sources) AS source, unnest(given.ats) AS at,
+           unnest(given.reports) AS reports, unnest(given.observations) AS observations, unnest(given.critical) AS critical
+    FROM (
+        SELECT @parties::text[] AS parties, @sources::text[] AS sources, @ats::timestamptz[] AS ats,
+               @reports::integer[] AS reports, @observations::integer[] AS observations, @critical::boolean[] AS critical
+        OFFSET 0
+    ) AS given
 ), hourly AS (
     INSERT INTO problem_hours AS h (problem_id, hour, workspace, reports, observations)
     SELECT @problem_id, date_trunc('hour', at, 'UTC'), @workspace, sum(reports), sum(observations) FROM arrivals GROUP BY 2
