@@ -16,11 +16,15 @@ const (
 	// How many words back a denial or a "but" can bear on a word.
 	denialReach   = 3
 	contrastReach = 6
+	// A token is part of a run of random characters if noiseRun of those within noiseReach of it are noise.
+	noiseReach = 10
+	noiseRun   = 4
 )
 
 type token struct {
 	text, lower string
 	afterStop   bool
+	noise       bool
 	// clause counts the tokens since the start of the sentence.
 	clause int
 }
@@ -30,7 +34,7 @@ func tokensOf(text string) []token {
 	stopped := true
 	for field := range strings.FieldsFuncSeq(text, isSeparator) {
 		if word := strings.TrimRight(field, "./-+"); word != "" && len(word) <= maxTokenBytes {
-			tokens = append(tokens, token{text: word, lower: strings.ToLower(word), afterStop: stopped})
+			tokens = append(tokens, token{text: word, lower: strings.ToLower(word), afterStop: stopped, noise: isNoise(word)})
 			stopped = false
 		}
 		stopped = stopped || strings.HasSuffix(field, ".")
@@ -105,7 +109,7 @@ func classify(sentence []token, t token, topic map[string]bool) (factKind, strin
 		return kind, previous + " " + t.lower
 	}
 	switch {
-	case units[root] && number.MatchString(previous):
+	case units[root] && (numerals[previous] || number.MatchString(previous)):
 		return factMeasure, previous
 	case contrasts[t.lower]:
 		return factContrast, t.lower
@@ -136,10 +140,34 @@ func follows(sentence []token, words map[string]bool, reach int) bool {
 	return slices.ContainsFunc(last(sentence, reach), func(t token) bool { return words[t.lower] })
 }
 
-// amidNoise tells a word from random characters that happen to spell one.
+// amidNoise tells a word from random characters that happen to spell one. It wants noise on both
+// sides, or the edge of the text on one, so that junk added to a text takes little from it.
 func amidNoise(tokens []token, i int) bool {
-	noise := func(t token) bool { return isNoise(t.text) }
-	return slices.ContainsFunc(last(tokens[:i], 3), noise) && slices.ContainsFunc(tokens[i+1:min(i+4, len(tokens))], noise)
+	before, after := last(tokens[:i], noiseReach), tokens[i+1:min(i+1+noiseReach, len(tokens))]
+	left, right := countNoise(before), countNoise(after)
+	hemmed := countNoise(last(before, 3)) > 0 && countNoise(after[:min(3, len(after))]) > 0
+	inRun := left+right >= noiseRun && (left > 0 || i == 0) && (right > 0 || len(after) < 3)
+	return (hemmed || inRun) && !slices.ContainsFunc(tokens[max(0, i-1):min(i+2, len(tokens))], isDeliberate)
+}
+
+// isDeliberate reports whether a token is a word too long for chance, as the keys of a log full of ids are.
+func isDeliberate(t token) bool {
+	if len(t.text) < 5 || t.noise {
+		return false
+	}
+	root := stem(t.lower)
+	return t.lower == "status" || subjects[root] || symptoms[root] || generic[root] ||
+		len(t.text) >= 10 && t.text == t.lower && isIdentifier(t.text)
+}
+
+func countNoise(tokens []token) int {
+	count := 0
+	for _, t := range tokens {
+		if t.noise {
+			count++
+		}
+	}
+	return count
 }
 
 // amidNumbers tells a status from one of a row of numbers.
@@ -169,8 +197,9 @@ func isHeadline(title string) bool {
 	}
 	words := map[string]bool{}
 	for i, t := range tokensOf(opening[1]) {
-		particular := len(t.lower) > 2 && len(t.lower) < 16 && !generic[stem(t.lower)] && plainWord.MatchString(t.lower)
-		if t.clause != i || i == 0 && !particular {
+		particular := units[t.lower] && len(t.lower) > 1 || measure.MatchString(t.lower) ||
+			len(t.lower) > 2 && len(t.lower) < 16 && !generic[stem(t.lower)] && isPlainWord(t.lower)
+		if t.clause != i || i == 0 && generic[stem(t.lower)] {
 			break
 		}
 		if particular && !strings.ContainsFunc(t.text[1:], isNotLower) {
@@ -180,4 +209,4 @@ func isHeadline(title string) bool {
 	return len(words) >= 3
 }
 
-var titleOpening = regexp.MustCompile(`^\s*(?i:an? |the )?([A-Za-z][\w',’ -]*)`)
+var titleOpening = regexp.MustCompile(`^\s*(?i:an? |the |can['’]?t |cannot |unable to )?([A-Za-z][\w',’ -]*)`)

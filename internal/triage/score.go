@@ -103,7 +103,7 @@ func (r *reading) observed() float64 {
 	some := func(kind factKind, most float64) float64 { return min(r.stated(kind), most) }
 	// Names and measurements tell what happened in any language.
 	return 0.6*(r.stated(factSymptom)+r.stated(factDenial)) + 0.3*some(factAction, 1) + 0.5*some(factMeasure, 1) + 0.5*some(factName, 1) +
-		0.15*some(factSubject, 4) + 0.6*r.headline
+		0.15*some(factSubject, 4) + 0.7*r.headline
 }
 
 // expected is worth only as much as the observation that it is set against.
@@ -115,7 +115,7 @@ func (r *reading) expected() float64 {
 }
 
 func (r *reading) details() float64 {
-	return 0.4*(r.stated(factName)+r.stated(factMeasure)) + 0.2*min(r.stated(factSubject), 4) + 0.3*r.headline
+	return 0.4*(r.stated(factName)+r.stated(factMeasure)) + 0.2*min(r.stated(factSubject), 4) + 0.35*r.headline
 }
 
 func (r *reading) reproduction() float64 {

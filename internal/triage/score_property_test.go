@@ -20,6 +20,7 @@ var realEvidence = []string{
 	"POST /v1/shipments -> 409 request_id=req_8Hq2x",
 	"Traceback (most recent call last):\n  File \"ship.py\", line 9, in book\nKeyError: 'label_url'",
 	"1. Create a shipment with pickup_date 2026-03-01\n2. Read it back: the date is 2026-02-28",
+	"trace=4bf92f3577b3 span=00f067aa0b status=502 pod=7f9c8d-x2k4q cause=upstream_reset node=ip10x4 build=9d1e7c2",
 	"$ acme ship --dry-run\nError: config file missing (exit 1)",
 }
 
@@ -76,6 +77,24 @@ func TestPaddingNeverRaisesTheScore(t *testing.T) {
 			require.LessOrEqual(t, score(sub), before)
 		}
 	})
+}
+
+// A long enough run of random characters spells a word, a status or a name somewhere.
+func TestRandomCharactersEarnNothing(t *testing.T) {
+	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+	random := rand.New(rand.NewPCG(7, 0))
+	for _, alphabet := range []string{
+		lower + "    ", lower + upper + digits + "      ", lower + upper + digits + "-_\n", digits + "abcdef ",
+		lower + upper + digits + ` !"#$%&'()*+,-./:;<=>?@[\]^_{|}~`,
+	} {
+		for range 20 {
+			junk := make([]byte, 4000)
+			for i := range junk {
+				junk[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			require.Equal(t, score(bug("it is broken", "")), score(bug("it is broken", "It fails. "+string(junk), string(junk))), alphabet)
+		}
+	}
 }
 
 func TestEvidenceNeverLowersTheScore(t *testing.T) {

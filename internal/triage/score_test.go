@@ -38,6 +38,10 @@ var clearReports = []domain.Submission{
 	bug("Address line 2 is not stored", "I send both lines, but only the first is there when I read it back."),
 	bug("Total Does Not Include Tax", "It equals the subtotal. Customers are undercharged."),
 	bug("The cart forgets its contents", "Adding a second product makes the first one go away."),
+	bug("Guests wake before their alarm", "It rings whenever they turn over."),
+	bug("lb treated as kg", "A light box is over the top weight."),
+	bug("Sorting does nothing", "I asked for cheapest first and got them in any order."),
+	bug("Can't reopen closed lockers", "The door stays shut for two hours."),
 	bug("Sendung wird abgelehnt", "Das Feld postal_code wird mit 00501 nicht angenommen, Antwort HTTP 422."),
 	bug("配送を作成できません", "postal_codeを送るとinvalid_addressが返ります。"),
 }

@@ -9,10 +9,9 @@ import (
 const syllables = `[a-z]{0,3}(?:[aeiouy]{1,3}[b-df-hj-np-tv-z]{0,4})+`
 
 var (
-	plainWord = regexp.MustCompile(`^` + syllables + `$`)
-	number    = regexp.MustCompile(`^-?\d{1,9}(?:\.\d{1,4})?$`)
-	measure   = regexp.MustCompile(`^(?i)\d{1,9}(?:\.\d{1,4})?(?:ms|s|[kmg]i?b|%)$|^\d{1,6}\.\d{1,3}$`)
-	name      = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	number  = regexp.MustCompile(`^-?\d{1,9}(?:\.\d{1,4})?$`)
+	measure = regexp.MustCompile(`^(?i)\d{1,9}(?:\.\d{1,4})?(?:ms|s|h|kg|px|[kmg]i?b|%)$|^\d{1,6}\.\d{1,3}$`)
+	name    = regexp.MustCompile(`^(?:` + strings.Join([]string{
 		`/{1,2}(?:v\d|` + syllables + `)[/.-][\w./%@+-]+`,          // path, or URL after its scheme
 		`[\w./-]+\.(?:go|py|[jt]sx?|java|rb|rs|php|cs|json|ya?ml)`, // file
 		`[a-z]{2,8}_[A-Za-z]*\d[A-Za-z0-9]{2,}`,                    // prefixed id
@@ -27,6 +26,22 @@ var (
 	}, "|") + `)$`)
 )
 
+// isPlainWord reports whether a word in lower case can be pronounced. It runs on every token, so it is no regexp.
+func isPlainWord(word string) bool {
+	consonants, most := 0, 3
+	for _, r := range word {
+		switch r {
+		case 'a', 'e', 'i', 'o', 'u', 'y':
+			consonants, most = 0, 4
+		default:
+			if consonants++; consonants > most || r < 'a' || r > 'z' {
+				return false
+			}
+		}
+	}
+	return consonants < len(word)
+}
+
 func isNotLower(r rune) bool { return !unicode.IsLower(r) }
 
 // isIdentifier reports whether a token is words joined as in code: due_date, INVALID_TYPE, pageSize,
@@ -40,7 +55,7 @@ func isIdentifier(token string) bool {
 		}
 		part := strings.ToLower(token[start:i])
 		known := subjects[stem(part)] || nameParts[part]
-		if !known && (len(part) < 3 || !plainWord.MatchString(part)) {
+		if !known && (len(part) < 3 || !isPlainWord(part)) {
 			return false
 		}
 		parts, long, start = parts+1, long || len(part) > 3 || known && len(part) > 2, i
@@ -61,14 +76,18 @@ func isName(token string) bool {
 // isNoise reports whether a token looks like random characters: no word, acronym, number or name.
 func isNoise(token string) bool {
 	switch lower := strings.ToLower(token); {
-	case !unicode.IsLetter(rune(token[0])) || strings.ContainsFunc(token, func(r rune) bool { return r > unicode.MaxASCII }):
+	case isPlainWord(token):
 		return false
+	case strings.ContainsFunc(token, func(r rune) bool { return r > unicode.MaxASCII }):
+		return false
+	case !unicode.IsLetter(rune(token[0])):
+		return len(token) > 3 && strings.ContainsFunc(token, unicode.IsLetter) && !measure.MatchString(token) && !isName(token)
 	case len(token) <= 2 || subjects[stem(lower)] || len(token) <= 6 && !strings.ContainsFunc(token, isNotUpper):
 		return false
 	case strings.ContainsFunc(token[1:], unicode.IsUpper):
 		return !isName(token)
 	default:
-		return !plainWord.MatchString(strings.ReplaceAll(lower, "-", "")) && !isName(token)
+		return !isPlainWord(strings.ReplaceAll(lower, "-", "")) && !isName(token)
 	}
 }
 

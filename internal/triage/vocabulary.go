@@ -14,7 +14,7 @@ var (
 		panic redirect refused rejected removed renamed reordered repeat replaced reset reversed revert rounded shifted
 		shortened silently skipped slow slower stale stall stopped strip stuck swapped throttled throw threw timeout truncated twice
 		unauthorised unauthorized unavailable unchanged unclear undefined undocumented unrecognised unrecognized unsorted
-		unsupported vanish wiped`)
+		unsupported vanish wiped bounce garbage gibberish scrambled shuffled unreachable unreadable`)
 	// actions say that something was seen, but not what.
 	actions = wordSet(`actual claims return returns returned returning responds responded yields shows displays requires treats produces`)
 	// contrasts set what happened against what should have.
@@ -55,12 +55,21 @@ var (
 	nameParts = wordSet(`id at by to is of on ms http`)
 	// units make a number a measurement.
 	units = stemSet(`ms s sec second millisecond min minute hour day week month kb mb gb kib mib byte char character item row
-		record result entry request call line page token cent usd eur gbp percent`)
+		record result entry request call line page token cent usd eur gbp percent kg kilo gram lb pound oz ounce cm km mile
+		px pixel digit`)
+	// numerals are numbers as prose spells them.
+	numerals = wordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty hundred`)
 	// pairs mean something other than their second word alone. An idiom states nothing.
 	pairs = map[[2]string]factKind{
 		{"timed", "out"}: factSymptom, {"times", "out"}: factSymptom, {"timing", "out"}: factSymptom,
 		{"not", "found"}: factSymptom, {"not", "allowed"}: factSymptom, {"no", "effect"}: factSymptom,
 		{"no", "results"}: factSymptom, {"returns", "nothing"}: factSymptom, {"never", "gets"}: factSymptom,
+		{"does", "nothing"}: factSymptom, {"no", "difference"}: factSymptom, {"off", "by"}: factSymptom,
+		{"treated", "as"}: factSymptom, {"counted", "as"}: factSymptom, {"counts", "as"}: factSymptom,
+		{"seen", "as"}: factSymptom, {"turns", "into"}: factSymptom, {"turned", "into"}: factSymptom,
+		{"too", "early"}: factSymptom, {"too", "late"}: factSymptom, {"too", "high"}: factSymptom, {"too", "low"}: factSymptom,
+		{"ends", "up"}: factAction, {"end", "up"}: factAction, {"shows", "up"}: factAction, {"show", "up"}: factAction,
+		{"asked", "for"}:    factContrast,
 		{"server", "error"}: factAction, {"server", "failure"}: factAction, {"internal", "error"}: factAction,
 		{"came", "back"}: factAction, {"comes", "back"}: factAction, {"come", "back"}: factAction,
 		{"rather", "than"}: factContrast, {"the", "reference"}: factContrast,
@@ -78,7 +87,7 @@ var (
 		same seem server service should some somehow something sometimes sort still strange stuff such system terrible test
 		than thank that the their them then there these they thing think this those too tool totally tried trouble try
 		unexpected urgent use useless user vague very was wasn way weird well went were what when where which while why
-		will with won work would wrong you your
+		will with won work would wrong you your an as i if in is it my no of on so we
 		lorem ipsum dolor sit amet consectetur adipiscing elit blah bla foo bar baz qux asdf qwerty filler padding placeholder`)
 	// vagueSurfaces name nothing in particular.
 	vagueSurfaces = wordSet(`a all an any api apis app application backend broken cli docs documentation endpoint endpoints
