@@ -34,7 +34,7 @@ func (r *reader) roleOf(tok token, lower string) kind {
 	}
 	assigned := strings.ContainsAny(tok.gap, ":=")
 	switch {
-	case codeLabels[r.last] || r.last == r.status:
+	case codeLabels[r.last] || r.last == r.status || r.last == "type" && r.lastButOne == "error":
 		if r.isCode(tok, lower, assigned) {
 			return kindCode
 		}

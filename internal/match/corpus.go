@@ -17,9 +17,9 @@ const (
 	imaginedFamilies = 8
 	// A family loses up to maxStaleness of its score with age, and half of that once halfStaleAge others are newer.
 	maxStaleness = 0.4
-	halfStaleAge = 300
+	halfStaleAge = 100
 	// massExponent keeps long reports, which share something with everything, from leading every list.
-	massExponent = 0.4
+	massExponent = 0.5
 	titleGain    = 1.5
 )
 

@@ -17,13 +17,15 @@ const (
 	// An operation with more than quietOperation families offers more chances to be wrong.
 	quietOperation = 10
 	crowdNeed      = 0.1
-	maxCrowdNeed   = 0.4
-	// One word in common may be chance.
-	coincidenceNeed = 0.06
+	maxCrowdNeed   = 0.6
+	// A few words in common may be chance, so this is divided by their number.
+	coincidenceNeed = 0.12
+	// A family of many profiles has more words to be hit by chance, and a wrong merge into it hides more.
+	breadthNeed = 0.02
 	// wordsAcrossOperations is how many telling words a fault must share to be the same on another operation.
 	wordsAcrossOperations = 5
 	// lengthRelief lifts the likeness of a short text to a long one, which the cosine holds down.
-	lengthRelief = 0.15
+	lengthRelief = 0.3
 	// pinnedLead lets an operator's example win a near tie.
 	pinnedLead = 0.02
 	// copyLikeness is where a profile would teach its family nothing.
@@ -103,8 +105,9 @@ func (c *Corpus) fit(doc *Doc, query vector, family *Family) *fit {
 	f.likeness = min(1, cosine*math.Pow((max(mine, theirs)+1)/(min(mine, theirs)+1), lengthRelief))
 	f.need = f.agreement.need() + min(maxCrowdNeed, crowdNeed*math.Log(max(1, c.crowd(p)/quietOperation)))
 	shared := len(sharedWords(p, family.Profiles))
-	if shared <= 1 && min(mine, theirs) > 2 {
-		f.need += coincidenceNeed
+	f.need += breadthNeed * math.Log(float64(len(family.Profiles)))
+	if min(mine, theirs) > 2 {
+		f.need += coincidenceNeed / float64(max(shared, 1))
 	}
 	if mine+theirs == 0 && f.operation == same && f.status == same {
 		f.need = 0
@@ -130,9 +133,9 @@ type shift [same + 1]float64
 
 var (
 	domainShift    = shift{unknown: 0.08}
-	operationShift = shift{differs: 0.18, unknown: 0.08}
+	operationShift = shift{differs: 0.15, unknown: 0.05}
 	statusShift    = shift{same: -0.02}
-	symptomShift   = shift{differs: 0.05, same: -0.04}
+	symptomShift   = shift{differs: 0.12, same: -0.04}
 	fieldShift     = shift{differs: 0.4, same: -0.02}
 	settingShift   = shift{differs: 0.4}
 )

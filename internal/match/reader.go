@@ -19,7 +19,11 @@ const (
 	inSurface
 )
 
-var sectionWeight = [...]float32{inTitle: 2, inSummary: 1, inHypothesis: 0.5, inEvidence: 0.7, inSurface: 0.7}
+// A title weighs little more than the rest, since many tell what the fault cost and not what it is.
+var sectionWeight = [...]float32{inTitle: 1.3, inSummary: 1, inHypothesis: 0.8, inEvidence: 0.7, inSurface: 0.7}
+
+// messageWeight lowers the words of an error payload, since an API answers many faults with one message.
+const messageWeight = 0.3
 
 // reader gathers the terms of one submission.
 type reader struct {
@@ -39,7 +43,7 @@ type reader struct {
 	last, lastButOne, lastButTwo string
 	lastHash                     uint32
 	lastRoot                     string
-	inData                       bool
+	inData, inMessage            bool
 }
 
 type foundTerm struct {
@@ -49,12 +53,14 @@ type foundTerm struct {
 }
 
 func (r *reader) read(text string, in section) {
-	r.section, r.last, r.lastButOne, r.lastHash, r.lastRoot, r.inData = in, "", "", 0, "", false
+	r.section, r.last, r.lastButOne, r.lastHash, r.lastRoot, r.inData, r.inMessage = in, "", "", 0, "", false, false
 	for tok := range tokens(text) {
 		lower := strings.ToLower(tok.text)
-		if strings.Contains(tok.gap, `"`) || strings.Contains(tok.gap, "\n") {
-			r.inData = strings.Contains(tok.gap, `":`) && strings.HasSuffix(tok.gap, `"`) && strings.Count(tok.gap, `"`) == 2 &&
-				!strings.ContainsAny(tok.gap, "{") && !messageLabels[r.last] && !codeLabels[r.last] && !fieldLabels[r.last]
+		if strings.ContainsAny(tok.gap, "\"\n") {
+			opensValue := strings.Contains(tok.gap, `":`) && strings.HasSuffix(tok.gap, `"`) && strings.Count(tok.gap, `"`) == 2 &&
+				!strings.Contains(tok.gap, "{")
+			r.inMessage = opensValue && messageLabels[r.last]
+			r.inData = opensValue && !r.inMessage && !codeLabels[r.last] && !fieldLabels[r.last]
 		}
 		r.noteSetting(tok, lower)
 		r.noteSymptom(lower)
@@ -97,7 +103,7 @@ func (r *reader) take(tok token, lower string) uint32 {
 	case numbered && (role != kindNone || numberedName.MatchString(tok.text)):
 		return r.add(lower, lower, max(role, kindName), true)
 	case isDigit(lower[0]) || surface.IsID(tok.text):
-		r.add(lower, lower, kindValue, false)
+		r.add(amount(lower), lower, kindValue, false)
 		return 0
 	}
 	words := parts(tok.text)
@@ -154,7 +160,11 @@ func (r *reader) add(key, word string, k kind, whole bool) uint32 {
 	}
 	t := &r.found[place]
 	t.kind = max(t.kind, k)
-	t.mentions += sectionWeight[r.section]
+	weight := sectionWeight[r.section]
+	if r.inMessage {
+		weight *= messageWeight
+	}
+	t.mentions += weight
 	t.titled = t.titled || r.section == inTitle
 	switch {
 	case !whole || r.section == inSurface:

@@ -110,3 +110,15 @@ func combine(first, second uint32) uint32 {
 	sum := (first*0x9E3779B1 ^ second) * 0x85EBCA6B
 	return sum ^ sum>>15
 }
+
+// amount gives one spelling for 1,200 and 1200, or for 30, 30s and 30.0s. Any other value is left as it is.
+func amount(value string) string {
+	number := strings.TrimRightFunc(value, unicode.IsLetter)
+	if strings.Trim(number, "0123456789.,") != "" || strings.Count(number, ".") > 1 {
+		return value
+	}
+	if strings.Contains(number, ".") {
+		number = strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
+	}
+	return strings.ReplaceAll(number, ",", "")
+}

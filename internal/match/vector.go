@@ -7,7 +7,7 @@ import (
 )
 
 var kindWeight = [...]float64{
-	kindValue: 0.6, kindPhrase: 1, kindComplaint: 0.25, kindPlain: 0.25, kindCommon: 0.8, kindWord: 1, kindName: 0.8, kindField: 1.2, kindCode: 1,
+	kindValue: 0.9, kindPhrase: 1, kindComplaint: 0.25, kindPlain: 0.25, kindCommon: 0.8, kindWord: 1, kindName: 0.8, kindField: 1.2, kindCode: 1,
 }
 
 const (

@@ -27,9 +27,19 @@ var complaintWords = stemSet(`api endpoint request response respond call return 
 var plainWords = stemSet(`user client agent time start end message detail code value result step reference document
 	include create new first second`)
 
-// commonWords are frequent in reports, but can be the very thing that is wrong.
+// commonWords are frequent in reports or in any story, but can be the very thing that is wrong.
 var commonWords = stemSet(`status type name id data body object list number string text key header tool mcp job test
-	script log before after without two three later minute day update change add read write item record check state`)
+	script log before after without two three later minute day update change add read write item record check state
+	people person someone somebody anyone nobody everyone everything everybody owner staff team colleague customer business
+	company manager office morning afternoon evening night tonight today yesterday tomorrow week month year hour daily
+	nightly weekly ago soon early earlier next last previous few several half whole four five six seven eight nine ten
+	good great little small long short high low real really quite almost enough simple plain clear sure likely probably
+	perhaps maybe apparently straight different similar identical ordinary usual usually
+	think thought believe feel felt hope wonder notice realise decide choose chose pick wait stay stop begin began finish
+	continue bring brought hold held let mean meant follow move open close enter hand place point part case kind side lot
+	worry explain mention promise suggest insist claim complain under above below between during until against around
+	across inside within along once ever otherwise therefore meanwhile
+	true false null none workaround retry trace output input print line row`)
 
 // synonyms maps the usual ways to name a symptom to one of them.
 var synonyms = synonymTable(
@@ -52,7 +62,14 @@ var synonyms = synonymTable(
 	"timezone tz",
 	"throttle ratelimit",
 	"large big huge oversize",
-	"disappear vanish lost lose",
+	"disappear vanish lost lose drop discard strip",
+	"lowercase uppercase capital capitalize capitalise",
+	"expire expiry expiration lapse",
+	"save store persist",
+	"deactivate disable inactive",
+	"hide hidden invisible",
+	"notify notification",
+	"verify verification",
 	"decimal fraction fractional float",
 )
 
