@@ -36,6 +36,11 @@ func TestTallyCountsPairsAndSuggestions(t *testing.T) {
 	require.InDelta(t, 1.0/3, tally.precision(), 1e-9)
 	require.InDelta(t, 1.0/3, tally.recall(), 1e-9)
 	require.InDelta(t, 1.0/2, tally.suggested(), 1e-9)
+	require.Equal(t, 1, tally.foundByReports)
+
+	tally.add("b", "p4", []domain.Similar{{ProblemID: "p1"}})
+	require.Equal(t, 2, tally.found)
+	require.Equal(t, 1, tally.foundByReports, "p1 holds more reports than there are places")
 }
 
 func TestAMissedTargetFails(t *testing.T) {

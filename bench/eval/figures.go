@@ -84,9 +84,10 @@ func measureTracker(ctx context.Context, create newDatabase, dir string, tr trac
 		return figure{}, fmt.Errorf("%s: %w", tr.file, err)
 	}
 	return figure{
-		data:    tr.file,
-		measure: fmt.Sprintf("recall at 10 (%d of %d; %d problems for %d groups)", t.found, t.repeats, len(t.problems), len(t.groups)),
-		value:   t.suggested(), target: max(tr.bm25, tr.tfidf) + baselineRounding,
+		data: tr.file,
+		measure: fmt.Sprintf("recall at 10 (%d of %d, %d within 10 reports; %d problems for %d groups)",
+			t.found, t.repeats, t.foundByReports, len(t.problems), len(t.groups)),
+		value: t.suggested(), target: max(tr.bm25, tr.tfidf) + baselineRounding,
 		baselines: fmt.Sprintf("BM25 %.2f, TF-IDF %.2f", tr.bm25, tr.tfidf),
 	}, nil
 }

@@ -1,10 +1,6 @@
 package main
 
-import (
-	"slices"
-
-	"earshot/internal/domain"
-)
+import "earshot/internal/domain"
 
 type membership struct{ problem, group string }
 
@@ -20,6 +16,8 @@ type tally struct {
 	merged, alike, right int
 	// Reports with an earlier duplicate, and those for which a problem holding one was joined or suggested.
 	repeats, found int
+	// foundByReports is found again, with each suggested problem taking as many places as it has reports.
+	foundByReports int
 }
 
 func newTally(depth int) *tally {
@@ -30,10 +28,7 @@ func newTally(depth int) *tally {
 func (t *tally) add(group, problem string, similar []domain.Similar) {
 	if t.groups[group] > 0 {
 		t.repeats++
-		holdsDuplicate := func(s domain.Similar) bool { return t.members[membership{s.ProblemID, group}] > 0 }
-		if slices.ContainsFunc(similar[:min(len(similar), t.depth)], holdsDuplicate) {
-			t.found++
-		}
+		t.rank(group, similar)
 	}
 	t.merged += t.problems[problem]
 	t.alike += t.groups[group]
@@ -41,6 +36,21 @@ func (t *tally) add(group, problem string, similar []domain.Similar) {
 	t.problems[problem]++
 	t.groups[group]++
 	t.members[membership{problem, group}]++
+}
+
+// rank counts a report as found if one of its first suggestions holds an earlier report of its group.
+func (t *tally) rank(group string, similar []domain.Similar) {
+	reports := 0
+	for _, s := range similar[:min(len(similar), t.depth)] {
+		reports += t.problems[s.ProblemID]
+		if t.members[membership{s.ProblemID, group}] > 0 {
+			t.found++
+			if reports <= t.depth {
+				t.foundByReports++
+			}
+			return
+		}
+	}
 }
 
 func (t *tally) precision() float64 { return ratio(t.right, t.merged) }
