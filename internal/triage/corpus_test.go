@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,9 +17,18 @@ import (
 	"earshot/internal/protocol"
 )
 
-// Every report in this file describes a real fault, so nearly all should be actionable.
+// Every report in these files describes a real fault, so nearly all should be actionable.
 func TestScoreOfAgentReports(t *testing.T) {
-	data, err := os.ReadFile("../../../shared/data/agent-reports.jsonl")
+	paths, err := filepath.Glob("../../bench/eval/testdata/*.jsonl")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range append(paths, "../../../shared/data/agent-reports.jsonl") {
+		t.Run(filepath.Base(path), func(t *testing.T) { checkScores(t, path) })
+	}
+}
+
+func checkScores(t *testing.T, path string) {
+	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the evaluation data is not beside this checkout")
 	}
