@@ -20,11 +20,15 @@ func (x *exchange) stream(ctx context.Context, response *http.Response) {
 	x.w.WriteHeader(http.StatusOK)
 	x.emit(x.own)
 	events, lastEvent := newEventReader(response.Body), x.r.Header.Get("Last-Event-Id")
-	for {
+	// The headers of a stream that owes an answer go with its first event, which usually is the answer.
+	for flush := len(x.own) > 0; ; flush = true {
 		if !x.conversation.Waiting() {
 			x.timer.Stop()
+			flush = true
 		}
-		_ = http.NewResponseController(x.w).Flush() // A client that has left also ends the context.
+		if flush {
+			_ = http.NewResponseController(x.w).Flush() // A client that has left also ends the context.
+		}
 		next, err := events.next()
 		if err != nil {
 			x.endStream(ctx, err, lastEvent)
