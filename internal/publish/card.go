@@ -87,7 +87,7 @@ func ForPublic(ctx context.Context, q *store.Queries, p *store.Problem, card dom
 	if err != nil && !store.IsNotFound(err) {
 		return card, fmt.Errorf("read accepted report: %w", err)
 	}
-	if err != nil || p.AcceptedAt == nil || accepted.RejectedAt != nil {
+	if accepted.ID == "" || p.AcceptedAt == nil || accepted.RejectedAt != nil {
 		return card, nil
 	}
 	card.Withheld, card.Report, card.Operation, card.Score = "", accepted.Body, accepted.Operation, accepted.Score

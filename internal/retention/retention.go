@@ -43,7 +43,7 @@ func Expire(ctx context.Context, db *store.DB, before time.Time) (more bool, err
 	if err != nil {
 		return false, fmt.Errorf("delete calls: %w", err)
 	}
-	return int64(len(submissions))+dead+records+int64(calls) > 0, nil
+	return int64(len(submissions))+dead+records+calls > 0, nil
 }
 
 // expireFrom deletes submissions of one problem, or of none, unless an operator has just moved them.
