@@ -1,15 +1,23 @@
 package activities
 
-import "context"
+import (
+	"context"
+
+	"earshot/internal/store"
+)
 
 // TriageObservations joins a batch of observations to their problems. If the batch fails, each is
 // tried alone, so that one bad observation holds up no other.
 func (a *Activities) TriageObservations(ctx context.Context, ids []string) error {
-	if a.Pipeline.Observe(ctx, ids) == nil {
-		return nil
+	if err := a.Pipeline.Observe(ctx, ids); err == nil || store.IsUnavailable(err) {
+		return err
 	}
 	for _, id := range ids {
-		if cause := a.Pipeline.Observe(ctx, []string{id}); cause != nil {
+		cause := a.Pipeline.Observe(ctx, []string{id})
+		if store.IsUnavailable(cause) {
+			return cause
+		}
+		if cause != nil {
 			if err := a.RecordFailure(ctx, id, cause.Error()); err != nil {
 				return err
 			}

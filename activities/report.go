@@ -9,18 +9,18 @@ import (
 
 // ScoreReport says how far an engineer could act on the report, and whether it is critical.
 func (a *Activities) ScoreReport(ctx context.Context, id string) (domain.Scored, error) {
-	return a.Pipeline.Score(ctx, id)
+	return markOutage(a.Pipeline.Score(ctx, id))
 }
 
 // FileReport routes the report by blame, finds its duplicates, updates its receipt and has its problem
 // published, in one transaction. For a report that was filed before, it applies what has happened since.
 func (a *Activities) FileReport(ctx context.Context, id string, scored domain.Scored) (domain.Waits, error) {
-	return a.Pipeline.File(ctx, id, scored)
+	return markOutage(a.Pipeline.File(ctx, id, scored))
 }
 
 // RequestEvidence puts an operator's request on the report's receipt.
 func (a *Activities) RequestEvidence(ctx context.Context, id string, ask domain.EvidenceAsk) (domain.Waits, error) {
-	return a.Pipeline.RequestEvidence(ctx, id, ask)
+	return markOutage(a.Pipeline.RequestEvidence(ctx, id, ask))
 }
 
 // RecordFailure notes that a submission could not be triaged. One that keeps failing is parked.

@@ -6,6 +6,7 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
+	"earshot/activities"
 	"earshot/internal/domain"
 )
 
@@ -41,7 +42,7 @@ func Report(ctx workflow.Context, in ReportInput) error {
 		}
 		err = r.await(ctx)
 	}
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !activities.IsOutage(err) {
 		return errors.Join(err, workflow.ExecuteLocalActivity(ctx, steps.RecordFailure, r.id, err.Error()).Get(ctx, nil))
 	}
 	return err

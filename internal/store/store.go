@@ -67,7 +67,8 @@ func Open(ctx context.Context, url string, settings ...Setting) (*DB, error) {
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
 		// Compiling a query takes longer than any of Earshot's take to run.
-		statements := "SET jit = off"
+		// A process that freezes, or whose host vanishes, must not keep its locks from the others.
+		statements := "SET jit = off; SET idle_in_transaction_session_timeout = '30s'"
 		for _, setting := range settings {
 			statements += "; " + string(setting)
 		}
