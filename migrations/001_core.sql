@@ -169,6 +169,10 @@ CREATE INDEX problems_by_operation ON problems (origin, operation, status_code);
 CREATE INDEX problems_merged ON problems (merged_into) WHERE merged_into <> '';
 CREATE INDEX problems_snoozed ON problems (id) WHERE snooze IS NOT NULL;
 CREATE INDEX problems_awaiting_release ON problems (workspace) WHERE resolution = 'fixed' AND fixed_in = '';
+CREATE INDEX problems_in_inbox ON problems (workspace) WHERE status = 'open' AND snooze IS NULL AND NOT latent;
+CREATE INDEX problems_founded ON problems (first_seen) INCLUDE (workspace) WHERE founder_id <> '' AND resolution <> 'merged';
+CREATE INDEX problems_fixed ON problems (resolved_at) INCLUDE (workspace, first_seen) WHERE resolution = 'fixed';
+CREATE INDEX problems_awaiting_suspect ON problems (workspace, suspect_since) WHERE suspect_since IS NOT NULL;
 
 CREATE TABLE problem_sources (
     problem_id text COLLATE "C" NOT NULL REFERENCES problems ON DELETE CASCADE,
@@ -246,6 +250,22 @@ CREATE TABLE tokens (
 );
 -- The audit log knows a token by its name.
 CREATE UNIQUE INDEX tokens_by_name ON tokens (workspace, lower(name)) WHERE revoked_at IS NULL;
+
+-- Browser sessions, and the one-time links that start them. Only the browser or the link holds the secret.
+CREATE TABLE sessions (
+    hash       bytea PRIMARY KEY,
+    workspace  text NOT NULL DEFAULT '*',
+    is_link    boolean NOT NULL,
+    -- The token or identity that signed in, encrypted under the secret. It is checked again on every request.
+    sealed     bytea NOT NULL,
+    expires_at timestamptz NOT NULL
+);
+CREATE INDEX sessions_by_expiry ON sessions (expires_at);
+
+-- Holds a row once a server has printed its welcome link.
+CREATE TABLE first_start (
+    workspace text PRIMARY KEY DEFAULT '*'
+);
 
 CREATE TABLE blocked_sources (
     workspace  text NOT NULL,

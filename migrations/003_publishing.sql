@@ -72,6 +72,10 @@ CREATE TABLE deliveries (
     -- The lane in which it waits to write, or empty. Lower urgency goes first.
     lane          text NOT NULL DEFAULT '',
     urgency       smallint NOT NULL DEFAULT 0,
+
+    -- When a poll last read the issue by itself, and the issue's comment count and time when its comments were last read.
+    looked_at     timestamptz NOT NULL DEFAULT 'epoch',
+    comments_read text NOT NULL DEFAULT '',
     PRIMARY KEY (subject_id, destination)
 ) WITH (fillfactor = 80);
 CREATE INDEX deliveries_due ON deliveries (due_at) WHERE due_at IS NOT NULL;
@@ -105,18 +109,6 @@ CREATE TABLE pauses (
     workspace text PRIMARY KEY,
     actor     text NOT NULL,
     paused_at timestamptz NOT NULL DEFAULT now()
-);
-
--- What Earshot has read of each repository, so that routing never waits for GitHub.
-CREATE TABLE repositories (
-    -- In lower case.
-    name       text PRIMARY KEY,
-    workspace  text NOT NULL DEFAULT '*',
-    public     boolean NOT NULL DEFAULT false,
-    codeowners text NOT NULL DEFAULT '',
-    files      text[] NOT NULL DEFAULT '{}',
-    -- When codeowners or files last changed.
-    changed_at timestamptz NOT NULL DEFAULT now()
 );
 
 -- Digests of the clicks and forms that came from Slack, kept for longer than a signature lasts, so that a replay does nothing.

@@ -1,5 +1,20 @@
 -- +goose Up
 
+-- What Earshot has read of each repository, so that routing never waits for GitHub.
+CREATE TABLE repositories (
+    -- In lower case.
+    name         text PRIMARY KEY,
+    workspace    text NOT NULL DEFAULT '*',
+    public       boolean NOT NULL DEFAULT false,
+    codeowners   text NOT NULL DEFAULT '',
+    files        text[] NOT NULL DEFAULT '{}',
+    -- When codeowners or files last changed.
+    changed_at   timestamptz NOT NULL DEFAULT now(),
+    -- GitHub's name for it in lower case, which differs from the configured one after a rename.
+    present_name text NOT NULL DEFAULT '',
+    etag         text NOT NULL DEFAULT ''
+);
+
 -- What webhooks and polls have told of. A row outlives its event, so that a repeat is known by its key.
 CREATE TABLE github_events (
     key         text PRIMARY KEY,
@@ -19,16 +34,6 @@ CREATE TABLE github_polls (
     since     timestamptz NOT NULL
 );
 
-ALTER TABLE deliveries
-    -- When a poll last read the issue by itself, and the issue's comment count and time when its comments were last read.
-    ADD COLUMN looked_at     timestamptz NOT NULL DEFAULT 'epoch',
-    ADD COLUMN comments_read text NOT NULL DEFAULT '';
-
-ALTER TABLE repositories
-    -- GitHub's name for it in lower case, which differs from the configured one after a rename.
-    ADD COLUMN present_name text NOT NULL DEFAULT '',
-    ADD COLUMN etag         text NOT NULL DEFAULT '';
-
 -- A release's commits that touched a path, or with an empty path all of them.
 CREATE TABLE release_commits (
     release_id bigint NOT NULL REFERENCES releases ON DELETE CASCADE,
@@ -38,5 +43,3 @@ CREATE TABLE release_commits (
     commits    jsonb,
     PRIMARY KEY (release_id, repo, path)
 );
-
-CREATE INDEX problems_awaiting_suspect ON problems (workspace, suspect_since) WHERE suspect_since IS NOT NULL;

@@ -1,25 +1,5 @@
 -- +goose Up
 
--- Browser sessions, and the one-time links that start them. Only the browser or the link holds the secret.
-CREATE TABLE sessions (
-    hash       bytea PRIMARY KEY,
-    workspace  text NOT NULL DEFAULT '*',
-    is_link    boolean NOT NULL,
-    -- The token or identity that signed in, encrypted under the secret. It is checked again on every request.
-    sealed     bytea NOT NULL,
-    expires_at timestamptz NOT NULL
-);
-CREATE INDEX sessions_by_expiry ON sessions (expires_at);
-
--- Holds a row once a server has printed its welcome link.
-CREATE TABLE first_start (
-    workspace text PRIMARY KEY DEFAULT '*'
-);
-
-CREATE INDEX problems_in_inbox ON problems (workspace) WHERE status = 'open' AND snooze IS NULL AND NOT latent;
-CREATE INDEX problems_founded ON problems (first_seen) INCLUDE (workspace) WHERE founder_id <> '' AND resolution <> 'merged';
-CREATE INDEX problems_fixed ON problems (resolved_at) INCLUDE (workspace, first_seen) WHERE resolution = 'fixed';
-
 -- Trends count the submissions that are stored. Triggers append each arrival, move and deletion here, so triage
 -- shares no counter's row, and erasure and retention need not know of trends. A worker folds it into the tables below.
 CREATE TABLE trend_changes (
