@@ -168,7 +168,7 @@ var portsTaken atomic.Int64
 // FreeAddress returns a loopback address that nothing listens on. It lies below the range of outgoing
 // connections' ports, so that it is still free when a stopped server wants it back.
 func FreeAddress() string {
-	const first, span, perProcess = 12_000, 20_000, 211
+	const first, span, perProcess = 10_000, 10_000, 211
 	for {
 		port := first + (int64(os.Getpid())*perProcess+portsTaken.Add(1))%span
 		address := fmt.Sprintf("127.0.0.1:%d", port)

@@ -1,15 +1,17 @@
 package temporal
 
 import (
-	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"net"
 
 	"go.temporal.io/server/common/membership/static"
 	"go.temporal.io/server/common/primitives"
 )
 
-const anyLoopbackPort = "127.0.0.1:0"
+// Ports are chosen below the range that systems give to outgoing connections. Otherwise one of those,
+// even Temporal's own, could take a port between its choice and its use.
+const firstPort, ports, portTries = 20_000, 12_000, 100
 
 // addresses says where each of Temporal's services listens.
 type addresses map[primitives.ServiceName]*net.TCPAddr
@@ -20,11 +22,11 @@ func chooseAddresses(frontend string) (addresses, error) {
 	for _, service := range []primitives.ServiceName{
 		primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService,
 	} {
-		wanted := anyLoopbackPort
-		if service == primitives.FrontendService {
-			wanted = cmp.Or(frontend, wanted)
+		listen := listenOnFreePort
+		if service == primitives.FrontendService && frontend != "" {
+			listen = func() (*net.TCPListener, error) { return listenOnLoopback(frontend) }
 		}
-		listener, err := listenOnLoopback(wanted)
+		listener, err := listen()
 		if err != nil {
 			return nil, err
 		}
@@ -33,6 +35,15 @@ func chooseAddresses(frontend string) (addresses, error) {
 		chosen[service] = listener.Addr().(*net.TCPAddr)
 	}
 	return chosen, nil
+}
+
+func listenOnFreePort() (listener *net.TCPListener, err error) {
+	for range portTries {
+		if listener, err = listenOnLoopback(fmt.Sprintf("127.0.0.1:%d", firstPort+rand.IntN(ports))); err == nil {
+			break
+		}
+	}
+	return listener, err
 }
 
 func listenOnLoopback(address string) (*net.TCPListener, error) {
