@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"strings"
 
 	gh "github.com/google/go-github/v60/github"
@@ -17,10 +18,23 @@ func (c *Client) repository(ctx context.Context, repo string) (*gh.Repository, e
 	return &found, err
 }
 
-// IsPublic reports whether anyone on the internet can read the repository's issues.
+// IsPublic reports whether anyone on the internet can read the repository's issues. One that cannot be
+// found is not public, and the write that follows shows whether it exists.
 func (c *Client) IsPublic(ctx context.Context, repo string) (bool, error) {
-	found, err := c.repository(ctx, repo)
-	return !found.GetPrivate(), err
+	var found gh.Repository
+	got, err := c.do(ctx, get(repo, ""), &found)
+	if got.status == http.StatusNotFound {
+		return false, nil
+	}
+	return isPublic(&found), err
+}
+
+// isPublic takes a repository for public unless GitHub says otherwise, in either of its two fields.
+func isPublic(found *gh.Repository) bool {
+	if found.Private == nil {
+		return found.GetVisibility() != "private" && found.GetVisibility() != "internal"
+	}
+	return !found.GetPrivate()
 }
 
 // Check tests the credentials and each repository, and writes nothing.
@@ -47,7 +61,7 @@ func (c *Client) checkRepository(ctx context.Context, repo string) domain.Findin
 		return failed(name, err)
 	}
 	detail := "private"
-	if !found.GetPrivate() {
+	if isPublic(found) {
 		detail = "public, so issues show only text that an operator accepted, unless the route sets issue.public_text"
 	}
 	if !strings.EqualFold(found.GetFullName(), repo) {

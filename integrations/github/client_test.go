@@ -243,7 +243,7 @@ func TestAppUsesEachOwnersInstallation(t *testing.T) {
 
 	server.Rename(repo, "other/api")
 	_, err = client.IsPublic(t.Context(), repo)
-	failure(t, err, domain.FailureOperator)
+	require.NoError(t, err, "the old installation's token finds nothing, and is dropped")
 	assert.Equal(t, "other/api", create(t, client).Repo)
 
 	_, err = client.Create(t.Context(), "acme/absent", draft("x", 1))
@@ -283,4 +283,16 @@ func TestNewNamesTheBadSetting(t *testing.T) {
 		_, err := github.New(o)
 		assert.ErrorContains(t, err, setting)
 	}
+}
+
+func TestOnlyAnAnswerDecidesWhetherARepositoryIsPublic(t *testing.T) {
+	server, client := setup(t, githubtest.Options{})
+	server.Inject(githubtest.Fault{Op: githubtest.OpRepo, Status: http.StatusNotFound, Times: 1})
+	public, err := client.IsPublic(t.Context(), repo)
+	require.NoError(t, err, "a public repository is always found")
+	assert.False(t, public)
+
+	server.Inject(githubtest.Fault{Op: githubtest.OpRepo, Status: http.StatusBadGateway, Times: 1})
+	_, err = client.IsPublic(t.Context(), repo)
+	failure(t, err, domain.FailureRetry)
 }

@@ -27,7 +27,7 @@ type Repository struct {
 // Repository reads a repository's settings.
 func (c *Client) Repository(ctx context.Context, repo string) (Repository, error) {
 	found, err := c.repository(ctx, repo)
-	return Repository{Name: cmp.Or(found.GetFullName(), repo), Branch: cmp.Or(found.GetDefaultBranch(), "HEAD"), Public: !found.GetPrivate()}, err
+	return Repository{Name: cmp.Or(found.GetFullName(), repo), Branch: cmp.Or(found.GetDefaultBranch(), "HEAD"), Public: isPublic(found)}, err
 }
 
 // Ownership is a branch's files and its CODEOWNERS.

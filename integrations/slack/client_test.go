@@ -219,3 +219,15 @@ func TestCheckButtonsTestsTheAppToken(t *testing.T) {
 	require.Contains(t, client.CheckButtons(t.Context(), "", true).Detail, "signed callback")
 	require.Contains(t, client.CheckButtons(t.Context(), "", false).Detail, "off until")
 }
+
+func TestFindNeedsNoIdentity(t *testing.T) {
+	for _, fault := range []slacktest.Fault{{Error: "unknown_method"}, {Status: http.StatusNotFound}} {
+		server, client := setup(t, slacktest.Options{})
+		fault.Method = "auth.test"
+		server.Inject(fault)
+		posted := post(t, client, alerts, "", notice("m1"))
+		found, err := client.Find(t.Context(), alerts, "", "m1", time.Now())
+		require.NoError(t, err)
+		require.Equal(t, []slack.Posted{posted}, found)
+	}
+}

@@ -2,7 +2,9 @@ package slack
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +28,9 @@ func (c *Client) Find(ctx context.Context, channel, threadTS, marker string, sin
 
 func (c *Client) find(ctx context.Context, channel, threadTS, marker string, since time.Time) ([]Posted, error) {
 	self, err := c.identity(ctx)
-	if err != nil {
+	if isUnoffered(err) {
+		self = &slackapi.AuthTestResponse{}
+	} else if err != nil {
 		return nil, err
 	}
 	id, err := c.channelID(ctx, channel)
@@ -41,9 +45,7 @@ func (c *Client) find(ctx context.Context, channel, threadTS, marker string, sin
 			return nil, err
 		}
 		for _, m := range messages {
-			// Anyone in the workspace can read a marker, and another app could copy it.
-			ours := m.BotID == self.BotID || m.User == self.UserID
-			if ours && m.Metadata.EventType == metadataType && m.Metadata.EventPayload[markerKey] == marker {
+			if !byAnother(self, &m) && m.Metadata.EventType == metadataType && m.Metadata.EventPayload[markerKey] == marker {
 				found = append(found, Posted{Channel: id, TS: m.Timestamp})
 			}
 		}
@@ -51,6 +53,18 @@ func (c *Client) find(ctx context.Context, channel, threadTS, marker string, sin
 			return found, nil
 		}
 	}
+}
+
+// isUnoffered reports whether the server has no such method, as with a proxy that passes only some.
+func isUnoffered(err error) bool {
+	status, _ := errors.AsType[slackapi.StatusCodeError](err)
+	return refusalCode(err) == "unknown_method" || status.Code == http.StatusNotFound
+}
+
+// byAnother spots a copy: anyone in the workspace can read a marker. Where authors are not known, the marker decides alone.
+func byAnother(self *slackapi.AuthTestResponse, m *slackapi.Message) bool {
+	bots, users := m.BotID != "" && self.BotID != "", m.User != "" && self.UserID != ""
+	return (bots || users) && (!bots || m.BotID != self.BotID) && (!users || m.User != self.UserID)
 }
 
 func (c *Client) page(ctx context.Context, id, threadTS, oldest, cursor string) ([]slackapi.Message, string, error) {
