@@ -59,6 +59,7 @@ CREATE INDEX reports_by_category ON reports (category, id) WHERE triaged_at IS N
 CREATE INDEX reports_with_own_status ON reports (id) WHERE status <> '' OR rejected_at IS NOT NULL;
 CREATE INDEX reports_critical ON reports (id) WHERE criticality > 0;
 CREATE INDEX reports_awaiting_evidence ON reports (evidence_due_at) WHERE evidence_due_at IS NOT NULL;
+CREATE INDEX reports_asked_by_problem ON reports (problem_id, evidence_due_at) WHERE evidence_due_at IS NOT NULL;
 
 CREATE TABLE report_words (
     report_id text COLLATE "C" PRIMARY KEY,

@@ -183,6 +183,9 @@ func nextStep(row *store.Delivery, w want, d digest, now time.Time) *step {
 		return do(edit, urgencyNew)
 	case issue && !row.Assigned && len(w.assignees) > 0 && w.closing == nil:
 		return do(assign, urgencyNews)
+	case d.gist != row.GistHash && issue && len(w.notices) == 0 && row.CalmAt.After(now):
+		// Anyone can change an issue's text by attaching, which must not use up the budget for new issues.
+		return do(edit, UrgencySpare)
 	case d.gist != row.GistHash:
 		return do(edit, urgencyNews)
 	case len(w.notices) > 0:

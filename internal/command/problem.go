@@ -14,6 +14,8 @@ import (
 const (
 	defaultSnooze  = 24 * time.Hour
 	maxSnoozeCount = 1_000_000_000
+	// maxClosedRequests keeps resolving quick. Older requests, whose agents are long gone, are left to lapse.
+	maxClosedRequests = 200
 )
 
 func (r *run) acceptProblem(ctx context.Context) error {
@@ -84,11 +86,13 @@ func (r *run) close(ctx context.Context, resolution domain.Resolution) error {
 	if err := r.closeRequests(ctx); err != nil {
 		return err
 	}
+	if err := r.q.CloseEvidenceRequestsOf(ctx, &r.problem.ID, maxClosedRequests); err != nil {
+		return fmt.Errorf("close the latest requests for evidence: %w", err)
+	}
 	return r.problem.Resolve(ctx, resolution, r.now, r.cmd.NextRelease)
 }
 
-// closeRequests stops asking the problem's first and best reports for evidence. Any others, which
-// may be very many, keep their requests until those lapse.
+// closeRequests stops asking the problem's first and best reports for evidence.
 func (r *run) closeRequests(ctx context.Context) error {
 	if err := r.q.CloseEvidenceRequests(ctx, []string{r.problem.FounderID, r.problem.BestID}); err != nil {
 		return fmt.Errorf("close requests for evidence: %w", err)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"earshot/internal/domain"
+	"earshot/internal/protocol"
 	"earshot/internal/redact"
 	"earshot/internal/refusal"
 )
@@ -59,8 +60,8 @@ func (r *run) tidy() error {
 func (r *run) tidyTypes() error {
 	types := []domain.EvidenceType{}
 	for _, name := range r.cmd.Types {
-		kind := domain.EvidenceType(strings.ReplaceAll(tidyName(string(name)), "-", "_"))
-		if !slices.Contains(domain.EvidenceTypes, kind) {
+		kind, known := protocol.EvidenceType(name)
+		if !known {
 			return refusal.Invalid("types: each must be one of %v", domain.EvidenceTypes)
 		}
 		if !slices.Contains(types, kind) {

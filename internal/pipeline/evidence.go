@@ -10,6 +10,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/problems"
+	"earshot/internal/protocol"
 	"earshot/internal/redact"
 	"earshot/internal/store"
 	"earshot/internal/triage"
@@ -85,7 +86,7 @@ func (p *Pipeline) cleanAsk(ask domain.EvidenceAsk, r *store.Report) (domain.Evi
 	asked := ask.Types
 	ask.Types = nil
 	for _, name := range asked {
-		if t := domain.EvidenceType(strings.ToLower(string(name))); slices.Contains(domain.EvidenceTypes, t) && !slices.Contains(ask.Types, t) {
+		if t, known := protocol.EvidenceType(name); known && !slices.Contains(ask.Types, t) {
 			ask.Types = append(ask.Types, t)
 		}
 	}
@@ -139,11 +140,30 @@ func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, sco
 	return saveReport(ctx, q, &r, problem, "")
 }
 
-func (p *Pipeline) weighEvidence(ctx context.Context, q *store.Queries, r *store.Report, problem *problems.Change, added int, was float64) error {
-	problem.Weigh(r)
-	answered := r.EvidenceRequest != nil
-	if answered && problem.EvidenceRequest != nil && problem.EvidenceRequest.Message == r.EvidenceRequest.Message {
+// takeAnswer reports whether new evidence is an answer that someone waits for. Many agents may hold
+// a problem's standing request, and only the first to answer it counts.
+func takeAnswer(ctx context.Context, q *store.Queries, r *store.Report, problem *problems.Change) (bool, error) {
+	if r.EvidenceRequest == nil {
+		return false, nil
+	}
+	if problem.EvidenceRequest != nil && problem.EvidenceRequest.Message == r.EvidenceRequest.Message {
 		problem.EvidenceRequest = nil
+		return true, nil
+	}
+	asked, err := q.HasEventOfReport(ctx, r.ID, domain.EventEvidenceRequested)
+	if err != nil {
+		return false, fmt.Errorf("read the report's timeline: %w", err)
+	}
+	return asked, nil
+}
+
+func (p *Pipeline) weighEvidence(ctx context.Context, q *store.Queries, r *store.Report, problem *problems.Change, added int, was float64) error {
+	if err := problem.Reweigh(ctx, r); err != nil {
+		return err
+	}
+	answered, err := takeAnswer(ctx, q, r, problem)
+	if err != nil {
+		return err
 	}
 	var types []string
 	for _, e := range r.Body.Evidence[int(r.AssessedEvidence)-added : r.AssessedEvidence] {

@@ -24,10 +24,16 @@ func (c *Change) AddReport(ctx context.Context, r *store.Report) error {
 	if c.FounderID == "" {
 		c.FounderID = r.ID
 	}
+	if c.Resolution == domain.ResolutionRejected {
+		// Its other reports were rejected after this one had been matched with it.
+		c.Reopen()
+		c.LastAction = ""
+		c.Record(Event{Kind: domain.EventReopened, Detail: "A report that is not rejected has joined it.", ReportID: r.ID})
+	}
 	if c.Resolution == domain.ResolutionFixed && r.ReceivedAt.After(*c.FixedFrom) {
 		c.regress(r)
 	}
-	c.Weigh(r)
+	c.weigh(r)
 	return c.arrive(ctx, []arrival{arrivalOf(r)})
 }
 
@@ -46,8 +52,21 @@ func (c *Change) AddObservations(ctx context.Context, runs [][]*store.Observatio
 	return c.arrive(ctx, arrivals)
 }
 
-// Weigh lets a report's assessment, first or renewed, raise the problem's.
-func (c *Change) Weigh(r *store.Report) {
+// Reweigh applies a report's new assessment. If evidence has made it critical, its source now pays for the alert.
+func (c *Change) Reweigh(ctx context.Context, r *store.Report) error {
+	c.weigh(r)
+	if r.Criticality == domain.NotCritical {
+		return nil
+	}
+	c.newStanding = true
+	if err := c.q.MarkSourceCritical(ctx, c.ID, r.Source.Party(), r.Source); err != nil {
+		return fmt.Errorf("mark the source as critical: %w", err)
+	}
+	return nil
+}
+
+// weigh lets a report's assessment, first or renewed, raise the problem's.
+func (c *Change) weigh(r *store.Report) {
 	if c.BestID == "" || r.Score > c.Score {
 		c.show(r)
 	}

@@ -37,6 +37,12 @@ func NormalizeAttachment(evidence []domain.Evidence) ([]domain.Evidence, error) 
 	return evidence, f.err()
 }
 
+// EvidenceType reads the name of a type of evidence in any spelling that a submission may use.
+func EvidenceType(name domain.EvidenceType) (kind domain.EvidenceType, known bool) {
+	kind = enum(new(faults), "type", name, domain.EvidenceTypes, evidenceAliases)
+	return kind, kind != ""
+}
+
 // Storable replaces what Postgres cannot hold, NUL and invalid UTF-8, with U+FFFD.
 func Storable(text string) string {
 	if !utf8.ValidString(text) {

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
@@ -53,9 +54,22 @@ func (s *Service) Report(ctx context.Context, p auth.Principal, id string) (Repo
 	if err != nil {
 		return ReportDetail{}, fmt.Errorf("read timeline: %w", err)
 	}
+	if row.Resembles, err = s.visible(ctx, p, row.Resembles); err != nil {
+		return ReportDetail{}, err
+	}
 	d := reportDetail(listed[0], &row)
 	d.Timeline = timeline(events, ownEntries(&row, d.Duplicate)...)
 	return d, nil
+}
+
+// visible leaves out the problems that a hand-over has put in workspaces that the principal cannot view.
+func (s *Service) visible(ctx context.Context, p auth.Principal, similar []domain.Similar) ([]domain.Similar, error) {
+	ids := convert(similar, func(one domain.Similar) string { return one.ProblemID })
+	hidden, err := s.db.ProblemsOutside(ctx, ids, p.Workspaces(domain.RoleViewer))
+	if err != nil {
+		return nil, fmt.Errorf("read similar problems: %w", err)
+	}
+	return slices.DeleteFunc(similar, func(one domain.Similar) bool { return slices.Contains(hidden, one.ProblemID) }), nil
 }
 
 func reportDetail(listed Report, row *store.Report) ReportDetail {

@@ -56,6 +56,19 @@ func (q *Queries) CloseEvidenceRequests(ctx context.Context, ids []string) error
 	return err
 }
 
+const closeEvidenceRequestsOf = `-- name: CloseEvidenceRequestsOf :exec
+UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL
+WHERE id = ANY (ARRAY(
+    SELECT r.id FROM reports r WHERE r.problem_id = $1 AND r.evidence_due_at IS NOT NULL
+    ORDER BY r.evidence_due_at DESC LIMIT $2
+))
+`
+
+func (q *Queries) CloseEvidenceRequestsOf(ctx context.Context, problemID *string, maxRows int32) error {
+	_, err := q.db.Exec(ctx, closeEvidenceRequestsOf, problemID, maxRows)
+	return err
+}
+
 const dismissSuggestion = `-- name: DismissSuggestion :execrows
 INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, dismissed) VALUES ($1, $2, $3, 0, '', true)
 ON CONFLICT (problem_id, other_id) DO UPDATE SET dismissed = true WHERE NOT s.dismissed

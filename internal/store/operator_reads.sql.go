@@ -270,6 +270,31 @@ func (q *Queries) PauseList(ctx context.Context, workspaces []string) ([]Pause, 
 	return items, nil
 }
 
+const problemsOutside = `-- name: ProblemsOutside :many
+SELECT id FROM problems
+WHERE id = ANY ($1::text[]) AND NOT ('*' = ANY ($2::text[]) OR workspace = ANY ($2::text[]))
+`
+
+func (q *Queries) ProblemsOutside(ctx context.Context, ids []string, workspaces []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, problemsOutside, ids, workspaces)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const releaseList = `-- name: ReleaseList :many
 SELECT id, workspace, version, commit, environment, released_at FROM releases
 WHERE ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[])) AND id < $2

@@ -502,6 +502,15 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 	return i, err
 }
 
+const markSourceCritical = `-- name: MarkSourceCritical :exec
+UPDATE problem_sources SET critical = true WHERE problem_id = $1 AND party = $2 AND source = $3
+`
+
+func (q *Queries) MarkSourceCritical(ctx context.Context, problemID string, party string, source domain.Source) error {
+	_, err := q.db.Exec(ctx, markSourceCritical, problemID, party, source)
+	return err
+}
+
 const moveProblemRows = `-- name: MoveProblemRows :exec
 WITH moved_reports AS (
     UPDATE reports r SET problem_id = $1, workspace = $2 WHERE r.problem_id = $3

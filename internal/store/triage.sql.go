@@ -97,6 +97,17 @@ func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
 	return i, err
 }
 
+const hasEventOfReport = `-- name: HasEventOfReport :one
+SELECT EXISTS (SELECT FROM events WHERE report_id = $1 AND report_id <> '' AND kind = $2)
+`
+
+func (q *Queries) HasEventOfReport(ctx context.Context, reportID string, kind domain.EventKind) (bool, error) {
+	row := q.db.QueryRow(ctx, hasEventOfReport, reportID, kind)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const listUntriagedObservations = `-- name: ListUntriagedObservations :many
 SELECT o.id, o.workspace, o.origin, o.source, o.via, o.received_at, o.body, o.gateway, o.triaged_at, o.problem_id, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source = o.source AND b.workspace IN (o.workspace, o.origin, '*')

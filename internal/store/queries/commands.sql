@@ -44,6 +44,13 @@ WHERE r.id = $1 AND NOT EXISTS (
 -- name: CloseEvidenceRequests :exec
 UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL WHERE id = ANY (@ids::text[]) AND evidence_due_at IS NOT NULL;
 
+-- name: CloseEvidenceRequestsOf :exec
+UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL
+WHERE id = ANY (ARRAY(
+    SELECT r.id FROM reports r WHERE r.problem_id = @problem_id AND r.evidence_due_at IS NOT NULL
+    ORDER BY r.evidence_due_at DESC LIMIT @max_rows
+));
+
 -- name: ReportToAsk :one
 -- The problem's best report if it can take more evidence, else the latest that can.
 SELECT r.id FROM reports r

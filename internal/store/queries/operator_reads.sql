@@ -70,3 +70,7 @@ ORDER BY id DESC LIMIT @max_rows;
 SELECT * FROM blocked_sources
 WHERE '*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[]) OR workspace = '*'
 ORDER BY blocked_at DESC;
+
+-- name: ProblemsOutside :many
+SELECT id FROM problems
+WHERE id = ANY (@ids::text[]) AND NOT ('*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[]));

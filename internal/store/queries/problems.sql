@@ -200,3 +200,6 @@ SELECT id FROM problems WHERE snooze IS NOT NULL AND (snooze ->> 'until')::times
 -- name: BestReport :one
 -- Of equals the latest, which retention will take last.
 SELECT * FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1;
+
+-- name: MarkSourceCritical :exec
+UPDATE problem_sources SET critical = true WHERE problem_id = $1 AND party = $2 AND source = $3;

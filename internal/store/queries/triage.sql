@@ -63,3 +63,6 @@ UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, 
 FROM (SELECT unnest(@ids::text[]) AS id, unnest(@problem_ids::text[]) AS problem_id) AS f
 WHERE o.id = f.id COLLATE "C" AND o.triaged_at IS NULL
 RETURNING o.id;
+
+-- name: HasEventOfReport :one
+SELECT EXISTS (SELECT FROM events WHERE report_id = @report_id AND report_id <> '' AND kind = @kind);
