@@ -39,6 +39,7 @@ func TestOnlySignedWebhooksAreStored(t *testing.T) {
 	}{
 		"signed":         {"s", "s", "issues", json, closed, 200, 1},
 		"as a form":      {"s", "s", "issues", form, "payload=" + url.QueryEscape(closed), 200, 1},
+		"mislabelled":    {"s", "s", "issues", form, closed, 200, 1},
 		"unsigned":       {"s", "", "issues", json, closed, 401, 0},
 		"another secret": {"s", "t", "issues", json, closed, 401, 0},
 		"no secret set":  {"", "", "issues", json, closed, 403, 0},

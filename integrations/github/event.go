@@ -44,7 +44,11 @@ func ReadWebhook(header http.Header, body []byte, secret string) (*domain.GitHub
 		return nil, ErrSignature
 	}
 	contentType, _, _ := mime.ParseMediaType(header.Get("Content-Type")) // An unusable type is refused below.
-	data, err := gh.ValidatePayloadFromBody(cmp.Or(contentType, "application/json"), bytes.NewReader(body), signature, []byte(secret))
+	if json.Valid(body) {
+		// curl calls it a form when someone replays a webhook by hand.
+		contentType = "application/json"
+	}
+	data, err := gh.ValidatePayloadFromBody(contentType, bytes.NewReader(body), signature, []byte(secret))
 	if err != nil {
 		return nil, fmt.Errorf("read the payload: %w", err)
 	}
