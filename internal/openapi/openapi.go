@@ -19,17 +19,17 @@ func Load(path string) (*openapi3.T, error) { return LoadWith(path, os.ReadFile)
 
 // LoadWith is Load for a caller that needs to know which files the description is made of.
 func LoadWith(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
-	loader := openapi3.NewLoader()
-	loader.ReadFromURIFunc = func(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
-		if location.Host != "" || location.Scheme != "" && location.Scheme != "file" {
-			return nil, errors.New("a $ref names a URL, which is never fetched: save that file beside this one")
-		}
-		data, err := readFile(filepath.Clean(filepath.FromSlash(location.Path)))
-		return bytes.TrimPrefix(data, []byte("\ufeff")), err
-	}
-	doc, err := loader.LoadFromFile(path)
+	doc, err := parse(path, readFile)
 	if err != nil {
-		return nil, fmt.Errorf("load %s: %w", path, err)
+		mended, again := parse(path, func(name string) ([]byte, error) {
+			data, err := readFile(name)
+			return mend(data), err
+		})
+		if again != nil {
+			// Only the first error's line numbers are those of the file.
+			return nil, fmt.Errorf("load %s: %w", path, err)
+		}
+		doc = mended
 	}
 	if _, swagger := doc.Extensions["swagger"]; swagger {
 		return nil, fmt.Errorf("%s is Swagger 2.0: convert it to OpenAPI 3", path)
@@ -40,5 +40,27 @@ func LoadWith(path string, readFile func(string) ([]byte, error)) (*openapi3.T, 
 	if doc.Paths == nil {
 		doc.Paths = openapi3.NewPaths()
 	}
-	return doc, nil
+	return doc, doc.WalkSchemas(allowNullForAnyValue)
+}
+
+// allowNullForAnyValue mends the validator's reading of a schema that names no type: it would refuse null alone.
+func allowNullForAnyValue(_ string, ref *openapi3.SchemaRef) error {
+	s := ref.Value
+	shaped := len(s.Type.Slice()) + len(s.Properties) + len(s.Enum) + len(s.AllOf) + len(s.AnyOf) + len(s.OneOf)
+	if shaped == 0 && s.Items == nil && s.Not == nil && s.Const == nil && s.Always == nil {
+		s.Nullable = true
+	}
+	return nil
+}
+
+func parse(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
+	loader := openapi3.NewLoader()
+	loader.ReadFromURIFunc = func(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
+		if location.Host != "" || location.Scheme != "" && location.Scheme != "file" {
+			return nil, errors.New("a $ref names a URL, which is never fetched: save that file beside this one")
+		}
+		data, err := readFile(filepath.Clean(filepath.FromSlash(location.Path)))
+		return bytes.TrimPrefix(data, []byte("\ufeff")), err
+	}
+	return loader.LoadFromFile(path)
 }

@@ -37,6 +37,45 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+func TestPlainSlipsDoNotCostTheWholeDescription(t *testing.T) {
+	doc, err := openapi.Load(save(t, "\ufeff"+`openapi: 3.0
+info: {title: 2048, version: 1.10}
+servers: [{url: "https://a.example:{port}", variables: {port: {default: 8443, enum: [8443]}}}]
+paths:
+  /a:
+    post:
+      tags: [2024]
+      parameters: [{name: id, in: query, required: true, schema: {type: integer, required: true, default: 5}}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              required: [version]
+              example: {version: 2}
+              properties:
+                version: {type: integer, required: true}
+                required: {$ref: ./pet.yaml}
+                blank:
+      responses:
+        200:
+        default: {description: 500}
+`))
+	require.NoError(t, err)
+	assert.Equal(t, "1.10", doc.Info.Version)
+	assert.Equal(t, "8443", doc.Servers[0].Variables["port"].Default)
+	op := doc.Paths.Value("/a").Post
+	assert.Equal(t, []string{"2024"}, op.Tags)
+	assert.True(t, op.Parameters[0].Value.Required)
+	assert.EqualValues(t, 5, op.Parameters[0].Value.Schema.Value.Default)
+	assert.True(t, op.RequestBody.Value.Required)
+	body := op.RequestBody.Value.Content["application/json"].Schema.Value
+	assert.Equal(t, []string{"version"}, body.Required)
+	assert.EqualValues(t, 2, body.Example.(map[string]any)["version"])
+	assert.Equal(t, "Pet", body.Properties["required"].Value.Title)
+	assert.Equal(t, 2, op.Responses.Len())
+}
+
 func TestLoadSaysWhyNot(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a reference was fetched") }))
 	defer server.Close()
