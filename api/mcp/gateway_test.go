@@ -130,6 +130,19 @@ func TestDeploymentsFollowTheConfiguration(t *testing.T) {
 	}, patience, 20*time.Millisecond)
 }
 
+func TestEarshotsOwnToolsAnswerAScriptWithDefaultHeaders(t *testing.T) {
+	s := newSite(t, "", "")
+	for _, path := range []string{"/mcp", "/mcp/api"} {
+		for contentType, accept := range map[string]string{"": "", "application/x-www-form-urlencoded": "*/*", "application/json": "application/json"} {
+			status, answer := s.post(path, listTools, "Content-Type", contentType, "Accept", accept)
+			assert.Equal(t, http.StatusOK, status, answer)
+			assert.Contains(t, answer, `"name":"give_feedback"`)
+		}
+		status, _ := s.post(path, listTools, "Content-Type", "text/plain", "Origin", "https://other.example")
+		assert.Equal(t, http.StatusForbidden, status)
+	}
+}
+
 func TestAnOversizeRequestIsRefused(t *testing.T) {
 	s := newSite(t, "", "")
 	for _, path := range endpoints {

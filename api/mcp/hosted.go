@@ -62,6 +62,9 @@ func (h hosted) handler() func(http.ResponseWriter, *visitor) {
 		DisableLocalhostProtection: true, // guard does it.
 	})
 	return func(w http.ResponseWriter, v *visitor) {
+		// The answer is always JSON, so nothing is gained by refusing curl's default headers. guard keeps forms out.
+		v.request.Header.Set(echo.HeaderAccept, "application/json, text/event-stream")
+		v.request.Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
 		handler.ServeHTTP(w, v.request.WithContext(context.WithValue(v.request.Context(), visitorKey{}, v)))
 	}
 }
