@@ -193,6 +193,25 @@ func TestAFailureWithNoStatusMatchesOnlyProblemsThatEndedTheSameWay(t *testing.T
 	assert.Equal(t, []string{"the ledger is unavailable", tool.WorkaroundNote("Charge by invoice.")}, next.Call("charge", `{}`).Texts)
 }
 
+func TestARedirectDoesNotGetTheWorkaroundOfAnErrorStatus(t *testing.T) {
+	s := newSite(t, "", "")
+	client := s.api(mcptest.Sessions)
+	client.Call("getOrder", `{"id": "503"}`)
+	s.publish(client.File(mcptest.Complaint("getOrder", "error_response")), "Read it from /v2.")
+	assert.Len(t, client.Call("getOrder", `{"id": "503"}`).Texts, 2)
+	assert.Len(t, client.Call("getOrder", `{"id": "300"}`).Texts, 1)
+}
+
+func TestRefusedArgumentsDoNotHideWhatTheAPIDid(t *testing.T) {
+	s := newSite(t, "", "")
+	for id, want := range map[string]domain.Criticality{"ord_1": domain.NotCritical, "503": domain.CriticalVerified} {
+		client := s.api(mcptest.Sessions)
+		client.Call("getOrder", `{"id": "`+id+`"}`)
+		require.Contains(t, client.Call("getOrder", `{}`).Texts[0], "Nothing was sent")
+		assert.Equal(t, want, s.report(client.File(mcptest.Complaint("getOrder", "timeout"))).Criticality, id)
+	}
+}
+
 func TestFeedbackOutlivesTheQuotaAndIsNotCounted(t *testing.T) {
 	s := newSite(t, "monthly_quota: 2", "")
 	for name, client := range map[string]mcptest.Client{"getOrder": s.api(mcptest.Stateless), "stock": s.tools(mcptest.Stateless)} {

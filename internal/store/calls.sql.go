@@ -22,7 +22,7 @@ func (q *Queries) CallClock(ctx context.Context) (time.Time, error) {
 const callLatest = `-- name: CallLatest :one
 SELECT tool, method, path, outcome, status_code, latency_ms, unverified FROM calls
 WHERE caller = $1 AND deployment = $2 AND lower(tool) = lower($3) AND workspace = $4 AND at >= $5
-ORDER BY (outcome <> 'ok') DESC, at DESC LIMIT 1
+ORDER BY (outcome = 'is_error' AND method <> ''), (outcome <> 'ok') DESC, at DESC LIMIT 1
 `
 
 type CallLatestParams struct {
@@ -43,7 +43,8 @@ type CallLatestRow struct {
 	Unverified bool
 }
 
-// A caller's latest failed call of a tool, else its latest call.
+// A caller's latest failed call of a tool, else its latest call. An operation's is_error is a call whose arguments the
+// gateway refused, which must not hide what the API did.
 func (q *Queries) CallLatest(ctx context.Context, arg CallLatestParams) (CallLatestRow, error) {
 	row := q.db.QueryRow(ctx, callLatest,
 		arg.Caller,
@@ -353,10 +354,12 @@ WHERE p.origin = $1 AND p.operation = $2 AND p.workaround <> ''
     AND CASE WHEN $3::integer >= 400 THEN p.status_code = $3::integer
         WHEN p.founder_id = '' THEN EXISTS (
             SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
-            WHERE some_calls.gateway ->> 'outcome' = $4::text)
+            WHERE some_calls.gateway ->> 'outcome' = $4::text
+                AND coalesce((some_calls.gateway ->> 'status_code')::integer, 0) = $3::integer)
         ELSE EXISTS (
             SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first_reports
-            WHERE first_reports.gateway ->> 'outcome' = $4::text)
+            WHERE first_reports.gateway ->> 'outcome' = $4::text
+                AND coalesce((first_reports.gateway ->> 'status_code')::integer, 0) = $3::integer)
         END
 ORDER BY p.last_seen DESC LIMIT 1
 `

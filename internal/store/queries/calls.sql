@@ -14,10 +14,11 @@ ON CONFLICT (hour, workspace, deployment, tool) DO UPDATE
 SET calls = h.calls + excluded.calls, failures = h.failures + excluded.failures, latency_ms = h.latency_ms + excluded.latency_ms;
 
 -- name: CallLatest :one
--- A caller's latest failed call of a tool, else its latest call.
+-- A caller's latest failed call of a tool, else its latest call. An operation's is_error is a call whose arguments the
+-- gateway refused, which must not hide what the API did.
 SELECT tool, method, path, outcome, status_code, latency_ms, unverified FROM calls
 WHERE caller = @caller AND deployment = @deployment AND lower(tool) = lower(@tool) AND workspace = @workspace AND at >= @since
-ORDER BY (outcome <> 'ok') DESC, at DESC LIMIT 1;
+ORDER BY (outcome = 'is_error' AND method <> ''), (outcome <> 'ok') DESC, at DESC LIMIT 1;
 
 -- name: CallsByTool :many
 -- Totals of the hours that overlap a range, most failures first. The workspace '*' selects all.
@@ -89,10 +90,12 @@ WHERE p.origin = @origin AND p.operation = @operation AND p.workaround <> ''
     AND CASE WHEN @status_code::integer >= 400 THEN p.status_code = @status_code::integer
         WHEN p.founder_id = '' THEN EXISTS (
             SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
-            WHERE some_calls.gateway ->> 'outcome' = @outcome::text)
+            WHERE some_calls.gateway ->> 'outcome' = @outcome::text
+                AND coalesce((some_calls.gateway ->> 'status_code')::integer, 0) = @status_code::integer)
         ELSE EXISTS (
             SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first_reports
-            WHERE first_reports.gateway ->> 'outcome' = @outcome::text)
+            WHERE first_reports.gateway ->> 'outcome' = @outcome::text
+                AND coalesce((first_reports.gateway ->> 'status_code')::integer, 0) = @status_code::integer)
         END
 ORDER BY p.last_seen DESC LIMIT 1;
 
