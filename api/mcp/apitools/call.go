@@ -61,7 +61,7 @@ func (t *Tool) Call(ctx context.Context, target upstream.Target, raw json.RawMes
 		return reply
 	}
 	reply.Record.StatusCode = &response.StatusCode
-	reply.Record.Outcome, reply.Result = t.read(response, body)
+	reply.Record.Outcome, reply.Result = t.read(response, body, target)
 	return reply
 }
 
@@ -70,19 +70,19 @@ func (t *Tool) Record(outcome domain.Outcome) domain.GatewayRecord {
 	return domain.GatewayRecord{Tool: t.Definition.Name, Method: t.Method, Path: t.Path, Outcome: outcome}
 }
 
-func (t *Tool) read(response *http.Response, body []byte) (domain.Outcome, *sdk.CallToolResult) {
+func (t *Tool) read(response *http.Response, body []byte, target upstream.Target) (domain.Outcome, *sdk.CallToolResult) {
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
 	var headers string
 	for _, name := range usefulHeaders {
 		if values := response.Header.Values(name); len(values) > 0 {
-			headers += "\n" + name + ": " + strings.Join(values, ", ")
+			headers += "\n" + name + ": " + target.Conceal(strings.Join(values, ", "))
 		}
 	}
 	if response.StatusCode >= http.StatusMultipleChoices && response.StatusCode != http.StatusNotModified {
 		if response.StatusCode < http.StatusBadRequest {
 			status += ", a redirect that the gateway does not follow"
 		}
-		said := domain.Shorten(string(body), maxErrorText)
+		said := domain.Shorten(target.Conceal(string(body)), maxErrorText)
 		return domain.OutcomeHTTPError, tool.Failure(strings.TrimSpace(fmt.Sprintf("%s %s answered %s%s\n\n%s", t.Method, t.template, status, headers, said)))
 	}
 	contentType := response.Header.Get("Content-Type")

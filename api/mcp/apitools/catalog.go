@@ -111,6 +111,8 @@ func (t *Tool) define(name string, item *openapi3.PathItem, spec *openapi3.Opera
 	if t.parameters, err = parametersOf(t.template, item, spec, own, t.body != nil); err != nil {
 		return err
 	}
+	// A description may declare its key as a parameter too. It comes from the client's headers, never from the model.
+	t.parameters = slices.DeleteFunc(t.parameters, func(p parameter) bool { return slices.ContainsFunc(t.credentials, p.carries) })
 	input, err := json.Marshal(t.inputSchema())
 	if err != nil {
 		return fmt.Errorf("its schema is not JSON: %w", err)

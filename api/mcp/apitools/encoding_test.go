@@ -124,6 +124,29 @@ components: {securitySchemes: {a: {type: apiKey, in: query, name: api_key}, b: {
 	}
 }
 
+func TestAKeyThatIsAlsoDeclaredAsAParameterIsNoArgument(t *testing.T) {
+	tool := only(t, `{/p: {get: {parameters: [{name: x-key, in: header, required: true}, {name: api_key, in: query, required: true}]}}}
+components: {securitySchemes: {a: {type: apiKey, in: query, name: api_key}, b: {type: apiKey, in: header, name: X-Key}}}`)
+	got := send(t, tool, targetOf(t, "", echo), `{}`, http.Header{"Api_key": {"k1"}, "X-Key": {"k2"}})
+	assert.Equal(t, "/p?api_key=k1", got.URI)
+	assert.Equal(t, "k2", got.Header.Get("X-Key"))
+}
+
+func TestTheDeploymentsKeyIsNotShownWhenTheAPIRepeatsItsURL(t *testing.T) {
+	tool := only(t, `{/p: {get: {}}}`)
+	for _, status := range []int{http.StatusOK, http.StatusNotFound} {
+		reply := tool.Call(t.Context(), targetOf(t, "?key=the%2Fsecret&v=2", func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Link", "</p?page=2&"+r.URL.RawQuery+"5>; rel=next")
+			w.WriteHeader(status)
+			if status != http.StatusOK {
+				_, _ = io.WriteString(w, "Cannot GET /p?key="+r.URL.Query().Get("key"))
+			}
+		}), nil, nil)
+		assert.Contains(t, textOf(reply), "</p?page=2&key=hidden&v=hidden>; rel=next")
+		assert.NotContains(t, textOf(reply), "secret")
+	}
+}
+
 func TestBodiesAreWrittenInTheirMediaType(t *testing.T) {
 	target := targetOf(t, "", echo)
 	takes := func(content string) *apitools.Tool {
@@ -216,7 +239,7 @@ func TestRedirectsStayOnTheUpstream(t *testing.T) {
 
 func TestRepliesAreDeliveredWhateverTheirShape(t *testing.T) {
 	const paths = `{/p: {get: {responses: {"200": {description: x, content: {image/png: {}, application/json: {schema: {$ref: "#/components/schemas/N"}}}}}}}}
-components: {schemas: {N: {type: object, required: [n], properties: {n: {type: [integer, "null"]}, next: {$ref: "#/components/schemas/N"}}}}}`
+components: {schemas: {N: {type: object, required: [n], properties: {n: {type: [integer, "null"]}, any: {readOnly: true}, text: {type: string}, next: {$ref: "#/components/schemas/N"}}}}}`
 	tool := apitools.Build(describe(t, "3.1.0", paths), apitools.Options{}).Tools[0]
 	for _, c := range []struct {
 		status            int
@@ -225,6 +248,8 @@ components: {schemas: {N: {type: object, required: [n], properties: {n: {type: [
 		want              sdk.Content
 	}{
 		{200, "application/json; charset=utf-8", `{"n": null, "next": {"n": 1}}`, domain.OutcomeOK, nil},
+		{200, "application/json", `{"n": 1, "any": null}`, domain.OutcomeOK, nil},
+		{200, "application/json", `{"n": 1, "text": null}`, domain.OutcomeWrongShape, nil},
 		{200, "text/plain", `{"n": 1}`, domain.OutcomeOK, nil},
 		{200, "application/json", `{"n": 1, "next": {"n": "1"}}`, domain.OutcomeWrongShape, nil},
 		{200, "text/html", `<h1>Sign in</h1>`, domain.OutcomeWrongShape, nil},

@@ -103,6 +103,10 @@ func nameArguments(all []parameter, hasBody bool) {
 // credential is a header in which a caller sends its own key, and where the API expects that key.
 type credential struct{ header, in string }
 
+func (p parameter) carries(c credential) bool {
+	return p.in == c.in && strings.EqualFold(p.name, c.header)
+}
+
 // credentialsOf reads the security schemes. A key that the API takes in the query or a cookie still comes from the
 // caller in a header of that name, since an MCP client can be given headers and nothing else.
 func credentialsOf(doc *openapi3.T, extra []string) []credential {
