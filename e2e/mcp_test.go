@@ -134,18 +134,16 @@ func TestAClaimedTimeoutOnASuccessRaisesNoAlertThroughAnotherProcess(t *testing.
 
 func TestFailedCallsThatNobodyReportsRaiseASpike(t *testing.T) {
 	w, _ := shopWorld(t, mcptest.Stateless)
-	mcptest.Dial(t, w.URL+"/mcp/api", mcptest.Stateless).Call("getOrder", `{"id": "500"}`)
-	w.await("the first failed call to found a problem", func() bool { return w.count("SELECT count(*) FROM problems") == 1 })
-	// A new problem has no usual rate to rise above.
-	w.exec("UPDATE problems SET first_seen = first_seen - interval '1 day'")
 	for source := range 6 {
 		client := mcptest.Dial(t, w.URL+"/mcp/api", mcptest.Stateless, from(source)...)
 		for range 10 {
 			client.Call("getOrder", `{"id": "500"}`)
 		}
 	}
+	w.await("every failed call to count on one problem", func() bool {
+		return w.count("SELECT count(*) FROM problems WHERE observation_count = 60") == 1
+	})
 	assert.Contains(t, w.alerts(1)[0].Shown(), "GET /orders/{id}")
-	assert.Equal(t, 61, w.count("SELECT observation_count FROM problems"))
 	w.issues(0)
 }
 

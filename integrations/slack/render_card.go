@@ -46,6 +46,9 @@ func cardText(card domain.Card, title string) string {
 // addAccount adds what the agent said, marked as the agent's.
 func (m *Message) addAccount(card domain.Card) {
 	m.add(labelled("The report's text is withheld: ", inert(card.Withheld, maxLine)), footnote)
+	if onlyRecorded(card) {
+		return
+	}
 	account := literal(card.Report.Summary, maxNote)
 	if tool := card.Report.Tool; tool != nil {
 		account = join("\n", labelled("Expected: ", literal(tool.Expected, maxNote/2)), labelled("Got: ", literal(tool.Actual, maxNote/2)))
@@ -65,8 +68,15 @@ func verdict(card domain.Card) string {
 		return "Rejected"
 	case card.Status == domain.StatusResolved:
 		return "Resolved"
+	case onlyRecorded(card):
+		return "Recorded by the gateway"
 	}
 	return gravity(card.Criticality)
+}
+
+// onlyRecorded reports whether the card shows a failed call that no agent has reported, and so nobody has judged.
+func onlyRecorded(card domain.Card) bool {
+	return card.Reports == 0 && card.Observations > 0 && card.Gateway != nil && !card.Gateway.Unverified
 }
 
 func gravity(c domain.Criticality) string {

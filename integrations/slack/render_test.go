@@ -86,6 +86,21 @@ func TestAClaimNeverReadsAsVerified(t *testing.T) {
 	}
 }
 
+func TestAnOutageThatOnlyTheGatewaySawQuotesNoAgent(t *testing.T) {
+	card := domain.Card{
+		ProblemID: "prb_1", Status: domain.StatusOpen, Observations: 24, Sources: 4,
+		Report:  domain.Submission{Summary: "A call of getOrder timed out"},
+		Gateway: &domain.GatewayRecord{Tool: "getOrder", Outcome: domain.OutcomeTimeout},
+	}
+	text := shown(t, slack.RenderCard(card)).Shown()
+	require.Contains(t, text, "Recorded by the gateway")
+	require.NotContains(t, text, "Not critical")
+	require.NotContains(t, text, "The agent says")
+
+	card.Gateway.Unverified = true
+	require.NotContains(t, shown(t, slack.RenderCard(card)).Shown(), "Recorded by the gateway")
+}
+
 func TestButtonsFitTheStatus(t *testing.T) {
 	resolved := func(how domain.Resolution, to string) func(*domain.Card) {
 		return func(c *domain.Card) {
