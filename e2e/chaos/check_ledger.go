@@ -151,9 +151,10 @@ func (cmd *command) holdsFor(p query.ProblemDetail) bool {
 func regressed(p query.ProblemDetail) bool {
 	var resolvedAt, regressedAt time.Time
 	for _, e := range p.Timeline {
-		if e.Kind == domain.EventResolved {
+		switch e.Kind {
+		case domain.EventResolved:
 			resolvedAt = e.At
-		} else if e.Kind == domain.EventRegressed {
+		case domain.EventRegressed:
 			regressedAt = e.At
 		}
 	}
