@@ -23,7 +23,7 @@ func (s *scan) markCookies(l link) (done int) {
 		i++
 	}
 	if byteAt(text, cookieNameChar.skip(text[:min(i+glance, len(text))], i)) != '=' {
-		return s.markIfSecret(maybeKey, l)
+		return s.markIfSecret(sessionName, l)
 	}
 	for {
 		end := cookieNameChar.skip(text, i)

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // bond is how firmly a text ties a value to the name before it.
 type bond int
@@ -58,7 +61,11 @@ func linkAfter(text string, start, end int) (link, bool) {
 	return link{mentioned, end, i}, true
 }
 
-var operator = newClass(":=>*")
+var (
+	operator = newClass(":=>*")
+	// yamlContinuation leads to a lone value on the next, indented line.
+	yamlContinuation = regexp.MustCompile(`^((?:[|>][+-]?)?\r?\n[ \t]+)[^\s:#-][^\s:]*(?:\r?\n|$)`)
+)
 
 func assignmentAt(text string, i int, quotedName bool) (link, bool) {
 	after := i + 1
@@ -72,6 +79,9 @@ func assignmentAt(text string, i int, quotedName bool) (link, bool) {
 	// In "token= next=1" the value is empty.
 	empty := text[i] == '=' && after == i+1 && value > after && !blank.at(text, i-1) && !quote.at(text, value)
 	if text[i] == ':' && !quotedName {
+		if indent := yamlContinuation.FindStringSubmatch(text[value:min(value+2*glance, len(text))]); indent != nil {
+			value += len(indent[1])
+		}
 		return link{labelled, i, value}, true
 	}
 	return link{assigned, i, value}, !empty

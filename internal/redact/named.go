@@ -32,7 +32,7 @@ func strengthen(r role, text string, start, end int) role {
 	header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
 	value := min(end+1, len(text))
 	parameter := (before == '?' || before == '&') && looksGenerated(text[value:parameterChar.skip(text, value)])
-	if r == maybeKey && (variable || header || parameter) || r == queryKey && parameter {
+	if (r == maybeKey || r == sessionName) && (variable || header || parameter) || r == queryKey && parameter {
 		return secretName
 	}
 	return r
@@ -51,10 +51,31 @@ func (s *scan) markValues(r role, l link) (done int) {
 		}
 		return done
 	}
+	if byteAt(text, l.value) == '{' && (r == secretName || r == credentialName) && jarEntry.MatchString(text[l.value:min(l.value+glance, len(text))]) {
+		s.markMembers(l.value)
+		return 0
+	}
 	if byteAt(text, l.value) == '[' && letter.at(text, l.value+1) && l.bond == labelled && !blank.at(text, l.value-1) {
 		l.value++ // Go prints headers as map[Name:[value]].
 	}
 	return s.markValue(r, l)
+}
+
+// markMembers marks the strings of an object such as "secrets" that could be a password or a key, whatever their own names.
+func (s *scan) markMembers(i int) {
+	for i < len(s.text) {
+		entry := jarEntry.FindString(s.text[i:min(i+glance, len(s.text))])
+		if entry == "" {
+			return
+		}
+		open := i + len(entry) - 1
+		end := s.quotedEnd(open, min(open+glance, len(s.text)))
+		if member := (value{text: s.text[open+1 : end], bond: mentioned, quoted: true}); member.isSecret(passwordName) || member.isSecret(secretName) {
+			end = s.quotedEnd(open, len(s.text))
+			s.mark(open+1, end, kindSecret)
+		}
+		i = space.skip(s.text, end+1)
+	}
 }
 
 // markValue returns the end of the value if it was a secret, or else 0.

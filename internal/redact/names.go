@@ -9,6 +9,8 @@ const (
 	harmless role = iota
 	// maybeKey is a name such as "key", whose value is a secret only if it looks like one.
 	maybeKey
+	// sessionName is a maybeKey whose value is often plain hex, which elsewhere would be a hash.
+	sessionName
 	// queryKey is a name such as "code", which holds a secret only in a URL.
 	queryKey
 	// secretName is a name such as "token", which has harmless meanings too. A credentialName, such as "api_key", has none.
@@ -54,7 +56,8 @@ var endings = indexEndings([]ending{
 	{word: "credentials", role: secretName},
 	{word: "sessid", role: secretName},
 	{word: "jsessionid", role: secretName},
-	{word: "sessionid", role: maybeKey},
+	{word: "sessionid", role: sessionName},
+	{word: "session_id", role: sessionName},
 	{word: "token", role: secretName,
 		clearedBy: strings.Fields("page next prev previous continuation pagination paging sync cursor idempotency unexpected cancellation"),
 		sureFor:   strings.Fields("auth access refresh api session private bearer")},
@@ -66,7 +69,7 @@ var endings = indexEndings([]ending{
 		sureFor: strings.Fields(
 			"api access secret private signing encryption auth license account subscription master app application consumer admin client service")},
 	{word: "auth", role: maybeKey, whole: true},
-	{word: "session", role: maybeKey, whole: true, clearedBy: []string{"checkout"}},
+	{word: "session", role: sessionName, whole: true, clearedBy: []string{"checkout"}},
 	{word: "sig", role: maybeKey, whole: true},
 	{word: "signature", role: harmless, sureFor: strings.Fields("amz goog oauth")},
 	{word: "authorization", role: authorizationName},

@@ -64,7 +64,9 @@ func (s *scan) findCards() {
 	text := s.text
 	for start := digit.find(text, 0); start < len(text); {
 		next := digit.skip(text, start)
-		if standsAlone(text, start-1, -1) {
+		if isNamedCard(text, start, next) {
+			s.mark(start, next, kindCard)
+		} else if standsAlone(text, start-1, -1) {
 			if end := cardEnd(text, start); end > next || end == next && !followsID(text, start) {
 				s.mark(start, end, kindCard)
 				next = end
@@ -72,6 +74,17 @@ func (s *scan) findCards() {
 		}
 		start = digit.find(text, next)
 	}
+}
+
+var (
+	cardLabels   = strings.Fields("card pan cc cardnumber card_number")
+	labelToValue = newClass(`"':= -`)
+)
+
+// isNamedCard reports whether the digits follow a word for a card, which makes any prefix and length count.
+func isNamedCard(text string, start, end int) bool {
+	return end-start >= minCardDigits && end-start <= maxCardDigits && !alnum.at(text, end) &&
+		endsInAny(text[:labelToValue.skipBack(text, start)], cardLabels) && passesLuhn([]byte(text[start:end]))
 }
 
 // standsAlone reports whether the neighbour of a number, at i, leaves it no part of an id, a hash or a fraction.

@@ -137,6 +137,13 @@ var leaks = []leak{
 	{"card § declined", visa, kindCard},
 	{"card § 123", strings.TrimSpace(strings.Repeat("4242 ", 4)), kindCard},
 	{"invalid §.", "3782-" + "822463-" + "10005", kindCard},
+	{"paid with card-§ today", visa, kindCard},
+	{"card: §", "4222222" + "222222", kindCard},
+	{"session_id=§&next=1", strings.Repeat("9f86d081", 4), kindSecret},
+	{"Cookie: §", strings.Repeat("9f86d081", 4), kindSecret},
+	{"password:\n  §\nuser: app", "hunter2", kindPassword},
+	{"api_key: >-\n  §", random, kindSecret},
+	{`{"secrets": {"stage": "production", "db": "§"}}`, random, kindSecret},
 }
 
 func TestSecretsAreReplacedAndNothingElse(t *testing.T) {
@@ -201,6 +208,7 @@ var harmlessTexts = []string{
 	`@acme/sdk@1.2.3-beta.one says {"password":"too_short","code":"` + random + `"}, so pin 1234 or pin: 1.2.3`,
 	"POST /v1/api_keys: 401\nPOST /oauth/access_token: returns 500, max_tokens=100000, git checkout -b fix-login",
 	"Authorization: Bearer authentication fails. mysql is slow with --port 3306. https://x.example:8443/users/@me",
+	"password:\n  type: string\ntoken:\n  - required", "session_id=3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", "card 1770879600001",
 	"100% of calls, C:\\temp\\new, 50%25",
 }
 

@@ -30,6 +30,8 @@ func (v value) isSecret(r role) bool {
 		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text) || isLongWord(v.text))
 	case maybeKey:
 		return looksGenerated(v.text) && !isIdentifier(v.text) && !hexDigit.all(v.text)
+	case sessionName:
+		return looksGenerated(v.text) && !isIdentifier(v.text) && (v.bond != mentioned || !hexDigit.all(v.text))
 	case codeName:
 		return v.bond != mentioned && len(v.text) >= minCode && digit.all(v.text)
 	case credentialName:
