@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"time"
 
 	"earshot/internal/domain"
@@ -19,6 +20,9 @@ const maxSuggestions = 3
 // minSuggestion is the score below which a look-alike shares too little to be worth an operator's time.
 const minSuggestion = 0.12
 
+// outageGap is how long after the last report of an outage the next still belongs to it.
+const outageGap = time.Hour
+
 // item is a report or observation that needs a problem.
 type item struct {
 	id        string
@@ -28,6 +32,8 @@ type item struct {
 	operation string
 	// recorded means that the gateway saw the call, and callOnly that no agent has said anything of it.
 	recorded, callOnly bool
+	// unavailable means that the gateway got no answer, or one that says the operation is down.
+	unavailable bool
 }
 
 func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domain.GatewayRecord, at time.Time) item {
@@ -38,7 +44,8 @@ func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domai
 	doc := match.Describe(body, gw, templates)
 	return item{
 		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil,
-		pool: grouping.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, body.Blame)},
+		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,
+		pool:        grouping.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, body.Blame)},
 	}
 }
 
@@ -91,10 +98,15 @@ func (p *Pipeline) find(ctx context.Context, q *store.Queries, it item) (found g
 	if store.IsNotFound(err) {
 		return found, nil
 	}
-	if err == nil && (it.callOnly || call.Unreported) {
+	if err != nil {
+		return found, err
+	}
+	// Many faults can hide behind a 500, but an operation that is down is down however agents word it.
+	sameOutage := it.unavailable && call.Outage && call.CriticalAt != nil && it.at.Sub(*call.CriticalAt) < outageGap
+	if it.callOnly || call.Unreported || sameOutage {
 		found.ProblemID, found.Reason = call.ID, "The gateway had recorded failed calls of this operation with this status."
 	}
-	return found, err
+	return found, nil
 }
 
 // lockSurvivor follows a merge that an operator made since the problem was matched.

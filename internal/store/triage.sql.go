@@ -236,7 +236,7 @@ func (q *Queries) LockUntriagedReport(ctx context.Context, id string) (LockUntri
 }
 
 const problemOfCall = `-- name: ProblemOfCall :one
-SELECT id, (founder_id = '')::boolean AS unreported FROM problems
+SELECT id, (founder_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = $1 AND operation = $2 AND status_code = $3
   AND (workspace = $4 OR handed_over) AND resolution NOT IN ('merged', 'rejected')
 ORDER BY last_seen DESC LIMIT 1
@@ -252,6 +252,8 @@ type ProblemOfCallParams struct {
 type ProblemOfCallRow struct {
 	ID         string
 	Unreported bool
+	Outage     bool
+	CriticalAt *time.Time
 }
 
 // The problem that a failed call counts towards.
@@ -263,7 +265,12 @@ func (q *Queries) ProblemOfCall(ctx context.Context, arg ProblemOfCallParams) (P
 		arg.Workspace,
 	)
 	var i ProblemOfCallRow
-	err := row.Scan(&i.ID, &i.Unreported)
+	err := row.Scan(
+		&i.ID,
+		&i.Unreported,
+		&i.Outage,
+		&i.CriticalAt,
+	)
 	return i, err
 }
 

@@ -45,7 +45,7 @@ WHERE s.score < excluded.score AND NOT s.dismissed;
 
 -- name: ProblemOfCall :one
 -- The problem that a failed call counts towards.
-SELECT id, (founder_id = '')::boolean AS unreported FROM problems
+SELECT id, (founder_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = @origin AND operation = @operation AND status_code = @status_code
   AND (workspace = @workspace OR handed_over) AND resolution NOT IN ('merged', 'rejected')
 ORDER BY last_seen DESC LIMIT 1;
