@@ -27,8 +27,8 @@ type bench struct {
 	admin       *pgxpool.Pool
 	postmaster  int
 
-	notes     []string
-	cleanUps  []func() error
+	notes    []string
+	cleanUps []func() error
 }
 
 func (b *bench) setUp(ctx context.Context) (err error) {

@@ -78,12 +78,18 @@ func (b *bench) settle(ctx context.Context, temporal int) error {
 	return nil
 }
 
-// residentMB returns how much memory a process holds, and the most that it has held.
-func residentMB(pid int) (now, peak float64, err error) {
+// memory is a process's resident memory, in MB.
+type memory struct {
+	now, peak float64
+	// code is the part that is pages of the executable, which the kernel shares and can take back.
+	code float64
+}
+
+func memoryOf(pid int) (memory, error) {
 	process, err := procfs.NewProc(pid)
 	if err != nil {
-		return 0, 0, fmt.Errorf("find the process: %w", err)
+		return memory{}, fmt.Errorf("find the process: %w", err)
 	}
 	status, err := process.NewStatus()
-	return float64(status.VmRSS) / 1e6, float64(status.VmHWM) / 1e6, err
+	return memory{now: float64(status.VmRSS) / 1e6, peak: float64(status.VmHWM) / 1e6, code: float64(status.RssFile) / 1e6}, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -65,28 +64,27 @@ func (b *bench) memoryOutside(ctx context.Context) error {
 	return w.watchMemory(ctx, "an outside Temporal", 150)
 }
 
-func (w *world) watchMemory(ctx context.Context, with string, limitMB float64) error {
+func (w *world) watchMemory(ctx context.Context, with string, limitMB float64) (err error) {
 	const readings = 10
 	d, f := w.bench.lasting(10*time.Minute), reportFeed(workload.NewStream(workload.API{}, 0, 1))
 	var series []string
-	var peaks []float64
+	var used memory
 	for range readings {
 		if err := w.keepFed(ctx, f, d/readings); err != nil {
 			return err
 		}
-		now, peak, err := residentMB(w.PID())
-		if err != nil {
+		if used, err = memoryOf(w.PID()); err != nil {
 			return err
 		}
-		series, peaks = append(series, fmt.Sprintf("%.0f", now)), append(peaks, peak)
+		series = append(series, fmt.Sprintf("%.0f", used.now))
 	}
 	if err := errors.Join(w.drain(ctx), w.checkTriaged(ctx)); err != nil {
 		return err
 	}
-	peak := slices.Max(peaks)
 	w.bench.print(row{
 		measure: fmt.Sprintf("Peak memory under %s of full load, with %s", d, with),
-		figure:  fmt.Sprintf("%.0f MB", peak), target: fmt.Sprintf("≤ %.0f MB", limitMB), met: peak <= limitMB,
+		figure:  fmt.Sprintf("%.0f MB, of which %.0f are the executable's pages", used.peak, used.code),
+		target:  fmt.Sprintf("≤ %.0f MB", limitMB), met: used.peak <= limitMB,
 	})
 	w.bench.note("MB in memory with %s, every %s, over %d reports: %s", with, d/readings, w.accepted, strings.Join(series, ", "))
 	return nil

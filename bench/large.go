@@ -90,7 +90,7 @@ func (b *bench) rateOn(ctx context.Context, what, databaseURL string, stream *wo
 	if rate, err = w.triageRate(ctx, what, reportFeed(stream), b.lasting(scaleLoad)); err != nil {
 		return 0, err
 	}
-	_, peak, err := residentMB(w.PID())
-	b.notes[len(b.notes)-1] += fmt.Sprintf("; peak memory %.0f MB", peak)
+	used, err := memoryOf(w.PID())
+	b.notes[len(b.notes)-1] += fmt.Sprintf("; peak memory %.0f MB", used.peak)
 	return rate, err
 }
