@@ -141,6 +141,12 @@ func TestAnonymousSourcesTogetherAreCappedButTokensAreNot(t *testing.T) {
 		w.file(defect(10+i), "Authorization", "Bearer "+token)
 	}
 	w.issues(10)
+
+	// A token's report frees a problem that the cap holds.
+	for i := range 5 {
+		w.file(defect(i), "Authorization", "Bearer "+token)
+	}
+	w.issues(12)
 }
 
 func TestRouteRulesNarrowAlerts(t *testing.T) {

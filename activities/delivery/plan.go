@@ -32,6 +32,8 @@ type want struct {
 	reason string
 	// again is when to look again though nothing has changed.
 	again time.Time
+	// calm, if set, is the time before which more anonymous reports cannot change that.
+	calm time.Time
 
 	// alert is the event to interrupt people for, and notices the ones to tell them of quietly.
 	alert   *store.Event
@@ -121,10 +123,13 @@ func (r *review) plan(ctx context.Context, row *store.Delivery) error {
 	if row.Ref == "" && row.Intent == nil {
 		row.RoutedTo, row.Target, row.RoutedFor = w.target, w.target, w.workspace
 		if !w.open {
-			row.State, row.Reason, row.Content, row.CalmAt = w.state, w.reason, nil, r.now
+			row.State, row.Reason, row.Content, row.CalmAt = w.state, w.reason, nil, cmp.Or(w.calm, r.now)
 			row.Failures, row.RetryAt = 0, nil
 			dueBy(row, w.again)
 			return nil
+		}
+		if row.State == domain.DeliveryHeld && row.CalmAt.After(r.now) {
+			row.CalmAt = r.now
 		}
 	}
 	out := r.outlets[row.Destination]

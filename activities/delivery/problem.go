@@ -217,6 +217,9 @@ func (s *problemSubject) gate() publish.Gate {
 // hold asks again less often the older a problem is, so that a flood's leftovers cost little.
 func (s *problemSubject) hold(w *want, hold *publish.Hold) {
 	w.state, w.reason, w.again = domain.DeliveryHeld, hold.Why, hold.Until
+	if hold.ForAll {
+		w.calm = hold.Until
+	}
 	if aged := s.now.Add(s.now.Sub(s.problem.LastSeen) / 10); aged.After(w.again) {
 		w.again = aged
 	}

@@ -170,6 +170,7 @@ func (c *Change) count(ctx context.Context, arrivals []arrival) (spreadAt time.T
 			counted[party], spreadAt = true, latest(spreadAt, a.at)
 		}
 		c.newStanding = c.newStanding || !known[i].KnownStanding
+		c.newToken = c.newToken || !known[i].KnownStanding && a.source.Verified()
 		c.addAgent(a.agent)
 		c.cover(a.at, a.at)
 	}

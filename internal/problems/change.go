@@ -23,6 +23,8 @@ type Change struct {
 	events []Event
 	// newStanding means that a source did something it had not, which may free a held problem.
 	newStanding bool
+	// newToken means that this source has a token, which the caps on anonymous sources do not hold.
+	newToken bool
 }
 
 // Event is an entry for the problem's timeline. Detail never quotes an agent.
@@ -144,7 +146,7 @@ func (c *Change) save(ctx context.Context, prompt bool, topics ...string) error 
 	if err != nil {
 		return fmt.Errorf("schedule deliveries: %w", err)
 	}
-	c.before, c.events, c.newStanding = c.Problem, nil, false
+	c.before, c.events, c.newStanding, c.newToken = c.Problem, nil, false, false
 	return c.q.Notify(ctx, topics)
 }
 
@@ -160,7 +162,7 @@ func (c *Change) isNews() bool {
 	was := &c.before
 	crossed := func(sources int) bool { return was.SourceCount < int64(sources) && c.SourceCount >= int64(sources) }
 	issue := c.Route.Issue.WithDefaults()
-	return len(c.events) > 0 || c.FounderID != was.FounderID ||
+	return len(c.events) > 0 || c.newToken || c.FounderID != was.FounderID ||
 		c.Criticality != was.Criticality || c.Outage != was.Outage ||
 		c.Score >= was.Score+clearlyBetter ||
 		was.DefectScore < issue.MinScore && c.DefectScore >= issue.MinScore ||

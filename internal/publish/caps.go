@@ -37,6 +37,8 @@ func (c Quota) RoomAt(ctx context.Context, q *store.Queries, now time.Time) (tim
 type Hold struct {
 	Why   string
 	Until time.Time
+	// ForAll means that the cap holds whichever anonymous source reports the problem next.
+	ForAll bool
 }
 
 // Gate admits alerts and issues under the caps. An admission is counted in the caller's transaction.
@@ -120,6 +122,12 @@ func (g Gate) admit(ctx context.Context, p *store.Problem, what string, payers s
 		return g.charge(ctx, p, shared)
 	}
 	shared = append(shared, anonymous...)
+	if hold, err := g.full(ctx, shared); hold != nil || err != nil {
+		if hold != nil {
+			hold.ForAll = true
+		}
+		return hold, err
+	}
 	if len(sources) == 0 {
 		return g.charge(ctx, p, shared)
 	}
@@ -140,9 +148,8 @@ func (g Gate) admit(ctx context.Context, p *store.Problem, what string, payers s
 	return soonest, nil
 }
 
-// charge counts one entry under every quota, or under none if any is full.
-func (g Gate) charge(ctx context.Context, p *store.Problem, quotas []Quota) (*Hold, error) {
-	var names []string
+// full returns the hold of the first quota that has no room, or nil.
+func (g Gate) full(ctx context.Context, quotas []Quota) (*Hold, error) {
 	for _, quota := range quotas {
 		at, err := quota.RoomAt(ctx, g.Q, g.Now)
 		if err != nil {
@@ -151,6 +158,17 @@ func (g Gate) charge(ctx context.Context, p *store.Problem, quotas []Quota) (*Ho
 		if !at.IsZero() {
 			return &Hold{Why: "Held until there is room or an operator accepts it: " + quota.Why + ".", Until: at}, nil
 		}
+	}
+	return nil, nil
+}
+
+// charge counts one entry under every quota, or under none if any is full.
+func (g Gate) charge(ctx context.Context, p *store.Problem, quotas []Quota) (*Hold, error) {
+	if hold, err := g.full(ctx, quotas); hold != nil || err != nil {
+		return hold, err
+	}
+	var names []string
+	for _, quota := range quotas {
 		names = append(names, quota.Name)
 	}
 	if err := g.Q.AddTallies(ctx, names, g.Now, p.Workspace); err != nil {
