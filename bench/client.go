@@ -54,7 +54,7 @@ func take(n int, next func() request) []request {
 
 // client keeps its connections to one server open.
 type client struct {
-	conns []*bufio.ReadWriter
+	conns []*connection
 }
 
 // answers is what came back, in no particular order.
@@ -64,28 +64,49 @@ type answers struct {
 	locations []string
 }
 
-func (b *bench) dial(serverURL string) (*client, error) {
+func (b *bench) newClient(serverURL string) *client {
 	c := &client{}
 	for range connections {
-		conn, err := net.Dial("tcp", strings.TrimPrefix(serverURL, "http://"))
-		if err != nil {
-			return nil, fmt.Errorf("connect: %w", err)
-		}
-		b.later(conn.Close)
-		patient := patientConn{conn}
-		c.conns = append(c.conns, bufio.NewReadWriter(bufio.NewReader(patient), bufio.NewWriter(patient)))
+		conn := &connection{address: strings.TrimPrefix(serverURL, "http://")}
+		b.later(conn.close)
+		c.conns = append(c.conns, conn)
 	}
-	return c, nil
+	return c
 }
 
-// patientConn gives up on a server that does not answer.
-type patientConn struct{ net.Conn }
+// connection is opened when first used, and again after a pause in which the server may have closed it.
+type connection struct {
+	address string
+	conn    net.Conn
+	reader  *bufio.Reader
+	used    time.Time
+}
 
-func (c patientConn) Write(p []byte) (int, error) {
-	if err := c.SetDeadline(time.Now().Add(rig.Patience)); err != nil {
-		return 0, err
+func (c *connection) write(r request) (err error) {
+	const longestPause = time.Minute
+	now := time.Now()
+	if now.Sub(c.used) > longestPause {
+		if err := c.close(); err != nil {
+			return err
+		}
+		if c.conn, err = net.Dial("tcp", c.address); err != nil {
+			return err
+		}
+		c.reader = bufio.NewReader(c.conn)
 	}
-	return c.Conn.Write(p)
+	c.used = now
+	if err := c.conn.SetDeadline(now.Add(rig.Patience)); err != nil {
+		return err
+	}
+	_, err = c.conn.Write(r)
+	return err
+}
+
+func (c *connection) close() error {
+	if c.conn == nil {
+		return nil
+	}
+	return c.conn.Close()
 }
 
 // send sends each request once.
@@ -109,7 +130,7 @@ func (c *client) run(ctx context.Context, requests []request, more func(sent int
 		group.Go(func() error {
 			for n := int(sent.Add(1) - 1); more(n) && ctx.Err() == nil; n = int(sent.Add(1) - 1) {
 				began := time.Now()
-				location, err := exchange(conn, requests[n%len(requests)])
+				location, err := conn.exchange(requests[n%len(requests)])
 				if err != nil {
 					return err
 				}
@@ -124,14 +145,11 @@ func (c *client) run(ctx context.Context, requests []request, more func(sent int
 	return all, err
 }
 
-func exchange(conn *bufio.ReadWriter, r request) (location string, err error) {
-	if _, err = conn.Write(r); err == nil {
-		err = conn.Flush()
-	}
-	if err != nil {
+func (c *connection) exchange(r request) (location string, err error) {
+	if err := c.write(r); err != nil {
 		return "", fmt.Errorf("send a request: %w", err)
 	}
-	response, err := http.ReadResponse(conn.Reader, nil)
+	response, err := http.ReadResponse(c.reader, nil)
 	if err != nil {
 		return "", fmt.Errorf("read an answer: %w", err)
 	}

@@ -98,9 +98,7 @@ func (b *bench) startBare(ctx context.Context) (*contender, error) {
 	if err := b.start(&server.Process); err != nil {
 		return nil, err
 	}
-	c := &contender{pid: server.PID()}
-	c.client, err = b.dial(server.URL)
-	return c, err
+	return &contender{pid: server.PID(), client: b.newClient(server.URL)}, nil
 }
 
 // race loads each contender for d in all, in turns.

@@ -96,8 +96,8 @@ func (b *bench) newWorld(ctx context.Context, s setup) (*world, error) {
 			return nil, err
 		}
 	}
-	w.client, err = b.dial(w.URL)
-	return w, err
+	w.client = b.newClient(w.URL)
+	return w, nil
 }
 
 // newOutsideWorld is a world beside a new Temporal.
