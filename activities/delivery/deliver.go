@@ -9,7 +9,6 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/metrics"
-	"earshot/internal/notify"
 	"earshot/internal/publish"
 	"earshot/internal/store"
 )
@@ -141,13 +140,6 @@ func (r *review) searchIfRestored(ctx context.Context, row *store.Delivery, a *a
 		row.Intent.At, row.Intent.GiveUpAt = cause, r.now
 	}
 	return nil
-}
-
-func (r *review) releaseLane(ctx context.Context, row *store.Delivery) error {
-	if err := r.q.ReleaseLanes(ctx, row.SubjectID, string(row.Destination)); err != nil {
-		return fmt.Errorf("release lane: %w", err)
-	}
-	return r.q.Notify(ctx, []string{notify.Lanes})
 }
 
 func (a *attempt) call(ctx context.Context, out outlet) (err error) {

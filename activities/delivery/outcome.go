@@ -4,27 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"earshot/internal/domain"
 	"earshot/internal/notify"
-	"earshot/internal/publish"
 	"earshot/internal/store"
 )
 
 const (
-	githubWrites = "writes to github"
 	// twinWatch is how long after a given-up write its twin is looked for.
 	twinWatch = 30 * time.Minute
 	// A write is given up only after this many searches, since a list can come back empty by mistake.
 	missesToGiveUp = 2
-
-	// Neither service limits over more than an hour, so a longer demand is a mistake that must not stop alerts for good.
-	longestThrottle = time.Hour
-
-	firstRetry, slowestRetry             = time.Second, 2 * time.Minute
-	firstParkedRetry, slowestParkedRetry = 10 * time.Second, 10 * time.Minute
 )
 
 // finish stores what came of an attempt, rests the lane, and plans the next step.
@@ -159,130 +150,4 @@ func (r *review) watchTwins(row *store.Delivery, more bool) {
 		next = next.Add(age / 2)
 	}
 	row.TwinsAt = &next
-}
-
-func (r *review) fail(ctx context.Context, row *store.Delivery, a *attempt) error {
-	intended := a.action.adds()
-	var changed visibilityChanged
-	if errors.As(a.err, &changed) {
-		if intended {
-			row.Intent = nil
-		}
-		return r.q.SetRepositoryPublic(ctx, row.Target, changed.public)
-	}
-	failure := classify(a.err)
-	slog.Warn("delivery failed", "subject", row.SubjectID, "destination", row.Destination, "class", failure.Class, "cause", failure.Cause)
-	if failure.Class == domain.FailureGone && row.Ref != "" {
-		r.gone(row, a)
-		return nil
-	}
-	if intended && failure.Class == domain.FailureUncertain {
-		intent := *row.Intent
-		intent.GiveUpAt = r.now.Add(r.Publishing.Settle)
-		row.Intent = &intent
-	} else if intended {
-		row.Intent = nil
-	}
-	row.Failures++
-	row.State, row.Reason = domain.DeliveryPending, failure.Cause
-	wait := backoff(firstRetry, slowestRetry, row.Failures)
-	switch failure.Class {
-	case domain.FailureThrottled:
-		// The whole lane waits, and this delivery keeps its place in it.
-		wait = 0
-	case domain.FailureOperator, domain.FailureGone:
-		row.State, wait = domain.DeliveryParked, backoff(firstParkedRetry, slowestParkedRetry, row.Failures)
-	case domain.FailureRetry, domain.FailureUncertain:
-	}
-	next := r.now.Add(wait)
-	row.RetryAt = &next
-	return nil
-}
-
-// gone handles a message or issue that can no longer be written to.
-func (r *review) gone(row *store.Delivery, a *attempt) {
-	switch {
-	case a.action == dropTwin:
-		r.watchTwins(row, false)
-	case a.action == retire:
-		forget(row)
-		row.Admitted = 0
-	case row.Destination == domain.Slack:
-		forget(row)
-	case row.Intent != nil:
-		// The issue takes no more comments. Its body still shows the news.
-		fulfil(row)
-	case a.action == assign:
-		row.Assigned = true
-	default:
-		forget(row)
-		row.GoneAt = &r.now
-	}
-}
-
-// restLane applies the pace, the service's own demand to wait, and GitHub's hourly budget.
-func (r *review) restLane(ctx context.Context, a *attempt) error {
-	to := a.row.Destination
-	if a.err != nil {
-		if failure := classify(a.err); failure.Class == domain.FailureThrottled {
-			// A throttle is on the token, so every channel waits.
-			if err := r.q.RestLanes(ctx, min(failure.RetryAfter, longestThrottle), 0, string(to)); err != nil {
-				return fmt.Errorf("rest lanes: %w", err)
-			}
-		}
-	}
-	rest, spareRest := r.outlets[to].interval(r.Publishing, a.action), time.Duration(0)
-	if to == domain.GitHub {
-		// Edits of counts may use half of the budget, so that a new issue always finds room.
-		budget := r.Publishing.GitHubWritesPerHour
-		full, err := publish.Quota{Name: githubWrites, Most: budget, Window: time.Hour}.RoomAt(ctx, r.q, r.now)
-		if err != nil {
-			return err
-		}
-		half, err := publish.Quota{Name: githubWrites, Most: (budget + 1) / 2, Window: time.Hour}.RoomAt(ctx, r.q, r.now)
-		if err != nil {
-			return err
-		}
-		// Writes are tallied as they begin, and GitHub counts them as they arrive.
-		if !full.IsZero() {
-			rest = max(rest, full.Sub(r.now)+StepLimit(r.Publishing))
-		}
-		if !half.IsZero() {
-			spareRest = half.Sub(r.now)
-		}
-	}
-	if err := r.q.RestLanes(ctx, rest, spareRest, a.row.Lane); err != nil {
-		return fmt.Errorf("rest lane: %w", err)
-	}
-	return nil
-}
-
-func outcomeOf(err error) string {
-	if err == nil || errors.As(err, new(visibilityChanged)) {
-		return "ok"
-	}
-	return string(classify(err).Class)
-}
-
-func classify(err error) *domain.Failure {
-	var failure *domain.Failure
-	if errors.As(err, &failure) {
-		return failure
-	}
-	return &domain.Failure{Class: domain.FailureUncertain, Cause: err.Error()}
-}
-
-// harmless marks the failure of a read, which cannot have left a write behind.
-func harmless(err error) error {
-	failure := *classify(err)
-	if failure.Class == domain.FailureUncertain {
-		failure.Class = domain.FailureRetry
-	}
-	return &failure
-}
-
-// backoff doubles the wait with each failure, up to a limit.
-func backoff(first, slowest time.Duration, failures int32) time.Duration {
-	const mostDoublings = 16
-	return min(first<<min(failures-1, mostDoublings), slowest)
 }

@@ -1,14 +1,10 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"earshot/internal/domain"
 	"earshot/internal/publish"
@@ -94,110 +90,6 @@ func (s *problemSubject) want(ctx context.Context, row *store.Delivery) (want, e
 	return w, s.wantIssue(ctx, row, &w)
 }
 
-func (s *problemSubject) wantAlert(ctx context.Context, row *store.Delivery, w *want) error {
-	event, why := publish.Alert(&s.problem, s.news, row.Alerted, s.now)
-	if event == nil {
-		switch {
-		case row.Ref != "":
-		case row.StormID != "":
-			w.state, w.reason = domain.DeliveryDigested, digestedReason
-		default:
-			w.reason = why
-		}
-		return nil
-	}
-	if event.ID > row.Admitted && !w.preview && !w.retire {
-		if admitted, err := s.admitAlert(ctx, row, w, event); !admitted || err != nil {
-			return err
-		}
-	}
-	w.open, w.alert, w.reason = true, event, event.Detail
-	return nil
-}
-
-const digestedReason = "The channel was in a storm, so the alert went into its digest."
-
-func (s *problemSubject) admitAlert(ctx context.Context, row *store.Delivery, w *want, event *store.Event) (bool, error) {
-	if paused, err := s.holdIfPaused(ctx, w); paused || err != nil {
-		return false, err
-	}
-	hold, stormID, err := s.gate().AdmitAlert(ctx, &s.problem, event)
-	switch {
-	case err != nil:
-		return false, err
-	case hold != nil:
-		s.hold(w, hold)
-		return false, nil
-	case stormID != "":
-		row.StormID, row.Admitted, row.Alerted = stormID, event.ID, event.ID
-		w.state, w.reason = domain.DeliveryDigested, digestedReason
-		return false, nil
-	}
-	row.Admitted = event.ID
-	return true, nil
-}
-
-func (s *problemSubject) wantIssue(ctx context.Context, row *store.Delivery, w *want) (err error) {
-	p := &s.problem
-	w.assignees = p.Route.Assignees
-	if w.public, err = s.q.IsPublicRepository(ctx, currentTarget(row, w)); err != nil {
-		return fmt.Errorf("read the repository's visibility: %w", err)
-	}
-	guarded := w.public && !p.Route.Issue.PublicText
-	if guarded && !w.retire {
-		if *w.content.card, err = publish.ForPublic(ctx, s.q, p, *w.content.card); err != nil {
-			return err
-		}
-	}
-	if row.Ref != "" {
-		w.frozen = p.ExpiredReports > 0 && !row.Overwrite && !w.retire && (p.BestID == "" || p.AcceptedAt != nil && w.content.card.Withheld != "")
-		w.closing, err = s.closing(ctx, row, w)
-		return err
-	}
-	var wanted bool
-	if wanted, w.reason = publish.Issue(p); !wanted {
-		return nil
-	}
-	switch {
-	case row.GoneAt != nil && !s.revivedSince(*row.GoneAt):
-		w.reason = "No issue: a person deleted it. Accepting the problem opens another."
-	case guarded && p.AcceptedAt == nil:
-		w.state, w.reason = domain.DeliveryHeld, "Held until an operator accepts it: the repository is public."
-	case row.Admitted > 0 || w.preview:
-		w.open = true
-	default:
-		w.open, err = s.admitIssue(ctx, row, w)
-	}
-	return err
-}
-
-func (s *problemSubject) admitIssue(ctx context.Context, row *store.Delivery, w *want) (bool, error) {
-	if stormID := s.row(domain.Slack).StormID; stormID != "" && s.problem.AcceptedAt == nil {
-		storm, err := s.q.GetBulletin(ctx, stormID)
-		if err != nil && !store.IsNotFound(err) {
-			return false, fmt.Errorf("read storm: %w", err)
-		}
-		if err == nil && (storm.EndedAt == nil || !s.problem.LastSeen.After(*storm.EndedAt)) {
-			w.state = domain.DeliveryDigested
-			w.reason = "It is in a storm's incident issue. It gets its own if it is reported after the storm, or accepted."
-			return false, nil
-		}
-	}
-	if paused, err := s.holdIfPaused(ctx, w); paused || err != nil {
-		return false, err
-	}
-	hold, err := s.gate().AdmitIssue(ctx, &s.problem)
-	if err != nil {
-		return false, err
-	}
-	if hold != nil {
-		s.hold(w, hold)
-		return false, nil
-	}
-	row.Admitted = 1
-	return true, nil
-}
-
 // holdIfPaused keeps admission back until writes resume, when the caps and the storm rule can see the whole pile at once.
 func (s *problemSubject) holdIfPaused(ctx context.Context, w *want) (bool, error) {
 	paused, err := s.q.IsPaused(ctx, s.problem.Workspace)
@@ -223,28 +115,4 @@ func (s *problemSubject) hold(w *want, hold *publish.Hold) {
 	if aged := s.now.Add(s.now.Sub(s.problem.LastSeen) / 10); aged.After(w.again) {
 		w.again = aged
 	}
-}
-
-func (s *problemSubject) revivedSince(at time.Time) bool {
-	return s.problem.AcceptedAt != nil && s.problem.AcceptedAt.After(at) ||
-		slices.ContainsFunc(s.news, func(e store.Event) bool { return e.Kind == domain.EventRegressed && e.At.After(at) })
-}
-
-func (s *problemSubject) closing(ctx context.Context, row *store.Delivery, w *want) (*closing, error) {
-	p := &s.problem
-	if p.Status != domain.StatusResolved && !w.retire {
-		return nil, nil
-	}
-	c := &closing{resolution: cmp.Or(p.Resolution, domain.ResolutionIgnored)}
-	if p.MergedInto == "" {
-		return c, nil
-	}
-	survivor, err := s.q.IssueOfProblem(ctx, p.MergedInto)
-	if err != nil && !store.IsNotFound(err) {
-		return nil, fmt.Errorf("find the surviving issue: %w", err)
-	}
-	if strings.EqualFold(survivor.Target, row.Target) {
-		c.duplicateOf, _ = strconv.Atoi(survivor.Ref)
-	}
-	return c, nil
 }
