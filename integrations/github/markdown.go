@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -108,27 +109,8 @@ func stamp(t time.Time) string {
 	return t.UTC().Format("2006-01-02 15:04 UTC")
 }
 
-// join leaves out empty items.
-func join(separator string, items ...string) string {
-	var kept []string
-	for _, item := range items {
-		if item != "" {
-			kept = append(kept, item)
-		}
-	}
-	return strings.Join(kept, separator)
-}
-
-// labelled returns "" for an empty value.
-func labelled(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return label + value
-}
-
 // fact is a list item, or "" for an empty value.
-func fact(name, value string) string { return labelled("- **"+name+":** ", value) }
+func fact(name, value string) string { return prose.Labelled("- **"+name+":** ", value) }
 
 // some renders the first few items, and says so if there are more.
 func some(items []string, most int, render func(string) string) string {
@@ -139,5 +121,5 @@ func some(items []string, most int, render func(string) string) string {
 	if len(items) > most {
 		shown = append(shown, domain.Ellipsis)
 	}
-	return join(", ", shown...)
+	return prose.Join(", ", shown...)
 }

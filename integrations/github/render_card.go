@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -24,17 +25,17 @@ func RenderCard(card domain.Card) Draft {
 	if card.Withheld != "" {
 		card.Report, card.Attachments, card.Operation, card.Agents = domain.Submission{}, nil, "", nil
 	}
-	text := join(paragraphs,
+	text := prose.Join(paragraphs,
 		overview(card),
-		labelled("### Workaround\n\nFrom an operator: ", words(card.Workaround, maxSentence)),
-		labelled("### What the gateway recorded\n\n", gatewayFacts(card.Gateway, false)),
+		prose.Labelled("### Workaround\n\nFrom an operator: ", words(card.Workaround, maxSentence)),
+		prose.Labelled("### What the gateway recorded\n\n", gatewayFacts(card.Gateway, false)),
 		suspects(card.Suspect),
 	)
 	if card.Withheld != "" {
 		text += "\n\n### What agents reported\n\nNot shown here: " + words(card.Withheld, maxSentence)
 	} else {
-		text = join(paragraphs, text, "### What agents reported", untrusted, claims(card))
-		text = join(paragraphs, text, quotes(card, ownBytes-len(text)))
+		text = prose.Join(paragraphs, text, "### What agents reported", untrusted, claims(card))
+		text = prose.Join(paragraphs, text, quotes(card, ownBytes-len(text)))
 	}
 	heading := cardTitle(card)
 	return Draft{Title: heading, Body: seal(card.Marker, heading, text), Labels: labelNames(card.Route.Labels)}
@@ -59,10 +60,10 @@ func labelNames(names []string) []string {
 func overview(card domain.Card) string {
 	intro := "Reported by AI agents. " + link("Problem "+code(card.ProblemID)+" in Earshot", card.URL) + " has every report. " +
 		"Closing this issue resolves it. To ask the agents for more, comment `/earshot evidence` and what you need."
-	return intro + paragraphs + join("\n",
+	return intro + paragraphs + prose.Join("\n",
 		fact("Status", status(card)),
 		fact("Critical", criticality(card)),
-		fact("Seen", join(", ", count(card.Reports, "report"), count(card.Observations, "observation"), count(card.Sources, "source"))),
+		fact("Seen", prose.Join(", ", count(card.Reports, "report"), count(card.Observations, "observation"), count(card.Sources, "source"))),
 		fact("First seen", stamp(card.FirstSeen)),
 		fact("Last seen", stamp(card.LastSeen)),
 		fact("Team", words(card.Route.Team, maxInline)),
@@ -72,34 +73,31 @@ func overview(card domain.Card) string {
 }
 
 func status(card domain.Card) string {
-	return join(", ",
+	return prose.Join(", ",
 		words(string(card.Status), maxInline),
 		words(string(card.Resolution), maxInline),
-		labelled("in release ", code(card.FixedIn)),
-		labelled("moved to ", code(card.MovedTo)),
+		prose.Labelled("in release ", code(card.FixedIn)),
+		prose.Labelled("moved to ", code(card.MovedTo)),
 	)
 }
 
 func criticality(card domain.Card) string {
 	switch card.Criticality {
 	case domain.CriticalVerified:
-		return join(": ", "verified by the gateway", words(card.CriticalReason, maxInline))
+		return prose.Join(": ", "verified by the gateway", words(card.CriticalReason, maxInline))
 	case domain.CriticalClaimed:
-		return join(": ", "claimed by an agent", words(card.CriticalReason, maxInline))
+		return prose.Join(": ", "claimed by an agent", words(card.CriticalReason, maxInline))
 	default:
 		return ""
 	}
 }
 
+// count is empty for none.
 func count(n int64, noun string) string {
-	switch n {
-	case 0:
+	if n == 0 {
 		return ""
-	case 1:
-		return "1 " + noun
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
 	}
+	return prose.Count(n, noun)
 }
 
 var mentionable = regexp.MustCompile(`^@[\w-]{1,50}(/[\w.-]{1,100})?$`)
@@ -119,10 +117,10 @@ func gatewayFacts(g *domain.GatewayRecord, claimed bool) string {
 	}
 	result := code(string(g.Outcome))
 	if g.StatusCode != nil {
-		result = join(", ", fmt.Sprintf("HTTP %d", *g.StatusCode), result)
+		result = prose.Join(", ", fmt.Sprintf("HTTP %d", *g.StatusCode), result)
 	}
-	return join("\n",
-		fact("Call", join(", ", labelled("tool ", code(g.Tool)), code(g.Method+" "+g.Path), labelled("deployment ", code(g.Deployment)))),
+	return prose.Join("\n",
+		fact("Call", prose.Join(", ", prose.Labelled("tool ", code(g.Tool)), code(g.Method+" "+g.Path), prose.Labelled("deployment ", code(g.Deployment)))),
 		fact("Result", fmt.Sprintf("%s after %d ms", result, g.LatencyMS)),
 	)
 }
@@ -132,13 +130,13 @@ func suspects(s *domain.Suspect) string {
 	if s == nil {
 		return ""
 	}
-	text := "### Suspect release\n\n" + join(" ", "Release", code(s.Version), labelled("at ", code(shortSHA(s.Commit))),
-		"went out just before this appeared"+labelled(", on ", stamp(s.ReleasedAt))+".")
+	text := "### Suspect release\n\n" + prose.Join(" ", "Release", code(s.Version), prose.Labelled("at ", code(shortSHA(s.Commit))),
+		"went out just before this appeared"+prose.Labelled(", on ", stamp(s.ReleasedAt))+".")
 	var commits []string
 	for _, c := range s.Commits[:min(len(s.Commits), maxListed)] {
-		commits = append(commits, join(" ", "-", link(code(shortSHA(c.SHA)), c.URL), code(c.Subject), labelled("by ", code(c.Author))))
+		commits = append(commits, prose.Join(" ", "-", link(code(shortSHA(c.SHA)), c.URL), code(c.Subject), prose.Labelled("by ", code(c.Author))))
 	}
-	return text + labelled(" Its suspect commits touched this problem's code:\n\n", join("\n", commits...))
+	return text + prose.Labelled(" Its suspect commits touched this problem's code:\n\n", prose.Join("\n", commits...))
 }
 
 // shortSHA leaves a tag as it is.
@@ -153,20 +151,20 @@ func claims(card domain.Card) string {
 	r := card.Report
 	var tool, operation string
 	if r.Tool != nil {
-		tool = join(", ", code(r.Tool.Name), code(string(r.Tool.Category)))
+		tool = prose.Join(", ", code(r.Tool.Name), code(string(r.Tool.Category)))
 	}
 	if card.Operation != r.Surface {
 		operation = code(card.Operation)
 	}
-	return join("\n",
-		fact("Surface", join(" on ", code(r.Surface), code(r.Domain))),
+	return prose.Join("\n",
+		fact("Surface", prose.Join(" on ", code(r.Surface), code(r.Domain))),
 		fact("Operation", operation),
 		fact("Product", code(r.Product)),
 		fact("Tool", tool),
 		fact("Category", code(string(r.Category))),
 		fact("Severity", code(string(r.Severity))),
 		fact("Reproducibility", code(string(r.Reproducibility))),
-		fact("Agents", cmp.Or(some(card.Agents, maxListed, code), code(join("/", r.Agent.Vendor, r.Agent.Product)))),
+		fact("Agents", cmp.Or(some(card.Agents, maxListed, code), code(prose.Join("/", r.Agent.Vendor, r.Agent.Product)))),
 		fact("Score of the best report", fmt.Sprintf("%.2f", card.Score)),
 		gatewayFacts(card.Gateway, true),
 	)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -17,7 +18,7 @@ const (
 
 // RenderBulletin returns the incident issue of a storm.
 func RenderBulletin(b domain.Bulletin) Draft {
-	text := join(paragraphs, link("From Earshot", b.URL)+labelled(": ", words(b.Text, maxSentence)), untrusted)
+	text := prose.Join(paragraphs, link("From Earshot", b.URL)+prose.Labelled(": ", words(b.Text, maxSentence)), untrusted)
 	sections := b.Sections[:min(len(b.Sections), maxSections)]
 	for i, section := range sections {
 		text += paragraphs + bulletinSection(section, (ownBytes-len(text))/(len(sections)-i)-sectionFrame)
@@ -29,8 +30,8 @@ func RenderBulletin(b domain.Bulletin) Draft {
 func bulletinSection(section domain.BulletinSection, room int) string {
 	var lines []string
 	for _, l := range section.Lines {
-		facts := join(", ", labelled("critical, ", l.Criticality.Basis()), count(l.Reports, "report"))
-		line := join(" ", "-", link(words(l.ProblemID, maxInline), l.URL), code(l.Title)) + labelled(" · ", facts)
+		facts := prose.Join(", ", prose.Labelled("critical, ", l.Criticality.Basis()), count(l.Reports, "report"))
+		line := prose.Join(" ", "-", link(words(l.ProblemID, maxInline), l.URL), code(l.Title)) + prose.Labelled(" · ", facts)
 		if room -= len(line) + 1; room < 0 {
 			break
 		}
@@ -47,7 +48,7 @@ func bulletinSection(section domain.BulletinSection, room int) string {
 func RenderNotice(n domain.Notice) Comment {
 	var lines []string
 	for _, item := range n.Items[max(len(n.Items)-maxNoticeItems, 0):] {
-		lines = append(lines, "**"+eventName(item.Kind)+"**"+labelled(" by ", words(item.Actor, maxInline))+labelled(": ", words(item.Text, maxSentence)))
+		lines = append(lines, "**"+eventName(item.Kind)+"**"+prose.Labelled(" by ", words(item.Actor, maxInline))+prose.Labelled(": ", words(item.Text, maxSentence)))
 	}
 	return Comment{Body: opening(n.Marker) + paragraphs + strings.Join(lines, paragraphs)}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -36,7 +37,7 @@ func quotes(card domain.Card, room int) string {
 			blocks = append(blocks, cutNote)
 		}
 	}
-	return join(paragraphs, blocks...)
+	return prose.Join(paragraphs, blocks...)
 }
 
 func filedQuotes(r domain.Submission) []*quote {
@@ -63,7 +64,7 @@ func laterQuotes(card domain.Card) []*quote {
 	slices.SortStableFunc(attached, func(a, b domain.Evidence) int { return a.AttachedAt.Compare(b.AttachedAt) })
 	var all []*quote
 	for _, e := range attached[max(len(attached)-maxAttachments, 0):] {
-		all = addQuote(all, join(" ", "Attached", stamp(e.AttachedAt))+": "+evidenceName(e.Type), e.Content)
+		all = addQuote(all, prose.Join(" ", "Attached", stamp(e.AttachedAt))+": "+evidenceName(e.Type), e.Content)
 	}
 	return all
 }

@@ -12,6 +12,7 @@ import (
 
 	slackapi "github.com/slack-go/slack"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -93,7 +94,7 @@ func readFailure(doing string, err error) error {
 }
 
 func (d diagnosis) failure(doing string) error {
-	return &domain.Failure{Class: d.class, RetryAfter: d.retryAfter, Cause: join(": ", "could not "+doing, join("; ", d.what, d.fix))}
+	return &domain.Failure{Class: d.class, RetryAfter: d.retryAfter, Cause: prose.Join(": ", "could not "+doing, prose.Join("; ", d.what, d.fix))}
 }
 
 func diagnose(err error) diagnosis {
@@ -135,7 +136,7 @@ func diagnoseStatus(code int) diagnosis {
 func diagnoseRefusal(refused slackapi.SlackErrorResponse) diagnosis {
 	code := cmp.Or(errorCode.FindString(refused.Err), "an unknown error")
 	d := diagnosis{class: cmp.Or(classes[code], domain.FailureOperator), what: "Slack answered " + code, fix: fixes[code]}
-	d.what += labelled(", wanting ", scopeList.FindString(refused.Needed))
+	d.what += prose.Labelled(", wanting ", scopeList.FindString(refused.Needed))
 	switch {
 	case strings.HasPrefix(code, "restricted_action"):
 		d.fix = "ask a Slack admin to let the app post in the channel"

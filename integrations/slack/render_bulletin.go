@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -32,7 +33,7 @@ func RenderBulletin(bulletin domain.Bulletin) Message {
 		m.addList(heading, total, list.Lines, maxListed/len(sections))
 	}
 	m.add(ways, footnote)
-	m.Text = join("\n", append(text, ways)...)
+	m.Text = prose.Join("\n", append(text, ways)...)
 	return m
 }
 
@@ -47,7 +48,7 @@ func (m *Message) addList(heading string, total int64, problems []domain.Bulleti
 	}
 	for len(lines) > 0 {
 		n := fitting(lines, maxSection)
-		m.add(join("\n", lines[:n]...), paragraph)
+		m.add(prose.Join("\n", lines[:n]...), paragraph)
 		lines = lines[n:]
 	}
 }
@@ -55,6 +56,6 @@ func (m *Message) addList(heading string, total int64, problems []domain.Bulleti
 // bulletinLine never makes the title the link: an agent would choose the words that people click.
 func bulletinLine(line domain.BulletinLine) string {
 	id := inert(line.ProblemID, maxName)
-	return symbol(line.Criticality) + " " + join(" · ",
-		inert(line.Title, maxName), line.Criticality.Basis(), count(line.Reports, "report"), cmp.Or(link(line.URL, "open"), id))
+	return symbol(line.Criticality) + " " + prose.Join(" · ",
+		inert(line.Title, maxName), line.Criticality.Basis(), prose.Count(line.Reports, "report"), cmp.Or(link(line.URL, "open"), id))
 }

@@ -7,6 +7,7 @@ import (
 
 	slackapi "github.com/slack-go/slack"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -20,14 +21,14 @@ func RenderCard(card domain.Card) Message {
 	title := cmp.Or(oneLine(card.Report.Title), oneLine(card.Report.Summary))
 	m := Message{Marker: card.Marker, Text: cardText(card, title)}
 	m.append(header(title, "A problem was reported"))
-	m.add(join("\n", join(" ", standing(card), cardMention(card)), whyNow(card)), paragraph)
+	m.add(prose.Join("\n", prose.Join(" ", standing(card), cardMention(card)), whyNow(card)), paragraph)
 	if card.Status != domain.StatusResolved {
 		m.addAccount(card)
 	}
 	m.append(slackapi.NewSectionBlock(nil, facts(card), nil))
 	m.add(suspect(card.Suspect), paragraph)
-	m.add(labelled("*Workaround:* ", inert(card.Workaround, maxNote)), paragraph)
-	m.add(join(" · ", inert(card.LastAction, maxLine), links(card.IssueURL, card.URL), inert(card.ProblemID, maxName)), footnote)
+	m.add(prose.Labelled("*Workaround:* ", inert(card.Workaround, maxNote)), paragraph)
+	m.add(prose.Join(" · ", inert(card.LastAction, maxLine), links(card.IssueURL, card.URL), inert(card.ProblemID, maxName)), footnote)
 	if row := buttons(card); len(row) > 0 {
 		m.append(slackapi.NewActionBlock("problem", row...))
 	}
@@ -36,24 +37,24 @@ func RenderCard(card domain.Card) Message {
 
 // cardText must do as the whole alert when Slack refuses the blocks.
 func cardText(card domain.Card, title string) string {
-	return join("\n",
-		join(" ", cardMention(card), join(": ", verdict(card), inert(title, maxLine))),
+	return prose.Join("\n",
+		prose.Join(" ", cardMention(card), prose.Join(": ", verdict(card), inert(title, maxLine))),
 		whyNow(card),
-		join(" · ", where(card), counts(card), inert(card.LastAction, maxLine)),
+		prose.Join(" · ", where(card), counts(card), inert(card.LastAction, maxLine)),
 		links(card.IssueURL, card.URL))
 }
 
 // addAccount adds what the agent said, marked as the agent's.
 func (m *Message) addAccount(card domain.Card) {
-	m.add(labelled("The report's text is withheld: ", inert(card.Withheld, maxLine)), footnote)
+	m.add(prose.Labelled("The report's text is withheld: ", inert(card.Withheld, maxLine)), footnote)
 	if onlyRecorded(card) {
 		return
 	}
 	account := literal(card.Report.Summary, maxNote)
 	if tool := card.Report.Tool; tool != nil {
-		account = join("\n", labelled("Expected: ", literal(tool.Expected, maxNote/2)), labelled("Got: ", literal(tool.Actual, maxNote/2)))
+		account = prose.Join("\n", prose.Labelled("Expected: ", literal(tool.Expected, maxNote/2)), prose.Labelled("Got: ", literal(tool.Actual, maxNote/2)))
 	}
-	m.add(labelled("The agent says:\n", account), func(text string) slackapi.Block { return section(plain(text)) })
+	m.add(prose.Labelled("The agent says:\n", account), func(text string) slackapi.Block { return section(plain(text)) })
 }
 
 func verdict(card domain.Card) string {
@@ -107,15 +108,15 @@ func standing(card domain.Card) string {
 	bold := "*" + verdict(card) + "*"
 	switch {
 	case card.Resolution == domain.ResolutionMerged:
-		return ":arrow_right: " + bold + labelled(" into ", inert(card.MovedTo, maxName))
+		return ":arrow_right: " + bold + prose.Labelled(" into ", inert(card.MovedTo, maxName))
 	case card.MovedTo != "":
-		return ":arrow_right: " + bold + labelled(" to ", inert(card.MovedTo, maxName))
+		return ":arrow_right: " + bold + prose.Labelled(" to ", inert(card.MovedTo, maxName))
 	case card.Resolution == domain.ResolutionIgnored, card.Resolution == domain.ResolutionRejected:
 		return ":no_bell: " + bold
 	case card.Status == domain.StatusResolved:
-		return ":white_check_mark: " + bold + labelled(" in ", inert(card.FixedIn, maxName))
+		return ":white_check_mark: " + bold + prose.Labelled(" in ", inert(card.FixedIn, maxName))
 	}
-	return symbol(card.Criticality) + " " + join(" · ", bold, inert(card.CriticalReason, maxLine))
+	return symbol(card.Criticality) + " " + prose.Join(" · ", bold, inert(card.CriticalReason, maxLine))
 }
 
 // whyNow is empty when the standing already says it.
@@ -141,11 +142,11 @@ func facts(card domain.Card) []*slackapi.TextBlockObject {
 	var fields []*slackapi.TextBlockObject
 	for _, fact := range [][2]string{
 		{"Where", where(card)},
-		{"Seen", join("\n", counts(card), seen(card))},
-		{"Owner", cmp.Or(inert(join(", ", append([]string{card.Route.Team}, card.Route.Owners...)...), maxLine), inert(card.Workspace, maxName))},
+		{"Seen", prose.Join("\n", counts(card), seen(card))},
+		{"Owner", cmp.Or(inert(prose.Join(", ", append([]string{card.Route.Team}, card.Route.Owners...)...), maxLine), inert(card.Workspace, maxName))},
 		{"Status", progress(card)},
 		{"Gateway record", gateway(card.Gateway)},
-		{"Agents", inert(join(", ", card.Agents...), maxLine)},
+		{"Agents", inert(prose.Join(", ", card.Agents...), maxLine)},
 	} {
 		if fact[1] != "" {
 			fields = append(fields, markup("*"+fact[0]+"*\n"+fact[1]))
@@ -155,15 +156,15 @@ func facts(card domain.Card) []*slackapi.TextBlockObject {
 }
 
 func where(card domain.Card) string {
-	return join(" on ", inert(cmp.Or(card.Operation, card.Report.Surface), maxLine), inert(card.Report.Domain, maxName))
+	return prose.Join(" on ", inert(cmp.Or(card.Operation, card.Report.Surface), maxLine), inert(card.Report.Domain, maxName))
 }
 
 func counts(card domain.Card) string {
-	text := count(card.Reports, "report")
+	text := prose.Count(card.Reports, "report")
 	if card.Observations > 0 {
-		text += " and " + count(card.Observations, "observation")
+		text += " and " + prose.Count(card.Observations, "observation")
 	}
-	return text + " from " + count(card.Sources, "source")
+	return text + " from " + prose.Count(card.Sources, "source")
 }
 
 func seen(card domain.Card) string {
@@ -181,7 +182,7 @@ func progress(card domain.Card) string {
 	case card.Status == domain.StatusResolved:
 		return ""
 	case card.Snooze != nil:
-		return "Snoozed" + labelled(" until ", snoozeEnd(*card.Snooze))
+		return "Snoozed" + prose.Labelled(" until ", snoozeEnd(*card.Snooze))
 	case card.Status == domain.StatusReviewed:
 		return "Reviewed"
 	}
@@ -194,12 +195,12 @@ func snoozeEnd(snooze domain.Snooze) string {
 		ends = append(ends, moment(snooze.Until))
 	}
 	if snooze.UntilCount > 0 {
-		ends = append(ends, "it is seen "+count(snooze.UntilCount, "time"))
+		ends = append(ends, "it is seen "+prose.Count(snooze.UntilCount, "time"))
 	}
 	if snooze.UntilSpike {
 		ends = append(ends, "it spikes")
 	}
-	return join(" or ", ends...)
+	return prose.Join(" or ", ends...)
 }
 
 func gateway(record *domain.GatewayRecord) string {
@@ -227,17 +228,17 @@ func suspect(s *domain.Suspect) string {
 	}
 	for _, commit := range s.Commits[:min(len(s.Commits), maxCommits)] {
 		sha := inert(fmt.Sprintf("%.7s", commit.SHA), maxName)
-		lines = append(lines, join(" ", "• Suspect commit", cmp.Or(link(commit.URL, sha), sha),
-			join(" · ", inert(commit.Subject, maxName), inert(commit.Author, maxName))))
+		lines = append(lines, prose.Join(" ", "• Suspect commit", cmp.Or(link(commit.URL, sha), sha),
+			prose.Join(" · ", inert(commit.Subject, maxName), inert(commit.Author, maxName))))
 	}
 	if rest := len(s.Commits) - maxCommits; rest > 0 {
 		lines = append(lines, fmt.Sprintf("• and %d more", rest))
 	}
-	return join("\n", lines...)
+	return prose.Join("\n", lines...)
 }
 
 func links(issueURL, pageURL string) string {
-	return join(" · ", link(issueURL, "GitHub issue"), link(pageURL, "Open in Earshot"))
+	return prose.Join(" · ", link(issueURL, "GitHub issue"), link(pageURL, "Open in Earshot"))
 }
 
 // buttons carry no problem id: a click acts on whatever problem its message was sent for.

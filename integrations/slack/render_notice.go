@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"earshot/integrations/internal/prose"
 	"earshot/internal/domain"
 )
 
@@ -30,18 +31,18 @@ func RenderNotice(notice domain.Notice) Message {
 	latestFirst := slices.Clone(lines)
 	slices.Reverse(latestFirst)
 	first := len(lines) - fitting(latestFirst, maxSection-maxName)
-	text := join("\n", lines[first:]...)
+	text := prose.Join("\n", lines[first:]...)
 	if first > 0 {
-		text = count(int64(first), "earlier event") + " not shown\n" + text
+		text = prose.Count(int64(first), "earlier event") + " not shown\n" + text
 	}
-	text = join(" ", mention(notice.Mention), cmp.Or(text, "This problem changed"))
+	text = prose.Join(" ", mention(notice.Mention), cmp.Or(text, "This problem changed"))
 	m := Message{Marker: notice.Marker, Broadcast: notice.Loud, Text: text}
 	m.add(text, paragraph)
 	return m
 }
 
 func noticeLine(item domain.NoticeItem) string {
-	line := phrase(item.Kind) + labelled(" by ", inert(item.Actor, maxName)) + labelled(": ", inert(item.Text, maxNote))
+	line := phrase(item.Kind) + prose.Labelled(" by ", inert(item.Actor, maxName)) + prose.Labelled(": ", inert(item.Text, maxNote))
 	if item.Kind.Alerts() {
 		return ":rotating_light: " + line
 	}
