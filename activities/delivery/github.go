@@ -75,7 +75,7 @@ func (o githubOutlet) edit(ctx context.Context, row *store.Delivery, s *step) (p
 			change.State.Reason, change.State.DuplicateOf = closeReason(s.closing.resolution), s.closing.duplicateOf
 		}
 	}
-	issue, err := o.client.Update(ctx, row.Target, number(row.Ref), change)
+	issue, err := o.client.Update(ctx, row.Target, domain.IssueNumber(row.Ref), change)
 	at := placeOf(issue)
 	if at.closed = s.closing != nil; change.State != nil {
 		at.changedAt = &issue.UpdatedAt
@@ -95,29 +95,24 @@ func closeReason(resolution domain.Resolution) string {
 }
 
 func (o githubOutlet) assign(ctx context.Context, row *store.Delivery, logins []string) error {
-	return o.client.Assign(ctx, row.Target, number(row.Ref), logins)
+	return o.client.Assign(ctx, row.Target, domain.IssueNumber(row.Ref), logins)
 }
 
 func (o githubOutlet) notify(ctx context.Context, row *store.Delivery, n domain.Notice) error {
-	return o.client.Comment(ctx, row.Target, number(row.Ref), github.RenderNotice(n))
+	return o.client.Comment(ctx, row.Target, domain.IssueNumber(row.Ref), github.RenderNotice(n))
 }
 
 func (o githubOutlet) notified(ctx context.Context, row *store.Delivery, marker string, since time.Time) (bool, error) {
-	return o.client.HasComment(ctx, row.Target, number(row.Ref), marker, since)
+	return o.client.HasComment(ctx, row.Target, domain.IssueNumber(row.Ref), marker, since)
 }
 
 func (o githubOutlet) drop(ctx context.Context, row *store.Delivery, twin place) error {
-	_, err := o.client.Update(ctx, twin.target, number(twin.ref), github.Edit{
-		State: &github.State{Closed: true, Reason: github.ReasonDuplicate, DuplicateOf: number(row.Ref)},
+	_, err := o.client.Update(ctx, twin.target, domain.IssueNumber(twin.ref), github.Edit{
+		State: &github.State{Closed: true, Reason: github.ReasonDuplicate, DuplicateOf: domain.IssueNumber(row.Ref)},
 	})
 	return err
 }
 
 func placeOf(issue github.Issue) place {
 	return place{target: issue.Repo, ref: strconv.Itoa(issue.Number), url: issue.URL, closed: issue.Closed}
-}
-
-func number(ref string) int {
-	n, _ := strconv.Atoi(ref)
-	return n
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -39,7 +38,7 @@ func (s *problemSubject) wantIssue(ctx context.Context, row *store.Delivery, w *
 	case row.GoneAt != nil && !s.revivedSince(*row.GoneAt):
 		w.reason = "No issue: a person deleted it. Accepting the problem opens another."
 	case guarded && p.AcceptedAt == nil:
-		w.state, w.reason = domain.DeliveryHeld, "Held until an operator accepts it: the repository is public."
+		w.state, w.reason = domain.DeliveryHeld, publish.HeldAsPublic
 	case row.Admitted > 0 || w.preview:
 		w.open = true
 	default:
@@ -94,7 +93,7 @@ func (s *problemSubject) closing(ctx context.Context, row *store.Delivery, w *wa
 		return nil, fmt.Errorf("find the surviving issue: %w", err)
 	}
 	if strings.EqualFold(survivor.Target, row.Target) {
-		c.duplicateOf, _ = strconv.Atoi(survivor.Ref)
+		c.duplicateOf = domain.IssueNumber(survivor.Ref)
 	}
 	return c, nil
 }

@@ -74,9 +74,9 @@ func (s *Syncer) pollRepository(ctx context.Context, repo string, since time.Tim
 }
 
 func (s *Syncer) look(ctx context.Context, known store.Delivery) error {
-	seen, err := s.client.Look(ctx, known.Target, number(known))
+	seen, err := s.client.Look(ctx, known.Target, domain.IssueNumber(known.Ref))
 	if github.IsGone(err) {
-		return s.tell(ctx, domain.GitHubEvent{Change: domain.IssueDeleted, Repo: known.Target, Number: number(known)})
+		return s.tell(ctx, domain.GitHubEvent{Change: domain.IssueDeleted, Repo: known.Target, Number: domain.IssueNumber(known.Ref)})
 	}
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (s *Syncer) look(ctx context.Context, known store.Delivery) error {
 
 // compare stores an event for each way in which an issue differs from what Earshot knows of it.
 func (s *Syncer) compare(ctx context.Context, known store.Delivery, seen github.Sighting) error {
-	if !strings.EqualFold(seen.Repo, known.Target) || seen.Number != number(known) {
+	if !strings.EqualFold(seen.Repo, known.Target) || seen.Number != domain.IssueNumber(known.Ref) {
 		if err := s.tell(ctx, moved(known, seen)); err != nil {
 			return err
 		}
@@ -128,12 +128,7 @@ func (s *Syncer) tell(ctx context.Context, event domain.GitHubEvent) error {
 
 func moved(known store.Delivery, seen github.Sighting) domain.GitHubEvent {
 	return domain.GitHubEvent{
-		Change: domain.IssueMoved, Repo: known.Target, Number: number(known),
+		Change: domain.IssueMoved, Repo: known.Target, Number: domain.IssueNumber(known.Ref),
 		To: domain.IssuePlace{Repo: seen.Repo, Number: seen.Number, URL: seen.URL},
 	}
-}
-
-func number(known store.Delivery) int {
-	n, _ := strconv.Atoi(known.Ref) // Earshot wrote it from a number.
-	return n
 }

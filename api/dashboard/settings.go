@@ -43,11 +43,7 @@ func (p *phrases) add(set bool, format string, args ...any) {
 }
 
 func addValues[T ~string](p *phrases, name string, values []T) {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = string(value)
-	}
-	p.add(len(values) > 0, "%s: %s", name, strings.Join(texts, ", "))
+	p.add(len(values) > 0, "%s: %s", name, strings.Join(domain.Names(values), ", "))
 }
 
 func conditions(m config.Match) (p phrases) {

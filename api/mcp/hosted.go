@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -105,7 +106,7 @@ func domainOf(workspace *config.Workspace, host string) string {
 	chosen := ""
 	if workspace != nil {
 		for _, name := range workspace.Domains {
-			if name == host || strings.HasPrefix(name, "*.") && strings.HasSuffix(host, name[1:]) {
+			if name != "*" && config.Covers(name, host) {
 				return host
 			}
 			if chosen == "" && !strings.Contains(name, "*") {
@@ -113,8 +114,5 @@ func domainOf(workspace *config.Workspace, host string) string {
 			}
 		}
 	}
-	if chosen == "" {
-		return host
-	}
-	return chosen
+	return cmp.Or(chosen, host)
 }

@@ -13,6 +13,7 @@ import (
 	"earshot/api/ops"
 	"earshot/api/slackhook"
 	"earshot/internal/command"
+	"earshot/internal/config"
 	"earshot/internal/datadir"
 	"earshot/internal/doctor"
 	"earshot/internal/intake"
@@ -24,7 +25,7 @@ import (
 
 func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listener) (err error) {
 	env := s.cfg.Get().Env
-	if err := datadir.SetURL(env.DataDir, localURL(listener.Addr().String())); err != nil {
+	if err := datadir.SetURL(env.DataDir, config.URLOf(listener.Addr().String())); err != nil {
 		slog.Warn("the command line on this machine will need --url", "error", err)
 	}
 

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"time"
@@ -18,12 +18,9 @@ func readyCommand() *cobra.Command {
 		Short: "Exit with 0 if the server on EARSHOT_LISTEN is ready, for a container's health check",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			listen := os.Getenv("EARSHOT_LISTEN")
-			if listen == "" {
-				listen = config.Default().Env.Listen
-			}
+			listen := cmp.Or(os.Getenv("EARSHOT_LISTEN"), config.Default().Env.Listen)
 			client := http.Client{Timeout: 5 * time.Second}
-			response, err := client.Get(localURL(listen) + "/readyz")
+			response, err := client.Get(config.URLOf(listen) + "/readyz")
 			if err != nil {
 				return err
 			}
@@ -34,13 +31,4 @@ func readyCommand() *cobra.Command {
 			return nil
 		},
 	}
-}
-
-// localURL is how this machine reaches a listen address.
-func localURL(listen string) string {
-	host, port, _ := net.SplitHostPort(listen)
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return "http://" + net.JoinHostPort(host, port)
 }

@@ -108,7 +108,7 @@ func (s *server) listen() (net.Listener, error) {
 		return nil, fmt.Errorf("%w: set EARSHOT_LISTEN to another address", err)
 	}
 	if strings.HasSuffix(cfg.Env.PublicURL, ":0") {
-		cfg.Env.PublicURL = localURL(listener.Addr().String())
+		cfg.Env.PublicURL = config.URLOf(listener.Addr().String())
 	}
 	s.cfg = config.NewLive(cfg)
 	s.background(func(ctx context.Context) { s.cfg.Watch(ctx, s.load) })

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"earshot/api/mcp/wrap"
 	"earshot/internal/config"
+	"earshot/internal/domain"
 )
 
 func wrapCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func wrapCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.URL = strings.TrimRight(strings.TrimSpace(cmp.Or(options.URL, os.Getenv("EARSHOT_URL"), config.Default().Env.PublicURL)), "/")
-			if parsed, err := url.Parse(options.URL); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+			if _, ok := domain.WebURL(options.URL); !ok {
 				return errors.New("--url or EARSHOT_URL must start with http:// or https://")
 			}
 			options.Token = strings.TrimSpace(cmp.Or(options.Token, os.Getenv("EARSHOT_AGENT_TOKEN")))

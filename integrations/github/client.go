@@ -60,8 +60,8 @@ type Client struct {
 
 // New checks the options. It makes no call.
 func New(o Options) (*Client, error) {
-	base, err := url.Parse(strings.TrimRight(cmp.Or(o.APIURL, defaultAPIURL), "/") + "/")
-	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+	base, ok := domain.WebURL(strings.TrimRight(cmp.Or(o.APIURL, defaultAPIURL), "/") + "/")
+	if !ok {
 		return nil, errors.New("EARSHOT_GITHUB_API_URL must be an http or https URL")
 	}
 	c := &Client{base: base, timeout: cmp.Or(o.Timeout, defaultTimeout), token: strings.TrimSpace(o.Token), brake: brake{shared: o.Throttle}}

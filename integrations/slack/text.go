@@ -2,7 +2,6 @@ package slack
 
 import (
 	"fmt"
-	"net/url"
 	"regexp"
 	"strings"
 	"time"
@@ -68,8 +67,8 @@ func size(text string) int { return len(utf16.Encode([]rune(text))) }
 
 // link returns a link with one of Earshot's own labels, or "" if the address is no web address.
 func link(address, label string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+	parsed, ok := domain.WebURL(address)
+	if !ok {
 		return ""
 	}
 	address = entities.Replace(strings.NewReplacer("|", "%7C", " ", "%20").Replace(strings.ToValidUTF8(parsed.String(), "")))

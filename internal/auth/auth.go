@@ -77,7 +77,7 @@ func digest(secret string) []byte {
 // The admin token is checked without the database, so that it can ask what is wrong with it.
 func (s *Service) Operator(ctx context.Context, bearer string) (Principal, error) {
 	bearer = strings.TrimSpace(bearer)
-	if bearer != "" && subtle.ConstantTimeCompare(digest(bearer), digest(s.adminToken)) == 1 {
+	if s.isAdmin(bearer) {
 		return Grant(AdminName, domain.AllWorkspaces, domain.RoleAdmin), nil
 	}
 	token, err := s.find(ctx, operatorPrefix, bearer)
@@ -107,8 +107,11 @@ func (s *Service) Agent(ctx context.Context, bearer string) (Agent, error) {
 
 // IsOwn reports whether a credential is meant for Earshot, valid or not, and so must never be passed on.
 func (s *Service) IsOwn(credential string) bool {
-	return strings.HasPrefix(credential, agentPrefix) || strings.HasPrefix(credential, operatorPrefix) ||
-		credential != "" && subtle.ConstantTimeCompare(digest(credential), digest(s.adminToken)) == 1
+	return strings.HasPrefix(credential, agentPrefix) || strings.HasPrefix(credential, operatorPrefix) || s.isAdmin(credential)
+}
+
+func (s *Service) isAdmin(token string) bool {
+	return token != "" && subtle.ConstantTimeCompare(digest(token), digest(s.adminToken)) == 1
 }
 
 // agentCache holds only real tokens, so guessing cannot fill it.

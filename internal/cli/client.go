@@ -16,6 +16,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/datadir"
+	"earshot/internal/domain"
 	"earshot/internal/query"
 )
 
@@ -45,7 +46,7 @@ func (a *app) locate() (server, error) {
 		}
 		s.url = local.url
 	}
-	if parsed, err := url.Parse(s.url); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if _, ok := domain.WebURL(s.url); !ok {
 		return s, fail(exitUsage, "the server's URL must start with http:// or https://")
 	}
 	if s.token = strings.TrimSpace(s.token); s.token == "" && s.url == local.url {

@@ -16,23 +16,15 @@ import (
 
 // choices are what the shell offers for the flags of these names.
 var choices = map[string][]string{
-	"status": names(domain.Statuses), "category": names(domain.Categories), "severity": names(domain.Severities),
-	"types": names(domain.EvidenceTypes), "destination": names(domain.Destinations), "blame": names(domain.Blames),
-	"role": append(names(domain.Roles), auth.RoleAgent), "resolution": {"fixed", "ignored"},
+	"status": domain.Names(domain.Statuses), "category": domain.Names(domain.Categories), "severity": domain.Names(domain.Severities),
+	"types": domain.Names(domain.EvidenceTypes), "destination": domain.Names(domain.Destinations), "blame": domain.Names(domain.Blames),
+	"role": append(domain.Names(domain.Roles), auth.RoleAgent), "resolution": {"fixed", "ignored"},
 	"sort": {"rank", "newest"}, "format": {"jsonl", "csv"},
 }
 
 // times are the arguments that are read here, in this machine's time zone, rather than by the server in UTC.
 var times = map[string]func(string, time.Time) (time.Time, error){
 	"from": when.Start, "to": when.End, "released_at": when.Start, "until": when.Future,
-}
-
-func names[T ~string](values []T) []string {
-	list := make([]string, len(values))
-	for i, value := range values {
-		list[i] = string(value)
-	}
-	return list
 }
 
 func flagName(arg string) string { return strings.ReplaceAll(arg, "_", "-") }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"earshot/internal/domain"
 )
 
 // check brings every value to its clean form, fills in what follows from other values, and records the faults.
@@ -98,15 +100,13 @@ func positive[T ~int | ~int64](l *loader, key string, value T) {
 
 // checkEnum gives a value the spelling of the allowed one that it equals, whatever its case.
 func checkEnum[T ~string](l *loader, key string, value *T, allowed []T) {
-	names := make([]string, len(allowed))
-	for i, candidate := range allowed {
+	for _, candidate := range allowed {
 		if strings.EqualFold(string(*value), string(candidate)) {
 			*value = candidate
 			return
 		}
-		names[i] = string(candidate)
 	}
-	l.fault(key, "must be one of %s", strings.Join(names, ", "))
+	l.fault(key, "must be one of %s", strings.Join(domain.Names(allowed), ", "))
 }
 
 func checkEnums[T ~string](l *loader, key string, values, allowed []T) {

@@ -8,13 +8,14 @@ import (
 	"io/fs"
 	"net"
 	"net/netip"
-	"net/url"
 	"os"
 	"os/user"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
+
+	"earshot/internal/domain"
 )
 
 // get reads a variable, and notes that it is one of Earshot's.
@@ -125,7 +126,7 @@ func (l *loader) baseURL(name string) string {
 }
 
 func (l *loader) checkURL(key, text string) {
-	if u, err := url.Parse(text); err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if u, ok := domain.WebURL(text); !ok || u.Hostname() == "" {
 		l.fault(key, "must be a URL that starts with http:// or https://")
 	}
 }

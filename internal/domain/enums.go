@@ -102,3 +102,12 @@ var (
 	Blames         = []Blame{BlameAPI, BlameRuntime, BlameUnknown}
 	ToolCategories = []ToolCategory{ToolErrorResponse, ToolTimeout, ToolWrongShape, ToolAuthFailed, ToolOther}
 )
+
+// Names returns the values of an enum as plain text.
+func Names[T ~string](values []T) []string {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = string(value)
+	}
+	return names
+}

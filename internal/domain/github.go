@@ -1,6 +1,9 @@
 package domain
 
-import "time"
+import (
+	"strconv"
+	"time"
+)
 
 // GitHubChange names something that happened on GitHub.
 type GitHubChange string
@@ -49,4 +52,10 @@ type GitHubRelease struct {
 	Version     string `json:"version"`
 	Commit      string `json:"commit,omitempty"`
 	Environment string `json:"environment,omitempty"`
+}
+
+// IssueNumber reads the number that a delivery keeps as its ref. It is 0 while there is no issue.
+func IssueNumber(ref string) int {
+	n, _ := strconv.Atoi(ref)
+	return n
 }

@@ -1,6 +1,10 @@
 package domain
 
-import "strings"
+import (
+	"net/url"
+	"strings"
+	"unicode"
+)
 
 // Ellipsis ends text that was cut.
 const Ellipsis = "…"
@@ -28,4 +32,15 @@ func ShortenBy(text string, limit int, size func(rune) int) string {
 		return strings.ToValidUTF8(text[:cut], "\uFFFD") + Ellipsis
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// IsWordBreak says where search splits text, both what is indexed and what is sought.
+func IsWordBreak(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
+}
+
+// WebURL parses an address, and reports whether it is http or https and has a host.
+func WebURL(text string) (*url.URL, bool) {
+	u, err := url.Parse(text)
+	return u, err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"earshot/internal/domain"
 	"earshot/internal/metrics"
@@ -104,9 +103,9 @@ func searchWords(s domain.Submission) string {
 		text += " " + s.Tool.Name + " " + s.Tool.Expected + " " + s.Tool.Actual
 	}
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) {
-			return r
+		if domain.IsWordBreak(r) {
+			return ' '
 		}
-		return ' '
+		return r
 	}, text)
 }

@@ -157,10 +157,4 @@ func enum[T ~string](f *faults, field string, given T, allowed []T, aliases map[
 	return ""
 }
 
-func list[T ~string](values []T) string {
-	names := make([]string, len(values))
-	for i, v := range values {
-		names[i] = string(v)
-	}
-	return strings.Join(names, ", ")
-}
+func list[T ~string](values []T) string { return strings.Join(domain.Names(values), ", ") }

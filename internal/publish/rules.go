@@ -13,6 +13,9 @@ import (
 // staleNews is the age past which a regression or spike that was never sent is no longer worth an alert.
 const staleNews = 24 * time.Hour
 
+// HeldAsPublic is why an issue waits in a public repository.
+const HeldAsPublic = "Held until an operator accepts it: the repository is public."
+
 // Alert returns the newest event after the given one that calls for an alert now. With none, it says why.
 // The news is newest first.
 func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*store.Event, string) {

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"earshot/internal/domain"
@@ -198,23 +197,14 @@ func parseSwitch(text string, on *bool) error {
 func oneOf[T ~string](text string, allowed []T) (T, error) {
 	value := T(strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text)))
 	if !slices.Contains(allowed, value) {
-		return "", fmt.Errorf("must be one of %s", strings.Join(convert(allowed, func(v T) string { return string(v) }), ", "))
+		return "", fmt.Errorf("must be one of %s", strings.Join(domain.Names(allowed), ", "))
 	}
 	return value, nil
 }
 
 func (f *Filter) limit() int { return min(cmp.Or(max(f.Limit, 0), DefaultLimit), MaxLimit) }
 
-func (f *Filter) statuses() []string {
-	return convert(f.Status, func(s domain.Status) string { return string(s) })
-}
-
-// words splits the search at punctuation, as triage does with the text that it indexes.
-func (f *Filter) words() []string {
-	return strings.FieldsFunc(f.Q, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
-	})
-}
+func (f *Filter) words() []string { return strings.FieldsFunc(f.Q, domain.IsWordBreak) }
 
 // patterns returns the words, in lower case, for LIKE. They hold no wildcard, as those are punctuation.
 func (f *Filter) patterns() []string {

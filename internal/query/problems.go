@@ -117,7 +117,7 @@ func problemConditions(f *Filter, workspaces []string) *where {
 	w.addText("p.workspace <> ?", f.Except)
 	w.addProblemFlags(f)
 	if len(f.Status) > 0 {
-		w.add("p.status = ANY (?)", f.statuses())
+		w.add("p.status = ANY (?)", domain.Names(f.Status))
 	}
 	w.addFlag("p.criticality > 0", f.Critical)
 	w.addText("p.category = ?", string(f.Category))

@@ -113,7 +113,7 @@ func reportConditions(f *Filter, workspaces []string) *where {
 	w.addText("r.workspace <> ?", f.Except)
 	w.addProblemFlags(f)
 	if len(f.Status) > 0 {
-		w.add(reportStatus+" = ANY (?)", f.statuses())
+		w.add(reportStatus+" = ANY (?)", domain.Names(f.Status))
 	}
 	w.addFlag("r.criticality > 0", f.Critical)
 	w.addText("r.category = ?", string(f.Category))
@@ -155,7 +155,7 @@ func (s *Service) narrowByProblem(ctx context.Context, w *where, f *Filter, work
 	problems.addScope("p.workspace", workspaces)
 	var ownStatus string
 	if len(f.Status) > 0 {
-		problems.args["statuses"] = f.statuses()
+		problems.args["statuses"] = domain.Names(f.Status)
 		problems.add("p.status = ANY (@statuses)", nil)
 		ownStatus = `SELECT id FROM reports WHERE (status <> '' OR rejected_at IS NOT NULL)
 			AND coalesce(nullif(status, ''), 'resolved') = ANY (@statuses) UNION ALL `
@@ -166,7 +166,7 @@ func (s *Service) narrowByProblem(ctx context.Context, w *where, f *Filter, work
 		// Implied by the status itself, but tested against a hash before the join, so that a flood of
 		// reports with another status is passed without a lookup for each. The limit keeps the hash in memory.
 		w.add(`r.status <> '' OR r.rejected_at IS NOT NULL OR r.problem_id NOT IN (
-			SELECT id FROM problems WHERE status <> ALL (?) ORDER BY last_seen DESC LIMIT 10000)`, f.statuses())
+			SELECT id FROM problems WHERE status <> ALL (?) ORDER BY last_seen DESC LIMIT 10000)`, domain.Names(f.Status))
 	}
 	return err
 }

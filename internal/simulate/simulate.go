@@ -185,7 +185,7 @@ func issueVerdict(ctx context.Context, q *store.Queries, problem *store.Problem,
 		return v, nil
 	}
 	if v.Writes && problem.AcceptedAt == nil {
-		v.Writes, v.Why = false, "Held until an operator accepts it: the repository is public."
+		v.Writes, v.Why = false, publish.HeldAsPublic
 	}
 	v.Card, err = publish.ForPublic(ctx, q, problem, card)
 	return v, err
