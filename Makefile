@@ -30,7 +30,7 @@ test-race:
 
 generate:
 	$(call tool,sqlc) generate
-	$(if $(shell find . -name '*.templ'),$(call tool,templ) generate -log-level warn)
+	$(call tool,templ) generate -log-level warn
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }

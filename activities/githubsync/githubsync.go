@@ -3,6 +3,7 @@
 package githubsync
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -32,11 +33,7 @@ func New(db *store.DB, cfg *config.Live, commands *command.Service, client *gith
 
 // operator is whoever caused an event. GitHub has already checked that they may.
 func operator(e *domain.GitHubEvent, workspace string) auth.Principal {
-	name := e.Actor
-	if name == "" {
-		name = "someone"
-	}
-	return auth.Grant(actorPrefix+name, workspace, domain.RoleOperator)
+	return auth.Grant(actorPrefix+cmp.Or(e.Actor, "someone"), workspace, domain.RoleOperator)
 }
 
 func throttle(err error) time.Duration {

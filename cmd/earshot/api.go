@@ -29,11 +29,10 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 		slog.Warn("the command line on this machine will need --url", "error", err)
 	}
 
-	tokens := s.tokens
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
-	agent.Register(e, submissions, tokens, s.cfg)
-	if err := s.setUpGateway(ctx, e, tokens, submissions); err != nil {
+	agent.Register(e, submissions, s.tokens, s.cfg)
+	if err := s.setUpGateway(ctx, e, submissions); err != nil {
 		return err
 	}
 	pipe := pipeline.New(s.db, s.cfg, s.router)
@@ -48,10 +47,10 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	if s.worker != nil {
 		checks.Temporal = s.worker.Ready
 	}
-	(&ops.API{Auth: tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
+	(&ops.API{Auth: s.tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
 	s.background(slackhook.Register(e, s.db, commands, s.slack, env.Slack).Run)
 	githubhook.Register(e, s.db, string(env.GitHub.WebhookSecret))
-	sessions := session.New(s.db, s.cfg, tokens)
+	sessions := session.New(s.db, s.cfg, s.tokens)
 	dashboard.Register(ctx, e, dashboard.Options{
 		DB: s.db, Config: s.cfg, Hub: s.hub, Sessions: sessions, Queries: queries, Commands: commands,
 		Simulator: simulate.New(s.db, s.cfg, submissions, pipe), Doctor: checks,

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"earshot/api/mcp"
-	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/intake"
 )
@@ -45,8 +44,8 @@ func (f *deploymentFlags) load() (*config.Config, error) {
 	return config.LoadWith(os.Getenv, deployments)
 }
 
-func (s *server) setUpGateway(ctx context.Context, e *echo.Echo, tokens *auth.Service, submissions *intake.Service) error {
-	gateway, err := mcp.New(ctx, mcp.Dependencies{DB: s.db, Config: s.cfg, Hub: s.hub, Tokens: tokens, Intake: submissions, Version: version})
+func (s *server) setUpGateway(ctx context.Context, e *echo.Echo, submissions *intake.Service) error {
+	gateway, err := mcp.New(ctx, mcp.Dependencies{DB: s.db, Config: s.cfg, Hub: s.hub, Tokens: s.tokens, Intake: submissions, Version: version})
 	if err != nil {
 		return err
 	}

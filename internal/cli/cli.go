@@ -1,4 +1,4 @@
-// Package cli holds the commands that operate a running server. It is a client of the operator API.
+// Package cli holds the commands that need none of the server's code. Most are clients of the operator API.
 package cli
 
 import (

@@ -1,4 +1,3 @@
-// Package cli holds the commands that need none of the server's code.
 package cli
 
 import (

@@ -158,7 +158,7 @@ func (l *loader) document(key string, path *string) *openapi3.T {
 	doc, seen := l.documents[*path]
 	if !seen {
 		var err error
-		if doc, err = openapi.LoadWith(*path, l.readFile); err != nil {
+		if doc, err = openapi.Load(*path, l.readFile); err != nil {
 			l.fault(key, "cannot be used: %v", err)
 		}
 		l.documents[*path] = doc

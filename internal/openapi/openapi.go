@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,10 +14,8 @@ import (
 
 // Load reads an OpenAPI 3 description in JSON or YAML and resolves its references. They may name other
 // local files, but never a URL. The description is not validated: most real ones break some rule.
-func Load(path string) (*openapi3.T, error) { return LoadWith(path, os.ReadFile) }
-
-// LoadWith is Load for a caller that needs to know which files the description is made of.
-func LoadWith(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
+// Every file that it is made of is read through readFile.
+func Load(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
 	doc, err := parse(path, readFile)
 	if err != nil {
 		mended, again := parse(path, func(name string) ([]byte, error) {

@@ -30,7 +30,7 @@ func TestLoad(t *testing.T) {
 		"\ufeff" + `{"openapi": "3.1.0", "components": {"schemas": {"Pet": {"title": "Pet"}}}}`,
 		"openapi: 3.0.3\ncomponents: {schemas: {Pet: {$ref: ./pet.yaml}}}",
 	} {
-		doc, err := openapi.Load(save(t, text))
+		doc, err := openapi.Load(save(t, text), os.ReadFile)
 		require.NoError(t, err, text)
 		assert.Equal(t, "Pet", doc.Components.Schemas["Pet"].Value.Title)
 		assert.Empty(t, openapi.Operations(doc))
@@ -60,7 +60,7 @@ paths:
       responses:
         200:
         default: {description: 500}
-`))
+`), os.ReadFile)
 	require.NoError(t, err)
 	assert.Equal(t, "1.10", doc.Info.Version)
 	assert.Equal(t, "8443", doc.Servers[0].Variables["port"].Default)
@@ -87,7 +87,7 @@ func TestLoadSaysWhyNot(t *testing.T) {
 		"openapi: 3.0.3\ncomponents: {schemas: {Pet: {$ref: '#/components/schemas/Cat'}}}":    "Cat",
 		"openapi: 3.0.3\ncomponents: {schemas: {Pet: {$ref: '" + server.URL + "/pet.yaml'}}}": "never fetched",
 	} {
-		_, err := openapi.Load(save(t, text))
+		_, err := openapi.Load(save(t, text), os.ReadFile)
 		assert.ErrorContains(t, err, want, text)
 	}
 }
@@ -105,7 +105,7 @@ paths:
   /b:
     get: {}
   /c:
-`))
+`), os.ReadFile)
 	require.NoError(t, err)
 	assert.Equal(t, []openapi.Operation{
 		{Method: "GET", Path: "/a", ID: "getA", Owners: []string{"tagged"}, Sources: []string{"a.go", "b.go"}},

@@ -11,7 +11,6 @@ import (
 	"earshot/internal/match"
 	"earshot/internal/problems"
 	"earshot/internal/store"
-	"earshot/internal/surface"
 )
 
 // maxSuggestions is how many look-alikes a new problem offers an operator.
@@ -37,11 +36,7 @@ type item struct {
 }
 
 func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domain.GatewayRecord, at time.Time) item {
-	var templates *surface.Templates
-	if workspace := p.cfg.Get().Workspace(origin); workspace != nil {
-		templates = workspace.Templates()
-	}
-	doc := match.Describe(body, gw, templates)
+	doc := match.Describe(body, gw, p.cfg.Get().Workspace(origin).Templates())
 	return item{
 		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil,
 		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,

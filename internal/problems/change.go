@@ -76,7 +76,7 @@ func LockReport(ctx context.Context, q *store.Queries, id string) (store.Report,
 	}
 }
 
-// Found creates an empty problem, to be filled by Arrive or Recount.
+// Found creates an empty problem, to be filled by AddReport, AddObservations or Include.
 func Found(ctx context.Context, q *store.Queries, workspace, origin string, at time.Time) (*Change, error) {
 	return FoundAs(ctx, q, domain.NewID(domain.ProblemPrefix, at), workspace, origin, at)
 }

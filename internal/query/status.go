@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -109,12 +110,8 @@ func (s *Service) Parked(ctx context.Context, p auth.Principal, workspace string
 }
 
 func deliveryOf(d store.Delivery) Delivery {
-	target := d.Target
-	if target == "" {
-		target = d.RoutedTo
-	}
 	return Delivery{
 		SubjectID: d.SubjectID, Workspace: d.Workspace, Destination: d.Destination, State: d.State, Reason: d.Reason,
-		Target: target, Ref: d.Ref, URL: d.URL, Failures: d.Failures, RetryAt: d.RetryAt, Content: d.Content,
+		Target: cmp.Or(d.Target, d.RoutedTo), Ref: d.Ref, URL: d.URL, Failures: d.Failures, RetryAt: d.RetryAt, Content: d.Content,
 	}
 }

@@ -126,7 +126,7 @@ func TestGitHubsDescriptionIsServedAndItsCallsAreEncoded(t *testing.T) {
 		t.Skip("GitHub's description is not installed: run make node-deps")
 	}
 	began := time.Now()
-	doc, err := openapi.Load(file)
+	doc, err := openapi.Load(file, os.ReadFile)
 	require.NoError(t, err)
 	loaded := time.Now()
 	catalog := apitools.Build(doc, apitools.Options{})

@@ -28,7 +28,7 @@ import (
 // describe loads a description that has these paths, and may go on with other top-level keys.
 func describe(t *testing.T, version, paths string) *openapi3.T {
 	t.Helper()
-	doc, err := openapi.LoadWith("/api.yaml", func(string) ([]byte, error) {
+	doc, err := openapi.Load("/api.yaml", func(string) ([]byte, error) {
 		return []byte("openapi: " + version + "\ninfo: {title: T, version: '1'}\npaths: " + paths), nil
 	})
 	require.NoError(t, err)
