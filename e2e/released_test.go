@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/temporalproto"
+	"go.temporal.io/api/workflowservice/v1"
+
+	"earshot/e2e/rig"
+	"earshot/internal/domain"
+	"earshot/workflows"
+)
+
+var record = flag.String("record", "", "record a database and workflow histories as this format version, such as v2")
+
+// The fixtures must open however old they get.
+const timeless = "retention_days: 36500\nevidence_timeout: 876000h\n"
+
+// stored is what a fixture's database must still give.
+type stored struct {
+	Receipts   []domain.Receipt
+	Untriaged  string
+	AgentToken string
+}
+
+func TestEveryReleasedDatabaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	dumps, err := filepath.Glob("testdata/released/*.dump")
+	require.NoError(t, err)
+	require.NotEmpty(t, dumps)
+	for _, dump := range dumps {
+		t.Run(filepath.Base(dump), func(t *testing.T) {
+			var was stored
+			text, err := os.ReadFile(dump + ".json")
+			require.NoError(t, err)
+			require.NoError(t, json.Unmarshal(text, &was))
+			w := newWorld(t, setup{
+				config: timeless, env: []string{"EARSHOT_SLACK_BOT_TOKEN=", "EARSHOT_GITHUB_TOKEN="},
+				before: func(w *world) { w.mustRun("restore", dump) },
+			})
+			for _, want := range was.Receipts {
+				got := w.receipt(want.ID)
+				got.BudgetRemaining = want.BudgetRemaining
+				assert.Equal(t, want, got)
+				w.call(http.StatusOK, http.MethodGet, "/ops/v1/problems/"+*want.ProblemID, nil)
+			}
+			alerted, waiting := was.Receipts[0], was.Receipts[1]
+			assert.Equal(t, alerted.ProblemID, w.triaged(was.Untriaged).ProblemID)
+			assert.Equal(t, alerted.ProblemID, w.file(critical(1), "Authorization", "Bearer "+was.AgentToken).ProblemID)
+			assert.Equal(t, 4, w.count("SELECT report_count FROM problems WHERE id = $1", *alerted.ProblemID))
+			assert.Equal(t, 2, w.count("SELECT count(*) FROM deliveries WHERE subject_id = $1 AND ref <> ''", *alerted.ProblemID))
+			w.attach(waiting, rig.Evidence{Type: "log_excerpt", Content: "sent after the upgrade"})
+			w.awaitReceipt(waiting.ID, "the request to close", isAccepted)
+		})
+	}
+}
+
+// TestRecord runs only with -record. It takes every workflow through its paces, and keeps what they leave.
+func TestRecord(t *testing.T) {
+	if *record == "" {
+		t.Skip("run with -record VERSION to add fixtures")
+	}
+	w := newWorld(t, setup{
+		config: timeless, outsideTemporal: true, errorsExpected: true, env: []string{"EARSHOT_PUBLIC_URL=https://earshot.example"},
+		publishing: map[string]string{"storm_alerts": "1", "github_poll": "2s"},
+	})
+	var was stored
+	was.AgentToken = field[struct{ Token string }](t, w.command("/tokens", `{"name": "fixture", "role": "agent"}`), "data").Token
+	w.command("/releases", `{"version": "1.0"}`)
+	alerted, waiting, rejected, fixed := w.file(critical(1)), w.file(defect(2)), w.file(defect(3)), w.file(defect(4))
+	w.issues(4)
+	duplicate, digested, observed := w.file(critical(1), from(1)...), w.file(critical(5), from(2)...), w.observe(critical(1))
+	w.requestEvidence(waiting, "Which page?")
+	w.attach(waiting, rig.Evidence{Type: "log_excerpt", Content: "page=2"})
+	w.awaitReceipt(waiting.ID, "the request to close", isAccepted)
+	w.requestEvidence(waiting, "Which limit?")
+	w.command("/reports/"+*rejected.FeedbackID+"/reject", `{"reason": "Works as documented."}`)
+	w.command("/problems/"+*alerted.ProblemID+"/workaround", `{"text": "Retry without the currency."}`)
+	w.github.As("maintainer").Close(repo, 4, "completed")
+	w.awaitReceipt(fixed.ID, "the close", func(r domain.Receipt) bool { return r.KnownIssue != nil })
+	w.command("/releases", `{"version": "1.1"}`)
+	w.alerts(2)
+	for _, receipt := range []domain.Receipt{alerted, waiting, rejected, fixed, duplicate, digested, observed} {
+		was.Receipts = append(was.Receipts, w.triaged(receipt.ID))
+	}
+
+	w.recordHistory("Report-awaiting-an-operator", workflows.ReportID(*alerted.FeedbackID))
+	w.recordHistory("Report-awaiting-evidence", workflows.ReportID(*waiting.FeedbackID))
+	w.recordHistory("Report-rejected", workflows.ReportID(*rejected.FeedbackID))
+	temporal, seen := w.temporalClient(), map[string]bool{}
+	w.await("a run of every workflow", func() bool {
+		list, err := temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: "ExecutionStatus = 'Completed'"})
+		require.NoError(t, err)
+		for _, run := range list.Executions {
+			if name := run.Type.Name; !seen[name] {
+				seen[name] = true
+				w.recordHistory(name, run.Execution.WorkflowId)
+			}
+		}
+		return len(seen) == len(workflows.All())
+	})
+
+	w.temporal.Kill()
+	was.Untriaged = w.submit(critical(1)).ID
+	dump := filepath.Join("testdata", "released", *record+".dump")
+	text, err := json.MarshalIndent(was, "", "  ")
+	require.NoError(t, err)
+	w.keep(dump+".json", text)
+	w.mustRun("backup", dump)
+}
+
+var identity = regexp.MustCompile(`\d+@[\w.-]+@|[\w.-]+:([0-9a-f]{8}-[0-9a-f-]{27})`)
+
+func (w *world) recordHistory(name, workflowID string) {
+	text, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(w.events(workflowID))
+	require.NoError(w.t, err)
+	// The recording machine's name is left out.
+	w.keep(filepath.Join("..", "workflows", "testdata", *record, name+".json"), identity.ReplaceAll(text, []byte("worker$1")))
+}
+
+func (w *world) keep(path string, text []byte) {
+	require.NoError(w.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(w.t, os.WriteFile(path, append(text, '\n'), 0o644))
+}
