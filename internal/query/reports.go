@@ -162,13 +162,25 @@ func (s *Service) narrowByProblem(ctx context.Context, w *where, f *Filter, work
 	}
 	narrowed, err := s.narrow(ctx, w, ownStatus+`SELECT r.id FROM problems p,
 		LATERAL (SELECT id FROM reports WHERE problem_id = p.id OFFSET 0) r WHERE `+problems.String(), problems)
-	if !narrowed && len(f.Status) > 0 {
+	if narrowed || err != nil {
+		return err
+	}
+	// No report is newer than its problem's last_seen, so the walk can begin at the latest of those.
+	newest, err := collect(ctx, s.db, "SELECT max(p.last_seen) FROM problems p WHERE "+problems.String(), problems, pgx.RowTo[*time.Time])
+	if err != nil {
+		return fmt.Errorf("find the latest problem: %w", err)
+	}
+	if newest[0] != nil {
+		w.add(`r.id <= GREATEST(?::text COLLATE "C", (SELECT max(id) FROM reports WHERE status <> '' OR rejected_at IS NOT NULL))`,
+			domain.FirstID(domain.ReportPrefix, newest[0].Add(time.Millisecond)))
+	}
+	if len(f.Status) > 0 {
 		// Implied by the status itself, but tested against a hash before the join, so that a flood of
 		// reports with another status is passed without a lookup for each. The limit keeps the hash in memory.
 		w.add(`r.status <> '' OR r.rejected_at IS NOT NULL OR r.problem_id NOT IN (
 			SELECT id FROM problems WHERE status <> ALL (?) ORDER BY last_seen DESC LIMIT 10000)`, domain.Names(f.Status))
 	}
-	return err
+	return nil
 }
 
 // narrow limits w to the reports that a query finds, if they are few. Postgres cannot tell a rare

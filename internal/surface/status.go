@@ -180,6 +180,8 @@ func readsAsStatus(code int, lead string, words []string, after string) bool {
 		previous = words[len(words)-1]
 	}
 	switch {
+	case previous == "code" && len(words) > 1 && !labels[words[len(words)-2]] && strings.HasSuffix(strings.TrimRight(lead, `":= `), "_code"):
+		return false // A field such as area_code, unlike status_code.
 	case labels[previous], next != "" && (next == phrase || labels[next] || next == "errors"):
 		return true
 	case strings.HasSuffix(lead, "=") || (strings.HasSuffix(lead, ":") && (!gotWords[previous] || previous == "hits") && strings.HasSuffix(lead, "\":")):

@@ -13,6 +13,8 @@ func TestStatusIsTheOneReceived(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]int{
 		"POST /pay returned 401":                             401,
+		`{"area_code": 510} -> 422`:                          422,
+		`{"area_code": 510, "status_code": 422}`:             422,
 		"500 on checkout":                                    500,
 		"Checkout 500s when the cart is empty":               500,
 		"Expected 200, got 503":                              503,
