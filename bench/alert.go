@@ -60,7 +60,7 @@ func (w *world) probe(ctx context.Context, stream *workload.Stream, first, n, ba
 		fault := workload.Outage(first+i, teamPath(i%teams)+"/"+rig.Word(first+i))
 		report := post(protocol.FeedbackPath, fmt.Sprintf("198.19.0.%d", 1+first+i), stream.Report(fault))
 		sent[i] = time.Now()
-		if _, err := w.submit(ctx, []request{report}); err != nil {
+		if err := w.submit(ctx, []request{report}); err != nil {
 			return nil, err
 		}
 	}

@@ -48,7 +48,7 @@ func (w *world) keepFed(ctx context.Context, f feed, d time.Duration) error {
 func (w *world) topUp(ctx context.Context, f feed) error {
 	waiting, err := w.backlog(ctx)
 	if err == nil {
-		_, err = w.submit(ctx, take(f.backlog-waiting, f.next))
+		err = w.submit(ctx, take(f.backlog-waiting, f.next))
 	}
 	return err
 }
@@ -59,7 +59,7 @@ func (w *world) triageRate(ctx context.Context, what string, f feed, d time.Dura
 		return 0, err
 	}
 	// The first submission waits for the worker to read the stored problems.
-	if _, err := w.submit(ctx, take(1, f.next)); err != nil {
+	if err := w.submit(ctx, take(1, f.next)); err != nil {
 		return 0, err
 	}
 	if err := errors.Join(w.drain(ctx), w.keepFed(ctx, f, warmUp)); err != nil {

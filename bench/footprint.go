@@ -19,7 +19,7 @@ func (b *bench) restart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.submit(ctx, take(waiting, reportsOf(workload.NewStream(workload.API{}, 0, 1)))); err != nil {
+	if err := w.submit(ctx, take(waiting, reportsOf(workload.NewStream(workload.API{}, 0, 1)))); err != nil {
 		return err
 	}
 	stopped, err := w.slowestStart(ctx, w.Stop)

@@ -122,10 +122,10 @@ func (w *world) stop() error {
 	return nil
 }
 
-func (w *world) submit(ctx context.Context, requests []request) (answers, error) {
+func (w *world) submit(ctx context.Context, requests []request) error {
 	got, err := w.client.send(ctx, requests)
 	w.accepted += len(got.took)
-	return got, err
+	return err
 }
 
 func (w *world) count(ctx context.Context, sql string, args ...any) (n int, err error) {

@@ -98,7 +98,7 @@ func (r *review) noteAlert(ctx context.Context, a *attempt) error {
 	if a.alert == nil {
 		return nil
 	}
-	return r.subject.note(ctx, domain.EventPublished, fmt.Sprintf("Slack: alerted %s. %s", a.row.RoutedTo, a.alert.Detail))
+	return r.subject.note(ctx, domain.EventPublished, fmt.Sprintf("Slack: alerted %s: %s", a.row.RoutedTo, a.alert.Detail))
 }
 
 // fulfil marks the events that the intended write covered as sent.
