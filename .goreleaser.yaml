@@ -13,11 +13,11 @@ builds:
 archives:
   - formats: [tar.gz]
     name_template: "earshot_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
-    files: [LICENSE, README.md, CHANGELOG.md, docs]
+    files: [LICENSE, README.md, CHANGELOG.md, docs, deploy]
 
 checksum:
   name_template: checksums.txt
 
-# CHANGELOG.md is written by hand.
+# CHANGELOG.md serves instead.
 changelog:
   disable: true
