@@ -106,6 +106,7 @@ func (b *browser) loaded() {
 // that a shortcut's letter would land in the field that it opens.
 func (b *browser) press(keys string) {
 	b.t.Helper()
+	b.await(settled)
 	for _, key := range keys {
 		events := kb.Encode(key)
 		down, up := *events[0], *events[len(events)-1]
@@ -116,6 +117,9 @@ func (b *browser) press(keys string) {
 		}
 	}
 }
+
+// settled holds once htmx has wired up what it swapped in, a few milliseconds after showing it.
+const settled = `!$(".htmx-settling, .htmx-added")`
 
 // helpers are in scope in every expression.
 const helpers = `const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)], text = (s) => $(s)?.textContent ?? "";`
@@ -180,5 +184,5 @@ func (b *browser) hover(selector, words string) {
 // click finds and clicks in one step, since a live update may move or replace the element between two.
 func (b *browser) click(selector, words string) {
 	b.t.Helper()
-	b.await(`((e) => e && !e.click())($$(%s).find((e) => e.textContent.includes(%s) && e.checkVisibility()))`, selector, words)
+	b.await(settled+` && ((e) => e && !e.click())($$(%s).find((e) => e.textContent.includes(%s) && e.checkVisibility()))`, selector, words)
 }
