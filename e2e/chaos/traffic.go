@@ -99,6 +99,10 @@ func (t *traffic) file(ctx context.Context, n int) {
 	report.bug = bug
 	t.record(func() { t.reports = append(t.reports, report) })
 	if s.resolveMidway && n == s.reports/2 {
+		// A problem that is resolved before its issue is written rightly gets none, which would leave GitHub untested.
+		for len(s.githubServer.Issues(repo)) == 0 && ctx.Err() == nil {
+			pause(ctx, retryPause)
+		}
 		t.desk <- commandOn{report, resolveInNextRelease}
 	}
 	if !s.mixed {
