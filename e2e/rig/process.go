@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -161,20 +159,4 @@ func NewTemporal(bin Binaries, databaseURL string) *Temporal {
 // Use sets the database of the next start. An empty database makes an empty Temporal.
 func (t *Temporal) Use(databaseURL string) {
 	t.Args = []string{"--database-url", databaseURL, "--address", t.Address}
-}
-
-var portsTaken atomic.Int64
-
-// FreeAddress returns a loopback address that nothing listens on. It lies below the range of outgoing
-// connections' ports, so that it is still free when a stopped server wants it back.
-func FreeAddress() string {
-	const first, span, perProcess = 10_000, 10_000, 211
-	for {
-		port := first + (int64(os.Getpid())*perProcess+portsTaken.Add(1))%span
-		address := fmt.Sprintf("127.0.0.1:%d", port)
-		if listener, err := net.Listen("tcp", address); err == nil {
-			_ = listener.Close()
-			return address
-		}
-	}
 }
