@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"earshot/internal/english"
 	"earshot/internal/surface"
 )
 
@@ -18,11 +19,11 @@ const (
 )
 
 var (
-	codeLabels  = wordSet("code error errorcode error_code error-code errno err reason error_type sqlstate")
-	fieldLabels = wordSet("field param parameter property attribute argument column pointer loc")
-	nameLeads   = wordSet("customer user client account named called on in from by")
+	codeLabels  = english.Set("code error errorcode error_code error-code errno err reason error_type sqlstate")
+	fieldLabels = english.Set("field param parameter property attribute argument column pointer loc")
+	nameLeads   = english.Set("customer user client account named called on in from by")
 	// messageLabels are the keys under which a payload explains itself. Under any other, a string is data.
-	messageLabels = wordSet("message msg detail details error errors description error_description title reason type hint")
+	messageLabels = english.Set("message msg detail details error errors description error_description title reason type hint")
 	// numberedName is a field or error code that would otherwise pass for an id: E1042, field_17, address_line_2.
 	numberedName = regexp.MustCompile(`^(E\d{3,5}|(?i:(err|error|code|field|param|attr|col|column|prop)[a-z_]*[_-]?\d{1,6}([_.][a-z]+)*)|[a-z]{2,}(_[a-z]{2,})+_\d{1,2}|[a-z]{6,}(_[a-z]{3,})+\d)$`)
 )

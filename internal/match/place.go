@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"earshot/internal/english"
 	"earshot/internal/surface"
 )
 
@@ -34,7 +35,7 @@ const (
 )
 
 // hostWords say nothing about whose API it is.
-var hostWords = wordSet("www api apis docs mcp rest sdk cli app developer developers the com org net io dev co ai")
+var hostWords = english.Set("www api apis docs mcp rest sdk cli app developer developers the com org net io dev co ai")
 
 func placeOf(op surface.Operation, domain string) place {
 	var p place

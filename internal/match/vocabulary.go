@@ -1,11 +1,15 @@
 package match
 
-import "strings"
+import (
+	"strings"
+
+	"earshot/internal/english"
+)
 
 // The vocabulary is general English and HTTP. It stands in for word statistics while a workspace has none.
 
 // functionWords carry no meaning of their own.
-var functionWords = wordSet(`a an the and or but nor so yet if then than that this these those there here it its is are was
+var functionWords = english.Set(`a an the and or but nor so yet if then than that this these those there here it its is are was
 	were be been being am do does did done doing have has had having will would shall should can could may might must
 	i me my we us our you your he him his she her they them their who whom whose which what when whenever where while why how
 	of in on at to for from by with into onto as about via per through up out off over any some each every such both either
@@ -14,7 +18,7 @@ var functionWords = wordSet(`a an the and or but nor so yet if then than that th
 	all only one more most much many again back away down way like well please thanks`)
 
 // complaintWords occur in reports about any fault, so swapping one for another changes nothing.
-var complaintWords = stemSet(`api endpoint request response respond call return get got give gave given send sent receive
+var complaintWords = english.SetOf(stem, `api endpoint request response respond call return get got give gave given send sent receive
 	error err fail failure broken break crash bug problem wrong incorrect unexpected expect actual actually work succeed
 	success successful successfully fine ok try tried attempt use using make made go goes went come came take took say said
 	tell told ask see saw seen seem look appear show happen occur cause need want keep kept put set pass run ran throw
@@ -24,11 +28,11 @@ var complaintWords = stemSet(`api endpoint request response respond call return 
 	currently consistently reproduce observe help find found know turn leave left supply provide contain yield trigger`)
 
 // plainWords are as frequent as complaints, but a field may be called by one.
-var plainWords = stemSet(`user client agent time start end message detail code value result step reference document
+var plainWords = english.SetOf(stem, `user client agent time start end message detail code value result step reference document
 	include create new first second`)
 
 // commonWords are frequent in reports or in any story, but can be the very thing that is wrong.
-var commonWords = stemSet(`status type name id data body object list number string text key header tool mcp job test
+var commonWords = english.SetOf(stem, `status type name id data body object list number string text key header tool mcp job test
 	script log before after without two three later minute day update change add read write item record check state
 	people person someone somebody anyone nobody everyone everything everybody owner staff team colleague customer business
 	company manager office morning afternoon evening night tonight today yesterday tomorrow week month year hour daily
@@ -72,22 +76,6 @@ var synonyms = synonymTable(
 	"verify verification",
 	"decimal fraction fractional float",
 )
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
-func stemSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[stem(word)] = true
-	}
-	return set
-}
 
 func synonymTable(groups ...string) map[string]string {
 	table := map[string]string{}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"earshot/internal/domain"
+	"earshot/internal/english"
 )
 
 const (
@@ -17,39 +18,31 @@ const (
 	contextBytes = 72
 )
 
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}
-
 var (
 	// gotWords say that what follows happened.
-	gotWords = set(`return returns returned returning got get gets getting give gives gave giving receive received receives
+	gotWords = english.Set(`return returns returned returning got get gets getting give gives gave giving receive received receives
 		receiving respond responds responded answer answers answered reply replies replied throw throws threw thrown
 		fail fails failed failing yields yielded produces produced causes caused triggers hit hits saw see seeing came comes
 		rejected refused actual actually observed but however yet raises raised`)
 	// wishWords say that what follows was hoped for.
-	wishWords = set(`expect expects expected expecting should supposed documented docs documentation promise promises
+	wishWords = english.Set(`expect expects expected expecting should supposed documented docs documentation promise promises
 		promised spec want wanted ought would used previously`)
-	governors = set(`should expected expect supposed say says would ought used must`)
-	contrasts = set(`but got actual actually however yet`)
-	denials   = set(`not no never than without isn wasn`)
+	governors = english.Set(`should expected expect supposed say says would ought used must`)
+	contrasts = english.Set(`but got actual actually however yet`)
+	denials   = english.Set(`not no never than without isn wasn`)
 	// labels name a number as a status.
-	labels = set(`http status code statuscode error response err`)
+	labels = english.Set(`http status code statuscode error response err`)
 	// fillers stand between a verb and its status.
-	fillers = set(`a an the with back me us as plain bare generic empty another just only is was in`)
+	fillers = english.Set(`a an the with back me us as plain bare generic empty another just only is was in`)
 	// followers can come after a status, where a count would be followed by what it counts.
-	followers = set(`error errors response responses status on for when whenever with from instead rather and but if
+	followers = english.Set(`error errors response responses status on for when whenever with from instead rather and but if
 		after at every each because although though despite even while in since saying as or again until unless the
 		that which whose to is was yet so once under during without via then now here i it html page`)
 	// quantifiers come before an amount.
-	quantifiers = set(`of limit size count total amount about over above under than first last only max maximum to at
+	quantifiers = english.Set(`of limit size count total amount about over above under than first last only max maximum to at
 		line port id row page offset length exactly least most all
 		attempt number run index item case`)
-	units = set(`ms s sec second seconds milliseconds minutes hours days kb mb gb bytes byte char chars character characters
+	units = english.Set(`ms s sec second seconds milliseconds minutes hours days kb mb gb bytes byte char chars character characters
 	item items row rows record records result results entries requests calls times line lines usd eur gbp cents tokens`)
 )
 

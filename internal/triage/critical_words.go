@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"earshot/internal/english"
 )
 
 const (
@@ -45,10 +47,10 @@ var failurePhrases = []struct {
 
 var (
 	// hedges make what follows a wish, a denial or a condition.
-	hedges = wordSet(`not no never nor without isn doesn didn don wasn won if whether unless when should would could
+	hedges = english.Set(`not no never nor without isn doesn didn don wasn won if whether unless when should would could
 		might may expect expected expecting than instead avoid prevent say says previously used`)
 	// turns end the reach of a hedge.
-	turns = wordSet(`but and got actual actually however yet then so because`)
+	turns = english.Set(`but and got actual actually however yet then so because`)
 )
 
 // failureInWords names the failure that a text says happened. A phrase that starts with ^ must start the text.

@@ -1,6 +1,9 @@
 package triage
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 type factKind uint8
 
@@ -31,10 +34,10 @@ func (f *facts) add(kind factKind, value string) {
 }
 
 // beyond counts the facts of a kind that the others lack.
-func (f *facts) beyond(other *facts, kind factKind) float64 {
+func (f *facts) beyond(kind factKind, others ...*facts) float64 {
 	n := 0.0
 	for value := range f[kind] {
-		if !other[kind][value] {
+		if !slices.ContainsFunc(others, func(other *facts) bool { return other[kind][value] }) {
 			n++
 		}
 	}

@@ -16,27 +16,31 @@ const (
 	// How many words back a denial or a "but" can bear on a word.
 	denialReach   = 3
 	contrastReach = 6
-	// A token is part of a run of random characters if noiseRun of those within noiseReach of it are noise.
-	noiseReach = 10
-	noiseRun   = 4
+	// A headline has headlineWords particular words, and one of them from the last on is surely a word.
+	headlineWords, headlineSense = 3, 6
 )
 
 type token struct {
 	text, lower string
 	afterStop   bool
-	noise       bool
+	// sense is how far it looks meant, and gapCost how far what stands before it does not.
+	sense, gapCost float64
 	// clause counts the tokens since the start of the sentence.
 	clause int
 }
 
 func tokensOf(text string) []token {
 	var tokens []token
-	stopped := true
+	stopped, previous := true, ""
 	for field := range strings.FieldsFuncSeq(text, isSeparator) {
+		var gap string
+		gap, text, _ = strings.Cut(text, field)
 		if word := strings.TrimRight(field, "./-+"); word != "" && len(word) <= maxTokenBytes {
-			tokens = append(tokens, token{text: word, lower: strings.ToLower(word), afterStop: stopped, noise: isNoise(word)})
-			stopped = false
+			t := token{text: word, lower: strings.ToLower(word), afterStop: stopped, gapCost: gapCost(previous, gap, word)}
+			t.sense = senseOf(t)
+			tokens, stopped = append(tokens, t), false
 		}
+		previous = field
 		stopped = stopped || strings.HasSuffix(field, ".")
 	}
 	for i := range tokens {
@@ -66,35 +70,58 @@ func isSeparator(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./+@%", r)
 }
 
-// read adds what a text states. The topic holds the stems of the report's surface, which are
-// subjects in whatever line of business the API is.
-func (f *facts) read(text string, topic map[string]bool) {
+// read adds what a text states. What may be chance goes only into doubted. The topic holds the stems of the
+// report's surface, which are subjects in whatever line of business the API is.
+func (f *facts) read(text string, topic map[string]bool, doubted *facts) {
 	statuses := map[string]bool{}
 	for _, status := range surface.Statuses(text) {
 		statuses[strconv.Itoa(status)] = true
 	}
-	for _, mark := range syntax {
-		if strings.Contains(text, mark) {
-			f.add(factSyntax, mark)
-		}
-	}
 	tokens := tokensOf(text)
+	f.readSyntax(text, tokens, doubted)
 	for i, t := range tokens {
 		sentence := tokens[i-t.clause : i]
 		kind, value := classify(sentence, t, topic)
-		// A status may be written "500s" or "HTTP500".
-		if code := strings.Trim(t.lower, "htps"); statuses[code] && !amidNumbers(tokens, i) {
-			kind, value = factStatus, code
+		sense := t.sense
+		if kind != factName && kind != factDenial {
+			// A list holds the word, or the unit after a number.
+			sense = max(sense, weakShapeSense)
 		}
-		if kind == noFact || amidNoise(tokens, i) {
+		// A status may be written "500s" or "HTTP500".
+		if code := strings.Trim(t.lower, "htps"); statuses[code] {
+			kind, value, sense = factStatus, code, statusSense
+		} else if len(code) == 3 && isDigits(code) {
+			doubted.add(factStatus, code)
+		}
+		if kind == noFact {
 			continue
 		}
-		f.add(kind, value)
+		into := doubted
+		if believed(tokens, i, sense) {
+			into = f
+		}
+		into.add(kind, value)
 		if kind == factSubject && follows(sentence, denials, denialReach) {
-			f.add(factDenial, value)
+			into.add(factDenial, value)
 		}
 		if kind != factContrast && follows(sentence, softContrasts, contrastReach) {
-			f.add(factContrast, "but")
+			into.add(factContrast, "but")
+		}
+	}
+}
+
+func (f *facts) readSyntax(text string, tokens []token, doubted *facts) {
+	for _, mark := range syntax {
+		if !strings.Contains(text, mark) {
+			continue
+		}
+		doubted.add(factSyntax, mark)
+		word := strings.Trim(mark, `": /`)
+		for i, t := range tokens {
+			if strings.Contains(t.text, word) && believed(tokens, i, t.sense) {
+				f.add(factSyntax, mark)
+				break
+			}
 		}
 	}
 }
@@ -140,42 +167,6 @@ func follows(sentence []token, words map[string]bool, reach int) bool {
 	return slices.ContainsFunc(last(sentence, reach), func(t token) bool { return words[t.lower] })
 }
 
-// amidNoise tells a word from random characters that happen to spell one. It wants noise on both
-// sides, or the edge of the text on one, so that junk added to a text takes little from it.
-func amidNoise(tokens []token, i int) bool {
-	before, after := last(tokens[:i], noiseReach), tokens[i+1:min(i+1+noiseReach, len(tokens))]
-	left, right := countNoise(before), countNoise(after)
-	hemmed := countNoise(last(before, 3)) > 0 && countNoise(after[:min(3, len(after))]) > 0
-	inRun := left+right >= noiseRun && (left > 0 || i == 0) && (right > 0 || len(after) < 3)
-	return (hemmed || inRun) && !slices.ContainsFunc(tokens[max(0, i-1):min(i+2, len(tokens))], isDeliberate)
-}
-
-// isDeliberate reports whether a token is a word too long for chance, as the keys of a log full of ids are.
-func isDeliberate(t token) bool {
-	if len(t.text) < 5 || t.noise {
-		return false
-	}
-	root := stem(t.lower)
-	return t.lower == "status" || subjects[root] || symptoms[root] || generic[root] ||
-		len(t.text) >= 10 && t.text == t.lower && isIdentifier(t.text)
-}
-
-func countNoise(tokens []token) int {
-	count := 0
-	for _, t := range tokens {
-		if t.noise {
-			count++
-		}
-	}
-	return count
-}
-
-// amidNumbers tells a status from one of a row of numbers.
-func amidNumbers(tokens []token, i int) bool {
-	digits := func(t token) bool { return strings.Trim(t.text, "0123456789") == "" }
-	return i > 0 && i+1 < len(tokens) && digits(tokens[i-1]) && digits(tokens[i+1])
-}
-
 // topicOf returns the stems of the words in a surface.
 func topicOf(text string) map[string]bool {
 	op, topic := surface.Parse(text, nil), map[string]bool{}
@@ -191,22 +182,30 @@ func topicOf(text string) map[string]bool {
 // does. That is how a report earns something on a subject that no list foresaw. Only the opening is
 // read, and a title that starts vaguely is vague, so that text added to it is passed over.
 func isHeadline(title string) bool {
-	opening := titleOpening.FindStringSubmatch(title)
+	opening := titleOpening.FindStringSubmatchIndex(title)
 	if opening == nil {
 		return false
 	}
-	words := map[string]bool{}
-	for i, t := range tokensOf(opening[1]) {
-		particular := units[t.lower] && len(t.lower) > 1 || measure.MatchString(t.lower) ||
-			len(t.lower) > 2 && len(t.lower) < 16 && !generic[stem(t.lower)] && isPlainWord(t.lower)
+	words, tokens := map[string]bool{}, tokensOf(title[opening[2]:])
+	for i, t := range tokensOf(title[opening[2]:opening[3]]) {
 		if t.clause != i || i == 0 && generic[stem(t.lower)] {
 			break
 		}
-		if particular && !strings.ContainsFunc(t.text[1:], isNotLower) {
-			words[stem(t.lower)] = true
+		if !isParticular(t) {
+			continue
+		}
+		words[stem(t.lower)] = true
+		// The word that completes it could be padding.
+		if len(words) >= headlineWords && believed(tokens, i, t.sense) && (t.sense >= headlineSense || units[t.lower]) {
+			return true
 		}
 	}
-	return len(words) >= 3
+	return false
+}
+
+func isParticular(t token) bool {
+	return !strings.ContainsFunc(t.text[1:], isNotLower) && (units[t.lower] && len(t.lower) > 1 || measure.MatchString(t.lower) ||
+		len(t.lower) > 2 && len(t.lower) < 16 && !generic[stem(t.lower)] && isPlainWord(t.lower))
 }
 
 var titleOpening = regexp.MustCompile(`^\s*(?i:an? |the |can['’]?t |cannot |unable to )?([A-Za-z][\w',’ -]*)`)

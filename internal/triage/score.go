@@ -52,14 +52,16 @@ type reading struct {
 	gw  *domain.GatewayRecord
 	// named is what the surface states, said adds the agent's prose, and all adds its evidence.
 	named, said, all facts
+	// doubted is what the surface and the prose may or may not state.
+	doubted facts
 	// headline is 1 for a title that says something in particular.
 	headline float64
 }
 
 func read(sub domain.Submission, gw *domain.GatewayRecord) *reading {
 	r, topic := &reading{sub: sub, gw: gw}, topicOf(sub.Surface)
-	r.named.read(sub.Surface, topic)
-	r.named.read(sub.Domain, topic)
+	r.named.read(sub.Surface, topic, &r.doubted)
+	r.named.read(sub.Domain, topic, &r.doubted)
 	r.said = r.named.clone()
 	prose := []string{sub.Title, sub.Summary, sub.Hypothesis}
 	if sub.Tool != nil {
@@ -69,11 +71,11 @@ func read(sub domain.Submission, gw *domain.GatewayRecord) *reading {
 		r.headline = 1
 	}
 	for _, text := range prose {
-		r.said.read(text, topic)
+		r.said.read(text, topic, &r.doubted)
 	}
 	r.all = r.said.clone()
 	for _, evidence := range sub.Evidence {
-		r.all.read(evidence.Content, topic)
+		r.all.read(evidence.Content, topic, new(facts))
 	}
 	return r
 }
@@ -94,7 +96,7 @@ func (r *reading) surface() float64 {
 	return 0.8
 }
 
-func (r *reading) stated(kind factKind) float64 { return r.all.beyond(&r.named, kind) }
+func (r *reading) stated(kind factKind) float64 { return r.all.beyond(kind, &r.named) }
 
 func (r *reading) observed() float64 {
 	if r.stated(factStatus) > 0 || r.gw != nil && r.gw.Outcome != domain.OutcomeOK {
@@ -126,8 +128,9 @@ func (r *reading) reproduction() float64 {
 }
 
 // evidence goes by what the evidence adds to the prose, not by its size, count or declared type.
+// Were doubted facts not taken off, noise in the prose would make the evidence seem to add them.
 func (r *reading) evidence() float64 {
-	added := func(kind factKind) float64 { return r.all.beyond(&r.said, kind) }
+	added := func(kind factKind) float64 { return r.all.beyond(kind, &r.said, &r.doubted) }
 	share := 0.5*(added(factStatus)+added(factName)+added(factMeasure)) +
 		0.2*(added(factSymptom)+added(factSubject)+min(added(factSyntax), 2))
 	switch {

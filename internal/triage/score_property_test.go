@@ -79,21 +79,54 @@ func TestPaddingNeverRaisesTheScore(t *testing.T) {
 	})
 }
 
+const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+
+var alphabets = []string{
+	lower, lower + " ", lower + "    ", lower + "         ", lower + " .,_-", upper + "   ", lower + upper, lower + upper + "    ",
+	lower + digits + "   ", lower + upper + digits + "      ", lower + upper + digits + "-_\n", digits + "abcdef ", digits + " ",
+	lower + upper + digits + ` !"#$%&'()*+,-./:;<=>?@[\]^_{|}~`,
+}
+
+func junk(random *rand.Rand, alphabet string, size int) string {
+	text := make([]byte, size)
+	for i := range text {
+		text[i] = alphabet[random.IntN(len(alphabet))]
+	}
+	return string(text)
+}
+
 // A long enough run of random characters spells a word, a status or a name somewhere.
 func TestRandomCharactersEarnNothing(t *testing.T) {
-	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
 	random := rand.New(rand.NewPCG(7, 0))
-	for _, alphabet := range []string{
-		lower + "    ", lower + upper + digits + "      ", lower + upper + digits + "-_\n", digits + "abcdef ",
-		lower + upper + digits + ` !"#$%&'()*+,-./:;<=>?@[\]^_{|}~`,
-	} {
-		for range 20 {
-			junk := make([]byte, 4000)
-			for i := range junk {
-				junk[i] = alphabet[random.IntN(len(alphabet))]
-			}
-			require.Equal(t, score(bug("it is broken", "")), score(bug("it is broken", "It fails. "+string(junk), string(junk))), alphabet)
+	for _, alphabet := range alphabets {
+		for range 10 {
+			text := junk(random, alphabet, 4000)
+			require.Equal(t, score(bug("it is broken", "")), score(bug("it is broken", "It fails. "+text, text)), alphabet)
 		}
+	}
+}
+
+func TestRandomCharactersNeverRaiseTheScore(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sub, size := anyReport().Draw(t, "report"), rapid.IntRange(40, 400).Draw(t, "size")
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		before := score(sub)
+		sub.Evidence = append(sub.Evidence, domain.Evidence{})
+		for _, alphabet := range alphabets {
+			for _, place := range []*string{&sub.Title, &sub.Summary, &sub.Hypothesis, &sub.Evidence[0].Content} {
+				was := *place
+				*place += " " + junk(random, alphabet, size)
+				require.LessOrEqual(t, score(sub), before, *place)
+				*place = was
+			}
+		}
+	})
+}
+
+func TestNoiseThatHidesAFactInTheProseDoesNotCreditTheEvidence(t *testing.T) {
+	for _, said := range []string{"It takes 30s", "It gives 500"} {
+		const log = "HTTP 500 after 30s"
+		require.LessOrEqual(t, score(bug("Broken", said+" xkq zzvt qwrtp bnmk", log)), score(bug("Broken", said, log)), said)
 	}
 }
 

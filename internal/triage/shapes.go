@@ -11,20 +11,30 @@ const syllables = `[a-z]{0,3}(?:[aeiouy]{1,3}[b-df-hj-np-tv-z]{0,4})+`
 var (
 	number  = regexp.MustCompile(`^-?\d{1,9}(?:\.\d{1,4})?$`)
 	measure = regexp.MustCompile(`^(?i)\d{1,9}(?:\.\d{1,4})?(?:ms|s|h|kg|px|[kmg]i?b|%)$|^\d{1,6}\.\d{1,3}$`)
-	name    = regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`/{1,2}(?:v\d|` + syllables + `)[/.-][\w./%@+-]+`,          // path, or URL after its scheme
+	// exactName holds the shapes that chance does not make, shortID the ones with no word in them, and wordyName the rest.
+	exactName = wholeToken(
+		`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`,     // UUID
+		`\d{4}-\d\d-\d\d(?:T\d\d)?`,                       // date
+		`E(?:CONN|NOTFOUND|TIMED|ACCES|NOENT|PIPE)[A-Z]*`, // errno
+		`(?:Content|Retry|Cache|Idempotency)(?:-[A-Z][A-Za-z]+)+`,
+	)
+	shortID = wholeToken(
+		`[a-z]{2,8}_[A-Za-z]*\d[A-Za-z0-9]{2,}`, // prefixed id
+		`[A-Z]{2,8}-\d{1,6}`,                    // ticket-like key
+		`v?\d{1,3}\.\d{1,3}\.\d{1,3}`,           // version
+	)
+	wordyName = wholeToken(
+		`/{1,2}(?:v\d|`+syllables+`)[/.-][\w./%@+-]+`,              // path, or URL after its scheme
 		`[\w./-]+\.(?:go|py|[jt]sx?|java|rb|rs|php|cs|json|ya?ml)`, // file
-		`[a-z]{2,8}_[A-Za-z]*\d[A-Za-z0-9]{2,}`,                    // prefixed id
-		`[A-Z]{2,8}-\d{1,6}`,                                       // ticket-like key
-		`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`,              // UUID
-		`v?\d{1,3}\.\d{1,3}\.\d{1,3}`,                              // version
-		`\d{4}-\d\d-\d\d(?:T\d\d)?`,                                // date
-		`--` + syllables + `(?:-[a-z]+)*`,                          // flag
+		`--`+syllables+`(?:-[a-z]+)*`,                              // flag
 		`[\w.+-]+@[a-z0-9-]+(?:\.[a-z]{2,})+`,                      // e-mail address
-		`E(?:CONN|NOT|TIMED|ACC|NOENT|PIPE)[A-Z]*`,                 // errno
-		`(?:X|Content|Retry|If|Cache|Idempotency)(?:-[A-Z][A-Za-z]+)+`,
-	}, "|") + `)$`)
+		`(?:X|If)(?:-[A-Z][A-Za-z]+)+`,
+	)
 )
+
+func wholeToken(shapes ...string) *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` + strings.Join(shapes, "|") + `)$`)
+}
 
 // isPlainWord reports whether a word in lower case can be pronounced. It runs on every token, so it is no regexp.
 func isPlainWord(word string) bool {
@@ -66,29 +76,7 @@ func isIdentifier(token string) bool {
 	return parts > 1 && long
 }
 
-func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
-
 func isName(token string) bool {
-	return strings.ContainsFunc(token[1:], isNotLower) &&
-		(isIdentifier(token) || strings.ContainsAny(token, "_-./E") && name.MatchString(token))
+	return strings.ContainsFunc(token[1:], isNotLower) && (isIdentifier(token) ||
+		strings.ContainsAny(token, "_-./E") && (shortID.MatchString(token) || exactName.MatchString(token) || wordyName.MatchString(token)))
 }
-
-// isNoise reports whether a token looks like random characters: no word, acronym, number or name.
-func isNoise(token string) bool {
-	switch lower := strings.ToLower(token); {
-	case isPlainWord(token):
-		return false
-	case strings.ContainsFunc(token, func(r rune) bool { return r > unicode.MaxASCII }):
-		return false
-	case !unicode.IsLetter(rune(token[0])):
-		return len(token) > 3 && strings.ContainsFunc(token, unicode.IsLetter) && !measure.MatchString(token) && !isName(token)
-	case len(token) <= 2 || subjects[stem(lower)] || len(token) <= 6 && !strings.ContainsFunc(token, isNotUpper):
-		return false
-	case strings.ContainsFunc(token[1:], unicode.IsUpper):
-		return !isName(token)
-	default:
-		return !isPlainWord(strings.ReplaceAll(lower, "-", "")) && !isName(token)
-	}
-}
-
-func isNotUpper(r rune) bool { return !unicode.IsUpper(r) }

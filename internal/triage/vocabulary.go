@@ -1,12 +1,16 @@
 package triage
 
-import "strings"
+import (
+	"strings"
+
+	"earshot/internal/english"
+)
 
 // The score counts only words from these lists and tokens of certain shapes, which is why length
 // earns nothing. Words that fit any complaint (broken, error, fails, bad, work) are left out on purpose.
 var (
 	// symptoms say how something went wrong.
-	symptoms = stemSet(`abort absent accepted ambiguous appended blank blocked capped charged choke clamped clipped collide
+	symptoms = english.SetOf(stem, `abort absent accepted ambiguous appended blank blocked capped charged choke clamped clipped collide
 		conflict contradict converted corrupt crash cut deadlock demanded denied deprecated differ disagree disappear
 		discarded doubled drift dropped duplicate empty escaped exceed excluded exit expired forbidden freeze frozen garbled
 		hang hidden hung ignored incomplete inconsistent insecure invalid inverted lack lag leak loop lose lost malformed
@@ -16,12 +20,12 @@ var (
 		unauthorised unauthorized unavailable unchanged unclear undefined undocumented unrecognised unrecognized unsorted
 		unsupported vanish wiped bounce garbage gibberish scrambled shuffled unreachable unreadable`)
 	// actions say that something was seen, but not what.
-	actions = wordSet(`actual claims return returns returned returning responds responded yields shows displays requires treats produces`)
+	actions = english.Set(`actual claims return returns returned returning responds responded yields shows displays requires treats produces`)
 	// contrasts set what happened against what should have.
-	contrasts = wordSet(`expected expecting docs documented documentation spec specification instead although though despite
+	contrasts = english.Set(`expected expecting docs documented documentation spec specification instead although though despite
 		whereas supposed meant promises advertised previously changelog readme`)
 	// subjects are the parts and operations of an API that a report can point at.
-	subjects = stemSet(`address amount archive argument array ascending assertion async attachment attribute auth
+	subjects = english.SetOf(stem, `address amount archive argument array ascending assertion async attachment attribute auth
 		authentication authorization backoff balance batch billing boolean bucket bulk byte cache callback cancel capture card
 		cent certificate character charset checkout checksum cli column command comment config connection cookie cors create
 		creation credential csv curl currency cursor database date decimal decode default delete delivery deploy descending
@@ -41,24 +45,24 @@ var (
 		domain euro fee inventory language meeting payout photo receipt recipient reservation room schedule seat sender
 		shipment sms stock subtotal task ticket total tracking transfer video wallet weight workspace`)
 	// denials turn a subject into a symptom: "never sent", "no invoice", "wrong currency", and the t of "doesn't".
-	denials = wordSet(`not t never no nothing cannot unable wrong incorrect still without`)
+	denials = english.Set(`not t never no nothing cannot unable wrong incorrect still without`)
 	// feelings follow a denial in complaints of any kind.
-	feelings = wordSet(`pleased impressed satisfied fixed resolved solved addressed worked helped tested expected needed
+	feelings = english.Set(`pleased impressed satisfied fixed resolved solved addressed worked helped tested expected needed
 		wanted amused appreciated succeed proceed`)
 	// softContrasts count only if a fact follows them.
-	softContrasts = wordSet(`but yet even still should while only`)
+	softContrasts = english.Set(`but yet even still should while only`)
 	// syntax marks a program's own output.
 	syntax = []string{
 		"HTTP", "GET /", "POST /", "PUT /", "PATCH /", "DELETE /", `"status`, `"error`, `"code"`, `"message"`, "Error:", "ERROR",
 	}
 	// nameParts are common in identifiers, though short or hard to pronounce.
-	nameParts = wordSet(`id at by to is of on ms http`)
+	nameParts = english.Set(`id at by to is of on ms http`)
 	// units make a number a measurement.
-	units = stemSet(`ms s sec second millisecond min minute hour day week month kb mb gb kib mib byte char character item row
+	units = english.SetOf(stem, `ms s sec second millisecond min minute hour day week month kb mb gb kib mib byte char character item row
 		record result entry request call line page token cent usd eur gbp percent kg kilo gram lb pound oz ounce cm km mile
 		px pixel digit`)
 	// numerals are numbers as prose spells them.
-	numerals = wordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty hundred`)
+	numerals = english.Set(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty hundred`)
 	// pairs mean something other than their second word alone. An idiom states nothing.
 	pairs = map[[2]string]factKind{
 		{"timed", "out"}: factSymptom, {"times", "out"}: factSymptom, {"timing", "out"}: factSymptom,
@@ -78,7 +82,7 @@ var (
 		{"into", "account"}: noFact, {"for", "reading"}: noFact, {"please", "read"}: noFact, {"a", "total"}: noFact,
 	}
 	// generic words could stand in any complaint, or in text that only takes up room.
-	generic = stemSet(`about absolutely again all also always and annoying any anything api apis are asap awful bad badly been
+	generic = english.SetOf(stem, `about absolutely again all also always and annoying any anything api apis are asap awful bad badly been
 		behavior behaviour being broke broken bug buggy but call can cannot completely correctly could critical data did
 		didn does doesn doing don down during endpoint error every everything fail failure feedback feel fix for from function
 		get getting going gone good got had happen has have help here how however important incorrect information into isn
@@ -90,26 +94,10 @@ var (
 		will with won work would wrong you your an as i if in is it my no of on so we
 		lorem ipsum dolor sit amet consectetur adipiscing elit blah bla foo bar baz qux asdf qwerty filler padding placeholder`)
 	// vagueSurfaces name nothing in particular.
-	vagueSurfaces = wordSet(`a all an any api apis app application backend broken cli docs documentation endpoint endpoints
+	vagueSurfaces = english.Set(`a all an any api apis app application backend broken cli docs documentation endpoint endpoints
 		everything everywhere general it misc n/a na none null other platform product rest sdk server service site something
 		stuff system tbd test the thing things this tool undefined unknown various web website whole your`)
 )
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
-func stemSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[stem(word)] = true
-	}
-	return set
-}
 
 // stem is the same for drop, drops, dropped and dropping. It takes a word in lower case.
 func stem(word string) string {
