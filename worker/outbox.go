@@ -16,8 +16,8 @@ import (
 
 const (
 	// What is in flight is bounded, so that a backlog waits in Postgres, where it is ordered and can be seen.
-	reportsInFlight = 24
-	reportsPerClaim = 8
+	reportsInFlight = 64
+	reportsPerClaim = 32
 	// entryLease is how long an entry may take before it is dispatched again.
 	entryLease = 15 * time.Second
 

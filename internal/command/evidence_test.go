@@ -58,8 +58,8 @@ func TestAReportMatchedJustBeforeARejectionReopensItsProblem(t *testing.T) {
 		require.NoError(t, err)
 		report, err := q.GetReportRow(t.Context(), late)
 		require.NoError(t, err)
-		require.NoError(t, problem.AddReport(t.Context(), &report))
-		return problem.SaveArrivals(t.Context())
+		problem.AddReport(&report)
+		return problems.SaveArrivals(t.Context(), q, []*problems.Change{problem})
 	}))
 	require.Equal(t, domain.StatusOpen, d.Problem(problemID).Status)
 }

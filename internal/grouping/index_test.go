@@ -1,6 +1,7 @@
 package grouping_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"testing"
@@ -102,13 +103,37 @@ func TestOnlyThePoolsLiveProblemsAttract(t *testing.T) {
 	}
 }
 
-func TestFindAllAnswersInOrder(t *testing.T) {
+func TestASearchKnowsWhatItHasLearnedBeforeAnythingIsStored(t *testing.T) {
 	f := setup(t)
-	f.add("gift", giftCard)
 	f.add("tax", roundedTax)
-	found, err := f.index.FindAll(t.Context(), f.db.Queries, acme, []*match.Doc{doc(roundedAgain), doc("Receipts are in French"), doc(giftCard)})
+	docs := []*match.Doc{doc(roundedAgain), doc(giftCard), doc(giftCardAgain), doc(giftCard)}
+	search, err := f.index.Search(t.Context(), f.db.Queries, acme, docs)
 	require.NoError(t, err)
-	require.Equal(t, []string{"tax", "", "gift"}, []string{found[0].ProblemID, found[1].ProblemID, found[2].ProblemID})
+	for i, want := range []string{"tax", "", "new", "new"} {
+		found, err := search.Find(t.Context(), docs[i])
+		require.NoError(t, err)
+		require.Equal(t, want, found.ProblemID, i)
+		_, err = search.Learn(t.Context(), cmp.Or(want, "new"), fmt.Sprint(i), docs[i])
+		require.NoError(t, err)
+	}
+	require.Empty(t, f.find(giftCardAgain), "another search sees only what is stored")
+}
+
+func TestASearchIsOvertakenOnlyByAProblemThatMatches(t *testing.T) {
+	for _, rival := range []string{giftCard, giftCardAgain} {
+		t.Run(rival, func(t *testing.T) {
+			f := setup(t)
+			docs := []*match.Doc{doc(giftCard)}
+			search, err := f.index.Search(t.Context(), f.db.Queries, acme, docs)
+			require.NoError(t, err)
+			for _, title := range []string{roundedTax, rival} {
+				f.add(title, title)
+				overtaken, err := search.Overtaken(t.Context(), docs)
+				require.NoError(t, err)
+				require.Equal(t, title == rival, overtaken)
+			}
+		})
+	}
 }
 
 func TestAProblemThatCommitsLateIsFound(t *testing.T) {

@@ -3,7 +3,6 @@ package grouping
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"earshot/internal/match"
 	"earshot/internal/store"
@@ -12,34 +11,57 @@ import (
 // maxExemplars is how many exemplars a problem learns by itself. Merges and moves bring their own.
 const maxExemplars = 8
 
-// Learn remembers that a submission founded or joined a problem, unless the problem knows enough or knows
-// its like. The caller holds the problem's row lock.
+// Lesson is an exemplar that is yet to be stored. A nil one stores nothing.
+type Lesson struct {
+	origin, submissionID string
+	family               int64
+	doc                  *match.Doc
+}
+
+// lesson returns what a submission would teach a problem, or nil if the problem knows enough or knows its like.
+func lesson(origin, submissionID string, doc *match.Doc, known []match.Family) *Lesson {
+	exemplars := 0
+	for _, family := range known {
+		exemplars += len(family.Profiles)
+	}
+	if exemplars >= maxExemplars {
+		return nil
+	}
+	family, novel := match.Home(doc, known)
+	if !novel {
+		return nil
+	}
+	return &Lesson{origin: origin, submissionID: submissionID, family: family, doc: doc}
+}
+
+// Store gives the exemplar to a problem, whose row the caller has locked.
+func (l *Lesson) Store(ctx context.Context, q *store.Queries, problemID string) error {
+	if l == nil {
+		return nil
+	}
+	params := exemplar(l.origin, problemID, l.submissionID, l.doc)
+	params.Family, params.Most = l.family, maxExemplars
+	if err := q.AddExemplar(ctx, params); err != nil {
+		return fmt.Errorf("add an exemplar: %w", err)
+	}
+	return nil
+}
+
+// Learn teaches a problem a submission that no search led to it. The caller holds the problem's row lock.
 func (*Index) Learn(ctx context.Context, q *store.Queries, origin, problemID, submissionID string, doc *match.Doc) error {
 	rows, err := q.ListProblemExemplars(ctx, problemID, maxExemplars)
 	if err != nil {
 		return fmt.Errorf("read the problem's exemplars: %w", err)
 	}
-	known := slices.ContainsFunc(rows, func(row store.ListProblemExemplarsRow) bool { return row.Fingerprint == doc.Fingerprint })
-	if known || len(rows) == maxExemplars {
-		return nil
-	}
-	var examples []match.Family
-	for _, row := range rows {
-		// A forgotten exemplar has no profile.
-		if profile, err := match.Decode(row.Profile); err == nil {
-			examples = append(examples, match.Family{Candidate: match.Candidate{Family: row.Family}, Profiles: []*match.Profile{profile}})
+	known := make([]match.Family, len(rows))
+	for i, row := range rows {
+		profile, err := match.Decode(row.Profile)
+		if err != nil {
+			return fmt.Errorf("read an exemplar of %s: %w", problemID, err)
 		}
+		known[i].Family, known[i].Profiles = row.Family, []*match.Profile{profile}
 	}
-	family, novel := match.Home(doc, examples)
-	if !novel {
-		return nil
-	}
-	params := exemplar(origin, problemID, submissionID, doc)
-	params.Family = family
-	if err := q.AddExemplar(ctx, params); err != nil {
-		return fmt.Errorf("add an exemplar: %w", err)
-	}
-	return nil
+	return lesson(origin, submissionID, doc, known).Store(ctx, q, problemID)
 }
 
 // Move records an operator's split or mark-duplicate, so that later submissions like this one follow it.

@@ -52,24 +52,34 @@ func (x *Index) memoryOf(origin string, discard *memory) *memory {
 	return mem
 }
 
-// catchUp brings memory level with all that the caller can see in Postgres. On the same trip it
-// finds, for each doc, the problem that holds its fingerprint, or "".
-func (x *Index) catchUp(ctx context.Context, q *store.Queries, pool Pool, docs []*match.Doc) (*memory, []string, error) {
-	params := store.CatchUpExemplarsParams{Origin: pool.Origin, Workspace: pool.Workspace, Version: match.Version, Most: pageSize}
+// since reads the exemplars that a snapshot could not see. On the same trip it finds, for each doc, the
+// problem that holds its fingerprint, or "".
+func since(ctx context.Context, q *store.Queries, seen snapshot, pool Pool, docs []*match.Doc) (store.CatchUpExemplarsRow, error) {
+	params := store.CatchUpExemplarsParams{
+		Origin: pool.Origin, Workspace: pool.Workspace, Version: match.Version, Most: pageSize, NextWriter: seen.next, OpenWriters: seen.open,
+	}
 	for _, doc := range docs {
 		params.Fingerprints = append(params.Fingerprints, doc.Fingerprint)
 	}
+	row, err := q.CatchUpExemplars(ctx, params)
+	if err != nil {
+		return row, fmt.Errorf("read new exemplars: %w", err)
+	}
+	return row, nil
+}
+
+// catchUp brings memory level with all that the caller can see in Postgres.
+func (x *Index) catchUp(ctx context.Context, q *store.Queries, pool Pool, docs []*match.Doc) (*memory, *store.CatchUpExemplarsRow, error) {
 	mem, refreshed := x.memoryOf(pool.Origin, nil), false
 	for discarded := false; ; {
 		seen, err := mem.ready(ctx, q)
 		if err != nil {
 			return nil, nil, err
 		}
-		params.NextWriter, params.OpenWriters = seen.next, seen.open
-		row, err := q.CatchUpExemplars(ctx, params)
+		row, err := since(ctx, q, seen, pool, docs)
 		switch {
 		case err != nil:
-			return nil, nil, fmt.Errorf("read new exemplars: %w", err)
+			return nil, nil, err
 		case !discarded && (len(row.Families) == pageSize || row.NextWriter < seen.next):
 			// It is far behind, or the database has been restored.
 			mem, discarded = x.memoryOf(pool.Origin, mem), true
@@ -81,7 +91,7 @@ func (x *Index) catchUp(ctx context.Context, q *store.Queries, pool Pool, docs [
 		default:
 			mem.add(row.Families, row.Profiles)
 			mem.advance(snapshot{row.NextWriter, row.OpenWriters})
-			return mem, row.ProblemIds, nil
+			return mem, &row, nil
 		}
 	}
 }
@@ -156,11 +166,15 @@ func (m *memory) add(families []int64, profiles [][]byte) {
 	for i, data := range profiles {
 		// A forgotten exemplar has no profile.
 		if profile, err := match.Decode(data); err == nil {
-			m.mu.Lock()
-			m.corpus.Add(families[i], profile)
-			m.mu.Unlock()
+			m.post(families[i], profile)
 		}
 	}
+}
+
+func (m *memory) post(family int64, profile *match.Profile) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.corpus.Add(family, profile)
 }
 
 func (m *memory) candidates(doc *match.Doc, limit int) []match.Candidate {

@@ -70,7 +70,8 @@ func TestPostgresHangingOrDownMakesEverythingUnavailable(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		defer cancel()
 		var calls sync.WaitGroup
-		for range 3 * maxBatch {
+		const severalBatches = 768
+		for range severalBatches {
 			calls.Go(func() {
 				_, err := f.Submit(ctx, report("ip:b"))
 				assert.ErrorIs(t, err, ErrUnavailable)

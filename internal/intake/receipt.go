@@ -15,7 +15,7 @@ func (s *Service) Receipt(ctx context.Context, id string) (domain.Receipt, error
 	if !domain.IsID(domain.ReceiptPrefix, id) {
 		return domain.Receipt{}, ErrNotFound
 	}
-	return s.reads.do(ctx, id, len(id))
+	return ask(ctx, s, &s.reads, id, len(id))
 }
 
 // readReceipts looks among the observations only if some id is no report's.

@@ -2,6 +2,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"earshot/internal/coalesce"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/notify"
@@ -50,8 +52,8 @@ type Service struct {
 	cfg *config.Live
 	hub *notify.Hub
 
-	writes queue[*entry, Accepted]
-	reads  queue[string, domain.Receipt]
+	writes coalesce.Queue[*entry, outcome[Accepted]]
+	reads  coalesce.Queue[string, outcome[domain.Receipt]]
 
 	waiters  atomic.Int32
 	stopping chan struct{}
@@ -61,8 +63,8 @@ type Service struct {
 // New returns a service that is ready for use.
 func New(db *store.DB, cfg *config.Live, hub *notify.Hub) *Service {
 	s := &Service{db: db, cfg: cfg, hub: hub, stopping: make(chan struct{}), warnings: rate.Sometimes{Interval: time.Second}}
-	s.writes.run, s.writes.fail = s.store, s.unavailable
-	s.reads.run, s.reads.fail = s.readReceipts, s.unavailable
+	s.writes.Run, s.writes.Timeout = s.store, StoreTimeout
+	s.reads.Run, s.reads.Timeout = s.readReceipts, StoreTimeout
 	return s
 }
 
@@ -89,6 +91,21 @@ func (s *Service) prune(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// outcome is what one request of a batch gets.
+type outcome[Out any] struct {
+	value Out
+	err   error
+}
+
+// ask puts a request of the given size into a queue, and waits for its outcome.
+func ask[In, Out any](ctx context.Context, s *Service, queue *coalesce.Queue[In, outcome[Out]], request In, bytes int) (Out, error) {
+	got, err := queue.Do(ctx, request, bytes)
+	if err != nil {
+		return got.value, cmp.Or(ctx.Err(), s.unavailable(err))
+	}
+	return got.value, got.err
 }
 
 // unavailable logs a failure of the database, whose text is not for agents, and returns what they are told.

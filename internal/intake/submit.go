@@ -71,7 +71,7 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 			return Accepted{}, err
 		}
 	}
-	accepted, err := s.writes.do(ctx, e, len(e.body))
+	accepted, err := ask(ctx, s, &s.writes, e, len(e.body))
 	if err == nil && !accepted.Replayed {
 		kind := "report"
 		if req.Observation {

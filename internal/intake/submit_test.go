@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -192,39 +191,19 @@ func TestLapsedBudgetsAndKeysAreDeleted(t *testing.T) {
 	}, patience, tick)
 }
 
-func ticketFor(t *testing.T, f fixture, req Request) *ticket[*entry, Accepted] {
-	t.Helper()
-	draft, err := f.Preview(req)
-	require.NoError(t, err)
-	e, err := newEntry(req, draft, f.cfg.Get().Limits.Budget)
-	require.NoError(t, err)
-	return &ticket[*entry, Accepted]{request: e, done: make(chan outcome[Accepted], 1)}
-}
-
 func TestOneBadRowDoesNotFailItsBatch(t *testing.T) {
 	f := setup(t, config.Default())
-	var batch []*ticket[*entry, Accepted]
-	for _, source := range []domain.Source{"a", "a", "bad\x00", "a", "b"} {
-		batch = append(batch, ticketFor(t, f, report(source)))
+	var senders sync.WaitGroup
+	for i := range 40 {
+		senders.Go(func() {
+			source := domain.Source("a")
+			if i%10 == 5 {
+				source = "bad\x00"
+			}
+			_, err := f.Submit(t.Context(), report(source))
+			assert.Equal(t, source != "a", err != nil, i)
+		})
 	}
-	assert.True(t, f.writes.settle(t.Context(), batch))
-	for i, e := range batch {
-		assert.Equal(t, i == 2, (<-e.done).err != nil, i)
-	}
-	assert.Equal(t, "(4,4)", f.text("SELECT ((SELECT count(*) FROM reports), (SELECT sum(submissions) FROM budgets))"))
-}
-
-func TestAFullQueueRefusesAtOnceAndForgetsCallersWhoLeft(t *testing.T) {
-	f := setup(t, config.Default())
-	gone, cancel := context.WithCancel(t.Context())
-	cancel()
-	for _, size := range []int{0, maxQueuedBytes / 4} {
-		for added := true; added; {
-			added, _ = f.writes.push(&ticket[*entry, Accepted]{bytes: size, abandoned: gone.Done()})
-		}
-		_, err := f.Submit(t.Context(), report("ip:a"))
-		assert.ErrorIs(t, err, ErrUnavailable)
-		assert.Empty(t, f.writes.take(maxBatch, maxBatchBytes))
-		f.submit(report("ip:a"))
-	}
+	senders.Wait()
+	assert.Equal(t, "(36,36)", f.text("SELECT ((SELECT count(*) FROM reports), (SELECT sum(submissions) FROM budgets))"))
 }

@@ -69,7 +69,7 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.Ev
 				Kind: domain.EventEvidenceRequested, Actor: ask.Actor, Detail: ask.Message, ReportID: id, Announce: true,
 			})
 		}
-		waits, err = saveReport(ctx, q, &r, problem, "")
+		waits, err = saveReport(ctx, q, &r, problem)
 		return err
 	})
 	return waits, err
@@ -137,7 +137,7 @@ func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, sco
 			problem.Record(problems.Event{Kind: domain.EventEvidenceLapsed, Detail: "The request for evidence went unanswered.", ReportID: id})
 		}
 	}
-	return saveReport(ctx, q, &r, problem, "")
+	return saveReport(ctx, q, &r, problem)
 }
 
 // takeAnswer reports whether new evidence is an answer that someone waits for. Many agents may hold

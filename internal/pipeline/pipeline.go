@@ -7,28 +7,33 @@ import (
 	"fmt"
 	"time"
 
+	"earshot/internal/coalesce"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/grouping"
+	"earshot/internal/metrics"
 	"earshot/internal/routing"
 	"earshot/internal/store"
 	"earshot/internal/triage"
 )
 
-// reviewWait is how long the report that founded a problem waits for an operator.
-const reviewWait = 7 * 24 * time.Hour
+// batchTimeout is how long reports wait for each other, as when an operator's command has locked a problem.
+const batchTimeout = 2 * time.Second
 
 // Pipeline triages reports and observations.
 type Pipeline struct {
-	db     *store.DB
-	cfg    *config.Live
-	index  *grouping.Index
-	router *routing.Router
+	db      *store.DB
+	cfg     *config.Live
+	index   *grouping.Index
+	router  *routing.Router
+	batches coalesce.Queue[filing, *filed]
 }
 
 // New returns a pipeline on the database.
 func New(db *store.DB, cfg *config.Live, router *routing.Router) *Pipeline {
-	return &Pipeline{db: db, cfg: cfg, index: grouping.New(), router: router}
+	p := &Pipeline{db: db, cfg: cfg, index: grouping.New(), router: router}
+	p.batches.Run, p.batches.Timeout = p.fileBatch, batchTimeout
+	return p
 }
 
 // Score assesses a report as it now stands, and stores nothing. A deleted report scores zero.
@@ -49,24 +54,56 @@ func score(r *store.Report) domain.Scored {
 
 // File brings a report's receipt up to date. The first time, it routes the report by blame and finds
 // its duplicates. Later, it applies the score that new evidence earned, and lets an unanswered request lapse.
-func (p *Pipeline) File(ctx context.Context, id string, scored domain.Scored) (waits domain.Waits, err error) {
-	err = p.db.InTx(ctx, func(q *store.Queries) error {
-		waits, err = p.FileIn(ctx, q, id, scored)
-		return err
-	})
-	return waits, err
+//
+// Reports that come while others are being filed share the next transaction. Whatever goes wrong there,
+// each is then tried alone, so that one report or one locked problem holds up no other.
+func (p *Pipeline) File(ctx context.Context, id string, scored domain.Scored) (domain.Waits, error) {
+	done, err := p.batches.Do(ctx, filing{id, scored}, 0)
+	if err != nil || done == nil {
+		err = p.db.InTx(ctx, func(q *store.Queries) error {
+			done, err = p.fileAlone(ctx, q, filing{id, scored})
+			return err
+		})
+	}
+	if err != nil {
+		return domain.Waits{}, err
+	}
+	if done.took > 0 {
+		metrics.TriageSeconds.Observe(done.took.Seconds())
+	}
+	return done.waits, nil
 }
 
 // FileIn is File inside the caller's transaction, which a dry run rolls back.
-func (p *Pipeline) FileIn(ctx context.Context, q *store.Queries, id string, scored domain.Scored) (domain.Waits, error) {
-	row, err := q.LockUntriagedReport(ctx, id)
-	if store.IsNotFound(err) {
-		return p.revisit(ctx, q, id, scored)
-	}
+func (p *Pipeline) FileIn(ctx context.Context, q *store.Queries, id string, scored domain.Scored) error {
+	_, err := p.fileAlone(ctx, q, filing{id, scored})
+	return err
+}
+
+func (p *Pipeline) fileBatch(ctx context.Context, batch []filing) (done []*filed, err error) {
+	// A batch runs outside any activity, where nothing else keeps one bad report from ending the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("file reports: %v", cause)
+		}
+	}()
+	err = p.db.InTx(ctx, func(q *store.Queries) error {
+		done, err = p.fileNew(ctx, q, batch)
+		return err
+	})
+	return done, err
+}
+
+func (p *Pipeline) fileAlone(ctx context.Context, q *store.Queries, f filing) (*filed, error) {
+	done, err := p.fileNew(ctx, q, []filing{f})
 	if err != nil {
-		return domain.Waits{}, fmt.Errorf("lock report: %w", err)
+		return nil, err
 	}
-	return p.fileNew(ctx, q, &row.Report, scored, row.Blocked)
+	if done[0] != nil {
+		return done[0], nil
+	}
+	waits, err := p.revisit(ctx, q, f.id, f.scored)
+	return &filed{waits: waits}, err
 }
 
 // Triage scores and files a report, for callers that have no workflow to do it.

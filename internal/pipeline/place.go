@@ -1,9 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"earshot/internal/domain"
@@ -12,12 +16,6 @@ import (
 	"earshot/internal/problems"
 	"earshot/internal/store"
 )
-
-// maxSuggestions is how many look-alikes a new problem offers an operator.
-const maxSuggestions = 3
-
-// minSuggestion is the score below which a look-alike shares too little to be worth an operator's time.
-const minSuggestion = 0.12
 
 // outageGap is how long after the last report of an outage the next still belongs to it.
 const outageGap = time.Hour
@@ -33,56 +31,117 @@ type item struct {
 	recorded, callOnly bool
 	// unavailable means that the gateway got no answer, or one that says the operation is down.
 	unavailable bool
+	// teaches means that it may become an exemplar of a problem that it joins. Any founder with words does.
+	teaches bool
+	placement
 }
 
-func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domain.GatewayRecord, at time.Time) item {
+// placement is where an item goes.
+type placement struct {
+	found grouping.Match
+	// problemID is that of the problem that it joins or founds. It is empty if it has none.
+	problemID string
+	founds    bool
+	// postponed means that it has no problem yet, and must be placed alone.
+	postponed bool
+	lesson    *grouping.Lesson
+	problem   *problems.Change
+}
+
+func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domain.GatewayRecord, at time.Time) *item {
 	doc := match.Describe(body, gw, p.cfg.Get().Workspace(origin).Templates())
-	return item{
+	return &item{
 		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil,
 		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,
 		pool:        grouping.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, body.Blame)},
 	}
 }
 
-// place returns the locked problem that the item belongs to, founding it if there is none.
-func (p *Pipeline) place(ctx context.Context, q *store.Queries, it item) (*problems.Change, grouping.Match, error) {
-	found, err := p.find(ctx, q, it)
-	if err != nil {
-		return nil, found, fmt.Errorf("find duplicates: %w", err)
+// isCallersFault spots failed calls with a 4xx. Every API has those, so they count only once an agent has complained.
+func (it *item) isCallersFault() bool { return it.callOnly && it.doc.Status/100 == 4 }
+
+// place gives the items their problems, as if they had come one by one, and returns those problems locked.
+func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) ([]*problems.Change, error) {
+	byPool := map[grouping.Pool][]*item{}
+	for _, it := range items {
+		byPool[it.pool] = append(byPool[it.pool], it)
 	}
-	if found.ProblemID == "" {
-		return p.found(ctx, q, it)
+	// Every transaction takes its turns to found in the same order, and before it locks any problem.
+	byOrigin := func(a, b grouping.Pool) int { return strings.Compare(a.Origin, b.Origin) }
+	founded := map[string]*problems.Change{}
+	for _, pool := range slices.SortedFunc(maps.Keys(byPool), byOrigin) {
+		founders, err := p.choose(ctx, q, byPool[pool], len(items) == 1)
+		if err != nil {
+			return nil, fmt.Errorf("find duplicates: %w", err)
+		}
+		if err := found(ctx, q, founders, founded); err != nil {
+			return nil, err
+		}
 	}
-	problem, err := lockSurvivor(ctx, q, found.ProblemID)
-	return problem, found, err
+	return lockProblems(ctx, q, items, founded)
 }
 
-// found is place for an item that has just matched nothing. Founders take turns and look again, so that
-// paraphrases arriving together found one problem.
-func (p *Pipeline) found(ctx context.Context, q *store.Queries, it item) (*problems.Change, grouping.Match, error) {
-	if err := q.LockName(ctx, "found "+it.pool.Origin); err != nil {
-		return nil, grouping.Match{}, fmt.Errorf("take a turn to found a problem: %w", err)
+// choose decides where one pool's items go, and returns those that found a problem. Founders take turns and
+// look again, so that paraphrases arriving together found one problem.
+func (p *Pipeline) choose(ctx context.Context, q *store.Queries, items []*item, alone bool) ([]*item, error) {
+	search, founders, err := p.plan(ctx, q, items, alone)
+	if err != nil || len(founders) == 0 {
+		return nil, err
 	}
-	found, err := p.find(ctx, q, it)
-	if err != nil {
-		return nil, found, fmt.Errorf("find duplicates: %w", err)
+	if err := q.LockName(ctx, "found "+items[0].pool.Origin); err != nil {
+		return nil, fmt.Errorf("take a turn to found a problem: %w", err)
 	}
-	if found.ProblemID != "" {
-		problem, err := lockSurvivor(ctx, q, found.ProblemID)
-		return problem, found, err
+	// A problem of failed calls has no exemplar, so only a new plan could find it.
+	if !founders[0].recorded {
+		if overtaken, err := search.Overtaken(ctx, docsOf(founders)); err != nil || !overtaken {
+			return founders, err
+		}
 	}
-	problem, err := problems.FoundAs(ctx, q, domain.ProblemIDFor(it.id, it.at), it.pool.Workspace, it.pool.Origin, it.at)
-	if err != nil {
-		return nil, found, err
-	}
-	problem.Operation, problem.StatusCode, problem.Latent = it.operation, int32(it.doc.Status), it.callOnly
-	problem.Record(problems.Event{Kind: domain.EventFounded, Detail: "No earlier problem matched.", At: it.at})
-	return problem, found, nil
+	_, founders, err = p.plan(ctx, q, items, alone)
+	return founders, err
 }
 
-func (p *Pipeline) find(ctx context.Context, q *store.Queries, it item) (found grouping.Match, err error) {
+func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, alone bool) (search *grouping.Search, founders []*item, err error) {
+	if search, err = p.index.Search(ctx, q, items[0].pool, docsOf(items)); err != nil {
+		return nil, nil, err
+	}
+	for _, it := range items {
+		found, err := find(ctx, q, search, it)
+		if err != nil {
+			return nil, nil, err
+		}
+		it.placement = placement{found: found, problemID: found.ProblemID}
+		switch {
+		case found.ProblemID != "":
+		case it.isCallersFault():
+			continue
+		case it.recorded && !alone:
+			// Later ones may join it by the gateway's record, which they find only once it is stored.
+			it.postponed = true
+			continue
+		default:
+			it.problemID, it.founds, founders = domain.ProblemIDFor(it.id, it.at), true, append(founders, it)
+		}
+		if it.teaches || it.founds && !it.callOnly {
+			if it.lesson, err = search.Learn(ctx, it.problemID, it.id, it.doc); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return search, founders, nil
+}
+
+func docsOf(items []*item) []*match.Doc {
+	docs := make([]*match.Doc, len(items))
+	for i, it := range items {
+		docs[i] = it.doc
+	}
+	return docs
+}
+
+func find(ctx context.Context, q *store.Queries, search *grouping.Search, it *item) (found grouping.Match, err error) {
 	if !it.callOnly {
-		if found, err = p.index.Find(ctx, q, it.pool, it.doc); err != nil || found.ProblemID != "" || !it.recorded {
+		if found, err = search.Find(ctx, it.doc); err != nil || found.ProblemID != "" || !it.recorded {
 			return found, err
 		}
 	}
@@ -104,32 +163,45 @@ func (p *Pipeline) find(ctx context.Context, q *store.Queries, it item) (found g
 	return found, nil
 }
 
-// lockSurvivor follows a merge that an operator made since the problem was matched.
-func lockSurvivor(ctx context.Context, q *store.Queries, id string) (*problems.Change, error) {
-	for {
-		problem, err := problems.Lock(ctx, q, id)
-		if err != nil || problem.MergedInto == "" {
-			return problem, err
-		}
-		id = problem.MergedInto
+// found creates the problems of one pool's founders, and adds them to founded.
+func found(ctx context.Context, q *store.Queries, founders []*item, founded map[string]*problems.Change) error {
+	if len(founders) == 0 {
+		return nil
 	}
-}
-
-func suggestMerges(ctx context.Context, q *store.Queries, problem *problems.Change, found grouping.Match) error {
-	others, reason := found.Bridge, "A later report matches both."
-	if found.ProblemID == "" {
-		others, reason = found.Similar[:min(len(found.Similar), maxSuggestions)], "Alike, but not enough to be sure."
+	wanted := store.InsertProblemsParams{Workspace: founders[0].pool.Workspace, Origin: founders[0].pool.Origin}
+	for _, it := range founders {
+		wanted.Ids, wanted.Ats = append(wanted.Ids, it.problemID), append(wanted.Ats, it.at)
 	}
-	for _, other := range others {
-		if found.ProblemID == "" && other.Score < minSuggestion {
-			break
-		}
-		if err := q.Suggest(ctx, store.SuggestParams{
-			ProblemID: min(problem.ID, other.ProblemID), OtherID: max(problem.ID, other.ProblemID),
-			Workspace: problem.Workspace, Score: other.Score, Reason: reason,
-		}); err != nil {
-			return fmt.Errorf("suggest a merge: %w", err)
-		}
+	created, err := problems.FoundAll(ctx, q, wanted)
+	if err != nil {
+		return err
+	}
+	for _, it := range founders {
+		problem := created[it.problemID]
+		problem.Operation, problem.StatusCode, problem.Latent = it.operation, int32(it.doc.Status), it.callOnly
+		problem.Record(problems.Event{Kind: domain.EventFounded, Detail: "No earlier problem matched.", At: it.at})
+		founded[problem.ID] = problem
 	}
 	return nil
+}
+
+// lockProblems gives each item its problem, and returns each problem once.
+func lockProblems(ctx context.Context, q *store.Queries, items []*item, founded map[string]*problems.Change) (changed []*problems.Change, err error) {
+	var ids []string
+	for _, it := range items {
+		if it.problemID != "" && founded[it.problemID] == nil {
+			ids = append(ids, it.problemID)
+		}
+	}
+	locked, err := problems.LockSurvivors(ctx, q, ids)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[*problems.Change]bool{nil: true}
+	for _, it := range items {
+		if it.problem = cmp.Or(founded[it.problemID], locked[it.problemID]); !listed[it.problem] {
+			changed, listed[it.problem] = append(changed, it.problem), true
+		}
+	}
+	return changed, nil
 }

@@ -26,7 +26,10 @@ func (c *Change) Include(ctx context.Context, r *store.Report) error {
 		c.Outage = c.Outage || r.Gateway.IsOutage()
 	}
 	c.add(&one)
-	_, err := c.count(ctx, []arrival{arrivalOf(r)})
+	// It was sent earlier, so it neither quickens the problem's pulse nor lifts its rank.
+	c.arrivals = []arrival{arrivalOf(r)}
+	_, err := count(ctx, c.q, []*Change{c})
+	c.arrivals = nil
 	return err
 }
 

@@ -6,13 +6,10 @@ package problems
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/notify"
 	"earshot/internal/store"
-	"earshot/internal/triage"
 )
 
 // Change is a locked problem. Set its fields or call its methods, then Save.
@@ -21,6 +18,8 @@ type Change struct {
 	q      *store.Queries
 	before store.Problem
 	events []Event
+	// arrivals are counted when the change is saved.
+	arrivals []arrival
 	// newStanding means that a source did something it had not, which may free a held problem.
 	newStanding bool
 	// newToken means that this source has a token, which the caps on anonymous sources do not hold.
@@ -46,6 +45,29 @@ func Lock(ctx context.Context, q *store.Queries, id string) (*Change, error) {
 		return nil, fmt.Errorf("lock problem: %w", err)
 	}
 	return &Change{Problem: row, q: q, before: row}, nil
+}
+
+// LockSurvivors locks problems and returns them by id. One that has been merged gives way to the one that took it.
+func LockSurvivors(ctx context.Context, q *store.Queries, ids []string) (map[string]*Change, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := q.LockProblems(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("lock problems: %w", err)
+	}
+	locked, survivors := changesOf(q, rows), make(map[string]*Change, len(rows))
+	for _, id := range ids {
+		for next := id; next != ""; next = locked[next].MergedInto {
+			if locked[next] == nil {
+				if locked[next], err = Lock(ctx, q, next); err != nil {
+					return nil, err
+				}
+			}
+			survivors[id] = locked[next]
+		}
+	}
+	return survivors, nil
 }
 
 // LockReport locks a report and, first, its problem. The change is nil while the report has none.
@@ -76,18 +98,28 @@ func LockReport(ctx context.Context, q *store.Queries, id string) (store.Report,
 	}
 }
 
-// Found creates an empty problem, to be filled by AddReport, AddObservations or Include.
+// Found creates an empty problem, to be filled by AddReport, AddObservation or Include.
 func Found(ctx context.Context, q *store.Queries, workspace, origin string, at time.Time) (*Change, error) {
-	return FoundAs(ctx, q, domain.NewID(domain.ProblemPrefix, at), workspace, origin, at)
+	id := domain.NewID(domain.ProblemPrefix, at)
+	founded, err := FoundAll(ctx, q, store.InsertProblemsParams{Workspace: workspace, Origin: origin, Ids: []string{id}, Ats: []time.Time{at}})
+	return founded[id], err
 }
 
-// FoundAs is Found with a given id.
-func FoundAs(ctx context.Context, q *store.Queries, id, workspace, origin string, at time.Time) (*Change, error) {
-	row, err := q.InsertProblem(ctx, store.InsertProblemParams{ID: id, Workspace: workspace, Origin: origin, At: at})
+// FoundAll is Found for several problems with given ids, by which it returns them.
+func FoundAll(ctx context.Context, q *store.Queries, wanted store.InsertProblemsParams) (map[string]*Change, error) {
+	rows, err := q.InsertProblems(ctx, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("found problem: %w", err)
 	}
-	return &Change{Problem: row, q: q, before: row}, nil
+	return changesOf(q, rows), nil
+}
+
+func changesOf(q *store.Queries, rows []store.Problem) map[string]*Change {
+	changes := make(map[string]*Change, len(rows))
+	for _, row := range rows {
+		changes[row.ID] = &Change{Problem: row, q: q, before: row}
+	}
+	return changes
 }
 
 // Record adds an event to the timeline when the change is saved.
@@ -96,91 +128,4 @@ func (c *Change) Record(event Event) {
 		event.At = time.Now()
 	}
 	c.events = append(c.events, event)
-}
-
-// Save stores the problem and has Slack and GitHub brought up to date at once.
-func (c *Change) Save(ctx context.Context) error { return c.save(ctx, true) }
-
-// SaveArrivals stores a problem that only gained submissions. Unless they changed what the rules
-// call for, Slack and GitHub wait for their next edit of counts. The topics are notified as well.
-func (c *Change) SaveArrivals(ctx context.Context, topics ...string) error {
-	return c.save(ctx, c.isNews(), topics...)
-}
-
-// SaveUnseen stores housekeeping that nobody needs to hear of.
-func (c *Change) SaveUnseen(ctx context.Context) error {
-	c.Version++
-	c.Rank = triage.Rank(c.Criticality, c.SourceCount, c.Score, c.SpreadAt)
-	if err := c.q.UpdateProblem(ctx, updateOf(&c.Problem)); err != nil {
-		return fmt.Errorf("update problem: %w", err)
-	}
-	return nil
-}
-
-func (c *Change) save(ctx context.Context, prompt bool, topics ...string) error {
-	if c.before.Criticality == domain.NotCritical && c.Criticality > domain.NotCritical && !c.alerts() {
-		c.Record(Event{
-			Kind: domain.EventCritical, Detail: c.CriticalReason, At: *c.CriticalAt,
-			Announce: c.Status != domain.StatusResolved,
-		})
-	}
-	if err := c.SaveUnseen(ctx); err != nil {
-		return err
-	}
-	for _, e := range c.events {
-		if err := c.q.AddEvent(ctx, store.AddEventParams{
-			Workspace: c.Workspace, ProblemID: c.ID, ReportID: e.ReportID, At: e.At,
-			Kind: e.Kind, Actor: e.Actor, Detail: e.Detail, Announce: e.Announce,
-		}); err != nil {
-			return fmt.Errorf("record event: %w", err)
-		}
-	}
-	topics = append(topics, notify.Workspace(c.Workspace))
-	var err error
-	if prompt {
-		topics = append(topics, c.ID, notify.Deliveries)
-		err = c.q.TouchDeliveries(ctx, c.Workspace, c.alerts(), c.ID)
-	} else {
-		err = c.q.TouchCounts(ctx, c.ID, c.newStanding)
-	}
-	if err != nil {
-		return fmt.Errorf("schedule deliveries: %w", err)
-	}
-	c.before, c.events, c.newStanding, c.newToken = c.Problem, nil, false, false
-	return c.q.Notify(ctx, topics)
-}
-
-func (c *Change) alerts() bool {
-	return slices.ContainsFunc(c.events, func(e Event) bool { return e.Kind.Alerts() && e.Announce })
-}
-
-// clearlyBetter is how much a later report must outscore the shown one to replace it at once.
-const clearlyBetter = 0.1
-
-// isNews reports whether arrivals did more than raise the counts.
-func (c *Change) isNews() bool {
-	was := &c.before
-	crossed := func(sources int) bool { return was.SourceCount < int64(sources) && c.SourceCount >= int64(sources) }
-	issue := c.Route.Issue.WithDefaults()
-	return len(c.events) > 0 || c.newToken || c.FounderID != was.FounderID ||
-		c.Criticality != was.Criticality || c.Outage != was.Outage ||
-		c.Score >= was.Score+clearlyBetter ||
-		was.DefectScore < issue.MinScore && c.DefectScore >= issue.MinScore ||
-		crossed(issue.MinSources) || crossed(c.Route.Alert.MinSources)
-}
-
-func updateOf(p *store.Problem) store.UpdateProblemParams {
-	return store.UpdateProblemParams{
-		ID: p.ID, Version: p.Version, Latent: p.Latent, Workspace: p.Workspace, HandedOver: p.HandedOver,
-		Status: p.Status, Resolution: p.Resolution, ResolvedAt: p.ResolvedAt, FixedFrom: p.FixedFrom,
-		FixedIn: p.FixedIn, MergedInto: p.MergedInto, AcceptedAt: p.AcceptedAt, AcceptedReport: p.AcceptedReport,
-		Snooze: p.Snooze, Workaround: p.Workaround, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
-		FounderID: p.FounderID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
-		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,
-		CriticalReason: p.CriticalReason, CriticalAt: p.CriticalAt, Outage: p.Outage,
-		ReportCount: p.ReportCount, ObservationCount: p.ObservationCount, SourceCount: p.SourceCount,
-		ExpiredReports: p.ExpiredReports, ExpiredObservations: p.ExpiredObservations, ExpiredUntil: p.ExpiredUntil,
-		Agents: p.Agents, FirstSeen: p.FirstSeen, LastSeen: p.LastSeen, SpreadAt: p.SpreadAt, Pulse: p.Pulse,
-		Rank: p.Rank, Route: p.Route, Suspect: p.Suspect, SuspectSince: p.SuspectSince,
-	}
 }

@@ -82,7 +82,7 @@ func (g Gate) joinStorm(ctx context.Context, p *store.Problem) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("join storm: %w", err)
 	}
-	return id, g.Q.TouchCounts(ctx, id, false)
+	return id, g.Q.TouchCounts(ctx, []string{id}, nil)
 }
 
 // AdmitIssue charges the problem's issue, or says why it is held.

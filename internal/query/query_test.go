@@ -45,7 +45,7 @@ func (s *shelf) exec(sql string, args ...any) {
 func (s *shelf) problem(title, workspace string, at time.Time, set string) {
 	id := domain.NewID(domain.ProblemPrefix, at)
 	s.ids[title] = id
-	_, err := s.db.InsertProblem(s.t.Context(), store.InsertProblemParams{ID: id, Workspace: workspace, Origin: workspace, At: at})
+	_, err := s.db.InsertProblems(s.t.Context(), store.InsertProblemsParams{Ids: []string{id}, Workspace: workspace, Origin: workspace, Ats: []time.Time{at}})
 	require.NoError(s.t, err)
 	s.exec("UPDATE problems SET title = $2, "+set+" WHERE id = $1", id, title)
 }

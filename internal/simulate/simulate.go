@@ -116,7 +116,7 @@ func (s *Service) file(ctx context.Context, q *store.Queries, draft intake.Draft
 		return now, out, fmt.Errorf("store the trial report: %w", err)
 	}
 	scored := domain.Scored{Assessment: triage.Assess(draft.Submission, nil), Evidence: len(draft.Submission.Evidence)}
-	if _, err := s.pipeline.FileIn(ctx, q, id, scored); err != nil {
+	if err := s.pipeline.FileIn(ctx, q, id, scored); err != nil {
 		return now, out, fmt.Errorf("triage the trial report: %w", err)
 	}
 	if out.Report, err = q.GetReportRow(ctx, id); err != nil {

@@ -11,8 +11,10 @@ import (
 
 const addExemplar = `-- name: AddExemplar :exec
 INSERT INTO exemplars (workspace, problem_id, family, submission_id, version, operation, fingerprint, profile, pinned)
-VALUES ($1, $2, coalesce(nullif($3::bigint, 0), nextval('exemplar_families')),
-        $4, $5, $6, $7, $8, $9)
+SELECT $1, $2, coalesce(nullif($3::bigint, 0), nextval('exemplar_families')),
+       $4, $5, $6, $7, $8, $9
+WHERE $9::boolean OR (
+    SELECT count(*) < $10::integer AND count(*) FILTER (WHERE e.fingerprint = $7) = 0 FROM exemplars e WHERE e.problem_id = $2)
 `
 
 type AddExemplarParams struct {
@@ -25,8 +27,10 @@ type AddExemplarParams struct {
 	Fingerprint  string
 	Profile      []byte
 	Pinned       bool
+	Most         int32
 }
 
+// Unless it is pinned, it needs room in the problem and a fingerprint that the problem lacks.
 func (q *Queries) AddExemplar(ctx context.Context, arg AddExemplarParams) error {
 	_, err := q.db.Exec(ctx, addExemplar,
 		arg.Origin,
@@ -38,6 +42,7 @@ func (q *Queries) AddExemplar(ctx context.Context, arg AddExemplarParams) error 
 		arg.Fingerprint,
 		arg.Profile,
 		arg.Pinned,
+		arg.Most,
 	)
 	return err
 }
@@ -232,13 +237,12 @@ func (q *Queries) ListFamilies(ctx context.Context, families []int64, workspace 
 }
 
 const listProblemExemplars = `-- name: ListProblemExemplars :many
-SELECT family, fingerprint, profile FROM exemplars WHERE problem_id = $1 LIMIT (SELECT $2::integer)
+SELECT family, profile FROM exemplars WHERE problem_id = $1 AND submission_id <> '' LIMIT (SELECT $2::integer)
 `
 
 type ListProblemExemplarsRow struct {
-	Family      int64
-	Fingerprint string
-	Profile     []byte
+	Family  int64
+	Profile []byte
 }
 
 func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, most int32) ([]ListProblemExemplarsRow, error) {
@@ -250,7 +254,7 @@ func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, mo
 	var items []ListProblemExemplarsRow
 	for rows.Next() {
 		var i ListProblemExemplarsRow
-		if err := rows.Scan(&i.Family, &i.Fingerprint, &i.Profile); err != nil {
+		if err := rows.Scan(&i.Family, &i.Profile); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -319,6 +323,17 @@ UPDATE exemplars SET problem_id = $1 WHERE problem_id = $2
 func (q *Queries) MergeExemplars(ctx context.Context, intoID string, fromID string) error {
 	_, err := q.db.Exec(ctx, mergeExemplars, intoID, fromID)
 	return err
+}
+
+const nextFamily = `-- name: NextFamily :one
+SELECT nextval('exemplar_families')::bigint
+`
+
+func (q *Queries) NextFamily(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, nextFamily)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const pageExemplars = `-- name: PageExemplars :many

@@ -113,43 +113,45 @@ func (q *Queries) ClearArrivals(ctx context.Context, problemID string, expiredUn
 
 const countArrivals = `-- name: CountArrivals :many
 WITH arrivals AS (
-    SELECT unnest(given.parties) AS party, unnest(given.sources) AS source, unnest(given.ats) AS at,
+    SELECT unnest(given.problem_ids) COLLATE "C" AS problem_id, unnest(given.workspaces) AS workspace,
+           unnest(given.parties) AS party, unnest(given.sources) AS source, unnest(given.ats) AS at,
            unnest(given.reports) AS reports, unnest(given.observations) AS observations, unnest(given.critical) AS critical
     FROM (
-        SELECT $2::text[] AS parties, $3::text[] AS sources, $4::timestamptz[] AS ats,
-               $5::integer[] AS reports, $6::integer[] AS observations, $7::boolean[] AS critical
+        SELECT $1::text[] AS problem_ids, $2::text[] AS workspaces,
+               $3::text[] AS parties, $4::text[] AS sources, $5::timestamptz[] AS ats,
+               $6::integer[] AS reports, $7::integer[] AS observations, $8::boolean[] AS critical
         OFFSET 0
     ) AS given
 ), hourly AS (
     INSERT INTO problem_hours AS h (problem_id, hour, workspace, reports, observations)
-    SELECT $1, date_trunc('hour', at, 'UTC'), $8, sum(reports), sum(observations) FROM arrivals GROUP BY 2
+    SELECT problem_id, date_trunc('hour', at, 'UTC'), workspace, sum(reports), sum(observations) FROM arrivals GROUP BY 1, 2, 3
     ON CONFLICT (problem_id, hour) DO UPDATE
     SET reports = h.reports + excluded.reports, observations = h.observations + excluded.observations
 ), seen AS (
     INSERT INTO problem_sources AS s (problem_id, party, source, workspace, reported, critical, last_seen)
-    SELECT $1, party, source, $8, sum(reports) > 0, bool_or(critical), max(at) FROM arrivals GROUP BY party, source
+    SELECT problem_id, party, source, workspace, sum(reports) > 0, bool_or(critical), max(at) FROM arrivals GROUP BY 1, 2, 3, 4
     ON CONFLICT (problem_id, party, source) DO UPDATE
     SET reported = s.reported OR excluded.reported, critical = s.critical OR excluded.critical,
         last_seen = GREATEST(s.last_seen, excluded.last_seen)
 )
 SELECT
-    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = $1 AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
+    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = a.problem_id AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
     coalesce((
         SELECT p.reported >= (a.reports > 0) AND p.critical >= a.critical FROM problem_sources p
-        WHERE p.problem_id = $1 AND p.party = a.party AND p.source = a.source
+        WHERE p.problem_id = a.problem_id AND p.party = a.party AND p.source = a.source
     ), false)::boolean AS known_standing
 FROM arrivals a
 `
 
 type CountArrivalsParams struct {
-	ProblemID    string
+	ProblemIds   []string
+	Workspaces   []string
 	Parties      []string
 	Sources      []string
 	Ats          []time.Time
 	Reports      []int32
 	Observations []int32
 	Critical     []bool
-	Workspace    string
 }
 
 type CountArrivalsRow struct {
@@ -157,18 +159,18 @@ type CountArrivalsRow struct {
 	KnownStanding bool
 }
 
-// Counts runs of submissions, each from one source in one hour, and says in order what was known of each source before.
+// Counts submissions towards their problems, and says in order what was known of each source before.
 // The subquery hides the arrays' length from the planner, which would otherwise plan every call afresh.
 func (q *Queries) CountArrivals(ctx context.Context, arg CountArrivalsParams) ([]CountArrivalsRow, error) {
 	rows, err := q.db.Query(ctx, countArrivals,
-		arg.ProblemID,
+		arg.ProblemIds,
+		arg.Workspaces,
 		arg.Parties,
 		arg.Sources,
 		arg.Ats,
 		arg.Reports,
 		arg.Observations,
 		arg.Critical,
-		arg.Workspace,
 	)
 	if err != nil {
 		return nil, err
@@ -294,79 +296,94 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 	return i, err
 }
 
-const insertProblem = `-- name: InsertProblem :one
-WITH queued AS (
+const insertProblems = `-- name: InsertProblems :many
+WITH given AS (
+    SELECT unnest($3::text[]) AS id, unnest($4::timestamptz[]) AS at
+), queued AS (
     INSERT INTO deliveries (subject_id, destination, workspace)
-    SELECT $1, destination, $2 FROM unnest(ARRAY['slack', 'github']) AS destination
+    SELECT id, destination, $1 FROM given, unnest(ARRAY['slack', 'github']) AS destination
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
-VALUES ($1, $2, $3, $4, $4, $4)
+SELECT id, $1, $2, at, at, at FROM given
 RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since
 `
 
-type InsertProblemParams struct {
-	ID        string
+type InsertProblemsParams struct {
 	Workspace string
 	Origin    string
-	At        time.Time
+	Ids       []string
+	Ats       []time.Time
 }
 
-func (q *Queries) InsertProblem(ctx context.Context, arg InsertProblemParams) (Problem, error) {
-	row := q.db.QueryRow(ctx, insertProblem,
-		arg.ID,
+func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) ([]Problem, error) {
+	rows, err := q.db.Query(ctx, insertProblems,
 		arg.Workspace,
 		arg.Origin,
-		arg.At,
+		arg.Ids,
+		arg.Ats,
 	)
-	var i Problem
-	err := row.Scan(
-		&i.ID,
-		&i.Workspace,
-		&i.Origin,
-		&i.HandedOver,
-		&i.Version,
-		&i.Latent,
-		&i.Status,
-		&i.Resolution,
-		&i.ResolvedAt,
-		&i.FixedFrom,
-		&i.FixedIn,
-		&i.MergedInto,
-		&i.AcceptedAt,
-		&i.AcceptedReport,
-		&i.Snooze,
-		&i.Workaround,
-		&i.EvidenceRequest,
-		&i.LastAction,
-		&i.FounderID,
-		&i.BestID,
-		&i.Title,
-		&i.Category,
-		&i.Operation,
-		&i.StatusCode,
-		&i.Score,
-		&i.DefectScore,
-		&i.Criticality,
-		&i.CriticalReason,
-		&i.CriticalAt,
-		&i.Outage,
-		&i.ReportCount,
-		&i.ObservationCount,
-		&i.SourceCount,
-		&i.ExpiredReports,
-		&i.ExpiredObservations,
-		&i.ExpiredUntil,
-		&i.Agents,
-		&i.FirstSeen,
-		&i.LastSeen,
-		&i.SpreadAt,
-		&i.Pulse,
-		&i.Rank,
-		&i.Route,
-		&i.Suspect,
-		&i.SuspectSince,
-	)
-	return i, err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Problem
+	for rows.Next() {
+		var i Problem
+		if err := rows.Scan(
+			&i.ID,
+			&i.Workspace,
+			&i.Origin,
+			&i.HandedOver,
+			&i.Version,
+			&i.Latent,
+			&i.Status,
+			&i.Resolution,
+			&i.ResolvedAt,
+			&i.FixedFrom,
+			&i.FixedIn,
+			&i.MergedInto,
+			&i.AcceptedAt,
+			&i.AcceptedReport,
+			&i.Snooze,
+			&i.Workaround,
+			&i.EvidenceRequest,
+			&i.LastAction,
+			&i.FounderID,
+			&i.BestID,
+			&i.Title,
+			&i.Category,
+			&i.Operation,
+			&i.StatusCode,
+			&i.Score,
+			&i.DefectScore,
+			&i.Criticality,
+			&i.CriticalReason,
+			&i.CriticalAt,
+			&i.Outage,
+			&i.ReportCount,
+			&i.ObservationCount,
+			&i.SourceCount,
+			&i.ExpiredReports,
+			&i.ExpiredObservations,
+			&i.ExpiredUntil,
+			&i.Agents,
+			&i.FirstSeen,
+			&i.LastSeen,
+			&i.SpreadAt,
+			&i.Pulse,
+			&i.Rank,
+			&i.Route,
+			&i.Suspect,
+			&i.SuspectSince,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listArrivals = `-- name: ListArrivals :many
@@ -500,6 +517,76 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.SuspectSince,
 	)
 	return i, err
+}
+
+const lockProblems = `-- name: LockProblems :many
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+`
+
+func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
+	rows, err := q.db.Query(ctx, lockProblems, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Problem
+	for rows.Next() {
+		var i Problem
+		if err := rows.Scan(
+			&i.ID,
+			&i.Workspace,
+			&i.Origin,
+			&i.HandedOver,
+			&i.Version,
+			&i.Latent,
+			&i.Status,
+			&i.Resolution,
+			&i.ResolvedAt,
+			&i.FixedFrom,
+			&i.FixedIn,
+			&i.MergedInto,
+			&i.AcceptedAt,
+			&i.AcceptedReport,
+			&i.Snooze,
+			&i.Workaround,
+			&i.EvidenceRequest,
+			&i.LastAction,
+			&i.FounderID,
+			&i.BestID,
+			&i.Title,
+			&i.Category,
+			&i.Operation,
+			&i.StatusCode,
+			&i.Score,
+			&i.DefectScore,
+			&i.Criticality,
+			&i.CriticalReason,
+			&i.CriticalAt,
+			&i.Outage,
+			&i.ReportCount,
+			&i.ObservationCount,
+			&i.SourceCount,
+			&i.ExpiredReports,
+			&i.ExpiredObservations,
+			&i.ExpiredUntil,
+			&i.Agents,
+			&i.FirstSeen,
+			&i.LastSeen,
+			&i.SpreadAt,
+			&i.Pulse,
+			&i.Rank,
+			&i.Route,
+			&i.Suspect,
+			&i.SuspectSince,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const markSourceCritical = `-- name: MarkSourceCritical :exec
@@ -663,13 +750,14 @@ func (q *Queries) SummariseSources(ctx context.Context, problemID string) (Summa
 
 const touchCounts = `-- name: TouchCounts :exec
 UPDATE deliveries SET due_at = GREATEST(now(), calm_at)
-WHERE subject_id = $1 AND lane = ''
-  AND (due_at IS NULL AND state IN ('sent', 'preview', 'digested') OR state = 'held' AND $2::boolean)
+WHERE subject_id = ANY ((SELECT $1::text[])::text[]) AND lane = '' AND (
+    due_at IS NULL AND state IN ('sent', 'preview', 'digested')
+    OR state = 'held' AND subject_id = ANY ((SELECT $2::text[])::text[]) AND due_at IS DISTINCT FROM calm_at)
 `
 
 // Has the destinations that show counts looked at when their next edit is allowed.
-func (q *Queries) TouchCounts(ctx context.Context, subjectID string, newStanding bool) error {
-	_, err := q.db.Exec(ctx, touchCounts, subjectID, newStanding)
+func (q *Queries) TouchCounts(ctx context.Context, subjectIds []string, withNewStanding []string) error {
+	_, err := q.db.Exec(ctx, touchCounts, subjectIds, withNewStanding)
 	return err
 }
 

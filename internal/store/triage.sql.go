@@ -10,33 +10,19 @@ import (
 	"earshot/internal/domain"
 )
 
-const fileObservations = `-- name: FileObservations :many
-WITH finished AS (DELETE FROM outbox WHERE subject_id = ANY ($1::text[]))
+const fileObservations = `-- name: FileObservations :execrows
 UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, '')
 FROM (SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS problem_id) AS f
 WHERE o.id = f.id COLLATE "C" AND o.triaged_at IS NULL
-RETURNING o.id
 `
 
-// Returns those that no one else has filed meanwhile.
-func (q *Queries) FileObservations(ctx context.Context, ids []string, problemIds []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, fileObservations, ids, problemIds)
+// Counts those that no one else has filed meanwhile.
+func (q *Queries) FileObservations(ctx context.Context, ids []string, problemIds []string) (int64, error) {
+	result, err := q.db.Exec(ctx, fileObservations, ids, problemIds)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	return result.RowsAffected(), nil
 }
 
 const finishEntriesOf = `-- name: FinishEntriesOf :exec
@@ -189,50 +175,63 @@ func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) 
 	return i, err
 }
 
-const lockUntriagedReport = `-- name: LockUntriagedReport :one
+const lockUntriagedReports = `-- name: LockUntriagedReports :many
 SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
-FROM reports r WHERE r.id = $1 AND r.triaged_at IS NULL FOR UPDATE OF r
+FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
 `
 
-type LockUntriagedReportRow struct {
+type LockUntriagedReportsRow struct {
 	Report  Report
 	Blocked bool
 }
 
-func (q *Queries) LockUntriagedReport(ctx context.Context, id string) (LockUntriagedReportRow, error) {
-	row := q.db.QueryRow(ctx, lockUntriagedReport, id)
-	var i LockUntriagedReportRow
-	err := row.Scan(
-		&i.Report.ID,
-		&i.Report.Workspace,
-		&i.Report.Origin,
-		&i.Report.Source,
-		&i.Report.Via,
-		&i.Report.ReceivedAt,
-		&i.Report.Body,
-		&i.Report.Gateway,
-		&i.Report.TriagedAt,
-		&i.Report.ProblemID,
-		&i.Report.Title,
-		&i.Report.Agent,
-		&i.Report.Category,
-		&i.Report.Operation,
-		&i.Report.Score,
-		&i.Report.Criticality,
-		&i.Report.Assessment,
-		&i.Report.AssessedEvidence,
-		&i.Report.GroupingReason,
-		&i.Report.Resembles,
-		&i.Report.Status,
-		&i.Report.RejectedAt,
-		&i.Report.RejectionReason,
-		&i.Report.EvidenceRequest,
-		&i.Report.EvidenceDueAt,
-		&i.Blocked,
-	)
-	return i, err
+func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]LockUntriagedReportsRow, error) {
+	rows, err := q.db.Query(ctx, lockUntriagedReports, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LockUntriagedReportsRow
+	for rows.Next() {
+		var i LockUntriagedReportsRow
+		if err := rows.Scan(
+			&i.Report.ID,
+			&i.Report.Workspace,
+			&i.Report.Origin,
+			&i.Report.Source,
+			&i.Report.Via,
+			&i.Report.ReceivedAt,
+			&i.Report.Body,
+			&i.Report.Gateway,
+			&i.Report.TriagedAt,
+			&i.Report.ProblemID,
+			&i.Report.Title,
+			&i.Report.Agent,
+			&i.Report.Category,
+			&i.Report.Operation,
+			&i.Report.Score,
+			&i.Report.Criticality,
+			&i.Report.Assessment,
+			&i.Report.AssessedEvidence,
+			&i.Report.GroupingReason,
+			&i.Report.Resembles,
+			&i.Report.Status,
+			&i.Report.RejectedAt,
+			&i.Report.RejectionReason,
+			&i.Report.EvidenceRequest,
+			&i.Report.EvidenceDueAt,
+			&i.Blocked,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const problemOfCall = `-- name: ProblemOfCall :one

@@ -43,12 +43,18 @@ WHERE e.family = ANY ((SELECT @families::bigint[])::bigint[]) AND e.submission_i
     FROM problems p WHERE p.id = e.problem_id);
 
 -- name: ListProblemExemplars :many
-SELECT family, fingerprint, profile FROM exemplars WHERE problem_id = @problem_id LIMIT (SELECT @most::integer);
+SELECT family, profile FROM exemplars WHERE problem_id = @problem_id AND submission_id <> '' LIMIT (SELECT @most::integer);
+
+-- name: NextFamily :one
+SELECT nextval('exemplar_families')::bigint;
 
 -- name: AddExemplar :exec
+-- Unless it is pinned, it needs room in the problem and a fingerprint that the problem lacks.
 INSERT INTO exemplars (workspace, problem_id, family, submission_id, version, operation, fingerprint, profile, pinned)
-VALUES (@origin, @problem_id, coalesce(nullif(@family::bigint, 0), nextval('exemplar_families')),
-        @submission_id, @version, @operation, @fingerprint, @profile, @pinned);
+SELECT @origin, @problem_id, coalesce(nullif(@family::bigint, 0), nextval('exemplar_families')),
+       @submission_id, @version, @operation, @fingerprint, @profile, @pinned
+WHERE @pinned::boolean OR (
+    SELECT count(*) < @most::integer AND count(*) FILTER (WHERE e.fingerprint = @fingerprint) = 0 FROM exemplars e WHERE e.problem_id = @problem_id);
 
 -- name: MergeExemplars :exec
 UPDATE exemplars SET problem_id = @into_id WHERE problem_id = @from_id;

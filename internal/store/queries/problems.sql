@@ -4,13 +4,18 @@ SELECT * FROM problems WHERE id = $1;
 -- name: LockProblem :one
 SELECT * FROM problems WHERE id = $1 FOR NO KEY UPDATE;
 
--- name: InsertProblem :one
-WITH queued AS (
+-- name: LockProblems :many
+SELECT * FROM problems WHERE id = ANY ((SELECT @ids::text[])::text[]) ORDER BY id FOR NO KEY UPDATE;
+
+-- name: InsertProblems :many
+WITH given AS (
+    SELECT unnest(@ids::text[]) AS id, unnest(@ats::timestamptz[]) AS at
+), queued AS (
     INSERT INTO deliveries (subject_id, destination, workspace)
-    SELECT @id, destination, @workspace FROM unnest(ARRAY['slack', 'github']) AS destination
+    SELECT id, destination, @workspace FROM given, unnest(ARRAY['slack', 'github']) AS destination
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
-VALUES (@id, @workspace, @origin, @at, @at, @at)
+SELECT id, @workspace, @origin, at, at, at FROM given
 RETURNING *;
 
 -- name: UpdateProblem :exec
@@ -33,33 +38,35 @@ INSERT INTO events (workspace, problem_id, report_id, at, kind, actor, detail, a
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
 -- name: CountArrivals :many
--- Counts runs of submissions, each from one source in one hour, and says in order what was known of each source before.
+-- Counts submissions towards their problems, and says in order what was known of each source before.
 -- The subquery hides the arrays' length from the planner, which would otherwise plan every call afresh.
 WITH arrivals AS (
-    SELECT unnest(given.parties) AS party, unnest(given.sources) AS source, unnest(given.ats) AS at,
+    SELECT unnest(given.problem_ids) COLLATE "C" AS problem_id, unnest(given.workspaces) AS workspace,
+           unnest(given.parties) AS party, unnest(given.sources) AS source, unnest(given.ats) AS at,
            unnest(given.reports) AS reports, unnest(given.observations) AS observations, unnest(given.critical) AS critical
     FROM (
-        SELECT @parties::text[] AS parties, @sources::text[] AS sources, @ats::timestamptz[] AS ats,
+        SELECT @problem_ids::text[] AS problem_ids, @workspaces::text[] AS workspaces,
+               @parties::text[] AS parties, @sources::text[] AS sources, @ats::timestamptz[] AS ats,
                @reports::integer[] AS reports, @observations::integer[] AS observations, @critical::boolean[] AS critical
         OFFSET 0
     ) AS given
 ), hourly AS (
     INSERT INTO problem_hours AS h (problem_id, hour, workspace, reports, observations)
-    SELECT @problem_id, date_trunc('hour', at, 'UTC'), @workspace, sum(reports), sum(observations) FROM arrivals GROUP BY 2
+    SELECT problem_id, date_trunc('hour', at, 'UTC'), workspace, sum(reports), sum(observations) FROM arrivals GROUP BY 1, 2, 3
     ON CONFLICT (problem_id, hour) DO UPDATE
     SET reports = h.reports + excluded.reports, observations = h.observations + excluded.observations
 ), seen AS (
     INSERT INTO problem_sources AS s (problem_id, party, source, workspace, reported, critical, last_seen)
-    SELECT @problem_id, party, source, @workspace, sum(reports) > 0, bool_or(critical), max(at) FROM arrivals GROUP BY party, source
+    SELECT problem_id, party, source, workspace, sum(reports) > 0, bool_or(critical), max(at) FROM arrivals GROUP BY 1, 2, 3, 4
     ON CONFLICT (problem_id, party, source) DO UPDATE
     SET reported = s.reported OR excluded.reported, critical = s.critical OR excluded.critical,
         last_seen = GREATEST(s.last_seen, excluded.last_seen)
 )
 SELECT
-    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = @problem_id AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
+    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = a.problem_id AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
     coalesce((
         SELECT p.reported >= (a.reports > 0) AND p.critical >= a.critical FROM problem_sources p
-        WHERE p.problem_id = @problem_id AND p.party = a.party AND p.source = a.source
+        WHERE p.problem_id = a.problem_id AND p.party = a.party AND p.source = a.source
     ), false)::boolean AS known_standing
 FROM arrivals a;
 
@@ -79,8 +86,9 @@ WHERE subject_id = @subject_id;
 -- name: TouchCounts :exec
 -- Has the destinations that show counts looked at when their next edit is allowed.
 UPDATE deliveries SET due_at = GREATEST(now(), calm_at)
-WHERE subject_id = @subject_id AND lane = ''
-  AND (due_at IS NULL AND state IN ('sent', 'preview', 'digested') OR state = 'held' AND @new_standing::boolean);
+WHERE subject_id = ANY ((SELECT @subject_ids::text[])::text[]) AND lane = '' AND (
+    due_at IS NULL AND state IN ('sent', 'preview', 'digested')
+    OR state = 'held' AND subject_id = ANY ((SELECT @with_new_standing::text[])::text[]) AND due_at IS DISTINCT FROM calm_at);
 
 -- name: SummariseReports :one
 SELECT

@@ -7,11 +7,11 @@ SELECT * FROM reports WHERE id = $1 FOR UPDATE;
 -- name: ProblemOfReport :one
 SELECT problem_id FROM reports WHERE id = $1;
 
--- name: LockUntriagedReport :one
+-- name: LockUntriagedReports :many
 SELECT sqlc.embed(r), EXISTS (
     SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
-FROM reports r WHERE r.id = $1 AND r.triaged_at IS NULL FOR UPDATE OF r;
+FROM reports r WHERE r.id = ANY ((SELECT @ids::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r;
 
 -- name: SaveTriage :exec
 -- Stores what triage found, and with it finishes the outbox entries that asked for it.
@@ -56,13 +56,11 @@ SELECT sqlc.embed(o), EXISTS (
 ) AS blocked
 FROM observations o WHERE o.id = ANY (@ids::text[]) AND o.triaged_at IS NULL ORDER BY o.id;
 
--- name: FileObservations :many
--- Returns those that no one else has filed meanwhile.
-WITH finished AS (DELETE FROM outbox WHERE subject_id = ANY (@ids::text[]))
+-- name: FileObservations :execrows
+-- Counts those that no one else has filed meanwhile.
 UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, '')
 FROM (SELECT unnest(@ids::text[]) AS id, unnest(@problem_ids::text[]) AS problem_id) AS f
-WHERE o.id = f.id COLLATE "C" AND o.triaged_at IS NULL
-RETURNING o.id;
+WHERE o.id = f.id COLLATE "C" AND o.triaged_at IS NULL;
 
 -- name: HasEventOfReport :one
 SELECT EXISTS (SELECT FROM events WHERE report_id = @report_id AND report_id <> '' AND kind = @kind);

@@ -1,4 +1,5 @@
-package intake
+// Package coalesce gathers the requests that arrive during one trip to Postgres into the next.
+package coalesce
 
 import (
 	"context"
@@ -6,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -19,12 +21,18 @@ const (
 	maxBatchBytes  = 4 << 20
 )
 
-// queue gathers the requests that arrive during one trip to Postgres into the next. One that finds it idle waits for nothing.
-type queue[In, Out any] struct {
-	// run returns an outcome for each request, or an error for all of them.
-	run func(context.Context, []In) ([]outcome[Out], error)
-	// fail turns run's error into the one that callers get.
-	fail func(error) error
+// Why a request was not tried.
+var (
+	ErrFull   = errors.New("too many requests are waiting")
+	ErrBehind = errors.New("the requests before this one failed")
+)
+
+// Queue runs one batch at a time. A request that finds it idle waits for nothing.
+type Queue[In, Out any] struct {
+	// Run returns a result for each request, or an error for all of them.
+	Run func(context.Context, []In) ([]Out, error)
+	// Timeout bounds one call of Run.
+	Timeout time.Duration
 
 	mu       sync.Mutex
 	tickets  []*ticket[In, Out]
@@ -44,12 +52,12 @@ type outcome[Out any] struct {
 	err   error
 }
 
-// do waits for the outcome of a request of the given size.
-func (q *queue[In, Out]) do(ctx context.Context, request In, bytes int) (none Out, err error) {
+// Do waits for the result of a request of the given size.
+func (q *Queue[In, Out]) Do(ctx context.Context, request In, bytes int) (none Out, err error) {
 	t := &ticket[In, Out]{request: request, bytes: bytes, abandoned: ctx.Done(), done: make(chan outcome[Out], 1)}
 	added, first := q.push(t)
 	if !added {
-		return none, ErrUnavailable
+		return none, ErrFull
 	}
 	if first {
 		// The batch is not this caller's alone, so it must not end with this request.
@@ -64,7 +72,7 @@ func (q *queue[In, Out]) do(ctx context.Context, request In, bytes int) (none Ou
 }
 
 // push adds a ticket if there is room, and says whether the caller must start draining.
-func (q *queue[In, Out]) push(t *ticket[In, Out]) (added, first bool) {
+func (q *Queue[In, Out]) push(t *ticket[In, Out]) (added, first bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.tickets) >= maxQueued || q.bytes >= maxQueuedBytes {
@@ -77,7 +85,7 @@ func (q *queue[In, Out]) push(t *ticket[In, Out]) (added, first bool) {
 }
 
 // take removes the oldest tickets whose callers still wait. Once it returns none, the next push starts a new drain.
-func (q *queue[In, Out]) take(most, mostBytes int) []*ticket[In, Out] {
+func (q *Queue[In, Out]) take(most, mostBytes int) []*ticket[In, Out] {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	var batch []*ticket[In, Out]
@@ -96,7 +104,7 @@ func (q *queue[In, Out]) take(most, mostBytes int) []*ticket[In, Out] {
 	return batch
 }
 
-func (q *queue[In, Out]) drain(ctx context.Context) {
+func (q *Queue[In, Out]) drain(ctx context.Context) {
 	for {
 		batch := q.take(maxBatch, maxBatchBytes)
 		if len(batch) == 0 {
@@ -110,33 +118,33 @@ func (q *queue[In, Out]) drain(ctx context.Context) {
 		if len(behind) == 0 {
 			return
 		}
-		refuse(behind, ErrUnavailable)
+		refuse(behind, ErrBehind)
 	}
 }
 
 // settle answers every ticket of a batch, and reports whether the database works.
-func (q *queue[In, Out]) settle(ctx context.Context, batch []*ticket[In, Out]) bool {
+func (q *Queue[In, Out]) settle(ctx context.Context, batch []*ticket[In, Out]) bool {
 	requests := make([]In, len(batch))
 	for i, t := range batch {
 		requests[i] = t.request
 	}
-	limited, cancel := context.WithTimeout(ctx, StoreTimeout)
+	limited, cancel := context.WithTimeout(ctx, q.Timeout)
 	defer cancel()
-	outcomes, err := q.run(limited, requests)
+	results, err := q.Run(limited, requests)
 	if err == nil {
 		for i, t := range batch {
-			t.done <- outcomes[i]
+			t.done <- outcome[Out]{value: results[i]}
 		}
 		return true
 	}
 	if !isRowFault(err) || len(batch) == 1 {
-		refuse(batch, q.fail(err))
+		refuse(batch, err)
 		return isRowFault(err)
 	}
 	// Halving finds the request that Postgres will not take, and serves the others.
 	half := len(batch) / 2
 	if !q.settle(ctx, batch[:half]) {
-		refuse(batch[half:], ErrUnavailable)
+		refuse(batch[half:], ErrBehind)
 		return false
 	}
 	return q.settle(ctx, batch[half:])
