@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,4 +39,21 @@ func TestMetricsCountTheWorkAndBackTheExampleAlerts(t *testing.T) {
 	for _, name := range names {
 		assert.Regexp(t, "\n"+name+"[ {]", string(open.Body))
 	}
+}
+
+func TestWorkflowsThatWaitDoNotStayInMemory(t *testing.T) {
+	w := newWorld(t, setup{env: []string{"EARSHOT_SLACK_BOT_TOKEN=", "EARSHOT_GITHUB_TOKEN="}})
+	goroutines := func() int {
+		metrics := w.call(http.StatusOK, http.MethodGet, "/metrics", nil, "Authorization", "Bearer "+w.Token).Body
+		n, err := strconv.Atoi(string(regexp.MustCompile(`\ngo_goroutines (\d+)`).FindSubmatch(metrics)[1]))
+		require.NoError(t, err)
+		return n
+	}
+	const founders = 600
+	before := goroutines()
+	for n := range founders {
+		w.submit(defect(n), from(n)...)
+	}
+	w.await("triage", func() bool { return w.count("SELECT count(*) FROM problems") == founders })
+	w.await("waiting workflows to leave memory", func() bool { return goroutines() < before+founders-100 })
 }

@@ -30,6 +30,9 @@ const (
 	cachedWorkflows = 256
 )
 
+// The cache belongs to the process, and takes its size when the first worker starts, which may be the embedded Temporal's.
+func init() { sdkworker.SetStickyWorkflowCacheSize(cachedWorkflows) }
+
 // Worker is one process's share of the work.
 type Worker struct {
 	db       *store.DB
@@ -86,7 +89,6 @@ func (w *Worker) Ready(ctx context.Context) error {
 
 // connect starts the Temporal worker, trying until it can. It returns nil if the context ends first.
 func (w *Worker) connect(ctx context.Context) (running sdkworker.Worker) {
-	sdkworker.SetStickyWorkflowCacheSize(cachedWorkflows)
 	ctx, connected := context.WithCancel(ctx)
 	defer connected()
 	w.repeat(ctx, "connect to Temporal", func(ctx context.Context) (time.Duration, error) {

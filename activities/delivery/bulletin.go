@@ -28,7 +28,9 @@ func lockBulletin(ctx context.Context, r *review, id string) (subject, error) {
 	return s, nil
 }
 
-func (*bulletinSubject) note(context.Context, domain.EventKind, string) error { return nil }
+func (*bulletinSubject) note(context.Context, *store.Queries, domain.EventKind, string) error {
+	return nil
+}
 
 func (s *bulletinSubject) want(ctx context.Context, row *store.Delivery) (w want, err error) {
 	b, body := &s.bulletin, s.body

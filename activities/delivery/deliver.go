@@ -95,7 +95,7 @@ func (r *review) begin(ctx context.Context, subjectID string, to domain.Destinat
 			return nil, fmt.Errorf("count write: %w", err)
 		}
 	}
-	return a, r.save(ctx, row)
+	return a, save(ctx, r.q, row)
 }
 
 // intend names the write and the events that it will cover.

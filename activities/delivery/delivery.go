@@ -7,6 +7,7 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -60,7 +61,7 @@ type subject interface {
 	// want says what the destination should show. It may admit the delivery under the caps.
 	want(ctx context.Context, row *store.Delivery) (want, error)
 	// note adds to the subject's timeline, if it has one.
-	note(ctx context.Context, kind domain.EventKind, detail string) error
+	note(ctx context.Context, q *store.Queries, kind domain.EventKind, detail string) error
 }
 
 func (p *Publisher) withSubject(ctx context.Context, id string, fn func(*review) error) error {
@@ -99,33 +100,29 @@ func (r *review) row(to domain.Destination) *store.Delivery {
 // settle works out and stores the next step of every delivery.
 func (r *review) settle(ctx context.Context) error {
 	r.steps = map[domain.Destination]*step{}
-	var topics []string
-	for i, row := range r.rows {
+	for _, row := range r.rows {
 		if err := r.plan(ctx, row); err != nil {
 			return err
 		}
-		if row.Lane != "" && row.Lane != r.stored[i].Lane {
-			topics = []string{notify.Lanes}
-			if err := r.q.OpenLane(ctx, row.Lane); err != nil {
-				return fmt.Errorf("open lane: %w", err)
+	}
+	err := r.q.Together(ctx, func(q *store.Queries) (err error) {
+		for i, row := range r.rows {
+			if row.Lane != "" && row.Lane != r.stored[i].Lane {
+				err = errors.Join(err, q.OpenLane(ctx, row.Lane), q.Notify(ctx, []string{notify.Lanes}))
 			}
+			err = errors.Join(err, r.explain(ctx, q, row, &r.stored[i]), save(ctx, q, row))
+			r.stored[i] = *row
 		}
-		if err := r.explain(ctx, row, &r.stored[i]); err != nil {
-			return err
-		}
-		if err := r.save(ctx, row); err != nil {
-			return err
-		}
-		r.stored[i] = *row
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("store the review: %w", err)
 	}
-	if len(topics) == 0 {
-		return nil
-	}
-	return r.q.Notify(ctx, topics)
+	return nil
 }
 
 // explain puts a changed decision on the timeline, which is how it answers "why did it not alert?".
-func (r *review) explain(ctx context.Context, row, was *store.Delivery) error {
+func (r *review) explain(ctx context.Context, q *store.Queries, row, was *store.Delivery) error {
 	if row.Reason == was.Reason || row.State == domain.DeliveryPending || row.State == domain.DeliverySent {
 		return nil
 	}
@@ -133,11 +130,11 @@ func (r *review) explain(ctx context.Context, row, was *store.Delivery) error {
 	if row.State == domain.DeliveryParked {
 		kind = domain.EventParked
 	}
-	return r.subject.note(ctx, kind, r.outlets[row.Destination].name()+": "+row.Reason)
+	return r.subject.note(ctx, q, kind, r.outlets[row.Destination].name()+": "+row.Reason)
 }
 
-func (r *review) save(ctx context.Context, d *store.Delivery) error {
-	if err := r.q.SaveDelivery(ctx, store.SaveDeliveryParams{
+func save(ctx context.Context, q *store.Queries, d *store.Delivery) error {
+	if err := q.SaveDelivery(ctx, store.SaveDeliveryParams{
 		SubjectID: d.SubjectID, Destination: d.Destination, State: d.State, Reason: d.Reason,
 		Content: d.Content, ContentHash: d.ContentHash, GistHash: d.GistHash,
 		RoutedTo: d.RoutedTo, RoutedFor: d.RoutedFor, Target: d.Target, Ref: d.Ref, URL: d.URL, Closed: d.Closed,

@@ -91,14 +91,14 @@ func (r *review) created(ctx context.Context, row *store.Delivery, a *attempt) e
 	if row.Destination == domain.Slack {
 		return r.noteAlert(ctx, a)
 	}
-	return r.subject.note(ctx, domain.EventPublished, fmt.Sprintf("GitHub: opened %s#%s. %s", row.Target, row.Ref, a.reason))
+	return r.subject.note(ctx, r.q, domain.EventPublished, fmt.Sprintf("GitHub: opened %s#%s. %s", row.Target, row.Ref, a.reason))
 }
 
 func (r *review) noteAlert(ctx context.Context, a *attempt) error {
 	if a.alert == nil {
 		return nil
 	}
-	return r.subject.note(ctx, domain.EventPublished, fmt.Sprintf("Slack: alerted %s: %s", a.row.RoutedTo, a.alert.Detail))
+	return r.subject.note(ctx, r.q, domain.EventPublished, fmt.Sprintf("Slack: alerted %s: %s", a.row.RoutedTo, a.alert.Detail))
 }
 
 // fulfil marks the events that the intended write covered as sent.

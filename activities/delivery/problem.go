@@ -59,8 +59,8 @@ func (s *problemSubject) reroute(ctx context.Context) error {
 	return s.q.SetProblemRoute(ctx, p.ID, route)
 }
 
-func (s *problemSubject) note(ctx context.Context, kind domain.EventKind, detail string) error {
-	return s.q.AddEvent(ctx, store.AddEventParams{
+func (s *problemSubject) note(ctx context.Context, q *store.Queries, kind domain.EventKind, detail string) error {
+	return q.AddEvent(ctx, store.AddEventParams{
 		Workspace: s.problem.Workspace, ProblemID: s.problem.ID, At: s.now, Kind: kind, Detail: detail,
 	})
 }

@@ -85,6 +85,7 @@ func (s *server) run(ctx context.Context) (err error) {
 		}
 	}
 	s.jobs = append(s.jobs, func(ctx context.Context) error { return api.Serve(ctx, e, listener) })
+	releaseStartUpPages()
 	slog.Info("serving", "role", s.role, "address", listener.Addr().String(), "version", version)
 
 	group, ctx := errgroup.WithContext(ctx)
