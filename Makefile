@@ -22,8 +22,9 @@ demo: build
 install:
 	go install -ldflags '$(LDFLAGS)' ./cmd/earshot
 
+# Go cannot see that the end-to-end tests depend on the binary that they build, so no result is cached.
 test:
-	go test -timeout 20m $(PACKAGES)
+	go test -count=1 -timeout 20m $(PACKAGES)
 
 test-race:
 	CGO_ENABLED=1 go test -race -timeout 20m $(PACKAGES)
