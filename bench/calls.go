@@ -53,5 +53,12 @@ var commands = []string{
 var largestCommands = []string{
 	`/problems/{largest}/workaround {"text":"Leave out {word}."}`, `/problems/{largest}/resolve {}`, `/problems/{largest}/reopen {}`,
 	`/problems/{largest}/accept {}`, `/reports/{member}/reject {"reason":"Not ours."}`, `/reports/{member}/restore {}`,
-	`/reports/{member}/split {}`, `/reports/{member}/mark-duplicate {"problem_id":"{largest}"}`,
+	`/reports/{member}/split {}`, `/reports/{member}/mark-duplicate {"problem_id":"{largest}"}`, `/reports/{member}/erase {}`,
+}
+
+// bulkCommands rewrite a source's reports in all their problems, or every report of the largest, so they are timed once.
+var bulkCommands = []string{
+	`/sources/block {"source":"{source}"}`, `/sources/erase {"source":"{source}"}`,
+	`/problems/{largest}/reassign {"workspace":"platform"}`, `/problems/{largest}/reassign {"workspace":"default"}`,
+	`/problems/{largest}/merge {"into":"{other}"}`,
 }

@@ -81,6 +81,7 @@ func (b *bench) operators(ctx context.Context) error {
 		b.timeCalls(ctx, "CLI calls", commandLines, targets, w.callCLI),
 		b.timeCalls(ctx, "operator commands", commands, targets, w.callAPI),
 		b.timeCalls(ctx, "commands on the largest problem", largestCommands, targets, w.callAPI),
+		b.timeCalls(ctx, "commands that rewrite a source or the largest problem", bulkCommands, targets[:1], w.callAPI),
 	)
 }
 

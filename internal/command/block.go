@@ -95,23 +95,29 @@ func (r *run) rejectFrom(ctx context.Context, problemID string, source domain.So
 	if r.problem, err = r.lockProblem(ctx, problemID); err != nil {
 		return false, err
 	}
-	reports, err := r.q.RejectReportsOf(ctx, store.RejectReportsOfParams{
-		ProblemID: &problemID, Sender: string(source), At: &r.now, Reason: domain.BlockedReason, MaxRows: rejectBatch,
-	})
+	reports, err := r.q.ListCountedReportsFrom(ctx, source, &problemID, rejectBatch)
 	if err != nil {
-		return false, fmt.Errorf("reject reports: %w", err)
+		return false, fmt.Errorf("list reports: %w", err)
 	}
 	observations, err := r.q.DropObservationsOf(ctx, &problemID, source, rejectBatch)
 	if err != nil {
 		return false, fmt.Errorf("drop observations: %w", err)
 	}
-	if len(reports)+len(observations) == 0 {
+	ids := slices.Concat(reports, observations)
+	if len(ids) == 0 {
 		return false, nil
+	}
+	exclude, err := r.problem.PrepareToExclude(ctx, ids)
+	if err != nil {
+		return false, err
+	}
+	if err := r.q.RejectReports(ctx, &r.now, domain.BlockedReason, reports); err != nil {
+		return false, fmt.Errorf("reject reports: %w", err)
 	}
 	r.result.Count = int64(len(reports))
 	r.record(r.problem, domain.EventRejected,
 		fmt.Sprintf("What a blocked source sent no longer counts (reports: %d, observations: %d).", len(reports), len(observations)))
-	if err := r.discount(ctx, r.problem, slices.Concat(reports, observations), r.problem.Recount); err != nil {
+	if err := r.discount(ctx, r.problem, ids, exclude); err != nil {
 		return false, err
 	}
 	return max(len(reports), len(observations)) == rejectBatch, r.save(ctx)

@@ -9,18 +9,14 @@ import (
 )
 
 func (r *run) eraseReport(ctx context.Context) error {
-	id := r.report.ID
-	if _, err := r.q.DeleteReports(ctx, []string{id}); err != nil {
-		return fmt.Errorf("delete report: %w", err)
+	ids := []string{r.report.ID}
+	if err := r.erase(ctx, ids); err != nil {
+		return err
 	}
-	r.result.Count = 1
 	if err := r.recordOnReport(ctx, domain.EventErased, "A report was erased."); err != nil {
 		return err
 	}
-	if err := r.q.Notify(ctx, []string{id}); err != nil || r.problem == nil {
-		return err
-	}
-	return r.scrub(ctx, []string{id})
+	return r.q.Notify(ctx, ids)
 }
 
 // eraseSource deletes what belongs to no problem, and leaves the rest to eraseTriaged. The audit
@@ -34,11 +30,9 @@ func (r *run) eraseSource(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("delete submissions: %w", err)
 	}
-	deleted, err := r.q.DeleteReports(ctx, ids)
-	if err != nil {
-		return fmt.Errorf("delete reports: %w", err)
+	if err := r.deleteReports(ctx, ids); err != nil {
+		return err
 	}
-	r.result.Count = int64(len(deleted))
 	return r.audit(ctx, workspace, domain.EventErased, "Everything that one source had sent was erased.")
 }
 
@@ -59,25 +53,42 @@ func (r *run) eraseFrom(ctx context.Context, problemID string, source domain.Sou
 	if err != nil {
 		return false, fmt.Errorf("delete observations: %w", err)
 	}
-	deleted, err := r.q.DeleteReports(ctx, ids)
-	if err != nil {
-		return false, fmt.Errorf("delete reports: %w", err)
-	}
-	r.result.Count = int64(len(deleted))
 	r.record(r.problem, domain.EventErased, "What one source had sent was erased.")
-	if err := r.scrub(ctx, ids); err != nil {
+	if err := r.erase(ctx, ids); err != nil {
 		return false, err
 	}
 	return len(ids) >= rejectBatch, r.save(ctx)
 }
 
-// scrub rebuilds the problem from what is left, and has every message and issue that may quote the
-// deleted submissions written again.
-func (r *run) scrub(ctx context.Context, ids []string) error {
+func (r *run) deleteReports(ctx context.Context, ids []string) error {
+	deleted, err := r.q.DeleteReports(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("delete reports: %w", err)
+	}
+	r.result.Count = int64(len(deleted))
+	return nil
+}
+
+// erase deletes the reports among the ids and rebuilds their problem from what is left. It has every
+// message and issue that may quote any of the submissions written again.
+func (r *run) erase(ctx context.Context, ids []string) error {
 	problem := r.problem
+	if problem == nil {
+		return r.deleteReports(ctx, ids)
+	}
+	exclude, err := problem.PrepareToExclude(ctx, ids)
+	if err != nil {
+		return err
+	}
+	if err := r.deleteReports(ctx, ids); err != nil {
+		return err
+	}
 	operation := problem.Operation
 	problem.Title, problem.Operation = domain.ErasedTitle, ""
-	if err := r.discount(ctx, problem, ids, problem.Recount); err != nil {
+	if err := r.discount(ctx, problem, ids, exclude); err != nil {
+		return err
+	}
+	if err := problem.ShowBest(ctx); err != nil {
 		return err
 	}
 	if problem.Operation == "" && problem.ReportCount+problem.ObservationCount > 0 {

@@ -68,14 +68,15 @@ func (r *run) rejectProblem(ctx context.Context) error {
 	if r.problem.ReportCount > rejectBatch {
 		return refusal.Conflict("a problem of more than %d reports cannot be rejected whole: ignore it, or block their source", rejectBatch)
 	}
-	ids, err := r.q.RejectReportsOf(ctx, store.RejectReportsOfParams{
-		ProblemID: &r.problem.ID, At: &r.now, Reason: cmp.Or(r.cmd.Reason, defaultRejection), MaxRows: rejectBatch,
-	})
+	ids, err := r.q.ListCountedReports(ctx, &r.problem.ID, rejectBatch)
 	if err != nil {
-		return fmt.Errorf("reject reports: %w", err)
+		return fmt.Errorf("list reports: %w", err)
 	}
 	if len(ids) == 0 && r.problem.Resolution == domain.ResolutionRejected {
 		return nil
+	}
+	if err := r.q.RejectReports(ctx, &r.now, cmp.Or(r.cmd.Reason, defaultRejection), ids); err != nil {
+		return fmt.Errorf("reject reports: %w", err)
 	}
 	r.result.Count = int64(len(ids))
 	r.decide(domain.EventRejected, "Rejected", "All of its reports were rejected.")

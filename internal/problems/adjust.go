@@ -3,6 +3,7 @@ package problems
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"earshot/internal/domain"
 	"earshot/internal/store"
@@ -53,10 +54,24 @@ func (c *Change) add(other *store.Problem) {
 	}
 }
 
-// Exclude stops counting a report that an operator has rejected or moved away, and that has been saved so.
-func (c *Change) Exclude(ctx context.Context, r *store.Report) error {
+// Exclude stops counting reports that an operator has rejected, erased or moved away, and that have been saved so.
+func (c *Change) Exclude(ctx context.Context, reports ...*store.Report) error {
+	for _, r := range reports {
+		done, err := c.subtract(ctx, r)
+		if err != nil {
+			return err
+		}
+		if !done {
+			return c.Recount(ctx)
+		}
+	}
+	return c.recountSources(ctx)
+}
+
+// subtract takes one report out of the sums, unless they may owe something to it alone.
+func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err error) {
 	if r.ID == c.BestID || r.ID == c.FounderID || !r.ReceivedAt.After(c.FirstSeen) {
-		return c.Recount(ctx)
+		return false, nil
 	}
 	wanted := store.FindStandInParams{ProblemID: &c.ID, Agent: r.Agent, Criticality: int16(r.Criticality), Defects: defects()}
 	if r.Category.IsDefect() {
@@ -64,10 +79,10 @@ func (c *Change) Exclude(ctx context.Context, r *store.Report) error {
 	}
 	standIn, err := c.q.FindStandIn(ctx, wanted)
 	if store.IsNotFound(err) {
-		return c.Recount(ctx)
+		return false, nil
 	}
 	if err != nil {
-		return fmt.Errorf("look for reports like it: %w", err)
+		return false, fmt.Errorf("look for reports like it: %w", err)
 	}
 	if r.Criticality > domain.NotCritical && c.CriticalAt.Equal(r.ReceivedAt) {
 		c.CriticalReason, c.CriticalAt = standIn.CriticalReason, &standIn.ReceivedAt
@@ -76,7 +91,40 @@ func (c *Change) Exclude(ctx context.Context, r *store.Report) error {
 	if err := c.q.UncountReport(ctx, store.UncountReportParams{
 		ProblemID: c.ID, Party: r.Source.Party(), Sender: r.Source, At: r.ReceivedAt,
 	}); err != nil {
-		return fmt.Errorf("uncount report: %w", err)
+		return false, fmt.Errorf("uncount report: %w", err)
 	}
-	return c.recountSources(ctx)
+	return true, nil
+}
+
+// PrepareToExclude is for submissions that are about to be rejected or erased. It returns what to call once they are.
+func (c *Change) PrepareToExclude(ctx context.Context, ids []string) (exclude func(context.Context) error, err error) {
+	const fewReports = 200
+	isObservation := func(id string) bool { return !domain.IsID(domain.ReportPrefix, id) }
+	if c.BestID == "" || len(ids) > fewReports || slices.Contains(ids, c.FounderID) || slices.ContainsFunc(ids, isObservation) {
+		return c.Recount, nil
+	}
+	var counted []*store.Report
+	for _, id := range ids {
+		r, err := c.q.GetReportRow(ctx, id)
+		if err != nil {
+			return nil, fmt.Errorf("read report: %w", err)
+		}
+		if r.RejectedAt == nil {
+			counted = append(counted, &r)
+		}
+	}
+	return func(ctx context.Context) error { return c.Exclude(ctx, counted...) }, nil
+}
+
+// ShowBest takes the problem's title, and its operation if it has none, from its best report again.
+func (c *Change) ShowBest(ctx context.Context) error {
+	if c.BestID == "" {
+		return nil
+	}
+	best, err := c.q.GetReportRow(ctx, c.BestID)
+	if err != nil {
+		return fmt.Errorf("read best report: %w", err)
+	}
+	c.show(&best)
+	return nil
 }

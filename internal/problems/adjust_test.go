@@ -45,9 +45,12 @@ func TestAdjustmentsComeToWhatARecountWould(t *testing.T) {
 	commands := command.New(db, live, notify.NewHub(db.Pool), pipeline.New(db, live, routing.New(live)))
 	admin, random := auth.Grant(auth.AdminName, domain.AllWorkspaces, domain.RoleAdmin), rand.New(rand.NewPCG(1, 1))
 	changes := 0
-	for step := range 60 {
+	for step := range 84 {
 		report, other := reports[random.IntN(len(reports))], all[random.IntN(len(all))]
 		home, err := db.ProblemOfReport(ctx, report)
+		if store.IsNotFound(err) {
+			continue
+		}
 		require.NoError(t, err)
 		steps := [][]command.Command{
 			{{Action: command.RejectReport, ID: report}, {Action: command.RejectReport, ID: report, Reason: "Again."}, {Action: command.RestoreReport, ID: report}},
@@ -55,6 +58,8 @@ func TestAdjustmentsComeToWhatARecountWould(t *testing.T) {
 			{{Action: command.RejectReport, ID: report}},
 			{{Action: command.SplitReport, ID: report}},
 			{{Action: command.Merge, ID: *home, Into: other}},
+			{{Action: command.EraseReport, ID: report}},
+			{{Action: command.RejectReport, ID: report}, {Action: command.EraseReport, ID: report}},
 		}
 		for _, cmd := range steps[step%len(steps)] {
 			result, err := commands.Run(ctx, admin, cmd)
@@ -67,7 +72,18 @@ func TestAdjustmentsComeToWhatARecountWould(t *testing.T) {
 			requireRecounted(t, db, result.ProblemID)
 		}
 	}
-	require.Greater(t, changes, 60)
+	require.Greater(t, changes, 84)
+
+	for _, cmd := range []command.Command{
+		{Action: command.Block, Source: "198.18.0.1"}, {Action: command.EraseSource, Source: "198.18.0.1"}, {Action: command.EraseSource, Source: "198.18.0.2"},
+	} {
+		result, err := commands.Run(ctx, admin, cmd)
+		require.NoError(t, err)
+		require.Positive(t, result.Count)
+		for _, id := range all {
+			requireRecounted(t, db, id)
+		}
+	}
 }
 
 func requireRecounted(t *testing.T, db *store.DB, id string) {

@@ -65,11 +65,10 @@ func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) erro
 		c.showObservation(&observation)
 		return nil
 	}
-	best, err := c.q.GetReportRow(ctx, sum.BestID)
-	if err != nil {
-		return fmt.Errorf("read best report: %w", err)
+	c.BestID = sum.BestID
+	if err := c.ShowBest(ctx); err != nil {
+		return err
 	}
-	c.show(&best)
 	gravest, err := c.q.GetReportRow(ctx, sum.GravestID)
 	if err != nil {
 		return fmt.Errorf("read gravest report: %w", err)

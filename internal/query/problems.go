@@ -121,7 +121,8 @@ func problemConditions(f *Filter, workspaces []string) *where {
 	}
 	w.addFlag("p.criticality > 0", f.Critical)
 	w.addText("p.category = ?", string(f.Category))
-	w.addText("EXISTS (SELECT FROM unnest(p.agents) a WHERE lower(a) = lower(?))", f.Agent)
+	// One call of lower for each problem costs much less than one for each of its agents.
+	w.addText(`strpos(lower(chr(10) || array_to_string(p.agents, chr(10)) || chr(10)), chr(10) || lower(?) || chr(10)) > 0`, f.Agent)
 	w.addText("lower(p.operation) = lower(?)", f.Operation)
 	w.addText("p.id IN (SELECT problem_id FROM problem_sources WHERE source = ?)", string(f.Source))
 	w.addText("p.id = ?", f.Problem)

@@ -169,6 +169,54 @@ func (q *Queries) LastPendingAsk(ctx context.Context, subjectID string) (LastPen
 	return i, err
 }
 
+const listCountedReports = `-- name: ListCountedReports :many
+SELECT id FROM reports WHERE problem_id = $1 AND rejected_at IS NULL LIMIT $2
+`
+
+func (q *Queries) ListCountedReports(ctx context.Context, problemID *string, maxRows int32) ([]string, error) {
+	rows, err := q.db.Query(ctx, listCountedReports, problemID, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listCountedReportsFrom = `-- name: ListCountedReportsFrom :many
+SELECT id FROM reports WHERE source = $1 AND triaged_at IS NOT NULL AND problem_id = $2 AND rejected_at IS NULL LIMIT $3
+`
+
+func (q *Queries) ListCountedReportsFrom(ctx context.Context, source domain.Source, problemID *string, maxRows int32) ([]string, error) {
+	rows, err := q.db.Query(ctx, listCountedReportsFrom, source, problemID, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockFixesAwaiting = `-- name: LockFixesAwaiting :many
 SELECT id FROM problems
 WHERE workspace = $1 AND resolution = 'fixed' AND fixed_in = '' AND resolved_at <= $2::timestamptz
@@ -257,48 +305,14 @@ func (q *Queries) ProblemsOfSource(ctx context.Context, source domain.Source, wo
 	return items, nil
 }
 
-const rejectReportsOf = `-- name: RejectReportsOf :many
+const rejectReports = `-- name: RejectReports :exec
 UPDATE reports SET rejected_at = $1, rejection_reason = $2, status = '', evidence_request = NULL, evidence_due_at = NULL
-WHERE id IN (
-    SELECT r.id FROM reports r
-    WHERE r.problem_id = $3 AND r.rejected_at IS NULL AND $4::text IN ('', r.source) LIMIT $5
-)
-RETURNING id
+WHERE id = ANY ($3::text[])
 `
 
-type RejectReportsOfParams struct {
-	At        *time.Time
-	Reason    string
-	ProblemID *string
-	Sender    string
-	MaxRows   int32
-}
-
-// With an empty sender, those of every source.
-func (q *Queries) RejectReportsOf(ctx context.Context, arg RejectReportsOfParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, rejectReportsOf,
-		arg.At,
-		arg.Reason,
-		arg.ProblemID,
-		arg.Sender,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) RejectReports(ctx context.Context, at *time.Time, reason string, ids []string) error {
+	_, err := q.db.Exec(ctx, rejectReports, at, reason, ids)
+	return err
 }
 
 const releaseInsert = `-- name: ReleaseInsert :one

@@ -50,7 +50,7 @@ WITH sources_gone AS (
     ) RETURNING observations.id
 )
 SELECT id::text FROM observations_gone
-UNION ALL (SELECT r.id::text FROM reports r WHERE r.problem_id = $1 AND r.source = $2 LIMIT $3::integer)
+UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = $2 AND r.triaged_at IS NOT NULL AND r.problem_id = $1 LIMIT $3::integer)
 `
 
 // Deletes a batch of a source's observations, and lists them with a batch of its reports.

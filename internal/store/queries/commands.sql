@@ -17,14 +17,15 @@ UPDATE reports SET
     evidence_due_at = CASE WHEN @keep_request::boolean THEN evidence_due_at END
 WHERE id = @id;
 
--- name: RejectReportsOf :many
--- With an empty sender, those of every source.
+-- name: ListCountedReports :many
+SELECT id FROM reports WHERE problem_id = @problem_id AND rejected_at IS NULL LIMIT @max_rows;
+
+-- name: ListCountedReportsFrom :many
+SELECT id FROM reports WHERE source = @source AND triaged_at IS NOT NULL AND problem_id = @problem_id AND rejected_at IS NULL LIMIT @max_rows;
+
+-- name: RejectReports :exec
 UPDATE reports SET rejected_at = @at, rejection_reason = @reason, status = '', evidence_request = NULL, evidence_due_at = NULL
-WHERE id IN (
-    SELECT r.id FROM reports r
-    WHERE r.problem_id = @problem_id AND r.rejected_at IS NULL AND @sender::text IN ('', r.source) LIMIT @max_rows
-)
-RETURNING id;
+WHERE id = ANY (@ids::text[]);
 
 -- name: RestoreReportsOf :many
 UPDATE reports SET rejected_at = NULL, rejection_reason = '' WHERE problem_id = @problem_id AND rejected_at = @rejected_at RETURNING id;

@@ -33,7 +33,7 @@ WITH sources_gone AS (
     ) RETURNING observations.id
 )
 SELECT id::text FROM observations_gone
-UNION ALL (SELECT r.id::text FROM reports r WHERE r.problem_id = @problem_id AND r.source = @sender LIMIT @max_rows::integer);
+UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = @sender AND r.triaged_at IS NOT NULL AND r.problem_id = @problem_id LIMIT @max_rows::integer);
 
 -- name: ScrubDeliveries :exec
 -- The problems that were merged into this one kept titles from its reports, and bulletins list titles too.
