@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -64,6 +65,8 @@ WHERE o.job = 'triage')`
 	// fewReports is how many candidates are worth naming. More than that are common enough to be
 	// met soon by walking back from the newest report.
 	fewReports = 3000
+	// latestReports take a few milliseconds to try.
+	latestReports = 1000
 )
 
 // Reports lists reports, newest first, those that await triage included.
@@ -83,16 +86,31 @@ func (s *Service) Reports(ctx context.Context, p auth.Principal, f Filter) (Page
 			return Page[Report]{}, err
 		}
 	}
-	if err := s.narrowByProblem(ctx, triaged, &f, workspaces); err != nil {
-		return Page[Report]{}, err
-	}
 	// In this order, a report that is triaged in between is seen twice rather than missed.
 	waiting, err := s.reports(ctx, untriagedReports, untriaged, f.limit()+1)
 	if err != nil {
 		return Page[Report]{}, err
 	}
-	done, err := s.reports(ctx, triagedReports, triaged, f.limit()+1)
+	done, err := s.triaged(ctx, triaged, &f, workspaces)
 	return pageOf(newestOf(done, waiting), f.limit(), func(last Report) string { return last.ID }), err
+}
+
+// triaged lists the reports that have been triaged. For a filter that looks at their problems, which no index
+// of reports can serve, it tries the latest reports before it searches the problems.
+func (s *Service) triaged(ctx context.Context, w *where, f *Filter, workspaces []string) ([]Report, error) {
+	problems, wanted := newWhere(), f.limit()+1
+	if problems.addProblemFlags(f); len(problems.conditions) == 0 && len(f.Status) == 0 || f.Problem != "" {
+		return s.reports(ctx, triagedReports, w, wanted)
+	}
+	latest := w.clone()
+	latest.add(fmt.Sprintf(`r.id >= (SELECT id FROM reports WHERE id < ? ORDER BY id DESC OFFSET %d LIMIT 1)`, latestReports), cmp.Or(f.Cursor, "~"))
+	if rows, err := s.reports(ctx, triagedReports, latest, wanted); err != nil || len(rows) == wanted {
+		return rows, err
+	}
+	if err := s.narrowByProblem(ctx, w, problems, f, workspaces); err != nil {
+		return nil, err
+	}
+	return s.reports(ctx, triagedReports, w, wanted)
 }
 
 func (s *Service) reports(ctx context.Context, from string, w *where, limit int) ([]Report, error) {
@@ -113,7 +131,8 @@ func reportConditions(f *Filter, workspaces []string) *where {
 	w.addText("r.workspace <> ?", f.Except)
 	w.addProblemFlags(f)
 	if len(f.Status) > 0 {
-		w.add(reportStatus+" = ANY (?)", domain.Names(f.Status))
+		// Without coalesce Postgres expects one report in 200 to match, and may sort them all rather than walk back.
+		w.add("coalesce("+reportStatus+" = ANY (?), false)", domain.Names(f.Status))
 	}
 	w.addFlag("r.criticality > 0", f.Critical)
 	w.addText("r.category = ?", string(f.Category))
@@ -146,12 +165,8 @@ func (s *Service) narrowBySearch(ctx context.Context, w *where, f *Filter) error
 	return err
 }
 
-// narrowByProblem helps the filters that no index of reports can serve, because they look at the problem.
-func (s *Service) narrowByProblem(ctx context.Context, w *where, f *Filter, workspaces []string) error {
-	problems := newWhere()
-	if problems.addProblemFlags(f); len(problems.conditions) == 0 && len(f.Status) == 0 || f.Problem != "" {
-		return nil
-	}
+// narrowByProblem limits w to the reports that the problems of the filter may hold.
+func (s *Service) narrowByProblem(ctx context.Context, w, problems *where, f *Filter, workspaces []string) error {
 	problems.addScope("p.workspace", workspaces)
 	var ownStatus string
 	if len(f.Status) > 0 {
