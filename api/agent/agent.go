@@ -12,6 +12,7 @@ import (
 	"earshot/api/httpx"
 	"earshot/internal/auth"
 	"earshot/internal/config"
+	"earshot/internal/customer"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
 	"earshot/internal/protocol"
@@ -21,11 +22,12 @@ type handlers struct {
 	intake *intake.Service
 	tokens *auth.Service
 	cfg    *config.Live
+	key    customer.Signer
 }
 
 // Register adds the protocol's routes.
-func Register(e *echo.Echo, service *intake.Service, tokens *auth.Service, cfg *config.Live) {
-	h := &handlers{intake: service, tokens: tokens, cfg: cfg}
+func Register(e *echo.Echo, service *intake.Service, tokens *auth.Service, cfg *config.Live, key customer.Signer) {
+	h := &handlers{intake: service, tokens: tokens, cfg: cfg, key: key}
 	read, write := []string{http.MethodGet, http.MethodHead}, []string{http.MethodPost}
 	for _, route := range []struct {
 		methods []string
@@ -111,7 +113,7 @@ func (h *handlers) caller(r *http.Request) (source domain.Source, origin string,
 		return "", "", err
 	}
 	if agent == nil {
-		return httpx.Source(r, h.cfg.Get()), "", nil
+		return httpx.Source(r, h.cfg.Get(), h.key), "", nil
 	}
 	return domain.TokenSource(agent.ID), agent.Workspace, nil
 }
@@ -119,10 +121,10 @@ func (h *handlers) caller(r *http.Request) (source domain.Source, origin string,
 // The two documents ignore tokens: an API's own domain redirects here, and its clients may carry its token along.
 func (h *handlers) discovery(c echo.Context) error {
 	cfg := h.cfg.Get()
-	return c.JSON(http.StatusOK, protocol.NewDiscovery(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg))))
+	return c.JSON(http.StatusOK, protocol.NewDiscovery(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg, h.key))))
 }
 
 func (h *handlers) policy(c echo.Context) error {
 	cfg := h.cfg.Get()
-	return c.JSON(http.StatusOK, protocol.NewPolicy(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg))))
+	return c.JSON(http.StatusOK, protocol.NewPolicy(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg, h.key))))
 }

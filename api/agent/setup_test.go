@@ -53,7 +53,7 @@ func setup(t testing.TB, cfg *config.Config) *server {
 		db.Close()
 	})
 	s := &server{t: t, db: db, echo: api.New(db.Pool.Ping)}
-	Register(s.echo, intake.New(db, live, hub), auth.New(db, hub, ""), live)
+	Register(s.echo, intake.New(db, live, hub), auth.New(db, hub, ""), live, db)
 
 	s.description, err = openapi3.NewLoader().LoadFromData(s.serve(newRequest("GET /openapi.json", "")).Body.Bytes())
 	require.NoError(t, err)

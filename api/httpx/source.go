@@ -1,25 +1,20 @@
 package httpx
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"net/http"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"earshot/internal/config"
+	"earshot/internal/customer"
 	"earshot/internal/domain"
-	"earshot/internal/redact"
 )
 
-var plainID = regexp.MustCompile(`^[\w.:|-]{1,64}$`)
-
 // Source returns who is counted for a request that shows no agent token. Only a trusted proxy's headers are believed.
-func Source(r *http.Request, cfg *config.Config) domain.Source {
+func Source(r *http.Request, cfg *config.Config, key customer.Signer) domain.Source {
 	client, _ := parseAddr(r.RemoteAddr)
 	if !trusted(cfg, client) {
 		return domain.AddressSource(client)
@@ -27,7 +22,7 @@ func Source(r *http.Request, cfg *config.Config) domain.Source {
 	// The last value is the proxy's own, if it adds to what the client sent.
 	if ids := r.Header.Values(cfg.SourceHeader); len(ids) > 0 {
 		if id := strings.TrimSpace(ids[len(ids)-1]); id != "" {
-			return domain.CustomerSource(storableID(id, cfg))
+			return customer.Stored(domain.CustomerSource(id), cfg.Redact.Patterns, key)
 		}
 	}
 	// Each proxy appends its peer, so whatever stands left of the first stranger is the stranger's own claim.
@@ -63,13 +58,4 @@ func parseAddr(text string) (netip.Addr, bool) {
 	}
 	addr, err := netip.ParseAddr(strings.Trim(text, "[]"))
 	return addr.Unmap().WithZone(""), err == nil
-}
-
-// storableID replaces an id that is a secret, personal data or free text with its hash, which counts just as well.
-func storableID(id string, cfg *config.Config) string {
-	if redactor, err := redact.For(cfg.Redact.Patterns); err == nil && plainID.MatchString(id) && redactor.Text(id) == id {
-		return id
-	}
-	sum := sha256.Sum256([]byte(id))
-	return "sha256-" + hex.EncodeToString(sum[:12])
 }

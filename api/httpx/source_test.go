@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"crypto/sha256"
 	"net/http"
 	"net/netip"
 	"testing"
@@ -8,15 +9,24 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"earshot/internal/config"
+	"earshot/internal/customer"
 	"earshot/internal/domain"
 )
+
+// key stands for an installation's key.
+type key string
+
+func (k key) Sign(purpose string, data []byte) []byte {
+	sum := sha256.Sum256(append([]byte(string(k)+purpose), data...))
+	return sum[:]
+}
 
 func sourceOf(peer string, header http.Header) domain.Source {
 	cfg := config.Default()
 	cfg.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}
 	cfg.SourceHeader = "x-customer-id"
 	cfg.Redact.Patterns = []string{`acme_live_\w+`}
-	return Source(&http.Request{RemoteAddr: peer, Header: header}, cfg)
+	return Source(&http.Request{RemoteAddr: peer, Header: header}, cfg, key("one"))
 }
 
 func TestForwardedAddresses(t *testing.T) {
@@ -47,8 +57,9 @@ func TestCustomerIDs(t *testing.T) {
 	seen := map[domain.Source]bool{}
 	for _, id := range []string{"ann@example.com", "bob@example.com", "acme_live_abc", "Ann Example", "\xff"} {
 		source := sourceOf("10.0.0.1:5", named(id))
-		assert.Regexp(t, `^customer:sha256-[0-9a-f]{24}$`, source)
+		assert.Regexp(t, `^customer:hmac-[0-9a-f]{24}$`, source)
 		assert.Equal(t, source, sourceOf("10.0.0.2:6", named(id)))
+		assert.NotEqual(t, source, customer.Stored(domain.CustomerSource(id), []string{`acme_live_\w+`}, key("another")), "the hash is keyed")
 		assert.False(t, seen[source])
 		seen[source] = true
 	}

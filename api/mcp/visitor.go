@@ -72,7 +72,7 @@ func (g *Gateway) identify(c echo.Context, credentialHeaders []string) (*visitor
 	v.request.Header.Del(echo.HeaderCookie)
 	v.request.Header.Del(cfg.SourceHeader)
 	current := session.Parse(r.Header.Get(session.Header))
-	v.caller = feedback.Caller{Source: httpx.Source(r, cfg), Agent: current.Agent}
+	v.caller = feedback.Caller{Source: httpx.Source(r, cfg, g.deps.DB), Agent: current.Agent}
 	switch {
 	case token != "":
 		agent, err := g.verify(r.Context(), token)

@@ -31,7 +31,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
-	agent.Register(e, submissions, s.tokens, s.cfg)
+	agent.Register(e, submissions, s.tokens, s.cfg, s.db)
 	if err := s.setUpGateway(ctx, e, submissions); err != nil {
 		return err
 	}

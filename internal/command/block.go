@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"earshot/internal/customer"
 	"earshot/internal/domain"
 	"earshot/internal/refusal"
 	"earshot/internal/store"
@@ -54,6 +55,7 @@ func (r *run) readSource() (workspace string, source domain.Source, err error) {
 	if source, err = domain.ParseSource(r.cmd.Source); err != nil {
 		return "", "", refusal.Invalid("source: %v", err)
 	}
+	source = customer.Stored(source, r.cfg.Get().Redact.Patterns, r.db)
 	r.result.ID = string(source)
 	return workspace, source, nil
 }

@@ -33,7 +33,7 @@ func ParseSource(text string) (Source, error) {
 	kind, id, _ := strings.Cut(text, ":")
 	switch kind = strings.ToLower(kind); {
 	case kind == "customer" && id != "":
-		return CustomerSource(id), nil
+		return CustomerSource(strings.TrimSpace(id)), nil
 	case kind == "ip" || kind == "token":
 		text = id
 	}
@@ -49,6 +49,9 @@ func ParseSource(text string) (Source, error) {
 
 // Verified reports whether the source showed an agent token.
 func (s Source) Verified() bool { return strings.HasPrefix(string(s), "token:") }
+
+// Customer returns the customer id, if the source is one.
+func (s Source) Customer() (string, bool) { return strings.CutPrefix(string(s), "customer:") }
 
 // Addr returns the client address, or the first address of its /64, if the source is one.
 func (s Source) Addr() (netip.Addr, bool) {

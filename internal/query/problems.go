@@ -85,6 +85,7 @@ func (s *Service) Problems(ctx context.Context, p auth.Principal, f Filter) (Pag
 	if err != nil {
 		return Page[Problem]{}, err
 	}
+	f.Source = s.stored(f.Source)
 	w := problemConditions(&f, workspaces)
 	order, cursor := "p.rank DESC, p.id DESC", func(last Problem) string {
 		return last.ID + "~" + strconv.FormatFloat(last.Rank, 'f', -1, 64)

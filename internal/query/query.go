@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"earshot/internal/auth"
+	"earshot/internal/customer"
 	"earshot/internal/domain"
 	"earshot/internal/store"
 )
@@ -23,6 +24,11 @@ type Service struct {
 
 // New returns a service on the database.
 func New(db *store.DB) *Service { return &Service{db: db} }
+
+// stored lets an operator name a customer by an id of which only the hash is kept.
+func (s *Service) stored(source domain.Source) domain.Source {
+	return customer.Stored(source, nil, s.db)
+}
 
 // Page is part of a list. NextCursor is nil on the last page.
 type Page[T any] struct {

@@ -78,6 +78,7 @@ func (s *Service) Reports(ctx context.Context, p auth.Principal, f Filter) (Page
 	if f.Cursor != "" && !domain.IsID(domain.ReportPrefix, f.Cursor) {
 		return Page[Report]{}, errCursor
 	}
+	f.Source = s.stored(f.Source)
 	triaged := reportConditions(&f, workspaces)
 	untriaged := triaged.clone()
 	if reportID, problemID := f.soughtIDs(); f.Q != "" && reportID == "" && problemID == "" {
