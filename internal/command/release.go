@@ -83,7 +83,7 @@ func (r *run) readRelease() (args store.ReleaseInsertParams, err error) {
 	return args, nil
 }
 
-// ship names the release on the fixes that awaited it. From now on, a report of one is a regression.
+// ship names the release on the fixes that awaited it. A report of one from after its time is a regression.
 func (r *run) ship(ctx context.Context, release store.Release) error {
 	ids, err := r.q.LockFixesAwaiting(ctx, release.Workspace, release.ReleasedAt)
 	if err != nil {
@@ -96,6 +96,9 @@ func (r *run) ship(ctx context.Context, release store.Release) error {
 		}
 		problem.FixedIn, problem.FixedFrom = release.Version, &release.ReleasedAt
 		r.record(problem, domain.EventReleased, fmt.Sprintf("The fix was released in %s. A later report reopens it.", release.Version))
+		if err := problem.RegressIfReported(ctx, r.now); err != nil {
+			return err
+		}
 	}
 	r.result.Count = int64(len(ids))
 	return nil

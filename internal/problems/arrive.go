@@ -26,7 +26,7 @@ func (c *Change) AddReport(r *store.Report) {
 		c.Record(Event{Kind: domain.EventReopened, Detail: "A report that is not rejected has joined it.", ReportID: r.ID})
 	}
 	if c.Resolution == domain.ResolutionFixed && r.ReceivedAt.After(*c.FixedFrom) {
-		c.regress(r)
+		c.regress(r, r.ReceivedAt)
 	}
 	c.weigh(r)
 	c.arrivals = append(c.arrivals, arrivalOf(r))
@@ -94,7 +94,7 @@ func (c *Change) showObservation(o *store.Observation) {
 	c.Title, c.Category = o.Body.Headline(), o.Body.Category
 }
 
-func (c *Change) regress(r *store.Report) {
+func (c *Change) regress(r *store.Report, noticed time.Time) {
 	detail := "Reported again after it was resolved."
 	if c.FixedIn != "" {
 		detail = fmt.Sprintf("Reported again after it was fixed in %s.", c.FixedIn)
@@ -102,5 +102,5 @@ func (c *Change) regress(r *store.Report) {
 	c.Reopen()
 	c.LastAction, c.SpreadAt = "", latest(c.SpreadAt, r.ReceivedAt)
 	c.Suspect, c.SuspectSince = nil, &r.ReceivedAt
-	c.Record(Event{Kind: domain.EventRegressed, Detail: detail, ReportID: r.ID, At: r.ReceivedAt, Announce: true})
+	c.Record(Event{Kind: domain.EventRegressed, Detail: detail, ReportID: r.ID, At: noticed, Announce: true})
 }

@@ -108,6 +108,45 @@ func (q *Queries) DropObservationsOf(ctx context.Context, problemID *string, sou
 	return items, nil
 }
 
+const firstReportAfter = `-- name: FirstReportAfter :one
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at FROM reports WHERE problem_id = $1 AND id >= $2 AND received_at > $3 AND rejected_at IS NULL
+ORDER BY id LIMIT 1
+`
+
+// Ids sort by time, so the first id of that moment spares the reports before it.
+func (q *Queries) FirstReportAfter(ctx context.Context, problemID *string, firstID string, after time.Time) (Report, error) {
+	row := q.db.QueryRow(ctx, firstReportAfter, problemID, firstID, after)
+	var i Report
+	err := row.Scan(
+		&i.ID,
+		&i.Workspace,
+		&i.Origin,
+		&i.Source,
+		&i.Via,
+		&i.ReceivedAt,
+		&i.Body,
+		&i.Gateway,
+		&i.TriagedAt,
+		&i.ProblemID,
+		&i.Title,
+		&i.Agent,
+		&i.Category,
+		&i.Operation,
+		&i.Score,
+		&i.Criticality,
+		&i.Assessment,
+		&i.AssessedEvidence,
+		&i.GroupingReason,
+		&i.Resembles,
+		&i.Status,
+		&i.RejectedAt,
+		&i.RejectionReason,
+		&i.EvidenceRequest,
+		&i.EvidenceDueAt,
+	)
+	return i, err
+}
+
 const handOverRows = `-- name: HandOverRows :exec
 WITH moved AS (
     UPDATE reports r SET workspace = $1 WHERE r.problem_id = $2 RETURNING r.id
@@ -219,12 +258,14 @@ func (q *Queries) ListCountedReportsFrom(ctx context.Context, source domain.Sour
 
 const lockFixesAwaiting = `-- name: LockFixesAwaiting :many
 SELECT id FROM problems
-WHERE workspace = $1 AND resolution = 'fixed' AND fixed_in = '' AND resolved_at <= $2::timestamptz
-  AND (fixed_from > resolved_at OR resolved_at > $2::timestamptz - interval '7 days')
+WHERE workspace = $1 AND resolution = 'fixed' AND resolved_at <= $2::timestamptz
+  AND (fixed_from > $2::timestamptz
+    OR fixed_in = '' AND (fixed_from > resolved_at OR resolved_at > $2::timestamptz - interval '7 days'))
 ORDER BY id FOR NO KEY UPDATE
 `
 
 // A workspace's first release also ships the fixes of the week before, which had no reason to wait for one.
+// A release that is recorded after a later one takes over the fixes that were ready for it.
 func (q *Queries) LockFixesAwaiting(ctx context.Context, workspace string, releasedAt time.Time) ([]string, error) {
 	rows, err := q.db.Query(ctx, lockFixesAwaiting, workspace, releasedAt)
 	if err != nil {

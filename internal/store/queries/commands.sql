@@ -130,7 +130,14 @@ SELECT * FROM releases WHERE workspace = $1 AND version = $2 AND commit = $3 AND
 
 -- name: LockFixesAwaiting :many
 -- A workspace's first release also ships the fixes of the week before, which had no reason to wait for one.
+-- A release that is recorded after a later one takes over the fixes that were ready for it.
 SELECT id FROM problems
-WHERE workspace = @workspace AND resolution = 'fixed' AND fixed_in = '' AND resolved_at <= sqlc.arg(released_at)::timestamptz
-  AND (fixed_from > resolved_at OR resolved_at > sqlc.arg(released_at)::timestamptz - interval '7 days')
+WHERE workspace = @workspace AND resolution = 'fixed' AND resolved_at <= sqlc.arg(released_at)::timestamptz
+  AND (fixed_from > sqlc.arg(released_at)::timestamptz
+    OR fixed_in = '' AND (fixed_from > resolved_at OR resolved_at > sqlc.arg(released_at)::timestamptz - interval '7 days'))
 ORDER BY id FOR NO KEY UPDATE;
+
+-- name: FirstReportAfter :one
+-- Ids sort by time, so the first id of that moment spares the reports before it.
+SELECT * FROM reports WHERE problem_id = @problem_id AND id >= @first_id AND received_at > @after AND rejected_at IS NULL
+ORDER BY id LIMIT 1;
