@@ -14,19 +14,25 @@ import (
 
 // Load reads an OpenAPI 3 description in JSON or YAML and resolves its references. They may name other
 // local files, but never a URL. The description is not validated: most real ones break some rule.
+// A broken reference or a malformed part is set aside: see RequestFault, ReplyFault and LostParts.
 // Every file that it is made of is read through readFile.
 func Load(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
-	doc, err := parse(path, readFile)
+	read := func(name string) ([]byte, error) {
+		data, err := readFile(name)
+		return bytes.TrimPrefix(data, []byte("\ufeff")), err
+	}
+	doc, err := parse(path, read)
 	if err != nil {
-		mended, again := parse(path, func(name string) ([]byte, error) {
-			data, err := readFile(name)
-			return mend(data), err
-		})
+		mended, again := parse(path, newSalvage(read).read)
 		if again != nil {
 			// Only the first error's line numbers are those of the file.
 			return nil, fmt.Errorf("load %s: %w", path, err)
 		}
 		doc = mended
+		if doc.Extensions == nil {
+			doc.Extensions = map[string]any{}
+		}
+		doc.Extensions[faultKey] = err.Error()
 	}
 	if _, swagger := doc.Extensions["swagger"]; swagger {
 		return nil, fmt.Errorf("%s is Swagger 2.0: convert it to OpenAPI 3", path)
@@ -53,11 +59,18 @@ func allowNullForAnyValue(_ string, ref *openapi3.SchemaRef) error {
 func parse(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
 	loader := openapi3.NewLoader()
 	loader.ReadFromURIFunc = func(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
-		if location.Host != "" || location.Scheme != "" && location.Scheme != "file" {
-			return nil, errors.New("a $ref names a URL, which is never fetched: save that file beside this one")
+		name, err := fileAt(location)
+		if err != nil {
+			return nil, err
 		}
-		data, err := readFile(filepath.Clean(filepath.FromSlash(location.Path)))
-		return bytes.TrimPrefix(data, []byte("\ufeff")), err
+		return readFile(name)
 	}
 	return loader.LoadFromFile(path)
+}
+
+func fileAt(location *url.URL) (string, error) {
+	if location.Host != "" || location.Scheme != "" && location.Scheme != "file" {
+		return "", errors.New("it names a URL, which is never fetched: save that file beside this one")
+	}
+	return filepath.Clean(filepath.FromSlash(location.Path)), nil
 }

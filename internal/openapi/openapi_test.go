@@ -76,16 +76,23 @@ paths:
 	assert.Equal(t, 2, op.Responses.Len())
 }
 
-func TestLoadSaysWhyNot(t *testing.T) {
+func TestAURLIsNeverFetched(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a reference was fetched") }))
 	defer server.Close()
+	doc, err := openapi.Load(save(t, "openapi: 3.0.3\ncomponents: {securitySchemes: {key: {$ref: '"+server.URL+"/key.yaml'}}}"), os.ReadFile)
+	require.NoError(t, err)
+	lost := openapi.LostParts(doc)
+	require.Len(t, lost, 1)
+	assert.Regexp(t, "^the security scheme key .* never fetched", lost[0])
+}
+
+func TestLoadSaysWhyNot(t *testing.T) {
 	for text, want := range map[string]string{
 		"":               "not an OpenAPI 3 description",
 		"name: other":    "not an OpenAPI 3 description",
 		"swagger: '2.0'": "Swagger 2.0",
 		"openapi: [":     "yaml",
-		"openapi: 3.0.3\ncomponents: {schemas: {Pet: {$ref: '#/components/schemas/Cat'}}}":    "Cat",
-		"openapi: 3.0.3\ncomponents: {schemas: {Pet: {$ref: '" + server.URL + "/pet.yaml'}}}": "never fetched",
+		"openapi: 3.0.3\ncomponents: {schemas: {Pet: &pet {items: *pet}}}": "pet",
 	} {
 		_, err := openapi.Load(save(t, text), os.ReadFile)
 		assert.ErrorContains(t, err, want, text)

@@ -36,7 +36,7 @@ type Tool struct {
 // Catalog is what a description comes to.
 type Catalog struct {
 	Tools []*Tool
-	// Notes tell an operator of each operation that cannot be served, and of each that had to be renamed.
+	// Notes tell an operator of each operation that cannot be served, had to be renamed, or has its replies unchecked.
 	Notes []string
 }
 
@@ -52,7 +52,7 @@ type Options struct {
 
 // Build turns a description into tools. Names are given before any filter, so a filter changes none.
 func Build(doc *openapi3.T, options Options) Catalog {
-	var catalog Catalog
+	catalog := Catalog{Notes: openapi.LostParts(doc)}
 	operations := openapi.Operations(doc)
 	names, notes := nameTools(operations)
 	credentials := credentialsOf(doc, options.ForwardHeaders)
@@ -63,7 +63,7 @@ func Build(doc *openapi3.T, options Options) Catalog {
 			continue
 		}
 		t := &Tool{Method: op.Method, Path: op.Path, responses: spec.Responses, credentials: credentials}
-		err := checkServers(doc, item, spec)
+		err := cmp.Or(openapi.RequestFault(doc, item, spec), checkServers(doc, item, spec))
 		if err == nil {
 			err = t.define(names[i], item, spec, options.OwnHeaders)
 		}
@@ -72,6 +72,10 @@ func Build(doc *openapi3.T, options Options) Catalog {
 			continue
 		}
 		catalog.Tools = append(catalog.Tools, t)
+		if err := openapi.ReplyFault(doc, spec); err != nil {
+			t.responses = nil
+			catalog.Notes = append(catalog.Notes, fmt.Sprintf("%s %s (%s) is served, but its replies are not checked: %v", op.Method, op.Path, names[i], err))
+		}
 		if notes[i] != "" {
 			catalog.Notes = append(catalog.Notes, fmt.Sprintf("%s %s is served as %s: %s", op.Method, op.Path, names[i], notes[i]))
 		}

@@ -1,0 +1,77 @@
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/getkin/kin-openapi/openapi3"
+)
+
+// faultKey is the extension that says why a part of a description was set aside.
+// On the description itself it says only that some part may have been, which spares a sound one the search.
+const faultKey = "x-earshot-fault"
+
+func faultIn(extensions map[string]any) error {
+	if fault, ok := extensions[faultKey].(string); ok {
+		return errors.New(fault)
+	}
+	return nil
+}
+
+// RequestFault says why an operation's request is not known in full, or returns nil.
+func RequestFault(doc *openapi3.T, item *openapi3.PathItem, op *openapi3.Operation) error {
+	if faultIn(doc.Extensions) == nil {
+		return nil
+	}
+	request := &openapi3.Operation{Parameters: slices.Concat(item.Parameters, op.Parameters), RequestBody: op.RequestBody}
+	fault := cmp.Or(faultIn(op.Extensions), faultIn(item.Extensions))
+	for _, parameter := range request.Parameters {
+		if parameter != nil && parameter.Value != nil {
+			fault = cmp.Or(fault, faultIn(parameter.Value.Extensions))
+		}
+	}
+	if body := op.RequestBody; body != nil && body.Value != nil {
+		fault = cmp.Or(fault, faultIn(body.Value.Extensions))
+	}
+	return cmp.Or(fault, schemaFault(request))
+}
+
+// ReplyFault says why an operation's replies are not known in full, or returns nil.
+func ReplyFault(doc *openapi3.T, op *openapi3.Operation) error {
+	if faultIn(doc.Extensions) == nil {
+		return nil
+	}
+	replies := op.Responses.Map()
+	for _, status := range slices.Sorted(maps.Keys(replies)) {
+		if reply := replies[status]; reply != nil && reply.Value != nil && faultIn(reply.Value.Extensions) != nil {
+			return faultIn(reply.Value.Extensions)
+		}
+	}
+	return schemaFault(&openapi3.Operation{Responses: op.Responses})
+}
+
+func schemaFault(op *openapi3.Operation) error {
+	alone := &openapi3.T{Paths: openapi3.NewPaths(openapi3.WithPath("/", &openapi3.PathItem{Post: op}))}
+	return alone.WalkSchemas(func(_ string, ref *openapi3.SchemaRef) error { return faultIn(ref.Value.Extensions) })
+}
+
+// LostParts names, with the reason, the paths and security schemes that were set aside and belong to no operation.
+func LostParts(doc *openapi3.T) []string {
+	var lost []string
+	for path, item := range doc.Paths.Map() {
+		if item != nil && faultIn(item.Extensions) != nil && len(item.Operations()) == 0 {
+			lost = append(lost, path+" is not served: "+faultIn(item.Extensions).Error())
+		}
+	}
+	if doc.Components != nil {
+		for name, scheme := range doc.Components.SecuritySchemes {
+			if scheme != nil && scheme.Value != nil && faultIn(scheme.Value.Extensions) != nil {
+				lost = append(lost, "the security scheme "+name+" is not known in full: "+faultIn(scheme.Value.Extensions).Error())
+			}
+		}
+	}
+	slices.Sort(lost)
+	return lost
+}
