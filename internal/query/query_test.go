@@ -177,6 +177,21 @@ func TestCommonWordsAndStatusesAreFoundLikeRareOnes(t *testing.T) {
 	page, err := s.Reports(t.Context(), admin, query.Filter{Q: "wrong", Status: []domain.Status{domain.StatusResolved}, Limit: 2})
 	require.NoError(t, err)
 	require.Equal(t, []string{"wrong field", "wrong again"}, []string{page.Data[0].Title, page.Data[1].Title})
+
+	// The first pages come from the latest reports, and the last from a search of the problems.
+	filter, seen := query.Filter{Status: []domain.Status{domain.StatusResolved}, Limit: query.MaxLimit}, map[string]bool{}
+	for more := true; more; {
+		page, err := s.Reports(t.Context(), admin, filter)
+		require.NoError(t, err)
+		for _, report := range page.Data {
+			require.False(t, seen[report.ID])
+			seen[report.ID] = true
+		}
+		if more = page.NextCursor != nil; more {
+			filter.Cursor = *page.NextCursor
+		}
+	}
+	require.Len(t, seen, 4000+2)
 }
 
 func TestAViewerSeesOnlyTheirWorkspace(t *testing.T) {
