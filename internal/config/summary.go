@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// On returns when the summary is due on the day that holds now, or false if it is off.
+// On returns when the summary last came due, as of now, or false if it is off.
 func (s Summary) On(now time.Time) (time.Time, bool) {
 	clock, err := time.Parse("15:04", cmp.Or(s.At, "09:00"))
 	if err != nil {
@@ -16,5 +16,9 @@ func (s Summary) On(now time.Time) (time.Time, bool) {
 		return time.Time{}, false
 	}
 	year, month, day := now.In(zone).Date()
-	return time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, zone), true
+	due := func(day int) time.Time { return time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, zone) }
+	if due(day).After(now) {
+		return due(day - 1), true
+	}
+	return due(day), true
 }
