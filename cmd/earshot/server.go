@@ -160,7 +160,7 @@ func embeddedPostgres(ctx context.Context, dataDir string, share bool) (url stri
 		return url, func() error { return nil }, err
 	}
 	if err != nil {
-		return "", nil, fmt.Errorf("start the embedded Postgres: %w", err)
+		return "", nil, err
 	}
 	return cluster.URL(), cluster.Stop, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 
@@ -22,7 +21,7 @@ func (s *server) setUpWorker(ctx context.Context) error {
 	if env.Address == "" {
 		embedded, err := temporal.Start(ctx, temporal.Options{DatabaseURL: s.databaseURL, Namespace: env.Namespace, Logger: quiet})
 		if err != nil {
-			return fmt.Errorf("start the embedded Temporal: %w", err)
+			return err
 		}
 		env.Address, s.closers = embedded.Address(), append(s.closers, embedded.Stop)
 		slog.Info("embedded Temporal is running", "address", env.Address, "namespace", env.Namespace)

@@ -39,7 +39,7 @@ func (l layout) log() string  { return filepath.Join(l.root, "postgres.log") }
 // shortcutRecord is a link to the temporary directory that holds a short path to the socket.
 func (l layout) shortcutRecord() string { return filepath.Join(l.root, "shortcut") }
 
-// claim creates the directories and locks them for this process until the file is closed.
+// claim creates the directories and locks them for this process until the file is released.
 func (l layout) claim() (*os.File, error) {
 	if err := os.MkdirAll(l.home(), 0o700); err != nil {
 		return nil, fmt.Errorf("create the data directory: %w", err)
@@ -53,6 +53,11 @@ func (l layout) claim() (*os.File, error) {
 			filepath.Dir(l.root), ErrInUse)
 	}
 	return lock, err
+}
+
+// release ends a claim. Closing alone would leave the lock with any child that is between its fork and its exec.
+func release(claim *os.File) error {
+	return errors.Join(syscall.Flock(int(claim.Fd()), syscall.LOCK_UN), claim.Close())
 }
 
 func tryLock(path string) (*os.File, error) {

@@ -48,7 +48,7 @@ func Start(ctx context.Context, dataDir string) (*Server, error) {
 	}
 	s := &Server{owner: owner, stopped: make(chan error, 1)}
 	if err := s.start(ctx, paths); err != nil {
-		return nil, errors.Join(fmt.Errorf("start the embedded Postgres: %w", err), paths.removeShortcut(), owner.Close())
+		return nil, errors.Join(fmt.Errorf("start the embedded Postgres: %w", err), paths.removeShortcut(), release(owner))
 	}
 	return s, nil
 }
@@ -69,7 +69,7 @@ func (s *Server) start(ctx context.Context, paths layout) (err error) {
 	}
 	ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
-		s.stopped <- errors.Join(s.supervise(ctx, postmaster), paths.removeShortcut(), s.owner.Close())
+		s.stopped <- errors.Join(s.supervise(ctx, postmaster), paths.removeShortcut(), release(s.owner))
 		close(s.stopped)
 	}()
 	return nil

@@ -213,11 +213,14 @@ func TestFailedStartShowsTheLogAndFreesTheDirectory(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	server := start(t, dir)
+	forked, err := syscall.Dup(int(server.owner.Fd())) // As a child holds it until its exec.
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, syscall.Close(forked)) }()
 	require.NoError(t, server.Stop())
 	config := filepath.Join(server.cluster.paths.data(), "postgresql.auto.conf")
 
 	require.NoError(t, os.WriteFile(config, []byte("no_such_setting = 1\n"), 0o600))
-	_, err := Start(t.Context(), dir)
+	_, err = Start(t.Context(), dir)
 	require.ErrorContains(t, err, "no_such_setting")
 
 	require.NoError(t, os.WriteFile(config, nil, 0o600))
