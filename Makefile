@@ -4,6 +4,8 @@ export CGO_ENABLED := 0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 PACKAGES ?= ./...
+# Property tests repeat exactly. RAPID_SEED=0 tries other cases.
+export RAPID_SEED ?= 1
 
 # Each tool has its own module, so that none can lift a dependency of the product or of another tool.
 tool = go tool -modfile=tools/$(1)/go.mod $(1)

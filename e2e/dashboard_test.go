@@ -238,7 +238,7 @@ func TestBrowserManagesTokensPausesAndRetriesWhatIsParked(t *testing.T) {
 	w.call(http.StatusUnauthorized, http.MethodGet, "/ops/v1/status", nil, bearer...)
 
 	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts", Archived: true})
-	w.awaitDelivery(*w.file(critical(1)).ProblemID, "slack", "parked")
+	w.awaitParked(*w.file(critical(1)).ProblemID)
 	b.visit("/health")
 	b.shows("#checks", "Needs attention")
 	b.shows("#switches", "archived")

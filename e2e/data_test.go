@@ -158,8 +158,7 @@ func TestRetentionRunsOnItsScheduleAndLeavesTheIssueWhole(t *testing.T) {
 	w.issues(1)
 	// Retention goes by the time in a report's id.
 	aged := domain.NewID(domain.ReportPrefix, time.Now().AddDate(0, 0, -91))
-	w.exec("UPDATE reports SET id = $1", aged)
-	w.exec("UPDATE problems SET best_id = $1", aged)
+	w.exec("WITH renamed AS (UPDATE reports SET id = $1) UPDATE problems SET best_id = $1", aged)
 	schedule := w.temporalClient().ScheduleClient().GetHandle(t.Context(), "retention")
 	w.await("the report to expire", func() bool {
 		return schedule.Trigger(t.Context(), client.ScheduleTriggerOptions{}) == nil && w.count("SELECT count(*) FROM reports") == 0

@@ -93,7 +93,9 @@ func TestThinReportIsAskedForMoreAndThenEarnsItsIssue(t *testing.T) {
 
 func TestFounderWaitsUntilAnOperatorActs(t *testing.T) {
 	w := newWorld(t, setup{})
-	accepted, rejected := w.file(defect(1)), w.file(defect(2))
+	accepted := w.file(defect(1))
+	w.issues(1)
+	rejected := w.file(defect(2))
 	w.issues(2)
 	require.True(t, w.running("report/"+*accepted.FeedbackID))
 	w.command("/reports/"+*accepted.FeedbackID+"/accept", "")

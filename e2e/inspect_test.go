@@ -90,3 +90,16 @@ func (w *world) exec(sql string, args ...any) {
 	require.NoError(w.t, err)
 	require.Positive(w.t, tag.RowsAffected(), sql)
 }
+
+// awaitParked waits for a problem's alert to be parked, and puts its next try off so that only a command can bring it about.
+func (w *world) awaitParked(problemID string) {
+	w.t.Helper()
+	w.awaitDelivery(problemID, "slack", "parked")
+	w.exec("UPDATE deliveries SET retry_at = now() + '1 day', due_at = now() + '1 day' WHERE state = 'parked'")
+}
+
+// awaitBanner waits for the greeting, which comes through a pipe and so may be later than the first answer.
+func (w *world) awaitBanner() {
+	w.t.Helper()
+	w.await("the banner", func() bool { return strings.Contains(w.Output(), `"msg":"serving"`) })
+}

@@ -72,6 +72,7 @@ func (w *world) requireAlerted(receiptID, agent string) {
 
 func TestTheGoClientsFailedCallBecomesAnAlertAnIssueAndAWorkaround(t *testing.T) {
 	w, rest := shopWorld(t, mcptest.Sessions)
+	w.awaitBanner()
 	assert.Contains(t, w.Output(), `"api": {"type": "http", "url": "`+w.URL+`/mcp/api"}`)
 	assert.Contains(t, w.Output(), "POST /invoices (uploadInvoice) is not served")
 	first := mcptest.Dial(t, w.URL+"/mcp/api", mcptest.Sessions)

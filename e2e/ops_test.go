@@ -163,12 +163,10 @@ func TestARetrySendsWhatWasParked(t *testing.T) {
 	w := newWorld(t, setup{errorsExpected: true})
 	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts", Archived: true})
 	problem := *w.file(critical(1)).ProblemID
-	w.awaitDelivery(problem, "slack", "parked")
+	w.awaitParked(problem)
 	require.EqualValues(t, 1, read[query.Status](w, "/status").DeliveriesFailed)
 	require.Contains(t, read[query.Parked](w, "/parked").Deliveries[0].Reason, "archived")
 
-	// Only the command can bring the next try forward from here.
-	w.exec("UPDATE deliveries SET retry_at = now() + '1 day', due_at = now() + '1 day' WHERE state = 'parked'")
 	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts"})
 	w.command("/problems/"+problem+"/retry", "")
 	w.alerts(1)

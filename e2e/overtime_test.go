@@ -66,6 +66,7 @@ func TestFixCountsFromTheNextReleaseOrAWeekOn(t *testing.T) {
 func TestSpikeAlertsOnceAndAgainAfterItHasCalmed(t *testing.T) {
 	w := newWorld(t, setup{})
 	w.file(defect(1), from(0)...)
+	w.issues(1)
 	w.file(defect(2), from(0)...)
 	w.issues(2)
 	w.rush(defect(2), 1)

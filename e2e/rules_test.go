@@ -89,7 +89,10 @@ workspaces:
 }
 
 func TestPreviewIsExactAndGoingLiveDoesNotFlood(t *testing.T) {
-	w := newWorld(t, setup{realPace: true, env: []string{"EARSHOT_SLACK_BOT_TOKEN=", "EARSHOT_GITHUB_TOKEN="}})
+	w := newWorld(t, setup{
+		realPace: true, publishing: map[string]string{"slack_edit_interval": "10m"},
+		env: []string{"EARSHOT_SLACK_BOT_TOKEN=", "EARSHOT_GITHUB_TOKEN="},
+	})
 	var problems []string
 	for i := range 3 {
 		w.file(critical(i))

@@ -30,6 +30,7 @@ func TestFirstStartNeedsNoSettingsAndDataSurvivesAKill(t *testing.T) {
 	w := embedded(t)
 	w.Env = append(w.Env, "EARSHOT_ADMIN_TOKEN=")
 	require.NoError(t, w.Start())
+	w.awaitBanner()
 	tokenFile := filepath.Join(w.dataDir, "admin-token")
 	assert.Contains(t, w.Output(), "Earshot is at "+w.URL)
 	assert.Contains(t, w.Output(), tokenFile)

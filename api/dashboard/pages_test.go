@@ -46,7 +46,7 @@ func TestEachViewListsItsOwnProblems(t *testing.T) {
 		"/?critical=yes":                       {"elsewhere"},
 		"/?category=bug&agent=example/agent":   {"elsewhere"},
 		"/?operation=GET+/open&from=1h&to=now": {"open"},
-		"/?to=yesterday":                       nil,
+		"/?to=2d":                              nil,
 		"/?q=fixed":                            {"fixed"},
 		"/?q=" + ids["accepted"]:               {"accepted"},
 		"/?workspace=acme&storm=bul_1":         {"fixed"},

@@ -3,6 +3,7 @@ package ops_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -74,6 +75,9 @@ func accessTable() []access {
 	return table
 }
 
+// randomIDs can spell a short word by chance.
+var randomIDs = regexp.MustCompile(`_[0-9a-z]{17,}`)
+
 func TestEveryRouteWithEveryCaller(t *testing.T) {
 	f := open(t)
 	f.applyRequestsForEvidence(t)
@@ -121,7 +125,7 @@ func TestEveryRouteWithEveryCaller(t *testing.T) {
 			try(caller, secret, http.StatusUnauthorized)
 		}
 		if a.unscoped {
-			require.NotContains(t, try("outsider", outsider, http.StatusOK), "acme", a.target)
+			require.NotContains(t, randomIDs.ReplaceAllString(try("outsider", outsider, http.StatusOK), ""), "acme", a.target)
 		} else {
 			try("outsider", outsider, http.StatusNotFound)
 		}

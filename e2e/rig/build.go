@@ -3,9 +3,11 @@ package rig
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // Binaries are the built programs.
@@ -30,6 +32,15 @@ func Build() (Binaries, error) {
 		return Binaries{}, err
 	}
 	dir := filepath.Join(root, "bin", "rig")
+	turn, err := os.Open(root)
+	if err != nil {
+		return Binaries{}, fmt.Errorf("open the module: %w", err)
+	}
+	defer func() { _ = turn.Close() }()
+	// Callers take turns, or the slower of two would rewrite a program that the faster is already starting.
+	if err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX); err != nil {
+		return Binaries{}, fmt.Errorf("wait for another build: %w", err)
+	}
 	build := exec.Command("go", "build", "-ldflags", "-w", "-o", dir+string(filepath.Separator), "./cmd/earshot", "./e2e/temporald")
 	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {

@@ -28,7 +28,8 @@ const (
 	asServer  = "TEMPORALD_TEST_AS_SERVER"
 	namespace = "earshot"
 	queue     = "test"
-	patience  = 90 * time.Second
+	// patience covers a whole test, which may start three servers on a busy machine.
+	patience = 5 * time.Minute
 )
 
 func TestMain(m *testing.M) {

@@ -186,9 +186,15 @@ func TestFailuresAreClassed(t *testing.T) {
 }
 
 func TestTimeoutIsUncertainAndRefusedConnectionIsNot(t *testing.T) {
-	server := githubtest.New(githubtest.Options{Repos: []string{repo}})
-	server.Inject(githubtest.Fault{DelayResponse: time.Hour})
-	_, err := newClient(t, github.Options{Token: githubtest.Token, APIURL: server.URL, Timeout: 500 * time.Millisecond}).Create(t.Context(), repo, draft("x", 1))
+	var server *githubtest.Server
+	var err error
+	// On a busy machine, a short timeout can pass before anything is sent.
+	for timeout := 100 * time.Millisecond; server == nil || len(server.Issues(repo)) == 0; timeout *= 2 {
+		require.Less(t, timeout, time.Minute)
+		server, _ = setup(t, githubtest.Options{})
+		server.Inject(githubtest.Fault{DelayResponse: time.Hour})
+		_, err = newClient(t, github.Options{Token: githubtest.Token, APIURL: server.URL, Timeout: timeout}).Create(t.Context(), repo, draft("x", 1))
+	}
 	failure(t, err, domain.FailureUncertain)
 
 	server.Close()

@@ -125,10 +125,15 @@ func TestFailuresAreClassed(t *testing.T) {
 }
 
 func TestOnlyARequestThatWasSentIsUncertain(t *testing.T) {
-	server, _ := setup(t, slacktest.Options{})
-	server.Inject(slacktest.Fault{Stall: time.Hour})
-	client := slack.New(slack.Options{Token: slacktest.BotToken, APIURL: server.URL, Timeout: 50 * time.Millisecond})
-	_, err := client.Post(t.Context(), alerts, "", notice("m"))
+	var server *slacktest.Server
+	var err error
+	// On a busy machine, a short timeout can pass before anything is sent.
+	for timeout := 50 * time.Millisecond; server == nil || len(server.Calls("")) == 0; timeout *= 2 {
+		require.Less(t, timeout, time.Minute)
+		server, _ = setup(t, slacktest.Options{})
+		server.Inject(slacktest.Fault{Stall: time.Hour})
+		_, err = slack.New(slack.Options{Token: slacktest.BotToken, APIURL: server.URL, Timeout: timeout}).Post(t.Context(), alerts, "", notice("m"))
+	}
 	require.Equal(t, domain.FailureUncertain, failure(t, err).Class)
 
 	server.Close()

@@ -159,19 +159,19 @@ func TestAnAnswerOnAResumedStreamIsStillRewritten(t *testing.T) {
 func TestProgressAndQuestionsGiveACallMoreTime(t *testing.T) {
 	const timeout = 2 * time.Second
 	for name, c := range map[string]struct {
-		event string
-		every time.Duration
-		want  string
+		event              string
+		every, answerAfter time.Duration
+		want               string
 	}{
-		"progress":  {`data: {"method":"notifications/progress"}`, timeout / 40, "pay ok 200"},
-		"question":  {`data: {"id":9,"method":"elicitation/create"}`, 2 * timeout, "pay ok 200"},
-		"keepalive": {`: still here`, timeout / 40, "pay timeout 0"},
+		"progress":  {`data: {"method":"notifications/progress"}`, timeout / 40, timeout * 3 / 2, "pay ok 200"},
+		"question":  {`data: {"id":9,"method":"elicitation/create"}`, 2 * timeout, timeout * 3 / 2, "pay ok 200"},
+		"keepalive": {`: still here`, timeout / 40, time.Minute, "pay timeout 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f := newFrontWithin(t, timeout, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			f := newFrontWithin(t, timeout, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Content-Type", "text/event-stream")
-				for ticks, done := time.Tick(c.every), time.After(timeout*3/2); ; {
+				for ticks, done := time.Tick(c.every), time.After(c.answerAfter); r.Context().Err() == nil; {
 					_, _ = io.WriteString(w, c.event+"\n\n")
 					_ = http.NewResponseController(w).Flush()
 					select {

@@ -44,6 +44,7 @@ type Server struct {
 
 	http    *httptest.Server
 	closing chan struct{}
+	once    sync.Once
 	sending sync.WaitGroup
 
 	mu       sync.Mutex
@@ -87,9 +88,9 @@ func New(o Options) *Server {
 	return s
 }
 
-// Close stops the server, cutting short any delay.
+// Close stops the server, cutting short any delay. It may be called more than once.
 func (s *Server) Close() {
-	close(s.closing)
+	s.once.Do(func() { close(s.closing) })
 	s.http.Close()
 	s.sending.Wait()
 }
