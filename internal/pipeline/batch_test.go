@@ -66,10 +66,10 @@ func TestABatchLeavesOutWhatIsTriagedOrNeedsTheGatewaysRecord(t *testing.T) {
 	triaged, _ := d.File(commandtest.Bug("orders"))
 	status, outage := 503, commandtest.Bug("invoices")
 	outage.Gateway = &domain.GatewayRecord{Method: "POST", Path: "/v1/invoices", Outcome: domain.OutcomeHTTPError, StatusCode: &status}
-	recorded := d.Submit(outage)
-	left, err := d.Pipeline.FileTogether(t.Context(), []string{triaged, recorded, d.Submit(commandtest.Bug("orders"))})
+	alone := d.Submit(outage)
+	left, err := d.Pipeline.FileTogether(t.Context(), []string{triaged, alone, d.Submit(commandtest.Bug("orders"))})
 	require.NoError(t, err)
-	assert.Equal(t, []string{triaged, recorded}, left)
+	assert.Equal(t, []string{triaged, alone}, left)
 	assert.Equal(t, 2, d.Count("SELECT sum(report_count) FROM problems"))
 	assert.Equal(t, 1, d.Count("SELECT count(*) FROM outbox"))
 }
@@ -107,4 +107,23 @@ func TestObservationsFiledTwiceAtOnceCountOnce(t *testing.T) {
 	require.NoError(t, workers.Wait())
 	assert.Equal(t, 2, d.Count("SELECT count(*) FROM problems WHERE observation_count = 20 AND source_count = 20"))
 	assert.Equal(t, 2, d.Count("SELECT count(*) FROM problems"))
+}
+
+func TestOnlyTheFirstReportOfABatchTakesOverTheFailedCalls(t *testing.T) {
+	d := commandtest.New(t)
+	call := recorded(500, "", "Creating an order failed")
+	call.Observation, call.Via = true, domain.ViaGateway
+	require.NoError(t, d.Pipeline.Observe(t.Context(), []string{d.Submit(call)}))
+	first, second := recorded(500, giftWrap, giftWrapSummary), recorded(500, coupons, couponsSummary)
+	first.At = time.Now()
+	second.At = first.At.Add(time.Millisecond)
+	ids := []string{d.Submit(first), d.Submit(second)}
+
+	left, err := d.Pipeline.FileTogether(t.Context(), ids)
+	require.NoError(t, err)
+	for _, id := range left {
+		require.NoError(t, d.Pipeline.Triage(t.Context(), id))
+	}
+	assert.EqualValues(t, 1, d.Problem(*d.Report(ids[0]).ProblemID).ObservationCount)
+	assert.NotEqual(t, d.Report(ids[0]).ProblemID, d.Report(ids[1]).ProblemID, "two faults can hide behind one 500")
 }

@@ -31,8 +31,8 @@ type item struct {
 	recorded, callOnly bool
 	// unavailable means that the gateway got no answer, or one that says the operation is down.
 	unavailable bool
-	// teaches means that it may become an exemplar of a problem that it joins. Any founder with words does.
-	teaches bool
+	// isReport lets it become an exemplar of a problem that it joins. Any founder with words does.
+	isReport bool
 	placement
 }
 
@@ -105,8 +105,9 @@ func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, al
 	if search, err = p.index.Search(ctx, q, items[0].pool, docsOf(items)); err != nil {
 		return nil, nil, err
 	}
+	reported := map[string]bool{}
 	for _, it := range items {
-		found, err := find(ctx, q, search, it)
+		found, err := find(ctx, q, search, it, reported)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -122,7 +123,8 @@ func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, al
 		default:
 			it.problemID, it.founds, founders = domain.ProblemIDFor(it.id, it.at), true, append(founders, it)
 		}
-		if it.teaches || it.founds && !it.callOnly {
+		reported[it.problemID] = reported[it.problemID] || it.isReport
+		if it.isReport || it.founds && !it.callOnly {
 			if it.lesson, err = search.Learn(ctx, it.problemID, it.id, it.doc); err != nil {
 				return nil, nil, err
 			}
@@ -139,7 +141,8 @@ func docsOf(items []*item) []*match.Doc {
 	return docs
 }
 
-func find(ctx context.Context, q *store.Queries, search *grouping.Search, it *item) (found grouping.Match, err error) {
+// find looks for an item's problem. Reported holds the problems that gain a report earlier in its batch.
+func find(ctx context.Context, q *store.Queries, search *grouping.Search, it *item, reported map[string]bool) (found grouping.Match, err error) {
 	if !it.callOnly {
 		if found, err = search.Find(ctx, it.doc); err != nil || found.ProblemID != "" || !it.recorded {
 			return found, err
@@ -157,7 +160,7 @@ func find(ctx context.Context, q *store.Queries, search *grouping.Search, it *it
 	}
 	// Many faults can hide behind a 500, but an operation that is down is down however agents word it.
 	sameOutage := it.unavailable && call.Outage && call.CriticalAt != nil && it.at.Sub(*call.CriticalAt) < outageGap
-	if it.callOnly || call.Unreported || sameOutage {
+	if it.callOnly || call.Unreported && !reported[call.ID] || sameOutage {
 		found.ProblemID, found.Reason = call.ID, "The gateway had recorded failed calls of this operation with this status."
 	}
 	return found, nil

@@ -87,7 +87,7 @@ func (p *Pipeline) lockNew(ctx context.Context, q *store.Queries, batch []filing
 	for i := range rows {
 		r := &rows[i].Report
 		it := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
-		it.teaches = true
+		it.isReport = true
 		r.TriagedAt, r.Workspace = &now, it.pool.Workspace
 		r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, it.operation
 		assess(r, scores[r.ID])
