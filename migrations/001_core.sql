@@ -78,7 +78,7 @@ CREATE TABLE observations (
     body        jsonb NOT NULL,
     gateway     jsonb,
     triaged_at  timestamptz,
-    -- Null after triage only when its source is blocked.
+    -- Null after triage when its source is blocked, or when it is a call with a 4xx that no agent has complained of.
     problem_id  text COLLATE "C"
 );
 CREATE INDEX observations_by_problem ON observations (problem_id) WHERE problem_id IS NOT NULL;

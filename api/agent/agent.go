@@ -2,7 +2,6 @@
 package agent
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -97,12 +96,7 @@ func (h *handlers) verify(r *http.Request) (*auth.Agent, error) {
 	if !offered {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), intake.StoreTimeout)
-	defer cancel()
-	agent, err := h.tokens.Agent(ctx, token)
-	if err != nil && !errors.Is(err, auth.ErrUnauthorized) {
-		return nil, intake.ErrUnavailable
-	}
+	agent, err := httpx.Agent(r.Context(), h.tokens, token)
 	return &agent, err
 }
 

@@ -17,7 +17,6 @@ import (
 	"earshot/api/githubhook"
 	"earshot/api/httpx"
 	"earshot/internal/pgtest"
-	"earshot/internal/store"
 )
 
 const closed = `{"action": "closed", "repository": {"full_name": "acme/api"}, "issue": {"number": 1, "state": "closed"}}`
@@ -29,9 +28,7 @@ func sign(secret, body string) string {
 }
 
 func TestOnlySignedWebhooksAreStored(t *testing.T) {
-	db, err := store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	defer db.Close()
+	db := pgtest.Store(t)
 	const json, form = "application/json; charset=utf-8", "application/x-www-form-urlencoded"
 	for name, c := range map[string]struct {
 		secret, signedWith, event, contentType, body string

@@ -54,10 +54,7 @@ func newSite(t *testing.T, deployment, top string) *site {
 	for _, revision := range revisions {
 		s.servers[revision] = mcptest.Serve(t, mcptest.Streamable(mcptest.MCP(), revision))
 	}
-	var err error
-	s.db, err = store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	t.Cleanup(s.db.Close)
+	s.db = pgtest.Store(t)
 	s.configure(deployment, top)
 	cfg, err := s.load()
 	require.NoError(t, err)

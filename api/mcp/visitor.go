@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"context"
 	"encoding/hex"
 	"errors"
 	"net"
@@ -17,7 +16,6 @@ import (
 	"earshot/api/mcp/session"
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/intake"
 )
 
 // TokenHeader carries an Earshot token when Authorization is taken by the caller's own credential for the upstream.
@@ -75,7 +73,10 @@ func (g *Gateway) identify(c echo.Context, credentialHeaders []string) (*visitor
 	v.caller = feedback.Caller{Source: httpx.Source(r, cfg, g.deps.DB), Agent: current.Agent}
 	switch {
 	case token != "":
-		agent, err := g.verify(r.Context(), token)
+		agent, err := httpx.Agent(r.Context(), g.deps.Tokens, token)
+		if errors.Is(err, auth.ErrUnauthorized) {
+			return nil, httpx.Unauthorized("The Earshot token is unknown, revoked, or not an agent's.")
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -125,20 +126,6 @@ func splitCredential(value string) (scheme, secret string) {
 		return "", value
 	}
 	return scheme, strings.TrimSpace(secret)
-}
-
-func (g *Gateway) verify(ctx context.Context, token string) (auth.Agent, error) {
-	ctx, cancel := context.WithTimeout(ctx, intake.StoreTimeout)
-	defer cancel()
-	agent, err := g.deps.Tokens.Agent(ctx, token)
-	switch {
-	case errors.Is(err, auth.ErrUnauthorized):
-		return agent, httpx.Unauthorized("The Earshot token is unknown, revoked, or not an agent's.")
-	case err != nil:
-		return agent, httpx.Unavailable(intake.ErrUnavailable.Error())
-	default:
-		return agent, nil
-	}
 }
 
 func (g *Gateway) hashed(kind, secret string) string {

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"earshot/internal/protocol"
 )
 
 // AdminToken is the admin token of every server that the rig starts.
@@ -67,33 +69,10 @@ func (c Client) Do(method, path string, body any, headers ...string) (Reply, err
 }
 
 // Report is the body of POST /api/v1/feedback.
-type Report struct {
-	Reporter struct {
-		Vendor  string `json:"agent_vendor"`
-		Product string `json:"agent_product"`
-	} `json:"reporter"`
-	Subject struct {
-		Surface string `json:"surface"`
-		Domain  string `json:"domain"`
-	} `json:"subject"`
-	Signal struct {
-		Category   string  `json:"category"`
-		Severity   string  `json:"severity"`
-		Confidence float64 `json:"confidence"`
-		Blame      string  `json:"blame,omitempty"`
-	} `json:"signal"`
-	Content struct {
-		Title   string `json:"title"`
-		Summary string `json:"summary,omitempty"`
-	} `json:"content"`
-	Evidence []Evidence `json:"evidence,omitempty"`
-}
+type Report = protocol.Feedback
 
 // Evidence is one piece of evidence, as an agent sends it.
-type Evidence struct {
-	Type    string `json:"type"`
-	Content string `json:"content"`
-}
+type Evidence = protocol.Evidence
 
 // Attachments is the body of POST /api/v1/feedback/{id}/attachments.
 type Attachments struct {

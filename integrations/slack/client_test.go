@@ -79,7 +79,7 @@ func TestRefusedBlocksFallBackToText(t *testing.T) {
 	require.Empty(t, message.Buttons())
 	require.Contains(t, message.Shown(), card.Report.Title)
 	require.Contains(t, message.Links(), card.URL)
-	found, err := client.Find(t.Context(), alerts, "", card.Marker, time.Now())
+	found, err := client.Find(t.Context(), alerts, "", card.Marker, time.Time{})
 	require.NoError(t, err)
 	require.Equal(t, []slack.Posted{posted}, found)
 
@@ -156,7 +156,7 @@ func TestFindPagesByNameAndSkipsOtherApps(t *testing.T) {
 		server.SetChannel(slacktest.Channel{ID: "C" + strings.ToUpper(name), Name: name})
 	}
 	server.SetChannel(slacktest.Channel{ID: alerts, Name: "alerts", Private: true})
-	since := time.Now()
+	since := time.Now().Add(-time.Second)
 	first := post(t, client, "#Alerts", "", notice("wanted"))
 	var replies []slack.Posted
 	for range 3 {
@@ -180,11 +180,11 @@ func TestFindPagesByNameAndSkipsOtherApps(t *testing.T) {
 func TestAFailedSearchIsNeverAnEmptyOne(t *testing.T) {
 	server, client := setup(t, slacktest.Options{})
 	server.Inject(slacktest.Fault{Method: slacktest.History, Status: 500, Times: 1})
-	_, err := client.Find(t.Context(), alerts, "", "m", time.Now())
+	_, err := client.Find(t.Context(), alerts, "", "m", time.Time{})
 	require.Equal(t, domain.FailureRetry, failure(t, err).Class)
 
 	server.Configure(func(o *slacktest.Options) { o.Scopes = []string{"chat:write"} })
-	_, err = client.Find(t.Context(), alerts, "", "m", time.Now())
+	_, err = client.Find(t.Context(), alerts, "", "m", time.Time{})
 	require.Equal(t, domain.FailureOperator, failure(t, err).Class)
 	require.Contains(t, err.Error(), "channels:history")
 }
@@ -231,7 +231,7 @@ func TestFindNeedsNoIdentity(t *testing.T) {
 		fault.Method = "auth.test"
 		server.Inject(fault)
 		posted := post(t, client, alerts, "", notice("m1"))
-		found, err := client.Find(t.Context(), alerts, "", "m1", time.Now())
+		found, err := client.Find(t.Context(), alerts, "", "m1", time.Time{})
 		require.NoError(t, err)
 		require.Equal(t, []slack.Posted{posted}, found)
 	}

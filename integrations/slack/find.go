@@ -12,9 +12,6 @@ import (
 	slackapi "github.com/slack-go/slack"
 )
 
-// clockSlack widens a search, as Slack stamps messages by its own clock.
-const clockSlack = 5 * time.Minute
-
 // Find returns this bot's messages with the marker, oldest first, from a channel or, when threadTS is not
 // empty, from a thread. An error means "unknown", never "absent".
 func (c *Client) Find(ctx context.Context, channel, threadTS, marker string, since time.Time) ([]Posted, error) {
@@ -37,7 +34,7 @@ func (c *Client) find(ctx context.Context, channel, threadTS, marker string, sin
 	if err != nil {
 		return nil, err
 	}
-	oldest := fmt.Sprintf("%d.000000", max(since.Add(-clockSlack).Unix(), 0))
+	oldest := fmt.Sprintf("%d.000000", max(since.Unix(), 0))
 	var found []Posted
 	for cursor := ""; ; {
 		messages, next, err := c.page(ctx, id, threadTS, oldest, cursor)

@@ -17,9 +17,7 @@ import (
 
 func setup(t *testing.T) (*store.DB, *notify.Hub) {
 	t.Helper()
-	db, err := store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
+	db := pgtest.Store(t)
 	return db, notify.NewHub(db.Pool)
 }
 

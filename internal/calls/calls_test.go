@@ -16,14 +16,6 @@ import (
 	"earshot/internal/store"
 )
 
-func open(t *testing.T) *store.DB {
-	t.Helper()
-	db, err := store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
-	return db
-}
-
 // process starts a recorder with its own connection for notifications, as each API process has.
 func process(t *testing.T, db *store.DB) (recorder *calls.Recorder, stop func()) {
 	t.Helper()
@@ -60,7 +52,7 @@ func latest(t *testing.T, r *calls.Recorder, caller string, tools ...string) *do
 }
 
 func TestLatestPrefersTheCallersOwnRecentFailure(t *testing.T) {
-	r, _ := process(t, open(t))
+	r, _ := process(t, pgtest.Store(t))
 	r.Add(call("ann", "pay", 502, 2*time.Minute))
 	r.Add(call("ann", "pay", 503, time.Minute))
 	r.Add(call("ann", "pay", 200, 0))
@@ -77,7 +69,7 @@ func TestLatestPrefersTheCallersOwnRecentFailure(t *testing.T) {
 }
 
 func TestLatestSeesASuccessThatAnotherProcessStillHolds(t *testing.T) {
-	db := open(t)
+	db := pgtest.Store(t)
 	first, _ := process(t, db)
 	second, _ := process(t, db)
 	for status := 200; status < 220; status++ {
@@ -88,7 +80,7 @@ func TestLatestSeesASuccessThatAnotherProcessStillHolds(t *testing.T) {
 
 func TestADeadProcessIsStruckOff(t *testing.T) {
 	t.Parallel()
-	db := open(t)
+	db := pgtest.Store(t)
 	require.NoError(t, db.CallWriterFlushed(t.Context(), "killed", time.Now().Add(-time.Second)))
 	r, stop := process(t, db)
 	require.Nil(t, latest(t, r, "ann", "pay"))
@@ -99,7 +91,7 @@ func TestADeadProcessIsStruckOff(t *testing.T) {
 }
 
 func TestCallsSurviveAFailedWriteAndRollUp(t *testing.T) {
-	db := open(t)
+	db := pgtest.Store(t)
 	r, stop := process(t, db)
 	_, err := db.Pool.Exec(t.Context(), "ALTER TABLE call_hours RENAME TO away")
 	require.NoError(t, err)
@@ -131,7 +123,7 @@ func TestCallsSurviveAFailedWriteAndRollUp(t *testing.T) {
 }
 
 func TestAQuotaIsSharedOutlivesARestartAndEndsWithItsMonth(t *testing.T) {
-	db := open(t)
+	db := pgtest.Store(t)
 	first, stop := process(t, db)
 	idle, _ := process(t, db)
 	now := time.Now()

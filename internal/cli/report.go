@@ -14,37 +14,9 @@ import (
 	"earshot/internal/protocol"
 )
 
-// feedback is the body of a report, as the protocol has it.
-type feedback struct {
-	Reporter struct {
-		Vendor  string `json:"agent_vendor"`
-		Product string `json:"agent_product"`
-	} `json:"reporter"`
-	Subject struct {
-		Surface string `json:"surface"`
-		Domain  string `json:"domain"`
-	} `json:"subject"`
-	Signal struct {
-		Category   string  `json:"category"`
-		Severity   string  `json:"severity"`
-		Confidence float64 `json:"confidence"`
-		Blame      string  `json:"blame,omitempty"`
-	} `json:"signal"`
-	Content struct {
-		Title   string `json:"title"`
-		Summary string `json:"summary,omitempty"`
-	} `json:"content"`
-	Evidence []evidence `json:"evidence,omitempty"`
-}
-
-type evidence struct {
-	Type    string `json:"type"`
-	Content string `json:"content"`
-}
-
 // filing holds the flags of `earshot report`.
 type filing struct {
-	feedback
+	protocol.Feedback
 	agent, file, token string
 	evidence           []string
 	wait               int
@@ -123,9 +95,9 @@ func (f *filing) body(cmd *cobra.Command) (any, error) {
 			}
 			content = string(text)
 		}
-		f.Evidence = append(f.Evidence, evidence{kind, content})
+		f.Evidence = append(f.Evidence, protocol.Evidence{Type: kind, Content: content})
 	}
-	return f.feedback, nil
+	return f.Feedback, nil
 }
 
 // readInput reads a file, or with "-" standard input, and no more of it than a report can hold.

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,7 +8,6 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/protocol"
-	"earshot/internal/redact"
 	"earshot/internal/refusal"
 )
 
@@ -44,10 +42,7 @@ func (r *run) tidy() error {
 		}
 		*field.text = text
 	}
-	redactor, err := redact.For(r.cfg.Get().Redact.Patterns)
-	if err != nil {
-		return fmt.Errorf("prepare redaction: %w", err)
-	}
+	redactor := r.cfg.Get().Redact.Redactor()
 	for _, text := range []*string{&c.Reason, &c.Message, &c.Text, &c.Version, &c.FixedIn} {
 		*text = redactor.Text(*text)
 	}

@@ -4,6 +4,8 @@ package config
 import (
 	"net/netip"
 	"time"
+
+	"earshot/internal/redact"
 )
 
 // Config is one consistent, checked set of settings with every default filled in. It is never changed once shared.
@@ -51,6 +53,15 @@ type NetworkBudget struct {
 // Redact holds the owner's own secret formats.
 type Redact struct {
 	Patterns []string `yaml:"patterns"`
+}
+
+// Redactor returns the redactor for these patterns. It panics on one that does not compile, which loading refuses.
+func (r Redact) Redactor() *redact.Redactor {
+	redactor, err := redact.For(r.Patterns)
+	if err != nil {
+		panic(err)
+	}
+	return redactor
 }
 
 // Discovery shapes the discovery document.

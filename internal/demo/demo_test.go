@@ -12,7 +12,6 @@ import (
 	"earshot/internal/demo"
 	"earshot/internal/notify"
 	"earshot/internal/pgtest"
-	"earshot/internal/store"
 )
 
 func TestTheWeekHoldsEveryStory(t *testing.T) {
@@ -20,9 +19,7 @@ func TestTheWeekHoldsEveryStory(t *testing.T) {
 	require.NoError(t, os.WriteFile(env["EARSHOT_CONFIG"], demo.Config, 0o600))
 	cfg, err := config.Load(func(name string) string { return env[name] })
 	require.NoError(t, err)
-	db, err := store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
+	db := pgtest.Store(t)
 	require.NoError(t, demo.Seed(t.Context(), db, config.NewLive(cfg), notify.NewHub(db.Pool)))
 
 	for story, condition := range map[string]string{

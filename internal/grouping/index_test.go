@@ -34,9 +34,7 @@ type fixture struct {
 
 func setup(t *testing.T) fixture {
 	t.Parallel()
-	db, err := store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
+	db := pgtest.Store(t)
 	return fixture{t, db, grouping.New()}
 }
 

@@ -11,7 +11,6 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/notify"
 	"earshot/internal/protocol"
-	"earshot/internal/redact"
 	"earshot/internal/store"
 )
 
@@ -32,11 +31,7 @@ func (s *Service) Attach(ctx context.Context, reportID string, evidence []domain
 	if err != nil {
 		return Attached{}, err
 	}
-	redactor, err := redact.For(s.cfg.Get().Redact.Patterns)
-	if err != nil {
-		return Attached{}, err
-	}
-	evidence = redactor.Evidence(evidence)
+	evidence = s.cfg.Get().Redact.Redactor().Evidence(evidence)
 
 	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
 	defer cancel()

@@ -11,7 +11,6 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/metrics"
 	"earshot/internal/protocol"
-	"earshot/internal/redact"
 	"earshot/internal/triage"
 )
 
@@ -94,10 +93,7 @@ func draft(cfg *config.Config, req Request) (Draft, error) {
 			return Draft{}, ErrTokenRequired
 		}
 	}
-	redactor, err := redact.For(cfg.Redact.Patterns)
-	if err != nil {
-		return Draft{}, err
-	}
+	redactor := cfg.Redact.Redactor()
 	d := Draft{Submission: redactor.Submission(sub), Origin: origin.Name, Workspace: domain.WorkspaceByBlame(origin.Name, sub.Blame)}
 	if req.Gateway != nil {
 		// A record that a wrapper sent is as untrusted as the report.

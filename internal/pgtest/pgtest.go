@@ -16,6 +16,7 @@ import (
 	"github.com/peterldowns/pgtestdb/migrators/common"
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/store"
 	"earshot/migrations"
 )
 
@@ -26,6 +27,15 @@ func New(t testing.TB) *pgxpool.Pool {
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool
+}
+
+// Store is New, opened as Earshot opens it.
+func Store(t testing.TB) *store.DB {
+	t.Helper()
+	db, err := store.Open(t.Context(), URL(t))
+	require.NoError(t, err)
+	t.Cleanup(db.Close)
+	return db
 }
 
 // URL returns the URL of a fresh, migrated database.

@@ -11,7 +11,6 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/problems"
 	"earshot/internal/protocol"
-	"earshot/internal/redact"
 	"earshot/internal/store"
 	"earshot/internal/triage"
 )
@@ -51,10 +50,7 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.Ev
 		if err != nil {
 			return err
 		}
-		ask, err := p.cleanAsk(ask, &r)
-		if err != nil {
-			return err
-		}
+		ask := p.cleanAsk(ask, &r)
 		fresh, err := isFresh(ctx, q, &r, ask)
 		if err != nil {
 			return err
@@ -76,11 +72,8 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.Ev
 }
 
 // cleanAsk does for a signal from Temporal's own tools what the operator API has done for its own.
-func (p *Pipeline) cleanAsk(ask domain.EvidenceAsk, r *store.Report) (domain.EvidenceAsk, error) {
-	redactor, err := redact.For(p.cfg.Get().Redact.Patterns)
-	if err != nil {
-		return ask, fmt.Errorf("prepare redaction: %w", err)
-	}
+func (p *Pipeline) cleanAsk(ask domain.EvidenceAsk, r *store.Report) domain.EvidenceAsk {
+	redactor := p.cfg.Get().Redact.Redactor()
 	ask.Actor = cmp.Or(domain.Shorten(ask.Actor, longestAsk), "a Temporal signal")
 	ask.Message = domain.Shorten(redactor.Text(strings.TrimSpace(strings.ReplaceAll(ask.Message, "\x00", ""))), longestAsk)
 	asked := ask.Types
@@ -96,7 +89,7 @@ func (p *Pipeline) cleanAsk(ask domain.EvidenceAsk, r *store.Report) (domain.Evi
 			ask.Types = types
 		}
 	}
-	return ask, nil
+	return ask
 }
 
 // isFresh tells a new request from a signal that was delivered twice, or an activity that ran twice.

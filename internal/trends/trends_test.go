@@ -12,23 +12,14 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/pgtest"
 	"earshot/internal/query"
-	"earshot/internal/store"
 	"earshot/internal/trends"
 )
-
-func open(t *testing.T) *store.DB {
-	t.Helper()
-	db, err := store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
-	return db
-}
 
 const insertReport = `INSERT INTO reports (id, workspace, origin, source, via, received_at, body, triaged_at, operation, category, agent, criticality)
 	VALUES ($1, $2, $2, 'ip:192.0.2.1', 'http', $3, '{}', $3, $4, 'bug', 'a/b', $5)`
 
 func TestSumsEqualACountOfTheReportsWhateverHappensToThem(t *testing.T) {
-	db, ctx := open(t), t.Context()
+	db, ctx := pgtest.Store(t), t.Context()
 	lines := func(t *rapid.T, sql string) []string {
 		rows, err := db.Pool.Query(ctx, "SELECT x::text FROM ("+sql+") x ORDER BY 1")
 		require.NoError(t, err)
@@ -67,7 +58,7 @@ func TestSumsEqualACountOfTheReportsWhateverHappensToThem(t *testing.T) {
 }
 
 func TestASpanDropsItsOldestHourAndADeletedReportsText(t *testing.T) {
-	db, ctx, now := open(t), t.Context(), time.Now()
+	db, ctx, now := pgtest.Store(t), t.Context(), time.Now()
 	edge := trends.Since(1, now)
 	for operation, at := range map[string]time.Time{"GET /inside": edge, "GET /outside": edge.Add(-time.Millisecond)} {
 		_, err := db.Pool.Exec(ctx, insertReport, domain.NewID(domain.ReportPrefix, at), "acme", at, operation, 0)

@@ -21,7 +21,6 @@ import (
 	"earshot/internal/intake"
 	"earshot/internal/notify"
 	"earshot/internal/protocol"
-	"earshot/internal/redact"
 	"earshot/internal/store"
 	"earshot/internal/surface"
 )
@@ -91,11 +90,7 @@ func (s *Service) CleanName(name string) string { return s.excerpt(name, maxName
 
 // excerpt redacts before it cuts, since half of a secret is no longer recognised as one.
 func (s *Service) excerpt(text string, runes int) string {
-	redactor, err := redact.For(s.cfg.Get().Redact.Patterns)
-	if err != nil {
-		// A configuration whose patterns do not compile is never loaded.
-		return ""
-	}
+	redactor := s.cfg.Get().Redact.Redactor()
 	return domain.Shorten(redactor.Text(protocol.Storable(domain.Shorten(text, 2*protocol.MaxSummary))), runes)
 }
 

@@ -66,9 +66,7 @@ func NewWith(t *testing.T, yaml string) *Desk {
 		return map[string]string{"EARSHOT_CONFIG": path, "EARSHOT_DATA_DIR": filepath.Dir(path)}[name]
 	})
 	require.NoError(t, err)
-	db, err := store.Open(t.Context(), pgtest.URL(t))
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
+	db := pgtest.Store(t)
 	d := &Desk{t: t, DB: db, Config: config.NewLive(cfg), Hub: notify.NewHub(db.Pool), Queries: query.New(db)}
 	go d.Hub.Run(t.Context())
 	d.Intake, d.Pipeline = intake.New(db, d.Config, d.Hub), pipeline.New(db, d.Config, routing.New(d.Config))

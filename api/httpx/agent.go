@@ -1,0 +1,21 @@
+package httpx
+
+import (
+	"context"
+	"errors"
+
+	"earshot/internal/auth"
+	"earshot/internal/intake"
+)
+
+// Agent returns the holder of an agent's token, within the time that a submission gives the database.
+// Its error is auth.ErrUnauthorized or a 503.
+func Agent(ctx context.Context, tokens *auth.Service, token string) (auth.Agent, error) {
+	ctx, cancel := context.WithTimeout(ctx, intake.StoreTimeout)
+	defer cancel()
+	agent, err := tokens.Agent(ctx, token)
+	if err != nil && !errors.Is(err, auth.ErrUnauthorized) {
+		return agent, Unavailable(intake.ErrUnavailable.Error())
+	}
+	return agent, err
+}
