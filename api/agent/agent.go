@@ -115,10 +115,10 @@ func (h *handlers) caller(r *http.Request) (source domain.Source, origin string,
 // The two documents ignore tokens: an API's own domain redirects here, and its clients may carry its token along.
 func (h *handlers) discovery(c echo.Context) error {
 	cfg := h.cfg.Get()
-	return c.JSON(http.StatusOK, protocol.NewDiscovery(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg, h.key))))
+	return c.JSON(http.StatusOK, newDiscovery(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg, h.key))))
 }
 
 func (h *handlers) policy(c echo.Context) error {
 	cfg := h.cfg.Get()
-	return c.JSON(http.StatusOK, protocol.NewPolicy(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg, h.key))))
+	return c.JSON(http.StatusOK, newPolicy(cfg, cfg.BudgetOf(httpx.Source(c.Request(), cfg, h.key))))
 }

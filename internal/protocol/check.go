@@ -63,8 +63,8 @@ func (f *faults) check(in layout, sub domain.Submission) domain.Submission {
 	sub.Severity = enum(f, in.signal+"severity", sub.Severity, domain.Severities, nil)
 	sub.Reproducibility = enum(f, in.signal+"reproducibility", sub.Reproducibility, domain.Reproducibilities, nil)
 	sub.Blame = cmp.Or(enum(f, in.signal+"blame", sub.Blame, domain.Blames, nil), domain.BlameAPI)
-	if inRange := sub.Confidence >= minConfidence && sub.Confidence <= maxConfidence; !inRange {
-		f.add(in.signal+"confidence", CodeOutOfRange, "must be from %d to %d", minConfidence, maxConfidence)
+	if inRange := sub.Confidence >= MinConfidence && sub.Confidence <= MaxConfidence; !inRange {
+		f.add(in.signal+"confidence", CodeOutOfRange, "must be from %d to %d", MinConfidence, MaxConfidence)
 	}
 	f.limit(in.content+"title", &sub.Title, MaxTitle)
 	f.limit(in.content+"summary", &sub.Summary, MaxSummary)

@@ -1,4 +1,4 @@
-// Package protocol reads and checks what agents send, and describes those rules in the discovery and policy documents.
+// Package protocol reads and checks what agents send.
 package protocol
 
 import "time"
@@ -23,8 +23,8 @@ const (
 	MaxDepth = 64
 	MaxWait  = 30 * time.Second
 
-	minConfidence = 0
-	maxConfidence = 1
+	MinConfidence = 0
+	MaxConfidence = 1
 )
 
 // Paths of the six endpoints.

@@ -51,7 +51,7 @@ func ParseFeedback(body []byte) (domain.Submission, error) {
 	requireEnum(&f, "signal.category", sub.Category, domain.Categories)
 	requireEnum(&f, "signal.severity", sub.Severity, domain.Severities)
 	if _, given := f.number("signal.confidence", signal.Confidence); !given {
-		f.add("signal.confidence", CodeRequired, "is required: a number from %d to %d", minConfidence, maxConfidence)
+		f.add("signal.confidence", CodeRequired, "is required: a number from %d to %d", MinConfidence, MaxConfidence)
 	}
 	f.require("content.title", sub.Title)
 	return sub, f.err()

@@ -1,4 +1,4 @@
-package protocol
+package agent
 
 import (
 	"net/http"
@@ -6,12 +6,13 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/protocol"
 )
 
 const specURL = "https://feedback.now"
 
-// Discovery is the document that tells an agent where to report.
-type Discovery struct {
+// discoveryDocument is the document that tells an agent where to report.
+type discoveryDocument struct {
 	SchemaVersion string                `json:"schema_version"`
 	Name          string                `json:"name"`
 	Description   string                `json:"description"`
@@ -43,10 +44,10 @@ type endpoint struct {
 	Description string `json:"description"`
 }
 
-// NewDiscovery returns the discovery document as a caller with this budget sees it.
-func NewDiscovery(cfg *config.Config, budget config.Budget) Discovery {
+// newDiscovery returns the discovery document as a caller with this budget sees it.
+func newDiscovery(cfg *config.Config, budget config.Budget) discoveryDocument {
 	base := cfg.Env.PublicURL
-	return Discovery{
+	return discoveryDocument{
 		SchemaVersion: cfg.Discovery.SchemaVersion,
 		Name:          cfg.Discovery.Name,
 		Description:   cfg.Discovery.Description,
@@ -54,9 +55,9 @@ func NewDiscovery(cfg *config.Config, budget config.Budget) Discovery {
 		Categories:    domain.Categories,
 		EvidenceTypes: domain.EvidenceTypes,
 		RateLimits:    rateLimits{budget.SubmissionsPerHour, budget.ObservationsPerHour},
-		PolicyURL:     base + PolicyPath,
+		PolicyURL:     base + protocol.PolicyPath,
 		SpecURL:       specURL,
-		OpenAPIURL:    base + OpenAPIPath,
+		OpenAPIURL:    base + protocol.OpenAPIPath,
 		Auth:          authScheme{Type: "bearer", Required: tokenRequired(cfg)},
 		Endpoints:     discoveryEndpoints(cfg.Discovery.SchemaVersion, base),
 	}
@@ -65,18 +66,18 @@ func NewDiscovery(cfg *config.Config, budget config.Budget) Discovery {
 func discoveryEndpoints(version, base string) any {
 	if version == "1.0" {
 		return map[string]string{
-			"feedback": base + FeedbackPath, "observations": base + ObservationsPath,
-			"policy": base + PolicyPath, "receipts": base + ReceiptsPath,
+			"feedback": base + protocol.FeedbackPath, "observations": base + protocol.ObservationsPath,
+			"policy": base + protocol.PolicyPath, "receipts": base + protocol.ReceiptsPath,
 		}
 	}
 	return map[string]map[string]endpoint{
 		"feedback": {
-			"submit":          {http.MethodPost, base + FeedbackPath, "File a report, with evidence if you have it."},
-			"attach_evidence": {http.MethodPost, base + AttachmentsPath, "Add evidence to a report. {id} is its feedback_id."},
+			"submit":          {http.MethodPost, base + protocol.FeedbackPath, "File a report, with evidence if you have it."},
+			"attach_evidence": {http.MethodPost, base + protocol.AttachmentsPath, "Add evidence to a report. {id} is its feedback_id."},
 		},
-		"observations": {"submit": {http.MethodPost, base + ObservationsPath, "Send a light signal that needs no write-up."}},
-		"receipts":     {"get": {http.MethodGet, base + ReceiptPath, "Read what became of a submission. Add ?wait=10 to wait for triage."}},
-		"policy":       {"get": {http.MethodGet, base + PolicyPath, "Read the allowed values and the limits."}},
+		"observations": {"submit": {http.MethodPost, base + protocol.ObservationsPath, "Send a light signal that needs no write-up."}},
+		"receipts":     {"get": {http.MethodGet, base + protocol.ReceiptPath, "Read what became of a submission. Add ?wait=10 to wait for triage."}},
+		"policy":       {"get": {http.MethodGet, base + protocol.PolicyPath, "Read the allowed values and the limits."}},
 	}
 }
 
@@ -85,8 +86,8 @@ func tokenRequired(cfg *config.Config) bool {
 	return !slices.ContainsFunc(cfg.Workspaces, func(w config.Workspace) bool { return !w.RequireToken })
 }
 
-// Policy is the document that lists the allowed values and the limits.
-type Policy struct {
+// policyDocument is the document that lists the allowed values and the limits.
+type policyDocument struct {
 	Version                string                   `json:"version"`
 	Categories             []domain.Category        `json:"categories"`
 	SeverityLevels         []domain.Severity        `json:"severity_levels"`
@@ -121,10 +122,10 @@ type policyEndpoints struct {
 	Discovery         string `json:"discovery"`
 }
 
-// NewPolicy returns the policy document as a caller with this budget sees it.
-func NewPolicy(cfg *config.Config, budget config.Budget) Policy {
+// newPolicy returns the policy document as a caller with this budget sees it.
+func newPolicy(cfg *config.Config, budget config.Budget) policyDocument {
 	base := cfg.Env.PublicURL
-	return Policy{
+	return policyDocument{
 		Version:                "1.0",
 		Categories:             domain.Categories,
 		SeverityLevels:         domain.Severities,
@@ -135,13 +136,13 @@ func NewPolicy(cfg *config.Config, budget config.Budget) Policy {
 		RetentionDays:          cfg.RetentionDays,
 		AuthRequired:           tokenRequired(cfg),
 		Limits: policyLimits{
-			MaxEvidence: domain.MaxEvidence, MaxEvidenceBytes: MaxEvidenceBytes,
-			MaxTitle: MaxTitle, MaxSummary: MaxSummary, MaxHypothesis: MaxHypothesis,
-			ConfidenceRange: numberRange{minConfidence, maxConfidence},
+			MaxEvidence: domain.MaxEvidence, MaxEvidenceBytes: protocol.MaxEvidenceBytes,
+			MaxTitle: protocol.MaxTitle, MaxSummary: protocol.MaxSummary, MaxHypothesis: protocol.MaxHypothesis,
+			ConfidenceRange: numberRange{protocol.MinConfidence, protocol.MaxConfidence},
 		},
 		Endpoints: policyEndpoints{
-			SubmitFeedback: base + FeedbackPath, SubmitObservation: base + ObservationsPath,
-			GetReceipt: base + ReceiptPath, Discovery: base + DiscoveryPath,
+			SubmitFeedback: base + protocol.FeedbackPath, SubmitObservation: base + protocol.ObservationsPath,
+			GetReceipt: base + protocol.ReceiptPath, Discovery: base + protocol.DiscoveryPath,
 		},
 	}
 }
