@@ -25,7 +25,7 @@ func (w *Worker) openSummaries(ctx context.Context, now time.Time) error {
 	cfg := w.cfg.Get()
 	for _, workspace := range cfg.AllWorkspaces() {
 		at, ok := workspace.Summary.On(now)
-		if late := now.Sub(at); !ok || late < 0 || late > summaryLateness || workspace.Slack.Channel == "" {
+		if !ok || now.Sub(at) > summaryLateness || workspace.Slack.Channel == "" {
 			continue
 		}
 		settled, err := w.db.HasSettledProblems(ctx, workspace.Name, at.Add(-summaryAge))

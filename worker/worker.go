@@ -95,7 +95,11 @@ func (w *Worker) connect(ctx context.Context) (running sdkworker.Worker) {
 		if err := w.ensureNamespace(ctx); err != nil {
 			return 0, err
 		}
-		candidate := sdkworker.New(w.temporal, workflows.TaskQueue, sdkworker.Options{WorkerStopTimeout: 20 * time.Second})
+		candidate := sdkworker.New(w.temporal, workflows.TaskQueue, sdkworker.Options{
+			WorkerStopTimeout: 20 * time.Second,
+			// On a busy machine a workflow can go a second without a core, which is no deadlock.
+			DeadlockDetectionTimeout: 8 * time.Second,
+		})
 		for _, definition := range workflows.All() {
 			candidate.RegisterWorkflow(definition)
 		}
