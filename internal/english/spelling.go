@@ -12,6 +12,11 @@ import (
 //go:embed everyday.txt
 var everyday string
 
+var everydayWords = sync.OnceValue(func() map[string]bool { return Set(everyday) })
+
+// IsEveryday reports whether a word in lower case is among the thousand or so commonest.
+func IsEveryday(word string) bool { return everydayWords()[word] }
+
 const (
 	// symbols are the 26 letters and, as 0, the edge of a word.
 	symbols = 27
@@ -25,7 +30,7 @@ type letterOdds [symbols][symbols][symbols]float32
 var spelling = sync.OnceValue(func() *letterOdds {
 	var pairs [symbols][symbols]float32
 	triples := new(letterOdds)
-	for word := range Set(everyday) {
+	for word := range everydayWords() {
 		eachLetter(word, func(a, b, next byte) {
 			pairs[b][next]++
 			triples[a][b][next]++

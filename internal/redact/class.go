@@ -21,6 +21,7 @@ var (
 	nameChar  = newClass(alnumChars + "_-")
 	base64Std = newClass(alnumChars + "+/=")
 	blank     = newClass(" \t")
+	lineEnd   = newClass("\r\n")
 	space     = newClass(spaceChars)
 	quote     = newClass(quoteChars)
 	gap       = newClass(spaceChars + quoteChars)

@@ -22,11 +22,15 @@ type link struct {
 	bond bond
 	// separator is the byte whose URL encoding the value shares, and value is where it or its quote starts.
 	separator, value int
+	// name is where the name starts.
+	name int
+	// announced means that prose says that the value comes next: "the password is hunter".
+	announced bool
 }
 
 var (
 	nameCloser = newClass(quoteChars + "]*")
-	copulas    = []string{"is ", "was ", "of ", "to "}
+	copulas    = []string{"is ", "was ", "is: ", "was: ", "of ", "to "}
 	// The second halves of {"name": "Authorization", "value": …} and its XML twin.
 	valueLabels = []string{`value"`, `value'`, `value=`}
 )
@@ -39,26 +43,26 @@ func linkAfter(text string, start, end int) (link, bool) {
 	case c == '=' || c == ':':
 		return assignmentAt(text, i, closed > end && quote[text[end]])
 	case c == '>' && i == end && byteAt(text, start-1) != '/':
-		return link{assigned, i, i + 1}, true
+		return link{bond: assigned, separator: i, value: i + 1}, true
 	case c == ',' && closed > end:
 		return pairAt(text, start, space.skip(text, i+1))
 	case c == '(':
-		return link{mentioned, i, i + 1}, true
+		return link{bond: mentioned, separator: i, value: i + 1}, true
 	case i == closed && c != '+':
 		return link{}, false
 	case closed > end && strings.HasPrefix(text[i:], "value="):
 		return pairAt(text, start, i)
 	case text[start] == '-':
-		return link{assigned, end, i}, byteAt(text, i) != '-'
+		return link{bond: assigned, separator: end, value: i}, byteAt(text, i) != '-'
 	case c == '+':
-		return link{mentioned, i, i + 1}, true
+		return link{bond: mentioned, separator: i, value: i + 1}, true
 	}
 	for _, copula := range copulas {
-		if strings.HasPrefix(text[i:], copula) {
-			return link{mentioned, end, i + len(copula)}, true
+		if strings.EqualFold(text[i:min(i+len(copula), len(text))], copula) {
+			return link{bond: mentioned, separator: end, value: i + len(copula), announced: introduces(text, start, copula)}, true
 		}
 	}
-	return link{mentioned, end, i}, true
+	return link{bond: mentioned, separator: end, value: i, announced: closed == end && introduces(text, start, "")}, true
 }
 
 var (
@@ -82,9 +86,9 @@ func assignmentAt(text string, i int, quotedName bool) (link, bool) {
 		if indent := yamlContinuation.FindStringSubmatch(text[value:min(value+2*glance, len(text))]); indent != nil {
 			value += len(indent[1])
 		}
-		return link{labelled, i, value}, true
+		return link{bond: labelled, separator: i, value: value, announced: true}, true
 	}
-	return link{assigned, i, value}, !empty
+	return link{bond: assigned, separator: i, value: value}, !empty
 }
 
 // pairAt finds the value when the name is itself a string: ("x-api-key", "abc"), or a name and value object.
@@ -99,7 +103,7 @@ func pairAt(text string, start, i int) (link, bool) {
 		}
 	}
 	opener := byteAt(text, start-2)
-	return link{mentioned, i - 1, i}, (opener == '(' || opener == '[') && quote.at(text, i)
+	return link{bond: mentioned, separator: i - 1, value: i}, (opener == '(' || opener == '[') && quote.at(text, i)
 }
 
 var (

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
 )
@@ -14,8 +13,9 @@ func (s *scan) findNamedValues() {
 	text := s.text
 	for start := nameChar.find(text, 0); start < len(text); {
 		end := nameChar.skip(text, start)
-		if r := roleOf(text[:end]); r != harmless && letter.any(text[start:end]) {
+		if r := roleOf(text[:end]); r != harmless && letter.any(text[start:end]) && (s.encodings == 0 || r.isSure()) {
 			if l, ok := linkAfter(text, start, end); ok {
+				l.name = start
 				end = max(end, s.markValues(strengthen(r, text, start, end), l))
 			}
 		}
@@ -32,7 +32,7 @@ func strengthen(r role, text string, start, end int) role {
 	header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
 	value := min(end+1, len(text))
 	parameter := (before == '?' || before == '&') && looksGenerated(text[value:parameterChar.skip(text, value)])
-	if (r == maybeKey || r == sessionName) && (variable || header || parameter) || r == queryKey && parameter {
+	if (r == maybeKey || r == loginName || r == sessionName) && (variable || header || parameter) || r == queryKey && parameter {
 		return secretName
 	}
 	return r
@@ -51,7 +51,7 @@ func (s *scan) markValues(r role, l link) (done int) {
 		}
 		return done
 	}
-	if byteAt(text, l.value) == '{' && (r == secretName || r == credentialName) && jarEntry.MatchString(text[l.value:min(l.value+glance, len(text))]) {
+	if byteAt(text, l.value) == '{' && (r == secretName || r == credentialName || r == chosenName) && jarEntry.MatchString(text[l.value:min(l.value+glance, len(text))]) {
 		s.markMembers(l.value)
 		return 0
 	}
@@ -105,12 +105,27 @@ func (s *scan) markIfSecret(r role, l link) int {
 	}
 	seen := end(start + glance)
 	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
-	if !v.isSecret(r) {
+	v.announced = l.announced && (quoted || endsPhrase(s.text, seen))
+	secret := v.isSecret(r)
+	if secret {
+		seen = end(len(s.text))
+	}
+	if s.mayHaveTail(r, l, v) {
+		tail, wholeField := s.tailEnd(l, seen)
+		seen, secret = tail, secret || wholeField && isPhrase(s.text[start:tail])
+	}
+	if !secret {
 		return 0
 	}
-	seen = end(len(s.text))
 	s.mark(start, seen, kindOf(r))
 	return seen
+}
+
+// mayHaveTail reports whether more of a value may follow a space. People choose such values; a flag's would be quoted.
+func (s *scan) mayHaveTail(r role, l link, v value) bool {
+	chosen := r == passwordName && !digit.all(v.text) || r == chosenName && isWords(v.text)
+	return chosen && !v.quoted && !v.endsLine && l.bond != mentioned && !blank[s.text[l.separator]] &&
+		!isStandIn(v.text) && !v.isStructure() && strings.IndexByte(v.text, redacted) < 0
 }
 
 func kindOf(r role) kind {
@@ -146,10 +161,10 @@ func (s *scan) markAuthorization(l link) int {
 		s.mark(credentials, end, kindAuthorization)
 		return end
 	case slices.Contains(simpleSchemes, scheme):
-		return s.markIfSecret(authorizationName, link{l.bond, l.separator, credentials})
+		return s.markIfSecret(authorizationName, link{bond: l.bond, separator: l.separator, value: credentials})
 	case l.bond != mentioned:
 		// Either an unknown scheme or a sentence.
-		if end := s.markIfSecret(secretName, link{mentioned, l.separator, credentials}); end > 0 {
+		if end := s.markIfSecret(secretName, link{bond: mentioned, separator: l.separator, value: credentials}); end > 0 {
 			return end
 		}
 	}
@@ -195,11 +210,4 @@ func (s *scan) markLogin(l link) int {
 		s.mark(end-len(password), end, kindPassword)
 	}
 	return end
-}
-
-// isBasicLogin reports whether the text is base64 of "name:password".
-func isBasicLogin(text string) bool {
-	login, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
-	printable := !slices.ContainsFunc(login, func(c byte) bool { return c < ' ' || c > '~' })
-	return err == nil && len(login) > 3 && printable && slices.Contains(login, ':')
 }

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // role is what a name says about the value after it.
 type role int
@@ -9,6 +12,8 @@ const (
 	harmless role = iota
 	// maybeKey is a name such as "key", whose value is a secret only if it looks like one.
 	maybeKey
+	// loginName is a maybeKey whose value may be a name and a password in base64.
+	loginName
 	// sessionName is a maybeKey whose value is often plain hex, which elsewhere would be a hash.
 	sessionName
 	// queryKey is a name such as "code", which holds a secret only in a URL.
@@ -16,6 +21,8 @@ const (
 	// secretName is a name such as "token", which has harmless meanings too. A credentialName, such as "api_key", has none.
 	secretName
 	credentialName
+	// chosenName is a credentialName whose value a person may have made up from words.
+	chosenName
 	// codeName holds a few secret digits.
 	codeName
 	passwordName
@@ -25,6 +32,11 @@ const (
 	basicScheme
 	userFlag
 )
+
+// isSure reports whether a name of this role would not be found in a cursor.
+func (r role) isSure() bool {
+	return slices.Contains([]role{credentialName, chosenName, passwordName, authorizationName, bearerScheme, basicScheme, cookieName}, r)
+}
 
 // ending gives the role of the names that end in a word. The words before it, with or without a
 // separator ("page token", "nextPageToken"), can clear it or confirm it.
@@ -48,7 +60,7 @@ var endings = indexEndings([]ending{
 	{word: "cvc", role: passwordName, whole: true},
 	{word: "ssn", role: passwordName, whole: true},
 	{word: "pass", role: secretName, whole: true, clearedBy: strings.Fields("first second one boarding tests")},
-	{word: "secret", role: credentialName},
+	{word: "secret", role: chosenName},
 	{word: "secrets", role: secretName},
 	{word: "jwt", role: maybeKey},
 	{word: "connect.sid", role: secretName},
@@ -68,7 +80,7 @@ var endings = indexEndings([]ending{
 		clearedBy: strings.Fields("idempotency idempotent public publishable cache primary foreign partition sort object dedupe dedup request"),
 		sureFor: strings.Fields(
 			"api access secret private signing encryption auth license account subscription master app application consumer admin client service")},
-	{word: "auth", role: maybeKey, whole: true},
+	{word: "auth", role: loginName, whole: true},
 	{word: "session", role: sessionName, whole: true, clearedBy: []string{"checkout"}},
 	{word: "sig", role: maybeKey, whole: true},
 	{word: "signature", role: harmless, sureFor: strings.Fields("amz goog oauth")},
@@ -82,7 +94,7 @@ var endings = indexEndings([]ending{
 	{word: "-user", role: userFlag},
 })
 
-// indexEndings finds endings by their last byte, which dismisses most words at once.
+// indexEndings finds endings by their last byte.
 func indexEndings(list []ending) *[256][]ending {
 	var index [256][]ending
 	for _, e := range list {
@@ -99,9 +111,31 @@ var (
 	nameTails = []string{"_confirmation", "confirmation", "_confirm", "_base", "_value"}
 )
 
+// lastPairs holds the last two letters of every ending and tail, which dismisses most words at once.
+var lastPairs = func() *[1 << 10]bool {
+	var pairs [1 << 10]bool
+	for _, list := range endings {
+		for _, e := range list {
+			pairs[pairAtEnd(e.word)] = true
+		}
+	}
+	for _, tail := range nameTails {
+		pairs[pairAtEnd(tail)] = true
+	}
+	return &pairs
+}()
+
+// pairAtEnd packs the five bits that tell each of the last two letters from another, whatever its case.
+func pairAtEnd(text string) int {
+	return int(byteAt(text, len(text)-2)&31)<<5 | int(byteAt(text, len(text)-1)&31)
+}
+
 // roleOf returns the role of the name at the end of the text.
 func roleOf(text string) role {
 	text = text[:nameSuffix.skipBack(text, len(text))]
+	if !lastPairs[pairAtEnd(text)] {
+		return harmless
+	}
 	for _, tail := range nameTails {
 		text, _ = cutSuffixFold(text, tail)
 	}

@@ -43,8 +43,8 @@ func FuzzText(f *testing.F) {
 
 func TestInvariantsHoldForJumbledFragments(t *testing.T) {
 	fragments := append(strings.Fields(`password token key Authorization Cookie Bearer Digest -u value : = " ' \ \" \\ , ; & { } [ ] < >
-		% %22 %3D %25 \u0022 \u00e9 é 界 @ :// . a 1 abc123 ann@example.com [REDACTED:email] acme_1`),
-		" ", "\n", random, visa, jwt, stripeKey, keyHeader, keyFooter)
+		% %22 %3D %25 \u0022 \u00e9 é 界 @ :// . a 1 abc123 ann@example.com [REDACTED:email] acme_1 is with Basic sesame`),
+		" ", "\n", random, visa, jwt, stripeKey, keyHeader, keyFooter, padded(stripeKey), "password=a b", "password is ")
 	jumble := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 14), func(parts []string) string { return strings.Join(parts, "") })
 	r := newRedactor(t, `acme_\w+`)
 	rapid.Check(t, func(t *rapid.T) {
@@ -130,6 +130,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"The API key is valid, but the token expires early. ", random, "token=<", "password:", `token:"`, "cookie:a=", "a@", "a@b.co ",
 		"://a:", "://a:b@", "4242 ", "eyJ-", "sk-", "tk-us-", "hf_", `\`, "%25", keyHeader, "-u ", "key ", "1", "1-", "key]", "?key=", "authorization:",
 		"curl ", "mysql -", "@tcp(", `cookies:{"a":"`,
+		"password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",
 	} {
 		for name, size := range map[string]int{"1KiB": 1 << 10, "64KiB": 64 << 10} {
 			text := strings.Repeat(unit, size/len(unit))

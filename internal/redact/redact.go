@@ -68,14 +68,7 @@ func For(patterns []string) (*Redactor, error) {
 func (r *Redactor) Text(text string) string {
 	for range maxPasses {
 		s := scan{view: newView(text)}
-		s.findPrivateKeys()
-		s.findTokens()
-		s.findCards()
-		s.findURLPasswords()
-		s.findNamedValues()
-		s.findIdioms()
-		s.findEmails()
-		s.findOwn(r.own)
+		s.findSecrets(r.own)
 		redacted := s.apply()
 		if redacted == text {
 			break
@@ -89,6 +82,25 @@ func (r *Redactor) Text(text string) string {
 type scan struct {
 	view
 	found []span
+	// encodings is how many layers of base64 the text was taken out of.
+	encodings int
+}
+
+// findSecrets leaves personal data alone inside base64, where it is most often the key that a cursor sorts by.
+func (s *scan) findSecrets(own []*regexp.Regexp) {
+	s.findPrivateKeys()
+	s.findTokens()
+	if s.encodings == 0 {
+		s.findCards()
+	}
+	s.findURLPasswords()
+	s.findNamedValues()
+	s.findIdioms()
+	if s.encodings == 0 {
+		s.findEmails()
+	}
+	s.findOwn(own)
+	s.findEncoded(own)
 }
 
 // span is a part of the raw text to replace.

@@ -28,6 +28,16 @@ var (
 
 func encode(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
 
+func padded(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+// wrapped breaks lines as the base64 command does.
+func wrapped(text string) string {
+	if len(text) <= 76 {
+		return text
+	}
+	return text[:76] + "\n" + wrapped(text[76:])
+}
+
 func newRedactor(t testing.TB, patterns ...string) *Redactor {
 	t.Helper()
 	r, err := For(patterns)
@@ -144,6 +154,51 @@ var leaks = []leak{
 	{"password:\n  §\nuser: app", "hunter2", kindPassword},
 	{"api_key: >-\n  §", random, kindSecret},
 	{`{"secrets": {"stage": "production", "db": "§"}}`, random, kindSecret},
+
+	{"the password is §", "swordfish", kindPassword},
+	{"My password was §, but it fails. The passphrase is § and so on", "Dragon", kindPassword},
+	{"logged in with password § and got 401", "hunter", kindPassword},
+	{"as user ann and password §.", "admin", kindPassword},
+	{"I tried the default password § twice", "changeme", kindPassword},
+	{"after I set my password to § it hung", "abc12", kindPassword},
+	{"the password is '§' but fails", "correct horse battery staple", kindPassword},
+	{"the password is §; the PIN is §.", "123456", kindPassword},
+	{"The Password Is §. the password is: §", "Swordfish", kindPassword},
+	{"username ann password §", "swordfish", kindPassword},
+	{"sent password: § and it fails", "swordfish", kindPassword},
+	{"user: ann, password: §, role: x", "open sesame", kindPassword},
+	{"PGPASSWORD=§ psql -h db", "swordfish", kindPassword},
+	{"Pwd=§;Pooling=true", "hunter2 was wrong", kindPassword},
+	{"the API key is §.", "abc123", kindSecret},
+	{"the client secret is §.", "swordfish", kindSecret},
+	{"Password: §\nHost: x", "correct horse battery staple", kindPassword},
+	{"Host: x\r\nX-Db-Password: §\r\nAccept: */*", "Tr0ub4dor horse of mine", kindPassword},
+	{"Server=db;Password=§;Pooling=true", "open the pod bay doors", kindPassword},
+	{"user=ann&password=§&next=1", "two words", kindPassword},
+	{"user=ann password=§ status=401", "open sesame", kindPassword},
+	{"I sent password=§ and got 401", "correct horse battery staple", kindPassword},
+	{"password=§ was rejected", "hunter2", kindPassword},
+	{"password=§ returns 401 every time", "open sesame", kindPassword},
+	{"<password>§</password>", "open sesame", kindPassword},
+	{"secret=§", "open sesame", kindSecret},
+	{"login --password § ann", "swordfish", kindPassword},
+	{"GET /a?token=§&page=2 secret=§", "abc", kindSecret},
+	{`{"token":"§"} token: §`, "x7k2", kindSecret},
+	{"token=§&secret=§", "48213", kindSecret},
+	{"secret=§", "123", kindSecret},
+
+	{"Basic §", "dXNlcjpwYXNz", kindAuthorization},
+	{"sent basic §.", padded("zoë:pässword"), kindAuthorization},
+	{`{"auths":{"registry.example":{"auth":"§"}}}`, "dXNlcjpwYXNz", kindSecret},
+	{"the blob § is refused", padded(stripeKey), kindAPIKey},
+	{"GET /v1/import/§?x=1", encode(`{"note":"???>>>","k":"` + githubKey + `"}`), kindAPIKey},
+	{"state=§&x=1", padded(padded("postgres://app:swordfish@db/app")), kindPassword},
+	{"data:application/json;base64,§", padded(`{"user":"ann","password":"swordfish"}`), kindPassword},
+	{"tls.pem: §", padded(keyHeader + keyBody + keyFooter), kindPrivateKey},
+	{"output:\n§\nand then it fails", wrapped(padded(strings.Repeat("a line of notes\n", 8) + stripeKey)), kindAPIKey},
+	{"cut short: §... and so on", padded(keyHeader + keyBody)[:101], kindPrivateKey},
+	{"signing with § fails", padded("\x30\x82\x04\xbe\x02\x01\x00\x30\x0d" + random), kindPrivateKey},
+	{"signing with § fails", padded("openssh-key-v1\x00" + random), kindPrivateKey},
 }
 
 func TestSecretsAreReplacedAndNothingElse(t *testing.T) {
@@ -210,6 +265,21 @@ var harmlessTexts = []string{
 	"Authorization: Bearer authentication fails. mysql is slow with --port 3306. https://x.example:8443/users/@me",
 	"password:\n  type: string\ntoken:\n  - required", "session_id=3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", "card 1770879600001",
 	"100% of calls, C:\\temp\\new, 50%25",
+
+	"The password is rejected. The password is required, the password was correct; the password is case-sensitive.",
+	"the password is too short, the password is not accepted, the password is 12 characters, the password is mandatory",
+	"The password is plaintext. The password is immutable and the password is silently truncated. The password is null.",
+	"Sign in with password authentication, with password login, using the password grant or with password reset links.",
+	"We send the password to Okta. The user and password fields are swapped, with password hashing off. The password is hashed.",
+	`It wants ["password","nickname"], the password is "required", and the API key is stale. The secret is optional.`,
+	"Password: minimum 8 characters\nPassword: value too short\nReset password: link never arrives\npassword: string (required)",
+	`token=null&token=true token=none token=5 token=401 token=v2 token=token {"token":"USDC","pass":12} {"token":"}"} token: 401`,
+	"If the password is shorter it works, or if the password is numeric. Login with password hangs. Login with password 500s.",
+	"The access token is opaque, the API key is sandbox, and we sign using account key credentials.",
+	"Basic plan, basic auth works, Basic information, auth failed, auth required",
+	"after=" + padded("cursor:v2:12345678") + " id=" + padded("User:1234567890") + " next=" + encode(`{"email":"ann@example.com","key":"`+random+`","token":"`+random+`"}`),
+	"certificate " + padded("\x30\x82\x03\x21\x30\x82\x02\x09\xa0"+random) + ", public key " + padded("\x30\x82\x01\x22\x30\x0d\x06\x09\x2a"+random),
+	"body " + padded("an ordinary line of text, nothing more"),
 }
 
 func TestUsefulTextSurvives(t *testing.T) {
@@ -233,10 +303,11 @@ func TestNumbersBecomeStringsInJSON(t *testing.T) {
 func TestOwnPatterns(t *testing.T) {
 	r := newRedactor(t, "acme_live_[A-Za-z0-9]+", `ref%3D\d+`, `zone=.*`, "[A-Z]{8}", "q*")
 	for text, want := range map[string]string{
-		"used acme_live_8Hz2, twice":  "used [REDACTED:custom], twice",
-		"a=ref%3D123&b":               "a=[REDACTED:custom]&b",
-		`["zone=1",2,true]`:           `["[REDACTED:custom]","[REDACTED:custom]",true]`,
-		"already [REDACTED:email] ok": "already [REDACTED:email] ok",
+		"used acme_live_8Hz2, twice":            "used [REDACTED:custom], twice",
+		"a=ref%3D123&b":                         "a=[REDACTED:custom]&b",
+		`["zone=1",2,true]`:                     `["[REDACTED:custom]","[REDACTED:custom]",true]`,
+		"blob " + padded("used acme_live_8Hz2"): "blob [REDACTED:custom]",
+		"already [REDACTED:email] ok":           "already [REDACTED:email] ok",
 	} {
 		assert.Equal(t, want, r.Text(text))
 	}

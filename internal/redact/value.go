@@ -13,6 +13,8 @@ type value struct {
 	quoted bool
 	// endsLine is false when more words follow, as in a sentence.
 	endsLine bool
+	// announced means that a sentence gives it, and it alone, as the name's value.
+	announced bool
 }
 
 // isSecret weighs a leak against a report that nobody can read: the firmer the bond, the less the value must look the part.
@@ -28,12 +30,16 @@ func (v value) isSecret(r role) bool {
 			len(v.text) >= minSecret && digit.any(v.text) && letter.any(v.text) && !isWords(v.text)
 	case authorizationName:
 		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text) || isLongWord(v.text))
+	case loginName:
+		return isBasicLogin(v.text) && len(v.text) > minSecret || v.isSecret(maybeKey)
 	case maybeKey:
 		return looksGenerated(v.text) && !isIdentifier(v.text) && !hexDigit.all(v.text)
 	case sessionName:
 		return looksGenerated(v.text) && !isIdentifier(v.text) && (v.bond != mentioned || !hexDigit.all(v.text))
 	case codeName:
-		return v.bond != mentioned && len(v.text) >= minCode && digit.all(v.text)
+		return (v.bond != mentioned || v.announced) && len(v.text) >= minCode && digit.all(v.text)
+	case chosenName:
+		return v.isCredential() || v.isChosen()
 	case credentialName:
 		return v.isCredential()
 	case passwordName:
@@ -70,6 +76,8 @@ func (v value) isPassword() bool {
 	switch {
 	case isRemark(v.text) || v.text[0] == '/' && wordChar.all(v.text):
 		return false
+	case v.isChosen():
+		return true
 	case v.bond == mentioned:
 		mixed := letter.any(v.text) && (digit.any(v.text) || symbol.any(v.text))
 		return len(v.text) >= minSecret && mixed && !space.any(v.text) && !isIdentifier(v.text) && !technicalTerm.MatchString(v.text)
@@ -79,12 +87,27 @@ func (v value) isPassword() bool {
 	return true
 }
 
+// isChosen reports whether a sentence announces the value, and it is a word of someone's choosing, or a quoted phrase with one.
+func (v value) isChosen() bool {
+	if v.quoted && space.any(v.text) {
+		return v.announced && isPhrase(v.text)
+	}
+	return v.announced && len(v.text) >= minCode && isChosenWord(strings.TrimRight(v.text, "!?"))
+}
+
+// isShortToken spares a count, a currency's ticker, and a word of the language or of a parser.
+func (v value) isShortToken() bool {
+	ticker := upper.all(v.text)
+	return keyChar.all(v.text) && !ticker && isChosenWord(v.text) && (v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
+}
+
 // isCredential is as strict as for a password, but in prose a key must look like one.
 func (v value) isCredential() bool {
 	if v.bond == mentioned {
-		return looksGenerated(v.text) && !resourceID.MatchString(v.text) && !timestamp.MatchString(v.text)
+		return looksGenerated(v.text) && !resourceID.MatchString(v.text) && !timestamp.MatchString(v.text) ||
+			v.isChosen() && digit.any(v.text)
 	}
-	return v.isToken() || v.isPassword() && !statusCode.MatchString(v.text) && !timestamp.MatchString(v.text) && !strings.Contains(v.text, "://")
+	return v.isToken() || v.isPassword() && (v.bond == assigned || !statusCode.MatchString(v.text)) && !timestamp.MatchString(v.text) && !strings.Contains(v.text, "://")
 }
 
 // isLongWord reports whether the text is longer than the words that a sentence puts after "Authorization: Bearer".
@@ -96,7 +119,9 @@ func (v value) isToken() bool {
 	switch {
 	case v.bond == mentioned:
 		return looksGenerated(v.text) && !isIdentifier(v.text)
-	case len(v.text) < minSecret || isRemark(v.text) || space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
+	case len(v.text) < minSecret:
+		return v.isShortToken()
+	case isRemark(v.text) || space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
 		return false
 	case shortID.MatchString(v.text) || timestamp.MatchString(v.text) || strings.Contains(v.text, "://"):
 		return false
