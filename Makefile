@@ -67,8 +67,8 @@ chaos:
 
 FUZZTIME ?= 20s
 
-# Go fuzzes one target at a time.
+# Go fuzzes one target at a time. It also shrinks every input that reaches new code, which unbounded takes the whole run.
 fuzz:
 	@set -e; git grep --untracked -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
-		echo "== $$name in $${file%/*}"; go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; \
+		echo "== $$name in $${file%/*}"; go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
 	done

@@ -51,14 +51,15 @@ func withheld() domain.Card {
 var (
 	codeElement = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	tag         = regexp.MustCompile(`<(?:!-- )?/?(\w+)`)
+	anyTag      = regexp.MustCompile(`<[^>]*>`)
+	dialect     = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
 	liveInProse = regexp.MustCompile(`(?i)@\w|#\d|\bgh-\d|://|www\.|\]\(|<[!/\w]`)
 )
 
 // outsideCode renders Markdown as GitHub's dialect does, and drops all code.
 func outsideCode(t require.TestingT, markdown string) string {
 	var page bytes.Buffer
-	parser := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
-	require.NoError(t, parser.Convert([]byte(markdown), &page))
+	require.NoError(t, dialect.Convert([]byte(markdown), &page))
 	return codeElement.ReplaceAllString(page.String(), "")
 }
 
@@ -73,7 +74,7 @@ func requireInert(t require.TestingT, body string, markers int) {
 	for _, m := range tag.FindAllStringSubmatch(page, -1) {
 		require.Contains(t, []string{"earshot", "p", "ul", "li", "strong", "h3", "h4", "pre", "blockquote", "a"}, m[1])
 	}
-	require.NotRegexp(t, liveInProse, regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page, " "))
+	require.NotRegexp(t, liveInProse, anyTag.ReplaceAllString(page, " "))
 }
 
 func requireInertEverywhere(t require.TestingT, text string) {

@@ -26,8 +26,11 @@ var awkward = []string{
 // Earshot's own pages have addresses as long as a message allows.
 var longURL = pageURL + "?" + strings.Repeat("q", 350)
 
-// renderAll fills every text of every kind of message, and repeats every list.
-func renderAll(text func() string, repeat int) []slack.Message {
+// kinds is how many kinds of message render knows.
+const kinds = 7
+
+// render fills every text of one kind of message, and repeats every list.
+func render(kind int, text func() string, repeat int) slack.Message {
 	card := domain.Card{
 		ProblemID: text(), Workspace: text(), URL: longURL, IssueURL: longURL, Marker: "m", Criticality: domain.CriticalClaimed,
 		CriticalReason: text(), Alert: &domain.NoticeItem{Kind: domain.EventSpiked, Actor: text(), Text: text()},
@@ -41,45 +44,47 @@ func renderAll(text func() string, repeat int) []slack.Message {
 	tool.Report.Tool = &domain.ToolFeedback{Expected: text(), Actual: text()}
 	fixed.Status, moved.MovedTo, withheld.Withheld = domain.StatusResolved, text(), text()
 	list := domain.BulletinSection{Heading: text(), Lines: slices.Repeat([]domain.BulletinLine{{ProblemID: text(), Title: text(), URL: longURL}}, repeat)}
-	return []slack.Message{
-		slack.RenderCard(card), slack.RenderCard(tool), slack.RenderCard(fixed), slack.RenderCard(moved), slack.RenderCard(withheld),
-		slack.RenderNotice(domain.Notice{Items: slices.Repeat([]domain.NoticeItem{*card.Alert}, repeat)}),
-		slack.RenderBulletin(domain.Bulletin{
+	cards := []domain.Card{card, tool, fixed, moved, withheld}
+	switch kind {
+	case len(cards):
+		return slack.RenderNotice(domain.Notice{Items: slices.Repeat([]domain.NoticeItem{*card.Alert}, repeat)})
+	case len(cards) + 1:
+		return slack.RenderBulletin(domain.Bulletin{
 			Title: text(), Text: text(), URL: longURL, IssueURL: longURL, Sections: slices.Repeat([]domain.BulletinSection{list}, repeat%13),
-		}),
+		})
 	}
+	return slack.RenderCard(cards[kind])
 }
 
 var (
 	formatted   = regexp.MustCompile("[*~`]loud|:loud:|(^|\\s)_loud")
+	escapedNUL  = regexp.MustCompile(`[^\\]\\u0000`)
 	wholeEntity = regexp.MustCompile(`&(amp|lt|gt);`)
 )
 
-// requireSafe posts and edits each message as it comes back from storage, and looks at what Slack made of it.
-func requireSafe(t require.TestingT, server *slacktest.Server, client *slack.Client, messages []slack.Message) {
-	for _, rendered := range messages {
-		require.True(t, utf8.ValidString(rendered.Text))
-		preview, err := json.Marshal(rendered)
-		require.NoError(t, err)
-		require.NotRegexp(t, `[^\\]\\u0000`, string(preview), "Postgres stores no NUL")
-		var stored slack.Message
-		require.NoError(t, json.Unmarshal(preview, &stored))
-		again, err := json.Marshal(stored)
-		require.NoError(t, err)
-		require.Equal(t, string(preview), string(again))
+// requireSafe posts and edits a message as it comes back from storage, and looks at what Slack made of it.
+func requireSafe(t require.TestingT, server *slacktest.Server, client *slack.Client, rendered slack.Message) {
+	require.True(t, utf8.ValidString(rendered.Text))
+	preview, err := json.Marshal(rendered)
+	require.NoError(t, err)
+	require.NotRegexp(t, escapedNUL, string(preview), "Postgres stores no NUL")
+	var stored slack.Message
+	require.NoError(t, json.Unmarshal(preview, &stored))
+	again, err := json.Marshal(stored)
+	require.NoError(t, err)
+	require.Equal(t, string(preview), string(again))
 
-		posted, err := client.Post(context.Background(), alerts, "", stored)
-		require.NoError(t, err)
-		require.NoError(t, client.Update(context.Background(), alerts, posted.TS, stored))
-		require.Empty(t, server.Violations())
-		message := server.Messages(alerts)[0]
-		server.Remove(message)
-		require.Empty(t, message.Mentions())
-		require.Subset(t, []string{longURL}, message.Links())
-		require.NotRegexp(t, formatted, message.Text)
-		require.NotContains(t, wholeEntity.ReplaceAllString(message.Text, ""), "&", "an entity was split")
-		require.NotContains(t, message.Shown(), "\u202e")
-	}
+	posted, err := client.Post(context.Background(), alerts, "", stored)
+	require.NoError(t, err)
+	require.NoError(t, client.Update(context.Background(), alerts, posted.TS, stored))
+	require.Empty(t, server.Violations())
+	message := server.Messages(alerts)[0]
+	server.Remove(message)
+	require.Empty(t, message.Mentions())
+	require.Subset(t, []string{longURL}, message.Links())
+	require.NotRegexp(t, formatted, message.Text)
+	require.NotContains(t, wholeEntity.ReplaceAllString(message.Text, ""), "&", "an entity was split")
+	require.NotContains(t, message.Shown(), "\u202e")
 }
 
 func TestAnyTextIsInertAndWithinLimits(t *testing.T) {
@@ -89,8 +94,8 @@ func TestAnyTextIsInertAndWithinLimits(t *testing.T) {
 		return strings.Repeat(strings.Join(rapid.SliceOfN(piece, 0, 3).Draw(t, "pieces"), ""), rapid.IntRange(1, 300).Draw(t, "times"))
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		messages := renderAll(func() string { return text.Draw(t, "text") }, rapid.IntRange(0, 14).Draw(t, "repeat"))
-		requireSafe(t, server, client, []slack.Message{messages[rapid.IntRange(0, len(messages)-1).Draw(t, "kind")]})
+		kind, repeat := rapid.IntRange(0, kinds-1).Draw(t, "kind"), rapid.IntRange(0, 14).Draw(t, "repeat")
+		requireSafe(t, server, client, render(kind, func() string { return text.Draw(t, "text") }, repeat))
 	})
 }
 
@@ -99,20 +104,25 @@ func TestWideCharactersAroundEveryLimit(t *testing.T) {
 	for _, character := range []string{"支", "🔥"} {
 		for _, limit := range []int{40, 75, 150, 300, 3000} {
 			for n := limit - 1; n <= limit+1; n++ {
-				requireSafe(t, server, client, renderAll(func() string { return strings.Repeat(character, n) }, 3))
+				for kind := range kinds {
+					requireSafe(t, server, client, render(kind, func() string { return strings.Repeat(character, n) }, 3))
+				}
 			}
 		}
 	}
 }
 
+// FuzzRender sends one message a run, and no more text than passes the widest limit, so that runs are many.
 func FuzzRender(f *testing.F) {
-	for _, text := range awkward {
-		f.Add(text, uint16(1))
-		f.Add(text, uint16(700))
+	const widest = 3100
+	for i, text := range awkward {
+		f.Add(text, uint16(1), uint8(i), uint8(1))
+		f.Add(text, uint16(700), uint8(i+1), uint8(3*i))
 	}
 	server, client := setup(f, slacktest.Options{})
-	f.Fuzz(func(t *testing.T, text string, times uint16) {
-		long := strings.Repeat(domain.Shorten(text, 100)+text[:min(len(text), 1)], int(times%4000))
-		requireSafe(t, server, client, renderAll(func() string { return long }, int(times%61)))
+	f.Fuzz(func(t *testing.T, text string, times uint16, kind, repeat uint8) {
+		text = text[:min(len(text), widest)]
+		long := strings.Repeat(text, min(int(times), widest/max(utf8.RuneCountInString(text), 1)))
+		requireSafe(t, server, client, render(int(kind%kinds), func() string { return long }, int(repeat%61)))
 	})
 }

@@ -41,7 +41,7 @@ func (c *Client) Member(ctx context.Context, userID string) (Member, error) {
 	}
 	sameTeam := user.TeamID != "" && user.TeamID == self.TeamID
 	sameEnterprise := self.EnterpriseID != "" && user.Enterprise.EnterpriseID == self.EnterpriseID
-	member := Member{Name: domain.Shorten(cmp.Or(oneLine(user.Name), userID), maxName), Standing: FullMember}
+	member := Member{Name: domain.Shorten(cmp.Or(oneLine(user.Name, maxName), userID), maxName), Standing: FullMember}
 	switch {
 	case user.IsStranger || !sameTeam && !sameEnterprise:
 		member.Standing = Outsider

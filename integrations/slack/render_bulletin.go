@@ -17,7 +17,7 @@ const (
 // RenderBulletin renders a digest, summary or warning. Lists that are too long say how much was left out.
 func RenderBulletin(bulletin domain.Bulletin) Message {
 	m := Message{Marker: bulletin.Marker}
-	title := cmp.Or(oneLine(bulletin.Title), "Earshot")
+	title := cmp.Or(oneLine(bulletin.Title, maxSection), "Earshot")
 	intro, ways := inert(bulletin.Text, 2*maxNote), links(bulletin.IssueURL, bulletin.URL)
 	m.append(header(title, title))
 	m.add(intro, paragraph)
@@ -39,10 +39,14 @@ func RenderBulletin(bulletin domain.Bulletin) Message {
 
 func (m *Message) addList(heading string, total int64, problems []domain.BulletinLine, room int) {
 	lines := []string{"*" + heading + "*"}
+	room -= size(lines[0]) + 1
 	for _, problem := range problems {
-		lines = append(lines, bulletinLine(problem))
+		line := bulletinLine(problem)
+		if room -= size(line) + 1; room < 0 {
+			break
+		}
+		lines = append(lines, line)
 	}
-	lines = lines[:fitting(lines, room)]
 	if rest := total - int64(len(lines)-1); rest > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", rest))
 	}

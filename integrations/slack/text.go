@@ -26,7 +26,7 @@ var (
 // literal makes untrusted text one escaped line of at most limit units, for a plain text object.
 func literal(text string, limit int) string {
 	// A zero-width space keeps these harmless even when a person copies them into a message.
-	text = everyone.ReplaceAllString(oneLine(text), "@\u200b$1")
+	text = everyone.ReplaceAllString(oneLine(text, limit), "@\u200b$1")
 	return entities.Replace(domain.ShortenBy(text, limit, escapedSize))
 }
 
@@ -39,16 +39,24 @@ func inert(text string, limit int) string {
 }
 
 // oneLine drops line breaks and the characters that hide or reorder text, so text cannot pose as another part of a message.
-func oneLine(text string) string {
-	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+// It reads only enough to show that the line is longer than limit.
+func oneLine(text string, limit int) string {
+	var line []rune
+	gap := false
+	for _, r := range text {
 		switch {
+		case len(line) > limit:
+			return string(line)
+		case unicode.IsControl(r) || unicode.IsSpace(r):
+			gap = len(line) > 0
 		case unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		case unicode.IsControl(r):
-			return ' '
+		case gap:
+			line, gap = append(line, ' ', r), false
+		default:
+			line = append(line, r)
 		}
-		return r
-	}, text)), " ")
+	}
+	return string(line)
 }
 
 // escapedSize counts in UTF-16 units: Slack does not say how it counts, and this is never less than characters.
