@@ -117,10 +117,14 @@ func TestStormBecomesOneDigestAndOneIncidentIssue(t *testing.T) {
 	const bugs = 200
 	w := newWorld(t, setup{outsideTemporal: true, publishing: map[string]string{"storm_window": "10m", "storm_quiet": "10m"}})
 	require.NoError(t, w.newServer("worker").Start())
-	w.slack.Inject(slacktest.Fault{Method: slacktest.PostMessage, RetryAfter: 8 * time.Second, Times: 1})
+	w.slack.Inject(slacktest.Fault{Method: slacktest.PostMessage, RetryAfter: 30 * time.Second, Times: 1})
 	for i := range bugs {
 		w.submit(critical(i), from(i)...)
 	}
+	w.afterOtherStories(func(t *testing.T) { checkStorm(t, w, bugs) })
+}
+
+func checkStorm(t *testing.T, w *world, bugs int) {
 	messages, issues := w.alerts(11), w.issues(11)
 	digest := messages[slices.IndexFunc(messages, func(m slacktest.Message) bool { return strings.Contains(m.Shown(), "Storm") })]
 	incident := issues[slices.IndexFunc(issues, func(i githubtest.Issue) bool { return strings.Contains(i.Title, "Storm") })]

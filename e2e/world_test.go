@@ -148,6 +148,18 @@ func (w *world) newServer(role string, env ...string) *rig.Server {
 	return server
 }
 
+// afterOtherStories ends a story that has a long wait ahead. The story gives up its place among those that run
+// at once, and queues again with the rest of it, while its world runs on.
+func (w *world) afterOtherStories(rest func(*testing.T)) {
+	story := w.t
+	story.Run("afterwards", func(t *testing.T) {
+		t.Parallel()
+		w.t = t
+		t.Cleanup(func() { w.t = story })
+		rest(t)
+	})
+}
+
 // crash is kill -9 and a new start.
 func (w *world) crash() {
 	w.t.Helper()
