@@ -63,12 +63,12 @@ func (r *reader) isCode(tok token, lower string, assigned bool) bool {
 	return certain && quoted || r.last != "error" && strings.Contains(lower, "_") || assigned && strings.Contains(lower, "_")
 }
 
-// noteSetting records mode=fast, "mode": "fast", "mode set to fast" and "set mode to fast".
+// noteSetting records mode=fast, "mode": "fast", fast:true, "mode set to fast" and "set mode to fast".
 func (r *reader) noteSetting(tok token, lower string) {
 	key := ""
 	gap := strings.Trim(tok.gap, "\"'` ")
 	switch {
-	case gap == "=" || gap == ":" && strings.ContainsAny(tok.gap, "\"'"):
+	case gap == "=" || gap == ":" && (strings.ContainsAny(tok.gap, "\"'") || lower == "true" || lower == "false"):
 		key = r.last
 	case gap == "" && r.last == "to" && r.lastButOne == "set":
 		key = r.lastButTwo
@@ -81,8 +81,7 @@ func (r *reader) noteSetting(tok token, lower string) {
 	}
 	var name strings.Builder
 	for _, part := range parts(key) {
-		root, _ := meaning(part)
-		name.WriteString(root)
+		name.WriteString(meaning(part).root)
 	}
 	r.settings = append(r.settings, hash(name.String()), hash(lower))
 }

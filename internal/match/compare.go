@@ -7,7 +7,11 @@ import (
 
 // agreement is how a submission stands to a family on each point of structure.
 type agreement struct {
-	domain, operation, status, symptom, code, field, setting relation
+	domain, operation, status, code, field, setting relation
+	// symptom is judged only where the statuses settle nothing.
+	symptom kinship
+	// opposite is set when its title denies what the family's titles state, or the reverse.
+	opposite bool
 	// formLetter is set when it copies one of the family's texts and changes the subject.
 	formLetter bool
 }
@@ -17,10 +21,15 @@ func agree(p *Profile, family []*Profile) agreement {
 		domain:    overall(p, family, func(a, b *Profile) relation { return a.place.domain(&b.place) }),
 		operation: overall(p, family, func(a, b *Profile) relation { return a.place.operation(&b.place) }),
 		status:    overall(p, family, compareStatuses),
-		symptom:   overall(p, family, compareSymptoms),
 		code:      overall(p, family, func(a, b *Profile) relation { return compareNames(a, b, isCode) }),
 		field:     overall(p, family, func(a, b *Profile) relation { return compareNames(a, b, isField) }),
 		setting:   overall(p, family, compareSettings),
+		opposite:  opposes(p, family),
+	}
+	if a.status == unknown {
+		for _, other := range family {
+			a.symptom = max(a.symptom, compareSymptoms(p, other))
+		}
 	}
 	a.formLetter = slices.ContainsFunc(family, func(other *Profile) bool {
 		return p.wording.prose.copies(&other.wording.prose) && (a.operation == differs || changesSubject(p, other, family))
@@ -63,33 +72,68 @@ func compareStatuses(p, other *Profile) relation {
 	return differs
 }
 
-func compareSymptoms(p, other *Profile) relation {
-	symptomsOf := func(p *Profile) []uint32 {
-		if p.status() != 0 {
-			return p.statuses[:1]
-		}
-		return p.implied
+// kinship is how close two symptoms are. A family takes the greatest of its profiles'.
+type kinship int
+
+const (
+	untoldSymptom kinship = iota
+	// nearSymptom is two failures of one class, such as "forbidden" and a 401.
+	nearSymptom
+	otherSymptom
+	// fittingSymptom is one within the other, such as a 422 and "refused".
+	fittingSymptom
+	sameSymptom
+)
+
+func (p *Profile) symptoms() []uint32 {
+	if p.status() != 0 {
+		return p.statuses[:1]
 	}
+	return p.implied
+}
+
+func compareSymptoms(p, other *Profile) kinship {
 	class := func(status uint32) uint32 {
 		if status < http.StatusContinue {
 			return status
 		}
 		return status / 100
 	}
-	mine, theirs := symptomsOf(p), symptomsOf(other)
-	if len(mine) == 0 || len(theirs) == 0 {
-		return unknown
-	}
-	result := differs
-	for _, a := range mine {
-		if a >= http.StatusBadRequest && slices.Contains(theirs, a) {
-			return same
-		}
-		if slices.ContainsFunc(theirs, func(b uint32) bool { return class(a) == class(b) }) {
-			result = unknown
+	var equal, near, fitting bool
+	for _, a := range p.symptoms() {
+		for _, b := range other.symptoms() {
+			failures := min(a, b) >= http.StatusBadRequest
+			equal = equal || failures && a == b
+			near = near || failures && class(a) == class(b)
+			fitting = fitting || class(a) == class(b)
 		}
 	}
-	return result
+	switch {
+	case equal:
+		return sameSymptom
+	case near:
+		return nearSymptom
+	case fitting:
+		return fittingSymptom
+	case len(p.symptoms()) > 0 && len(other.symptoms()) > 0:
+		return otherSymptom
+	}
+	return untoldSymptom
+}
+
+// opposes reports whether a word of p's title is in the family's titles only with the other sign.
+func opposes(p *Profile, family []*Profile) bool {
+	return slices.ContainsFunc(p.terms, func(t term) bool {
+		return t.titled && t.telling() && differs == overall(p, family, func(_, other *Profile) relation {
+			switch theirs := other.find(t.hash); {
+			case !theirs.titled:
+				return unknown
+			case theirs.denied == t.denied:
+				return same
+			}
+			return differs
+		})
+	})
 }
 
 func isCode(t term) bool { return t.kind == kindCode }

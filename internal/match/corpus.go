@@ -16,17 +16,17 @@ const (
 
 	imaginedFamilies = 8
 	// A family loses up to maxStaleness of its score with age, and half of that once halfStaleAge others are newer.
-	maxStaleness = 0.4
-	halfStaleAge = 100
+	maxStaleness = 0.5
+	halfStaleAge = 150
 	// massExponent keeps long reports, which share something with everything, from leading every list.
 	massExponent = 0.5
-	titleGain    = 1.5
+	titleGain    = 3
 )
 
 // searchGain adapts a kind's weight to searching. A shared id or version is a strong lead,
 // while the words of a phrase or name have already been counted.
 var searchGain = [...]float64{
-	kindValue: 4, kindPhrase: 0.25, kindComplaint: 4, kindPlain: 4, kindCommon: 1, kindWord: 1, kindName: 0.7, kindField: 1, kindCode: 1,
+	kindValue: 3, kindPhrase: 0.25, kindComplaint: 4, kindPlain: 4, kindCommon: 1, kindWord: 1, kindName: 0.7, kindField: 1, kindCode: 1,
 }
 
 // Corpus knows which families of profiles use which terms. It proposes candidates and weighs terms; it decides
@@ -70,7 +70,7 @@ func (c *Corpus) Add(family int64, p *Profile) {
 	}
 	entry := &c.families[number]
 	for _, t := range p.searchTerms() {
-		if c.post(t.hash, number<<weightBits|min(weightMask, uint32(t.weight)/8), known) && !t.optional() {
+		if c.post(t.hash, number<<weightBits|min(weightMask, uint32(t.weight)/8), known) && !t.kind.optional() {
 			entry.mass += float32(t.worth() * t.worth())
 		}
 	}
@@ -181,7 +181,7 @@ func (c *Corpus) score(p *Profile, scores []float32) []uint32 {
 			entries = []uint32{single}
 		}
 		rarity := c.rarity(t.hash)
-		gain := float32(searchGain[t.kind] * t.worth() * t.prior() * math.Sqrt(float64(t.weight)) * rarity * rarity)
+		gain := float32(searchGain[t.kind] * t.worth() * t.prior() * math.Sqrt(float64(t.weight)*rarity) * rarity)
 		if t.titled {
 			gain *= titleGain
 		}

@@ -26,21 +26,57 @@ func changesSubject(p, original *Profile, family []*Profile) bool {
 		}
 		return t.inProse
 	}
-	added, removed := surplus(p, original, count), surplus(original, p, count)
-	if titlesAgree(p, original) {
-		if !p.wording.title.copies(&original.wording.title) {
-			retold := func(t term) bool { return t.titled && t.kind < kindName }
-			added, removed = slices.DeleteFunc(added, retold), slices.DeleteFunc(removed, retold)
-		}
-		if isRemark(added) && isRemark(removed) {
-			return false
-		}
+	c := change{surplus(p, original, count), surplus(original, p, count)}
+	sameLogs := likeLogs && !c.has(func(t term) bool { return p.find(t.hash).inEvidence != original.find(t.hash).inEvidence })
+	if sameLogs && shareLoggedSubject(p, original) {
+		c.drop(isPlain)
 	}
-	if len(added) == 0 || len(removed) == 0 {
+	if titlesAgree(p, original) {
+		c.dropRetelling(p.wording.title.copies(&original.wording.title), sameLogs)
+	}
+	if len(c.added) == 0 || len(c.removed) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(family, func(other *Profile) bool {
-		return !slices.ContainsFunc(added, func(t term) bool { return count(other.find(t.hash)) <= count(original.find(t.hash)) })
+		return !slices.ContainsFunc(c.added, func(t term) bool { return count(other.find(t.hash)) <= count(original.find(t.hash)) })
+	})
+}
+
+// change holds the possible subjects that a copy adds to its original, and those that it removes.
+type change struct{ added, removed []term }
+
+func (c *change) has(is func(term) bool) bool {
+	return slices.ContainsFunc(c.added, is) || slices.ContainsFunc(c.removed, is)
+}
+
+func (c *change) drop(is func(term) bool) {
+	c.added, c.removed = slices.DeleteFunc(c.added, is), slices.DeleteFunc(c.removed, is)
+}
+
+// dropRetelling leaves out what two accounts of one fault may differ in, given that their titles name one fault.
+func (c *change) dropRetelling(titleCopied, sameLogs bool) {
+	paraphrase := sameLogs && max(len(c.added), len(c.removed)) > blankWords
+	if !titleCopied {
+		c.drop(func(t term) bool { return t.titled && isPlain(t) })
+	}
+	isAside := func(t term) bool { return !t.titled && isPlain(t) }
+	onlyAsides := !c.has(func(t term) bool { return !isAside(t) })
+	if onlyAsides && (paraphrase || min(len(c.added), len(c.removed)) > blankWords) {
+		*c = change{}
+	}
+	// A log names a field in one word, so where each has several of its own, they are chatter.
+	isLogged := func(t term) bool { return t.inProse == 0 && isAside(t) }
+	if min(countTerms(c.added, isLogged), countTerms(c.removed, isLogged)) > 1 {
+		c.drop(isLogged)
+	}
+}
+
+func isPlain(t term) bool { return t.kind < kindName }
+
+// shareLoggedSubject reports whether both reports talk of a field or name that their evidence shows too.
+func shareLoggedSubject(p, other *Profile) bool {
+	return slices.ContainsFunc(p.terms, func(t term) bool {
+		return (t.kind == kindField || t.kind == kindName) && t.telling() && t.inEvidence > 0 && t.inProse > 0 && other.find(t.hash).inProse > 0
 	})
 }
 
@@ -55,15 +91,5 @@ func surplus(p, other *Profile, count func(term) uint8) (terms []term) {
 }
 
 func titlesAgree(p, other *Profile) bool {
-	shared := 0
-	for _, t := range p.terms {
-		if t.titled && t.telling() && other.find(t.hash).titled {
-			shared++
-		}
-	}
-	return shared >= titleWords
-}
-
-func isRemark(terms []term) bool {
-	return len(terms) > blankWords && !slices.ContainsFunc(terms, func(t term) bool { return t.titled || t.kind >= kindName })
+	return countTerms(p.terms, func(t term) bool { return t.titled && t.telling() && other.find(t.hash).titled }) >= titleWords
 }

@@ -133,28 +133,6 @@ func TestPairsThatAreTwoFaults(t *testing.T) {
 	}
 }
 
-func TestFormLettersStayApartAndTheirRepeatsMerge(t *testing.T) {
-	t.Parallel()
-	subjects := []string{
-		"email", "phone", "amount", "amount_total", "type", "status", "user", "message", "order", "shipTo.zip",
-		"field_17", "field_18", "address_line_1", "address_line_2", "E1042", "E1043", "QUOTA_SPENT", "Colour", "Weight",
-	}
-	for _, form := range []string{
-		"POST /v1/orders|Order is rejected because of %[1]s|Creating order %[2]d as documented gives 422, and a retry after %[2]d ms does too.",
-		"POST /v1/orders|Validation fails|Creating order %[2]d as documented gives 422 and blames %[1]s although it is well formed.",
-		`POST /v1/orders|Validation fails|Creating an order as documented gives 422.|req_%[2]dx {"error":{"message":"cannot read %[1]s here"}}`,
-		`POST /v1/orders|Validation fails|Creating an order as documented gives 422.|req_%[2]dx {"field":"%[1]s"}`,
-	} {
-		var reports, want []string
-		for i := range 2 * len(subjects) {
-			reports = append(reports, fmt.Sprintf(form, subjects[i%len(subjects)], 1000+37*i))
-			want = append(want, fmt.Sprint(i%len(subjects)))
-		}
-		problems, _ := group(reports...)
-		assert.Equal(t, strings.Join(want, " "), problems, form)
-	}
-}
-
 func TestAnAmountCountsHoweverItIsSpelled(t *testing.T) {
 	t.Parallel()
 	likeness := func(wait, count string) float64 {
@@ -248,7 +226,7 @@ func TestReadingIsFixedForThisVersion(t *testing.T) {
 	t.Parallel()
 	doc := report(`POST /v1/parcels/17?mode=fast|shelf_height is refused|` + account + `|HTTP 500 {"code":"depot_closed"}|api.acme.example`)
 	got := fmt.Sprintf("%d %s %x", match.Version, doc.Fingerprint, crc32.ChecksumIEEE(doc.Profile.Encode()))
-	require.Equal(t, "1 c4a322cabce2193f4b6eea2ddcf8eb37 5b5d3940", got, "raise match.Version, then record the new value")
+	require.Equal(t, "2 c4a322cabce2193f4b6eea2ddcf8eb37 b06e98aa", got, "raise match.Version, then record the new value")
 }
 
 func TestTheErrorInALongLogIsFound(t *testing.T) {

@@ -7,14 +7,14 @@ import (
 
 // Version numbers the way that Describe reads text. Raise it with any change that alters a profile or a
 // fingerprint: stored profiles are then made again from their reports.
-const Version = 1
+const Version = 2
 
 // kind is how much a term can tell about a fault. A term of several kinds takes the greatest.
 type kind uint8
 
 const (
 	kindNone kind = iota
-	// Values (numbers, ids) and phrases count for a match when shared, and never against one.
+	// Values (numbers, ids), and phrases and themes, count for a match when shared, and never against one.
 	kindValue
 	kindPhrase
 	kindComplaint
@@ -35,6 +35,8 @@ type term struct {
 	// inProse and inEvidence count its whole mentions.
 	inProse, inEvidence uint8
 	titled              bool
+	// denied marks a word that the title negates.
+	denied bool
 	// vague marks a name made of everyday words, such as invalid_request.
 	vague bool
 	// given marks a word of the operation or domain, which every report about them may use.
@@ -62,6 +64,7 @@ const (
 	flagTitled   = 1 << 4
 	flagVague    = 1 << 5
 	flagGiven    = 1 << 6
+	flagDenied   = 1 << 7
 )
 
 var errDamaged = errors.New("the stored profile is damaged")
@@ -81,7 +84,7 @@ func (p *Profile) Encode() []byte {
 		}
 	}
 	for _, t := range p.terms {
-		flags := byte(t.kind) | flag(t.titled, flagTitled) | flag(t.vague, flagVague) | flag(t.given, flagGiven)
+		flags := byte(t.kind) | flag(t.titled, flagTitled) | flag(t.vague, flagVague) | flag(t.given, flagGiven) | flag(t.denied, flagDenied)
 		data = append(binary.LittleEndian.AppendUint32(data, t.hash), flags, t.weight, t.inProse<<4|t.inEvidence)
 	}
 	return data
@@ -114,6 +117,7 @@ func Decode(data []byte) (*Profile, error) {
 		p.terms[i] = term{
 			hash: binary.LittleEndian.Uint32(b), kind: min(kind(b[4]&0xF), kindCode), weight: b[5], inProse: b[6] >> 4, inEvidence: b[6] & 0xF,
 			titled: b[4]&flagTitled != 0, vague: b[4]&flagVague != 0, given: b[4]&flagGiven != 0,
+			denied: b[4]&flagDenied != 0,
 		}
 	}
 	return p, nil

@@ -20,10 +20,14 @@ const (
 )
 
 // A title weighs little more than the rest, since many tell what the fault cost and not what it is.
-var sectionWeight = [...]float32{inTitle: 1.3, inSummary: 1, inHypothesis: 0.8, inEvidence: 0.7, inSurface: 0.7}
+var sectionWeight = [...]float32{inTitle: 1.1, inSummary: 1, inHypothesis: 0.8, inEvidence: 0.6, inSurface: 0.7}
 
-// messageWeight lowers the words of an error payload, since an API answers many faults with one message.
-const messageWeight = 0.3
+const (
+	// messageWeight lowers the words of an error payload, since an API answers many faults with one message.
+	messageWeight = 0.3
+	// themeWeight is what a word's theme counts for, beside the word itself.
+	themeWeight = 0.6
+)
 
 // reader gathers the terms of one submission.
 type reader struct {
@@ -38,12 +42,18 @@ type reader struct {
 	// implied are the statuses that the prose describes without a number.
 	implied []uint32
 
-	// The state within the section being read.
+	cursor
+}
+
+// cursor is the reader's state within one section.
+type cursor struct {
 	section                      section
 	last, lastButOne, lastButTwo string
 	lastHash                     uint32
 	lastRoot                     string
-	inData, inMessage            bool
+	// inMessage is set within a payload's message, and inData within any other of its strings.
+	inData, inMessage bool
+	line              logLine
 }
 
 type foundTerm struct {
@@ -53,21 +63,30 @@ type foundTerm struct {
 }
 
 func (r *reader) read(text string, in section) {
-	r.section, r.last, r.lastButOne, r.lastHash, r.lastRoot, r.inData, r.inMessage = in, "", "", 0, "", false, false
+	r.cursor = cursor{section: in}
 	for tok := range tokens(text) {
 		lower := strings.ToLower(tok.text)
-		if strings.ContainsAny(tok.gap, "\"\n") {
-			opensValue := strings.Contains(tok.gap, `":`) && strings.HasSuffix(tok.gap, `"`) && strings.Count(tok.gap, `"`) == 2 &&
-				!strings.Contains(tok.gap, "{")
-			r.inMessage = opensValue && messageLabels[r.last]
-			r.inData = opensValue && !r.inMessage && !codeLabels[r.last] && !fieldLabels[r.last]
-		}
+		r.noteQuotes(tok.gap)
 		r.noteSetting(tok, lower)
 		r.noteSymptom(lower)
+		if in == inEvidence {
+			r.noteTrouble(tok, lower)
+			r.noteBlamed(tok, lower)
+		}
 		r.follow(r.take(tok, lower))
 		r.last, r.lastButOne, r.lastButTwo = lower, r.last, r.lastButOne
 	}
 	r.follow(1)
+}
+
+// noteQuotes follows the strings of a JSON payload.
+func (r *reader) noteQuotes(gap string) {
+	if !strings.ContainsAny(gap, "\"\n") {
+		return
+	}
+	opensValue := strings.Contains(gap, `":`) && strings.HasSuffix(gap, `"`) && strings.Count(gap, `"`) == 2 && !strings.Contains(gap, "{")
+	r.inMessage = opensValue && messageLabels[r.last]
+	r.inData = opensValue && !r.inMessage && !codeLabels[r.last] && !fieldLabels[r.last]
 }
 
 // follow records the wording: which token came after which.
@@ -110,15 +129,28 @@ func (r *reader) take(tok token, lower string) uint32 {
 	if len(words) > 1 {
 		return r.takeCompound(tok, words, role)
 	}
-	root, k := meaning(strings.Trim(lower, "_"))
-	if k == kindNone || len(lower) == 1 && strings.ContainsAny(tok.gap, "'’") {
-		return hash(root)
+	s := meaning(strings.Trim(lower, "_"))
+	if s.kind == kindNone || len(lower) == 1 && strings.ContainsAny(tok.gap, "'’") {
+		return hash(s.root)
 	}
 	if previous != "" && tok.gap == " " && r.section != inEvidence {
-		r.add(previous+root, r.last+" "+lower, kindPhrase, false)
+		r.add(previous+s.root, "", kindPhrase, false)
 	}
-	r.lastRoot = root
-	return r.add(root, lower, max(k, role), !r.inData && !r.isProperName(tok))
+	r.lastRoot = s.root
+	s.kind = max(s.kind, role)
+	aside := r.section == inEvidence && role == kindNone && !r.couldNameField(tok, lower)
+	return r.addWord(s, lower, !aside && !r.inData && !r.isProperName(tok))
+}
+
+// addWord adds a word with what it brings to mind.
+func (r *reader) addWord(s sense, word string, whole bool) uint32 {
+	for _, theme := range s.themes {
+		r.mention(theme, "", kindPhrase, themeWeight)
+	}
+	if s.numeral != "" {
+		r.add(s.numeral, word, kindValue, false)
+	}
+	return r.add(s.root, word, s.kind, whole)
 }
 
 // takeCompound adds a name both whole and in parts, since prose spells it with spaces.
@@ -126,12 +158,12 @@ func (r *reader) takeCompound(tok token, words []string, role kind) uint32 {
 	var whole strings.Builder
 	best := kindComplaint
 	for _, word := range words {
-		root, k := meaning(word)
-		whole.WriteString(root)
-		if k != kindNone {
-			r.add(root, word, k, false)
+		s := meaning(word)
+		whole.WriteString(s.root)
+		if s.kind != kindNone {
+			r.addWord(s, word, false)
 		}
-		best = max(best, k)
+		best = max(best, s.kind)
 	}
 	k := max(role, kindName)
 	if role == kindNone && !strings.ContainsAny(tok.text, "_.") && tok.text == strings.ToLower(tok.text) {
@@ -152,50 +184,42 @@ func (r *reader) isProperName(tok token) bool {
 // add counts a mention. A whole mention is one that could fill the blank in a form letter.
 func (r *reader) add(key, word string, k kind, whole bool) uint32 {
 	sum := hash(key)
-	place, known := r.places[sum]
-	if !known {
-		place = len(r.found)
-		r.places[sum] = place
-		r.found = append(r.found, foundTerm{term: term{hash: sum}, word: word})
-	}
-	t := &r.found[place]
-	t.kind = max(t.kind, k)
-	weight := sectionWeight[r.section]
-	if r.inMessage {
-		weight *= messageWeight
-	}
-	t.mentions += weight
-	t.titled = t.titled || r.section == inTitle
+	t := r.mention(sum, word, k, 1)
 	switch {
 	case !whole || r.section == inSurface:
-	case r.section == inEvidence:
-		t.inEvidence = min(t.inEvidence+1, maxCount)
+	case r.section == inEvidence && k < kindName && !r.line.troubled:
+		r.line.waiting = append(r.line.waiting, r.places[sum])
 	default:
-		t.inProse = min(t.inProse+1, maxCount)
+		t.countWhole(r.section)
 	}
 	return sum
 }
 
-var troubleMarks = []string{"rror", "RROR", "xception", "panic", "FATAL", "ailed"}
+func (t *term) countWhole(in section) {
+	if in == inEvidence {
+		t.inEvidence = min(t.inEvidence+1, maxCount)
+	} else {
+		t.inProse = min(t.inProse+1, maxCount)
+	}
+}
 
-// excerpt cuts a long log down to its start, the first sign of trouble after that, and its end.
-func excerpt(text string, limit int) string {
-	if len(text) <= limit {
-		return text
+func (r *reader) mention(sum uint32, word string, k kind, weight float32) *foundTerm {
+	place, known := r.places[sum]
+	if !known {
+		place = len(r.found)
+		r.places[sum] = place
+		r.found = append(r.found, foundTerm{term: term{hash: sum}})
 	}
-	third := limit / 3
-	middle := text[third : len(text)-third]
-	first := len(middle)
-	for _, mark := range troubleMarks {
-		if at := strings.Index(middle[:first], mark); at >= 0 {
-			first = at
-		}
+	t := &r.found[place]
+	if k > t.kind {
+		t.kind, t.word = k, word
 	}
-	from := max(0, min(first-third/4, len(middle)-third))
-	pieces := []string{text[:third], middle[from : from+third], text[len(text)-third:]}
-	for i, piece := range pieces {
-		// The words at the cuts may be halves.
-		pieces[i] = strings.TrimFunc(piece, isWordRune)
+	if r.inMessage {
+		weight *= messageWeight
 	}
-	return strings.Join(pieces, "\n")
+	t.mentions += weight * sectionWeight[r.section]
+	if r.section == inTitle {
+		t.titled, t.denied = true, t.denied || denials[r.last] || denials[r.lastButOne]
+	}
+	return t
 }

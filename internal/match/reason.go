@@ -27,7 +27,7 @@ func (c *Corpus) explainJoining(doc *Doc, f *fit) string {
 	if f.code == same {
 		points = append(points, "same error code")
 	}
-	if !f.sure() {
+	if !f.sureAlone() {
 		return strings.Join(points, ", ") + ", and no other problem has that."
 	}
 
@@ -42,7 +42,7 @@ func (c *Corpus) explainJoining(doc *Doc, f *fit) string {
 	if len(words) > 0 {
 		points = append(points, "shared terms: "+strings.Join(words, ", "))
 	}
-	return fmt.Sprintf("%s. Likeness %.2f, where %.2f is needed.", strings.Join(points, ", "), f.likeness, f.need)
+	return fmt.Sprintf("%s. Likeness %.2f, where %.2f is needed.", strings.Join(points, ", "), f.likeness, f.need-f.lag)
 }
 
 func explainFounding(fits []*fit) string {

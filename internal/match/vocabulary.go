@@ -1,10 +1,6 @@
 package match
 
-import (
-	"strings"
-
-	"earshot/internal/english"
-)
+import "earshot/internal/english"
 
 // The vocabulary is general English and HTTP. It stands in for word statistics while a workspace has none.
 
@@ -18,21 +14,21 @@ var functionWords = english.Set(`a an the and or but nor so yet if then than tha
 	all only one more most much many again back away down way like well please thanks`)
 
 // complaintWords occur in reports about any fault, so swapping one for another changes nothing.
-var complaintWords = english.SetOf(stem, `api endpoint request response respond call return get got give gave given send sent receive
+const complaintWords = `api endpoint request response respond call return get got give gave given send sent receive
 	error err fail failure broken break crash bug problem wrong incorrect unexpected expect actual actually work succeed
 	success successful successfully fine ok try tried attempt use using make made go goes went come came take took say said
 	tell told ask see saw seen seem look appear show happen occur cause need want keep kept put set pass run ran throw
 	thrown threw reject refuse accept allow permit invalid valid bad doc docs documentation spec according describe
 	http https json curl server internal post patch info warn warning debug parameter param field always never already
 	anything nothing something thing able unable hit same correct correctly normal normally properly exactly simply
-	currently consistently reproduce observe help find found know turn leave left supply provide contain yield trigger`)
+	currently consistently reproduce observe help find found know turn leave left supply provide contain yield trigger`
 
-// plainWords are as frequent as complaints, but a field may be called by one.
-var plainWords = english.SetOf(stem, `user client agent time start end message detail code value result step reference document
-	include create new first second`)
+// plainWords are as frequent as complaints, but a field may be called by one. Some only spell out a status.
+const plainWords = `user client agent time start end message detail code value result step reference document
+	include create new first second type data id forbidden denied unauthorized unauthorised unauthenticated conflict`
 
 // commonWords are frequent in reports or in any story, but can be the very thing that is wrong.
-var commonWords = english.SetOf(stem, `status type name id data body object list number string text key header tool mcp job test
+const commonWords = `status name body object list number string text key header tool mcp job test
 	script log before after without two three later minute day update change add read write item record check state
 	people person someone somebody anyone nobody everyone everything everybody owner staff team colleague customer business
 	company manager office morning afternoon evening night tonight today yesterday tomorrow week month year hour daily
@@ -43,11 +39,11 @@ var commonWords = english.SetOf(stem, `status type name id data body object list
 	continue bring brought hold held let mean meant follow move open close enter hand place point part case kind side lot
 	worry explain mention promise suggest insist claim complain under above below between during until against around
 	across inside within along once ever otherwise therefore meanwhile
-	true false null none workaround retry trace output input print line row`)
+	true false null none workaround retry trace output input print line row`
 
 // synonyms maps the usual ways to name a symptom to one of them.
-var synonyms = synonymTable(
-	"timeout hang hung stall",
+var synonyms = []string{
+	"timeout hang hung stall freeze",
 	"duplicate twice double dupe repeat",
 	"ignore disregard",
 	"missing absent omit lack",
@@ -57,8 +53,6 @@ var synonyms = synonymTable(
 	"slow sluggish latency",
 	"stale outdated",
 	"require mandatory demand",
-	"unauthorized unauthorised unauthenticated",
-	"forbidden deny denied",
 	"character char",
 	"page paginate pagination paging",
 	"limit maximum max cap",
@@ -75,67 +69,29 @@ var synonyms = synonymTable(
 	"notify notification",
 	"verify verification",
 	"decimal fraction fractional float",
-)
-
-func synonymTable(groups ...string) map[string]string {
-	table := map[string]string{}
-	for _, group := range groups {
-		words := strings.Fields(group)
-		for _, word := range words {
-			table[stem(word)] = stem(words[0])
-		}
-	}
-	return table
 }
 
-// suffixes are tried in order. Each may be cut only if it leaves that many letters.
-var suffixes = []struct {
-	text string
-	keep int
-}{
-	{"ization", 4}, {"isation", 4}, {"izing", 4}, {"ized", 4}, {"ize", 4}, {"ising", 5}, {"ised", 5}, {"ise", 5},
-	{"ation", 5}, {"ating", 5}, {"ated", 5}, {"ate", 5}, {"ion", 5}, {"ment", 5}, {"able", 4}, {"ally", 6}, {"ly", 4},
-	{"ing", 3}, {"ied", 2}, {"ed", 3}, {"al", 5}, {"y", 2},
+// otherForms are the inflections and short forms that no rule gives.
+var otherForms = map[string]string{
+	"held": "hold", "paid": "pay", "written": "write", "wrote": "write", "overwritten": "overwrite",
+	"overwrote": "overwrite", "bought": "buy", "sold": "sell", "built": "build", "chose": "choose", "chosen": "choose",
+	"froze": "freeze", "frozen": "freeze", "hid": "hide", "shown": "show", "taken": "take", "thrown": "throw",
+	"used": "use", "spent": "spend", "resent": "resend", "stuck": "stick", "withdrawn": "withdraw",
+	"withdrew": "withdraw", "children": "child", "older": "old", "oldest": "old", "newer": "new", "newest": "new",
+	"larger": "large", "largest": "large", "bigger": "big", "biggest": "big", "longer": "long", "longest": "long",
+	"shorter": "short", "smaller": "small", "smallest": "small", "slower": "slow", "higher": "high", "lower": "low",
+	"earlier": "early", "sooner": "soon", "faster": "fast", "sec": "second", "min": "minute", "hr": "hour",
+	"auth": "authorization", "config": "configuration", "arg": "argument", "dir": "directory", "env": "environment",
+	"len": "length", "hex": "hexadecimal",
 }
 
-// stem cuts a lower-case word down to what its inflections share.
-func stem(word string) string {
-	if len(word) <= 2 {
-		return word
-	}
-	switch {
-	case strings.HasSuffix(word, "ies") && len(word) > 4:
-		word = word[:len(word)-3] + "y"
-	case word[len(word)-1] == 's' && !strings.ContainsRune("su", rune(word[len(word)-2])):
-		word = word[:len(word)-1]
-	}
-	for _, suffix := range suffixes {
-		if len(word)-len(suffix.text) >= suffix.keep && strings.HasSuffix(word, suffix.text) {
-			word = word[:len(word)-len(suffix.text)]
-			break
-		}
-	}
-	if last := len(word) - 1; last > 2 && (word[last] == 'e' || word[last] == word[last-1]) {
-		return word[:last]
-	}
-	return word
+// numerals let "fifteen minutes" meet "15 min".
+var numerals = map[string]string{
+	"zero": "0", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7", "eight": "8",
+	"nine": "9", "ten": "10", "eleven": "11", "twelve": "12", "fourteen": "14", "fifteen": "15", "sixteen": "16",
+	"twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "seventy": "70", "eighty": "80",
+	"ninety": "90", "hundred": "100", "thousand": "1000",
 }
 
-// meaning returns the form under which a lower-case word is compared, and how much it can tell.
-func meaning(word string) (string, kind) {
-	if functionWords[word] {
-		return word, kindNone
-	}
-	root := stem(word)
-	switch {
-	case complaintWords[root]:
-		return root, kindComplaint
-	case plainWords[root]:
-		return root, kindPlain
-	case commonWords[root] || len(word) == 1:
-		return root, kindCommon
-	case synonyms[root] != "":
-		return synonyms[root], kindWord
-	}
-	return root, kindWord
-}
+// denials negate the two words after them. The t is that of "isn't".
+var denials = english.Set("not no never t without cannot nothing")
