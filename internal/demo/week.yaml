@@ -82,7 +82,7 @@ faults:
     sources: 2
     bursts: [{from: 9h, to: 4h, reports: 2}]
     wordings:
-      - [Retrying the older refund call credits the customer twice, "I sent the refund again with the same Idempotency-Key after a lost connection. The statement shows a second refund."]
+      - [The older refund call credits the customer twice, "I sent the refund again with the same Idempotency-Key after a lost connection. The statement shows a second refund."]
 
   - workspace: larkpay
     surface: GET /v1/disputes

@@ -8,7 +8,7 @@ const (
 	// A text of no more than terseWords telling words cannot be asked to share more.
 	terseWords = 2
 	// rankElsewhere lowers a suggestion on another operation, and again one with another domain or status.
-	rankElsewhere = 0.3
+	rankElsewhere = 0.5
 )
 
 // fit is how well a submission suits one family.

@@ -110,23 +110,32 @@ func appendSum(sum, v vector, terms []term, scale float64) vector {
 	return append(sum, v...)
 }
 
-// query is a submission's vector with the rarity of each term, which is looked up once for all its comparisons.
+// leastDistinction keeps the words that many problems use from counting for nothing beside one stray rare word.
+const leastDistinction = 0.08
+
+// distinction is how much a term counts in a comparison, by its rarity.
+func (c *Corpus) distinction(sum uint32) float64 {
+	rarity := c.rarity(sum)
+	return max(leastDistinction, rarity*rarity)
+}
+
+// query is a submission's vector with the distinction of each term, which is looked up once for all its comparisons.
 type query struct {
-	corpus *Corpus
-	terms  vector
-	rarity []float64
-	mixer  *mixer
+	corpus      *Corpus
+	terms       vector
+	distinction []float64
+	mixer       *mixer
 }
 
 func (c *Corpus) query(p *Profile) query {
-	q := query{corpus: c, terms: new(mixer).centroid(p), mixer: new(mixer), rarity: make([]float64, len(p.terms))}
+	q := query{corpus: c, terms: new(mixer).centroid(p), mixer: new(mixer), distinction: make([]float64, len(p.terms))}
 	for i, t := range p.terms {
-		q.rarity[i] = c.rarity(t.hash)
+		q.distinction[i] = c.distinction(t.hash)
 	}
 	return q
 }
 
-// overlap is what a submission has in common with some profiles, each term weighed by its rarity.
+// overlap is what a submission has in common with some profiles, each term weighed by its distinction.
 type overlap struct {
 	cosine float64
 	// mine is the share of the submission that they mention too, and theirs the reverse. Unlike the cosine,
@@ -139,8 +148,8 @@ type overlap struct {
 // side sums one vector's squared weights: of all its terms that count, and of the words among them that are shared.
 type side struct{ length, words, sharedWords float64 }
 
-func (s *side) add(x component, rarity float64, shared bool) {
-	mass := rarity * rarity * x.weight * x.weight
+func (s *side) add(x component, distinction float64, shared bool) {
+	mass := distinction * x.weight * x.weight
 	s.length += mass
 	if !x.kind.optional() {
 		s.words += mass
@@ -158,27 +167,27 @@ func (s *side) covered() float64 { return s.sharedWords / (s.words + slightMass)
 func (q query) overlap(profiles ...*Profile) overlap {
 	var mine, theirs side
 	var dot, values float64
-	a, rarity, b := q.terms, q.rarity, q.mixer.centroid(profiles...)
+	a, distinction, b := q.terms, q.distinction, q.mixer.centroid(profiles...)
 	for len(a) > 0 || len(b) > 0 {
 		switch {
 		case len(b) == 0 || len(a) > 0 && a[0].hash < b[0].hash:
 			if !a[0].kind.optional() {
-				mine.add(a[0], rarity[0], false)
+				mine.add(a[0], distinction[0], false)
 			}
-			a, rarity = a[1:], rarity[1:]
+			a, distinction = a[1:], distinction[1:]
 		case len(a) == 0 || b[0].hash < a[0].hash:
 			if !b[0].kind.optional() {
-				theirs.add(b[0], q.corpus.rarity(b[0].hash), false)
+				theirs.add(b[0], q.corpus.distinction(b[0].hash), false)
 			}
 			b = b[1:]
 		default:
-			mine.add(a[0], rarity[0], true)
-			theirs.add(b[0], rarity[0], true)
-			dot += rarity[0] * rarity[0] * a[0].weight * b[0].weight
+			mine.add(a[0], distinction[0], true)
+			theirs.add(b[0], distinction[0], true)
+			dot += distinction[0] * a[0].weight * b[0].weight
 			if a[0].kind == kindValue {
-				values += rarity[0] * rarity[0] * rarity[0]
+				values += distinction[0]
 			}
-			a, rarity, b = a[1:], rarity[1:], b[1:]
+			a, distinction, b = a[1:], distinction[1:], b[1:]
 		}
 	}
 	if dot == 0 {
