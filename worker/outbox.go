@@ -16,12 +16,14 @@ import (
 
 const (
 	// What is in flight is bounded, so that a backlog waits in Postgres, where it is ordered and can be seen.
-	reportsInFlight = 64
-	reportsPerClaim = 32
+	reportsInFlight = 32
+	reportsPerClaim = 16
 	// entryLease is how long an entry may take before it is dispatched again.
 	entryLease = 15 * time.Second
 
-	observationsPerBatch = 1000
+	// observationsPerBatch bounds how long problems stay locked, and how long a report waits its turn to found one.
+	observationsPerBatch     = 500
+	observationBatchesAtOnce = 2
 	// observationPause lets a trickle of observations gather into a batch.
 	observationPause = 100 * time.Millisecond
 )

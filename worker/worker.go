@@ -68,7 +68,9 @@ func (w *Worker) Run(ctx context.Context) error {
 	w.started.Store(true)
 	reports := newReportDispatcher(w)
 	loops.Go(func() { w.repeat(ctx, "dispatch reports", reports.dispatch, notify.Outbox) })
-	loops.Go(func() { w.repeat(ctx, "dispatch observations", w.dispatchObservations, notify.Outbox) })
+	for range observationBatchesAtOnce {
+		loops.Go(func() { w.repeat(ctx, "dispatch observations", w.dispatchObservations, notify.Outbox) })
+	}
 	loops.Go(func() { w.repeat(ctx, "offer lanes", w.offerLanes, notify.Lanes) })
 	loops.Go(func() { w.repeat(ctx, "keep schedules", w.keepSchedules) })
 	w.readGitHub(ctx, &loops)

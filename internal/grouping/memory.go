@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,6 +31,8 @@ type memory struct {
 
 	mu     sync.RWMutex
 	corpus *match.Corpus
+	// pinned holds the families in which an operator has put an exemplar.
+	pinned map[int64]bool
 	loaded bool
 	seen   snapshot
 }
@@ -46,7 +49,7 @@ func (x *Index) memoryOf(origin string, discard *memory) *memory {
 	defer x.mu.Unlock()
 	mem := x.origins[origin]
 	if mem == discard || mem == nil || time.Since(mem.born) > memoryLifetime {
-		mem = &memory{origin: origin, born: time.Now(), corpus: match.NewCorpus()}
+		mem = &memory{origin: origin, born: time.Now(), corpus: match.NewCorpus(), pinned: map[int64]bool{}}
 		x.origins[origin] = mem
 	}
 	return mem
@@ -89,7 +92,7 @@ func (x *Index) catchUp(ctx context.Context, q *store.Queries, pool Pool, docs [
 			}
 			refreshed = true
 		default:
-			mem.add(row.Families, row.Profiles)
+			mem.add(row.Families, row.Profiles, row.Pinned)
 			mem.advance(snapshot{row.NextWriter, row.OpenWriters})
 			return mem, &row, nil
 		}
@@ -135,10 +138,14 @@ func (m *memory) load(ctx context.Context, q *store.Queries) error {
 			return err
 		}
 		families, profiles := make([]int64, len(rows)), make([][]byte, len(rows))
+		var pinned []int64
 		for i, row := range rows {
 			families[i], profiles[i], m.loadedTo = row.Family, row.Profile, row.ID
+			if row.Pinned {
+				pinned = append(pinned, row.Family)
+			}
 		}
-		m.add(families, profiles)
+		m.add(families, profiles, pinned)
 		loaded = len(rows) < pageSize
 	}
 	m.mu.Lock()
@@ -162,7 +169,12 @@ func (m *memory) advance(seen snapshot) {
 	}
 }
 
-func (m *memory) add(families []int64, profiles [][]byte) {
+func (m *memory) add(families []int64, profiles [][]byte, pinned []int64) {
+	for _, family := range pinned {
+		m.mu.Lock()
+		m.pinned[family] = true
+		m.mu.Unlock()
+	}
 	for i, data := range profiles {
 		// A forgotten exemplar has no profile.
 		if profile, err := match.Decode(data); err == nil {
@@ -181,6 +193,14 @@ func (m *memory) candidates(doc *match.Doc, limit int) []match.Candidate {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	return m.corpus.Candidates(doc, limit)
+}
+
+// leaders are the candidates that share nearly as much as the best, and any that an operator has pinned.
+func (m *memory) leaders(candidates []match.Candidate) []match.Candidate {
+	const leadingShare = 0.6
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.DeleteFunc(slices.Clone(candidates), func(c match.Candidate) bool { return c.Share < leadingShare && !m.pinned[c.Family] })
 }
 
 func (m *memory) judge(doc *match.Doc, families []match.Family) Match {

@@ -44,7 +44,7 @@ func (x *Index) Search(ctx context.Context, q *store.Queries, pool Pool, docs []
 	var likely []match.Candidate
 	for i, doc := range docs {
 		if s.identical[doc.Fingerprint] = row.ProblemIds[i]; row.ProblemIds[i] == "" && len(docs) > 1 {
-			likely = append(likely, mem.candidates(doc, shortlist)...)
+			likely = append(likely, mem.leaders(mem.candidates(doc, shortlist))...)
 		}
 	}
 	return s, s.load(ctx, likely)
@@ -67,6 +67,12 @@ func (s *Search) Find(ctx context.Context, doc *match.Doc) (Match, error) {
 	}
 	s.post()
 	candidates := s.mem.candidates(doc, shortlist)
+	// Most submissions retell a known fault, and are settled without reading the rest.
+	if leaders := s.mem.leaders(candidates); len(leaders) < len(candidates) {
+		if found, _, err := s.judge(ctx, doc, leaders); err != nil || found.Clear {
+			return found, err
+		}
+	}
 	found, compared, err := s.judge(ctx, doc, candidates)
 	if err == nil && found.ProblemID == "" && len(candidates) == shortlist && compared <= shortlist/2 {
 		found, _, err = s.judge(ctx, doc, s.mem.candidates(doc, longlist))
@@ -161,7 +167,7 @@ func (s *Search) Overtaken(ctx context.Context, docs []*match.Doc) (bool, error)
 	if len(row.Families) == 0 {
 		return false, nil
 	}
-	s.mem.add(row.Families, row.Profiles)
+	s.mem.add(row.Families, row.Profiles, row.Pinned)
 	again := newSearch(s.q, s.pool, s.mem)
 	for _, doc := range docs {
 		changed := slices.DeleteFunc(s.mem.candidates(doc, longlist), func(c match.Candidate) bool { return !slices.Contains(row.Families, c.Family) })

@@ -14,6 +14,8 @@ const MaxSimilar = 10
 const (
 	// pinnedLead lets an operator's example win a near tie.
 	pinnedLead = 0.02
+	// clearLead is how far above its need a likeness leaves no doubt.
+	clearLead = 0.1
 	// copyLikeness is where a profile would teach its family nothing.
 	copyLikeness = 0.9
 )
@@ -37,6 +39,8 @@ type Verdict struct {
 	Similar []domain.Similar
 	// Bridge holds the other problems that the submission matches well enough to suggest a merge.
 	Bridge []domain.Similar
+	// Clear means that it joins by so much that families which share far less with it need no look.
+	Clear bool
 }
 
 // Judge decides which of the families, if any, doc joins.
@@ -64,6 +68,7 @@ func (weights *signs) judge(c *Corpus, doc *Doc, families []Family) Verdict {
 		Reason:    c.explainJoining(doc, chosen),
 		Similar:   similar(append([]*fit{chosen}, others...)),
 		Bridge:    similar(slices.DeleteFunc(others, func(f *fit) bool { return !f.sureAlone() })),
+		Clear:     chosen.open() && !chosen.bare && chosen.likeness >= chosen.need+clearLead,
 	}
 }
 

@@ -12,9 +12,6 @@ import (
 	"earshot/internal/store"
 )
 
-// observationsAtOnce bounds how long problems stay locked, and how long a report may wait its turn to found one.
-const observationsAtOnce = 500
-
 // cluster is the observations of a batch that say the same thing, and so are matched once.
 type cluster struct {
 	*item
@@ -26,14 +23,12 @@ var errOvertaken = errors.New("some of the observations were filed or deleted me
 
 // Observe triages a batch of observations.
 func (p *Pipeline) Observe(ctx context.Context, ids []string) error {
-	for chunk := range slices.Chunk(ids, observationsAtOnce) {
-		err := errOvertaken
-		for errors.Is(err, errOvertaken) {
-			err = p.observe(ctx, chunk)
-		}
-		if err != nil {
-			return err
-		}
+	err := errOvertaken
+	for errors.Is(err, errOvertaken) {
+		err = p.observe(ctx, ids)
+	}
+	if err != nil {
+		return err
 	}
 	return p.db.FinishEntriesOf(ctx, ids)
 }
@@ -44,6 +39,11 @@ func (p *Pipeline) observe(ctx context.Context, ids []string) error {
 		return fmt.Errorf("read observations: %w", err)
 	}
 	clusters, blocked := p.clusters(rows)
+	// Batches mostly want the same problems, so one is filed while the next is read.
+	if err := p.observing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer p.observing.Release(1)
 	err = p.fileClusters(ctx, clusters, blocked)
 	for _, c := range clusters {
 		if err == nil && c.postponed {

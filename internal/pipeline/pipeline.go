@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"earshot/internal/coalesce"
 	"earshot/internal/config"
 	"earshot/internal/domain"
@@ -22,16 +24,17 @@ const batchTimeout = 2 * time.Second
 
 // Pipeline triages reports and observations.
 type Pipeline struct {
-	db      *store.DB
-	cfg     *config.Live
-	index   *grouping.Index
-	router  *routing.Router
-	batches coalesce.Queue[filing, *filed]
+	db        *store.DB
+	cfg       *config.Live
+	index     *grouping.Index
+	router    *routing.Router
+	batches   coalesce.Queue[filing, *filed]
+	observing *semaphore.Weighted
 }
 
 // New returns a pipeline on the database.
 func New(db *store.DB, cfg *config.Live, router *routing.Router) *Pipeline {
-	p := &Pipeline{db: db, cfg: cfg, index: grouping.New(), router: router}
+	p := &Pipeline{db: db, cfg: cfg, index: grouping.New(), router: router, observing: semaphore.NewWeighted(1)}
 	p.batches.Run, p.batches.Timeout = p.fileBatch, batchTimeout
 	return p
 }

@@ -52,11 +52,11 @@ WITH now AS MATERIALIZED (
     SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
            coalesce(pg_current_xact_id_if_assigned()::text::bigint, 0) AS own
 ), unseen AS MATERIALIZED (
-    SELECT written.id, written.family, written.profile FROM (
-        SELECT e.workspace, e.id, e.family, e.profile FROM exemplars e
+    SELECT written.id, written.family, written.profile, written.pinned FROM (
+        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
         WHERE e.written_by >= $5::bigint AND e.written_by < (SELECT next_writer FROM now)
         UNION ALL
-        SELECT e.workspace, e.id, e.family, e.profile FROM exemplars e
+        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
         WHERE e.written_by = ANY ((SELECT $6::bigint[] || own FROM now)::bigint[])
         OFFSET 0
     ) written
@@ -67,6 +67,7 @@ SELECT now.next_writer::bigint AS next_writer,
        (ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::text::bigint) || now.own)::bigint[] AS open_writers,
        ARRAY(SELECT family FROM unseen)::bigint[] AS families,
        ARRAY(SELECT profile FROM unseen)::bytea[] AS profiles,
+       ARRAY(SELECT family FROM unseen WHERE pinned)::bigint[] AS pinned,
        coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = $1::text ORDER BY e.version LIMIT 1), $2::integer)::integer AS oldest_version,
        ARRAY(
            SELECT coalesce((
@@ -96,6 +97,7 @@ type CatchUpExemplarsRow struct {
 	OpenWriters   []int64
 	Families      []int64
 	Profiles      [][]byte
+	Pinned        []int64
 	OldestVersion int32
 	ProblemIds    []string
 }
@@ -118,6 +120,7 @@ func (q *Queries) CatchUpExemplars(ctx context.Context, arg CatchUpExemplarsPara
 		&i.OpenWriters,
 		&i.Families,
 		&i.Profiles,
+		&i.Pinned,
 		&i.OldestVersion,
 		&i.ProblemIds,
 	)
@@ -337,13 +340,14 @@ func (q *Queries) NextFamily(ctx context.Context) (int64, error) {
 }
 
 const pageExemplars = `-- name: PageExemplars :many
-SELECT id, family, profile FROM exemplars WHERE workspace = $1 AND id > $2 ORDER BY id LIMIT $3
+SELECT id, family, profile, pinned FROM exemplars WHERE workspace = $1 AND id > $2 ORDER BY id LIMIT $3
 `
 
 type PageExemplarsRow struct {
 	ID      int64
 	Family  int64
 	Profile []byte
+	Pinned  bool
 }
 
 func (q *Queries) PageExemplars(ctx context.Context, origin string, after int64, most int32) ([]PageExemplarsRow, error) {
@@ -355,7 +359,12 @@ func (q *Queries) PageExemplars(ctx context.Context, origin string, after int64,
 	var items []PageExemplarsRow
 	for rows.Next() {
 		var i PageExemplarsRow
-		if err := rows.Scan(&i.ID, &i.Family, &i.Profile); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Family,
+			&i.Profile,
+			&i.Pinned,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

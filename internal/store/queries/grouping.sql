@@ -5,11 +5,11 @@ WITH now AS MATERIALIZED (
     SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
            coalesce(pg_current_xact_id_if_assigned()::text::bigint, 0) AS own
 ), unseen AS MATERIALIZED (
-    SELECT written.id, written.family, written.profile FROM (
-        SELECT e.workspace, e.id, e.family, e.profile FROM exemplars e
+    SELECT written.id, written.family, written.profile, written.pinned FROM (
+        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
         WHERE e.written_by >= @next_writer::bigint AND e.written_by < (SELECT next_writer FROM now)
         UNION ALL
-        SELECT e.workspace, e.id, e.family, e.profile FROM exemplars e
+        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
         WHERE e.written_by = ANY ((SELECT @open_writers::bigint[] || own FROM now)::bigint[])
         OFFSET 0
     ) written
@@ -20,6 +20,7 @@ SELECT now.next_writer::bigint AS next_writer,
        (ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::text::bigint) || now.own)::bigint[] AS open_writers,
        ARRAY(SELECT family FROM unseen)::bigint[] AS families,
        ARRAY(SELECT profile FROM unseen)::bytea[] AS profiles,
+       ARRAY(SELECT family FROM unseen WHERE pinned)::bigint[] AS pinned,
        coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = @origin::text ORDER BY e.version LIMIT 1), @version::integer)::integer AS oldest_version,
        ARRAY(
            SELECT coalesce((
@@ -34,7 +35,7 @@ SELECT now.next_writer::bigint AS next_writer,
 FROM now;
 
 -- name: PageExemplars :many
-SELECT id, family, profile FROM exemplars WHERE workspace = @origin AND id > @after ORDER BY id LIMIT @most;
+SELECT id, family, profile, pinned FROM exemplars WHERE workspace = @origin AND id > @after ORDER BY id LIMIT @most;
 
 -- name: ListFamilies :many
 SELECT e.family, e.problem_id, e.pinned, e.profile FROM exemplars e
