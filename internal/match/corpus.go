@@ -137,7 +137,13 @@ func (c *Corpus) freshness(number uint32) float64 {
 	return 1 - maxStaleness*age/(age+halfStaleAge)
 }
 
-var scoreSheets = sync.Pool{New: func() any { return new([]float32) }}
+// scoreSheet holds a score for every family, and lists the families whose score is not zero.
+type scoreSheet struct {
+	scores  []float32
+	touched []uint32
+}
+
+var scoreSheets = sync.Pool{New: func() any { return new(scoreSheet) }}
 
 // Candidate is a family that shares terms with a submission.
 type Candidate struct {
@@ -148,16 +154,17 @@ type Candidate struct {
 
 // Candidates returns up to limit families that share most with doc, best first.
 func (c *Corpus) Candidates(doc *Doc, limit int) []Candidate {
-	sheet, _ := scoreSheets.Get().(*[]float32)
+	sheet, _ := scoreSheets.Get().(*scoreSheet)
 	defer scoreSheets.Put(sheet)
-	if len(*sheet) < len(c.families) {
-		*sheet = make([]float32, 2*len(c.families))
+	if len(sheet.scores) < len(c.families) {
+		sheet.scores = make([]float32, 2*len(c.families))
 	}
 	best := make([]Candidate, 0, limit+1)
-	for _, number := range c.score(doc.Profile, *sheet) {
+	sheet.touched = c.score(doc.Profile, sheet.scores, sheet.touched[:0])
+	for _, number := range sheet.touched {
 		family := &c.families[number]
-		share := float64((*sheet)[number]*family.scale) * c.freshness(number)
-		(*sheet)[number] = 0
+		share := float64(sheet.scores[number]*family.scale) * c.freshness(number)
+		sheet.scores[number] = 0
 		if len(best) < limit || share > best[limit-1].Share {
 			at, _ := slices.BinarySearchFunc(best, share, func(c Candidate, share float64) int { return cmp.Compare(share, c.Share) })
 			best = slices.Insert(best, at, Candidate{family.id, share})
@@ -170,9 +177,8 @@ func (c *Corpus) Candidates(doc *Doc, limit int) []Candidate {
 	return best
 }
 
-// score adds to each family's score what it shares with p, and returns the families that share anything.
-func (c *Corpus) score(p *Profile, scores []float32) []uint32 {
-	touched := make([]uint32, 0, min(len(c.families), len(p.terms)*maxPostings/4))
+// score adds to each family's score what it shares with p, and appends the families that share anything.
+func (c *Corpus) score(p *Profile, scores []float32, touched []uint32) []uint32 {
 	for _, t := range p.searchTerms() {
 		var entries []uint32
 		if list := c.lists[t.hash]; list != nil {

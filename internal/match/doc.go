@@ -52,7 +52,9 @@ func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templa
 		wording: r.wording,
 	}
 	given := givenTerms(doc.Operation, sub.Domain)
-	for _, found := range r.weightiest() {
+	kept := r.weightiest()
+	doc.Profile.terms, doc.words = make([]term, 0, len(kept)), make([]string, 0, len(kept))
+	for _, found := range kept {
 		_, found.given = given[found.hash]
 		doc.Profile.terms = append(doc.Profile.terms, found.term)
 		doc.words = append(doc.words, found.word)
@@ -64,7 +66,12 @@ func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templa
 }
 
 func readSubmission(sub domain.Submission, gw *domain.GatewayRecord, status int) *reader {
-	r := &reader{status: strconv.Itoa(status), places: make(map[uint32]int, 128), found: make([]foundTerm, 0, 128)}
+	// A report has about this many terms, and an observation far fewer.
+	room := 128
+	if sub.Title == "" {
+		room = 48
+	}
+	r := &reader{status: strconv.Itoa(status), places: make(map[uint32]int, room), found: make([]foundTerm, 0, room)}
 	if status == 0 {
 		r.status = "no status"
 	}

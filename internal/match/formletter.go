@@ -34,6 +34,9 @@ func changesSubject(p, original *Profile, family []*Profile) bool {
 	if titlesAgree(p, original) {
 		c.dropRetelling(p.wording.title.copies(&original.wording.title), sameLogs)
 	}
+	if p.isUntitled() && original.isUntitled() {
+		c.dropRewording(shareName(p, original))
+	}
 	if len(c.added) == 0 || len(c.removed) == 0 {
 		return false
 	}
@@ -71,13 +74,27 @@ func (c *change) dropRetelling(titleCopied, sameLogs bool) {
 	}
 }
 
+// dropRewording is for observations, which have no title to say what they are about. Plain words that are too many
+// for a blank are another wording. Where both name the same field, so is any change but one word for another.
+func (c *change) dropRewording(sameName bool) {
+	if longest := max(len(c.added), len(c.removed)); longest > blankWords || sameName && longest > 1 {
+		c.drop(isPlain)
+	}
+}
+
 func isPlain(t term) bool { return t.kind < kindName }
 
 // shareLoggedSubject reports whether both reports talk of a field or name that their evidence shows too.
 func shareLoggedSubject(p, other *Profile) bool {
-	return slices.ContainsFunc(p.terms, func(t term) bool {
-		return (t.kind == kindField || t.kind == kindName) && t.telling() && t.inEvidence > 0 && t.inProse > 0 && other.find(t.hash).inProse > 0
-	})
+	return slices.ContainsFunc(p.terms, func(t term) bool { return t.inEvidence > 0 && isSharedName(t, other) })
+}
+
+func shareName(p, other *Profile) bool {
+	return slices.ContainsFunc(p.terms, func(t term) bool { return isSharedName(t, other) })
+}
+
+func isSharedName(t term, other *Profile) bool {
+	return (t.kind == kindField || t.kind == kindName) && t.telling() && t.inProse > 0 && other.find(t.hash).inProse > 0
 }
 
 // surplus lists the possible subjects that p mentions more often than other does.
@@ -88,6 +105,10 @@ func surplus(p, other *Profile, count func(term) uint8) (terms []term) {
 		}
 	}
 	return terms
+}
+
+func (p *Profile) isUntitled() bool {
+	return !slices.ContainsFunc(p.terms, func(t term) bool { return t.titled })
 }
 
 func titlesAgree(p, other *Profile) bool {

@@ -93,3 +93,15 @@ func TestParaphrasesWithTheSameEvidenceAreOneFault(t *testing.T) {
 		inBothOrders(t, "0 0", name, "POST /v1/checkout|"+texts[0]+"|"+texts[2], "POST /v1/checkout|"+texts[1]+"|"+texts[2])
 	}
 }
+
+func TestObservationsThatShareASentenceDifferOnlyByASubject(t *testing.T) {
+	t.Parallel()
+	const observed = "PUT /v1/rooms/7||%s. After a successful write %s is missing from the response, and only the timestamp has changed."
+	for name, c := range map[string][5]string{
+		"another opening": {"0 0", "Value silently dropped", "floor_plan", "Saved object loses data", "floor_plan"},
+		"another field":   {"0 1", "Value silently dropped", "floor_plan", "Saved object loses data", "door_code"},
+		"a plain subject": {"0 1", "Value silently dropped", "colour", "Value silently dropped", "weight"},
+	} {
+		inBothOrders(t, c[0], name, fmt.Sprintf(observed, c[1], c[2]), fmt.Sprintf(observed, c[3], c[4]))
+	}
+}

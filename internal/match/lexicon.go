@@ -1,6 +1,8 @@
 package match
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"earshot/internal/english"
@@ -11,9 +13,8 @@ type sense struct {
 	// root is the form under which the word is compared.
 	root string
 	kind kind
-	// themes are the hashes of its themes, and numeral the number that it spells, if any.
-	themes  []uint32
-	numeral string
+	// themes are the hashes of its themes.
+	themes []uint32
 }
 
 // lexicon joins the vocabulary's lists by stem, so that a word costs one look-up.
@@ -39,9 +40,6 @@ func newLexicon() map[string]sense {
 		sum := hash("~" + strings.Fields(theme)[0])
 		note(theme, func(s *sense) { s.themes = append(s.themes, sum) })
 	}
-	for word, number := range numerals {
-		note(word, func(s *sense) { s.numeral = number })
-	}
 	for _, group := range synonyms {
 		note(group, func(s *sense) {
 			if s.kind == kindWord {
@@ -49,7 +47,9 @@ func newLexicon() map[string]sense {
 			}
 		})
 	}
-	for form, base := range otherForms {
+	// Every process must read a word alike, so nothing here may depend on the order of a map.
+	for _, form := range slices.Sorted(maps.Keys(otherForms)) {
+		base := otherForms[form]
 		s, known := senses[stem(base)]
 		if !known {
 			s = sense{root: stem(base), kind: kindWord}

@@ -147,8 +147,8 @@ func (r *reader) addWord(s sense, word string, whole bool) uint32 {
 	for _, theme := range s.themes {
 		r.mention(theme, "", kindPhrase, themeWeight)
 	}
-	if s.numeral != "" {
-		r.add(s.numeral, word, kindValue, false)
+	if number, spelled := numerals[word]; spelled {
+		r.add(number, word, kindValue, false)
 	}
 	return r.add(s.root, word, s.kind, whole)
 }
