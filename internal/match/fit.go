@@ -35,6 +35,12 @@ func (f *fit) open() bool { return f.obstacle == "" && !f.lopsided }
 
 func (f *fit) sure() bool { return f.open() && f.likeness >= f.need }
 
+// clear reports whether it is sure beyond doubt, which it never is on an operation with hundreds of problems.
+func (f *fit) clear() bool {
+	const lead, mostCaution = 0.1, 0.3
+	return f.open() && !f.bare && f.caution < mostCaution && f.likeness >= f.need+lead
+}
+
 // sureAlone reports whether it would be sure, were there no nearer family.
 func (f *fit) sureAlone() bool { return f.open() && f.likeness >= f.need-f.lag }
 

@@ -14,8 +14,6 @@ const MaxSimilar = 10
 const (
 	// pinnedLead lets an operator's example win a near tie.
 	pinnedLead = 0.02
-	// clearLead is how far above its need a likeness leaves no doubt.
-	clearLead = 0.1
 	// copyLikeness is where a profile would teach its family nothing.
 	copyLikeness = 0.9
 )
@@ -68,7 +66,7 @@ func (weights *signs) judge(c *Corpus, doc *Doc, families []Family) Verdict {
 		Reason:    c.explainJoining(doc, chosen),
 		Similar:   similar(append([]*fit{chosen}, others...)),
 		Bridge:    similar(slices.DeleteFunc(others, func(f *fit) bool { return !f.sureAlone() })),
-		Clear:     chosen.open() && !chosen.bare && chosen.likeness >= chosen.need+clearLead,
+		Clear:     chosen.clear(),
 	}
 }
 
