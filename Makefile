@@ -44,7 +44,7 @@ lint:
 DATA ?= ../shared/data
 
 eval:
-	go run ./bench/eval -data $(DATA) $(wildcard bench/eval/testdata/*.jsonl)
+	go run ./bench/eval -data $(DATA) $(wildcard bench/eval/testdata/*.jsonl bench/eval/testdata/heldout/*.jsonl)
 
 # For example: make bench ONLY=accept,triage FOR=10s
 bench:
