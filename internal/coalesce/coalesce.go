@@ -33,6 +33,8 @@ type Queue[In, Out any] struct {
 	Run func(context.Context, []In) ([]Out, error)
 	// Timeout bounds one call of Run.
 	Timeout time.Duration
+	// Gather is how long to wait for more requests after a batch during which some arrived.
+	Gather time.Duration
 
 	mu       sync.Mutex
 	tickets  []*ticket[In, Out]
@@ -104,6 +106,12 @@ func (q *Queue[In, Out]) take(most, mostBytes int) []*ticket[In, Out] {
 	return batch
 }
 
+func (q *Queue[In, Out]) isWanted() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.tickets) > 0
+}
+
 func (q *Queue[In, Out]) drain(ctx context.Context) {
 	for {
 		batch := q.take(maxBatch, maxBatchBytes)
@@ -111,6 +119,9 @@ func (q *Queue[In, Out]) drain(ctx context.Context) {
 			return
 		}
 		if q.settle(ctx, batch) {
+			if q.Gather > 0 && q.isWanted() {
+				time.Sleep(q.Gather)
+			}
 			continue
 		}
 		// Those who queued behind a failure would only wait as long again for the same answer.

@@ -19,8 +19,12 @@ import (
 	"earshot/internal/triage"
 )
 
-// batchTimeout is how long reports wait for each other, as when an operator's command has locked a problem.
-const batchTimeout = 2 * time.Second
+const (
+	// batchTimeout is how long reports wait for each other, as when an operator's command has locked a problem.
+	batchTimeout = 2 * time.Second
+	// batchGather makes a busy worker's transactions fewer and fuller.
+	batchGather = 30 * time.Millisecond
+)
 
 // Pipeline triages reports and observations.
 type Pipeline struct {
@@ -35,7 +39,7 @@ type Pipeline struct {
 // New returns a pipeline on the database.
 func New(db *store.DB, cfg *config.Live, router *routing.Router) *Pipeline {
 	p := &Pipeline{db: db, cfg: cfg, index: grouping.New(), router: router, observing: semaphore.NewWeighted(1)}
-	p.batches.Run, p.batches.Timeout = p.fileBatch, batchTimeout
+	p.batches.Run, p.batches.Timeout, p.batches.Gather = p.fileBatch, batchTimeout, batchGather
 	return p
 }
 
