@@ -58,7 +58,7 @@ var largestCommands = []string{
 
 // bulkCommands rewrite a source's reports in all their problems, or every report of the largest, so they are timed once.
 var bulkCommands = []string{
-	`/sources/block {"source":"{source}"}`, `/sources/erase {"source":"{source}"}`,
+	`/sources/block {"source":"{source}"}`, `/sources/erase {"source":"{source}"}`, `/sources/unblock {"source":"{source}"}`,
 	`/problems/{largest}/reassign {"workspace":"platform"}`, `/problems/{largest}/reassign {"workspace":"default"}`,
 	`/problems/{largest}/merge {"into":"{other}"}`,
 }

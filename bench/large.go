@@ -11,7 +11,11 @@ import (
 	"earshot/bench/workload"
 )
 
-const scaleLoad = 20 * time.Second
+const (
+	scaleTurn = 15 * time.Second
+	// temporalAftermath is how long after a workflow Temporal looks at it once more.
+	temporalAftermath = 10 * time.Second
+)
 
 func (b *bench) oneSurface(ctx context.Context) error {
 	plan := seed.Plan{API: workload.API{OneSurface: true}, Problems: 5000, Reports: 25_000}
@@ -68,29 +72,38 @@ func (b *bench) largeDatabase(ctx context.Context) (string, error) {
 	return b.databaseURL(name)
 }
 
-// triageAtSize compares a filled database with an empty one, one straight after the other.
-func (b *bench) triageAtSize(ctx context.Context, what, databaseURL string, plan seed.Plan) error {
-	empty, err := b.rateOn(ctx, "Reports triaged on an empty database", "", workload.NewStream(workload.API{}, 0, 1))
-	if err != nil {
-		return err
+// triageAtSize compares a filled database with an empty one. They take turns, since the machine's speed drifts.
+func (b *bench) triageAtSize(ctx context.Context, what, databaseURL string, plan seed.Plan) (err error) {
+	sides := []struct {
+		what, databaseURL string
+		stream            *workload.Stream
+		world             *world
+		rate              float64
+	}{
+		{what: "Reports triaged on an empty database", stream: workload.NewStream(workload.API{}, 0, 1)},
+		{what: what, databaseURL: databaseURL, stream: workload.NewStream(plan.API, plan.Problems, uint64(time.Now().Unix()))},
 	}
-	rate, err := b.rateOn(ctx, what, databaseURL, workload.NewStream(plan.API, plan.Problems, uint64(time.Now().Unix())))
-	if err == nil {
-		b.printRatio(what, rate, "on an empty database", empty, 0.8)
+	for i := range sides {
+		if sides[i].world, err = b.newOutsideWorld(ctx, sides[i].databaseURL); err != nil {
+			return err
+		}
 	}
+	// Neither side always comes first.
+	order := []int{0, 1, 1, 0, 0, 1}
+	for _, i := range order {
+		side := &sides[i]
+		// What the other side's Temporal has put off must be done before this side is timed.
+		if err := errors.Join(sleep(ctx, temporalAftermath), b.settle(ctx, sides[1-i].world.temporal)); err != nil {
+			return err
+		}
+		rate, err := side.world.triageRate(ctx, side.what, reportFeed(side.stream), b.lasting(scaleTurn))
+		if err != nil {
+			return err
+		}
+		side.rate += 2 * rate / float64(len(order))
+	}
+	b.printRatio(what, sides[1].rate, "on an empty database", sides[0].rate, 0.8)
+	used, err := memoryOf(sides[1].world.PID())
+	b.note("%s: peak memory %.0f MB", what, used.peak)
 	return err
-}
-
-func (b *bench) rateOn(ctx context.Context, what, databaseURL string, stream *workload.Stream) (rate float64, err error) {
-	defer func(others int) { err = errors.Join(err, b.unwind(others)) }(len(b.cleanUps))
-	w, err := b.newOutsideWorld(ctx, databaseURL)
-	if err != nil {
-		return 0, err
-	}
-	if rate, err = w.triageRate(ctx, what, reportFeed(stream), b.lasting(scaleLoad)); err != nil {
-		return 0, err
-	}
-	used, err := memoryOf(w.PID())
-	b.notes[len(b.notes)-1] += fmt.Sprintf("; peak memory %.0f MB", used.peak)
-	return rate, err
 }
