@@ -13,18 +13,15 @@ import (
 	"earshot/e2e/rig"
 )
 
-const (
-	workflowsInFlight = 32
-	// shortLoad is the length of the loads that need not be sustained for a minute.
-	shortLoad = 15 * time.Second
-)
+const workflowsInFlight = 32
 
 func (b *bench) triage(ctx context.Context) error {
 	temporal, err := b.startTemporal(ctx)
 	if err != nil {
 		return err
 	}
-	d := b.lasting(shortLoad)
+	// Temporal puts some of a workflow's cost off for seconds, so all three loads must last equally long.
+	d := b.lasting(time.Minute)
 	regular, err := b.emptyWorkflows(ctx, temporal, false, workflowsInFlight, d)
 	if err != nil {
 		return err
@@ -38,7 +35,7 @@ func (b *bench) triage(ctx context.Context) error {
 		return err
 	}
 	stream := workload.NewStream(workload.API{}, 0, 1)
-	rate, err := w.triageRate(ctx, "Accepting and triaging reports", reportFeed(stream), b.lasting(time.Minute))
+	rate, err := w.triageRate(ctx, "Accepting and triaging reports", reportFeed(stream), d)
 	if err != nil {
 		return err
 	}

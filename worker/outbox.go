@@ -16,7 +16,7 @@ import (
 
 const (
 	// What is in flight is bounded, so that a backlog waits in Postgres, where it is ordered and can be seen.
-	reportsInFlight = 48
+	reportsInFlight = 40
 	reportsPerClaim = 16
 	// entryLease is how long an entry may take before it is dispatched again.
 	entryLease = 15 * time.Second
