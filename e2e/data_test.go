@@ -94,6 +94,8 @@ func TestErasedSourceLeavesMergedProblemsAndDigestsToo(t *testing.T) {
 }
 
 func TestRestoreOntoAnEmptyTemporalPublishesNothingTwice(t *testing.T) {
+	// Made first, so that it is dropped only after the world has stopped.
+	restored := pgtest.EmptyURL(t)
 	w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true})
 	waiting := w.file(defect(1))
 	w.requestEvidence(waiting, "Which limit?")
@@ -114,7 +116,6 @@ func TestRestoreOntoAnEmptyTemporalPublishesNothingTwice(t *testing.T) {
 	refusal, err := w.administer("restore", file)
 	require.Error(t, err)
 	assert.Contains(t, refusal, "overwrites nothing")
-	restored := pgtest.EmptyURL(t)
 	w.Env = append(w.Env, "EARSHOT_DATABASE_URL="+restored, "EARSHOT_TEMPORAL_ADDRESS=")
 	w.mustRun("restore", file)
 	w.db, err = pgxpool.New(t.Context(), restored)

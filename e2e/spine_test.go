@@ -161,6 +161,8 @@ func TestReportsOutliveAStoppedTemporal(t *testing.T) {
 }
 
 func TestWorkCarriesOnWithAnEmptyTemporal(t *testing.T) {
+	// Made first, so that it is dropped only after the world has stopped.
+	emptyTemporal := pgtest.EmptyURL(t)
 	w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true, config: "evidence_timeout: 1h"})
 	answered, unanswered := w.file(defect(1)), w.file(defect(2))
 	for _, receipt := range []domain.Receipt{answered, unanswered} {
@@ -168,7 +170,7 @@ func TestWorkCarriesOnWithAnEmptyTemporal(t *testing.T) {
 	}
 	w.issues(2)
 	w.temporal.Kill()
-	w.temporal.Use(pgtest.EmptyURL(t))
+	w.temporal.Use(emptyTemporal)
 	require.NoError(t, w.temporal.Start())
 
 	w.attach(answered, rig.Evidence{Type: "log_excerpt", Content: "sent limit=10, received 250 rows"})
