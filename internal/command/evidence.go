@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
+	"earshot/internal/pipeline"
 	"earshot/internal/problems"
 	"earshot/internal/refusal"
 	"earshot/internal/store"
@@ -74,7 +75,7 @@ func (r *run) ask(ctx context.Context, reportID, workspace string) error {
 		return nil
 	}
 	r.result.Changed = true
-	r.asked, err = enqueue(ctx, r.q, workspace, domain.JobRequestEvidence, reportID,
+	r.asked, err = pipeline.Enqueue(ctx, r.q, workspace, domain.JobRequestEvidence, reportID,
 		&domain.EvidenceAsk{Message: r.askMessage(), Types: r.cmd.Types, Actor: r.who.Name})
 	return err
 }

@@ -75,3 +75,13 @@ func TestSimilarNamesNoProblemOfAnotherWorkspace(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, seen.Similar)
 }
+
+func TestAskingADuplicateEndsTheFoundersWaitForAnOperator(t *testing.T) {
+	d := open(t)
+	founder, problemID := d.File(bug("orders"))
+	duplicate, _ := d.File(bug("orders"))
+	_, err := d.Pipeline.RequestEvidence(t.Context(), duplicate, domain.EvidenceAsk{Message: "Send the response."})
+	require.NoError(t, err)
+	require.Equal(t, domain.StatusReviewed, d.Problem(problemID).Status)
+	require.Equal(t, 1, d.Count("SELECT count(*) FROM outbox WHERE job = 'wake' AND subject_id = $1", founder))
+}

@@ -8,6 +8,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/grouping"
+	"earshot/internal/pipeline"
 	"earshot/internal/problems"
 	"earshot/internal/refusal"
 	"earshot/internal/store"
@@ -158,7 +159,7 @@ func (r *run) triageAgain(ctx context.Context) error {
 		return refusal.Conflict("this report's source is blocked: unblock it first")
 	}
 	if r.report.TriagedAt != nil {
-		if _, err := enqueue(ctx, r.q, r.report.Workspace, domain.JobTriage, r.report.ID, nil); err != nil {
+		if _, err := pipeline.Enqueue(ctx, r.q, r.report.Workspace, domain.JobTriage, r.report.ID, nil); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/domain"
 	"earshot/internal/notify"
+	"earshot/internal/pipeline"
 	"earshot/internal/problems"
 	"earshot/internal/refusal"
 	"earshot/internal/store"
@@ -170,7 +171,7 @@ func (r *run) save(ctx context.Context) error {
 		if founder == "" || problem.Status == domain.StatusOpen && !itsReport {
 			continue
 		}
-		if _, err := enqueue(ctx, r.q, problem.Workspace, domain.JobWake, founder, nil); err != nil {
+		if _, err := pipeline.Enqueue(ctx, r.q, problem.Workspace, domain.JobWake, founder, nil); err != nil {
 			return err
 		}
 	}

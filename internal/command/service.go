@@ -122,7 +122,7 @@ func (s *Service) triageFirst(ctx context.Context, p auth.Principal, cmd Command
 		return fmt.Errorf("triage report: %w", err)
 	}
 	// Triage finished the entry that would have started the report's workflow.
-	_, err = enqueue(ctx, s.db.Queries, workspace, domain.JobWake, id, nil)
+	_, err = pipeline.Enqueue(ctx, s.db.Queries, workspace, domain.JobWake, id, nil)
 	return err
 }
 
@@ -144,14 +144,4 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 		return nil, err
 	}
 	return r, r.save(ctx)
-}
-
-func enqueue(ctx context.Context, q *store.Queries, workspace string, job domain.Job, reportID string, ask *domain.EvidenceAsk) (int64, error) {
-	entry, err := q.Enqueue(ctx, store.EnqueueParams{
-		Workspace: workspace, Job: job, SubjectID: reportID, Payload: ask, Priority: domain.PriorityCommand,
-	})
-	if err != nil {
-		return 0, fmt.Errorf("enqueue %s: %w", job, err)
-	}
-	return entry, q.Notify(ctx, []string{notify.Outbox})
 }

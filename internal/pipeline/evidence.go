@@ -57,8 +57,8 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.Ev
 		}
 		if fresh && problem != nil && r.RejectedAt == nil && len(r.Body.Evidence) < domain.MaxEvidence {
 			r.EvidenceRequest = p.newRequest(ask.Message, ask.Types, time.Now())
-			if problem.Status == domain.StatusOpen {
-				problem.Status = domain.StatusReviewed
+			if err := markReviewed(ctx, q, problem, id); err != nil {
+				return err
 			}
 			problem.LastAction = "Evidence requested by " + ask.Actor
 			problem.Record(problems.Event{
@@ -69,6 +69,19 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.Ev
 		return err
 	})
 	return waits, err
+}
+
+// markReviewed notes that an operator has looked at an open problem, which ends its founder's wait for one.
+func markReviewed(ctx context.Context, q *store.Queries, problem *problems.Change, askedID string) error {
+	if problem.Status != domain.StatusOpen {
+		return nil
+	}
+	problem.Status = domain.StatusReviewed
+	if problem.FounderID == askedID {
+		return nil
+	}
+	_, err := Enqueue(ctx, q, problem.Workspace, domain.JobWake, problem.FounderID, nil)
+	return err
 }
 
 // cleanAsk does for a signal from Temporal's own tools what the operator API has done for its own.
