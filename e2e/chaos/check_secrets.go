@@ -11,6 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// alertWords are in the title of every critical report, and so in its alert.
+const alertWords = "returns 500"
+
 // checkSecrets searches everything that was stored, logged or published.
 func (c *checker) checkSecrets(ctx context.Context) (found findings, err error) {
 	places, err := c.site.dump(ctx)
@@ -44,7 +47,7 @@ func (c *checker) checkSecrets(ctx context.Context) (found findings, err error) 
 	}
 	// A search that cannot see what must be there proves nothing. The quotes show a decoded payload.
 	for place, known := range map[string]string{
-		"Postgres": canary, "GitHub": canary, "Slack": "returns 500", "Temporal": `{"id":"fb_`, "logs": "database system is ready",
+		"Postgres": canary, "GitHub": canary, "Slack": alertWords, "Temporal": `{"id":"fb_`, "logs": "database system is ready",
 	} {
 		if !strings.Contains(places[place], known) {
 			found.add(noLeak, "the search of %s is blind: it does not find %q", place, known)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -99,8 +100,8 @@ func (t *traffic) file(ctx context.Context, n int) {
 	report.bug = bug
 	t.record(func() { t.reports = append(t.reports, report) })
 	if s.resolveMidway && n == s.reports/2 {
-		// A problem that is resolved before its issue is written rightly gets none, which would leave GitHub untested.
-		for len(s.githubServer.Issues(repo)) == 0 && ctx.Err() == nil {
+		// A problem that is resolved before its issue and its alert are written rightly gets neither, and tests nothing.
+		for (len(s.githubServer.Issues(repo)) == 0 || !strings.Contains(s.slackText(), alertWords)) && ctx.Err() == nil {
 			pause(ctx, retryPause)
 		}
 		t.desk <- commandOn{report, resolveInNextRelease}
