@@ -3,7 +3,7 @@ project_name: earshot
 
 builds:
   - main: ./cmd/earshot
-    env: [CGO_ENABLED=0]
+    env: [CGO_ENABLED=0, GOTOOLCHAIN=go1.27.3, GOEXPERIMENT=simd]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]

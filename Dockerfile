@@ -1,4 +1,5 @@
-FROM golang:1.26.8-bookworm AS build
+FROM golang:1.27.3-bookworm AS build
+ENV GOEXPERIMENT=simd
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

@@ -6,15 +6,15 @@ import (
 	"earshot/activities/delivery"
 	"earshot/activities/githubsync"
 	"earshot/internal/config"
-	"earshot/internal/pipeline"
 	"earshot/internal/store"
+	"earshot/internal/triage"
 )
 
 // Activities holds what the steps need. Every exported method is an activity.
 type Activities struct {
 	DB        *store.DB
 	Config    *config.Live
-	Pipeline  *pipeline.Pipeline
+	Pipeline  *triage.Pipeline
 	Publisher *delivery.Publisher
 	GitHub    *githubsync.Syncer
 }

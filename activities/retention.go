@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"earshot/internal/retention"
+	"earshot/internal/problem/retention"
 )
 
 // Expire deletes a batch of what is past retention, and says whether there may be more.

@@ -8,7 +8,7 @@ import (
 
 	"earshot/bench/workload"
 	"earshot/e2e/rig"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 // The probes go to the teams' channels in turn, so that none meets Slack's pacing or makes a storm.

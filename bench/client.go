@@ -17,7 +17,7 @@ import (
 
 	"earshot/bench/workload"
 	"earshot/e2e/rig"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 const connections = 64

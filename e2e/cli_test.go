@@ -12,7 +12,7 @@ import (
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 // earshot runs the command line as on the server's machine, knowing only the data directory,

@@ -16,7 +16,7 @@ import (
 	"earshot/e2e/rig"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 func (w *world) problemNow(id string) query.ProblemDetail {

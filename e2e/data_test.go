@@ -16,7 +16,7 @@ import (
 	"earshot/e2e/rig"
 	"earshot/integrations/github/githubtest"
 	"earshot/internal/domain"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 // administer runs a command with the server's settings.

@@ -19,7 +19,7 @@ import (
 	"earshot/api/mcp/tool"
 	"earshot/e2e/rig"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 // asShop makes the test binary a stdio MCP server, for `earshot wrap` to run.

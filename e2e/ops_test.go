@@ -9,9 +9,9 @@ import (
 
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
 )
 
 // read gets the data of a path of the operator API.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/e2e/rig"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 func TestOverloadIsRefusedInBoundedMemory(t *testing.T) {

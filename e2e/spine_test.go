@@ -16,7 +16,7 @@ import (
 
 	"earshot/e2e/rig"
 	"earshot/internal/domain"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 func sharedData(t *testing.T, name string) []byte {

@@ -17,7 +17,7 @@ import (
 	"earshot/e2e/rig"
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 const (

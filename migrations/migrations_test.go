@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"earshot/internal/pgtest"
 	"earshot/internal/store"
+	"earshot/internal/store/pgtest"
 )
 
 func TestProcessesThatStartTogetherMigrateOnce(t *testing.T) {

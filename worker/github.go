@@ -8,7 +8,7 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
-	"earshot/internal/githubinbox"
+	"earshot/internal/store/githubinbox"
 	"earshot/workflows"
 )
 

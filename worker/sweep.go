@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/notify"
-	"earshot/internal/problems"
+	"earshot/internal/problem"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 const (
@@ -48,12 +48,12 @@ func (w *Worker) endSnoozes(ctx context.Context) error {
 	}
 	for _, id := range ids {
 		if err := w.db.InTx(ctx, func(q *store.Queries) error {
-			problem, err := problems.Lock(ctx, q, id)
-			if err != nil || problem.Snooze == nil || problem.Snooze.Until.IsZero() || problem.Snooze.Until.After(time.Now()) {
+			change, err := problem.Lock(ctx, q, id)
+			if err != nil || change.Snooze == nil || change.Snooze.Until.IsZero() || change.Snooze.Until.After(time.Now()) {
 				return err
 			}
-			problem.Wake("The snooze has ended.", time.Now())
-			return problem.Save(ctx)
+			change.Wake("The snooze has ended.", time.Now())
+			return change.Save(ctx)
 		}); err != nil {
 			return fmt.Errorf("end snooze: %w", err)
 		}

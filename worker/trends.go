@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"earshot/internal/trends"
+	"earshot/internal/store/trends"
 )
 
 // foldTrends has a loop of its own, so that catching up after a flood delays no deadline.

@@ -16,8 +16,8 @@ import (
 
 	"earshot/activities"
 	"earshot/internal/config"
-	"earshot/internal/notify"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 	"earshot/workflows"
 )
 

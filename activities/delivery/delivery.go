@@ -16,21 +16,21 @@ import (
 	"earshot/integrations/slack"
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/notify"
-	"earshot/internal/routing"
+	"earshot/internal/route"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // Publisher reviews and delivers.
 type Publisher struct {
 	db      *store.DB
 	cfg     *config.Live
-	router  *routing.Router
+	router  *route.Router
 	outlets map[domain.Destination]outlet
 }
 
 // New returns a publisher. Where a client is nil, it stores previews.
-func New(db *store.DB, cfg *config.Live, router *routing.Router, slackClient *slack.Client, githubClient *github.Client) *Publisher {
+func New(db *store.DB, cfg *config.Live, router *route.Router, slackClient *slack.Client, githubClient *github.Client) *Publisher {
 	return &Publisher{db: db, cfg: cfg, router: router, outlets: map[domain.Destination]outlet{
 		domain.Slack:  slackOutlet{slackClient},
 		domain.GitHub: githubOutlet{githubClient},

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/notify"
 	"earshot/internal/publish"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/notify"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/publish"
+	"earshot/internal/route"
 	"earshot/internal/store"
-	"earshot/internal/triage"
 )
 
 type problemSubject struct {
@@ -46,17 +46,17 @@ func (s *problemSubject) reroute(ctx context.Context) error {
 	if p.BestID == "" && (p.ObservationCount == 0 || p.ExpiredReports+p.ExpiredObservations > 0) && p.Route.Reason != "" {
 		return nil
 	}
-	route, err := s.router.Route(ctx, s.q, triage.Case{
+	routed, err := s.router.Route(ctx, s.q, route.Case{
 		Workspace: p.Workspace, Report: s.card.Report, Gateway: s.card.Gateway, Criticality: p.Criticality,
 	})
 	if err != nil {
 		return fmt.Errorf("route problem: %w", err)
 	}
-	if reflect.DeepEqual(route, p.Route) {
+	if reflect.DeepEqual(routed, p.Route) {
 		return nil
 	}
-	p.Route, s.card.Route = route, route
-	return s.q.SetProblemRoute(ctx, p.ID, route)
+	p.Route, s.card.Route = routed, routed
+	return s.q.SetProblemRoute(ctx, p.ID, routed)
 }
 
 func (s *problemSubject) note(ctx context.Context, q *store.Queries, kind domain.EventKind, detail string) error {

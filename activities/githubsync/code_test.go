@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/integrations/github/githubtest"
-	"earshot/internal/command"
+	"earshot/internal/operator/command"
 	"earshot/internal/store"
 )
 

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"earshot/integrations/github"
-	"earshot/internal/command"
 	"earshot/internal/domain"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/refusal"
 	"earshot/internal/publish"
-	"earshot/internal/refusal"
 	"earshot/internal/store"
 )
 

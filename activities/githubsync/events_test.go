@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/integrations/github/githubtest"
-	"earshot/internal/command"
 	"earshot/internal/domain"
+	"earshot/internal/operator/command"
 )
 
 type learner = func(...githubtest.Delivery)

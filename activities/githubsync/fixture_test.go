@@ -11,12 +11,12 @@ import (
 
 	"earshot/activities/delivery"
 	"earshot/activities/githubsync"
-	"earshot/api/githubhook"
+	"earshot/api/hooks/githubhook"
 	"earshot/integrations/github"
 	"earshot/integrations/github/githubtest"
-	"earshot/internal/command/commandtest"
 	"earshot/internal/domain"
-	"earshot/internal/routing"
+	"earshot/internal/operator/command/commandtest"
+	"earshot/internal/route"
 	"earshot/internal/store"
 )
 
@@ -52,7 +52,7 @@ func newFixture(t *testing.T) *fixture {
 	f.dev = f.github.As("dev")
 	f.github.SetPermission(repo, "dev", githubtest.PermissionWrite)
 	client := f.newClient()
-	f.publisher = delivery.New(f.DB, f.Config, routing.New(f.Config), nil, client)
+	f.publisher = delivery.New(f.DB, f.Config, route.New(f.Config), nil, client)
 	f.Syncer = githubsync.New(f.DB, f.Config, f.Commands, client)
 
 	e := echo.New()

@@ -9,9 +9,9 @@ import (
 
 	"earshot/integrations/github"
 	"earshot/internal/auth"
-	"earshot/internal/command"
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/operator/command"
 	"earshot/internal/store"
 )
 

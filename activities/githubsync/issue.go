@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"earshot/integrations/github"
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/notify"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/refusal"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // issue is a locked delivery inside the transaction that applies one event.

@@ -12,8 +12,8 @@ import (
 
 	"earshot/integrations/github"
 	"earshot/internal/domain"
-	"earshot/internal/githubinbox"
 	"earshot/internal/store"
+	"earshot/internal/store/githubinbox"
 )
 
 const (

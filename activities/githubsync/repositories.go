@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"earshot/internal/notify"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // RefreshRepositories stores each configured repository's visibility, files and CODEOWNERS, for routing to read.

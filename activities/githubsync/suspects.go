@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/problems"
+	"earshot/internal/problem"
 	"earshot/internal/store"
 )
 
@@ -154,20 +154,20 @@ func (s *Syncer) cached(ctx context.Context, release store.Release, repo, path s
 
 func (s *Syncer) storeSuspect(ctx context.Context, in inquiry, suspect *domain.Suspect) error {
 	return s.db.InTx(ctx, func(q *store.Queries) error {
-		problem, err := problems.Lock(ctx, q, in.ID)
+		change, err := problem.Lock(ctx, q, in.ID)
 		if err != nil {
 			return err
 		}
 		// It has regressed again, or another worker was quicker.
-		if problem.SuspectSince == nil || !problem.SuspectSince.Equal(*in.SuspectSince) {
+		if change.SuspectSince == nil || !change.SuspectSince.Equal(*in.SuspectSince) {
 			return nil
 		}
-		problem.Suspect, problem.SuspectSince = suspect, nil
+		change.Suspect, change.SuspectSince = suspect, nil
 		detail := fmt.Sprintf("Release %s went out just before, but none of its commits touched this problem's paths.", in.Release.Version)
 		if suspect != nil {
 			detail = fmt.Sprintf("Release %s went out just before, so it is a suspect.", suspect.Version)
 		}
-		problem.Record(problems.Event{Kind: domain.EventSuspect, Detail: detail})
-		return problem.Save(ctx)
+		change.Record(problem.Event{Kind: domain.EventSuspect, Detail: detail})
+		return change.Save(ctx)
 	})
 }

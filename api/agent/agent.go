@@ -11,10 +11,10 @@ import (
 	"earshot/api/httpx"
 	"earshot/internal/auth"
 	"earshot/internal/config"
-	"earshot/internal/customer"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/customer"
+	"earshot/internal/intake/protocol"
 )
 
 type handlers struct {

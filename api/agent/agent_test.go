@@ -13,7 +13,7 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/config"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 const (

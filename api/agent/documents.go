@@ -6,7 +6,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 const specURL = "https://feedback.now"

@@ -10,7 +10,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 func TestDiscoveryAndPolicyFollowTheSettings(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 func (h *handlers) receipt(c echo.Context) error {

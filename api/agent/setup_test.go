@@ -21,9 +21,9 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/intake"
-	"earshot/internal/notify"
-	"earshot/internal/pgtest"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
+	"earshot/internal/store/pgtest"
 )
 
 const (

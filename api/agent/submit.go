@@ -9,7 +9,7 @@ import (
 	"earshot/api/httpx"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 type receiptEnvelope[T any] struct {

@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 // account keeps what the agent claims apart from what the gateway saw.

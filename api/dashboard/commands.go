@@ -12,10 +12,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/internal/auth"
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/query"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
 )
 
 // outcome is what a toast says of a command.

@@ -9,15 +9,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"earshot/api/dashboard/session"
+	"earshot/api/dashboard/simulate"
 	"earshot/internal/auth"
-	"earshot/internal/command"
 	"earshot/internal/config"
-	"earshot/internal/doctor"
-	"earshot/internal/notify"
-	"earshot/internal/query"
-	"earshot/internal/session"
-	"earshot/internal/simulate"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/doctor"
+	"earshot/internal/operator/query"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // Options are the services behind the pages.

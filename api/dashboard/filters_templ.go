@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 func flagValue(flag *bool) string {

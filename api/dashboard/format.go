@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 const day = 24 * time.Hour

@@ -9,10 +9,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"earshot/api/dashboard/session"
 	"earshot/api/httpx"
 	"earshot/internal/auth"
-	"earshot/internal/refusal"
-	"earshot/internal/session"
+	"earshot/internal/operator/refusal"
 )
 
 const (

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"time"
 
-	"earshot/internal/command"
 	"earshot/internal/domain"
+	"earshot/internal/operator/command"
 )
 
 func healthContent(p *healthPage) templ.Component {

@@ -12,8 +12,8 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/query"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
 )
 
 // view is one of the lists. They share their filters.

@@ -10,10 +10,10 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
-	"earshot/internal/query"
+	"earshot/internal/intake/protocol"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
 )
 
 func problemList(l *listing, problems []query.Problem, weeks map[string]query.Activity) templ.Component {

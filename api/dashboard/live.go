@@ -9,7 +9,7 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/notify"
+	"earshot/internal/store/notify"
 )
 
 const (

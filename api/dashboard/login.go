@@ -10,9 +10,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"earshot/api/dashboard/session"
 	"earshot/api/httpx"
 	"earshot/internal/auth"
-	"earshot/internal/session"
 )
 
 const attemptLife = 10 * time.Minute

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"earshot/api/dashboard/session"
 	"earshot/internal/auth"
-	"earshot/internal/command"
-	"earshot/internal/pgtest"
-	"earshot/internal/session"
+	"earshot/internal/operator/command"
+	"earshot/internal/store/pgtest"
 )
 
 func TestSigningInReturnsToThePageAskedForAndNeverToAnotherSite(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/oauth2"
 
-	"earshot/internal/pgtest"
-	"earshot/internal/session"
+	"earshot/api/dashboard/session"
+	"earshot/internal/store/pgtest"
 )
 
 const grants = twoWorkspaces + `oidc:

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/trends"
+	"earshot/internal/operator/command"
+	"earshot/internal/store/trends"
 )
 
 func TestEachViewListsItsOwnProblems(t *testing.T) {

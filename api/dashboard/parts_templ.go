@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 // Icons are strokes on a grid of 16.

@@ -13,9 +13,9 @@ import (
 	"encoding/json"
 
 	"earshot/integrations/github"
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
 )
 
 var stateTones = map[domain.DeliveryState]string{

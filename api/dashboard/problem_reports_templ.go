@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
 )
 
 func lookAlikes(p *problemPage) templ.Component {

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"earshot/internal/command"
 	"earshot/internal/domain"
+	"earshot/internal/operator/command"
 )
 
 func problemContent(p *problemPage) templ.Component {

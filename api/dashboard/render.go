@@ -11,7 +11,7 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 // frame is what surrounds every page.

@@ -14,10 +14,10 @@ import (
 	"strings"
 
 	"earshot/internal/auth"
-	"earshot/internal/command"
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
 )
 
 func routesContent(workspaces []*config.Workspace) templ.Component {

@@ -17,8 +17,8 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
-	"earshot/internal/refusal"
+	"earshot/internal/intake/protocol"
+	"earshot/internal/operator/refusal"
 )
 
 // sample fills the simulator's form, whose fields are named as the protocol's.

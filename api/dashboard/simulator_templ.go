@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"encoding/json"
 
+	"earshot/api/dashboard/simulate"
 	"earshot/internal/domain"
-	"earshot/internal/simulate"
 )
 
 func simulatorContent(s sample, host string) templ.Component {

@@ -18,20 +18,20 @@ import (
 
 	"earshot/api"
 	"earshot/api/dashboard"
+	"earshot/api/dashboard/session"
+	"earshot/api/dashboard/simulate"
 	"earshot/internal/auth"
-	"earshot/internal/command"
 	"earshot/internal/config"
-	"earshot/internal/doctor"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/notify"
-	"earshot/internal/pgtest"
-	"earshot/internal/pipeline"
-	"earshot/internal/query"
-	"earshot/internal/routing"
-	"earshot/internal/session"
-	"earshot/internal/simulate"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/doctor"
+	"earshot/internal/operator/query"
+	"earshot/internal/route"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
+	"earshot/internal/store/pgtest"
+	"earshot/internal/triage"
 )
 
 const (
@@ -47,7 +47,7 @@ type site struct {
 	t                *testing.T
 	url, databaseURL string
 	intake           *intake.Service
-	pipeline         *pipeline.Pipeline
+	pipeline         *triage.Pipeline
 }
 
 func newSite(t *testing.T) *site {
@@ -71,7 +71,7 @@ func startSite(t *testing.T, databaseURL, token, settings string, env map[string
 
 	cfg, hub := config.NewLive(loaded), notify.NewHub(db.Pool)
 	go hub.Run(t.Context())
-	s := &site{t: t, databaseURL: databaseURL, intake: intake.New(db, cfg, hub), pipeline: pipeline.New(db, cfg, routing.New(cfg))}
+	s := &site{t: t, databaseURL: databaseURL, intake: intake.New(db, cfg, hub), pipeline: triage.New(db, cfg, route.New(cfg))}
 	s.Options = dashboard.Options{
 		DB: db, Config: cfg, Hub: hub, Sessions: session.New(db, cfg, auth.New(db, hub, token)), Queries: query.New(db),
 		Commands: command.New(db, cfg, hub, s.pipeline), Simulator: simulate.New(db, cfg, s.intake, s.pipeline),

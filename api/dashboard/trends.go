@@ -11,8 +11,8 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/query"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
 )
 
 const (

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"earshot/internal/query"
-	"earshot/internal/trends"
+	"earshot/internal/operator/query"
+	"earshot/internal/store/trends"
 )
 
 func trendsContent(p *trendsPage) templ.Component {

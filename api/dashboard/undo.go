@@ -10,10 +10,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/internal/auth"
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/query"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
 )
 
 // An undo is more commands, worked out from how things stood before. They are authorised and audited like

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/e2e/rig"
-	"earshot/internal/command"
+	"earshot/internal/operator/command"
 )
 
 // standing is all that an undo must put back, of a report and its problem.

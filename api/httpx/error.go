@@ -13,9 +13,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"earshot/internal/intake/protocol"
 	"earshot/internal/metrics"
-	"earshot/internal/protocol"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/refusal"
 	"earshot/internal/store"
 )
 

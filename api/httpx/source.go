@@ -9,8 +9,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/internal/config"
-	"earshot/internal/customer"
 	"earshot/internal/domain"
+	"earshot/internal/intake/customer"
 )
 
 // Source returns who is counted for a request that shows no agent token. Only a trusted proxy's headers are believed.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"earshot/internal/config"
-	"earshot/internal/customer"
 	"earshot/internal/domain"
+	"earshot/internal/intake/customer"
 )
 
 // key stands for an installation's key.

@@ -18,9 +18,9 @@ import (
 	"earshot/api/mcp/proxy"
 	"earshot/api/mcp/tool"
 	"earshot/api/mcp/upstream"
+	"earshot/internal/apispec/openapi"
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/openapi"
 )
 
 // usualCredentialHeaders are where callers of an MCP server put a key. A proxy passes other headers on as well.

@@ -21,8 +21,8 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/notify"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // Path is the standalone endpoint. A deployment is at Path/<name>.

@@ -14,7 +14,7 @@ import (
 	"earshot/api/mcp/mcptest"
 	"earshot/api/mcp/wrap"
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 var endpoints = []string{"/mcp", "/mcp/api", "/mcp/tools-" + mcptest.Stateless}

@@ -21,11 +21,11 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/notify"
-	"earshot/internal/pgtest"
-	"earshot/internal/pipeline"
-	"earshot/internal/routing"
+	"earshot/internal/route"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
+	"earshot/internal/store/pgtest"
+	"earshot/internal/triage"
 )
 
 const (
@@ -125,7 +125,7 @@ func (s *site) token(workspace string) string {
 func (s *site) report(receiptID string) store.Report {
 	s.t.Helper()
 	id, _, _ := domain.ReceiptSubjects(receiptID)
-	require.NoError(s.t, pipeline.New(s.db, s.cfg, routing.New(s.cfg)).Triage(s.t.Context(), id))
+	require.NoError(s.t, triage.New(s.db, s.cfg, route.New(s.cfg)).Triage(s.t.Context(), id))
 	report, err := s.db.GetReportRow(s.t.Context(), id)
 	require.NoError(s.t, err)
 	return report

@@ -19,7 +19,7 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 const (

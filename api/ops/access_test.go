@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/api/ops"
-	"earshot/internal/command"
-	"earshot/internal/command/commandtest"
 	"earshot/internal/domain"
-	"earshot/internal/notify"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/command/commandtest"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // access is what a route needs, written here apart from the code that enforces it. In a target or a

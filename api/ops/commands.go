@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"earshot/api/httpx"
-	"earshot/internal/command"
-	"earshot/internal/query"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
 )
 
 const maxCommandBytes = 64 << 10

@@ -13,9 +13,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/api/httpx"
-	"earshot/internal/command"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
 )
 
 // The parts of OpenAPI 3.1 that the description uses. Its schemas are made from the types that are served.

@@ -13,11 +13,11 @@ import (
 
 	"earshot/api/httpx"
 	"earshot/internal/auth"
-	"earshot/internal/command"
-	"earshot/internal/doctor"
 	"earshot/internal/domain"
-	"earshot/internal/query"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/doctor"
+	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
 )
 
 // Prefix is where the API lives.

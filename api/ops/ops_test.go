@@ -16,10 +16,10 @@ import (
 	"earshot/api"
 	"earshot/api/ops"
 	"earshot/internal/auth"
-	"earshot/internal/command"
-	"earshot/internal/command/commandtest"
-	"earshot/internal/doctor"
 	"earshot/internal/domain"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/command/commandtest"
+	"earshot/internal/operator/doctor"
 )
 
 const rootToken = "root-token"

@@ -9,7 +9,7 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 func (a *API) readRoutes() []route {

@@ -11,7 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 // sample is a report and its label. Reports of one group describe one fault.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/internal/domain"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 func TestAgentReportsReachTheirTargets(t *testing.T) {

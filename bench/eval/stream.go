@@ -7,10 +7,10 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/notify"
-	"earshot/internal/pipeline"
-	"earshot/internal/routing"
+	"earshot/internal/route"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
+	"earshot/internal/triage"
 )
 
 // newDatabase returns the URL of a database that holds no reports.
@@ -29,7 +29,7 @@ func stream(ctx context.Context, create newDatabase, samples []sample, depth int
 	}
 	defer db.Close()
 	cfg := config.NewLive(config.Default())
-	service, triage := intake.New(db, cfg, notify.NewHub(db.Pool)), pipeline.New(db, cfg, routing.New(cfg))
+	service, triage := intake.New(db, cfg, notify.NewHub(db.Pool)), triage.New(db, cfg, route.New(cfg))
 
 	t := newTally(depth)
 	for i, s := range samples {

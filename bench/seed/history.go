@@ -13,11 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"earshot/bench/workload"
+	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/match"
-	"earshot/internal/protocol"
-	"earshot/internal/triage"
+	"earshot/internal/intake/protocol"
+	"earshot/internal/problem"
+	"earshot/internal/score"
 )
 
 const (
@@ -76,7 +77,7 @@ func invent(plan Plan, submissions *intake.Service, now time.Time) (history, err
 	for n, reports := range sizes(plan) {
 		group.Go(func() error {
 			age := span / time.Duration(plan.Problems) * time.Duration(plan.Problems-n)
-			p := problem{number: n, first: now.Add(-age), stream: workload.NewStream(plan.API, 0, uint64(n)), submissions: submissions}
+			p := seededProblem{number: n, first: now.Add(-age), stream: workload.NewStream(plan.API, 0, uint64(n)), submissions: submissions}
 			p.id = domain.NewID(domain.ProblemPrefix, p.first)
 			for range min(reports, wordings) {
 				if err := p.word(); err != nil {
@@ -93,7 +94,7 @@ func invent(plan Plan, submissions *intake.Service, now time.Time) (history, err
 }
 
 // problem is one problem's history in the making.
-type problem struct {
+type seededProblem struct {
 	problemRows
 	number      int
 	id          string
@@ -107,7 +108,7 @@ type problem struct {
 }
 
 // word adds a wording, as intake and triage would store it.
-func (p *problem) word() error {
+func (p *seededProblem) word() error {
 	sent, err := json.Marshal(p.stream.Report(p.stream.Fault(p.number)))
 	if err != nil {
 		return err
@@ -124,7 +125,7 @@ func (p *problem) word() error {
 	for i := range sub.Evidence {
 		sub.Evidence[i].ID = domain.NewID(domain.EvidencePrefix, p.first)
 	}
-	id, doc, assessment := p.number*wordings+len(p.wordings), match.Describe(sub, nil, nil), triage.Assess(sub, nil)
+	id, doc, assessment := p.number*wordings+len(p.wordings), match.Describe(sub, nil, nil), score.Assess(sub, nil)
 	p.score, p.criticality = max(p.score, assessment.Score), max(p.criticality, assessment.Criticality)
 
 	var profile []byte
@@ -143,7 +144,7 @@ func (p *problem) word() error {
 	return nil
 }
 
-func (p *problem) arrive(reports int, every time.Duration) {
+func (p *seededProblem) arrive(reports int, every time.Duration) {
 	sources, spreadAt := map[string]bool{}, p.first
 	for turn := range reports {
 		at, source := p.first.Add(time.Duration(turn)*every), "ip:"+p.stream.Source()
@@ -152,5 +153,5 @@ func (p *problem) arrive(reports int, every time.Duration) {
 		}
 		p.arrivals = append(p.arrivals, []any{domain.NewID(domain.ReportPrefix, at), p.number*wordings + turn%wordings, turn, source, at})
 	}
-	p.problem = []any{p.number, p.id, len(sources), spreadAt, triage.Rank(p.criticality, int64(len(sources)), p.score, spreadAt)}
+	p.problem = []any{p.number, p.id, len(sources), spreadAt, problem.Rank(p.criticality, int64(len(sources)), p.score, spreadAt)}
 }

@@ -16,9 +16,9 @@ import (
 	"earshot/bench/workload"
 	"earshot/internal/config"
 	"earshot/internal/intake"
-	"earshot/internal/routing"
+	"earshot/internal/route"
 	"earshot/internal/store"
-	"earshot/internal/trends"
+	"earshot/internal/store/trends"
 )
 
 // Plan says what to store. Its problems are the API's first faults, in order.
@@ -86,7 +86,7 @@ func preview(ctx context.Context, db *store.DB, cfg *config.Live) error {
 	if err := db.Pool.QueryRow(ctx, "SELECT max(id) FROM problems WHERE criticality > 0 AND status = 'open'").Scan(&model); err != nil {
 		return fmt.Errorf("find a critical problem: %w", err)
 	}
-	if err := delivery.New(db, cfg, routing.New(cfg), nil, nil).Review(ctx, model); err != nil {
+	if err := delivery.New(db, cfg, route.New(cfg), nil, nil).Review(ctx, model); err != nil {
 		return err
 	}
 	if _, err := db.Pool.Exec(ctx, `

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/bench/seed"
-	"earshot/internal/pgtest"
-	"earshot/internal/problems"
+	"earshot/internal/problem"
 	"earshot/internal/store"
+	"earshot/internal/store/pgtest"
 )
 
 func TestSeededProblemsAreWhatTheProductWouldCount(t *testing.T) {
@@ -34,10 +34,10 @@ func TestSeededProblemsAreWhatTheProductWouldCount(t *testing.T) {
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
 	for _, id := range ids {
-		problem, err := problems.Lock(ctx, db.Queries, id)
+		change, err := problem.Lock(ctx, db.Queries, id)
 		require.NoError(t, err)
-		seeded := problem.Problem
-		require.NoError(t, problem.Recount(ctx))
-		assert.Equal(t, seeded, problem.Problem)
+		seeded := change.Problem
+		require.NoError(t, change.Recount(ctx))
+		assert.Equal(t, seeded, change.Problem)
 	}
 }

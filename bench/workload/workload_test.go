@@ -10,8 +10,8 @@ import (
 
 	"earshot/bench/workload"
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
-	"earshot/internal/triage"
+	"earshot/internal/intake/protocol"
+	"earshot/internal/score"
 )
 
 func TestStreamIsWhatTheBenchmarkClaims(t *testing.T) {
@@ -25,7 +25,7 @@ func TestStreamIsWhatTheBenchmarkClaims(t *testing.T) {
 		require.NoError(t, err)
 		report, err := protocol.ParseFeedback(body)
 		require.NoError(t, err)
-		level, why := triage.Criticality(report, nil)
+		level, why := score.Criticality(report, nil)
 		require.Equal(t, fault.Critical(), level != domain.NotCritical, "%s: %s", why, body)
 
 		size, summaries[report.Summary] = size+len(body), true

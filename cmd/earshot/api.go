@@ -9,18 +9,18 @@ import (
 
 	"earshot/api/agent"
 	"earshot/api/dashboard"
-	"earshot/api/githubhook"
+	"earshot/api/dashboard/session"
+	"earshot/api/dashboard/simulate"
+	"earshot/api/hooks/githubhook"
+	"earshot/api/hooks/slackhook"
 	"earshot/api/ops"
-	"earshot/api/slackhook"
-	"earshot/internal/command"
+	"earshot/cmd/earshot/datadir"
 	"earshot/internal/config"
-	"earshot/internal/datadir"
-	"earshot/internal/doctor"
 	"earshot/internal/intake"
-	"earshot/internal/pipeline"
-	"earshot/internal/query"
-	"earshot/internal/session"
-	"earshot/internal/simulate"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/doctor"
+	"earshot/internal/operator/query"
+	"earshot/internal/triage"
 )
 
 func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listener) (err error) {
@@ -35,7 +35,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	if err := s.setUpGateway(ctx, e, submissions); err != nil {
 		return err
 	}
-	pipe := pipeline.New(s.db, s.cfg, s.router)
+	pipe := triage.New(s.db, s.cfg, s.router)
 	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipe)
 	checks := &doctor.Service{DB: s.db, Config: s.cfg}
 	if s.slack != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"earshot/internal/backup"
+	"earshot/cmd/earshot/backup"
 	"earshot/internal/config"
 	"earshot/internal/embedded/postgres"
 )

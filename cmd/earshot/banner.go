@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"earshot/internal/datadir"
-	"earshot/internal/protocol"
+	"earshot/cmd/earshot/datadir"
+	"earshot/internal/intake/protocol"
 )
 
 // greet tells whoever started the server what to do next. Only the first start has a sign-in link.

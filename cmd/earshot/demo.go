@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"earshot/cmd/earshot/demo"
 	"earshot/internal/config"
-	"earshot/internal/demo"
 	"earshot/internal/store"
 )
 

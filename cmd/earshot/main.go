@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"earshot/internal/cli"
+	"earshot/cmd/earshot/cli"
 )
 
 // version is set by the build.

@@ -8,8 +8,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/api"
-	"earshot/api/scrape"
-	"earshot/internal/query"
+	"earshot/api/httpx/scrape"
+	"earshot/internal/operator/query"
 )
 
 func (s *server) setUpMetrics(e *echo.Echo) error {

@@ -14,16 +14,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"earshot/api"
+	"earshot/cmd/earshot/datadir"
 	"earshot/integrations/github"
 	"earshot/integrations/slack"
 	"earshot/internal/auth"
 	"earshot/internal/config"
-	"earshot/internal/datadir"
 	"earshot/internal/domain"
 	"earshot/internal/embedded/postgres"
-	"earshot/internal/notify"
-	"earshot/internal/routing"
+	"earshot/internal/route"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 	"earshot/worker"
 )
 
@@ -39,7 +39,7 @@ type server struct {
 	databaseURL string
 	db          *store.DB
 	hub         *notify.Hub
-	router      *routing.Router
+	router      *route.Router
 	adminToken  string
 	tokens      *auth.Service
 	// The clients are nil when their service is not set up.
@@ -130,7 +130,7 @@ func (s *server) connect(ctx context.Context) (err error) {
 	if s.db, err = s.openStore(ctx); err != nil {
 		return err
 	}
-	s.hub, s.router = notify.NewHub(s.db.Pool), routing.New(s.cfg)
+	s.hub, s.router = notify.NewHub(s.db.Pool), route.New(s.cfg)
 	s.background(s.hub.Run)
 	if s.adminToken = string(env.AdminToken); s.adminToken == "" && s.role != roleWorker {
 		if s.adminToken, err = datadir.AdminToken(env.DataDir); err != nil {

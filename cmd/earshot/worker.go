@@ -8,10 +8,10 @@ import (
 	"earshot/activities"
 	"earshot/activities/delivery"
 	"earshot/activities/githubsync"
-	"earshot/internal/command"
 	"earshot/internal/embedded/temporal"
-	"earshot/internal/pipeline"
+	"earshot/internal/operator/command"
 	"earshot/internal/store"
+	"earshot/internal/triage"
 	"earshot/worker"
 )
 
@@ -37,7 +37,7 @@ func (s *server) setUpWorker(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pipe := pipeline.New(db, s.cfg, s.router)
+	pipe := triage.New(db, s.cfg, s.router)
 	s.worker = worker.New(client, s.hub, &activities.Activities{
 		DB:        db,
 		Config:    s.cfg,

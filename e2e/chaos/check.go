@@ -11,7 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 // stall is how long the backlog may stand still. It is well above any lease or timeout that holds up triage.

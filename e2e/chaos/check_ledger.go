@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 type tally struct{ reports, observations int64 }

@@ -12,7 +12,7 @@ import (
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/domain"
-	"earshot/internal/query"
+	"earshot/internal/operator/query"
 )
 
 // A message or issue is known by its link, as a reader would know it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 // AdminToken is the admin token of every server that the rig starts.

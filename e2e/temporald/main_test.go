@@ -20,7 +20,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"earshot/internal/embedded/temporal"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 const (

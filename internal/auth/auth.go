@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/notify"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // RoleAgent is the role of a token that verifies an agent. It opens nothing to operators' eyes.

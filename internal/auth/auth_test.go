@@ -9,10 +9,10 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/notify"
-	"earshot/internal/pgtest"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/refusal"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
+	"earshot/internal/store/pgtest"
 )
 
 func setup(t *testing.T) (*store.DB, *notify.Hub) {

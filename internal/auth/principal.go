@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"earshot/internal/domain"
-	"earshot/internal/refusal"
+	"earshot/internal/operator/refusal"
 )
 
 // Principal is a person or a program that acts as an operator. The zero value may do nothing.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"earshot/internal/openapi"
+	"earshot/internal/apispec/openapi"
 )
 
 // DefaultFeedbackPerHour is a deployment's limit on give_feedback unless it sets its own.

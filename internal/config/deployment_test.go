@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/apispec/openapi"
 	"earshot/internal/config"
-	"earshot/internal/openapi"
 )
 
 // deploymentOf loads one deployment. Its api.yaml has the given servers.

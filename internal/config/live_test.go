@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/apispec/surface"
 	"earshot/internal/config"
-	"earshot/internal/surface"
 )
 
 func watch(t *testing.T, e env) *config.Live {

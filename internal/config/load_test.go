@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/apispec/surface"
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/surface"
 )
 
 type env map[string]string

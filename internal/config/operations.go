@@ -3,8 +3,8 @@ package config
 import (
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"earshot/internal/openapi"
-	"earshot/internal/surface"
+	"earshot/internal/apispec/openapi"
+	"earshot/internal/apispec/surface"
 )
 
 // catalog is what a workspace's OpenAPI files say of its surfaces.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/notify"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // Attached names the evidence that was added to a report.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 const (

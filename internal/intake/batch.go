@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"earshot/internal/domain"
-	"earshot/internal/notify"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // A process that freezes in a batch would otherwise keep its sources' budgets locked against every other process.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/internal/config"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 // relay stands between a process and Postgres, and can hang or drop its connections.

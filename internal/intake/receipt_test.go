@@ -11,7 +11,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 const (

@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"earshot/internal/coalesce"
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/notify"
 	"earshot/internal/store"
+	"earshot/internal/store/coalesce"
+	"earshot/internal/store/notify"
 )
 
 // StoreTimeout is how long Postgres is given before an agent is told to come back.

@@ -9,9 +9,9 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/notify"
-	"earshot/internal/pgtest"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
+	"earshot/internal/store/pgtest"
 )
 
 type fixture struct {

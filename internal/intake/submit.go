@@ -9,9 +9,9 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/intake/protocol"
 	"earshot/internal/metrics"
-	"earshot/internal/protocol"
-	"earshot/internal/triage"
+	"earshot/internal/score"
 )
 
 // Request is a report or an observation, as yet unredacted, and how it came.
@@ -128,7 +128,7 @@ func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 	prefix := domain.ReportPrefix
 	if req.Observation {
 		prefix, e.job = domain.ObservationPrefix, domain.JobObserve
-	} else if level, _ := triage.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
+	} else if level, _ := score.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
 		e.priority = domain.PriorityCritical
 	}
 	id := domain.NewID(prefix, e.at)

@@ -13,7 +13,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
-	"earshot/internal/pgtest"
+	"earshot/internal/store/pgtest"
 )
 
 func withBudget(submissions, observations int) *config.Config {

@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"earshot/internal/domain"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 // checkInvariants holds for any text.

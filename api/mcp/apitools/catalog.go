@@ -13,8 +13,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"earshot/internal/apispec/openapi"
 	"earshot/internal/domain"
-	"earshot/internal/openapi"
 )
 
 const maxDescription = 2000

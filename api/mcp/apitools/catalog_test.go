@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/api/mcp/apitools"
-	"earshot/internal/openapi"
+	"earshot/internal/apispec/openapi"
 )
 
 func namesByOperation(t *testing.T, catalog apitools.Catalog) map[string]string {

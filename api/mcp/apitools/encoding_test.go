@@ -21,8 +21,8 @@ import (
 	"earshot/api/mcp/apitools"
 	"earshot/api/mcp/mcptest"
 	"earshot/api/mcp/upstream"
+	"earshot/internal/apispec/openapi"
 	"earshot/internal/domain"
-	"earshot/internal/openapi"
 )
 
 // describe loads a description that has these paths, and may go on with other top-level keys.

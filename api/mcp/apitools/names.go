@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"earshot/api/mcp/tool"
-	"earshot/internal/openapi"
+	"earshot/internal/apispec/openapi"
 )
 
 const maxName = 64

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/api/mcp/apitools"
-	"earshot/internal/openapi"
+	"earshot/internal/apispec/openapi"
 )
 
 var besideDescription = map[string]string{

@@ -14,11 +14,11 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"earshot/api/mcp/calls"
 	"earshot/api/mcp/tool"
-	"earshot/internal/calls"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 	"earshot/internal/store"
 )
 

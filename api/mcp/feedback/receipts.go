@@ -13,7 +13,7 @@ import (
 	"earshot/api/mcp/tool"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 )
 
 // receiptWait spares an agent a second call when it checks a receipt straight after filing.

@@ -7,10 +7,10 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"earshot/internal/calls"
+	"earshot/api/mcp/calls"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 	"earshot/internal/store"
 )
 

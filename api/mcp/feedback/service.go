@@ -13,16 +13,16 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/time/rate"
 
+	"earshot/api/mcp/calls"
 	"earshot/api/mcp/recent"
 	"earshot/api/mcp/tool"
-	"earshot/internal/calls"
+	"earshot/internal/apispec/surface"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/notify"
-	"earshot/internal/protocol"
+	"earshot/internal/intake/protocol"
 	"earshot/internal/store"
-	"earshot/internal/surface"
+	"earshot/internal/store/notify"
 )
 
 // maxName is the most of a client's or a tool's name that is stored. MCP allows a tool's name no more.

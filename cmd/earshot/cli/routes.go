@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/intake/protocol"
+	"earshot/internal/route"
+	"earshot/internal/score"
+)
+
+// routeTrial is the flags of `earshot routes test`.
+type routeTrial struct {
+	config, codeOwners, files                         string
+	workspace, surface, domain, tool, category, agent string
+	severity, blame                                   string
+	status                                            int
+	expect                                            []string
+	json                                              bool
+}
+
+// RoutesCommand is `earshot routes`.
+func RoutesCommand() *cobra.Command {
+	var t routeTrial
+	test := &cobra.Command{
+		Use:   "test [REPORT.json]",
+		Short: "Show where a report would go, and why",
+		Long: "Show where a report would go, and why. It needs no server and sends nothing.\n" +
+			"The report is a feedback body in a file (- for standard input), flags, or a file that flags amend.",
+		Example: `  earshot routes test --surface "POST /v1/payments" --expect payments
+  earshot routes test report.json --codeowners .github/CODEOWNERS --expect team=@acme/orders`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: t.run,
+	}
+	flags := test.Flags()
+	flags.StringVar(&t.config, "config", "", "the configuration file (default $EARSHOT_CONFIG)")
+	flags.StringVar(&t.codeOwners, "codeowners", "", "the repository's CODEOWNERS file")
+	flags.StringVar(&t.files, "files", "", "a file that lists the repository's files as git ls-files does, for stack frames")
+	flags.StringVar(&t.workspace, "workspace", "", "the workspace that a deployment or token fixes (default: by domain)")
+	flags.StringVar(&t.surface, "surface", "", `what the report is about, such as "POST /v1/payments"`)
+	flags.StringVar(&t.domain, "domain", "", "the report's domain")
+	flags.StringVar(&t.tool, "tool", "", "the MCP tool that it is about")
+	flags.StringVar(&t.category, "category", "", "its category (default bug)")
+	flags.StringVar(&t.severity, "severity", "", "its severity (default medium)")
+	flags.StringVar(&t.blame, "blame", "", "api, runtime or unknown (default api)")
+	flags.StringVar(&t.agent, "agent", "", "the agent, as vendor/product")
+	flags.IntVar(&t.status, "status", 0, "the HTTP status that the gateway recorded")
+	flags.StringArrayVar(&t.expect, "expect", nil, "fail unless this route matches, or KEY=VALUE holds for a key of the output (repeatable)")
+	flags.BoolVar(&t.json, "json", false, "print JSON")
+	routes := &cobra.Command{
+		Use:   "routes",
+		Short: "Try the routing rules",
+		// Without these, a misspelt subcommand prints help and passes in CI.
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	routes.AddCommand(test)
+	return routes
+}
+
+func (t *routeTrial) run(cmd *cobra.Command, args []string) error {
+	cfg, err := config.Load(func(name string) string {
+		if name == "EARSHOT_CONFIG" && t.config != "" {
+			return t.config
+		}
+		return os.Getenv(name)
+	})
+	if err != nil {
+		return err
+	}
+	if cfg.Env.ConfigPath == "" {
+		cmd.PrintErrln("No --config or EARSHOT_CONFIG, so there are no routes.")
+	}
+	sub, err := t.report(cmd.InOrStdin(), args)
+	if err != nil {
+		return err
+	}
+	in, err := t.caseOf(cfg, sub)
+	if err != nil {
+		return err
+	}
+	repo, err := t.repository()
+	if err != nil {
+		return err
+	}
+	routing := route.Route(cfg, in)
+	verdict := routeVerdict{
+		Workspace: in.Workspace, Criticality: cmp.Or(in.Criticality.Basis(), config.NotCritical),
+		Route: routing.Decide(repo), Skipped: routing.Skipped,
+	}
+	return errors.Join(verdict.print(cmd.OutOrStdout(), t.json), verdict.check(t.expect))
+}
+
+func (t *routeTrial) report(stdin io.Reader, args []string) (domain.Submission, error) {
+	// Where flags stand for the report, these fill the fields that it must have.
+	sub := domain.Submission{
+		Agent: domain.Agent{Vendor: "unknown", Product: "unknown"}, Domain: "unknown", Title: "Routing test",
+		Category: domain.CategoryBug, Severity: domain.SeverityMedium,
+	}
+	if len(args) > 0 {
+		var err error
+		if sub, err = readReportFile(stdin, args[0]); err != nil {
+			return sub, fmt.Errorf("read the report: %w", err)
+		}
+	}
+	if sub.Surface = cmp.Or(t.surface, sub.Surface, t.tool); sub.Surface == "" {
+		return sub, errors.New("give a report file, --surface or --tool")
+	}
+	sub.Domain = cmp.Or(t.domain, sub.Domain)
+	sub.Category = cmp.Or(domain.Category(t.category), sub.Category)
+	sub.Severity = cmp.Or(domain.Severity(t.severity), sub.Severity)
+	sub.Blame = cmp.Or(domain.Blame(t.blame), sub.Blame)
+	if t.agent != "" {
+		vendor, product, _ := strings.Cut(t.agent, "/")
+		sub.Agent = domain.Agent{Vendor: vendor, Product: cmp.Or(product, vendor)}
+	}
+	return protocol.Normalize(sub)
+}
+
+func readReportFile(stdin io.Reader, path string) (domain.Submission, error) {
+	read := os.ReadFile
+	if path == "-" {
+		read = func(string) ([]byte, error) { return io.ReadAll(stdin) }
+	}
+	body, err := read(path)
+	if err != nil {
+		return domain.Submission{}, err
+	}
+	return protocol.ParseFeedback(body)
+}
+
+func (t *routeTrial) caseOf(cfg *config.Config, sub domain.Submission) (route.Case, error) {
+	origin := cfg.Origin(sub.Domain)
+	if t.workspace != "" {
+		if origin = cfg.Workspace(strings.ToLower(t.workspace)); origin == nil {
+			return route.Case{}, fmt.Errorf("the configuration has no workspace %q", t.workspace)
+		}
+	}
+	in := route.Case{Workspace: domain.WorkspaceByBlame(origin.Name, sub.Blame), Report: sub}
+	if t.tool != "" || t.status != 0 {
+		in.Gateway = &domain.GatewayRecord{Tool: t.tool, Outcome: domain.OutcomeToolError}
+	}
+	switch {
+	case t.status == 0:
+	case t.status < 200 || t.status > 599:
+		return in, errors.New("--status must be from 200 to 599")
+	case t.status < 300:
+		in.Gateway.Outcome, in.Gateway.StatusCode = domain.OutcomeOK, &t.status
+	default:
+		in.Gateway.Outcome, in.Gateway.StatusCode = domain.OutcomeHTTPError, &t.status
+	}
+	in.Criticality, _ = score.Criticality(sub, in.Gateway)
+	return in, nil
+}
+
+func (t *routeTrial) repository() (*route.Repository, error) {
+	read := func(path string) (string, error) {
+		if path == "" {
+			return "", nil
+		}
+		data, err := os.ReadFile(path)
+		return string(data), err
+	}
+	codeOwners, ownersErr := read(t.codeOwners)
+	list, listErr := read(t.files)
+	if err := errors.Join(ownersErr, listErr); err != nil {
+		return nil, fmt.Errorf("read the repository: %w", err)
+	}
+	files := strings.FieldsFunc(list, func(r rune) bool { return r == '\n' || r == '\r' })
+	return route.NewRepository(codeOwners, files), nil
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/query"
+)
+
+func show[T any](a *app, subject string, draw func(*sheet, T)) *cobra.Command {
+	return &cobra.Command{
+		Use: "show ID", Short: "Show a " + subject + " with its timeline", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeIDs(subject),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			detail, err := fetch[T](cmd.Context(), a, http.MethodGet, "/"+subject+"s/"+url.PathEscape(strings.TrimSpace(args[0])), nil)
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, detail, func(s *sheet) { draw(s, detail) })
+		},
+	}
+}
+
+func (a *app) showProblem() *cobra.Command { return show(a, command.SubjectProblem, drawProblem) }
+
+func (a *app) showReport() *cobra.Command { return show(a, command.SubjectReport, drawReport) }
+
+func drawProblem(s *sheet, p query.ProblemDetail) {
+	s.row("Problem", p.ID)
+	s.field("Title", p.Title)
+	s.field("Operation", p.Operation)
+	s.field("Workspace", p.Workspace)
+	s.field("Status", problemState(p.Problem))
+	s.field("Last action", p.LastAction)
+	s.field("Merged into", p.MergedInto)
+	if p.AwaitingRelease {
+		p.FixedIn = "the next release"
+	}
+	s.field("Fixed in", p.FixedIn)
+	drawGravity(s, p.Gravity, p.CriticalReason)
+	s.row("Seen", fmt.Sprintf("%s to %s (reports: %d, observations: %d, sources: %d)",
+		clock(p.FirstSeen), clock(p.LastSeen), p.ReportCount, p.ObservationCount, p.SourceCount))
+	s.field("Agents", strings.Join(p.Agents, ", "))
+	s.field("Best report", p.BestReportID)
+	s.field("Route", p.Route.Reason)
+	s.field("Owners", strings.Join(p.Owners, ", "))
+	s.field("Suspect release", deref(p.Suspect).Version)
+	s.field("Workaround", p.Workaround)
+	s.field("Asking for", deref(p.EvidenceRequest).Message)
+
+	s.heading("Deliveries")
+	for _, d := range p.Deliveries {
+		s.row(d.Destination, d.State, cmp.Or(d.URL, d.Target), d.Reason)
+	}
+	if len(p.Suggestions) > 0 {
+		s.heading("May be the same as")
+	}
+	for _, other := range p.Suggestions {
+		s.row(other.ProblemID, decimal(&other.Score), other.Title)
+	}
+	drawTimeline(s, p.Timeline)
+}
+
+func drawReport(s *sheet, r query.ReportDetail) {
+	s.row("Report", r.ID)
+	s.field("Title", r.Title)
+	s.field("Operation", r.Operation)
+	s.field("Workspace", r.Workspace)
+	s.field("Status", reportState(r.Report))
+	s.field("Rejected for", r.RejectionReason)
+	s.field("Problem", deref(r.ProblemID))
+	s.field("Grouped because", r.GroupingReason)
+	drawGravity(s, r.Gravity, r.CriticalReason)
+	var parts []string
+	for _, part := range r.ScoreParts {
+		parts = append(parts, fmt.Sprintf("%s %.2f/%.2f", part.Name, part.Earned, part.Max))
+	}
+	if r.Score != nil {
+		s.row("Score", fmt.Sprintf("%.2f (%s)", *r.Score, strings.Join(parts, ", ")))
+	}
+	s.row("Claims", fmt.Sprintf("%s, severity %s, blames %s", r.Category, deref(r.Submission).Severity, r.Blame))
+	if g := r.Gateway; g != nil {
+		s.row("Gateway saw", fmt.Sprintf("%s: %s, status %d, after %d ms", g.Tool, g.Outcome, g.Status(), g.LatencyMS))
+	}
+	s.row("From", fmt.Sprintf("%s at %s, by %s", r.Agent, r.Source, r.Via))
+	s.field("Asking for", deref(r.EvidenceRequest).Message)
+
+	said := deref(r.Submission)
+	s.quote("Expected", deref(said.Tool).Expected)
+	s.quote("Actual", deref(said.Tool).Actual)
+	s.quote("Summary", said.Summary)
+	s.quote("Hypothesis", said.Hypothesis)
+	for _, e := range r.Evidence {
+		s.quote(fmt.Sprintf("Evidence (%s)", e.Type), e.Content)
+	}
+	drawTimeline(s, r.Timeline)
+}
+
+func drawGravity(s *sheet, g query.Gravity, reason string) {
+	if g.Critical {
+		s.row("Critical", g.CriticalBasis+": "+reason)
+	}
+}
+
+func drawTimeline(s *sheet, timeline []query.Entry) {
+	s.heading("Timeline")
+	for _, e := range timeline {
+		s.row(clock(e.At), e.Kind, e.Actor, e.Detail)
+	}
+}

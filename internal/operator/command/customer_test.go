@@ -1,0 +1,43 @@
+package command_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"earshot/internal/domain"
+	"earshot/internal/intake/customer"
+	"earshot/internal/operator/command"
+	"earshot/internal/operator/command/commandtest"
+	"earshot/internal/operator/query"
+)
+
+func TestACustomerIsFoundBlockedAndErasedByAnAddressThatIsNeverStored(t *testing.T) {
+	d := open(t)
+	const named = "customer:Ann@Example.com"
+	req := bug("orders")
+	req.Source = customer.Stored("customer:ann@example.com", d.Config.Get().Redact.Patterns, d.DB)
+	report, _ := d.File(req)
+	d.File(bug("refunds"))
+
+	for _, source := range []domain.Source{named, req.Source} {
+		reports, err := d.Queries.Reports(t.Context(), commandtest.Admin, query.Filter{Source: source})
+		require.NoError(t, err)
+		require.Len(t, reports.Data, 1)
+		assert.Equal(t, report, reports.Data[0].ID)
+		problems, err := d.Queries.Problems(t.Context(), commandtest.Admin, query.Filter{Source: source})
+		require.NoError(t, err)
+		assert.Len(t, problems.Data, 1)
+	}
+
+	assert.EqualValues(t, 1, d.Run(cmd{Action: command.Block, Source: named, Workspace: "acme"}).Count)
+	_, problem := d.File(req)
+	assert.Empty(t, problem, "the next report is rejected")
+	for _, table := range []string{"reports", "blocked_sources", "events"} {
+		assert.Zero(t, d.Count("SELECT count(*) FROM "+table+" t WHERE t::text ILIKE '%ann@%'"), table)
+	}
+	assert.True(t, d.Run(cmd{Action: command.Unblock, Source: string(req.Source), Workspace: "acme"}).Changed)
+	assert.EqualValues(t, 2, d.Run(cmd{Action: command.EraseSource, Source: named, Workspace: "acme"}).Count)
+	assert.Equal(t, 1, d.Count("SELECT count(*) FROM reports"))
+}

@@ -1,0 +1,104 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"earshot/internal/domain"
+	"earshot/internal/store/notify"
+)
+
+func (r *run) eraseReport(ctx context.Context) error {
+	ids := []string{r.report.ID}
+	if err := r.erase(ctx, ids); err != nil {
+		return err
+	}
+	if err := r.recordOnReport(ctx, domain.EventErased, "A report was erased."); err != nil {
+		return err
+	}
+	return r.q.Notify(ctx, ids)
+}
+
+// eraseSource deletes what belongs to no problem, and leaves the rest to eraseTriaged. The audit
+// entry does not name the source, which is itself what is being erased.
+func (r *run) eraseSource(ctx context.Context) error {
+	workspace, source, err := r.readSource()
+	if err != nil {
+		return err
+	}
+	ids, err := r.q.EraseUnplaced(ctx, string(source), workspace)
+	if err != nil {
+		return fmt.Errorf("delete submissions: %w", err)
+	}
+	if err := r.deleteReports(ctx, ids); err != nil {
+		return err
+	}
+	return r.audit(ctx, workspace, domain.EventErased, "Everything that one source had sent was erased.")
+}
+
+// eraseTriaged works in short transactions. If it is cut off, erasing the source again finishes the job.
+func (r *run) eraseTriaged(ctx context.Context) error {
+	problemIDs, err := r.db.ProblemsHoldingSource(ctx, r.result.ID, r.result.Workspace)
+	if err != nil {
+		return fmt.Errorf("list the source's problems: %w", err)
+	}
+	return r.inBatches(ctx, problemIDs, (*run).eraseFrom)
+}
+
+func (r *run) eraseFrom(ctx context.Context, problemID string, source domain.Source) (more bool, err error) {
+	if r.problem, err = r.lockProblem(ctx, problemID); err != nil {
+		return false, err
+	}
+	ids, err := r.q.EraseFromProblem(ctx, problemID, string(source), rejectBatch)
+	if err != nil {
+		return false, fmt.Errorf("delete observations: %w", err)
+	}
+	r.record(r.problem, domain.EventErased, "What one source had sent was erased.")
+	if err := r.erase(ctx, ids); err != nil {
+		return false, err
+	}
+	return len(ids) >= rejectBatch, r.save(ctx)
+}
+
+func (r *run) deleteReports(ctx context.Context, ids []string) error {
+	deleted, err := r.q.DeleteReports(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("delete reports: %w", err)
+	}
+	r.result.Count = int64(len(deleted))
+	return nil
+}
+
+// erase deletes the reports among the ids and rebuilds their problem from what is left. It has every
+// message and issue that may quote any of the submissions written again.
+func (r *run) erase(ctx context.Context, ids []string) error {
+	problem := r.problem
+	if problem == nil {
+		return r.deleteReports(ctx, ids)
+	}
+	exclude, err := problem.PrepareToExclude(ctx, ids)
+	if err != nil {
+		return err
+	}
+	if err := r.deleteReports(ctx, ids); err != nil {
+		return err
+	}
+	operation := problem.Operation
+	problem.Title, problem.Operation = domain.ErasedTitle, ""
+	if err := r.discount(ctx, problem, ids, exclude); err != nil {
+		return err
+	}
+	if err := problem.ShowBest(ctx); err != nil {
+		return err
+	}
+	if problem.Operation == "" && problem.ReportCount+problem.ObservationCount > 0 {
+		problem.Operation = operation
+	}
+	if problem.Resolution == domain.ResolutionRejected {
+		problem.LastAction = "Erased by " + r.who.Name
+	}
+	if err := r.q.ScrubDeliveries(ctx, domain.ErasedTitle, problem.ID); err != nil {
+		return fmt.Errorf("schedule the edits: %w", err)
+	}
+	return r.q.Notify(ctx, []string{notify.Deliveries})
+}

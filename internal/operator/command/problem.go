@@ -1,0 +1,218 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"earshot/internal/domain"
+	"earshot/internal/operator/refusal"
+	"earshot/internal/operator/when"
+)
+
+const (
+	defaultSnooze  = 24 * time.Hour
+	maxSnoozeCount = 1_000_000_000
+	// maxClosedRequests keeps resolving quick. Older requests, whose agents are long gone, are left to lapse.
+	maxClosedRequests = 200
+)
+
+func (r *run) acceptProblem(ctx context.Context) error {
+	if r.problem.Resolution == domain.ResolutionRejected {
+		return refusal.Conflict("this problem was rejected: reopen it first")
+	}
+	return r.accept(ctx, r.problem.BestID)
+}
+
+// accept vouches for a report's text and has its problem published. It overrides an earlier
+// "ignore", but not a fix: a late report of what is fixed must not reopen it.
+func (r *run) accept(ctx context.Context, reportID string) error {
+	p := r.problem
+	if p.Resolution == domain.ResolutionFixed {
+		return nil
+	}
+	stale, err := r.q.AcceptanceIsStale(ctx, p.ID, p.AcceptedAt, reportID)
+	if err != nil {
+		return fmt.Errorf("check the last acceptance: %w", err)
+	}
+	if p.AcceptedAt != nil && p.Status == domain.StatusReviewed && p.AcceptedReport == reportID && p.Snooze == nil && !stale {
+		// Nothing to record, but a problem accepted as a preview is published now if Earshot has gone live since.
+		r.touch(p)
+		return nil
+	}
+	p.Reopen()
+	p.Status, p.AcceptedAt, p.AcceptedReport, p.Latent = domain.StatusReviewed, &r.now, reportID, false
+	r.decide(domain.EventAccepted, "Accepted", "")
+	return nil
+}
+
+func (r *run) resolve(ctx context.Context) error {
+	p, c := r.problem, &r.cmd
+	switch {
+	case c.Resolution == domain.ResolutionIgnored:
+		return r.ignore(ctx)
+	case c.Resolution != "" && c.Resolution != domain.ResolutionFixed:
+		return refusal.Invalid("resolution: must be fixed or ignored")
+	case c.NextRelease && c.FixedIn != "":
+		return refusal.Invalid("give next_release or fixed_in, not both")
+	}
+	if p.Resolution == domain.ResolutionFixed && (c.FixedIn == "" || c.FixedIn == p.FixedIn) && (!c.NextRelease || p.FixedFrom.After(r.now)) {
+		return nil
+	}
+	if err := r.close(ctx, domain.ResolutionFixed); err != nil {
+		return err
+	}
+	detail := "Fixed. A later report reopens it."
+	if c.FixedIn != "" {
+		p.FixedIn, p.FixedFrom, detail = c.FixedIn, &r.now, fmt.Sprintf("Fixed in %s. A later report reopens it.", c.FixedIn)
+	} else if p.FixedFrom.After(r.now) {
+		detail = "Fixed in the next release. Reports do not reopen it until then."
+	}
+	r.decide(domain.EventResolved, "Resolved", detail)
+	return nil
+}
+
+func (r *run) ignore(ctx context.Context) error {
+	if r.problem.Resolution == domain.ResolutionIgnored {
+		return nil
+	}
+	r.decide(domain.EventIgnored, "Ignored", "")
+	return r.close(ctx, domain.ResolutionIgnored)
+}
+
+// close resolves the problem. Its reports follow it without being written to.
+func (r *run) close(ctx context.Context, resolution domain.Resolution) error {
+	if err := r.closeRequests(ctx); err != nil {
+		return err
+	}
+	if err := r.q.CloseEvidenceRequestsOf(ctx, &r.problem.ID, maxClosedRequests); err != nil {
+		return fmt.Errorf("close the latest requests for evidence: %w", err)
+	}
+	return r.problem.Resolve(ctx, resolution, r.now, r.cmd.NextRelease)
+}
+
+// closeRequests stops asking the problem's first and best reports for evidence.
+func (r *run) closeRequests(ctx context.Context) error {
+	if err := r.q.CloseEvidenceRequests(ctx, []string{r.problem.FounderID, r.problem.BestID}); err != nil {
+		return fmt.Errorf("close requests for evidence: %w", err)
+	}
+	return nil
+}
+
+func (r *run) reopen(ctx context.Context) error {
+	if r.problem.Status != domain.StatusResolved {
+		return nil
+	}
+	if err := r.unresolve(ctx); err != nil {
+		return err
+	}
+	r.decide(domain.EventReopened, "Reopened", "")
+	return nil
+}
+
+// unresolve opens the problem. A rejected one gets back the reports whose rejection closed it.
+func (r *run) unresolve(ctx context.Context) error {
+	if r.problem.Resolution != domain.ResolutionRejected {
+		r.problem.Reopen()
+		return nil
+	}
+	ids, err := r.q.RestoreReportsOf(ctx, &r.problem.ID, r.problem.ResolvedAt)
+	if err != nil {
+		return fmt.Errorf("restore reports: %w", err)
+	}
+	if err := r.readmit(ctx, ids...); err != nil {
+		return err
+	}
+	return r.problem.Recount(ctx)
+}
+
+func (r *run) setProblemStatus(ctx context.Context) error {
+	p, status := r.problem, r.cmd.Status
+	switch {
+	case status == domain.StatusResolved:
+		return r.resolve(ctx)
+	case status != domain.StatusOpen && status != domain.StatusReviewed:
+		return refusal.Invalid("status: must be open, reviewed or resolved")
+	case status == p.Status && (status != domain.StatusOpen || p.AcceptedAt == nil):
+		return nil
+	case p.Status == domain.StatusResolved:
+		if err := r.unresolve(ctx); err != nil {
+			return err
+		}
+	}
+	if p.Status = status; status == domain.StatusOpen {
+		p.AcceptedAt, p.AcceptedReport = nil, ""
+	}
+	r.decide(domain.EventStatusSet, "Marked "+string(status), fmt.Sprintf("The problem is now %s.", status))
+	return nil
+}
+
+func (r *run) snooze(context.Context) error {
+	snooze, ends, err := r.readSnooze()
+	if err != nil {
+		return err
+	}
+	if r.problem.Status == domain.StatusResolved {
+		return refusal.Conflict("a resolved problem cannot be snoozed: reopen it first")
+	}
+	// A second click on "snooze for a day" names a time a moment later.
+	if was := r.problem.Snooze; was != nil && was.UntilCount == snooze.UntilCount && was.UntilSpike == snooze.UntilSpike &&
+		was.Until.Sub(snooze.Until).Abs() < time.Minute {
+		r.problem.Snooze = &snooze
+		r.touch(r.problem)
+		return nil
+	}
+	r.problem.Snooze = &snooze
+	r.decide(domain.EventSnoozed, "Snoozed", "Quiet until "+strings.Join(ends, ", or ")+".")
+	return nil
+}
+
+// readSnooze returns the snooze asked for, and its ends in words.
+func (r *run) readSnooze() (snooze domain.Snooze, ends []string, err error) {
+	c := &r.cmd
+	if c.Count < 0 || c.Count > maxSnoozeCount {
+		return snooze, nil, refusal.Invalid("count: must be from 1 to %d", maxSnoozeCount)
+	}
+	if strings.TrimSpace(c.Until) != "" {
+		if snooze.Until, err = when.Future(c.Until, r.now.UTC()); err != nil {
+			return snooze, nil, refusal.Invalid("until: %v", err)
+		}
+		if !snooze.Until.After(r.now) {
+			return snooze, nil, refusal.Invalid("until: must be in the future")
+		}
+	} else if c.Count == 0 && !c.UntilSpike {
+		snooze.Until = r.now.Add(defaultSnooze)
+	}
+	if snooze.Until = snooze.Until.UTC(); !snooze.Until.IsZero() {
+		ends = append(ends, snooze.Until.Format("2 Jan 2006 15:04 MST"))
+	}
+	if c.Count > 0 {
+		snooze.UntilCount = r.problem.ReportCount + r.problem.ObservationCount + c.Count
+		ends = append(ends, fmt.Sprintf("it has been seen %d times", snooze.UntilCount))
+	}
+	if snooze.UntilSpike = c.UntilSpike; c.UntilSpike {
+		ends = append(ends, "it spikes")
+	}
+	return snooze, ends, nil
+}
+
+func (r *run) unsnooze(context.Context) error {
+	if r.problem.Snooze != nil {
+		r.problem.Snooze = nil
+		r.decide(domain.EventWoke, "Unsnoozed", "The snooze was ended.")
+	}
+	return nil
+}
+
+func (r *run) setWorkaround(context.Context) error {
+	if r.problem.Workaround == r.cmd.Text {
+		return nil
+	}
+	if r.problem.Workaround = r.cmd.Text; r.cmd.Text == "" {
+		r.decide(domain.EventWorkaround, "Workaround removed", "The workaround was removed.")
+	} else {
+		r.decide(domain.EventWorkaround, "Workaround set", r.cmd.Text)
+	}
+	return nil
+}

@@ -1,0 +1,175 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"earshot/internal/dedupe"
+	"earshot/internal/domain"
+	"earshot/internal/operator/refusal"
+	"earshot/internal/problem"
+)
+
+func (r *run) merge(ctx context.Context) error {
+	if r.cmd.Into == r.problem.ID {
+		return refusal.Invalid("into: a problem cannot be merged into itself")
+	}
+	into, err := r.lockTarget(ctx, "into", r.cmd.Into)
+	switch {
+	case err != nil:
+		return err
+	case into.ID == r.problem.ID:
+		return refusal.Conflict("%s was already merged into this problem", r.cmd.Into)
+	case into.ID == r.problem.MergedInto:
+		return nil
+	case r.problem.MergedInto != "":
+		return refusal.Conflict("this problem was already merged into %s", r.problem.MergedInto)
+	}
+	return r.absorb(ctx, into)
+}
+
+// lockTarget locks the problem that is to receive reports, or the one that it has been merged into.
+func (r *run) lockTarget(ctx context.Context, field, id string) (*problem.Change, error) {
+	if id == "" {
+		return nil, refusal.Invalid("%s: name a problem", field)
+	}
+	target, err := r.lockProblem(ctx, id)
+	if err == nil && target.MergedInto != "" {
+		target, err = r.lockProblem(ctx, target.MergedInto)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case target.Workspace != r.problem.Workspace:
+		return nil, refusal.Conflict("the problems are in different workspaces: reassign one first")
+	case target.Workspace == domain.PlatformWorkspace && target.Origin != r.problem.Origin:
+		// A later hand-over would show one workspace the other's reports.
+		return nil, refusal.Conflict("the problems' reports were meant for different workspaces")
+	}
+	return target, nil
+}
+
+// absorb merges the command's problem into another, which inherits what operators had decided about it.
+func (r *run) absorb(ctx context.Context, into *problem.Change) error {
+	from := r.problem
+	if into.AcceptedAt == nil && from.AcceptedAt != nil {
+		into.AcceptedAt, into.AcceptedReport = from.AcceptedAt, from.AcceptedReport
+		if into.Status == domain.StatusOpen {
+			into.Status = domain.StatusReviewed
+		}
+	}
+	into.Workaround, into.EvidenceRequest = cmp.Or(into.Workaround, from.Workaround), cmp.Or(into.EvidenceRequest, from.EvidenceRequest)
+	into.HandedOver, into.Latent = into.HandedOver || from.HandedOver, into.Latent && from.Latent
+	if from.Resolution != domain.ResolutionRejected {
+		r.revive(into)
+	}
+	if err := r.closeRequests(ctx); err != nil {
+		return err
+	}
+	if err := dedupe.Merge(ctx, r.q, from.ID, into.ID); err != nil {
+		return fmt.Errorf("merge in the index: %w", err)
+	}
+	if err := into.Absorb(ctx, from); err != nil {
+		return err
+	}
+	r.decide(domain.EventMerged, "Merged", fmt.Sprintf("Merged into %s.", into.ID))
+	r.record(into, domain.EventMerged, fmt.Sprintf("%s was merged into this problem.", from.ID))
+	return nil
+}
+
+func (r *run) markDuplicate(ctx context.Context) error {
+	if err := r.checkMovable(); err != nil {
+		return err
+	}
+	target, err := r.lockTarget(ctx, "problem_id", r.cmd.ProblemID)
+	if err != nil || target.ID == r.problem.ID {
+		return err
+	}
+	r.record(r.problem, domain.EventMoved, fmt.Sprintf("A report was marked as a duplicate of %s.", target.ID))
+	r.report.GroupingReason, r.report.EvidenceRequest = "Marked as a duplicate by "+r.who.Name+".", nil
+	if r.problem.ReportCount > 1 {
+		r.record(target, domain.EventMoved, fmt.Sprintf("A report was moved here from %s.", r.problem.ID))
+		return r.move(ctx, target)
+	}
+	// The last report takes its problem with it, observations and all.
+	if err := r.absorb(ctx, target); err != nil {
+		return err
+	}
+	r.problem, r.report.ProblemID = target, &target.ID
+	return r.saveReport(ctx)
+}
+
+func (r *run) split(ctx context.Context) error {
+	if err := r.checkMovable(); err != nil || r.problem.ReportCount <= 1 {
+		return err
+	}
+	from := r.problem
+	fresh, err := problem.Found(ctx, r.q, from.Workspace, r.report.Origin, r.report.ReceivedAt)
+	if err != nil {
+		return err
+	}
+	fresh.HandedOver, fresh.SuspectSince = from.HandedOver, &r.report.ReceivedAt
+	r.record(from, domain.EventSplit, fmt.Sprintf("A report was split off into %s.", fresh.ID))
+	r.record(fresh, domain.EventSplit, fmt.Sprintf("Split from %s.", from.ID))
+	r.report.GroupingReason = "Split off by " + r.who.Name + "."
+	if err := r.move(ctx, fresh); err != nil {
+		return err
+	}
+	if _, err := r.keepApart(ctx, from, fresh); err != nil {
+		return err
+	}
+	return r.pipeline.Reroute(ctx, r.q, fresh)
+}
+
+func (r *run) checkMovable() error {
+	if r.problem == nil || r.report.RejectedAt != nil {
+		return refusal.Conflict("this report is rejected: restore it first")
+	}
+	return nil
+}
+
+// move takes the report out of a problem that has others, and has later reports like it follow.
+func (r *run) move(ctx context.Context, to *problem.Change) error {
+	from := r.problem
+	r.problem, r.report.ProblemID = to, &to.ID
+	if err := r.saveReport(ctx); err != nil {
+		return err
+	}
+	if err := r.pipeline.Regroup(ctx, r.q, r.report, from.ID, to); err != nil {
+		return err
+	}
+	if from.AcceptedReport == r.report.ID {
+		from.AcceptedReport = ""
+	}
+	r.revive(to)
+	to.Latent = false
+	if err := from.Exclude(ctx, r.report); err != nil {
+		return err
+	}
+	return to.Include(ctx, r.report)
+}
+
+func (r *run) dismissSuggestion(ctx context.Context) error {
+	if r.cmd.ProblemID == "" || r.cmd.ProblemID == r.problem.ID {
+		return refusal.Invalid("problem_id: name the other problem")
+	}
+	other, err := r.lockProblem(ctx, r.cmd.ProblemID)
+	if err != nil {
+		return err
+	}
+	dismissed, err := r.keepApart(ctx, r.problem, other)
+	if dismissed {
+		r.record(r.problem, domain.EventSuggested, fmt.Sprintf("Not the same as %s.", other.ID))
+	}
+	return err
+}
+
+// keepApart stops two problems from being suggested as one, and reports whether that is news.
+func (r *run) keepApart(ctx context.Context, a, b *problem.Change) (bool, error) {
+	n, err := r.q.DismissSuggestion(ctx, min(a.ID, b.ID), max(a.ID, b.ID), a.Workspace)
+	if err != nil {
+		return false, fmt.Errorf("dismiss suggestion: %w", err)
+	}
+	return n > 0, nil
+}

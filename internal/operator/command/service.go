@@ -1,0 +1,147 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"earshot/internal/auth"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/operator/refusal"
+	"earshot/internal/store"
+	"earshot/internal/store/notify"
+	"earshot/internal/triage"
+)
+
+// MaxBulk is how many reports or problems one bulk command takes.
+const MaxBulk = 500
+
+// applyWait is how long a command waits for a workflow to apply a request for evidence.
+const applyWait = 2 * time.Second
+
+// Service runs commands. An error that an operator should read is a *refusal.Error.
+type Service struct {
+	db       *store.DB
+	cfg      *config.Live
+	hub      *notify.Hub
+	pipeline *triage.Pipeline
+}
+
+// New returns a service on the database.
+func New(db *store.DB, cfg *config.Live, hub *notify.Hub, pipe *triage.Pipeline) *Service {
+	return &Service{db: db, cfg: cfg, hub: hub, pipeline: pipe}
+}
+
+// Outcome is what a bulk command did with one id: it has a result or a refusal.
+type Outcome struct {
+	ID      string         `json:"id"`
+	Result  *Result        `json:"result,omitempty"`
+	Refusal *refusal.Error `json:"refusal,omitempty"`
+}
+
+// Run carries out a command. Running it again is harmless.
+func (s *Service) Run(ctx context.Context, p auth.Principal, cmd Command) (Result, error) {
+	r, err := s.commit(ctx, p, cmd)
+	if err != nil {
+		return Result{}, err
+	}
+	err = r.finish(ctx, time.Now().Add(applyWait))
+	return r.result, err
+}
+
+// RunIn is Run inside the caller's transaction, for commands on a problem. It waits for nothing.
+// A refusal comes before any write, so the caller may go on to commit.
+func (s *Service) RunIn(ctx context.Context, q *store.Queries, p auth.Principal, cmd Command) (Result, error) {
+	if cmd.Action.Subject() != SubjectProblem {
+		return Result{}, fmt.Errorf("%s cannot run inside a transaction", cmd.Action)
+	}
+	r, err := s.apply(ctx, q, p, cmd)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.result, nil
+}
+
+// RunAll carries out a command on each of several reports or problems, each in its own transaction,
+// so that one refusal stops no other. After any other error, the ones before it stay applied.
+func (s *Service) RunAll(ctx context.Context, p auth.Principal, cmd Command, ids []string) ([]Outcome, error) {
+	if !cmd.Action.InBulk() {
+		return nil, refusal.Invalid("only commands on reports and problems run in bulk")
+	}
+	if len(ids) == 0 || len(ids) > MaxBulk {
+		return nil, refusal.Invalid("ids: give 1 to %d", MaxBulk)
+	}
+	outcomes := make([]Outcome, len(ids))
+	var runs []*run
+	for i, id := range ids {
+		cmd.ID = id
+		r, err := s.commit(ctx, p, cmd)
+		outcomes[i] = Outcome{ID: id, Refusal: refusal.As(err)}
+		if err == nil {
+			outcomes[i].Result, runs = &r.result, append(runs, r)
+		} else if outcomes[i].Refusal == nil {
+			return nil, err
+		}
+	}
+	deadline := time.Now().Add(applyWait)
+	for _, r := range runs {
+		if err := r.finish(ctx, deadline); err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+func (s *Service) commit(ctx context.Context, p auth.Principal, cmd Command) (r *run, err error) {
+	if err := s.triageFirst(ctx, p, cmd); err != nil {
+		return nil, err
+	}
+	err = s.db.InTx(ctx, func(q *store.Queries) error {
+		r, err = s.apply(ctx, q, p, cmd)
+		return err
+	})
+	return r, err
+}
+
+// triageFirst lets an operator act on a report that is still in the backlog, when the action needs its problem.
+func (s *Service) triageFirst(ctx context.Context, p auth.Principal, cmd Command) error {
+	id := tidyName(cmd.ID)
+	if !slices.Contains([]Action{AcceptReport, MarkDuplicate, SplitReport}, cmd.Action) || !domain.IsID(domain.ReportPrefix, id) {
+		return nil
+	}
+	workspace, err := s.db.WorkspaceOfUntriaged(ctx, id)
+	if store.IsNotFound(err) || err == nil && !p.Can(workspace, domain.RoleOperator) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("read report: %w", err)
+	}
+	if err := s.pipeline.Triage(ctx, id); err != nil {
+		return fmt.Errorf("triage report: %w", err)
+	}
+	// Triage finished the entry that would have started the report's workflow.
+	_, err = triage.Enqueue(ctx, s.db.Queries, workspace, domain.JobWake, id, nil)
+	return err
+}
+
+func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal, cmd Command) (*run, error) {
+	specs := Specs()
+	i := slices.IndexFunc(specs, func(spec Spec) bool { return spec.Action == cmd.Action })
+	if i < 0 {
+		return nil, refusal.NotFound("command")
+	}
+	cmd.ID = tidyName(cmd.ID)
+	r := s.newRun(q, p, specs[i].Role, cmd)
+	if err := r.lockSubject(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.tidy(); err != nil {
+		return nil, err
+	}
+	if err := handlers[cmd.Action](r, ctx); err != nil {
+		return nil, err
+	}
+	return r, r.save(ctx)
+}

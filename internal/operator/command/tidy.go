@@ -1,0 +1,80 @@
+package command
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"earshot/internal/domain"
+	"earshot/internal/intake/protocol"
+	"earshot/internal/operator/refusal"
+)
+
+// The limits on an operator's text, in characters.
+const (
+	MaxText = 2000
+	maxName = 128
+)
+
+// tidy brings the arguments to their clean form. Operators' text reaches agents, Slack, GitHub and
+// Temporal, so a secret pasted into it is removed like an agent's.
+func (r *run) tidy() error {
+	c := &r.cmd
+	for _, name := range []*string{&c.ProblemID, &c.Into, &c.Workspace, &c.Role, (*string)(&c.Status), (*string)(&c.Resolution), (*string)(&c.Destination)} {
+		*name = tidyName(*name)
+	}
+	for _, field := range []struct {
+		name  string
+		text  *string
+		limit int
+	}{
+		{"reason", &c.Reason, MaxText}, {"message", &c.Message, MaxText}, {"text", &c.Text, MaxText},
+		{"version", &c.Version, maxName}, {"fixed_in", &c.FixedIn, maxName}, {"environment", &c.Environment, maxName},
+		{"name", &c.Name, maxName}, {"source", &c.Source, MaxText},
+	} {
+		text := tidyText(*field.text)
+		if utf8.RuneCountInString(text) > field.limit {
+			return refusal.Invalid("%s: must be at most %d characters", field.name, field.limit)
+		}
+		if field.limit == maxName {
+			text = strings.Join(strings.Fields(text), " ")
+		}
+		*field.text = text
+	}
+	redactor := r.cfg.Get().Redact.Redactor()
+	for _, text := range []*string{&c.Reason, &c.Message, &c.Text, &c.Version, &c.FixedIn} {
+		*text = redactor.Text(*text)
+	}
+	if c.Destination != "" && !slices.Contains(domain.Destinations, c.Destination) {
+		return refusal.Invalid("destination: must be slack or github")
+	}
+	return r.tidyTypes()
+}
+
+func (r *run) tidyTypes() error {
+	types := []domain.EvidenceType{}
+	for _, name := range r.cmd.Types {
+		kind, known := protocol.EvidenceType(name)
+		if !known {
+			return refusal.Invalid("types: each must be one of %v", domain.EvidenceTypes)
+		}
+		if !slices.Contains(types, kind) {
+			types = append(types, kind)
+		}
+	}
+	r.cmd.Types = types
+	return nil
+}
+
+func tidyName(name string) string { return strings.ToLower(tidyText(name)) }
+
+// tidyText keeps line breaks and tabs, and no other control character.
+func tidyText(text string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text))
+}

@@ -1,0 +1,71 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
+	"earshot/internal/store"
+	"earshot/internal/store/notify"
+)
+
+func (r *run) createToken(ctx context.Context) error {
+	workspace, err := r.ownWorkspace()
+	name, role := r.cmd.Name, r.cmd.Role
+	switch {
+	case err != nil:
+		return err
+	case name == "":
+		return refusal.Invalid("name: say who or what will hold the token")
+	case strings.EqualFold(name, auth.AdminName):
+		return refusal.Invalid("name: %s is the installation's own token in the audit log", auth.AdminName)
+	case role != auth.RoleAgent && !slices.Contains(domain.Roles, domain.Role(role)):
+		return refusal.Invalid("role: must be viewer, operator, admin or agent")
+	}
+	secret, hash := auth.NewToken(role)
+	row, err := r.q.TokenInsert(ctx, store.TokenInsertParams{
+		ID: domain.NewID(domain.TokenPrefix, r.now), Workspace: workspace, Name: name, Role: role, Hash: hash,
+	})
+	if store.IsNotFound(err) {
+		return refusal.Conflict("a token of that name is in use: revoke it, or choose another name")
+	}
+	if err != nil {
+		return fmt.Errorf("store token: %w", err)
+	}
+	r.result.ID, r.result.Token = row.ID, new(query.TokenOf(row))
+	r.result.Token.Secret = secret
+	return r.audit(ctx, workspace, domain.EventAdministered, fmt.Sprintf("Created the %s token %q (%s).", role, name, row.ID))
+}
+
+func (r *run) revokeToken(ctx context.Context) error {
+	if !domain.IsID(domain.TokenPrefix, r.cmd.ID) {
+		return refusal.NotFound("token")
+	}
+	token, err := r.q.TokenByID(ctx, r.cmd.ID)
+	if store.IsNotFound(err) {
+		return refusal.NotFound("token")
+	}
+	if err != nil {
+		return fmt.Errorf("read token: %w", err)
+	}
+	if err := r.who.Require(token.Workspace, r.role, "token"); err != nil {
+		return err
+	}
+	r.result.ID, r.result.Workspace = token.ID, token.Workspace
+	revoked, err := r.q.TokenRevoke(ctx, token.ID)
+	if err != nil {
+		return fmt.Errorf("revoke token: %w", err)
+	}
+	if revoked == 0 {
+		return nil
+	}
+	if err := r.audit(ctx, token.Workspace, domain.EventAdministered, fmt.Sprintf("Revoked the token %q (%s).", token.Name, token.ID)); err != nil {
+		return err
+	}
+	return r.q.Notify(ctx, []string{notify.Tokens})
+}

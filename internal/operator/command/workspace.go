@@ -1,0 +1,131 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"earshot/internal/domain"
+	"earshot/internal/operator/refusal"
+	"earshot/internal/store/notify"
+)
+
+// workspace authorises and returns the workspace that a command is about, which may be all of them.
+// If none is named, it is the only one in which the principal has the role.
+func (r *run) workspace() (string, error) {
+	name := r.cmd.Workspace
+	if name == "" {
+		switch held := r.who.Workspaces(r.role); len(held) {
+		case 0:
+			return "", refusal.Forbidden("this needs the %s role", r.role)
+		case 1:
+			name = held[0]
+		default:
+			return "", refusal.Invalid("workspace: name one of %v", held)
+		}
+	}
+	if err := r.who.Require(name, r.role, "workspace"); err != nil {
+		return "", err
+	}
+	if name != domain.AllWorkspaces && r.cfg.Get().Workspace(name) == nil {
+		return "", refusal.NotFound("workspace")
+	}
+	r.result.Workspace = name
+	return name, nil
+}
+
+// ownWorkspace is workspace for commands where "all" must never be assumed. If none is named, it
+// may also be the only one that is configured.
+func (r *run) ownWorkspace() (string, error) {
+	name, err := r.workspace()
+	if err != nil || name != domain.AllWorkspaces || r.cmd.Workspace != "" {
+		return name, err
+	}
+	configured := r.cfg.Get().Workspaces
+	if len(configured) > 1 {
+		return "", refusal.Invalid("workspace: there are several, so name one")
+	}
+	r.result.Workspace = configured[0].Name
+	return r.result.Workspace, nil
+}
+
+func (r *run) pause(ctx context.Context) error {
+	workspace, err := r.workspace()
+	if err != nil {
+		return err
+	}
+	added, err := r.q.PauseInsert(ctx, workspace, r.who.Name)
+	if err != nil {
+		return fmt.Errorf("pause: %w", err)
+	}
+	if added == 0 {
+		return nil
+	}
+	return r.audit(ctx, workspace, domain.EventAdministered, "Paused writes to Slack and GitHub.")
+}
+
+// resume only makes the paused deliveries due. The publisher's pacing and digests keep them from flooding.
+func (r *run) resume(ctx context.Context) error {
+	workspace, err := r.workspace()
+	if err != nil {
+		return err
+	}
+	removed, err := r.q.PauseDelete(ctx, workspace)
+	if err != nil {
+		return fmt.Errorf("resume: %w", err)
+	}
+	stillPaused, err := r.q.IsPaused(ctx, workspace)
+	switch {
+	case err != nil:
+		return fmt.Errorf("look for a wider pause: %w", err)
+	case stillPaused:
+		return refusal.Conflict("all workspaces are paused, and can only be resumed together")
+	case removed == 0:
+		return nil
+	}
+	if r.result.Count, err = r.q.ResumeDeliveries(ctx, workspace); err != nil {
+		return fmt.Errorf("resume deliveries: %w", err)
+	}
+	if err := r.audit(ctx, workspace, domain.EventAdministered, "Resumed writes to Slack and GitHub."); err != nil {
+		return err
+	}
+	return r.q.Notify(ctx, []string{notify.Deliveries})
+}
+
+func (r *run) retryProblem(ctx context.Context) error {
+	err := r.retryDeliveries(ctx, domain.AllWorkspaces, r.problem.ID)
+	if r.result.Count > 0 {
+		r.record(r.problem, domain.EventRetried, "Its parked deliveries are being tried again.")
+	}
+	return err
+}
+
+func (r *run) retryParked(ctx context.Context) error {
+	workspace, err := r.workspace()
+	if err != nil {
+		return err
+	}
+	if err := r.retryDeliveries(ctx, workspace, ""); err != nil {
+		return err
+	}
+	if r.cmd.Destination == "" {
+		jobs, err := r.q.RetryParkedJobs(ctx, domain.ParkedAfter, workspace)
+		if err != nil {
+			return fmt.Errorf("retry jobs: %w", err)
+		}
+		r.result.Count += jobs
+	}
+	if r.result.Count == 0 {
+		return nil
+	}
+	if err := r.audit(ctx, workspace, domain.EventRetried, fmt.Sprintf("Retried what was parked: %d in all.", r.result.Count)); err != nil {
+		return err
+	}
+	return r.q.Notify(ctx, []string{notify.Outbox, notify.Deliveries})
+}
+
+func (r *run) retryDeliveries(ctx context.Context, workspace, subjectID string) (err error) {
+	if r.result.Count, err = r.q.RetryParkedDeliveries(ctx, workspace, subjectID, string(r.cmd.Destination)); err != nil {
+		return fmt.Errorf("retry deliveries: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"earshot/internal/auth"
+	"earshot/internal/domain"
+	"earshot/internal/operator/refusal"
+	"earshot/internal/store"
+)
+
+// ProblemDetail is all that is known of a problem. Its reports are a list of their own.
+type ProblemDetail struct {
+	Problem
+	CriticalReason string     `json:"critical_reason"`
+	HandedOver     bool       `json:"handed_over"`
+	LastAction     string     `json:"last_action"`
+	AcceptedAt     *time.Time `json:"accepted_at"`
+	ResolvedAt     *time.Time `json:"resolved_at"`
+	// AwaitingRelease means that it is fixed, but new reports will not reopen it until the next release.
+	AwaitingRelease bool `json:"awaiting_release"`
+	// FirstReportID and BestReportID are empty while it has only observations.
+	FirstReportID   string                  `json:"first_report_id"`
+	BestReportID    string                  `json:"best_report_id"`
+	EvidenceRequest *domain.EvidenceRequest `json:"evidence_request"`
+	Suspect         *domain.Suspect         `json:"suspect"`
+	Suggestions     []Suggestion            `json:"suggestions"`
+	Deliveries      []Delivery              `json:"deliveries"`
+	Timeline        []Entry                 `json:"timeline"`
+}
+
+// Suggestion is another problem that may be the same one.
+type Suggestion struct {
+	ProblemID    string        `json:"problem_id"`
+	Title        string        `json:"title"`
+	Status       domain.Status `json:"status"`
+	ReportCount  int64         `json:"report_count"`
+	BestReportID string        `json:"best_report_id"`
+	Score        float64       `json:"score"`
+	Reason       string        `json:"reason"`
+}
+
+// Problem returns one problem. A merged one is returned as it is, and names its survivor.
+func (s *Service) Problem(ctx context.Context, p auth.Principal, id string) (ProblemDetail, error) {
+	if !domain.IsID(domain.ProblemPrefix, id) {
+		return ProblemDetail{}, refusal.NotFound("problem")
+	}
+	w := newWhere()
+	w.add("p.id = ?", id)
+	listed, err := s.problems(ctx, w, newestFirst, 1)
+	if err != nil {
+		return ProblemDetail{}, err
+	}
+	row, err := s.db.GetProblemRow(ctx, id)
+	if len(listed) == 0 || store.IsNotFound(err) {
+		return ProblemDetail{}, refusal.NotFound("problem")
+	}
+	if err != nil {
+		return ProblemDetail{}, fmt.Errorf("read problem: %w", err)
+	}
+	if err := p.Require(row.Workspace, domain.RoleViewer, "problem"); err != nil {
+		return ProblemDetail{}, err
+	}
+	d := ProblemDetail{
+		Problem: listed[0], CriticalReason: row.CriticalReason, HandedOver: row.HandedOver, LastAction: row.LastAction,
+		AcceptedAt: row.AcceptedAt, ResolvedAt: row.ResolvedAt, AwaitingRelease: row.FixedFrom != nil && row.FixedFrom.After(time.Now()),
+		FirstReportID: row.FounderID, BestReportID: row.BestID, EvidenceRequest: stillOpen(row.EvidenceRequest), Suspect: row.Suspect,
+	}
+	return d, s.addRelated(ctx, &d)
+}
+
+func (s *Service) addRelated(ctx context.Context, d *ProblemDetail) error {
+	suggestions, err := s.db.SuggestionsOf(ctx, d.ID, d.Workspace)
+	if err != nil {
+		return fmt.Errorf("read suggestions: %w", err)
+	}
+	deliveries, err := s.db.DeliveriesShownWith(ctx, d.ID)
+	if err != nil {
+		return fmt.Errorf("read deliveries: %w", err)
+	}
+	events, err := s.db.TimelineOfProblem(ctx, d.ID, maxTimeline)
+	if err != nil {
+		return fmt.Errorf("read timeline: %w", err)
+	}
+	d.Suggestions = convert(suggestions, func(row store.SuggestionsOfRow) Suggestion { return Suggestion(row) })
+	d.Deliveries, d.Timeline = convert(deliveries, deliveryOf), timeline(events)
+	return nil
+}
+
+func stillOpen(request *domain.EvidenceRequest) *domain.EvidenceRequest {
+	if !request.OpenAt(time.Now()) {
+		return nil
+	}
+	return request
+}

@@ -1,0 +1,106 @@
+package problem
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"earshot/internal/domain"
+	"earshot/internal/store"
+)
+
+// quietDay is how long a problem must go without a critical report for the next to alert again.
+const quietDay = 24 * time.Hour
+
+// AddReport counts a report that triage has assessed, and reopens the problem if its fix did not hold.
+func (c *Change) AddReport(r *store.Report) {
+	c.ReportCount++
+	c.Latent = false
+	if c.FounderID == "" {
+		c.FounderID = r.ID
+	}
+	if c.Resolution == domain.ResolutionRejected {
+		// Its other reports were rejected after this one had been matched with it.
+		c.Reopen()
+		c.LastAction = ""
+		c.Record(Event{Kind: domain.EventReopened, Detail: "A report that is not rejected has joined it.", ReportID: r.ID})
+	}
+	if c.Resolution == domain.ResolutionFixed && r.ReceivedAt.After(*c.FixedFrom) {
+		c.regress(r, r.ReceivedAt)
+	}
+	c.weigh(r)
+	c.arrivals = append(c.arrivals, arrivalOf(r))
+}
+
+// AddObservation counts an observation.
+func (c *Change) AddObservation(o *store.Observation) {
+	c.ObservationCount++
+	c.Latent = c.Latent && o.Via == domain.ViaGateway
+	if c.Title == "" {
+		c.showObservation(o)
+	}
+	c.arrivals = append(c.arrivals, arrival{agent: o.Body.Agent.Name(), source: o.Source, at: o.ReceivedAt, observations: 1})
+}
+
+// Reweigh applies a report's new assessment. If evidence has made it critical, its source now pays for the alert.
+func (c *Change) Reweigh(ctx context.Context, r *store.Report) error {
+	c.weigh(r)
+	if r.Criticality == domain.NotCritical {
+		return nil
+	}
+	c.newStanding = true
+	if err := c.q.MarkSourceCritical(ctx, c.ID, r.Source.Party(), r.Source); err != nil {
+		return fmt.Errorf("mark the source as critical: %w", err)
+	}
+	return nil
+}
+
+// weigh lets a report's assessment, first or renewed, raise the problem's.
+func (c *Change) weigh(r *store.Report) {
+	if c.BestID == "" || r.Score > c.Score {
+		c.show(r)
+	}
+	if r.Category.IsDefect() {
+		c.DefectScore = max(c.DefectScore, r.Score)
+	}
+	if r.Criticality == domain.NotCritical {
+		return
+	}
+	why := r.Assessment.CriticalReason
+	firstOutage := r.Gateway.IsOutage() && !c.Outage
+	switch {
+	case c.Resolution == domain.ResolutionIgnored && firstOutage:
+		c.Record(Event{Kind: domain.EventCritical, Detail: why, At: r.ReceivedAt, Announce: true})
+	case c.Status != domain.StatusResolved && c.CriticalAt != nil && r.ReceivedAt.Sub(*c.CriticalAt) > quietDay && !c.alerts():
+		c.Record(Event{Kind: domain.EventCriticalAgain, Detail: why, At: r.ReceivedAt, Announce: true})
+	}
+	if r.Criticality > c.Criticality {
+		c.Criticality, c.CriticalReason = r.Criticality, why
+	}
+	if c.CriticalAt == nil || r.ReceivedAt.After(*c.CriticalAt) {
+		c.CriticalAt = &r.ReceivedAt
+	}
+	c.Outage = c.Outage || firstOutage
+}
+
+func (c *Change) show(r *store.Report) {
+	c.BestID, c.Title, c.Category, c.Score = r.ID, r.Title, r.Category, r.Score
+	if c.Operation == "" {
+		c.Operation = r.Operation
+	}
+}
+
+func (c *Change) showObservation(o *store.Observation) {
+	c.Title, c.Category = o.Body.Headline(), o.Body.Category
+}
+
+func (c *Change) regress(r *store.Report, noticed time.Time) {
+	detail := "Reported again after it was resolved."
+	if c.FixedIn != "" {
+		detail = fmt.Sprintf("Reported again after it was fixed in %s.", c.FixedIn)
+	}
+	c.Reopen()
+	c.LastAction, c.SpreadAt = "", latest(c.SpreadAt, r.ReceivedAt)
+	c.Suspect, c.SuspectSince = nil, &r.ReceivedAt
+	c.Record(Event{Kind: domain.EventRegressed, Detail: detail, ReportID: r.ID, At: noticed, Announce: true})
+}

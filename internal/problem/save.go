@@ -1,0 +1,126 @@
+package problem
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"earshot/internal/domain"
+	"earshot/internal/store"
+	"earshot/internal/store/notify"
+)
+
+// Save stores the problem and has Slack and GitHub brought up to date at once.
+func (c *Change) Save(ctx context.Context) error {
+	return save(ctx, c.q, []*Change{c}, func(*Change) bool { return true }, nil)
+}
+
+// SaveArrivals stores problems that only gained submissions. Unless these changed what the rules
+// call for, Slack and GitHub wait for their next edit of counts. The topics are notified as well.
+func SaveArrivals(ctx context.Context, q *store.Queries, changes []*Change, topics ...string) error {
+	return save(ctx, q, changes, (*Change).isNews, topics)
+}
+
+// SaveUnseen stores housekeeping that nobody needs to hear of.
+func (c *Change) SaveUnseen(ctx context.Context) error { return c.update(ctx, c.q) }
+
+func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(*Change) bool, topics []string) error {
+	if err := arrive(ctx, q, changes); err != nil {
+		return err
+	}
+	err := q.Together(ctx, func(q *store.Queries) error {
+		var counted, newStanding []string
+		for _, c := range changes {
+			if err := c.write(ctx, q); err != nil {
+				return err
+			}
+			topics = append(topics, notify.Workspace(c.Workspace))
+			switch {
+			case prompt(c):
+				topics = append(topics, c.ID, notify.Deliveries)
+				if err := q.TouchDeliveries(ctx, c.Workspace, c.alerts(), c.ID); err != nil {
+					return err
+				}
+			case c.newStanding:
+				counted, newStanding = append(counted, c.ID), append(newStanding, c.ID)
+			default:
+				counted = append(counted, c.ID)
+			}
+			c.before, c.events, c.newStanding, c.newToken = c.Problem, nil, false, false
+		}
+		if len(counted) > 0 {
+			if err := q.TouchCounts(ctx, counted, newStanding); err != nil {
+				return err
+			}
+		}
+		slices.Sort(topics)
+		return q.Notify(ctx, slices.Compact(topics))
+	})
+	if err != nil {
+		return fmt.Errorf("save problem: %w", err)
+	}
+	return nil
+}
+
+// write stores the problem and its new events.
+func (c *Change) write(ctx context.Context, q *store.Queries) error {
+	if c.before.Criticality == domain.NotCritical && c.Criticality > domain.NotCritical && !c.alerts() {
+		c.Record(Event{
+			Kind: domain.EventCritical, Detail: c.CriticalReason, At: *c.CriticalAt,
+			Announce: c.Status != domain.StatusResolved,
+		})
+	}
+	for _, e := range c.events {
+		if err := q.AddEvent(ctx, store.AddEventParams{
+			Workspace: c.Workspace, ProblemID: c.ID, ReportID: e.ReportID, At: e.At,
+			Kind: e.Kind, Actor: e.Actor, Detail: e.Detail, Announce: e.Announce,
+		}); err != nil {
+			return err
+		}
+	}
+	return c.update(ctx, q)
+}
+
+func (c *Change) update(ctx context.Context, q *store.Queries) error {
+	c.Version++
+	c.Rank = Rank(c.Criticality, c.SourceCount, c.Score, c.SpreadAt)
+	if err := q.UpdateProblem(ctx, updateOf(&c.Problem)); err != nil {
+		return fmt.Errorf("update problem: %w", err)
+	}
+	return nil
+}
+
+func (c *Change) alerts() bool {
+	return slices.ContainsFunc(c.events, func(e Event) bool { return e.Kind.Alerts() && e.Announce })
+}
+
+// clearlyBetter is how much a later report must outscore the shown one to replace it at once.
+const clearlyBetter = 0.1
+
+// isNews reports whether arrivals did more than raise the counts.
+func (c *Change) isNews() bool {
+	was := &c.before
+	crossed := func(sources int) bool { return was.SourceCount < int64(sources) && c.SourceCount >= int64(sources) }
+	issue := c.Route.Issue.WithDefaults()
+	return len(c.events) > 0 || c.newToken || c.FounderID != was.FounderID ||
+		c.Criticality != was.Criticality || c.Outage != was.Outage ||
+		c.Score >= was.Score+clearlyBetter ||
+		was.DefectScore < issue.MinScore && c.DefectScore >= issue.MinScore ||
+		crossed(issue.MinSources) || crossed(c.Route.Alert.MinSources)
+}
+
+func updateOf(p *store.Problem) store.UpdateProblemParams {
+	return store.UpdateProblemParams{
+		ID: p.ID, Version: p.Version, Latent: p.Latent, Workspace: p.Workspace, HandedOver: p.HandedOver,
+		Status: p.Status, Resolution: p.Resolution, ResolvedAt: p.ResolvedAt, FixedFrom: p.FixedFrom,
+		FixedIn: p.FixedIn, MergedInto: p.MergedInto, AcceptedAt: p.AcceptedAt, AcceptedReport: p.AcceptedReport,
+		Snooze: p.Snooze, Workaround: p.Workaround, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
+		FounderID: p.FounderID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
+		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,
+		CriticalReason: p.CriticalReason, CriticalAt: p.CriticalAt, Outage: p.Outage,
+		ReportCount: p.ReportCount, ObservationCount: p.ObservationCount, SourceCount: p.SourceCount,
+		ExpiredReports: p.ExpiredReports, ExpiredObservations: p.ExpiredObservations, ExpiredUntil: p.ExpiredUntil,
+		Agents: p.Agents, FirstSeen: p.FirstSeen, LastSeen: p.LastSeen, SpreadAt: p.SpreadAt, Pulse: p.Pulse,
+		Rank: p.Rank, Route: p.Route, Suspect: p.Suspect, SuspectSince: p.SuspectSince,
+	}
+}

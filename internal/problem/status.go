@@ -1,0 +1,77 @@
+package problem
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"earshot/internal/domain"
+)
+
+// releaseWait is how long a fix may await its release before new reports count against it anyway.
+const releaseWait = 7 * 24 * time.Hour
+
+// Resolve closes the problem. A fix counts from now, or from the next production release if
+// nextRelease says so or the workspace sends releases.
+func (c *Change) Resolve(ctx context.Context, resolution domain.Resolution, at time.Time, nextRelease bool) error {
+	c.Status, c.Resolution, c.ResolvedAt = domain.StatusResolved, resolution, &at
+	c.Snooze, c.EvidenceRequest, c.FixedFrom, c.FixedIn = nil, nil, nil, ""
+	if resolution != domain.ResolutionFixed {
+		return nil
+	}
+	sendsReleases, err := c.q.SendsReleases(ctx, c.Workspace)
+	if err != nil {
+		return fmt.Errorf("look for releases: %w", err)
+	}
+	from := at
+	if nextRelease || sendsReleases {
+		from = at.Add(releaseWait)
+	}
+	c.FixedFrom = &from
+	return nil
+}
+
+// Reopen makes the problem open again.
+func (c *Change) Reopen() {
+	c.Status, c.Resolution, c.ResolvedAt = domain.StatusOpen, "", nil
+	c.Snooze, c.FixedFrom, c.FixedIn = nil, nil, ""
+}
+
+// Wake ends a snooze, and tells the thread why.
+func (c *Change) Wake(why string, at time.Time) {
+	c.Snooze, c.LastAction = nil, ""
+	c.Record(Event{Kind: domain.EventWoke, Detail: why, At: at, Announce: true})
+}
+
+// Absorb takes over everything that another problem holds, and leaves that one resolved as merged.
+// The caller saves both.
+func (c *Change) Absorb(ctx context.Context, other *Change) error {
+	if err := c.q.MoveProblemRows(ctx, c.ID, c.Workspace, &other.ID); err != nil {
+		return fmt.Errorf("move submissions: %w", err)
+	}
+	taken := other.Problem
+	c.ExpiredReports += other.ExpiredReports
+	c.ExpiredObservations += other.ExpiredObservations
+	c.ExpiredUntil = latest(c.ExpiredUntil, other.ExpiredUntil)
+	c.SpreadAt = latest(c.SpreadAt, other.SpreadAt)
+	c.Outage = c.Outage || other.Outage
+	other.ExpiredReports, other.ExpiredObservations, other.MergedInto = 0, 0, c.ID
+	if err := other.Resolve(ctx, domain.ResolutionMerged, time.Now(), false); err != nil {
+		return err
+	}
+	if err := other.Recount(ctx); err != nil {
+		return err
+	}
+	if c.BestID == "" {
+		return c.Recount(ctx)
+	}
+	c.add(&taken)
+	return c.recountSources(ctx)
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

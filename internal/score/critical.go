@@ -1,0 +1,111 @@
+package score
+
+import (
+	"net/http"
+	"strconv"
+
+	"earshot/internal/apispec/surface"
+	"earshot/internal/domain"
+)
+
+// Criticality says whether the agent got nothing usable and on whose word, with the reason in
+// Earshot's own words. The reason of a report that is not critical is empty unless its claim was overruled.
+func Criticality(sub domain.Submission, gw *domain.GatewayRecord) (domain.Criticality, string) {
+	if failure := recordedFailure(gw); failure != "" {
+		if gw.Unverified {
+			return domain.CriticalClaimed, "an unverified record shows " + failure
+		}
+		return domain.CriticalVerified, "the gateway recorded " + failure
+	}
+	failure := claimedFailure(sub)
+	severe := sub.Severity == domain.SeverityCritical
+	switch {
+	case failure == "" && !severe:
+		return domain.NotCritical, ""
+	case succeeded(gw):
+		return domain.NotCritical, "claim overruled: the call is recorded as a success"
+	case failure != "" && gw.Status() < http.StatusBadRequest:
+		return domain.CriticalClaimed, "the agent reports " + failure
+	case severe:
+		return domain.CriticalClaimed, "the agent rates it critical"
+	}
+	return domain.NotCritical, "claim overruled: the call is recorded as HTTP " + strconv.Itoa(gw.Status())
+}
+
+const (
+	aTimeout      = "a timeout"
+	anAuthFailure = "an authentication failure"
+	aServerError  = "a server error"
+	noConnection  = "no connection to the API"
+)
+
+// recordedFailure names what the record shows, if that left the agent with nothing usable.
+func recordedFailure(gw *domain.GatewayRecord) string {
+	switch {
+	case gw == nil:
+		return ""
+	case gw.Outcome == domain.OutcomeTimeout:
+		return aTimeout
+	case gw.Outcome == domain.OutcomeUnreachable:
+		return noConnection
+	}
+	return statusFailure(gw.Status())
+}
+
+// succeeded counts a result of the wrong shape as a success: it is a defect, but the agent got an answer.
+func succeeded(gw *domain.GatewayRecord) bool {
+	return gw != nil && (gw.Outcome == domain.OutcomeOK || gw.Outcome == domain.OutcomeWrongShape)
+}
+
+func statusFailure(status int) string {
+	var failure string
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		failure = anAuthFailure
+	case status == http.StatusRequestTimeout:
+		failure = aTimeout
+	case status >= http.StatusInternalServerError:
+		failure = aServerError
+	default:
+		return ""
+	}
+	return failure + " (HTTP " + strconv.Itoa(status) + ")"
+}
+
+// claimedFailure names what the agent says it got, if that was nothing usable.
+func claimedFailure(sub domain.Submission) string {
+	switch {
+	case sub.Tool != nil && sub.Tool.Category == domain.ToolTimeout:
+		return aTimeout
+	case sub.Tool != nil && sub.Tool.Category == domain.ToolAuthFailed:
+		return anAuthFailure
+	case sub.Category == domain.CategoryFeatureGap:
+		return ""
+	}
+	texts := []string{sub.Title, sub.Summary}
+	if sub.Tool != nil {
+		// The title and summary of such a report repeat what was expected.
+		texts = []string{sub.Tool.Actual}
+		sub.Summary = ""
+	}
+	status := surface.Status(sub)
+	if failure := statusFailure(status); failure != "" {
+		return failure
+	}
+	// A status in the summary may be that of a call made for comparison. One in the title is the point.
+	if status != 0 && len(surface.Statuses(texts[0])) == 0 {
+		if failure := statusFailure(surface.Status(domain.Submission{Evidence: sub.Evidence})); failure != "" {
+			return failure
+		}
+	}
+	for _, evidence := range sub.Evidence {
+		texts = append(texts, evidence.Content)
+	}
+	for _, text := range texts {
+		// Beside a status of another kind, words about credentials or errors describe that status.
+		if failure := failureInWords(text, status == 0); failure != "" {
+			return failure
+		}
+	}
+	return ""
+}

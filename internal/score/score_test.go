@@ -1,0 +1,154 @@
+package score_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"earshot/internal/domain"
+	"earshot/internal/score"
+)
+
+// minimalExample and fullExample are the reports that the protocol publishes.
+func minimalExample() domain.Submission {
+	sub := bug("Webhook payload doesn't match docs", "Documented example returns 422.")
+	sub.Surface, sub.Kind, sub.Category = "POST /v1/webhooks", domain.KindAPIEndpoint, domain.CategoryDocsMismatch
+	return sub
+}
+
+func fullExample() domain.Submission {
+	sub := minimalExample()
+	sub.Reproducibility, sub.Hypothesis = domain.ReproAlways, "Docs use deprecated enum values."
+	sub.Evidence = []domain.Evidence{{Type: domain.EvidenceHTTPSummary, Content: `{ "status": 422, "error": "invalid_type" }`}}
+	return sub
+}
+
+var clearReports = []domain.Submission{
+	bug("Pagination skips records", "The second page omits the last item of the first. It happens with any cursor."),
+	bug("Tracking number is missing", "The response has no tracking_number. The docs list it as required."),
+	bug("Creating a shipment returns 409", "It happens for every new parcel. Nothing is stored."),
+	bug("Listing is slow", "It takes 30 seconds for one page. Last week it was instant."),
+	bug("Pickup date is shifted", "I book the pickup for Monday and the label shows Sunday. The timezone seems to be dropped."),
+	bug("Weight is rounded down", "A parcel of 2.6 kg is stored as 2 kg. The carrier then refuses it."),
+	bug("Cancelled shipments stay in the list", "After cancelling, the filter for active ones still returns them. They should not be there."),
+	bug("Address line 2 is not stored", "I send both lines, but only the first is there when I read it back."),
+	bug("Total Does Not Include Tax", "It equals the subtotal. Customers are undercharged."),
+	bug("The cart forgets its contents", "Adding a second product makes the first one go away."),
+	bug("Guests wake before their alarm", "It rings whenever they turn over."),
+	bug("lb treated as kg", "A light box is over the top weight."),
+	bug("Sorting does nothing", "I asked for cheapest first and got them in any order."),
+	bug("Can't reopen closed lockers", "The door stays shut for two hours."),
+	bug("Sendung wird abgelehnt", "Das Feld postal_code wird mit 00501 nicht angenommen, Antwort HTTP 422."),
+	bug("配送を作成できません", "postal_codeを送るとinvalid_addressが返ります。"),
+}
+
+var vagueReports = []domain.Submission{
+	bug("it is broken", ""),
+	bug("Broken", "It is broken."),
+	bug("Doesn't work", "The API does not work as expected. Please fix it as soon as possible."),
+	bug("Error", "The endpoint returns an error. The request fails."),
+	bug("Something went wrong", "I tried and it failed, which is very bad for my user.", "it is broken"),
+	bug("Something seems off with shipments", "Could someone take a look? This is not acceptable."),
+	bug("test", "asdf", "", "n/a"),
+}
+
+func scoreOf(sub domain.Submission) float64 { return score.Assess(sub, nil).Score }
+
+func TestScoreTellsUsefulFromVague(t *testing.T) {
+	assert.GreaterOrEqual(t, scoreOf(fullExample()), 0.7)
+	assert.Less(t, scoreOf(minimalExample()), scoreOf(fullExample()))
+	for _, sub := range append(clearReports, minimalExample()) {
+		assert.GreaterOrEqual(t, scoreOf(sub), domain.ActionableScore, sub.Title)
+	}
+	for _, sub := range vagueReports {
+		sub.Reproducibility, sub.Confidence, sub.Severity = domain.ReproAlways, 1, domain.SeverityCritical
+		assert.Less(t, scoreOf(sub), 0.3, sub.Title)
+		sub.Surface = "the API"
+		assert.Less(t, scoreOf(sub), 0.15, sub.Title)
+	}
+}
+
+func TestAttachingWhatWasAskedForMakesAVagueReportActionable(t *testing.T) {
+	for _, content := range realEvidence {
+		assert.GreaterOrEqual(t, scoreOf(bug("it is broken", "", content)), domain.ActionableScore, content)
+	}
+}
+
+func TestGatewayRecordCountsAsEvidence(t *testing.T) {
+	sub := toolReport(domain.ToolErrorResponse, "a label", "it failed")
+	with := func(gw *domain.GatewayRecord) float64 { return score.Assess(sub, gw).Score }
+	failed := with(record(domain.OutcomeHTTPError, 422))
+	assert.GreaterOrEqual(t, failed, 0.7)
+	assert.Greater(t, failed, with(unverified(record(domain.OutcomeHTTPError, 422))))
+	assert.Greater(t, with(record(domain.OutcomeOK, 200)), with(nil))
+	assert.Less(t, with(nil), domain.ActionableScore)
+}
+
+func TestHintsNameWhatIsMissing(t *testing.T) {
+	assert.Equal(t, []string{
+		"Attach the address and passage of the documentation, and the call and response that contradict it.",
+		"Name the fields, values, error codes or request ids involved.",
+		"Say whether it happens always, sometimes or once, in signal.reproducibility.",
+	}, score.Assess(minimalExample(), nil).Hints)
+	assert.Equal(t, []string{}, score.Assess(fullExample(), nil).Hints)
+	assert.NotContains(t, fmt.Sprint(score.Assess(toolReport(domain.ToolOther, "a", "b"), nil).Hints), "Attach")
+}
+
+func TestEvidenceRequestSuitsTheKindOfReport(t *testing.T) {
+	for _, c := range []struct {
+		category domain.Category
+		kind     domain.SurfaceKind
+		asks     string
+		first    domain.EvidenceType
+	}{
+		{domain.CategoryBug, "", "status and error body", domain.EvidenceHTTPSummary},
+		{domain.CategoryBug, domain.KindCLICommand, "exit code", domain.EvidenceStderr},
+		{domain.CategoryBug, domain.KindSDKMethod, "stack trace", domain.EvidenceStderr},
+		{domain.CategoryBug, domain.KindMCPTool, "tool's arguments", domain.EvidenceLog},
+		{domain.CategoryDocsMismatch, "", "passage of the documentation", domain.EvidenceHTTPSummary},
+		{domain.CategoryQualityDegradation, "", "timings", domain.EvidenceHTTPSummary},
+		{domain.CategoryFeatureGap, "", "the task", domain.EvidenceReproSteps},
+	} {
+		sub := bug("it is broken", "")
+		sub.Category, sub.Kind = c.category, c.kind
+		message, types := score.MissingEvidence(sub, score.Assess(sub, nil))
+		assert.Contains(t, message, c.asks)
+		assert.NotContains(t, message, "Name the exact surface", "the report named it")
+		assert.Equal(t, c.first, types[0])
+	}
+}
+
+func TestAssessmentQuotesNoAgent(t *testing.T) {
+	sub := bug("zebra returns 500", "zebra_field timed out", "zebra")
+	sub.Surface = "GET /zebra"
+	a := score.Assess(sub, nil)
+	message, _ := score.MissingEvidence(sub, a)
+	encoded, err := json.Marshal(a)
+	require.NoError(t, err)
+	assert.NotContains(t, string(encoded)+message, "zebra")
+}
+
+// BenchmarkAssessLargest fills all ten pieces of evidence with what is slowest to read.
+func BenchmarkAssessLargest(b *testing.B) {
+	for name, unit := range map[string]string{
+		"prose": "the request timed out when ", "numbers": "500 ", "names": "aB_%d.c/d ", "one token": "a", "hedges": "not timed out ",
+	} {
+		var text strings.Builder
+		for i := 0; text.Len() < 64<<10; i++ {
+			text.WriteString(strings.ReplaceAll(unit, "%d", fmt.Sprint(i)))
+		}
+		sub := bug("big", "")
+		for range domain.MaxEvidence {
+			sub.Evidence = append(sub.Evidence, domain.Evidence{Content: text.String()})
+		}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				score.Assess(sub, nil)
+			}
+		})
+	}
+}

@@ -1,0 +1,200 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"earshot/internal/domain"
+	"earshot/internal/intake/protocol"
+	"earshot/internal/problem"
+	"earshot/internal/score"
+	"earshot/internal/store"
+)
+
+const longestAsk = 2000
+
+// askOnArrival passes on an operator's standing request, or asks a thin founder for what it lacks.
+func (p *Pipeline) askOnArrival(r *store.Report, change *problem.Change, now time.Time) {
+	if !r.Via.CanAttach() || len(r.Body.Evidence) >= domain.MaxEvidence {
+		return
+	}
+	if change.EvidenceRequest.OpenAt(now) {
+		r.EvidenceRequest = change.EvidenceRequest
+		return
+	}
+	if change.FounderID == r.ID && r.Category.IsDefect() && r.Score < domain.ActionableScore {
+		message, types := score.MissingEvidence(r.Body, *r.Assessment)
+		r.EvidenceRequest = p.newRequest(message, types, now)
+		change.Record(problem.Event{Kind: domain.EventEvidenceRequested, Detail: message, ReportID: r.ID})
+	}
+}
+
+func (p *Pipeline) newRequest(message string, types []domain.EvidenceType, now time.Time) *domain.EvidenceRequest {
+	return &domain.EvidenceRequest{
+		Message: message, Types: append([]domain.EvidenceType{}, types...),
+		ExpiresAt: now.Add(p.cfg.Get().EvidenceTimeout).UTC().Truncate(time.Millisecond),
+	}
+}
+
+// RequestEvidence opens a request on a triaged report. It does nothing for a report that cannot be asked.
+func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.EvidenceAsk) (waits domain.Waits, err error) {
+	err = p.db.InTx(ctx, func(q *store.Queries) error {
+		r, change, err := problem.LockReport(ctx, q, id)
+		if store.IsNotFound(err) {
+			return q.FinishEntriesOf(ctx, []string{id})
+		}
+		if err != nil {
+			return err
+		}
+		ask := p.cleanAsk(ask, &r)
+		fresh, err := isFresh(ctx, q, &r, ask)
+		if err != nil {
+			return err
+		}
+		if fresh && change != nil && r.RejectedAt == nil && len(r.Body.Evidence) < domain.MaxEvidence {
+			r.EvidenceRequest = p.newRequest(ask.Message, ask.Types, time.Now())
+			if err := markReviewed(ctx, q, change, id); err != nil {
+				return err
+			}
+			change.LastAction = "Evidence requested by " + ask.Actor
+			change.Record(problem.Event{
+				Kind: domain.EventEvidenceRequested, Actor: ask.Actor, Detail: ask.Message, ReportID: id, Announce: true,
+			})
+		}
+		waits, err = saveReport(ctx, q, &r, change)
+		return err
+	})
+	return waits, err
+}
+
+// markReviewed notes that an operator has looked at an open problem, which ends its founder's wait for one.
+func markReviewed(ctx context.Context, q *store.Queries, problem *problem.Change, askedID string) error {
+	if problem.Status != domain.StatusOpen {
+		return nil
+	}
+	problem.Status = domain.StatusReviewed
+	if problem.FounderID == askedID {
+		return nil
+	}
+	_, err := Enqueue(ctx, q, problem.Workspace, domain.JobWake, problem.FounderID, nil)
+	return err
+}
+
+// cleanAsk does for a signal from Temporal's own tools what the operator API has done for its own.
+func (p *Pipeline) cleanAsk(ask domain.EvidenceAsk, r *store.Report) domain.EvidenceAsk {
+	redactor := p.cfg.Get().Redact.Redactor()
+	ask.Actor = cmp.Or(domain.Shorten(ask.Actor, longestAsk), "a Temporal signal")
+	ask.Message = domain.Shorten(redactor.Text(strings.TrimSpace(strings.ReplaceAll(ask.Message, "\x00", ""))), longestAsk)
+	asked := ask.Types
+	ask.Types = nil
+	for _, name := range asked {
+		if t, known := protocol.EvidenceType(name); known && !slices.Contains(ask.Types, t) {
+			ask.Types = append(ask.Types, t)
+		}
+	}
+	if ask.Message == "" {
+		message, types := score.MissingEvidence(r.Body, scoreOf(r).Assessment)
+		if ask.Message = message; len(ask.Types) == 0 {
+			ask.Types = types
+		}
+	}
+	return ask
+}
+
+// isFresh tells a new request from a signal that was delivered twice, or an activity that ran twice.
+func isFresh(ctx context.Context, q *store.Queries, r *store.Report, ask domain.EvidenceAsk) (bool, error) {
+	if ask.Entry == 0 {
+		return !r.EvidenceRequest.OpenAt(time.Now()) || r.EvidenceRequest.Message != ask.Message, nil
+	}
+	finished, err := q.FinishEntry(ctx, ask.Entry, r.ID)
+	if err != nil {
+		return false, fmt.Errorf("finish outbox entry: %w", err)
+	}
+	return finished > 0, nil
+}
+
+// revisit applies what has happened to a report since it was triaged.
+func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, scored domain.Scored) (domain.Waits, error) {
+	r, change, err := problem.LockReport(ctx, q, id)
+	if store.IsNotFound(err) {
+		return domain.Waits{}, q.FinishEntriesOf(ctx, []string{id})
+	}
+	if err != nil {
+		return domain.Waits{}, err
+	}
+	counted := change != nil && r.RejectedAt == nil
+	switch added := scored.Evidence - int(r.AssessedEvidence); {
+	case added > 0:
+		was := r.Score
+		assess(&r, scored)
+		if counted {
+			if err := p.weighEvidence(ctx, q, &r, change, added, was); err != nil {
+				return domain.Waits{}, err
+			}
+		}
+		r.EvidenceRequest = nil
+	case r.EvidenceRequest != nil && !r.EvidenceRequest.OpenAt(time.Now()):
+		r.EvidenceRequest = nil
+		if counted {
+			change.Record(problem.Event{Kind: domain.EventEvidenceLapsed, Detail: "The request for evidence went unanswered.", ReportID: id})
+		}
+	}
+	return saveReport(ctx, q, &r, change)
+}
+
+// takeAnswer reports whether new evidence is an answer that someone waits for. Many agents may hold
+// a problem's standing request, and only the first to answer it counts.
+func takeAnswer(ctx context.Context, q *store.Queries, r *store.Report, problem *problem.Change) (bool, error) {
+	if r.EvidenceRequest == nil {
+		return false, nil
+	}
+	if problem.EvidenceRequest != nil && problem.EvidenceRequest.Message == r.EvidenceRequest.Message {
+		problem.EvidenceRequest = nil
+		return true, nil
+	}
+	asked, err := q.HasEventOfReport(ctx, r.ID, domain.EventEvidenceRequested)
+	if err != nil {
+		return false, fmt.Errorf("read the report's timeline: %w", err)
+	}
+	return asked, nil
+}
+
+func (p *Pipeline) weighEvidence(ctx context.Context, q *store.Queries, r *store.Report, change *problem.Change, added int, was float64) error {
+	if err := change.Reweigh(ctx, r); err != nil {
+		return err
+	}
+	answered, err := takeAnswer(ctx, q, r, change)
+	if err != nil {
+		return err
+	}
+	var types []string
+	for _, e := range r.Body.Evidence[int(r.AssessedEvidence)-added : r.AssessedEvidence] {
+		if !slices.Contains(types, string(e.Type)) {
+			types = append(types, string(e.Type))
+		}
+	}
+	// Anyone can attach, so only an answer to a request is worth a message of its own.
+	change.Record(problem.Event{
+		Kind: domain.EventEvidenceAttached, ReportID: r.ID, Announce: answered,
+		Detail: fmt.Sprintf("The agent attached %s. The report's score went from %.2f to %.2f.", strings.Join(types, ", "), was, r.Score),
+	})
+	// Attachments never change what a problem attracts, but they may show that the report belongs elsewhere.
+	it := p.describe(r.ID, r.Origin, r.Body, r.Gateway, r.ReceivedAt)
+	found, err := p.index.Find(ctx, q, it.pool, it.doc)
+	if err != nil {
+		return fmt.Errorf("look for a better problem: %w", err)
+	}
+	if found.ProblemID == "" {
+		return nil
+	}
+	for _, similar := range found.Similar {
+		if similar.ProblemID == found.ProblemID {
+			found.Bridge = append(found.Bridge, similar)
+		}
+	}
+	return suggestMerges(ctx, q, change, found)
+}

@@ -1,0 +1,210 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"earshot/internal/dedupe"
+	"earshot/internal/dedupe/match"
+	"earshot/internal/domain"
+	"earshot/internal/problem"
+	"earshot/internal/store"
+)
+
+// outageGap is how long after the last report of an outage the next still belongs to it.
+const outageGap = time.Hour
+
+// item is a report or observation that needs a problem.
+type item struct {
+	id        string
+	at        time.Time
+	pool      dedupe.Pool
+	doc       *match.Doc
+	operation string
+	// recorded means that the gateway saw the call, and callOnly that no agent has said anything of it.
+	recorded, callOnly bool
+	// unavailable means that the gateway got no answer, or one that says the operation is down.
+	unavailable bool
+	// isReport lets it become an exemplar of a problem that it joins. Any founder with words does.
+	isReport bool
+	placement
+}
+
+// placement is where an item goes.
+type placement struct {
+	found dedupe.Match
+	// problemID is that of the problem that it joins or founds. It is empty if it has none.
+	problemID string
+	founds    bool
+	// postponed means that it has no problem yet, and must be placed alone.
+	postponed bool
+	lesson    *dedupe.Lesson
+	problem   *problem.Change
+}
+
+func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domain.GatewayRecord, at time.Time) *item {
+	doc := match.Describe(body, gw, p.cfg.Get().Workspace(origin).Templates())
+	return &item{
+		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil,
+		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,
+		pool:        dedupe.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, body.Blame)},
+	}
+}
+
+// isCallersFault spots failed calls with a 4xx. Every API has those, so they count only once an agent has complained.
+func (it *item) isCallersFault() bool { return it.callOnly && it.doc.Status/100 == 4 }
+
+// place gives the items their problems, as if they had come one by one, and returns those problems locked.
+func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) ([]*problem.Change, error) {
+	byPool := map[dedupe.Pool][]*item{}
+	for _, it := range items {
+		byPool[it.pool] = append(byPool[it.pool], it)
+	}
+	// Every transaction takes its turns to found in the same order, and before it locks any problem.
+	byOrigin := func(a, b dedupe.Pool) int { return strings.Compare(a.Origin, b.Origin) }
+	founded := map[string]*problem.Change{}
+	for _, pool := range slices.SortedFunc(maps.Keys(byPool), byOrigin) {
+		founders, err := p.choose(ctx, q, byPool[pool], len(items) == 1)
+		if err != nil {
+			return nil, fmt.Errorf("find duplicates: %w", err)
+		}
+		if err := found(ctx, q, founders, founded); err != nil {
+			return nil, err
+		}
+	}
+	return lockProblems(ctx, q, items, founded)
+}
+
+// choose decides where one pool's items go, and returns those that found a problem. Founders take turns and
+// look again, so that paraphrases arriving together found one problem.
+func (p *Pipeline) choose(ctx context.Context, q *store.Queries, items []*item, alone bool) ([]*item, error) {
+	search, founders, err := p.plan(ctx, q, items, alone)
+	if err != nil || len(founders) == 0 {
+		return nil, err
+	}
+	if err := q.LockName(ctx, "found "+items[0].pool.Origin); err != nil {
+		return nil, fmt.Errorf("take a turn to found a problem: %w", err)
+	}
+	// A problem of failed calls has no exemplar, so only a new plan could find it.
+	if !founders[0].recorded {
+		if overtaken, err := search.Overtaken(ctx, docsOf(founders)); err != nil || !overtaken {
+			return founders, err
+		}
+	}
+	_, founders, err = p.plan(ctx, q, items, alone)
+	return founders, err
+}
+
+func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, alone bool) (search *dedupe.Search, founders []*item, err error) {
+	if search, err = p.index.Search(ctx, q, items[0].pool, docsOf(items)); err != nil {
+		return nil, nil, err
+	}
+	reported := map[string]bool{}
+	for _, it := range items {
+		found, err := find(ctx, q, search, it, reported)
+		if err != nil {
+			return nil, nil, err
+		}
+		it.placement = placement{found: found, problemID: found.ProblemID}
+		switch {
+		case found.ProblemID != "":
+		case it.isCallersFault():
+			continue
+		case it.recorded && !alone:
+			// Later ones may join it by the gateway's record, which they find only once it is stored.
+			it.postponed = true
+			continue
+		default:
+			it.problemID, it.founds, founders = domain.ProblemIDFor(it.id, it.at), true, append(founders, it)
+		}
+		reported[it.problemID] = reported[it.problemID] || it.isReport
+		if it.isReport || it.founds && !it.callOnly {
+			if it.lesson, err = search.Learn(ctx, it.problemID, it.id, it.doc); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return search, founders, nil
+}
+
+func docsOf(items []*item) []*match.Doc {
+	docs := make([]*match.Doc, len(items))
+	for i, it := range items {
+		docs[i] = it.doc
+	}
+	return docs
+}
+
+// find looks for an item's problem. Reported holds the problems that gain a report earlier in its batch.
+func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item, reported map[string]bool) (found dedupe.Match, err error) {
+	if !it.callOnly {
+		if found, err = search.Find(ctx, it.doc); err != nil || found.ProblemID != "" || !it.recorded {
+			return found, err
+		}
+	}
+	// A failed call has no words to compare, so it and the first report of it meet by operation and status.
+	call, err := q.ProblemOfCall(ctx, store.ProblemOfCallParams{
+		Origin: it.pool.Origin, Workspace: it.pool.Workspace, Operation: it.operation, StatusCode: int32(it.doc.Status),
+	})
+	if store.IsNotFound(err) {
+		return found, nil
+	}
+	if err != nil {
+		return found, err
+	}
+	// Many faults can hide behind a 500, but an operation that is down is down however agents word it.
+	sameOutage := it.unavailable && call.Outage && call.CriticalAt != nil && it.at.Sub(*call.CriticalAt) < outageGap
+	if it.callOnly || call.Unreported && !reported[call.ID] || sameOutage {
+		found.ProblemID, found.Reason = call.ID, "The gateway had recorded failed calls of this operation with this status."
+	}
+	return found, nil
+}
+
+// found creates the problems of one pool's founders, and adds them to founded.
+func found(ctx context.Context, q *store.Queries, founders []*item, founded map[string]*problem.Change) error {
+	if len(founders) == 0 {
+		return nil
+	}
+	wanted := store.InsertProblemsParams{Workspace: founders[0].pool.Workspace, Origin: founders[0].pool.Origin}
+	for _, it := range founders {
+		wanted.Ids, wanted.Ats = append(wanted.Ids, it.problemID), append(wanted.Ats, it.at)
+	}
+	created, err := problem.FoundAll(ctx, q, wanted)
+	if err != nil {
+		return err
+	}
+	for _, it := range founders {
+		change := created[it.problemID]
+		change.Operation, change.StatusCode, change.Latent = it.operation, int32(it.doc.Status), it.callOnly
+		change.Record(problem.Event{Kind: domain.EventFounded, Detail: "No earlier problem matched.", At: it.at})
+		founded[change.ID] = change
+	}
+	return nil
+}
+
+// lockProblems gives each item its problem, and returns each problem once.
+func lockProblems(ctx context.Context, q *store.Queries, items []*item, founded map[string]*problem.Change) (changed []*problem.Change, err error) {
+	var ids []string
+	for _, it := range items {
+		if it.problemID != "" && founded[it.problemID] == nil {
+			ids = append(ids, it.problemID)
+		}
+	}
+	locked, err := problem.LockSurvivors(ctx, q, ids)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[*problem.Change]bool{nil: true}
+	for _, it := range items {
+		if it.problem = cmp.Or(founded[it.problemID], locked[it.problemID]); !listed[it.problem] {
+			changed, listed[it.problem] = append(changed, it.problem), true
+		}
+	}
+	return changed, nil
+}

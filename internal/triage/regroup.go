@@ -1,0 +1,53 @@
+package triage
+
+import (
+	"context"
+	"fmt"
+
+	"earshot/internal/domain"
+	"earshot/internal/problem"
+	"earshot/internal/store"
+)
+
+// Regroup has later submissions follow a report that an operator moved to another problem.
+func (p *Pipeline) Regroup(ctx context.Context, q *store.Queries, r *store.Report, from string, to *problem.Change) error {
+	it := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
+	if to.Operation == "" {
+		to.Operation, to.StatusCode = it.operation, int32(it.doc.Status)
+	}
+	if err := p.index.Move(ctx, q, r.Origin, r.ID, from, to.ID, it.doc); err != nil {
+		return fmt.Errorf("move in the index: %w", err)
+	}
+	return nil
+}
+
+// Relearn makes sure that a report's problem, which the caller has locked, attracts submissions like it.
+func (p *Pipeline) Relearn(ctx context.Context, q *store.Queries, id string) error {
+	r, err := q.GetReportRow(ctx, id)
+	if err != nil {
+		return fmt.Errorf("read report: %w", err)
+	}
+	it := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
+	if err := p.index.Learn(ctx, q, r.Origin, *r.ProblemID, r.ID, it.doc); err != nil {
+		return fmt.Errorf("index report: %w", err)
+	}
+	return nil
+}
+
+// Reroute routes a problem afresh, by its best report or else an observation. The caller saves it.
+func (p *Pipeline) Reroute(ctx context.Context, q *store.Queries, problem *problem.Change) error {
+	best, err := q.GetReportRow(ctx, problem.BestID)
+	body, gateway := best.Body, best.Gateway
+	if store.IsNotFound(err) {
+		var observation store.Observation
+		observation, err = q.AnyObservation(ctx, &problem.ID)
+		body, gateway = observation.Body, observation.Gateway
+	}
+	if store.IsNotFound(err) {
+		body, err = domain.Submission{Surface: problem.Operation, Category: problem.Category}, nil
+	}
+	if err != nil {
+		return fmt.Errorf("read what the problem is about: %w", err)
+	}
+	return p.route(ctx, q, problem, body, gateway)
+}
