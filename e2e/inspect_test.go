@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"log/slog"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -10,17 +9,12 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 )
 
 // temporalClient connects as Temporal's own command line would.
 func (w *world) temporalClient() client.Client {
 	w.t.Helper()
-	address := w.EmbeddedTemporal()
-	if w.temporal != nil {
-		address = w.temporal.Address
-	}
-	c, err := client.Dial(client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	c, err := w.DialTemporal(w.t.Context())
 	require.NoError(w.t, err)
 	w.t.Cleanup(c.Close)
 	return c

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -26,15 +25,14 @@ func NewClient(env config.TemporalEnv, logger *slog.Logger) (client.Client, erro
 	options := client.Options{HostPort: env.Address, Namespace: env.Namespace, Logger: log.NewStructuredLogger(logger)}
 	// The messages hold a few ids, so compressing them costs more than sending them.
 	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
-	switch {
-	case env.APIKey != "":
+	if env.APIKey != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(string(env.APIKey))
-	case env.TLSCert != "":
-		pair, err := tls.X509KeyPair([]byte(env.TLSCert), []byte(env.TLSKey))
-		if err != nil {
-			return nil, fmt.Errorf("read EARSHOT_TEMPORAL_TLS_CERT and EARSHOT_TEMPORAL_TLS_KEY: %w", err)
+	}
+	if env.UsesTLS() {
+		var err error
+		if options.ConnectionOptions.TLS, err = env.TLS(); err != nil {
+			return nil, fmt.Errorf("read Temporal's certificates: %w", err)
 		}
-		options.Credentials = client.NewMTLSCredentials(pair)
 	}
 	temporal, err := client.NewLazyClient(options)
 	if err != nil {

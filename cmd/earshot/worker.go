@@ -16,15 +16,20 @@ import (
 )
 
 func (s *server) setUpWorker(ctx context.Context) error {
-	env := s.cfg.Get().Env.Temporal
 	quiet := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	if env.Address == "" {
-		embedded, err := temporal.Start(ctx, temporal.Options{DatabaseURL: s.databaseURL, Namespace: env.Namespace, Logger: quiet})
+	if env := s.cfg.Get().Env; env.Temporal.Address == "" {
+		embedded, err := temporal.Start(ctx, temporal.Options{
+			DatabaseURL: s.databaseURL, Files: temporal.FilesIn(env.DataDir), Namespace: env.Temporal.Namespace, Logger: quiet,
+		})
 		if err != nil {
 			return err
 		}
-		env.Address, s.closers = embedded.Address(), append(s.closers, embedded.Stop)
-		slog.Info("embedded Temporal is running", "address", env.Address, "namespace", env.Namespace)
+		s.closers = append(s.closers, embedded.Stop)
+		slog.Info("embedded Temporal is running", "address", embedded.Address(), "namespace", env.Temporal.Namespace)
+	}
+	env, err := temporalSettings(s.cfg.Get().Env)
+	if err != nil {
+		return err
 	}
 	client, err := worker.NewClient(env, quiet)
 	if err != nil {

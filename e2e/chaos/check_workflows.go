@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 
 	"earshot/internal/domain"
 	"earshot/workflows"
@@ -72,7 +70,7 @@ func (c *checker) expectedWaits() map[string]bool {
 }
 
 func (s *site) dialTemporal(ctx context.Context) (client.Client, error) {
-	temporal, err := client.DialContext(ctx, client.Options{HostPort: s.temporalAddress(), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	temporal, err := s.workers[0].DialTemporal(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("connect to Temporal: %w", err)
 	}

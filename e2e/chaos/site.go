@@ -161,13 +161,6 @@ func (s *site) withDatabase(ctx context.Context, name string, fn func(*pgx.Conn)
 	return errors.Join(fn(conn), conn.Close(ctx))
 }
 
-func (s *site) temporalAddress() string {
-	if s.embedded {
-		return s.workers[0].EmbeddedTemporal()
-	}
-	return s.temporal.Address
-}
-
 // close stops everything, and removes the directory or, to keep the logs, only the data.
 func (s *site) close(keepLogs bool) error {
 	var errs []error

@@ -16,16 +16,6 @@ type Env struct {
 	OIDC        OIDCEnv
 }
 
-// TemporalEnv reaches an outside Temporal. With no address the embedded one runs.
-type TemporalEnv struct {
-	Address   string
-	Namespace string
-	APIKey    Secret
-	// TLSCert and TLSKey are PEM text.
-	TLSCert string
-	TLSKey  Secret
-}
-
 // SlackEnv reaches Slack. With no bot token, messages are previews.
 type SlackEnv struct {
 	BotToken      Secret

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"crypto/tls"
 	"encoding/pem"
 	"errors"
 	"io/fs"
@@ -56,7 +55,7 @@ func (l *loader) readTemporal(t *TemporalEnv) {
 	l.needs("EARSHOT_TEMPORAL_TLS_CERT", "EARSHOT_TEMPORAL_TLS_KEY")
 	l.needs("EARSHOT_TEMPORAL_TLS_KEY", "EARSHOT_TEMPORAL_TLS_CERT")
 	if t.TLSCert != "" && t.TLSKey != "" {
-		if _, err := tls.X509KeyPair([]byte(t.TLSCert), []byte(t.TLSKey)); err != nil {
+		if _, err := t.TLS(); err != nil {
 			l.fault("EARSHOT_TEMPORAL_TLS_KEY", "and EARSHOT_TEMPORAL_TLS_CERT are not a pair: %v", err)
 		}
 	}

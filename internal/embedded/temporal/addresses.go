@@ -14,33 +14,36 @@ type addresses map[primitives.ServiceName]*net.TCPAddr
 
 // chooseAddresses finds a port for each service. Temporal takes no listener, and ends the process when it
 // cannot make one, so the system must keep each port from everyone else meanwhile, which freeport sees to.
-func chooseAddresses(frontend string) (_ addresses, err error) {
+func chooseAddresses(frontend string) (addresses, error) {
 	chosen := addresses{}
+	if frontend != "" {
+		// Holding the port keeps it from being chosen for another service.
+		listener, err := listenOnLoopback(frontend)
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		chosen[primitives.FrontendService] = listener.Addr().(*net.TCPAddr)
+	}
 	for _, service := range []primitives.ServiceName{
 		primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService,
 	} {
-		chosen[service] = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: freeport.MustGetFreePort()}
+		if chosen[service] == nil {
+			chosen[service] = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: freeport.MustGetFreePort()}
+		}
 	}
-	if frontend != "" {
-		chosen[primitives.FrontendService], err = checkAddress(frontend)
-	}
-	return chosen, err
+	return chosen, nil
 }
 
-// checkAddress makes sure that an address is on loopback and free.
-func checkAddress(address string) (*net.TCPAddr, error) {
+func listenOnLoopback(address string) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("read the address: %w", err)
 	}
 	if !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("address %s is not on loopback, and the server has no authentication", address)
+		return nil, fmt.Errorf("address %s is not on loopback", address)
 	}
-	listener, err := net.ListenTCP("tcp", resolved)
-	if err != nil {
-		return nil, err
-	}
-	return listener.Addr().(*net.TCPAddr), listener.Close()
+	return net.ListenTCP("tcp", resolved)
 }
 
 func (a addresses) hosts() map[primitives.ServiceName]static.Hosts {

@@ -2,6 +2,8 @@ package temporal
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"time"
 
 	"github.com/iancoleman/strcase"
@@ -20,6 +22,34 @@ const (
 	// historyShards cannot change once a database holds workflows.
 	historyShards = 4
 )
+
+// configure chooses the ports and, with files, keeps the frontend's there and turns on mutual TLS.
+func configure(database *pgx.ConnConfig, opts Options) (*config.Config, addresses, error) {
+	if opts.Files == "" {
+		chosen, err := chooseAddresses(opts.Address)
+		if err != nil {
+			return nil, nil, err
+		}
+		return staticConfig(database, chosen), chosen, nil
+	}
+	if err := opts.Files.ensureKeys(); err != nil {
+		return nil, nil, fmt.Errorf("keep its keys in EARSHOT_DATA_DIR: %w", err)
+	}
+	last, err := opts.Files.Client(opts.Namespace)
+	chosen, taken := chooseAddresses(last.Address)
+	if err != nil || taken != nil {
+		if chosen, err = chooseAddresses(""); err != nil {
+			return nil, nil, err
+		}
+		err = os.WriteFile(opts.Files.address(), []byte(chosen[primitives.FrontendService].String()+"\n"), 0o600)
+	}
+	if taken != nil {
+		opts.Logger.Warn("the embedded Temporal has a new address; run `earshot temporal env` again", "cause", taken)
+	}
+	settings := staticConfig(database, chosen)
+	settings.Global.TLS = opts.Files.tls()
+	return settings, chosen, err
+}
 
 func staticConfig(database *pgx.ConnConfig, addresses addresses) *config.Config {
 	frontend := addresses[primitives.FrontendService].String()

@@ -1,7 +1,7 @@
 // Package temporal runs the real Temporal server inside the process, on loopback, stored in Earshot's database.
 //
-// It has no authentication, so other users of the same machine can call it. It holds ids and no report text,
-// serves no HTTP that a web page could reach, and refuses the administrative APIs.
+// Every port demands a certificate from the data directory, so other users of the machine cannot call it.
+// It serves no HTTP that a web page could reach, and refuses the administrative APIs.
 package temporal
 
 import (
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,12 +30,14 @@ import (
 // retention is the shortest that Temporal recommends. Earshot's own tables are the lasting record.
 const retention = 24 * time.Hour
 
-// Options configure the server. Only DatabaseURL is required.
+// Options configure the server.
 type Options struct {
 	DatabaseURL string
+	// Files keeps the address and keys. Without it the server lets anyone in, which suits only tests.
+	Files Files
 	// Namespace is registered if it is missing. It defaults to "default".
 	Namespace string
-	// Address is the frontend's loopback address. It defaults to a free port on 127.0.0.1.
+	// Address is the frontend's loopback address, for a server without Files. It defaults to a free port.
 	Address string
 	// Logger gets the server's errors. Its warnings go out at debug level.
 	Logger *slog.Logger
@@ -73,7 +76,7 @@ func start(ctx context.Context, opts Options) (*Server, error) {
 	}
 	release := holdLock(conn, opts.Logger)
 
-	addresses, err := chooseAddresses(opts.Address)
+	settings, addresses, err := configure(database.ConnConfig, opts)
 	if err != nil {
 		release()
 		return nil, err
@@ -81,7 +84,7 @@ func start(ctx context.Context, opts Options) (*Server, error) {
 	logger := &serverLogger{log: opts.Logger}
 	services, err := temporal.NewServer(
 		temporal.ForServices(temporal.DefaultServices),
-		temporal.WithConfig(staticConfig(database.ConnConfig, addresses)),
+		temporal.WithConfig(settings),
 		// Fixed membership means that a killed server leaves no peers to wait for.
 		temporal.WithStaticHosts(addresses.hosts()),
 		temporal.WithDynamicConfigClient(dynamicConfig()),
@@ -114,7 +117,17 @@ func (s *Server) Address() string { return s.address }
 func (s *Server) Stop() error { return s.stop() }
 
 func (s *Server) registerNamespace(ctx context.Context, opts Options) error {
-	namespaces, err := client.NewNamespaceClient(client.Options{HostPort: s.address, Logger: opts.Logger})
+	options := client.Options{HostPort: s.address, Logger: opts.Logger}
+	if opts.Files != "" {
+		env, err := opts.Files.Client(opts.Namespace)
+		if err != nil {
+			return err
+		}
+		if options.ConnectionOptions.TLS, err = env.TLS(); err != nil {
+			return err
+		}
+	}
+	namespaces, err := client.NewNamespaceClient(options)
 	if err != nil {
 		return fmt.Errorf("connect: %w", err)
 	}
@@ -130,13 +143,15 @@ func (s *Server) registerNamespace(ctx context.Context, opts Options) error {
 	return nil
 }
 
+// harmless are the operator's calls that Earshot's worker and Temporal's UI make.
+var harmless = []string{"AddSearchAttributes", "ListSearchAttributes", "ListNexusEndpoints"}
+
 // workflowsOnly refuses the APIs that could delete a namespace or make the server call other hosts.
 type workflowsOnly struct{}
 
 func (workflowsOnly) Authorize(_ context.Context, _ *authorization.Claims, call *authorization.CallTarget) (authorization.Result, error) {
 	administrative := strings.HasPrefix(call.APIName, api.AdminServicePrefix) || strings.HasPrefix(call.APIName, api.OperatorServicePrefix)
-	// Temporal's UI needs the search attributes.
-	if administrative && call.APIName != api.OperatorServicePrefix+"ListSearchAttributes" {
+	if administrative && !slices.Contains(harmless, strings.TrimPrefix(call.APIName, api.OperatorServicePrefix)) {
 		return authorization.Result{Decision: authorization.DecisionDeny, Reason: "the embedded Temporal serves only workflows"}, nil
 	}
 	return authorization.Result{Decision: authorization.DecisionAllow}, nil
