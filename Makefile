@@ -47,7 +47,7 @@ lint:
 DATA ?= ../shared/data
 
 eval:
-	go run ./bench/eval -data $(DATA) $(wildcard bench/eval/testdata/*.jsonl bench/eval/testdata/heldout/*.jsonl)
+	go run ./bench/eval $(wildcard $(DATA)/*.jsonl bench/eval/testdata/*.jsonl bench/eval/testdata/heldout/*.jsonl $(DATA)/*.jsonl.gz)
 
 # For example: make bench ONLY=accept,triage FOR=10s
 bench:

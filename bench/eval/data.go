@@ -15,16 +15,34 @@ import (
 
 // sample is a report and its label. Reports of one group describe one fault.
 type sample struct {
-	group  string
-	report domain.Submission
+	group string
+	// critical says that the agent got nothing usable.
+	critical bool
+	report   domain.Submission
+	// toolArguments are those of a give_feedback call, and are nil for a report that came over HTTP.
+	toolArguments json.RawMessage
 }
 
-// line is either an agent's report or a tracker's bug.
+// line is an agent's report, a call of give_feedback or a tracker's bug.
 type line struct {
-	Group   string          `json:"group"`
-	Report  json.RawMessage `json:"report"`
-	Title   string          `json:"title"`
-	Summary string          `json:"summary"`
+	Group        string          `json:"group"`
+	Report       json.RawMessage `json:"report"`
+	Critical     bool            `json:"critical"`
+	GiveFeedback json.RawMessage `json:"give_feedback"`
+	Title        string          `json:"title"`
+	Summary      string          `json:"summary"`
+}
+
+// product is the labelled reports about one API.
+type product struct {
+	name    string
+	samples []sample
+}
+
+func readProduct(path string) (product, error) {
+	name, _, _ := strings.Cut(filepath.Base(path), ".")
+	samples, err := readSamples(path)
+	return product{name, samples}, err
 }
 
 func readSamples(path string) ([]sample, error) {
@@ -49,7 +67,7 @@ func readSamples(path string) ([]sample, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", path, len(samples)+1, err)
 		}
-		samples = append(samples, sample{l.Group, report})
+		samples = append(samples, sample{l.Group, l.Critical, report, l.GiveFeedback})
 	}
 	return samples, nil
 }
@@ -58,6 +76,13 @@ func readSamples(path string) ([]sample, error) {
 func (l line) submission() (domain.Submission, error) {
 	if l.Report != nil {
 		return protocol.ParseFeedback(l.Report)
+	}
+	if l.GiveFeedback != nil {
+		sub, err := protocol.ParseToolFeedback(l.GiveFeedback)
+		if err == nil {
+			sub.Surface = sub.Tool.Name
+		}
+		return sub, err
 	}
 	title := []rune(strings.TrimSpace(l.Title))
 	return domain.Submission{

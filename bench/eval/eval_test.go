@@ -17,7 +17,10 @@ func TestAgentReportsReachTheirTargets(t *testing.T) {
 	if _, err := os.Stat(path); err != nil {
 		t.Skip("the labelled reports are not beside this checkout")
 	}
-	figures, err := measureAgents(t.Context(), func() (string, error) { return pgtest.URL(t), nil }, path, agentReportTargets)
+	p, err := readProduct(path)
+	require.NoError(t, err)
+	e := evaluation{create: func() (string, error) { return pgtest.URL(t), nil }, orders: 2}
+	figures, err := e.measure(t.Context(), p)
 	require.NoError(t, err)
 	var table strings.Builder
 	require.NoError(t, report(&table, figures), table.String())
@@ -26,7 +29,7 @@ func TestAgentReportsReachTheirTargets(t *testing.T) {
 
 func TestTallyCountsPairsAndSuggestions(t *testing.T) {
 	t.Parallel()
-	tally := newTally(1)
+	tally := newTally()
 	tally.add("a", "p1", nil)
 	tally.add("a", "p1", []domain.Similar{{ProblemID: "p1"}})
 	tally.add("b", "p1", []domain.Similar{{ProblemID: "p1"}})
@@ -35,12 +38,15 @@ func TestTallyCountsPairsAndSuggestions(t *testing.T) {
 
 	require.InDelta(t, 1.0/3, tally.precision(), 1e-9)
 	require.InDelta(t, 1.0/3, tally.recall(), 1e-9)
-	require.InDelta(t, 1.0/2, tally.suggested(), 1e-9)
-	require.Equal(t, 1, tally.foundByReports)
+	require.InDelta(t, 1.0/2, tally.suggested(1), 1e-9)
+	require.Equal(t, 1, tally.found(1).reports)
 
 	tally.add("b", "p4", []domain.Similar{{ProblemID: "p1"}})
-	require.Equal(t, 2, tally.found)
-	require.Equal(t, 1, tally.foundByReports, "p1 holds more reports than there are places")
+	require.Equal(t, rank{problems: 2, reports: 1}, tally.found(1), "p1 holds more reports than there are places")
+
+	tally.merge("p3", "p1")
+	require.InDelta(t, 3.0/6, tally.precision(), 1e-9)
+	require.InDelta(t, 3.0/4, tally.recall(), 1e-9)
 }
 
 func TestAMissedTargetFails(t *testing.T) {

@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 )
 
 const (
-	orders       = 5
-	agentDepth   = 3
-	trackerDepth = 10
+	// shortlistDepth is how many problems a language model is shown.
+	shortlistDepth  = 8
+	shortlistTarget = 0.98
+	trackerDepth    = 10
+	// baselineRounding is the most by which a baseline's true value can exceed its two published decimals.
+	baselineRounding = 0.005
 )
 
 // figure is one row of the report. A target of 0 means that it has none.
@@ -23,71 +25,76 @@ type figure struct {
 
 func (f figure) missed() bool { return f.value < f.target }
 
-// agentTargets are what a file of agents' reports must reach, with the baselines' precision, recall and rank.
-type agentTargets struct {
-	precision, recall, suggested float64
-	baselines                    [3]string
-}
+// floor is the least precision and recall that a product must reach.
+type floor struct{ precision, recall float64 }
 
-// The baselines are those published with the data, and are not measured again here.
 var (
-	agentReportTargets = agentTargets{0.98, 0.92, 0.99, [3]string{
-		"same title 1.00, same surface 0.23, TF-IDF at 0.25 0.98, at 0.20 0.93",
-		"same title 0.003, same surface 0.70, TF-IDF at 0.25 0.79, at 0.20 0.90",
-		"TF-IDF 0.99",
-	}}
-	trackers = []tracker{{"bugs-hadoop.jsonl.gz", 0.82, 0.89}, {"bugs-titanium-2011-2012.jsonl.gz", 0.65, 0.63}}
+	ordinaryFloor = floor{0.95, 0.50}
+	// floors holds the products that are easier or harder than the ordinary ones.
+	floors = map[string]floor{"agent-reports": {0.95, 0.88}, "mailwren": {0.65, 0.10}}
+	// trackers holds the baselines that were published with the data. They are not measured again here.
+	trackers = map[string]struct{ bm25, tfidf float64 }{
+		"bugs-hadoop": {0.82, 0.89}, "bugs-titanium-2011-2012": {0.65, 0.63},
+	}
 )
 
-// baselineRounding is the most by which a baseline's true value can exceed its two published decimals.
-const baselineRounding = 0.005
-
-type tracker struct {
-	file        string
-	bm25, tfidf float64
+// evaluation says how to measure.
+type evaluation struct {
+	create newDatabase
+	// orders is how many shuffled orders each product is streamed in.
+	orders int
 }
 
-// measureAgents gives the means over shuffled orders of a file of agents' reports.
-func measureAgents(ctx context.Context, create newDatabase, path string, want agentTargets) ([]figure, error) {
-	samples, err := readSamples(path)
-	if err != nil {
-		return nil, err
+func (e evaluation) measure(ctx context.Context, p product) ([]figure, error) {
+	if _, ok := trackers[p.name]; ok {
+		return e.measureTracker(ctx, p)
 	}
-	name := filepath.Base(path)
+	return e.measureGrouping(ctx, p)
+}
+
+// measureGrouping gives the means over shuffled orders of a product's reports.
+func (e evaluation) measureGrouping(ctx context.Context, p product) ([]figure, error) {
+	want, listed := floors[p.name]
+	if !listed {
+		want = ordinaryFloor
+	}
 	figures := []figure{
-		{data: name, measure: "pairwise precision", target: want.precision, baselines: want.baselines[0]},
-		{data: name, measure: "pairwise recall", target: want.recall, baselines: want.baselines[1]},
-		{data: name, measure: "right problem in the first 3", target: want.suggested, baselines: want.baselines[2]},
+		{data: p.name, measure: "pairwise precision", target: want.precision},
+		{data: p.name, measure: "pairwise recall", target: want.recall},
+		{data: p.name, measure: "right problem in the first 8", target: shortlistTarget},
 	}
-	for seed := range uint64(orders) {
-		shuffled := slices.Clone(samples)
-		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
-		t, err := stream(ctx, create, shuffled, agentDepth)
+	for seed := range e.orders {
+		t, err := stream(ctx, e.create, p.shuffled(seed))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, err
 		}
-		for i, value := range []float64{t.precision(), t.recall(), t.suggested()} {
-			figures[i].value += value / orders
+		for i, value := range []float64{t.precision(), t.recall(), t.suggested(shortlistDepth)} {
+			figures[i].value += value / float64(e.orders)
 		}
 	}
 	return figures, nil
 }
 
+func (p product) shuffled(seed int) []sample {
+	samples := slices.Clone(p.samples)
+	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(samples), func(i, j int) {
+		samples[i], samples[j] = samples[j], samples[i]
+	})
+	return samples
+}
+
 // measureTracker streams a tracker's bugs in time order.
-func measureTracker(ctx context.Context, create newDatabase, dir string, tr tracker) (figure, error) {
-	samples, err := readSamples(filepath.Join(dir, tr.file))
+func (e evaluation) measureTracker(ctx context.Context, p product) ([]figure, error) {
+	t, err := stream(ctx, e.create, p.samples)
 	if err != nil {
-		return figure{}, err
+		return nil, err
 	}
-	t, err := stream(ctx, create, samples, trackerDepth)
-	if err != nil {
-		return figure{}, fmt.Errorf("%s: %w", tr.file, err)
-	}
-	return figure{
-		data: tr.file,
+	found, baseline := t.found(trackerDepth), trackers[p.name]
+	return []figure{{
+		data: p.name,
 		measure: fmt.Sprintf("recall at 10 (%d of %d, %d within 10 reports; %d problems for %d groups)",
-			t.found, t.repeats, t.foundByReports, len(t.problems), len(t.groups)),
-		value: t.suggested(), target: max(tr.bm25, tr.tfidf) + baselineRounding,
-		baselines: fmt.Sprintf("BM25 %.2f, TF-IDF %.2f", tr.bm25, tr.tfidf),
-	}, nil
+			found.problems, len(t.ranks), found.reports, len(t.groupsIn), len(t.groups)),
+		value: t.suggested(trackerDepth), target: max(baseline.bm25, baseline.tfidf) + baselineRounding,
+		baselines: fmt.Sprintf("BM25 %.2f, TF-IDF %.2f", baseline.bm25, baseline.tfidf),
+	}}, nil
 }

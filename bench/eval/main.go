@@ -1,9 +1,9 @@
 // Eval measures how well Earshot finds duplicates, by streaming labelled reports through intake and triage
 // on a Postgres of its own. It fails when a figure misses its target.
 //
-//	eval [-data DIR] [FILE...]
+//	eval [-orders N] FILE...
 //
-// Each FILE holds more agents' reports, which are measured with no target.
+// Each FILE holds the labelled reports about one product, or a tracker's bugs.
 package main
 
 import (
@@ -15,7 +15,6 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"text/tabwriter"
 
@@ -27,10 +26,10 @@ import (
 var errMissed = errors.New("a figure missed its target")
 
 func main() {
-	dir := flag.String("data", "", "the folder of agent-reports.jsonl and the trackers' files")
+	orders := flag.Int("orders", 5, "how many shuffled orders to stream each product in")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *dir, flag.Args())
+	err := run(ctx, *orders, flag.Args())
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "eval:", err)
@@ -38,7 +37,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, dir string, extra []string) (err error) {
+func run(ctx context.Context, orders int, paths []string) (err error) {
 	// Under /tmp, because the path of a socket must be short.
 	scratch, err := os.MkdirTemp("/tmp", "earshot-eval-")
 	if err != nil {
@@ -51,34 +50,20 @@ func run(ctx context.Context, dir string, extra []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
 
-	figures, err := measure(ctx, databasesOn(ctx, server.URL()), dir, extra)
-	if err != nil {
-		return err
-	}
-	return report(os.Stdout, figures)
-}
-
-func measure(ctx context.Context, create newDatabase, dir string, extra []string) (figures []figure, err error) {
-	if dir != "" {
-		if figures, err = measureAgents(ctx, create, filepath.Join(dir, "agent-reports.jsonl"), agentReportTargets); err != nil {
-			return nil, err
-		}
-		for _, tr := range trackers {
-			f, err := measureTracker(ctx, create, dir, tr)
-			if err != nil {
-				return nil, err
-			}
-			figures = append(figures, f)
-		}
-	}
-	for _, path := range extra {
-		more, err := measureAgents(ctx, create, path, agentTargets{})
+	e := evaluation{create: databasesOn(ctx, server.URL()), orders: orders}
+	var figures []figure
+	for _, path := range paths {
+		p, err := readProduct(path)
 		if err != nil {
-			return nil, err
+			return err
+		}
+		more, err := e.measure(ctx, p)
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
 		}
 		figures = append(figures, more...)
 	}
-	return figures, nil
+	return report(os.Stdout, figures)
 }
 
 func databasesOn(ctx context.Context, serverURL string) newDatabase {

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
+	"earshot/api/mcp/feedback"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
@@ -16,9 +18,17 @@ import (
 // newDatabase returns the URL of a database that holds no reports.
 type newDatabase func() (string, error)
 
+// site is Earshot's intake and triage on one database.
+type site struct {
+	db       *store.DB
+	intake   *intake.Service
+	tool     *feedback.Service
+	pipeline *triage.Pipeline
+}
+
 // stream sends the samples one at a time through intake and triage, and tallies where they went.
 // The labels reach only the tally.
-func stream(ctx context.Context, create newDatabase, samples []sample, depth int) (*tally, error) {
+func stream(ctx context.Context, create newDatabase, samples []sample) (*tally, error) {
 	url, err := create()
 	if err != nil {
 		return nil, fmt.Errorf("create a database: %w", err)
@@ -28,23 +38,47 @@ func stream(ctx context.Context, create newDatabase, samples []sample, depth int
 		return nil, err
 	}
 	defer db.Close()
-	cfg := config.NewLive(config.Default())
-	service, triage := intake.New(db, cfg, notify.NewHub(db.Pool)), triage.New(db, cfg, route.New(cfg))
+	cfg, hub := config.NewLive(config.Default()), notify.NewHub(db.Pool)
+	s := site{db: db, intake: intake.New(db, cfg, hub), pipeline: triage.New(db, cfg, route.New(cfg))}
+	if s.tool, err = feedback.New(ctx, db, cfg, hub, s.intake); err != nil {
+		return nil, err
+	}
 
-	t := newTally(depth)
-	for i, s := range samples {
-		accepted, err := service.Submit(ctx, intake.Request{Submission: s.report, Source: domain.CustomerSource(fmt.Sprint(i)), Via: domain.ViaHTTP})
+	t := newTally()
+	for i, sample := range samples {
+		report, err := s.file(ctx, sample, domain.CustomerSource(fmt.Sprint(i)))
 		if err != nil {
-			return nil, fmt.Errorf("submit report %d: %w", i+1, err)
+			return nil, fmt.Errorf("report %d: %w", i+1, err)
 		}
-		if err := triage.Triage(ctx, accepted.ID); err != nil {
-			return nil, fmt.Errorf("triage report %d: %w", i+1, err)
-		}
-		report, err := db.GetReportRow(ctx, accepted.ID)
-		if err != nil {
-			return nil, fmt.Errorf("read report %d: %w", i+1, err)
-		}
-		t.add(s.group, *report.ProblemID, report.Resembles)
+		t.add(sample.group, *report.ProblemID, report.Resembles)
 	}
 	return t, nil
+}
+
+// file submits and triages one sample, and returns it as it is then stored.
+func (s site) file(ctx context.Context, sample sample, source domain.Source) (store.Report, error) {
+	id, err := s.submit(ctx, sample, source)
+	if err != nil {
+		return store.Report{}, fmt.Errorf("submit: %w", err)
+	}
+	if err := s.pipeline.Triage(ctx, id); err != nil {
+		return store.Report{}, fmt.Errorf("triage: %w", err)
+	}
+	return s.db.GetReportRow(ctx, id)
+}
+
+func (s site) submit(ctx context.Context, sample sample, source domain.Source) (id string, err error) {
+	if sample.toolArguments == nil {
+		accepted, err := s.intake.Submit(ctx, intake.Request{Submission: sample.report, Source: source, Via: domain.ViaHTTP})
+		return accepted.ID, err
+	}
+	caller := feedback.Caller{ID: string(source), Source: source, Agent: domain.Agent{Vendor: "eval", Product: "tool"}}
+	result := s.tool.Give(ctx, feedback.Scope{}, caller, sample.toolArguments)
+	answer, err := json.Marshal(result)
+	if err != nil || result.IsError {
+		return "", fmt.Errorf("give_feedback answered %s", answer)
+	}
+	var filed struct{ StructuredContent feedback.Filed }
+	err = json.Unmarshal(answer, &filed)
+	return filed.StructuredContent.FeedbackID, err
 }

@@ -1,60 +1,97 @@
 package main
 
-import "earshot/internal/domain"
+import (
+	"slices"
 
-type membership struct{ problem, group string }
+	"earshot/internal/domain"
+)
 
-// tally compares where reports went with their labels. Each report is counted against those before it.
+// tally compares where reports went with their labels.
 type tally struct {
-	// depth is how many suggestions are looked at.
-	depth    int
-	members  map[membership]int
-	problems map[string]int
-	groups   map[string]int
-
-	// Pairs of reports: in one problem, of one group, and both.
-	merged, alike, right int
-	// Reports with an earlier duplicate, and those for which a problem holding one was joined or suggested.
-	repeats, found int
-	// foundByReports is found again, with each suggested problem taking as many places as it has reports.
-	foundByReports int
+	// groupsIn holds the label of each report of each problem.
+	groupsIn map[string][]string
+	// groups counts the reports of each label.
+	groups map[string]int
+	// ranks holds, for each report with an earlier duplicate, where its suggestions put a problem that had one.
+	ranks []rank
 }
 
-func newTally(depth int) *tally {
-	return &tally{depth: depth, members: map[membership]int{}, problems: map[string]int{}, groups: map[string]int{}}
+// rank is a place among a report's suggestions, from 1. It is 0 if none of them was right.
+type rank struct {
+	problems int
+	// reports gives each suggested problem as many places as it has reports.
+	reports int
 }
+
+func newTally() *tally { return &tally{groupsIn: map[string][]string{}, groups: map[string]int{}} }
 
 // add counts a report. Its suggestions start with the problem that it joined, if it joined one.
 func (t *tally) add(group, problem string, similar []domain.Similar) {
 	if t.groups[group] > 0 {
-		t.repeats++
-		t.rank(group, similar)
+		t.ranks = append(t.ranks, t.rank(group, similar))
 	}
-	t.merged += t.problems[problem]
-	t.alike += t.groups[group]
-	t.right += t.members[membership{problem, group}]
-	t.problems[problem]++
 	t.groups[group]++
-	t.members[membership{problem, group}]++
+	t.groupsIn[problem] = append(t.groupsIn[problem], group)
 }
 
-// rank counts a report as found if one of its first suggestions holds an earlier report of its group.
-func (t *tally) rank(group string, similar []domain.Similar) {
-	reports := 0
-	for _, s := range similar[:min(len(similar), t.depth)] {
-		reports += t.problems[s.ProblemID]
-		if t.members[membership{s.ProblemID, group}] > 0 {
-			t.found++
-			if reports <= t.depth {
-				t.foundByReports++
-			}
-			return
+// merge follows a problem that was merged into another.
+func (t *tally) merge(from, into string) {
+	t.groupsIn[into] = append(t.groupsIn[into], t.groupsIn[from]...)
+	delete(t.groupsIn, from)
+}
+
+func (t *tally) rank(group string, similar []domain.Similar) rank {
+	var r rank
+	for _, s := range similar {
+		r.problems++
+		r.reports += len(t.groupsIn[s.ProblemID])
+		if slices.Contains(t.groupsIn[s.ProblemID], group) {
+			return r
 		}
 	}
+	return rank{}
 }
 
-func (t *tally) precision() float64 { return ratio(t.right, t.merged) }
-func (t *tally) recall() float64    { return ratio(t.right, t.alike) }
-func (t *tally) suggested() float64 { return ratio(t.found, t.repeats) }
+// pairs counts the pairs of reports that are in one problem, that have one label, and both.
+func (t *tally) pairs() (merged, alike, right int) {
+	for _, groups := range t.groupsIn {
+		seen := map[string]int{}
+		for earlier, group := range groups {
+			merged += earlier
+			right += seen[group]
+			seen[group]++
+		}
+	}
+	for _, n := range t.groups {
+		alike += n * (n - 1) / 2
+	}
+	return merged, alike, right
+}
+
+func (t *tally) precision() float64 {
+	merged, _, right := t.pairs()
+	return ratio(right, merged)
+}
+
+func (t *tally) recall() float64 {
+	_, alike, right := t.pairs()
+	return ratio(right, alike)
+}
+
+// found counts the reports with an earlier duplicate that had a right problem within depth, by each kind of rank.
+func (t *tally) found(depth int) (found rank) {
+	for _, r := range t.ranks {
+		if r.problems > 0 && r.problems <= depth {
+			found.problems++
+		}
+		if r.reports > 0 && r.reports <= depth {
+			found.reports++
+		}
+	}
+	return found
+}
+
+// suggested is the share of reports with an earlier duplicate that had a right problem within depth.
+func (t *tally) suggested(depth int) float64 { return ratio(t.found(depth).problems, len(t.ranks)) }
 
 func ratio(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
