@@ -256,3 +256,29 @@ func TestAnUpgradeSplitsNoProblem(t *testing.T) {
 	require.Equal(t, "tax", f.find(roundedTax))
 	require.Equal(t, 2, f.count(fmt.Sprint("version = ", match.Version)))
 }
+
+func TestAClosedProblemTakesOnlySureMatches(t *testing.T) {
+	const vague, loosely = "Checkout returns 500", "500 for a cart of books and one prepaid card"
+	for name, closed := range map[string]string{
+		"fixed":   "status = 'resolved', resolution = 'fixed'",
+		"ignored": "status = 'resolved', resolution = 'ignored'",
+		"snoozed": `snooze = '{"until_spike": true}'`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setup(t)
+			f.add("p", giftCard)
+			for _, guess := range []string{vague, loosely} {
+				found, err := f.index.Find(t.Context(), f.db.Queries, acme, doc(guess))
+				require.NoError(t, err)
+				require.Equal(t, "p", found.ProblemID, found.Reason)
+				require.False(t, found.Sure, found.Reason)
+			}
+			f.add("p", vague)
+			f.exec("UPDATE problems SET " + closed)
+			require.Equal(t, "p", f.find(giftCard))
+			require.Equal(t, "p", f.find(giftCardAgain))
+			require.Empty(t, f.find(vague))
+			require.Empty(t, f.find(loosely))
+		})
+	}
+}

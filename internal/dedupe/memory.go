@@ -63,6 +63,7 @@ func since(ctx context.Context, q *store.Queries, seen snapshot, pool Pool, docs
 	}
 	for _, doc := range docs {
 		params.Fingerprints = append(params.Fingerprints, doc.Fingerprint)
+		params.Vague = append(params.Vague, doc.Vague)
 	}
 	row, err := q.CatchUpExemplars(ctx, params)
 	if err != nil {

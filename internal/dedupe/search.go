@@ -61,7 +61,7 @@ func newSearch(q *store.Queries, pool Pool, mem *memory) *Search {
 func (s *Search) Find(ctx context.Context, doc *match.Doc) (Match, error) {
 	if id := s.identical[doc.Fingerprint]; id != "" {
 		return Match{
-			ProblemID: id, Similar: []domain.Similar{{ProblemID: id, Score: 1}},
+			ProblemID: id, Sure: !doc.Vague, Similar: []domain.Similar{{ProblemID: id, Score: 1}},
 			Reason: "Same operation, status and wording, apart from ids and numbers.",
 		}, nil
 	}
@@ -115,6 +115,7 @@ func (s *Search) load(ctx context.Context, candidates []match.Candidate) error {
 			return fmt.Errorf("read an exemplar of %s: %w", row.ProblemID, err)
 		}
 		s.add(row.Family, row.ProblemID, profile, row.Pinned)
+		s.families[row.Family].Closed = row.Closed
 	}
 	return nil
 }

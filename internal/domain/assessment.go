@@ -26,6 +26,8 @@ type Assessment struct {
 	Criticality Criticality `json:"criticality"`
 	// CriticalReason says why the report is critical, or why its claim was overruled.
 	CriticalReason string `json:"critical_reason,omitempty"`
+	// AuthFailure means that it is critical for a refused credential, which may be the caller's own doing.
+	AuthFailure bool `json:"auth_failure,omitempty"`
 }
 
 // ScorePart is what one quality of a report earned, out of what it could.

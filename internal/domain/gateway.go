@@ -28,6 +28,8 @@ type GatewayRecord struct {
 	LatencyMS  int64 `json:"latency_ms"`
 	// Unverified marks a record sent by `earshot wrap` with no token: it is only a claim.
 	Unverified bool `json:"unverified,omitempty"`
+	// NoCredential marks a call that reached the upstream with no credential, so that a refusal proves nothing.
+	NoCredential bool `json:"no_credential,omitempty"`
 }
 
 // Status returns the HTTP status, or 0 when there is none or no record.
@@ -43,4 +45,21 @@ func (g *GatewayRecord) Status() int {
 func (g *GatewayRecord) IsOutage() bool {
 	return g != nil && !g.Unverified &&
 		(g.Status() >= 500 || g.Outcome == OutcomeTimeout || g.Outcome == OutcomeUnreachable)
+}
+
+// Blame returns the side that failed. Where the agent cannot tell, a failure recorded from the upstream is the API's.
+func (g *GatewayRecord) Blame(said Blame) Blame {
+	if g == nil || said != BlameUnknown {
+		return said
+	}
+	switch g.Outcome {
+	case OutcomeHTTPError, OutcomeTimeout, OutcomeUnreachable, OutcomeRPCError, OutcomeWrongShape:
+		return BlameAPI
+	case OutcomeToolError:
+		// For an HTTP operation, this means that the gateway refused the arguments and sent nothing.
+		if g.Method == "" {
+			return BlameAPI
+		}
+	}
+	return said
 }

@@ -1,28 +1,37 @@
 package score
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"earshot/internal/apispec/surface"
 	"earshot/internal/domain"
 )
 
-// Criticality says whether the agent got nothing usable and on whose word, with the reason in
+// Criticality says whether the agent got nothing usable or met with harm, and on whose word, with the reason in
 // Earshot's own words. The reason of a report that is not critical is empty unless its claim was overruled.
 func Criticality(sub domain.Submission, gw *domain.GatewayRecord) (domain.Criticality, string) {
 	if failure := recordedFailure(gw); failure != "" {
-		if gw.Unverified {
+		switch {
+		case gw.Unverified:
 			return domain.CriticalClaimed, "an unverified record shows " + failure
+		case gw.NoCredential && isAuthStatus(gw.Status()):
+			return domain.CriticalClaimed, "a call with no credential got " + failure
 		}
 		return domain.CriticalVerified, "the gateway recorded " + failure
+	}
+	// The gateway sees that a call succeeded, but not what it did. So its record overrules a failure, never harm.
+	if harm := claimedHarm(sub); harm != "" {
+		return domain.CriticalClaimed, "the agent reports " + harm
 	}
 	failure := claimedFailure(sub)
 	severe := sub.Severity == domain.SeverityCritical
 	switch {
 	case failure == "" && !severe:
 		return domain.NotCritical, ""
-	case succeeded(gw):
+	case failure != "" && succeeded(gw):
 		return domain.NotCritical, "claim overruled: the call is recorded as a success"
 	case failure != "" && gw.Status() < http.StatusBadRequest:
 		return domain.CriticalClaimed, "the agent reports " + failure
@@ -30,6 +39,19 @@ func Criticality(sub domain.Submission, gw *domain.GatewayRecord) (domain.Critic
 		return domain.CriticalClaimed, "the agent rates it critical"
 	}
 	return domain.NotCritical, "claim overruled: the call is recorded as HTTP " + strconv.Itoa(gw.Status())
+}
+
+// Verifies reports whether a record makes the report that carries it critical.
+func Verifies(gw *domain.GatewayRecord) bool { return recordedFailure(gw) != "" }
+
+// isAuthFailure reports whether a refused credential is all that a critical report is about.
+func isAuthFailure(sub domain.Submission, gw *domain.GatewayRecord) bool {
+	failure := cmp.Or(recordedFailure(gw), claimedHarm(sub), claimedFailure(sub))
+	return strings.HasPrefix(failure, anAuthFailure)
+}
+
+func isAuthStatus(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
 }
 
 const (
@@ -60,7 +82,7 @@ func succeeded(gw *domain.GatewayRecord) bool {
 func statusFailure(status int) string {
 	var failure string
 	switch {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	case isAuthStatus(status):
 		failure = anAuthFailure
 	case status == http.StatusRequestTimeout:
 		failure = aTimeout

@@ -101,8 +101,21 @@ func TestPassingMentionIsNotCritical(t *testing.T) {
 func TestGatewayRecordVerifiesOrOverrules(t *testing.T) {
 	mild := toolReport(domain.ToolOther, "a label", "something odd")
 	claim := toolReport(domain.ToolTimeout, "a label", "nothing")
-	severe := bug("Charged twice", "")
+	severe := bug("Every total is wrong", "")
 	severe.Severity = domain.SeverityCritical
+	severeClaim := claim
+	severeClaim.Severity = domain.SeverityCritical
+	unrated := func(actual string) domain.Submission {
+		sub := toolReport(domain.ToolOther, "my order", actual)
+		sub.Severity = ""
+		return sub
+	}
+	keyless := func(status int) *domain.GatewayRecord {
+		gw := record(domain.OutcomeHTTPError, status)
+		gw.NoCredential = true
+		return gw
+	}
+	ok := record(domain.OutcomeOK, 200)
 	for _, c := range []struct {
 		sub    domain.Submission
 		gw     *domain.GatewayRecord
@@ -124,7 +137,13 @@ func TestGatewayRecordVerifiesOrOverrules(t *testing.T) {
 		{claim, record(domain.OutcomeHungUp, 0), domain.CriticalClaimed, "the agent reports a timeout"},
 		{severe, nil, domain.CriticalClaimed, "the agent rates it critical"},
 		{severe, record(domain.OutcomeHTTPError, 422), domain.CriticalClaimed, "the agent rates it critical"},
-		{severe, record(domain.OutcomeOK, 201), domain.NotCritical, "claim overruled: the call is recorded as a success"},
+		{severe, ok, domain.CriticalClaimed, "the agent rates it critical"},
+		{severeClaim, ok, domain.NotCritical, "claim overruled: the call is recorded as a success"},
+		{unrated("Got another customer's order"), ok, domain.CriticalClaimed, "the agent reports leaked data"},
+		{unrated("It timed out and the card was charged twice"), ok, domain.CriticalClaimed, "the agent reports lost money"},
+		{unrated("It was not charged twice, but shown twice"), ok, domain.NotCritical, ""},
+		{mild, keyless(401), domain.CriticalClaimed, "a call with no credential got an authentication failure (HTTP 401)"},
+		{mild, keyless(500), domain.CriticalVerified, "the gateway recorded a server error (HTTP 500)"},
 	} {
 		a := score.Assess(c.sub, c.gw)
 		assert.Equal(t, c.level, a.Criticality, "%+v", c.gw)

@@ -36,6 +36,7 @@ func Assess(sub domain.Submission, gw *domain.GatewayRecord) domain.Assessment {
 	}
 	a.Hints = hints(sub, a.Parts)
 	a.Criticality, a.CriticalReason = Criticality(sub, gw)
+	a.AuthFailure = a.Criticality > domain.NotCritical && isAuthFailure(sub, gw)
 	return a
 }
 

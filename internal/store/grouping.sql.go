@@ -54,14 +54,14 @@ WITH now AS MATERIALIZED (
 ), unseen AS MATERIALIZED (
     SELECT written.id, written.family, written.profile, written.pinned FROM (
         SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
-        WHERE e.written_by >= $5::bigint AND e.written_by < (SELECT next_writer FROM now)
+        WHERE e.written_by >= $6::bigint AND e.written_by < (SELECT next_writer FROM now)
         UNION ALL
         SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
-        WHERE e.written_by = ANY ((SELECT $6::bigint[] || own FROM now)::bigint[])
+        WHERE e.written_by = ANY ((SELECT $7::bigint[] || own FROM now)::bigint[])
         OFFSET 0
     ) written
     WHERE written.workspace = $1::text
-    ORDER BY written.id LIMIT (SELECT $7::integer)
+    ORDER BY written.id LIMIT (SELECT $8::integer)
 )
 SELECT now.next_writer::bigint AS next_writer,
        (ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::text::bigint) || now.own)::bigint[] AS open_writers,
@@ -72,12 +72,14 @@ SELECT now.next_writer::bigint AS next_writer,
        ARRAY(
            SELECT coalesce((
                SELECT e.problem_id
-               FROM (SELECT x.workspace, x.id, x.problem_id, x.pinned FROM exemplars x WHERE x.fingerprint = wanted OFFSET 0) e
+               FROM (SELECT x.workspace, x.id, x.problem_id, x.pinned FROM exemplars x WHERE x.fingerprint = wanted.fingerprint OFFSET 0) e
                WHERE e.workspace = $1::text AND (
                    SELECT (p.workspace = $3::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
+                       AND (p.status <> 'resolved' AND p.snooze IS NULL OR NOT wanted.vague)
                    FROM problems p WHERE p.id = e.problem_id)
                ORDER BY e.pinned DESC, e.id DESC LIMIT 1), '')
-           FROM unnest((SELECT $4::text[])::text[]) wanted
+           FROM (SELECT unnest((SELECT $4::text[])::text[]) AS fingerprint,
+                        unnest((SELECT $5::boolean[])::boolean[]) AS vague) wanted
        )::text[] AS problem_ids
 FROM now
 `
@@ -87,6 +89,7 @@ type CatchUpExemplarsParams struct {
 	Version      int32
 	Workspace    string
 	Fingerprints []string
+	Vague        []bool
 	NextWriter   int64
 	OpenWriters  []int64
 	Most         int32
@@ -103,6 +106,7 @@ type CatchUpExemplarsRow struct {
 }
 
 // The exemplars that an earlier snapshot could not see, with this one, and the problems that hold the fingerprints.
+// A vague submission finds no closed problem, even by the same text.
 // OFFSET 0 keeps each lookup on its own index, and a parameter inside a subquery lets Postgres keep one plan.
 func (q *Queries) CatchUpExemplars(ctx context.Context, arg CatchUpExemplarsParams) (CatchUpExemplarsRow, error) {
 	row := q.db.QueryRow(ctx, catchUpExemplars,
@@ -110,6 +114,7 @@ func (q *Queries) CatchUpExemplars(ctx context.Context, arg CatchUpExemplarsPara
 		arg.Version,
 		arg.Workspace,
 		arg.Fingerprints,
+		arg.Vague,
 		arg.NextWriter,
 		arg.OpenWriters,
 		arg.Most,
@@ -201,7 +206,9 @@ func (q *Queries) KeepExemplar(ctx context.Context, version int32, origin string
 }
 
 const listFamilies = `-- name: ListFamilies :many
-SELECT e.family, e.problem_id, e.pinned, e.profile FROM exemplars e
+SELECT e.family, e.problem_id, e.pinned, e.profile,
+       (SELECT p.status = 'resolved' OR p.snooze IS NOT NULL FROM problems p WHERE p.id = e.problem_id)::boolean AS closed
+FROM exemplars e
 WHERE e.family = ANY ((SELECT $1::bigint[])::bigint[]) AND e.submission_id <> '' AND (
     SELECT (p.workspace = $2::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
     FROM problems p WHERE p.id = e.problem_id)
@@ -212,6 +219,7 @@ type ListFamiliesRow struct {
 	ProblemID string
 	Pinned    bool
 	Profile   []byte
+	Closed    bool
 }
 
 func (q *Queries) ListFamilies(ctx context.Context, families []int64, workspace string) ([]ListFamiliesRow, error) {
@@ -228,6 +236,7 @@ func (q *Queries) ListFamilies(ctx context.Context, families []int64, workspace 
 			&i.ProblemID,
 			&i.Pinned,
 			&i.Profile,
+			&i.Closed,
 		); err != nil {
 			return nil, err
 		}

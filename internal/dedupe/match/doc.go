@@ -35,6 +35,8 @@ type Doc struct {
 	// Fingerprint is the same for submissions that differ only in ids and numbers.
 	Fingerprint string
 	Profile     *Profile
+	// Vague means that it says only that something failed: nothing beyond its operation and status.
+	Vague bool
 
 	// words spells the profile's terms, in their order.
 	words []string
@@ -59,6 +61,7 @@ func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templa
 		doc.Profile.terms = append(doc.Profile.terms, found.term)
 		doc.words = append(doc.words, found.word)
 	}
+	doc.Vague = doc.Profile.substance() == 0
 	at := doc.Profile.place
 	sum := sha256.Sum256(fmt.Append(r.masked, at.method, at.path, at.key(), slices.Concat(at.host, at.product), doc.Status))
 	doc.Fingerprint = hex.EncodeToString(sum[:16])

@@ -41,6 +41,12 @@ func (f *fit) clear() bool {
 	return f.open() && !f.bare && f.caution < mostCaution && f.likeness >= f.need+lead
 }
 
+// certain reports whether it passes by enough to act on.
+func (f *fit) certain() bool {
+	const lead = 0.3
+	return f.open() && !f.bare && f.likeness >= f.need+lead
+}
+
 // sureAlone reports whether it would be sure, were there no nearer family.
 func (f *fit) sureAlone() bool { return f.open() && f.likeness >= f.need-f.lag }
 

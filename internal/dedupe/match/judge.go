@@ -25,6 +25,8 @@ type Family struct {
 	Profiles  []*Profile
 	// Pinned is set when an operator put one of the profiles there.
 	Pinned bool
+	// Closed is set when its problem is resolved or snoozed. Joining would silence or reopen, so it takes a sure match.
+	Closed bool
 }
 
 // Verdict is where a submission belongs.
@@ -37,6 +39,8 @@ type Verdict struct {
 	Similar []domain.Similar
 	// Bridge holds the other problems that the submission matches well enough to suggest a merge.
 	Bridge []domain.Similar
+	// Sure means that the match is certain enough to silence, reopen or advise on. A vague submission's never is.
+	Sure bool
 	// Clear means that it joins by so much that families which share far less with it need no look.
 	Clear bool
 }
@@ -49,6 +53,9 @@ func (weights *signs) judge(c *Corpus, doc *Doc, families []Family) Verdict {
 	fits := q.compare(doc.Profile, families)
 	for _, f := range fits {
 		f.weigh(weights)
+		if f.Closed && f.obstacle == "" && (doc.Vague || !f.certain()) {
+			f.obstacle = "it is closed or snoozed, and the match is not sure"
+		}
 	}
 	slices.SortStableFunc(fits, func(a, b *fit) int { return cmp.Compare(b.score, a.score) })
 
@@ -66,6 +73,7 @@ func (weights *signs) judge(c *Corpus, doc *Doc, families []Family) Verdict {
 		Reason:    c.explainJoining(doc, chosen),
 		Similar:   similar(append([]*fit{chosen}, others...)),
 		Bridge:    similar(slices.DeleteFunc(others, func(f *fit) bool { return !f.sureAlone() })),
+		Sure:      chosen.certain() && !doc.Vague,
 		Clear:     chosen.clear(),
 	}
 }
@@ -85,14 +93,15 @@ func (q query) surest(fits []*fit) *fit {
 }
 
 // onlyPossible settles the cases that words cannot: if exactly one problem has the operation and status, that is the one.
-// An observation with no text at all needs only the operation.
+// An observation with no text at all needs only the operation. A vague report attracts no specific one.
 func onlyPossible(p *Profile, fits []*fit) *fit {
 	hasText := func(p *Profile) bool { return len(p.terms) > 0 || p.status() != 0 }
 	var found *fit
 	for _, f := range fits {
 		silent := !hasText(p) || !slices.ContainsFunc(f.Profiles, hasText)
+		vague := f.lopsided && p.substance() == 0 && f.status == same
 		switch {
-		case f.obstacle != "" || f.operation != same || f.domain != same || !silent && (!f.lopsided || f.status != same):
+		case f.obstacle != "" || f.operation != same || f.domain != same || !silent && !vague:
 		case found == nil:
 			found = f
 		case found.ProblemID != f.ProblemID:

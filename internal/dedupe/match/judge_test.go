@@ -153,11 +153,11 @@ func TestAReportThatSaysLittleJoinsOnlyWhenThereIsNoChoice(t *testing.T) {
 	t.Parallel()
 	const gift, emoji = "POST /pay|Gift cards give 500", "POST /pay|500 when the memo holds an emoji"
 	for want, reports := range map[string][]string{
-		"0 0":   {gift, "POST /pay|Returned 500"},
-		"0 0 2": {"POST /pay|Returned 500", gift, emoji},
-		"0 1 2": {gift, emoji, "POST /pay|Returned 500"},
-		"0 1 0": {gift, "GET /pay|Totals exclude tax", "POST /pay"},
-		"0 1":   {gift, "POST /pay|Returned 401"},
+		"0 0":     {gift, "POST /pay|Returned 500"},
+		"0 1 2 0": {"POST /pay|Returned 500", gift, emoji, "POST /pay|Fails with 500"},
+		"0 1 2":   {gift, emoji, "POST /pay|Returned 500"},
+		"0 1 0":   {gift, "GET /pay|Totals exclude tax", "POST /pay"},
+		"0 1":     {gift, "POST /pay|Returned 401"},
 	} {
 		problems, _ := group(reports...)
 		assert.Equal(t, want, problems, reports)

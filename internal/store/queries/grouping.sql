@@ -1,5 +1,6 @@
 -- name: CatchUpExemplars :one
 -- The exemplars that an earlier snapshot could not see, with this one, and the problems that hold the fingerprints.
+-- A vague submission finds no closed problem, even by the same text.
 -- OFFSET 0 keeps each lookup on its own index, and a parameter inside a subquery lets Postgres keep one plan.
 WITH now AS MATERIALIZED (
     SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
@@ -25,12 +26,14 @@ SELECT now.next_writer::bigint AS next_writer,
        ARRAY(
            SELECT coalesce((
                SELECT e.problem_id
-               FROM (SELECT x.workspace, x.id, x.problem_id, x.pinned FROM exemplars x WHERE x.fingerprint = wanted OFFSET 0) e
+               FROM (SELECT x.workspace, x.id, x.problem_id, x.pinned FROM exemplars x WHERE x.fingerprint = wanted.fingerprint OFFSET 0) e
                WHERE e.workspace = @origin::text AND (
                    SELECT (p.workspace = @workspace::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
+                       AND (p.status <> 'resolved' AND p.snooze IS NULL OR NOT wanted.vague)
                    FROM problems p WHERE p.id = e.problem_id)
                ORDER BY e.pinned DESC, e.id DESC LIMIT 1), '')
-           FROM unnest((SELECT @fingerprints::text[])::text[]) wanted
+           FROM (SELECT unnest((SELECT @fingerprints::text[])::text[]) AS fingerprint,
+                        unnest((SELECT @vague::boolean[])::boolean[]) AS vague) wanted
        )::text[] AS problem_ids
 FROM now;
 
@@ -38,7 +41,9 @@ FROM now;
 SELECT id, family, profile, pinned FROM exemplars WHERE workspace = @origin AND id > @after ORDER BY id LIMIT @most;
 
 -- name: ListFamilies :many
-SELECT e.family, e.problem_id, e.pinned, e.profile FROM exemplars e
+SELECT e.family, e.problem_id, e.pinned, e.profile,
+       (SELECT p.status = 'resolved' OR p.snooze IS NOT NULL FROM problems p WHERE p.id = e.problem_id)::boolean AS closed
+FROM exemplars e
 WHERE e.family = ANY ((SELECT @families::bigint[])::bigint[]) AND e.submission_id <> '' AND (
     SELECT (p.workspace = @workspace::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
     FROM problems p WHERE p.id = e.problem_id);
