@@ -140,6 +140,7 @@ func save(ctx context.Context, q *store.Queries, d *store.Delivery) error {
 		RoutedTo: d.RoutedTo, RoutedFor: d.RoutedFor, Target: d.Target, Ref: d.Ref, URL: d.URL, Closed: d.Closed,
 		SyncedAt: d.SyncedAt, StateUnsure: d.StateUnsure, Assigned: d.Assigned, GoneAt: d.GoneAt, Overwrite: d.Overwrite,
 		Admitted: d.Admitted, Alerted: d.Alerted, Announced: d.Announced, StormID: d.StormID,
+		EditAdmitted: d.EditAdmitted, LastCommand: d.LastCommand,
 		Intent: d.Intent, SearchedFor: d.SearchedFor, TwinsSince: d.TwinsSince, TwinsAt: d.TwinsAt, WritingUntil: d.WritingUntil,
 		Failures: d.Failures, RetryAt: d.RetryAt, DueAt: d.DueAt, CalmAt: d.CalmAt, Lane: d.Lane, Urgency: d.Urgency,
 	}); err != nil {

@@ -55,6 +55,7 @@ func (r *review) succeed(ctx context.Context, row *store.Delivery, a *attempt) e
 		return r.created(ctx, row, a)
 	case edit:
 		r.sent(row, a)
+		row.EditAdmitted = false
 		row.Target, row.Ref, row.URL = a.place.target, a.place.ref, a.place.url
 		if a.place.changedAt != nil {
 			row.Closed, row.SyncedAt, row.StateUnsure = a.place.closed, a.place.changedAt, false
@@ -68,6 +69,7 @@ func (r *review) succeed(ctx context.Context, row *store.Delivery, a *attempt) e
 		row.Assigned = true
 	case notice:
 		fulfil(row)
+		row.EditAdmitted = row.EditAdmitted && a.alert != nil
 		return r.noteAlert(ctx, a)
 	case search:
 		return r.searched(ctx, row, a)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
+	"earshot/internal/publish"
 	"earshot/internal/store"
 )
 
@@ -46,6 +47,11 @@ type want struct {
 	// retire means that the subject now belongs elsewhere: edit this one a last time, then start afresh.
 	retire   bool
 	critical bool
+
+	// gate applies the caps to a problem's edits. A bulletin has none.
+	gate *publish.Gate
+	// reopeningHeld leaves a closed issue as it is until a cap has room.
+	reopeningHeld bool
 }
 
 // setsState reports whether the issue must be closed or opened. Otherwise its state is left alone: what a person
@@ -142,7 +148,15 @@ func (r *review) plan(ctx context.Context, row *store.Delivery) error {
 		row.CalmAt = r.now.Add(out.editInterval(r.Publishing))
 		return nil
 	}
+	if w.reopeningHeld && row.Intent == nil && !row.Overwrite {
+		row.State, row.Reason = w.state, w.reason
+		dueBy(row, w.again)
+		return nil
+	}
 	s := nextStep(row, w, d, r.now)
+	if held, err := r.capEdits(ctx, row, &w, s); held || err != nil {
+		return err
+	}
 	if s == nil {
 		row.State, row.Reason, row.Failures, row.RetryAt = domain.DeliverySent, cmp.Or(w.reason, "Up to date."), 0, nil
 		dueBy(row, w.again)
@@ -155,6 +169,26 @@ func (r *review) plan(ctx context.Context, row *store.Delivery) error {
 		return nil
 	}
 	return r.queue(ctx, row, s)
+}
+
+// capEdits holds back a step that is an edit or a quiet comment, if the source that caused it has caused too many.
+func (r *review) capEdits(ctx context.Context, row *store.Delivery, w *want, s *step) (held bool, err error) {
+	switch {
+	case w.gate == nil:
+		return false, nil
+	case s == nil:
+		return false, w.gate.CaughtUp(ctx, row)
+	case s.action != edit && s.action != notice, w.alert != nil, w.setsState(row):
+		return false, nil
+	}
+	hold, err := w.gate.PlanEdit(ctx, row)
+	if hold == nil {
+		return false, err
+	}
+	row.State, row.Reason = domain.DeliverySent, hold.Why
+	// Another source's report may pay for the edit before the cap has room.
+	dueBy(row, r.now.Add(r.outlets[row.Destination].editInterval(r.Publishing)))
+	return true, nil
 }
 
 func previewReason(out outlet, w want) string {
@@ -215,7 +249,7 @@ func (r *review) queue(ctx context.Context, row *store.Delivery, s *step) error 
 	row.Urgency = s.urgency
 	switch {
 	case paused:
-		row.State, row.Reason = domain.DeliveryPaused, pausedReason
+		row.State, row.Reason = domain.DeliveryPaused, publish.PausedReason
 		return nil
 	case row.State == domain.DeliveryParked && row.RetryAt != nil:
 		row.Urgency = UrgencySpare
@@ -232,8 +266,6 @@ func (r *review) queue(ctx context.Context, row *store.Delivery, s *step) error 
 	r.steps[row.Destination] = s
 	return nil
 }
-
-const pausedReason = "Outbound writes are paused."
 
 func dueBy(row *store.Delivery, at time.Time) {
 	if !at.IsZero() && (row.DueAt == nil || at.Before(*row.DueAt)) {

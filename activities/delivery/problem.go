@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -85,25 +86,25 @@ func (s *problemSubject) want(ctx context.Context, row *store.Delivery) (want, e
 	}
 	if row.Destination == domain.Slack {
 		card.IssueURL = s.row(domain.GitHub).URL
-		return w, s.wantAlert(ctx, row, &w)
+		decision, err := s.gate(&w).PlanAlert(ctx, row)
+		s.apply(&w, decision)
+		return w, err
 	}
 	return w, s.wantIssue(ctx, row, &w)
 }
 
-// holdIfPaused keeps admission back until writes resume, when the caps and the storm rule can see the whole pile at once.
-func (s *problemSubject) holdIfPaused(ctx context.Context, w *want) (bool, error) {
-	paused, err := s.q.IsPaused(ctx, s.problem.Workspace)
-	if err != nil {
-		return false, fmt.Errorf("check for a pause: %w", err)
+func (s *problemSubject) gate(w *want) *publish.Gate {
+	w.gate = &publish.Gate{
+		Q: s.q, Limits: s.Publishing, Now: s.now, Problem: &s.problem, News: s.news, DryRun: w.preview || w.retire,
 	}
-	if paused {
-		w.state, w.reason = domain.DeliveryPaused, pausedReason
-	}
-	return paused, nil
+	return w.gate
 }
 
-func (s *problemSubject) gate() publish.Gate {
-	return publish.Gate{Q: s.q, Limits: s.Publishing, Now: s.now}
+func (s *problemSubject) apply(w *want, d publish.Decision) {
+	w.open, w.alert, w.state, w.reason = d.Write, d.Alert, cmp.Or(d.State, w.state), d.Reason
+	if d.Hold != nil {
+		s.hold(w, d.Hold)
+	}
 }
 
 // hold asks again less often the older a problem is, so that a flood's leftovers cost little.

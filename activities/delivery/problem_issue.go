@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"earshot/internal/domain"
 	"earshot/internal/publish"
@@ -27,56 +25,27 @@ func (s *problemSubject) wantIssue(ctx context.Context, row *store.Delivery, w *
 	}
 	if row.Ref != "" {
 		w.frozen = p.ExpiredReports > 0 && !row.Overwrite && !w.retire && (p.BestID == "" || p.AcceptedAt != nil && w.content.card.Withheld != "")
-		w.closing, err = s.closing(ctx, row, w)
-		return err
+		if w.closing, err = s.closing(ctx, row, w); err != nil {
+			return err
+		}
+		return s.wantComments(ctx, row, w)
 	}
-	var wanted bool
-	if wanted, w.reason = publish.Issue(p); !wanted {
-		return nil
-	}
-	switch {
-	case row.GoneAt != nil && !s.revivedSince(*row.GoneAt):
-		w.reason = "No issue: a person deleted it. Accepting the problem opens another."
-	case guarded && p.AcceptedAt == nil:
-		w.state, w.reason = domain.DeliveryHeld, publish.HeldAsPublic
-	case row.Admitted > 0 || w.preview:
-		w.open = true
-	default:
-		w.open, err = s.admitIssue(ctx, row, w)
-	}
+	decision, err := s.gate(w).PlanIssue(ctx, row, s.row(domain.Slack).StormID, guarded)
+	s.apply(w, decision)
 	return err
 }
 
-func (s *problemSubject) admitIssue(ctx context.Context, row *store.Delivery, w *want) (bool, error) {
-	if stormID := s.row(domain.Slack).StormID; stormID != "" && s.problem.AcceptedAt == nil {
-		storm, err := s.q.GetBulletin(ctx, stormID)
-		if err != nil && !store.IsNotFound(err) {
-			return false, fmt.Errorf("read storm: %w", err)
-		}
-		if err == nil && (storm.EndedAt == nil || !s.problem.LastSeen.After(*storm.EndedAt)) {
-			w.state = domain.DeliveryDigested
-			w.reason = "It is in a storm's incident issue. It gets its own if it is reported after the storm, or accepted."
-			return false, nil
-		}
+func (s *problemSubject) wantComments(ctx context.Context, row *store.Delivery, w *want) error {
+	notices, hold, err := s.gate(w).PlanComments(ctx, row)
+	w.notices = notices
+	if hold == nil {
+		return err
 	}
-	if paused, err := s.holdIfPaused(ctx, w); paused || err != nil {
-		return false, err
+	s.hold(w, hold)
+	if row.Closed {
+		w.reopeningHeld, w.closing, w.notices = true, &closing{}, nil
 	}
-	hold, err := s.gate().AdmitIssue(ctx, &s.problem)
-	if err != nil {
-		return false, err
-	}
-	if hold != nil {
-		s.hold(w, hold)
-		return false, nil
-	}
-	row.Admitted = 1
-	return true, nil
-}
-
-func (s *problemSubject) revivedSince(at time.Time) bool {
-	return s.problem.AcceptedAt != nil && s.problem.AcceptedAt.After(at) ||
-		slices.ContainsFunc(s.news, func(e store.Event) bool { return e.Kind == domain.EventRegressed && e.At.After(at) })
+	return nil
 }
 
 func (s *problemSubject) closing(ctx context.Context, row *store.Delivery, w *want) (*closing, error) {

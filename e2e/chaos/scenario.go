@@ -60,6 +60,7 @@ func quickened(name string, reports int) scenario {
 	p.SlackEditInterval, p.GitHubEditInterval = 10*time.Second, 10*time.Second
 	p.Timeout, p.Settle = 2*time.Second, 3*time.Second
 	p.GitHubWritesPerHour, p.SourceAlertsPerHour, p.SourceIssuesPerHour, p.AnonymousIssuesPerHour = lifted, lifted, lifted, lifted
+	p.SourceEditsPerHour = lifted
 	s.slack.PostInterval, s.slack.PerMinute = s.slack.PostInterval/faster, s.slack.PerMinute*faster
 	s.github = githubtest.Limits{WriteGap: githubtest.RealLimits.WriteGap / faster, WritesPerMinute: githubtest.RealLimits.WritesPerMinute * faster}
 	return s

@@ -88,6 +88,7 @@ type Publishing struct {
 
 	SourceAlertsPerHour    int `yaml:"source_alerts_per_hour"`
 	SourceIssuesPerHour    int `yaml:"source_issues_per_hour"`
+	SourceEditsPerHour     int `yaml:"source_edits_per_hour"`
 	AnonymousIssuesPerHour int `yaml:"anonymous_issues_per_hour"`
 
 	// More than StormAlerts alerts within StormWindow in a channel is a storm, which ends after StormQuiet without one.

@@ -36,6 +36,7 @@ func Default() *Config {
 			Settle:                 15 * time.Second,
 			SourceAlertsPerHour:    5,
 			SourceIssuesPerHour:    5,
+			SourceEditsPerHour:     20,
 			AnonymousIssuesPerHour: 50,
 			StormAlerts:            10,
 			StormWindow:            time.Minute,

@@ -10,6 +10,7 @@ const (
 	EventFounded          EventKind = "founded"
 	EventCritical         EventKind = "critical"
 	EventCriticalAgain    EventKind = "critical_again"
+	EventConfirmed        EventKind = "confirmed"
 	EventRegressed        EventKind = "regressed"
 	EventSpiked           EventKind = "spiked"
 	EventWoke             EventKind = "woke"

@@ -25,6 +25,7 @@ func (c *Change) Include(ctx context.Context, r *store.Report) error {
 	if r.Criticality > domain.NotCritical {
 		one.Criticality, one.CriticalReason, one.CriticalAt = r.Criticality, r.Assessment.CriticalReason, &r.ReceivedAt
 		c.Outage = c.Outage || r.Gateway.IsOutage()
+		one.Unconfirmed = r.Assessment.AuthFailure
 	}
 	c.add(&one)
 	// It was sent earlier, so it neither quickens the problem's pulse nor lifts its rank.
@@ -48,6 +49,9 @@ func (c *Change) add(other *store.Problem) {
 	}
 	if other.BestID != "" && (other.Score > c.Score || other.Score == c.Score && other.BestID < c.BestID) {
 		c.BestID, c.Title, c.Category, c.Score = other.BestID, other.Title, other.Category, other.Score
+	}
+	if other.Criticality > domain.NotCritical {
+		c.Unconfirmed = other.Unconfirmed && !c.isConfirmed()
 	}
 	if other.Criticality > c.Criticality || other.Criticality == c.Criticality && other.CriticalAt != nil && other.CriticalAt.After(*c.CriticalAt) {
 		c.Criticality, c.CriticalReason, c.CriticalAt = other.Criticality, other.CriticalReason, other.CriticalAt

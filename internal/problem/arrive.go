@@ -25,7 +25,7 @@ func (c *Change) AddReport(r *store.Report) {
 		c.LastAction = ""
 		c.Record(Event{Kind: domain.EventReopened, Detail: "A report that is not rejected has joined it.", ReportID: r.ID})
 	}
-	if c.Resolution == domain.ResolutionFixed && r.ReceivedAt.After(*c.FixedFrom) {
+	if c.Resolution == domain.ResolutionFixed && r.SureMatch && r.ReceivedAt.After(*c.FixedFrom) {
 		c.regress(r, r.ReceivedAt)
 	}
 	c.weigh(r)
@@ -74,6 +74,8 @@ func (c *Change) weigh(r *store.Report) {
 	case c.Status != domain.StatusResolved && c.CriticalAt != nil && r.ReceivedAt.Sub(*c.CriticalAt) > quietDay && !c.alerts():
 		c.Record(Event{Kind: domain.EventCriticalAgain, Detail: why, At: r.ReceivedAt, Announce: true})
 	}
+	c.calledCritical = &r.ReceivedAt
+	c.Unconfirmed = r.Assessment.AuthFailure && !c.isConfirmed()
 	if r.Criticality > c.Criticality {
 		c.Criticality, c.CriticalReason = r.Criticality, why
 	}
@@ -82,6 +84,9 @@ func (c *Change) weigh(r *store.Report) {
 	}
 	c.Outage = c.Outage || firstOutage
 }
+
+// isConfirmed reports whether the problem is critical for more than one caller's refused credential.
+func (c *Change) isConfirmed() bool { return c.Criticality > domain.NotCritical && !c.Unconfirmed }
 
 func (c *Change) show(r *store.Report) {
 	c.BestID, c.Title, c.Category, c.Score = r.ID, r.Title, r.Category, r.Score

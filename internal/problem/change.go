@@ -24,6 +24,10 @@ type Change struct {
 	newStanding bool
 	// newToken means that this source has a token, which the caps on anonymous sources do not hold.
 	newToken bool
+	// newCriticalToken means that a token has called it critical for the first time.
+	newCriticalToken bool
+	// calledCritical is when the latest critical report of this change was received, or nil.
+	calledCritical *time.Time
 }
 
 // Event is an entry for the problem's timeline. Detail never quotes an agent.

@@ -93,6 +93,7 @@ func (c *Change) meetSources(known []store.CountArrivalsRow) (spreadAt time.Time
 		}
 		c.newStanding = c.newStanding || !known[i].KnownStanding
 		c.newToken = c.newToken || !known[i].KnownStanding && a.source.Verified()
+		c.newCriticalToken = c.newCriticalToken || !known[i].KnownStanding && a.source.Verified() && a.critical
 		c.addAgent(a.agent)
 		c.cover(a.at, a.at)
 	}

@@ -53,6 +53,7 @@ func (c *Change) refound(ctx context.Context, firstID string) error {
 
 func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) error {
 	c.BestID, c.Score, c.Criticality, c.CriticalReason, c.CriticalAt = "", 0, domain.NotCritical, "", nil
+	c.Unconfirmed = false
 	if sum.Reports == 0 {
 		// An emptied problem keeps its title, by which operators still know it.
 		if sum.Observations == 0 || c.ExpiredReports > 0 {
@@ -76,6 +77,7 @@ func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) erro
 	if gravest.Criticality > domain.NotCritical {
 		c.Criticality, c.CriticalReason, c.CriticalAt = gravest.Criticality, gravest.Assessment.CriticalReason, &gravest.ReceivedAt
 		c.Outage = c.Outage || gravest.Gateway.IsOutage()
+		c.Unconfirmed = gravest.Assessment.AuthFailure
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"earshot/internal/domain"
+	"earshot/internal/publish"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
 )
@@ -28,6 +29,11 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 	if err := arrive(ctx, q, changes); err != nil {
 		return err
 	}
+	for _, c := range changes {
+		if err := c.weighStanding(ctx); err != nil {
+			return err
+		}
+	}
 	err := q.Together(ctx, func(q *store.Queries) error {
 		var counted, newStanding []string
 		for _, c := range changes {
@@ -46,7 +52,7 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 			default:
 				counted = append(counted, c.ID)
 			}
-			c.before, c.events, c.newStanding, c.newToken = c.Problem, nil, false, false
+			*c = Change{Problem: c.Problem, q: c.q, before: c.Problem}
 		}
 		if len(counted) > 0 {
 			if err := q.TouchCounts(ctx, counted, newStanding); err != nil {
@@ -101,12 +107,11 @@ const clearlyBetter = 0.1
 func (c *Change) isNews() bool {
 	was := &c.before
 	crossed := func(sources int) bool { return was.SourceCount < int64(sources) && c.SourceCount >= int64(sources) }
-	issue := c.Route.Issue.WithDefaults()
+	wantedIssue, _ := publish.Issue(was)
+	wantsIssue, _ := publish.Issue(&c.Problem)
 	return len(c.events) > 0 || c.newToken || c.FounderID != was.FounderID ||
-		c.Criticality != was.Criticality || c.Outage != was.Outage ||
-		c.Score >= was.Score+clearlyBetter ||
-		was.DefectScore < issue.MinScore && c.DefectScore >= issue.MinScore ||
-		crossed(issue.MinSources) || crossed(c.Route.Alert.MinSources)
+		c.Criticality != was.Criticality || c.Outage != was.Outage || c.Unconfirmed != was.Unconfirmed ||
+		c.Score >= was.Score+clearlyBetter || wantsIssue && !wantedIssue || crossed(c.Route.Alert.MinSources)
 }
 
 func updateOf(p *store.Problem) store.UpdateProblemParams {
@@ -118,6 +123,7 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		FounderID: p.FounderID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
 		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,
 		CriticalReason: p.CriticalReason, CriticalAt: p.CriticalAt, Outage: p.Outage,
+		Unconfirmed: p.Unconfirmed, AuthError: p.AuthError,
 		ReportCount: p.ReportCount, ObservationCount: p.ObservationCount, SourceCount: p.SourceCount,
 		ExpiredReports: p.ExpiredReports, ExpiredObservations: p.ExpiredObservations, ExpiredUntil: p.ExpiredUntil,
 		Agents: p.Agents, FirstSeen: p.FirstSeen, LastSeen: p.LastSeen, SpreadAt: p.SpreadAt, Pulse: p.Pulse,

@@ -2,142 +2,162 @@ package publish
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"time"
 
-	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/store"
 )
 
-const day = 24 * time.Hour
+// stormAllowance is how many alerts of each kind of trust get past a storm in one storm window.
+const stormAllowance = 3
 
-// Quota allows Most entries under its name in any Window.
-type Quota struct {
-	Name   string
-	Most   int
-	Window time.Duration
-	// Why is what an operator is told when it is full.
-	Why string
+// trust is the reason why a write is exempt from the caps on anonymous sources. It is empty when there is none.
+type trust string
+
+const (
+	trustToken  trust = "a token"
+	trustOutage trust = "an outage"
+)
+
+// request asks for room for an alert or an issue. A reopening, and a comment on a spike, count as an issue.
+type request struct {
+	// what is "alerts" or "issues".
+	what                string
+	dailyCap, perSource int
+	// anonymous are the quotas that all anonymous sources share.
+	anonymous []Quota
+	payers    store.ListChargeableSourcesParams
 }
 
-// RoomAt returns when the quota next has room: the zero time if it has now.
-func (c Quota) RoomAt(ctx context.Context, q *store.Queries, now time.Time) (time.Time, error) {
-	at, err := q.NthTally(ctx, c.Name, now.Add(-c.Window), int64(c.Most))
-	if store.IsNotFound(err) {
-		return time.Time{}, nil
+func (r request) sourceQuota(source domain.Source) Quota {
+	return sourceQuota(r.what, source, r.perSource)
+}
+
+func sourceQuota(what string, source domain.Source, most int) Quota {
+	return Quota{
+		Name: what + " by " + string(source), Most: most, Window: time.Hour,
+		Why: fmt.Sprintf("its source has caused %d %s within the hour", most, what),
 	}
-	if err != nil {
-		return time.Time{}, fmt.Errorf("count tally: %w", err)
+}
+
+// routeQuotas counts trusted writes apart, so that anonymous sources cannot use up a route's cap for them.
+func (r request) routeQuotas(p *store.Problem, trusted bool) []Quota {
+	if r.dailyCap == 0 {
+		return nil
 	}
-	return at.Add(c.Window), nil
+	return []Quota{{
+		Name: fmt.Sprintf("%s of route %s/%s, trusted %t", r.what, p.Workspace, p.Route.Name, trusted),
+		Most: r.dailyCap, Window: day, Why: fmt.Sprintf("its route allows %d %s a day", r.dailyCap, r.what),
+	}}
 }
 
-// Hold says why a problem must wait, and the soonest that there can be room.
-type Hold struct {
-	Why   string
-	Until time.Time
-	// ForAll means that the cap holds whichever anonymous source reports the problem next.
-	ForAll bool
+// outageQuota lets one problem an hour past the caps for each failing operation and status. Anyone can repeat a
+// failing call, and describe it in new words each time.
+func (r request) outageQuota(p *store.Problem) Quota {
+	// An operation is an agent's text, which must not outlive an erasure.
+	failure := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", p.Origin, p.Operation, p.StatusCode))
+	return Quota{Name: fmt.Sprintf("%s for outage %x", r.what, failure[:16]), Most: 1, Window: time.Hour}
 }
 
-// Gate admits alerts and issues under the caps. An admission is counted in the caller's transaction.
-type Gate struct {
-	Q      *store.Queries
-	Limits config.Publishing
-	Now    time.Time
-}
-
-// AdmitAlert charges the alert for an event, or says why it is held. When the channel is in a storm,
-// it returns the storm whose digest takes the alert's place.
-func (g Gate) AdmitAlert(ctx context.Context, p *store.Problem, event *store.Event) (hold *Hold, stormID string, err error) {
-	payers := store.ListChargeableSourcesParams{ProblemID: p.ID, Since: event.At}
+// admitAlert charges the alert for an event, or says why it is held.
+func (g Gate) admitAlert(ctx context.Context, event *store.Event) (trust, *Hold, error) {
+	p := g.Problem
+	if p.AcceptedAt != nil && !p.AcceptedAt.Before(event.At) {
+		return "", nil, g.lock(ctx)
+	}
+	r := request{
+		what: "alerts", dailyCap: p.Route.Alert.DailyCap, perSource: g.Limits.SourceAlertsPerHour,
+		payers: store.ListChargeableSourcesParams{ProblemID: p.ID, Since: event.At},
+	}
 	if event.Kind == domain.EventCritical {
-		payers.Since, payers.Critical = time.Time{}, true
+		r.payers.Since, r.payers.Critical = time.Time{}, true
 	}
-	hold, err = g.admit(ctx, p, "alerts", payers, p.Route.Alert.DailyCap, g.Limits.SourceAlertsPerHour, nil)
-	if hold != nil || err != nil {
-		return hold, "", err
-	}
-	channel := Quota{Name: "alerts in " + p.Route.Channel, Most: g.Limits.StormAlerts, Window: g.Limits.StormWindow}
-	calmAt, err := channel.RoomAt(ctx, g.Q, g.Now)
-	if err != nil {
-		return nil, "", err
-	}
-	if err := g.Q.AddTallies(ctx, []string{channel.Name}, g.Now, p.Workspace); err != nil {
-		return nil, "", fmt.Errorf("count alert: %w", err)
-	}
-	if calmAt.IsZero() {
-		return nil, "", nil
-	}
-	stormID, err = g.joinStorm(ctx, p)
-	return nil, stormID, err
+	return g.admit(ctx, r)
 }
 
-func (g Gate) joinStorm(ctx context.Context, p *store.Problem) (string, error) {
-	id, err := g.Q.OpenBulletin(ctx, store.OpenBulletinParams{
-		ID: domain.NewID(domain.BulletinPrefix, g.Now), Workspace: p.Workspace, Kind: domain.BulletinStorm,
-		Key: p.Route.Channel, Route: p.Route, At: g.Now,
-	})
-	if err != nil {
-		return "", fmt.Errorf("join storm: %w", err)
+// admitIssue charges an issue to a source that reported the problem, or news on it to one seen since that news.
+func (g Gate) admitIssue(ctx context.Context, news *store.Event) (*Hold, error) {
+	p, most := g.Problem, g.Limits.AnonymousIssuesPerHour
+	r := request{
+		what: "issues", dailyCap: p.Route.Issue.DailyCap, perSource: g.Limits.SourceIssuesPerHour,
+		payers: store.ListChargeableSourcesParams{ProblemID: p.ID, Reported: true},
+		anonymous: []Quota{{
+			Name: "anonymous issues in " + p.Workspace, Most: most, Window: time.Hour,
+			Why: fmt.Sprintf("anonymous sources have opened %d issues in this workspace within the hour", most),
+		}},
 	}
-	return id, g.Q.TouchCounts(ctx, []string{id}, nil)
+	if news != nil {
+		r.payers.Since, r.payers.Reported = news.At, false
+	}
+	_, hold, err := g.admit(ctx, r)
+	return hold, err
 }
 
-// AdmitIssue charges the problem's issue, or says why it is held.
-func (g Gate) AdmitIssue(ctx context.Context, p *store.Problem) (*Hold, error) {
-	everyone := Quota{
-		Name: "anonymous issues in " + p.Workspace, Most: g.Limits.AnonymousIssuesPerHour, Window: time.Hour,
-		Why: fmt.Sprintf("anonymous sources have opened %d issues in this workspace within the hour", g.Limits.AnonymousIssuesPerHour),
+// admit charges the first source that has room. A token's write, and an outage's, meet only the route's cap.
+func (g Gate) admit(ctx context.Context, r request) (trust, *Hold, error) {
+	if err := g.lock(ctx); err != nil {
+		return "", nil, err
 	}
-	payers := store.ListChargeableSourcesParams{ProblemID: p.ID, Reported: true}
-	return g.admit(ctx, p, "issues", payers, p.Route.Issue.DailyCap, g.Limits.SourceIssuesPerHour, []Quota{everyone})
+	sources, err := g.Q.ListChargeableSources(ctx, r.payers)
+	if err != nil {
+		return "", nil, fmt.Errorf("list sources: %w", err)
+	}
+	if len(sources) > 0 && sources[0].Verified() {
+		hold, err := g.charge(ctx, r.routeQuotas(g.Problem, true)...)
+		return trustToken, hold, err
+	}
+	exempt, err := g.isExemptOutage(ctx, r)
+	if err != nil {
+		return "", nil, err
+	}
+	if !exempt {
+		hold, err := g.chargeAnonymous(ctx, r, sources)
+		return "", hold, err
+	}
+	hold, err := g.charge(ctx, append(r.routeQuotas(g.Problem, true), r.outageQuota(g.Problem))...)
+	if hold == nil && err == nil && len(sources) > 0 {
+		// The source's cap cannot stop this write, but still counts it.
+		err = g.count(ctx, r.sourceQuota(sources[0]))
+	}
+	return trustOutage, hold, err
 }
 
-// admit charges the first source that has room. What an operator accepted is free; tokens and
-// verified outages meet only their route's own cap, which anonymous sources cannot use up for them.
-func (g Gate) admit(ctx context.Context, p *store.Problem, what string, payers store.ListChargeableSourcesParams,
-	dailyCap, perSource int, anonymous []Quota,
-) (*Hold, error) {
-	if err := g.Q.LockName(ctx, "admissions"); err != nil {
-		return nil, fmt.Errorf("lock the caps: %w", err)
+// isExemptOutage reports whether the gateway verified the failure behind the request, and no other problem has
+// just been exempted for it.
+func (g Gate) isExemptOutage(ctx context.Context, r request) (bool, error) {
+	p := g.Problem
+	if !p.Outage {
+		return false, nil
 	}
-	if p.AcceptedAt != nil && !p.AcceptedAt.Before(payers.Since) {
-		return nil, nil
+	if since := r.payers.Since; !since.IsZero() {
+		verified, err := g.Q.HasOutageSince(ctx, p.ID, domain.FirstID(domain.ReportPrefix, since))
+		if err != nil {
+			return false, fmt.Errorf("look for a verified report: %w", err)
+		}
+		if !verified {
+			return false, nil
+		}
 	}
-	sources, err := g.Q.ListChargeableSources(ctx, payers)
-	if err != nil {
-		return nil, fmt.Errorf("list sources: %w", err)
-	}
-	trusted := p.Outage || len(sources) > 0 && sources[0].Verified()
-	var shared []Quota
-	if dailyCap > 0 {
-		shared = append(shared, Quota{
-			Name: fmt.Sprintf("%s of route %s/%s, trusted %t", what, p.Workspace, p.Route.Name, trusted), Most: dailyCap, Window: day,
-			Why: fmt.Sprintf("its route allows %d %s a day", dailyCap, what),
-		})
-	}
-	if trusted {
-		return g.charge(ctx, p, shared)
-	}
-	shared = append(shared, anonymous...)
-	if hold, err := g.full(ctx, shared); hold != nil || err != nil {
+	hold, err := g.full(ctx, r.outageQuota(p))
+	return hold == nil, err
+}
+
+func (g Gate) chargeAnonymous(ctx context.Context, r request, sources []domain.Source) (*Hold, error) {
+	shared := append(r.routeQuotas(g.Problem, false), r.anonymous...)
+	if hold, err := g.full(ctx, shared...); hold != nil || err != nil {
 		if hold != nil {
 			hold.ForAll = true
 		}
 		return hold, err
 	}
 	if len(sources) == 0 {
-		return g.charge(ctx, p, shared)
+		return nil, g.count(ctx, shared...)
 	}
 	var soonest *Hold
 	for _, source := range sources {
-		own := Quota{
-			Name: what + " by " + string(source), Most: perSource, Window: time.Hour,
-			Why: fmt.Sprintf("its source has caused %d %s within the hour", perSource, what),
-		}
-		hold, err := g.charge(ctx, p, append([]Quota{own}, shared...))
+		hold, err := g.charge(ctx, append([]Quota{r.sourceQuota(source)}, shared...)...)
 		if hold == nil || err != nil {
 			return nil, err
 		}
@@ -148,31 +168,46 @@ func (g Gate) admit(ctx context.Context, p *store.Problem, what string, payers s
 	return soonest, nil
 }
 
-// full returns the hold of the first quota that has no room, or nil.
-func (g Gate) full(ctx context.Context, quotas []Quota) (*Hold, error) {
-	for _, quota := range quotas {
-		at, err := quota.RoomAt(ctx, g.Q, g.Now)
-		if err != nil {
-			return nil, err
-		}
-		if !at.IsZero() {
-			return &Hold{Why: "Held until there is room or an operator accepts it: " + quota.Why + ".", Until: at}, nil
-		}
+// admitEdit charges an edit or a comment to the source that last sent the problem anything.
+func (g Gate) admitEdit(ctx context.Context) (*Hold, error) {
+	sender, err := g.Q.LastSender(ctx, g.Problem.ID)
+	if err != nil && !store.IsNotFound(err) {
+		return nil, fmt.Errorf("find the last sender: %w", err)
 	}
-	return nil, nil
+	source := domain.Source(sender)
+	if source == "" || source.Verified() {
+		return nil, nil
+	}
+	if err := g.lock(ctx); err != nil {
+		return nil, err
+	}
+	return g.charge(ctx, sourceQuota("edits", source, g.Limits.SourceEditsPerHour))
 }
 
-// charge counts one entry under every quota, or under none if any is full.
-func (g Gate) charge(ctx context.Context, p *store.Problem, quotas []Quota) (*Hold, error) {
-	if hold, err := g.full(ctx, quotas); hold != nil || err != nil {
-		return hold, err
+// stormFor counts an alert in its channel. If that makes a storm, and the alert has no allowance of its own left,
+// it returns the storm whose digest takes the alert's place.
+func (g Gate) stormFor(ctx context.Context, by trust) (stormID string, err error) {
+	p := g.Problem
+	channel := Quota{Name: "alerts in " + p.Route.Channel, Most: g.Limits.StormAlerts, Window: g.Limits.StormWindow}
+	storm, err := g.full(ctx, channel)
+	if err != nil {
+		return "", err
 	}
-	var names []string
-	for _, quota := range quotas {
-		names = append(names, quota.Name)
+	if err := g.count(ctx, channel); storm == nil || err != nil {
+		return "", err
 	}
-	if err := g.Q.AddTallies(ctx, names, g.Now, p.Workspace); err != nil {
-		return nil, fmt.Errorf("count admission: %w", err)
+	if by != "" && p.Criticality > domain.NotCritical {
+		allowance := Quota{Name: channel.Name + " for " + string(by), Most: stormAllowance, Window: channel.Window}
+		if spent, err := g.charge(ctx, allowance); spent == nil || err != nil {
+			return "", err
+		}
 	}
-	return nil, nil
+	stormID, err = g.Q.OpenBulletin(ctx, store.OpenBulletinParams{
+		ID: domain.NewID(domain.BulletinPrefix, g.Now), Workspace: p.Workspace, Kind: domain.BulletinStorm,
+		Key: p.Route.Channel, Route: p.Route, At: g.Now,
+	})
+	if err != nil {
+		return "", fmt.Errorf("join storm: %w", err)
+	}
+	return stormID, g.Q.TouchCounts(ctx, []string{stormID}, nil)
 }

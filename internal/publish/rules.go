@@ -4,14 +4,38 @@ package publish
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"earshot/internal/domain"
 	"earshot/internal/store"
 )
 
-// staleNews is the age past which a regression or spike that was never sent is no longer worth an alert.
-const staleNews = 24 * time.Hour
+const (
+	// staleNews is the age past which a regression or spike that was never sent is no longer worth an alert.
+	staleNews = 24 * time.Hour
+	// bareScore is the most that a report earns by saying only where it failed, and how often.
+	bareScore = 0.2
+	// SeveralSources is how many anonymous sources together carry the weight of a token.
+	SeveralSources = 3
+
+	unconfirmed = "only one source's credential was refused, which may be that caller's own doing."
+)
+
+// Standing says who has called a problem critical.
+type Standing struct {
+	// Sources is counted up to SeveralSources.
+	Sources int64
+	Token   bool
+	// Alerted means that they have had their alert.
+	Alerted bool
+}
+
+// Confirms reports whether a 401 or 403 is more than one caller's trouble with its own key.
+func Confirms(s Standing) bool { return s.Token || s.Sources > 1 }
+
+// OverridesIgnore reports whether those who called a problem critical since it was ignored get their one alert.
+func OverridesIgnore(s Standing) bool { return !s.Alerted && (s.Token || s.Sources >= SeveralSources) }
 
 // HeldAsPublic is why an issue waits in a public repository.
 const HeldAsPublic = "Held until an operator accepts it: the repository is public."
@@ -34,6 +58,8 @@ func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*s
 			why = fmt.Sprintf("No alert: it is resolved as %s.", p.Resolution)
 		case p.Snooze != nil:
 			why = "No alert: it is snoozed."
+		case p.Unconfirmed && event.Kind != domain.EventSpiked:
+			why = "No alert yet: " + unconfirmed
 		case critical && rule.VerifiedOnly && p.Criticality != domain.CriticalVerified:
 			why = "No alert: its route alerts only on failures that the gateway verified."
 		case p.SourceCount < int64(rule.MinSources):
@@ -43,6 +69,18 @@ func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*s
 		}
 	}
 	return nil, why
+}
+
+// confirmationsAsAlerts gives a problem that was only a line in a digest another chance of an alert, when the
+// gateway or a token confirms it.
+func confirmationsAsAlerts(news []store.Event) []store.Event {
+	news = slices.Clone(news)
+	for i := range news {
+		if news[i].Kind == domain.EventConfirmed {
+			news[i].Kind = domain.EventCritical
+		}
+	}
+	return news
 }
 
 // breaksSilence reports whether the event is one of the few that an ignored problem still alerts for.
@@ -66,15 +104,26 @@ func Issue(p *store.Problem) (bool, string) {
 		return false, "No issue: it is snoozed."
 	case p.ReportCount == 0:
 		return false, "No issue: observations alone open none."
-	case p.Criticality > domain.NotCritical:
+	case p.Unconfirmed:
+		return false, "No issue yet: " + unconfirmed
+	case p.Criticality == domain.CriticalVerified,
+		p.Criticality > domain.NotCritical && p.Score >= domain.ActionableScore:
 		return true, "It is critical."
 	case p.DefectScore >= rule.MinScore:
 		return true, fmt.Sprintf("A report of a defect scores %.2g or more.", rule.MinScore)
+	case p.Score <= bareScore:
+		return false, "No issue yet: no report says anything to act on."
 	case p.SourceCount >= int64(rule.MinSources):
 		return true, fmt.Sprintf("%d or more sources report it.", rule.MinSources)
 	}
 	return false, fmt.Sprintf("No issue yet: it needs a report of a defect that scores %.2g, %d sources, or an operator's acceptance.",
 		rule.MinScore, rule.MinSources)
+}
+
+// revivedSince reports whether a problem has been accepted or has regressed since a time.
+func revivedSince(p *store.Problem, news []store.Event, at time.Time) bool {
+	regressed := func(e store.Event) bool { return e.Kind == domain.EventRegressed && e.At.After(at) }
+	return p.AcceptedAt != nil && p.AcceptedAt.After(at) || slices.ContainsFunc(news, regressed)
 }
 
 // Notices returns, oldest first, the events after the given one that a destination is told without an alert.

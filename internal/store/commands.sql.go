@@ -109,7 +109,8 @@ func (q *Queries) DropObservationsOf(ctx context.Context, problemID *string, sou
 }
 
 const firstReportAfter = `-- name: FirstReportAfter :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at FROM reports WHERE problem_id = $1 AND id >= $2 AND received_at > $3 AND rejected_at IS NULL
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match FROM reports WHERE problem_id = $1 AND id >= $2 AND received_at > $3 AND rejected_at IS NULL
+  AND sure_match
 ORDER BY id LIMIT 1
 `
 
@@ -143,6 +144,7 @@ func (q *Queries) FirstReportAfter(ctx context.Context, problemID *string, first
 		&i.RejectionReason,
 		&i.EvidenceRequest,
 		&i.EvidenceDueAt,
+		&i.SureMatch,
 	)
 	return i, err
 }
@@ -512,6 +514,8 @@ func (q *Queries) RetryParkedJobs(ctx context.Context, parkedAfter int32, worksp
 const saveDecision = `-- name: SaveDecision :exec
 UPDATE reports SET
     problem_id = $1, grouping_reason = $2, status = $3,
+    -- An operator who moves a report is sure of it.
+    sure_match = sure_match OR problem_id IS DISTINCT FROM $1 OR grouping_reason <> $2,
     rejected_at = $4, rejection_reason = $5,
     evidence_request = CASE WHEN $6::boolean THEN evidence_request END,
     evidence_due_at = CASE WHEN $6::boolean THEN evidence_due_at END

@@ -133,7 +133,7 @@ func (q *Queries) ListAttachedReports(ctx context.Context, problemID *string, ex
 }
 
 const listNews = `-- name: ListNews :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events WHERE problem_id = $1 AND (announce OR kind = 'critical') ORDER BY id DESC LIMIT 20
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical', 'confirmed')) ORDER BY id DESC LIMIT 20
 `
 
 // The newest events that a problem's thread or issue may be told of, newest first.
@@ -168,7 +168,7 @@ func (q *Queries) ListNews(ctx context.Context, problemID string) ([]Event, erro
 }
 
 const lockDeliveries = `-- name: LockDeliveries :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
 `
 
 func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -217,6 +217,8 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.EditAdmitted,
+			&i.LastCommand,
 		); err != nil {
 			return nil, err
 		}
@@ -245,9 +247,10 @@ UPDATE deliveries SET
     routed_to = $6, routed_for = $7, target = $8, ref = $9, url = $10, closed = $11,
     synced_at = $12, state_unsure = $13, assigned = $14, gone_at = $15, overwrite = $16,
     admitted = $17, alerted = $18, announced = $19, storm_id = $20,
-    intent = $21, searched_for = $22, twins_since = $23, twins_at = $24, writing_until = $25,
-    failures = $26, retry_at = $27, due_at = $28, calm_at = $29, lane = $30, urgency = $31
-WHERE subject_id = $32 AND destination = $33
+    edit_admitted = $21, last_command = $22,
+    intent = $23, searched_for = $24, twins_since = $25, twins_at = $26, writing_until = $27,
+    failures = $28, retry_at = $29, due_at = $30, calm_at = $31, lane = $32, urgency = $33
+WHERE subject_id = $34 AND destination = $35
 `
 
 type SaveDeliveryParams struct {
@@ -271,6 +274,8 @@ type SaveDeliveryParams struct {
 	Alerted      int64
 	Announced    int64
 	StormID      string
+	EditAdmitted bool
+	LastCommand  int64
 	Intent       *domain.Intent
 	SearchedFor  time.Time
 	TwinsSince   *time.Time
@@ -308,6 +313,8 @@ func (q *Queries) SaveDelivery(ctx context.Context, arg SaveDeliveryParams) erro
 		arg.Alerted,
 		arg.Announced,
 		arg.StormID,
+		arg.EditAdmitted,
+		arg.LastCommand,
 		arg.Intent,
 		arg.SearchedFor,
 		arg.TwinsSince,

@@ -61,7 +61,7 @@ func (q *Queries) DecidedElsewhereSince(ctx context.Context, problemID string, s
 }
 
 const deliveryOfIssue = `-- name: DeliveryOfIssue :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
 `
 
 func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) (Delivery, error) {
@@ -104,6 +104,8 @@ func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) 
 		&i.Urgency,
 		&i.LookedAt,
 		&i.CommentsRead,
+		&i.EditAdmitted,
+		&i.LastCommand,
 	)
 	return i, err
 }
@@ -150,7 +152,7 @@ func (q *Queries) GetReleaseCommits(ctx context.Context, releaseID int64, repo s
 }
 
 const listDeliveriesByIssueNumber = `-- name: ListDeliveriesByIssueNumber :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
 `
 
 func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) ([]Delivery, error) {
@@ -199,6 +201,8 @@ func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) (
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.EditAdmitted,
+			&i.LastCommand,
 		); err != nil {
 			return nil, err
 		}
@@ -382,7 +386,7 @@ func (q *Queries) ListRepositoryNames(ctx context.Context, presentName string) (
 }
 
 const lockIssueDelivery = `-- name: LockIssueDelivery :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
 `
 
 func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Delivery, error) {
@@ -425,6 +429,8 @@ func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Deli
 		&i.Urgency,
 		&i.LookedAt,
 		&i.CommentsRead,
+		&i.EditAdmitted,
+		&i.LastCommand,
 	)
 	return i, err
 }
@@ -559,7 +565,7 @@ WHERE destination = 'github' AND subject_id IN (
     SELECT d.subject_id FROM deliveries d WHERE d.destination = 'github' AND d.ref <> '' AND NOT d.closed
     ORDER BY d.looked_at LIMIT $1 FOR UPDATE SKIP LOCKED
 )
-RETURNING subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read
+RETURNING subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command
 `
 
 // The open issues that have gone longest without being read by themselves.
@@ -609,6 +615,8 @@ func (q *Queries) TakeIssuesToLookAt(ctx context.Context, limit int32) ([]Delive
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.EditAdmitted,
+			&i.LastCommand,
 		); err != nil {
 			return nil, err
 		}

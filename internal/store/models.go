@@ -37,19 +37,21 @@ type Bulletin struct {
 }
 
 type Call struct {
-	ID         int64
-	Workspace  string
-	Deployment string
-	Caller     string
-	Agent      string
-	Tool       string
-	Method     string
-	Path       string
-	Outcome    string
-	StatusCode *int32
-	LatencyMs  int64
-	Unverified bool
-	At         time.Time
+	ID           int64
+	Workspace    string
+	Deployment   string
+	Caller       string
+	Agent        string
+	Tool         string
+	Method       string
+	Path         string
+	Outcome      string
+	StatusCode   *int32
+	LatencyMs    int64
+	Unverified   bool
+	At           time.Time
+	NoCredential bool
+	ClaimedBy    []byte
 }
 
 type CallHour struct {
@@ -112,6 +114,8 @@ type Delivery struct {
 	Urgency      int16
 	LookedAt     time.Time
 	CommentsRead string
+	EditAdmitted bool
+	LastCommand  int64
 }
 
 type Event struct {
@@ -193,6 +197,7 @@ type Observation struct {
 	Gateway    *domain.GatewayRecord
 	TriagedAt  *time.Time
 	ProblemID  *string
+	SureMatch  bool
 }
 
 type Outbox struct {
@@ -261,6 +266,8 @@ type Problem struct {
 	Route               domain.Route
 	Suspect             *domain.Suspect
 	SuspectSince        *time.Time
+	Unconfirmed         bool
+	AuthError           string
 }
 
 type ProblemHour struct {
@@ -324,6 +331,7 @@ type Report struct {
 	RejectionReason  string
 	EvidenceRequest  *domain.EvidenceRequest
 	EvidenceDueAt    *time.Time
+	SureMatch        bool
 }
 
 type ReportWord struct {

@@ -78,7 +78,7 @@ func (q *Queries) BlockList(ctx context.Context, workspaces []string) ([]Blocked
 }
 
 const deliveriesShownWith = `-- name: DeliveriesShownWith :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC
 `
 
 func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -127,6 +127,8 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.EditAdmitted,
+			&i.LastCommand,
 		); err != nil {
 			return nil, err
 		}
@@ -139,7 +141,7 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 }
 
 const parkedDeliveryList = `-- name: ParkedDeliveryList :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read FROM deliveries
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries
 WHERE state = 'parked' AND ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]))
 ORDER BY subject_id DESC, destination LIMIT $2
 `
@@ -190,6 +192,8 @@ func (q *Queries) ParkedDeliveryList(ctx context.Context, workspaces []string, m
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.EditAdmitted,
+			&i.LastCommand,
 		); err != nil {
 			return nil, err
 		}

@@ -41,7 +41,7 @@ func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
 }
 
 const anyObservation = `-- name: AnyObservation :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id FROM observations WHERE problem_id = $1 LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, sure_match FROM observations WHERE problem_id = $1 LIMIT 1
 `
 
 func (q *Queries) AnyObservation(ctx context.Context, problemID *string) (Observation, error) {
@@ -58,12 +58,13 @@ func (q *Queries) AnyObservation(ctx context.Context, problemID *string) (Observ
 		&i.Gateway,
 		&i.TriagedAt,
 		&i.ProblemID,
+		&i.SureMatch,
 	)
 	return i, err
 }
 
 const bestReport = `-- name: BestReport :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
 `
 
 // Of equals the latest, which retention will take last.
@@ -96,6 +97,7 @@ func (q *Queries) BestReport(ctx context.Context, problemID *string) (Report, er
 		&i.RejectionReason,
 		&i.EvidenceRequest,
 		&i.EvidenceDueAt,
+		&i.SureMatch,
 	)
 	return i, err
 }
@@ -204,7 +206,7 @@ func (q *Queries) CountRecentParties(ctx context.Context, problemID string, sinc
 }
 
 const findStandIn = `-- name: FindStandIn :one
-WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
+WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
 SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason FROM counted c
 WHERE c.criticality >= $1::smallint
   AND EXISTS (SELECT FROM counted a WHERE a.agent = $2::text)
@@ -240,7 +242,7 @@ func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindS
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since FROM problems WHERE id = $1
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error FROM problems WHERE id = $1
 `
 
 func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error) {
@@ -292,6 +294,8 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.Route,
 		&i.Suspect,
 		&i.SuspectSince,
+		&i.Unconfirmed,
+		&i.AuthError,
 	)
 	return i, err
 }
@@ -305,7 +309,7 @@ WITH given AS (
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
-RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since
+RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error
 `
 
 type InsertProblemsParams struct {
@@ -375,6 +379,8 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.Route,
 			&i.Suspect,
 			&i.SuspectSince,
+			&i.Unconfirmed,
+			&i.AuthError,
 		); err != nil {
 			return nil, err
 		}
@@ -463,7 +469,7 @@ func (q *Queries) ListEndedSnoozes(ctx context.Context) ([]string, error) {
 }
 
 const lockProblem = `-- name: LockProblem :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since FROM problems WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
@@ -515,12 +521,14 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.Route,
 		&i.Suspect,
 		&i.SuspectSince,
+		&i.Unconfirmed,
+		&i.AuthError,
 	)
 	return i, err
 }
 
 const lockProblems = `-- name: LockProblems :many
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
@@ -578,6 +586,8 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.Route,
 			&i.Suspect,
 			&i.SuspectSince,
+			&i.Unconfirmed,
+			&i.AuthError,
 		); err != nil {
 			return nil, err
 		}
@@ -821,11 +831,12 @@ UPDATE problems SET
     founder_id = $17, best_id = $18, title = $19, category = $20, operation = $21,
     status_code = $22, score = $23, defect_score = $24, criticality = $25,
     critical_reason = $26, critical_at = $27, outage = $28,
-    report_count = $29, observation_count = $30, source_count = $31,
-    expired_reports = $32, expired_observations = $33, expired_until = $34,
-    agents = $35, first_seen = $36, last_seen = $37, spread_at = $38, pulse = $39,
-    rank = $40, route = $41, suspect = $42, suspect_since = $43
-WHERE id = $44
+    unconfirmed = $29, auth_error = $30,
+    report_count = $31, observation_count = $32, source_count = $33,
+    expired_reports = $34, expired_observations = $35, expired_until = $36,
+    agents = $37, first_seen = $38, last_seen = $39, spread_at = $40, pulse = $41,
+    rank = $42, route = $43, suspect = $44, suspect_since = $45
+WHERE id = $46
 `
 
 type UpdateProblemParams struct {
@@ -857,6 +868,8 @@ type UpdateProblemParams struct {
 	CriticalReason      string
 	CriticalAt          *time.Time
 	Outage              bool
+	Unconfirmed         bool
+	AuthError           string
 	ReportCount         int64
 	ObservationCount    int64
 	SourceCount         int64
@@ -905,6 +918,8 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.CriticalReason,
 		arg.CriticalAt,
 		arg.Outage,
+		arg.Unconfirmed,
+		arg.AuthError,
 		arg.ReportCount,
 		arg.ObservationCount,
 		arg.SourceCount,

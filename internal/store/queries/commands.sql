@@ -12,6 +12,8 @@ ORDER BY p.id FOR NO KEY UPDATE OF p;
 -- name: SaveDecision :exec
 UPDATE reports SET
     problem_id = @problem_id, grouping_reason = @grouping_reason, status = @status,
+    -- An operator who moves a report is sure of it.
+    sure_match = sure_match OR problem_id IS DISTINCT FROM @problem_id OR grouping_reason <> @grouping_reason,
     rejected_at = @rejected_at, rejection_reason = @rejection_reason,
     evidence_request = CASE WHEN @keep_request::boolean THEN evidence_request END,
     evidence_due_at = CASE WHEN @keep_request::boolean THEN evidence_due_at END
@@ -140,4 +142,5 @@ ORDER BY id FOR NO KEY UPDATE;
 -- name: FirstReportAfter :one
 -- Ids sort by time, so the first id of that moment spares the reports before it.
 SELECT * FROM reports WHERE problem_id = @problem_id AND id >= @first_id AND received_at > @after AND rejected_at IS NULL
+  AND sure_match
 ORDER BY id LIMIT 1;

@@ -7,6 +7,7 @@ UPDATE deliveries SET
     routed_to = @routed_to, routed_for = @routed_for, target = @target, ref = @ref, url = @url, closed = @closed,
     synced_at = @synced_at, state_unsure = @state_unsure, assigned = @assigned, gone_at = @gone_at, overwrite = @overwrite,
     admitted = @admitted, alerted = @alerted, announced = @announced, storm_id = @storm_id,
+    edit_admitted = @edit_admitted, last_command = @last_command,
     intent = @intent, searched_for = @searched_for, twins_since = @twins_since, twins_at = @twins_at, writing_until = @writing_until,
     failures = @failures, retry_at = @retry_at, due_at = @due_at, calm_at = @calm_at, lane = @lane, urgency = @urgency
 WHERE subject_id = @subject_id AND destination = @destination;
@@ -51,7 +52,7 @@ ON CONFLICT (name) DO UPDATE SET public = excluded.public;
 
 -- name: ListNews :many
 -- The newest events that a problem's thread or issue may be told of, newest first.
-SELECT * FROM events WHERE problem_id = $1 AND (announce OR kind = 'critical') ORDER BY id DESC LIMIT 20;
+SELECT * FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical', 'confirmed')) ORDER BY id DESC LIMIT 20;
 
 -- name: IssueOfProblem :one
 SELECT target, ref FROM deliveries WHERE subject_id = $1 AND destination = 'github';

@@ -27,6 +27,7 @@ UPDATE problems SET
     founder_id = @founder_id, best_id = @best_id, title = @title, category = @category, operation = @operation,
     status_code = @status_code, score = @score, defect_score = @defect_score, criticality = @criticality,
     critical_reason = @critical_reason, critical_at = @critical_at, outage = @outage,
+    unconfirmed = @unconfirmed, auth_error = @auth_error,
     report_count = @report_count, observation_count = @observation_count, source_count = @source_count,
     expired_reports = @expired_reports, expired_observations = @expired_observations, expired_until = @expired_until,
     agents = @agents, first_seen = @first_seen, last_seen = @last_seen, spread_at = @spread_at, pulse = @pulse,
