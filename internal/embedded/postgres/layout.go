@@ -36,9 +36,6 @@ func (l layout) home() string { return filepath.Join(l.root, "cluster") }
 func (l layout) data() string { return filepath.Join(l.home(), "data") }
 func (l layout) log() string  { return filepath.Join(l.root, "postgres.log") }
 
-// shortcutRecord is a link to the temporary directory that holds a short path to the socket.
-func (l layout) shortcutRecord() string { return filepath.Join(l.root, "shortcut") }
-
 // claim creates the directories and locks them for this process until the file is released.
 func (l layout) claim() (*os.File, error) {
 	if err := os.MkdirAll(l.home(), 0o700); err != nil {
@@ -83,62 +80,15 @@ func (l layout) major() (string, error) {
 	return strings.TrimSpace(string(text)), nil
 }
 
-func (l layout) url() (string, error) {
+func (l layout) url() (_ string, err error) {
 	host := l.home()
-	if l.needsShortcut() {
-		dir, ok := l.shortcut()
-		if !ok {
-			return "", errors.New("no path to the socket")
+	// Clients cannot use a long path, and to them a comma separates hosts.
+	if len(filepath.Join(host, socketName)) > maxSocketPath || strings.Contains(host, ",") {
+		if host, err = shortPath(host); err != nil {
+			return "", fmt.Errorf("make a short path to the socket: %w", err)
 		}
-		host = filepath.Join(dir, "cluster")
 	}
 	// libpq reads "+" as itself.
 	host = strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(host))
 	return fmt.Sprintf("postgres://%s@/postgres?host=%s&port=%s&sslmode=disable", superuser, host, port), nil
-}
-
-// needsShortcut reports whether clients cannot use the socket's real path. To them, a comma separates hosts.
-func (l layout) needsShortcut() bool {
-	return len(filepath.Join(l.home(), socketName)) > maxSocketPath || strings.Contains(l.root, ",")
-}
-
-// shortcut returns the recorded temporary directory, unless it is gone or another user has taken its name.
-func (l layout) shortcut() (string, bool) {
-	dir, err := os.Readlink(l.shortcutRecord())
-	if err != nil {
-		return "", false
-	}
-	info, err := os.Lstat(dir)
-	if err != nil || !info.IsDir() || int(ownerOf(info).Uid) != os.Geteuid() {
-		return "", false
-	}
-	target, err := os.Readlink(filepath.Join(dir, "cluster"))
-	return dir, err == nil && target == l.home()
-}
-
-func (l layout) ensureShortcut() error {
-	if _, ok := l.shortcut(); ok || !l.needsShortcut() {
-		return nil
-	}
-	if err := l.removeShortcut(); err != nil {
-		return err
-	}
-	// TMPDIR may itself be too long.
-	dir, err := os.MkdirTemp("/tmp", "earshot-")
-	if err == nil {
-		err = errors.Join(os.Symlink(l.home(), filepath.Join(dir, "cluster")), os.Symlink(dir, l.shortcutRecord()))
-	}
-	if err != nil {
-		return fmt.Errorf("make a short path to the socket: %w", err)
-	}
-	return nil
-}
-
-func (l layout) removeShortcut() error {
-	if dir, ok := l.shortcut(); ok {
-		if err := os.RemoveAll(dir); err != nil {
-			return fmt.Errorf("remove the short path to the socket: %w", err)
-		}
-	}
-	return os.RemoveAll(l.shortcutRecord())
 }

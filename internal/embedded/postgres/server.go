@@ -48,16 +48,13 @@ func Start(ctx context.Context, dataDir string) (*Server, error) {
 	}
 	s := &Server{owner: owner, stopped: make(chan error, 1)}
 	if err := s.start(ctx, paths); err != nil {
-		return nil, errors.Join(fmt.Errorf("start the embedded Postgres: %w", err), paths.removeShortcut(), release(owner))
+		return nil, errors.Join(fmt.Errorf("start the embedded Postgres: %w", err), release(owner))
 	}
 	return s, nil
 }
 
 func (s *Server) start(ctx context.Context, paths layout) (err error) {
 	if s.cluster, err = openCluster(ctx, paths); err != nil {
-		return err
-	}
-	if err := paths.ensureShortcut(); err != nil {
 		return err
 	}
 	if s.url, err = paths.url(); err != nil {
@@ -69,7 +66,7 @@ func (s *Server) start(ctx context.Context, paths layout) (err error) {
 	}
 	ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
-		s.stopped <- errors.Join(s.supervise(ctx, postmaster), paths.removeShortcut(), release(s.owner))
+		s.stopped <- errors.Join(s.supervise(ctx, postmaster), release(s.owner))
 		close(s.stopped)
 	}()
 	return nil

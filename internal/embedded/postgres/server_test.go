@@ -118,11 +118,7 @@ func TestAwkwardPathsWorkWithPgDump(t *testing.T) {
 			require.NoError(t, err, string(dump))
 			assert.Contains(t, string(dump), "CREATE TABLE public.kept")
 
-			shortcut, used := server.cluster.paths.shortcut()
-			require.NoError(t, server.Stop())
-			if used {
-				assert.NoDirExists(t, shortcut)
-			}
+			assert.NotContains(t, strings.ReplaceAll(url, filepath.Dir(dir), ""), "/tmp", "a cleaner may empty that folder")
 		})
 	}
 }
@@ -182,7 +178,6 @@ func TestDataSurvivesEveryKindOfDeath(t *testing.T) {
 		paths := layout{filepath.Join(dir, "postgres")}
 		c, err := openCluster(t.Context(), paths)
 		require.NoError(t, err)
-		require.NoError(t, paths.ensureShortcut())
 		url, err := paths.url()
 		require.NoError(t, err)
 		orphan, err := c.launch(t.Context(), url)
