@@ -124,12 +124,13 @@ func TestAnIdentityWithNoRoleOrABadTokenSeesNothing(t *testing.T) {
 		who    claims
 		status int
 	}{
-		"no role":          {claims{"email": "someone@other.example", "email_verified": true}, http.StatusForbidden},
-		"a longer domain":  {claims{"email": "someone@notacme.example", "email_verified": true}, http.StatusForbidden},
-		"unverified":       {claims{"email": "oncall@acme.example"}, http.StatusForbidden},
-		"another attempt":  {claims{"groups": "admins", "nonce": "other"}, http.StatusUnauthorized},
-		"another audience": {claims{"groups": "admins", "aud": "other"}, http.StatusBadGateway},
-		"expired":          {claims{"groups": "admins", "exp": 1}, http.StatusBadGateway},
+		"no role":              {claims{"email": "someone@other.example", "email_verified": true}, http.StatusForbidden},
+		"a longer domain":      {claims{"email": "someone@notacme.example", "email_verified": true}, http.StatusForbidden},
+		"another organisation": {claims{"email": "someone@acme.example", "email_verified": true, "hd": "other.example"}, http.StatusForbidden},
+		"unverified":           {claims{"email": "oncall@acme.example"}, http.StatusForbidden},
+		"another attempt":      {claims{"groups": "admins", "nonce": "other"}, http.StatusUnauthorized},
+		"another audience":     {claims{"groups": "admins", "aud": "other"}, http.StatusBadGateway},
+		"expired":              {claims{"groups": "admins", "exp": 1}, http.StatusBadGateway},
 	} {
 		v, page := p.signIn(s, c.who)
 		assert.Equal(t, c.status, page.status, name)

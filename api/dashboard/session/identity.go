@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Identity struct {
 	// Email is empty unless the provider has verified it.
 	Email  string   `json:"email,omitempty"`
 	Groups []string `json:"groups,omitempty"`
+	// HostedDomain is Google's hd claim: the organisation that manages the account.
+	HostedDomain string `json:"hd,omitempty"`
 }
 
 // Name is the actor in the audit log. The prefix keeps a subject from posing as a token or an address.
@@ -43,12 +46,25 @@ func (id *Identity) principal(cfg *config.Config) (auth.Principal, error) {
 func (id *Identity) matches(grant config.RoleGrant) bool {
 	switch {
 	case grant.Email != "":
-		return strings.ToLower(id.Email) == grant.Email
+		return strings.ToLower(id.Email) == grant.Email && id.ownsEmail()
 	case grant.Domain != "":
-		return strings.HasSuffix(strings.ToLower(id.Email), "@"+grant.Domain)
+		managed := strings.EqualFold(id.HostedDomain, grant.Domain) || id.HostedDomain == "" && !id.fromGoogle()
+		return managed && strings.HasSuffix(strings.ToLower(id.Email), "@"+grant.Domain)
 	case grant.Group != "":
 		return slices.Contains(id.Groups, grant.Group)
 	default:
 		return id.Subject == grant.Subject
 	}
+}
+
+// ownsEmail is false for a personal Google account with an address elsewhere. Google verifies that once, and
+// goes on calling it verified after its holder has left the company.
+func (id *Identity) ownsEmail() bool {
+	_, host, _ := strings.Cut(strings.ToLower(id.Email), "@")
+	return !id.fromGoogle() || id.HostedDomain != "" || host == "gmail.com" || host == "googlemail.com"
+}
+
+func (id *Identity) fromGoogle() bool {
+	issuer, err := url.Parse(id.Issuer)
+	return err == nil && strings.EqualFold(issuer.Hostname(), "accounts.google.com")
 }

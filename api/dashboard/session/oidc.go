@@ -93,6 +93,7 @@ func (s *Service) identityOf(token *oidc.IDToken) (Identity, error) {
 	if verified := claims["email_verified"]; verified == true || verified == "true" {
 		id.Email, _ = claims["email"].(string)
 	}
+	id.HostedDomain, _ = claims["hd"].(string)
 	switch groups := claims[cfg.OIDC.GroupsClaim].(type) {
 	case string:
 		id.Groups = []string{groups}
