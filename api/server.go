@@ -25,8 +25,9 @@ const (
 	readyTimeout  = 2 * time.Second
 	shutdownGrace = 5 * time.Second
 
-	maxHeaderBytes    = 64 << 10
-	maxBodiesInFlight = 16 << 20
+	maxHeaderBytes = 64 << 10
+	// maxBodiesInFlight is for each kind of traffic. One source gets at most half.
+	maxBodiesInFlight = 32 << 20
 )
 
 type health struct {

@@ -3,10 +3,10 @@ groups:
   - name: earshot
     rules:
       - alert: EarshotCannotStoreReports
-        expr: min(earshot_database_up) == 0 or sum(rate(earshot_refusals_total{error="unavailable", route=~"/api/.*"}[5m])) > 0
+        expr: min(earshot_database_writable) == 0 or sum(rate(earshot_refusals_total{error="unavailable", route=~"/api/.*"}[5m])) > 0
         for: 2m
         labels: {severity: page}
-        annotations: {summary: "Agents get 503: Postgres is down or Earshot is overloaded."}
+        annotations: {summary: "Agents get 503: Postgres is down or full, or Earshot is overloaded."}
       - alert: EarshotBacklogIsOld
         expr: max(earshot_backlog_oldest_seconds) > 300
         for: 5m

@@ -76,8 +76,13 @@ func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte)
 	if req.Source, req.Origin, err = h.caller(r); err != nil {
 		return accepted, err
 	}
+	httpx.ChargeBody(c, httpx.Reports, req.Source)
+	// The body is read even for a refusal, which many clients would otherwise see as a broken connection.
 	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
 	if err != nil {
+		return accepted, err
+	}
+	if err := h.intake.Admit(r.Context(), req, len(body)); err != nil {
 		return accepted, err
 	}
 	if req.Submission, err = parse(body); err != nil {
@@ -91,9 +96,11 @@ func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte)
 }
 
 func (h *handlers) attach(c echo.Context) error {
-	if _, err := h.verify(c.Request()); err != nil {
+	source, _, err := h.caller(c.Request())
+	if err != nil {
 		return err
 	}
+	httpx.ChargeBody(c, httpx.Reports, source)
 	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
 	if err != nil {
 		return err

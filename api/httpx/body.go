@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strings"
 
 	"github.com/labstack/echo/v4"
-	"golang.org/x/sync/semaphore"
 )
 
 // smallBody is how much of each body is read without asking, so that large bodies cannot crowd out ordinary ones.
@@ -50,42 +48,4 @@ func isCompression(encoding string) bool {
 
 func tooLarge(limit int64) *Error {
 	return NewError(http.StatusRequestEntityTooLarge, "payload_too_large", fmt.Sprintf("The body must be at most %d bytes.", limit))
-}
-
-// LimitBodies bounds the bytes that all requests under way have read. Past it, reading fails with a 503.
-func LimitBodies(total int64) echo.MiddlewareFunc {
-	room := semaphore.NewWeighted(total)
-	return func(next echo.HandlerFunc) echo.HandlerFunc {
-		return func(c echo.Context) error {
-			r := c.Request()
-			if r.ContentLength >= 0 && r.ContentLength <= smallBody {
-				return next(c)
-			}
-			body := &meteredBody{ReadCloser: r.Body, room: room}
-			defer func() { room.Release(body.held) }()
-			// On a copy, because the server inspects its own request's body to decide how to close the connection.
-			metered := *r
-			metered.Body = body
-			c.SetRequest(&metered)
-			return next(c)
-		}
-	}
-}
-
-type meteredBody struct {
-	io.ReadCloser
-	room       *semaphore.Weighted
-	read, held int64
-}
-
-func (b *meteredBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	b.read += int64(n)
-	if owed := b.read - smallBody - b.held; owed > 0 {
-		if !b.room.TryAcquire(owed) {
-			return 0, Unavailable("Too many large requests are under way. Nothing was stored; try again.")
-		}
-		b.held += owed
-	}
-	return n, err
 }

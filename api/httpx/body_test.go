@@ -9,13 +9,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/assert"
+
+	"earshot/internal/domain"
 )
 
-func TestLargeBodiesShareAnAllowanceThatSmallOnesDoNotNeed(t *testing.T) {
+func TestASourcesLargeBodiesShareAnAllowanceThatSmallOnesDoNotNeed(t *testing.T) {
 	const large = 4 * smallBody
 	e := echo.New()
 	e.HTTPErrorHandler = HandleError
-	e.Use(LimitBodies(large))
+	e.Use(LimitBodies(2 * large))
 	post := func(path string, size int) int {
 		response := httptest.NewRecorder()
 		// The MultiReader hides the length, as a chunked request does.
@@ -37,4 +39,19 @@ func TestLargeBodiesShareAnAllowanceThatSmallOnesDoNotNeed(t *testing.T) {
 	assert.Equal(t, http.StatusOK, post("/hold", large))
 	assert.Equal(t, http.StatusRequestEntityTooLarge, post("/read", large+1))
 	assert.Equal(t, http.StatusOK, post("/read", large), "the allowance is given back")
+}
+
+func TestAnonymousSourcesCannotFillTheRoomOfReportsOrOfTokens(t *testing.T) {
+	const size, body = 1 << 20, 1 << 10
+	shared := &rooms{size: size, used: map[roomKey]int64{}, bySource: map[holder]int64{}}
+	for _, source := range []domain.Source{"ip:192.0.2.1", "ip:192.0.2.2", "ip:192.0.2.3"} {
+		taken := 0
+		for shared.take(holder{roomKey{GatewayCalls, false}, source}, body) {
+			taken += body
+		}
+		assert.GreaterOrEqual(t, taken, size/8, source)
+		assert.LessOrEqual(t, taken, size/2, source)
+	}
+	assert.True(t, shared.take(holder{roomKey{Reports, false}, "ip:192.0.2.1"}, size/2))
+	assert.True(t, shared.take(holder{roomKey{GatewayCalls, true}, "token:1"}, size/2))
 }

@@ -9,12 +9,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
 	"golang.org/x/time/rate"
 
 	"earshot/api/httpx"
 	"earshot/api/mcp/feedback"
-	"earshot/api/mcp/recent"
 	"earshot/api/mcp/upstream"
 	"earshot/api/mcp/wrap"
 	"earshot/internal/auth"
@@ -47,7 +47,7 @@ type Gateway struct {
 	feedback   *feedback.Service
 	client     *http.Client
 	standalone func(http.ResponseWriter, *visitor)
-	wrappers   *recent.Map[domain.Source, *rate.Limiter]
+	wrappers   *lru.Cache[domain.Source, *rate.Limiter]
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -62,7 +62,8 @@ func New(ctx context.Context, deps Dependencies) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{deps: deps, feedback: service, client: upstream.NewClient(), wrappers: recent.New[domain.Source, *rate.Limiter](maxWrappers)}
+	g := &Gateway{deps: deps, feedback: service, client: upstream.NewClient()}
+	g.wrappers, _ = lru.New[domain.Source, *rate.Limiter](maxWrappers) // It refuses only a size under 1.
 	g.stopping, g.stop = context.WithCancel(context.Background())
 	g.standalone = g.standaloneHandler()
 	g.current()
@@ -117,6 +118,7 @@ func (g *Gateway) serveDeployment(c echo.Context) error {
 	if d.settings.RequireToken && !v.caller.Source.Verified() {
 		return httpx.Unauthorized("This deployment needs an Earshot agent token, as a bearer token or in " + TokenHeader + ".")
 	}
+	httpx.ChargeBody(c, httpx.GatewayCalls, v.caller.Source)
 	d.serve(c.Response(), v)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"earshot/api/httpx"
 	"earshot/api/mcp/feedback"
 	"earshot/api/mcp/session"
 	"earshot/api/mcp/tool"
@@ -96,6 +97,7 @@ func (g *Gateway) serveStandalone(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	httpx.ChargeBody(c, httpx.Reports, v.caller.Source)
 	g.standalone(c.Response(), v)
 	return nil
 }

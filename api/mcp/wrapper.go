@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// Anyone can send calls with no token, and each is a row.
+	// Anyone can send calls with no token.
 	anonymousCallBurst, anonymousCallsPerSecond = 2 * wrap.MaxCalls, 2
 	maxWrappers                                 = 10_000
 	// maxAge bounds the times that a wrapper may state, which are added up in the database.
@@ -42,6 +42,7 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	httpx.ChargeBody(c, httpx.Reports, v.caller.Source)
 	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
 	if err != nil {
 		return err
@@ -58,9 +59,7 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if scope.Unverified && !g.wrappers.Get(v.caller.Source, func() *rate.Limiter {
-		return rate.NewLimiter(anonymousCallsPerSecond, anonymousCallBurst)
-	}).AllowN(time.Now(), len(events)) {
+	if scope.Unverified && !g.wrapperLimiter(v.caller.Source).AllowN(time.Now(), len(events)) {
 		return httpx.RateLimited("Too many calls were reported without a token.", time.Minute)
 	}
 	v.caller.Agent = session.Agent(&sdk.Implementation{Name: report.Agent.Product, Version: report.Agent.Version})
@@ -70,6 +69,15 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 		answer.Result = g.feedback.Give(ctx, scope, v.caller, report.Feedback)
 	}
 	return c.JSON(http.StatusOK, answer)
+}
+
+func (g *Gateway) wrapperLimiter(source domain.Source) *rate.Limiter {
+	limiter, ok := g.wrappers.Get(source)
+	if !ok {
+		limiter = rate.NewLimiter(anonymousCallsPerSecond, anonymousCallBurst)
+		g.wrappers.Add(source, limiter)
+	}
+	return limiter
 }
 
 // wrapperScope names the deployment so that it can be no hosted one, and no verified one unless it is.

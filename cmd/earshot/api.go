@@ -13,6 +13,7 @@ import (
 	"earshot/api/dashboard/simulate"
 	"earshot/api/hooks/githubhook"
 	"earshot/api/hooks/slackhook"
+	"earshot/api/httpx"
 	"earshot/api/ops"
 	"earshot/cmd/earshot/datadir"
 	"earshot/internal/config"
@@ -37,7 +38,9 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	}
 	pipe := triage.New(s.db, s.cfg, s.router)
 	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipe)
-	checks := &doctor.Service{DB: s.db, Config: s.cfg}
+	proxies := &httpx.ProxyWatch{Config: s.cfg}
+	e.Use(proxies.Middleware)
+	checks := &doctor.Service{DB: s.db, Config: s.cfg, UntrustedProxy: proxies.Untrusted}
 	if s.slack != nil {
 		checks.Slack = s.slack
 	}

@@ -9,12 +9,10 @@ import (
 
 	"earshot/api"
 	"earshot/api/httpx/scrape"
-	"earshot/internal/operator/query"
 )
 
 func (s *server) setUpMetrics(e *echo.Echo) error {
-	queries := query.New(s.db)
-	scrape.Register(e, s.tokens, queries, s.cfg)
+	scrape.Register(e, s.tokens, s.db, s.cfg)
 	address := s.cfg.Get().Env.MetricsListen
 	if address == "" {
 		return nil
@@ -24,7 +22,7 @@ func (s *server) setUpMetrics(e *echo.Echo) error {
 		return fmt.Errorf("%w: set EARSHOT_METRICS_LISTEN to another address", err)
 	}
 	private := api.New(s.ready)
-	scrape.Register(private, nil, queries, s.cfg)
+	scrape.Register(private, nil, s.db, s.cfg)
 	s.jobs = append(s.jobs, func(ctx context.Context) error { return api.Serve(ctx, private, listener) })
 	return nil
 }

@@ -112,7 +112,9 @@ func (s *server) listen() (net.Listener, error) {
 		cfg.Env.PublicURL = config.URLOf(listener.Addr().String())
 	}
 	s.cfg = config.NewLive(cfg)
-	s.background(func(ctx context.Context) { s.cfg.Watch(ctx, s.load) })
+	s.background(func(ctx context.Context) {
+		s.cfg.Watch(ctx, func() (*config.Config, error) { return s.reload(ctx) })
+	})
 	s.background(s.keepHeadroom)
 	return listener, nil
 }
@@ -128,6 +130,9 @@ func (s *server) connect(ctx context.Context) (err error) {
 		s.closers = append(s.closers, stop)
 	}
 	if s.db, err = s.openStore(ctx); err != nil {
+		return err
+	}
+	if err := s.keepWorkspaces(ctx, s.cfg.Get()); err != nil {
 		return err
 	}
 	s.hub, s.router = notify.NewHub(s.db.Pool), route.New(s.cfg)
@@ -184,8 +189,8 @@ func (s *server) background(job func(context.Context)) {
 // ready leaves an outside Temporal out when the process also serves the API:
 // intake goes on without Temporal, and a load balancer must not take it away.
 func (s *server) ready(ctx context.Context) error {
-	if err := s.db.Pool.Ping(ctx); err != nil {
-		return errors.New("the database does not answer")
+	if err := s.db.Writable(ctx); err != nil {
+		return err
 	}
 	if s.role == roleWorker || s.role == roleAll && s.cfg.Get().Env.Temporal.Address == "" {
 		return s.worker.Ready(ctx)

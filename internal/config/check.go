@@ -24,6 +24,9 @@ func (l *loader) check() {
 	checkEnum(l, "discovery.schema_version", &c.Discovery.SchemaVersion, []string{"1.0", "1.1"})
 	l.checkPublishing(c.Publishing)
 	l.checkWorkspaces()
+	for i, name := range c.RetiredWorkspaces {
+		c.RetiredWorkspaces[i] = strings.ToLower(name)
+	}
 	l.checkOIDC()
 	l.explainIntegrations()
 }
@@ -43,6 +46,8 @@ func (l *loader) checkLimits(limits *Limits) {
 			network.ObservationsPerHour = max(limits.ObservationsPerHour, 1)
 		}
 		l.checkBudget(key, network.Budget)
+		network.BytesPerHour = cmp.Or(network.BytesPerHour, limits.BytesPerHour)
+		network.CallsPerHour = cmp.Or(network.CallsPerHour, limits.CallsPerHour)
 	}
 	// The narrowest network that holds an address decides its budget.
 	slices.SortStableFunc(limits.Networks, func(a, b NetworkBudget) int { return cmp.Compare(b.CIDR.Bits(), a.CIDR.Bits()) })
@@ -51,6 +56,12 @@ func (l *loader) checkLimits(limits *Limits) {
 func (l *loader) checkBudget(key string, b Budget) {
 	positive(l, key+".submissions_per_hour", b.SubmissionsPerHour)
 	positive(l, key+".observations_per_hour", b.ObservationsPerHour)
+	if l.written(key + ".bytes_per_hour") {
+		positive(l, key+".bytes_per_hour", b.BytesPerHour)
+	}
+	if l.written(key + ".calls_per_hour") {
+		positive(l, key+".calls_per_hour", b.CallsPerHour)
+	}
 }
 
 func (l *loader) checkProxies() {

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"net/netip"
 	"time"
 
@@ -25,6 +26,8 @@ type Config struct {
 	Platform        Workspace     `yaml:"platform"`
 	// Workspaces always has at least one entry, and never the platform.
 	Workspaces []Workspace `yaml:"workspaces"`
+	// RetiredWorkspaces may leave the file although they have stored data.
+	RetiredWorkspaces []string `yaml:"retired_workspaces"`
 
 	warnings  []string
 	variables []string
@@ -42,7 +45,19 @@ type Limits struct {
 type Budget struct {
 	SubmissionsPerHour  int `yaml:"submissions_per_hour"`
 	ObservationsPerHour int `yaml:"observations_per_hour"`
+	// These two are 0 unless the file sets them. Bytes and Calls give the values in force.
+	BytesPerHour int `yaml:"bytes_per_hour"`
+	CallsPerHour int `yaml:"calls_per_hour"`
 }
+
+// Bytes is how much text a source may store in an hour. Unless set, it grows with the number of reports.
+func (b Budget) Bytes() int64 {
+	const perReport, least = 10_000, 1_000_000
+	return cmp.Or(int64(b.BytesPerHour), max(int64(b.SubmissionsPerHour)*perReport, least))
+}
+
+// Calls is how many of a source's failed gateway calls, and how many of its others, are recorded singly in an hour.
+func (b Budget) Calls() int { return cmp.Or(b.CallsPerHour, b.ObservationsPerHour) }
 
 // NetworkBudget replaces the anonymous budget for each address of a network.
 type NetworkBudget struct {

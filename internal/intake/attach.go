@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 	"earshot/internal/store/notify"
 )
 
+// attachmentOverhead is charged beside an attachment's text, for the workflow that it wakes.
+const attachmentOverhead = 8 << 10
+
 // Attached names the evidence that was added to a report.
 type Attached struct {
 	FeedbackID  string    `json:"feedback_id"`
@@ -21,8 +25,16 @@ type Attached struct {
 	CreatedAt   time.Time `json:"created_at"`
 }
 
-// Attach adds evidence to a report and has it scored again. Knowing the report's id is the permission.
-// Repeating an attachment stores nothing and gives the first answer again.
+// attachment is one request to add evidence.
+type attachment struct {
+	reportID string
+	// hash is of the evidence as it was sent.
+	hash     string
+	evidence []domain.Evidence
+}
+
+// Attach adds evidence to a report and has it scored again. Knowing the report's id is the permission, and the
+// report's source pays for the bytes. Repeating an attachment stores nothing and gives the first answer again.
 func (s *Service) Attach(ctx context.Context, reportID string, evidence []domain.Evidence) (Attached, error) {
 	if !domain.IsID(domain.ReportPrefix, reportID) {
 		return Attached{}, ErrNotFound
@@ -31,62 +43,148 @@ func (s *Service) Attach(ctx context.Context, reportID string, evidence []domain
 	if err != nil {
 		return Attached{}, err
 	}
-	evidence = s.cfg.Get().Redact.Redactor().Evidence(evidence)
+	said := []byte(reportID)
+	for _, piece := range evidence {
+		said = fmt.Appendf(said, "\x00%s\x00%s", piece.Type, piece.Content)
+	}
+	attached, err := s.attach(ctx, attachment{reportID, hex.EncodeToString(s.db.Sign("attachment", said)), evidence})
+	_, invalid := errors.AsType[*protocol.ValidationError](err)
+	_, limited := errors.AsType[*RateLimitError](err)
+	switch {
+	case err == nil || invalid || limited || errors.Is(err, ErrUnavailable):
+		return attached, err
+	case store.IsNotFound(err):
+		return Attached{}, ErrNotFound
+	}
+	return Attached{}, s.unavailable(fmt.Errorf("attach evidence: %w", err))
+}
+
+// attach redacts only what may be stored.
+func (s *Service) attach(ctx context.Context, a attachment) (attached Attached, err error) {
+	source, earlier, err := s.precheckAttachment(ctx, a)
+	if err != nil || earlier.FeedbackID != "" {
+		return earlier, err
+	}
+	sender, leave, err := s.senders.enter(source)
+	if err != nil {
+		return Attached{}, err
+	}
+	defer leave()
+	if evidenceBytes(a.evidence) >= costlyBytes {
+		done, err := sender.takeTurn(ctx)
+		if err != nil {
+			return Attached{}, err
+		}
+		defer done()
+		if _, earlier, err := s.precheckAttachment(ctx, a); err != nil || earlier.FeedbackID != "" {
+			return earlier, err
+		}
+	}
+	a.evidence = s.cfg.Get().Redact.Redactor().Evidence(a.evidence)
 
 	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
 	defer cancel()
-	var stored []domain.Evidence
 	err = s.db.InTx(ctx, func(q *store.Queries) (err error) {
-		stored, err = attach(ctx, q, reportID, evidence)
+		attached, err = s.storeAttachment(ctx, q, source, a)
 		return err
 	})
-	if _, invalid := errors.AsType[*protocol.ValidationError](err); invalid {
-		return Attached{}, err
-	}
-	if store.IsNotFound(err) {
-		return Attached{}, ErrNotFound
-	}
-	if err != nil {
-		return Attached{}, s.unavailable(fmt.Errorf("attach evidence: %w", err))
-	}
-	return Attached{FeedbackID: reportID, EvidenceIDs: evidenceIDs(stored), CreatedAt: stored[0].AttachedAt}, nil
+	s.db.NoteWrite(err)
+	return attached, err
 }
 
-func attach(ctx context.Context, q *store.Queries, reportID string, evidence []domain.Evidence) ([]domain.Evidence, error) {
-	report, err := q.LockReportEvidence(ctx, reportID)
+// precheckAttachment returns who pays, and the answer that the same attachment got before, if any.
+func (s *Service) precheckAttachment(ctx context.Context, a attachment) (_ domain.Source, earlier Attached, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
+	defer cancel()
+	report, err := s.db.FindAttachment(ctx, a.hash, a.reportID)
 	if err != nil {
-		return nil, fmt.Errorf("lock the report: %w", err)
+		return "", earlier, err
+	}
+	if err := json.Unmarshal(report.Earlier, &earlier); err != nil || earlier.FeedbackID != "" {
+		return "", earlier, err
+	}
+	// Attachments from before hashes were kept are known only by their redacted text.
+	if !report.Unhashed {
+		if err := checkRoom(int(report.Pieces), a.evidence); err != nil {
+			return "", earlier, err
+		}
+	}
+	window, err := s.db.GetBudget(ctx, report.Source)
+	if err != nil && !store.IsNotFound(err) {
+		return "", earlier, err
+	}
+	return report.Source, earlier, s.spendOnAttachment(&window, report.Source, a)
+}
+
+func (s *Service) spendOnAttachment(window *store.Budget, source domain.Source, a attachment) error {
+	size := attachmentOverhead + evidenceBytes(a.evidence)
+	_, err := spend(window, s.cfg.Get().BudgetOf(source), domain.JobEvidenceAttached, size, time.Now())
+	return err
+}
+
+func checkRoom(held int, evidence []domain.Evidence) error {
+	if held+len(evidence) > domain.MaxEvidence {
+		return protocol.Invalid("evidence", protocol.CodeTooMany,
+			"must have at most %d pieces in all, and the report already has %d", domain.MaxEvidence, held)
+	}
+	return nil
+}
+
+func (s *Service) storeAttachment(ctx context.Context, q *store.Queries, source domain.Source, a attachment) (Attached, error) {
+	report, err := q.LockReportEvidence(ctx, a.reportID)
+	if err != nil {
+		return Attached{}, fmt.Errorf("lock the report: %w", err)
 	}
 	var held []domain.Evidence
 	if err := json.Unmarshal(report.Evidence, &held); err != nil {
-		return nil, fmt.Errorf("read its evidence: %w", err)
+		return Attached{}, fmt.Errorf("read its evidence: %w", err)
 	}
-	if earlier := sameAttachment(held, evidence); earlier != nil {
-		return earlier, nil
+	if earlier := sameAttachment(held, a.evidence); earlier != nil {
+		return Attached{a.reportID, evidenceIDs(earlier), earlier[0].AttachedAt}, nil
 	}
-	if len(held)+len(evidence) > domain.MaxEvidence {
-		return nil, protocol.Invalid("evidence", protocol.CodeTooMany,
-			"must have at most %d pieces in all, and the report already has %d", domain.MaxEvidence, len(held))
+	if err := checkRoom(len(held), a.evidence); err != nil {
+		return Attached{}, err
 	}
 	now := time.Now().UTC()
-	nameEvidence(evidence, now)
-	for i := range evidence {
-		evidence[i].AttachedAt = now
+	nameEvidence(a.evidence, now)
+	for i := range a.evidence {
+		a.evidence[i].AttachedAt = now
 	}
-	added, err := json.Marshal(evidence)
+	attached := Attached{a.reportID, evidenceIDs(a.evidence), now}
+	added, err := json.Marshal(a.evidence)
 	if err != nil {
-		return nil, fmt.Errorf("encode the evidence: %w", err)
+		return Attached{}, fmt.Errorf("encode the evidence: %w", err)
 	}
-	if err := q.AppendReportEvidence(ctx, added, reportID); err != nil {
-		return nil, fmt.Errorf("append: %w", err)
+	answer, err := json.Marshal(map[string]Attached{a.hash: attached})
+	if err != nil {
+		return Attached{}, fmt.Errorf("encode the answer: %w", err)
+	}
+	if err := q.AppendReportEvidence(ctx, added, answer, a.reportID); err != nil {
+		return Attached{}, fmt.Errorf("append: %w", err)
 	}
 	_, err = q.Enqueue(ctx, store.EnqueueParams{
-		Workspace: report.Workspace, Job: domain.JobEvidenceAttached, SubjectID: reportID, Priority: domain.PriorityCritical,
+		Workspace: report.Workspace, Job: domain.JobEvidenceAttached, SubjectID: a.reportID, Priority: domain.PriorityCritical,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("enqueue: %w", err)
+		return Attached{}, fmt.Errorf("enqueue: %w", err)
 	}
-	return evidence, q.Notify(ctx, []string{notify.Outbox, reportID})
+	// The budget is locked last, because a whole batch of other sources' reports may wait for it.
+	windows, err := q.LockBudgets(ctx, []string{string(source)})
+	if err != nil {
+		return Attached{}, fmt.Errorf("lock the budget: %w", err)
+	}
+	window := windows[0]
+	if err := s.spendOnAttachment(&window, source, a); err != nil {
+		return Attached{}, err
+	}
+	err = q.SaveBudget(ctx, store.SaveBudgetParams{
+		Source: source, OpenedAt: window.OpenedAt,
+		Submissions: window.Submissions, Observations: window.Observations, Bytes: window.Bytes,
+	})
+	if err != nil {
+		return Attached{}, fmt.Errorf("charge the budget: %w", err)
+	}
+	return attached, q.Notify(ctx, []string{notify.Outbox, a.reportID})
 }
 
 // sameAttachment returns the pieces of an earlier attachment that said exactly the same, or nil.

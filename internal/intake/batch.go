@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -35,6 +36,9 @@ func (s *Service) store(ctx context.Context, entries []*entry) ([]outcome[Accept
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgerrcode.UniqueViolation {
 		err = pgx.BeginTxFunc(ctx, s.db.Pool, batchTx, write)
 	}
+	if err != nil || slices.ContainsFunc(outcomes, func(o outcome[Accepted]) bool { return o.err == nil && !o.value.Replayed }) {
+		s.db.NoteWrite(err)
+	}
 	return outcomes, err
 }
 
@@ -44,7 +48,13 @@ func writeBatch(ctx context.Context, q *store.Queries, entries []*entry) ([]outc
 	if err != nil {
 		return nil, err
 	}
-	claims, err := findClaims(ctx, q, entries)
+	var keys [][]byte
+	for _, e := range entries {
+		if e.keyHash != nil {
+			keys = append(keys, e.keyHash)
+		}
+	}
+	claims, err := findClaims(ctx, q, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +88,18 @@ type claim struct {
 	accepted Accepted
 }
 
+// replay answers a later use of the key.
+func (c claim) replay(bodyHash []byte) (Accepted, error) {
+	if !bytes.Equal(c.bodyHash, bodyHash) {
+		return Accepted{}, ErrConflict
+	}
+	c.accepted.Replayed = true
+	return c.accepted, nil
+}
+
 func (b *batch) admit(e *entry) (Accepted, error) {
 	if first, used := b.claims[string(e.keyHash)]; used {
-		if !bytes.Equal(first.bodyHash, e.bodyHash) {
-			return Accepted{}, ErrConflict
-		}
-		first.accepted.Replayed = true
-		return first.accepted, nil
+		return first.replay(e.bodyHash)
 	}
 	turn, err := b.budgets.spend(e)
 	if err != nil {
@@ -114,13 +129,7 @@ func (b *batch) add(e *entry, turn time.Time) {
 	r.BodyHashes = append(r.BodyHashes, e.bodyHash)
 }
 
-func findClaims(ctx context.Context, q *store.Queries, entries []*entry) (map[string]claim, error) {
-	var keys [][]byte
-	for _, e := range entries {
-		if e.keyHash != nil {
-			keys = append(keys, e.keyHash)
-		}
-	}
+func findClaims(ctx context.Context, q *store.Queries, keys [][]byte) (map[string]claim, error) {
 	claims := map[string]claim{}
 	if len(keys) == 0 {
 		return claims, nil

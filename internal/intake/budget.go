@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/store"
 )
@@ -15,6 +16,8 @@ const (
 	// turnStep is how far each of a source's earlier submissions pushes its next one back in the outbox,
 	// so that a quiet source passes a noisy one's backlog.
 	turnStep = 100 * time.Millisecond
+	// smallSubmission is the size up to which a source that has spent its bytes can still report.
+	smallSubmission = 2 << 10
 )
 
 // budgets are the rows that a batch has locked.
@@ -46,20 +49,34 @@ func (b budgets) spend(e *entry) (time.Time, error) {
 	if !e.spendsBudget() {
 		return e.at, nil
 	}
-	window := b[e.source]
-	if !isOpen(window.OpenedAt, e.at) {
-		*window = store.Budget{Source: e.source, OpenedAt: e.at}
+	earlier, err := spend(b[e.source], e.budget, e.job, len(e.body), e.at)
+	return e.at.Add(time.Duration(earlier) * turnStep), err
+}
+
+// spend charges a window for one request, and returns how many of its kind came before it. The request that passes
+// the limit of bytes is still taken, so that a refusal never depends on a size that only redaction can tell.
+func spend(window *store.Budget, budget config.Budget, job domain.Job, size int, at time.Time) (earlier int, err error) {
+	if !isOpen(window.OpenedAt, at) {
+		*window = store.Budget{Source: window.Source, OpenedAt: at}
 	}
-	spent, limit := &window.Submissions, e.budget.SubmissionsPerHour
-	if e.job == domain.JobObserve {
-		spent, limit = &window.Observations, e.budget.ObservationsPerHour
+	retryAfter := min(window.OpenedAt.Add(budgetWindow).Sub(at), budgetWindow)
+	spent, limit := &window.Submissions, budget.SubmissionsPerHour
+	switch job {
+	case domain.JobObserve:
+		spent, limit = &window.Observations, budget.ObservationsPerHour
+	case domain.JobEvidenceAttached:
+		spent = new(int32)
 	}
 	if int(*spent) >= limit {
-		return time.Time{}, &RateLimitError{Limit: limit, RetryAfter: min(window.OpenedAt.Add(budgetWindow).Sub(e.at), budgetWindow)}
+		return 0, &RateLimitError{Limit: limit, RetryAfter: retryAfter}
 	}
-	turn := e.at.Add(time.Duration(*spent) * turnStep)
+	if size > smallSubmission && window.Bytes >= budget.Bytes() {
+		return 0, &RateLimitError{Limit: int(budget.Bytes()), Bytes: true, RetryAfter: retryAfter}
+	}
+	earlier = int(*spent)
 	*spent++
-	return turn, nil
+	window.Bytes += int64(size)
+	return earlier, nil
 }
 
 func isOpen(openedAt, now time.Time) bool { return now.Before(openedAt.Add(budgetWindow)) }
@@ -70,6 +87,7 @@ func (b budgets) addTo(rows *store.StoreSubmissionsParams) {
 		rows.BudgetOpenedAts = append(rows.BudgetOpenedAts, window.OpenedAt)
 		rows.BudgetSubmissions = append(rows.BudgetSubmissions, window.Submissions)
 		rows.BudgetObservations = append(rows.BudgetObservations, window.Observations)
+		rows.BudgetBytes = append(rows.BudgetBytes, window.Bytes)
 	}
 }
 

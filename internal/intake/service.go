@@ -38,11 +38,17 @@ var (
 
 // RateLimitError says that a source has spent its budget.
 type RateLimitError struct {
-	Limit      int
+	Limit int
+	// Bytes is set when the limit is of bytes, not of submissions.
+	Bytes      bool
 	RetryAfter time.Duration
 }
 
 func (e *RateLimitError) Error() string {
+	if e.Bytes {
+		return fmt.Sprintf("the limit of %d bytes an hour is reached; send a report of under %d bytes, or try again in %s",
+			e.Limit, smallSubmission*3/4, e.RetryAfter.Round(time.Second))
+	}
 	return fmt.Sprintf("the limit of %d an hour is reached; try again in %s", e.Limit, e.RetryAfter.Round(time.Second))
 }
 
@@ -53,7 +59,10 @@ type Service struct {
 	hub *notify.Hub
 
 	writes coalesce.Queue[*entry, outcome[Accepted]]
-	reads  coalesce.Queue[string, outcome[domain.Receipt]]
+	// gatewayWrites keeps the gateway's own observations from going ahead of any report.
+	gatewayWrites coalesce.Queue[*entry, outcome[Accepted]]
+	reads         coalesce.Queue[string, outcome[domain.Receipt]]
+	senders       senders
 
 	waiters  atomic.Int32
 	stopping chan struct{}
@@ -64,6 +73,8 @@ type Service struct {
 func New(db *store.DB, cfg *config.Live, hub *notify.Hub) *Service {
 	s := &Service{db: db, cfg: cfg, hub: hub, stopping: make(chan struct{}), warnings: rate.Sometimes{Interval: time.Second}}
 	s.writes.Run, s.writes.Timeout = s.store, StoreTimeout
+	s.gatewayWrites.Run, s.gatewayWrites.Timeout = s.store, StoreTimeout
+	s.senders.active = map[domain.Source]*sender{}
 	s.reads.Run, s.reads.Timeout = s.readReceipts, StoreTimeout
 	return s
 }

@@ -30,6 +30,13 @@ type Request struct {
 	At time.Time
 }
 
+func (r Request) job() domain.Job {
+	if r.Observation {
+		return domain.JobObserve
+	}
+	return domain.JobTriage
+}
+
 // Accepted names a submission that is committed.
 type Accepted struct {
 	// ID is the report's or the observation's.
@@ -49,50 +56,90 @@ type Draft struct {
 }
 
 // Preview checks and redacts a request, and stores nothing.
-func (s *Service) Preview(req Request) (Draft, error) { return draft(s.cfg.Get(), req) }
+func (s *Service) Preview(req Request) (Draft, error) {
+	cfg := s.cfg.Get()
+	sub, origin, err := check(cfg, req)
+	if err != nil {
+		return Draft{}, err
+	}
+	return draft(cfg, req, sub, origin), nil
+}
 
 // Submit checks, redacts and stores a request. It returns once Postgres has committed it with its outbox entry.
+// Redaction is by far the costliest step, so whatever can refuse a large request comes before it.
 func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 	cfg := s.cfg.Get()
-	d, err := draft(cfg, req)
+	sub, origin, err := check(cfg, req)
 	if err != nil {
 		return Accepted{}, err
 	}
-	if cfg.Workspace(d.Origin).RequireToken && !req.Source.Verified() && req.Via != domain.ViaGateway {
+	if origin.RequireToken && !req.Source.Verified() && req.Via != domain.ViaGateway {
 		return Accepted{}, ErrTokenRequired
 	}
-	e, err := newEntry(req, d, cfg.BudgetOf(req.Source))
+	bodyHash, err := s.bodyHash(req)
 	if err != nil {
 		return Accepted{}, err
 	}
-	if req.IdempotencyKey != "" {
-		if e.keyHash, e.bodyHash, err = s.hashes(req); err != nil {
+	sender, leave, err := s.senders.enter(req.Source)
+	if err != nil {
+		return Accepted{}, err
+	}
+	defer leave()
+	if size := textBytes(sub); size >= costlyBytes {
+		done, err := sender.takeTurn(ctx)
+		if err != nil {
 			return Accepted{}, err
 		}
+		defer done()
+		first, err := s.precheck(ctx, req, size)
+		if err != nil {
+			return Accepted{}, err
+		}
+		if first != nil {
+			return first.replay(bodyHash)
+		}
 	}
-	accepted, err := ask(ctx, s, &s.writes, e, len(e.body))
+	e, err := newEntry(req, draft(cfg, req, sub, origin), cfg.BudgetOf(req.Source))
+	if err != nil {
+		return Accepted{}, err
+	}
+	e.keyHash, e.bodyHash = s.keyHash(req), bodyHash
+	return s.commit(ctx, e)
+}
+
+func (s *Service) commit(ctx context.Context, e *entry) (Accepted, error) {
+	queue := &s.writes
+	if !e.spendsBudget() {
+		queue = &s.gatewayWrites
+	}
+	accepted, err := ask(ctx, s, queue, e, len(e.body))
 	if err == nil && !accepted.Replayed {
 		kind := "report"
-		if req.Observation {
+		if e.job == domain.JobObserve {
 			kind = "observation"
 		}
-		metrics.Submissions.WithLabelValues(kind, string(req.Via)).Inc()
+		metrics.Submissions.WithLabelValues(kind, string(e.via)).Inc()
 	}
 	return accepted, err
 }
 
-func draft(cfg *config.Config, req Request) (Draft, error) {
+// check returns the clean form of a request's submission, and the workspace that it is meant for.
+func check(cfg *config.Config, req Request) (domain.Submission, *config.Workspace, error) {
 	sub, err := protocol.Normalize(req.Submission)
 	if err != nil {
-		return Draft{}, err
+		return sub, nil, err
 	}
 	origin := cfg.Origin(sub.Domain)
 	if req.Origin != "" && req.Origin != domain.AllWorkspaces {
 		// A token can outlive its workspace.
 		if origin = cfg.Workspace(req.Origin); origin == nil {
-			return Draft{}, ErrTokenRequired
+			return sub, nil, ErrTokenRequired
 		}
 	}
+	return sub, origin, nil
+}
+
+func draft(cfg *config.Config, req Request, sub domain.Submission, origin *config.Workspace) Draft {
 	redactor := cfg.Redact.Redactor()
 	d := Draft{Submission: redactor.Submission(sub), Origin: origin.Name, Workspace: domain.WorkspaceByBlame(origin.Name, sub.Blame)}
 	if req.Gateway != nil {
@@ -103,7 +150,7 @@ func draft(cfg *config.Config, req Request) (Draft, error) {
 		}
 		d.Gateway = &record
 	}
-	return d, nil
+	return d
 }
 
 // entry is a submission that is ready to store. Its caller does the costly work, so that batches stay short.
@@ -123,11 +170,11 @@ type entry struct {
 func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 	e := &entry{
 		workspace: d.Workspace, origin: d.Origin, source: req.Source, via: req.Via, at: cmp.Or(req.At, time.Now()),
-		job: domain.JobTriage, priority: domain.PriorityNormal, budget: budget,
+		job: req.job(), priority: domain.PriorityNormal, budget: budget,
 	}
 	prefix := domain.ReportPrefix
 	if req.Observation {
-		prefix, e.job = domain.ObservationPrefix, domain.JobObserve
+		prefix = domain.ObservationPrefix
 	} else if level, _ := score.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
 		e.priority = domain.PriorityCritical
 	}
@@ -147,15 +194,25 @@ func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 	return e, nil
 }
 
-// hashes identifies a request's key and what it said. The gateway's record is left out: a retry may find a newer one.
-func (s *Service) hashes(req Request) (key, body []byte, err error) {
-	said, err := json.Marshal(req.Submission)
-	if err != nil {
-		return nil, nil, fmt.Errorf("encode the submission: %w", err)
+// keyHash identifies a request's idempotency key. It is nil if there is none.
+func (s *Service) keyHash(req Request) []byte {
+	if req.IdempotencyKey == "" {
+		return nil
 	}
 	owner := cmp.Or(req.Caller, string(req.Source))
-	return s.db.Sign("idempotency-key", fmt.Appendf(nil, "%q%q%q", owner, req.Origin, req.IdempotencyKey)),
-		s.db.Sign("idempotency-body", fmt.Append(said, req.Observation)), nil
+	return s.db.Sign("idempotency-key", fmt.Appendf(nil, "%q%q%q", owner, req.Origin, req.IdempotencyKey))
+}
+
+// bodyHash identifies what a request with a key said. The gateway's record is left out: a retry may find a newer one.
+func (s *Service) bodyHash(req Request) ([]byte, error) {
+	if req.IdempotencyKey == "" {
+		return nil, nil
+	}
+	said, err := json.Marshal(req.Submission)
+	if err != nil {
+		return nil, fmt.Errorf("encode the submission: %w", err)
+	}
+	return s.db.Sign("idempotency-body", fmt.Append(said, req.Observation)), nil
 }
 
 func nameEvidence(evidence []domain.Evidence, at time.Time) {

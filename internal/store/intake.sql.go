@@ -11,12 +11,40 @@ import (
 )
 
 const appendReportEvidence = `-- name: AppendReportEvidence :exec
-UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || $1::jsonb) WHERE id = $2
+UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || $1::jsonb),
+    attachments = coalesce(attachments, '{}') || $2::jsonb
+WHERE id = $3
 `
 
-func (q *Queries) AppendReportEvidence(ctx context.Context, evidence []byte, iD string) error {
-	_, err := q.db.Exec(ctx, appendReportEvidence, evidence, iD)
+func (q *Queries) AppendReportEvidence(ctx context.Context, evidence []byte, answer []byte, iD string) error {
+	_, err := q.db.Exec(ctx, appendReportEvidence, evidence, answer, iD)
 	return err
+}
+
+const findAttachment = `-- name: FindAttachment :one
+SELECT source, coalesce(attachments -> $1::text, '{}')::jsonb AS earlier,
+       jsonb_array_length(coalesce(body->'evidence', '[]'))::integer AS pieces,
+       (attachments IS NULL AND body @? '$.evidence[*].attached_at')::boolean AS unhashed
+FROM reports WHERE id = $2
+`
+
+type FindAttachmentRow struct {
+	Source   domain.Source
+	Earlier  []byte
+	Pieces   int32
+	Unhashed bool
+}
+
+func (q *Queries) FindAttachment(ctx context.Context, hash string, iD string) (FindAttachmentRow, error) {
+	row := q.db.QueryRow(ctx, findAttachment, hash, iD)
+	var i FindAttachmentRow
+	err := row.Scan(
+		&i.Source,
+		&i.Earlier,
+		&i.Pieces,
+		&i.Unhashed,
+	)
+	return i, err
 }
 
 const findIdempotencyKeys = `-- name: FindIdempotencyKeys :many
@@ -58,11 +86,29 @@ func (q *Queries) FindIdempotencyKeys(ctx context.Context, keyHashes [][]byte) (
 	return items, nil
 }
 
+const getBudget = `-- name: GetBudget :one
+SELECT source, workspace, opened_at, submissions, observations, bytes FROM budgets WHERE source = $1
+`
+
+func (q *Queries) GetBudget(ctx context.Context, source domain.Source) (Budget, error) {
+	row := q.db.QueryRow(ctx, getBudget, source)
+	var i Budget
+	err := row.Scan(
+		&i.Source,
+		&i.Workspace,
+		&i.OpenedAt,
+		&i.Submissions,
+		&i.Observations,
+		&i.Bytes,
+	)
+	return i, err
+}
+
 const lockBudgets = `-- name: LockBudgets :many
 INSERT INTO budgets (source)
 SELECT DISTINCT s FROM unnest($1::text[]) AS s ORDER BY s
 ON CONFLICT (source) DO UPDATE SET submissions = budgets.submissions
-RETURNING source, workspace, opened_at, submissions, observations
+RETURNING source, workspace, opened_at, submissions, observations, bytes
 `
 
 // In one order, so that two processes cannot deadlock.
@@ -81,6 +127,7 @@ func (q *Queries) LockBudgets(ctx context.Context, sources []string) ([]Budget, 
 			&i.OpenedAt,
 			&i.Submissions,
 			&i.Observations,
+			&i.Bytes,
 		); err != nil {
 			return nil, err
 		}
@@ -254,6 +301,29 @@ func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadR
 	return items, nil
 }
 
+const saveBudget = `-- name: SaveBudget :exec
+UPDATE budgets SET opened_at = $2, submissions = $3, observations = $4, bytes = $5 WHERE source = $1
+`
+
+type SaveBudgetParams struct {
+	Source       domain.Source
+	OpenedAt     time.Time
+	Submissions  int32
+	Observations int32
+	Bytes        int64
+}
+
+func (q *Queries) SaveBudget(ctx context.Context, arg SaveBudgetParams) error {
+	_, err := q.db.Exec(ctx, saveBudget,
+		arg.Source,
+		arg.OpenedAt,
+		arg.Submissions,
+		arg.Observations,
+		arg.Bytes,
+	)
+	return err
+}
+
 const storeSubmissions = `-- name: StoreSubmissions :exec
 WITH incoming AS (
     SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS workspace, unnest($3::text[]) AS origin,
@@ -271,11 +341,12 @@ WITH incoming AS (
     INSERT INTO idempotency_keys (key_hash, workspace, body_hash, submission_id)
     SELECT key_hash, workspace, body_hash, id FROM incoming WHERE key_hash IS NOT NULL
 ), spent AS (
-    INSERT INTO budgets (source, opened_at, submissions, observations)
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
     SELECT unnest($14::text[]), unnest($15::timestamptz[]),
-           unnest($16::integer[]), unnest($17::integer[])
+           unnest($16::integer[]), unnest($17::integer[]), unnest($18::bigint[])
     ON CONFLICT (source) DO UPDATE
-    SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations
+    SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
+        bytes = excluded.bytes
 )
 INSERT INTO outbox (workspace, job, subject_id, priority, turn)
 SELECT workspace, job, id, priority, turn FROM incoming
@@ -299,6 +370,7 @@ type StoreSubmissionsParams struct {
 	BudgetOpenedAts    []time.Time
 	BudgetSubmissions  []int32
 	BudgetObservations []int32
+	BudgetBytes        []int64
 }
 
 // One statement for a whole batch. The budgets are written as an upsert because that always goes by the index.
@@ -321,6 +393,7 @@ func (q *Queries) StoreSubmissions(ctx context.Context, arg StoreSubmissionsPara
 		arg.BudgetOpenedAts,
 		arg.BudgetSubmissions,
 		arg.BudgetObservations,
+		arg.BudgetBytes,
 	)
 	return err
 }

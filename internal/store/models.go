@@ -22,6 +22,7 @@ type Budget struct {
 	OpenedAt     time.Time
 	Submissions  int32
 	Observations int32
+	Bytes        int64
 }
 
 type Bulletin struct {
@@ -75,6 +76,10 @@ type CallWriter struct {
 	ID        string
 	Workspace string
 	FlushedAt time.Time
+}
+
+type ConfiguredWorkspace struct {
+	Workspace string
 }
 
 type Delivery struct {
@@ -332,6 +337,7 @@ type Report struct {
 	EvidenceRequest  *domain.EvidenceRequest
 	EvidenceDueAt    *time.Time
 	SureMatch        bool
+	Attachments      []byte
 }
 
 type ReportWord struct {

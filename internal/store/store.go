@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -32,6 +33,8 @@ type DB struct {
 	*Queries
 	Pool   *pgxpool.Pool
 	secret []byte
+	// refused is the latest write of a submission, if it failed for lack of room.
+	refused atomic.Pointer[refusedWrite]
 }
 
 // Setting is a statement that each of a pool's connections starts with.

@@ -47,7 +47,7 @@ func (q *Queries) FinishEntry(ctx context.Context, iD int64, subjectID string) (
 }
 
 const getReportRow = `-- name: GetReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match FROM reports WHERE id = $1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match, attachments FROM reports WHERE id = $1
 `
 
 func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
@@ -80,6 +80,7 @@ func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
 		&i.EvidenceRequest,
 		&i.EvidenceDueAt,
 		&i.SureMatch,
+		&i.Attachments,
 	)
 	return i, err
 }
@@ -141,7 +142,7 @@ func (q *Queries) ListUntriagedObservations(ctx context.Context, ids []string) (
 }
 
 const lockReportRow = `-- name: LockReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match FROM reports WHERE id = $1 FOR UPDATE
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match, attachments FROM reports WHERE id = $1 FOR UPDATE
 `
 
 func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) {
@@ -174,12 +175,13 @@ func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) 
 		&i.EvidenceRequest,
 		&i.EvidenceDueAt,
 		&i.SureMatch,
+		&i.Attachments,
 	)
 	return i, err
 }
 
 const lockUntriagedReports = `-- name: LockUntriagedReports :many
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.sure_match, EXISTS (
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.sure_match, r.attachments, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
@@ -226,6 +228,7 @@ func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]Loc
 			&i.Report.EvidenceRequest,
 			&i.Report.EvidenceDueAt,
 			&i.Report.SureMatch,
+			&i.Report.Attachments,
 			&i.Blocked,
 		); err != nil {
 			return nil, err

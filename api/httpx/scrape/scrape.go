@@ -16,14 +16,15 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
+	"earshot/internal/store"
 )
 
 const statusTimeout = 3 * time.Second
 
 // Register adds /metrics. With tokens nil it is open, for a listener that only the scraper can reach.
-func Register(e *echo.Echo, tokens *auth.Service, queries *query.Service, cfg *config.Live) {
+func Register(e *echo.Echo, tokens *auth.Service, db *store.DB, cfg *config.Live) {
 	shared := prometheus.NewRegistry()
-	shared.MustRegister(installation{queries, cfg})
+	shared.MustRegister(installation{db, cfg})
 	serve := echo.WrapHandler(promhttp.HandlerFor(prometheus.Gatherers{prometheus.DefaultGatherer, shared}, promhttp.HandlerOpts{}))
 	e.Add(http.MethodGet, "/metrics", func(c echo.Context) error {
 		if tokens == nil {
@@ -50,8 +51,8 @@ func viewsAll(who auth.Principal, cfg *config.Config) bool {
 
 // installation reads from Postgres, at each scrape, the figures that are the same in every process.
 type installation struct {
-	queries *query.Service
-	cfg     *config.Live
+	db  *store.DB
+	cfg *config.Live
 }
 
 func (i installation) Describe(chan<- *prometheus.Desc) {}
@@ -63,9 +64,12 @@ func (i installation) Collect(out chan<- prometheus.Metric) {
 	flag := func(name, help string, set bool) { gauge(name, help, map[bool]float64{true: 1}[set]) }
 	ctx, cancel := context.WithTimeout(context.Background(), statusTimeout)
 	defer cancel()
-	status, err := i.queries.Status(ctx, auth.Grant("metrics", domain.AllWorkspaces, domain.RoleViewer), "")
+	status, err := query.New(i.db).Status(ctx, auth.Grant("metrics", domain.AllWorkspaces, domain.RoleViewer), "")
 	flag("config_rejected", "1 if the latest config file was refused and an older one is in force.", i.cfg.Err() != nil)
-	if flag("database_up", "1 if Postgres answered.", err == nil); err != nil {
+	flag("database_up", "1 if Postgres answered.", err == nil)
+	flag("database_writable", "1 if Postgres can store a report: its disk has room and it is not read-only.",
+		err == nil && i.db.Writable(ctx) == nil)
+	if err != nil {
 		return
 	}
 	gauge("backlog", "Submissions not yet triaged.", float64(status.Backlog))

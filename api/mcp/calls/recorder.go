@@ -32,6 +32,8 @@ type Call struct {
 	Agent     string    `json:"agent"`
 	At        time.Time `json:"at"`
 	domain.GatewayRecord
+	// TotalOnly has the call added to its hour's totals, with no row of its own.
+	TotalOnly bool `json:"total_only,omitempty"`
 }
 
 // Recorder writes one process's calls in batches.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"earshot/api/mcp/calls"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
@@ -19,10 +17,8 @@ const (
 	// become one of the API's.
 	commitWait = 2 * time.Second
 
-	// A source's failed calls become observations up to this burst and rate. All of them are still in the record.
-	observationBurst, observationsPerSecond = 1000, 2
-	maxObservers                            = 10_000
-	maxObserving                            = 512
+	maxObserving = 512
+	maxLookups   = 4
 )
 
 // Event is a finished call.
@@ -44,9 +40,9 @@ func (s *Service) Record(ctx context.Context, scope Scope, caller Caller, events
 		if event.At.IsZero() {
 			event.At = time.Now()
 		}
-		s.Calls.Add(calls.Call{
+		s.add(scope, caller.Source, calls.Call{
 			Workspace: scope.Workspace, Caller: caller.ID, Agent: caller.Agent.Name(), At: event.At, GatewayRecord: event.GatewayRecord,
-		})
+		}, event.Unsent)
 		if event.Outcome != domain.OutcomeOK {
 			failed = &event
 			s.observe(scope, caller, event)
@@ -62,9 +58,10 @@ func (s *Service) Record(ctx context.Context, scope Scope, caller Caller, events
 		s.warn("record a failed call", err)
 		return ""
 	}
-	if failed.Unsent {
+	if failed.Unsent || s.lookups.Acquire(ctx, 1) != nil {
 		return ""
 	}
+	defer s.lookups.Release(1)
 	return s.workaroundFor(ctx, scope.Workspace, failed.GatewayRecord)
 }
 
@@ -81,7 +78,7 @@ func (s *Service) workaroundFor(ctx context.Context, workspace string, call doma
 // observe has a failure of the API counted on its problem, without holding up the reply.
 func (s *Service) observe(scope Scope, caller Caller, event Event) {
 	if event.Unsent || event.Tool == "" || event.Outcome == domain.OutcomeHungUp || event.Outcome == domain.OutcomeGatewayError ||
-		!s.observerOf(scope, caller.Source).Allow() {
+		!s.allow(allowanceKey{caller.Source, observations, s.cfg.Get().BudgetOf(caller.Source).ObservationsPerHour}, 1) {
 		return
 	}
 	select {
@@ -107,17 +104,6 @@ func (s *Service) observe(scope Scope, caller Caller, event Event) {
 		if err != nil {
 			s.warn("count a failed call", err)
 		}
-	})
-}
-
-// observerOf gives a wrapper with no token no more than any anonymous source has: its calls are only its word.
-func (s *Service) observerOf(scope Scope, source domain.Source) *rate.Limiter {
-	if !scope.Unverified {
-		return s.observers.Get(source, func() *rate.Limiter { return rate.NewLimiter(observationsPerSecond, observationBurst) })
-	}
-	perHour := s.cfg.Get().BudgetOf(source).ObservationsPerHour
-	return s.observers.Get("unverified:"+source, func() *rate.Limiter {
-		return rate.NewLimiter(rate.Limit(float64(perHour)/time.Hour.Seconds()), perHour)
 	})
 }
 

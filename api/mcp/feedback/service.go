@@ -10,11 +10,12 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"earshot/api/mcp/calls"
-	"earshot/api/mcp/recent"
 	"earshot/api/mcp/tool"
 	"earshot/internal/apispec/surface"
 	"earshot/internal/config"
@@ -36,7 +37,9 @@ type Service struct {
 	// Calls is the gateway's record.
 	Calls *calls.Recorder
 
-	observers *recent.Map[domain.Source, *rate.Limiter]
+	allowances *allowances
+	// lookups bounds the connections that failed calls hold, so that reports always find one free.
+	lookups   *semaphore.Weighted
 	observing chan struct{}
 	observed  sync.WaitGroup
 	warnings  rate.Sometimes
@@ -69,9 +72,10 @@ type Caller struct {
 func New(ctx context.Context, db *store.DB, cfg *config.Live, hub *notify.Hub, submissions *intake.Service) (*Service, error) {
 	s := &Service{
 		db: db, cfg: cfg, intake: submissions,
-		observers: recent.New[domain.Source, *rate.Limiter](maxObservers), observing: make(chan struct{}, maxObserving),
+		lookups: semaphore.NewWeighted(maxLookups), observing: make(chan struct{}, maxObserving),
 		warnings: rate.Sometimes{Interval: 10 * time.Second},
 	}
+	s.allowances, _ = lru.New[allowanceKey, *rate.Limiter](maxAllowances) // It refuses only a size under 1.
 	var err error
 	if s.Calls, err = calls.NewRecorder(ctx, db, hub, s.CleanName); err != nil {
 		return nil, fmt.Errorf("start the gateway's record: %w", err)

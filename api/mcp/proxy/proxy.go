@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"earshot/api/httpx"
-	"earshot/api/mcp/recent"
 	"earshot/api/mcp/rewrite"
 	"earshot/api/mcp/session"
 	"earshot/api/mcp/upstream"
@@ -34,7 +34,7 @@ type Proxy struct {
 	target upstream.Target
 	// stopping ends the streams that would otherwise hold up a shutdown.
 	stopping  context.Context
-	suspended *recent.Map[resumePoint, *rewrite.Conversation]
+	suspended *lru.Cache[resumePoint, *rewrite.Conversation]
 	// underWay holds the exchange of each requestName that is being served.
 	underWay sync.Map
 }
@@ -50,7 +50,8 @@ type resumePoint struct{ session, lastEvent string }
 
 // New returns a proxy whose standing streams end with the context.
 func New(stopping context.Context, target upstream.Target) *Proxy {
-	return &Proxy{target: target, stopping: stopping, suspended: recent.New[resumePoint, *rewrite.Conversation](maxSuspended)}
+	suspended, _ := lru.New[resumePoint, *rewrite.Conversation](maxSuspended) // It refuses only a size under 1.
+	return &Proxy{target: target, stopping: stopping, suspended: suspended}
 }
 
 // exchange is one HTTP request on its way through.
@@ -83,8 +84,12 @@ func (p *Proxy) Serve(w http.ResponseWriter, r *http.Request, host rewrite.Host)
 			x.reply(http.StatusOK, nil)
 			return
 		}
-	} else if resumed, ok := p.suspended.Take(resumePoint{id, r.Header.Get("Last-Event-Id")}); ok {
-		x.conversation = resumed
+	} else {
+		point := resumePoint{id, r.Header.Get("Last-Event-Id")}
+		// Of two requests that resume one stream, only the one that removes it gets it.
+		if resumed, ok := p.suspended.Peek(point); ok && p.suspended.Remove(point) {
+			x.conversation = resumed
+		}
 	}
 	x.forward()
 }

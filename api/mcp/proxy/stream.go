@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"time"
 
-	"earshot/api/mcp/rewrite"
 	"earshot/api/mcp/session"
 	"earshot/api/mcp/upstream"
 	"earshot/internal/domain"
@@ -49,7 +48,7 @@ func (x *exchange) endStream(ctx context.Context, err error, lastEvent string) {
 	case !x.conversation.Waiting():
 	case errors.Is(err, io.EOF) && lastEvent != "":
 		point := resumePoint{x.r.Header.Get(session.Header), lastEvent}
-		x.suspended.Get(point, func() *rewrite.Conversation { return x.conversation })
+		x.suspended.Add(point, x.conversation)
 	case errors.Is(err, io.EOF):
 		// The server chose to end it, as it does when the session is ended. The client sees just that.
 		x.conversation.Abandon(ctx, domain.OutcomeRPCError, 0, reason)

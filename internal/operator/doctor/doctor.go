@@ -3,7 +3,9 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -30,6 +32,8 @@ type Service struct {
 	Temporal func(context.Context) error
 	Slack    SlackClient
 	GitHub   Client
+	// UntrustedProxy returns a proxy that requests come through and trusted_proxies does not name.
+	UntrustedProxy func() (netip.Addr, bool)
 }
 
 // Client reaches Slack or GitHub. Its targets are channels or repositories.
@@ -62,6 +66,7 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 		func() []domain.Finding { return s.checkDatabase(ctx, p) },
 		func() []domain.Finding { return s.checkTemporal(ctx, everywhere) },
 		func() []domain.Finding { return s.checkSettings(everywhere) },
+		func() []domain.Finding { return s.checkProxy(everywhere) },
 		func() []domain.Finding { return s.checkSlack(ctx, targets(workspaces, (*config.Workspace).Channels)) },
 		func() []domain.Finding { return s.checkGitHub(ctx, targets(workspaces, (*config.Workspace).Repos)) },
 	}
@@ -106,6 +111,10 @@ func failed(check, detail, fix string) domain.Finding {
 func (s *Service) checkDatabase(ctx context.Context, p auth.Principal) []domain.Finding {
 	ctx, cancel := context.WithTimeout(ctx, localTimeout)
 	defer cancel()
+	if err := s.DB.Writable(ctx); errors.Is(err, store.ErrUnwritable) {
+		return []domain.Finding{failed("Database", "Agents get 503, because "+err.Error()+".",
+			"Free space on Postgres's disk, or enlarge it. If the database is read-only, make it writable.")}
+	}
 	status, err := query.New(s.DB).Status(ctx, p, "")
 	if err != nil {
 		return []domain.Finding{failed("Database", cause(err, p.Can(domain.AllWorkspaces, domain.RoleAdmin)),
@@ -165,6 +174,20 @@ func (s *Service) checkSettings(everywhere bool) []domain.Finding {
 		return []domain.Finding{failed("Configuration", err.Error(), "Correct the file. Until then the last good settings stay in force.")}
 	}
 	return []domain.Finding{passed("Configuration", "It is loaded.")}
+}
+
+func (s *Service) checkProxy(everywhere bool) []domain.Finding {
+	if !everywhere || s.UntrustedProxy == nil {
+		return nil
+	}
+	proxy, seen := s.UntrustedProxy()
+	if !seen {
+		return nil
+	}
+	return []domain.Finding{failed("Proxy",
+		fmt.Sprintf("Requests from %s name another client, but it is not a trusted proxy. "+
+			"All agents behind it share one budget and count as one source.", proxy),
+		fmt.Sprintf("If %s is your proxy, add it to trusted_proxies in the config file.", proxy))}
 }
 
 func (s *Service) checkSlack(ctx context.Context, channels []string) []domain.Finding {

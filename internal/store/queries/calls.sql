@@ -1,15 +1,15 @@
 -- name: CallsInsert :exec
--- Takes a JSON array of rows. The order of the rollup keeps two processes from deadlocking.
+-- Takes a JSON array of rows, of which those with total_only are only added up.
+-- The order of the rollup keeps two processes from deadlocking.
 WITH added AS (
     INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified, at)
     SELECT c.workspace, c.deployment, c.caller, c.agent, c.tool, coalesce(c.method, ''), coalesce(c.path, ''),
         c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), c.at
-    FROM jsonb_populate_recordset(NULL::calls, @calls::jsonb) AS c
-    RETURNING workspace, deployment, tool, outcome, latency_ms, at
+    FROM jsonb_populate_recordset(NULL::calls, jsonb_path_query_array(@calls::jsonb, '$[*] ? (!exists(@.total_only))')) AS c
 )
 INSERT INTO call_hours AS h (hour, workspace, deployment, tool, calls, failures, latency_ms)
 SELECT date_trunc('hour', at, 'UTC'), workspace, deployment, tool, count(*), count(*) FILTER (WHERE outcome <> 'ok'), sum(latency_ms)
-FROM added GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+FROM jsonb_populate_recordset(NULL::calls, @calls::jsonb) GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
 ON CONFLICT (hour, workspace, deployment, tool) DO UPDATE
 SET calls = h.calls + excluded.calls, failures = h.failures + excluded.failures, latency_ms = h.latency_ms + excluded.latency_ms;
 

@@ -5,6 +5,12 @@ SELECT DISTINCT s FROM unnest(@sources::text[]) AS s ORDER BY s
 ON CONFLICT (source) DO UPDATE SET submissions = budgets.submissions
 RETURNING *;
 
+-- name: GetBudget :one
+SELECT * FROM budgets WHERE source = $1;
+
+-- name: SaveBudget :exec
+UPDATE budgets SET opened_at = $2, submissions = $3, observations = $4, bytes = $5 WHERE source = $1;
+
 -- name: FindIdempotencyKeys :many
 SELECT k.key_hash, k.body_hash, k.submission_id,
        coalesce((SELECT jsonb_path_query_array(r.body, '$.evidence[*] ? (!exists(@.attached_at)).id')
@@ -29,20 +35,29 @@ WITH incoming AS (
     INSERT INTO idempotency_keys (key_hash, workspace, body_hash, submission_id)
     SELECT key_hash, workspace, body_hash, id FROM incoming WHERE key_hash IS NOT NULL
 ), spent AS (
-    INSERT INTO budgets (source, opened_at, submissions, observations)
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
     SELECT unnest(@budget_sources::text[]), unnest(@budget_opened_ats::timestamptz[]),
-           unnest(@budget_submissions::integer[]), unnest(@budget_observations::integer[])
+           unnest(@budget_submissions::integer[]), unnest(@budget_observations::integer[]), unnest(@budget_bytes::bigint[])
     ON CONFLICT (source) DO UPDATE
-    SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations
+    SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
+        bytes = excluded.bytes
 )
 INSERT INTO outbox (workspace, job, subject_id, priority, turn)
 SELECT workspace, job, id, priority, turn FROM incoming;
+
+-- name: FindAttachment :one
+SELECT source, coalesce(attachments -> @hash::text, '{}')::jsonb AS earlier,
+       jsonb_array_length(coalesce(body->'evidence', '[]'))::integer AS pieces,
+       (attachments IS NULL AND body @? '$.evidence[*].attached_at')::boolean AS unhashed
+FROM reports WHERE id = @id;
 
 -- name: LockReportEvidence :one
 SELECT workspace, coalesce(body->'evidence', '[]')::jsonb AS evidence FROM reports WHERE id = $1 FOR UPDATE;
 
 -- name: AppendReportEvidence :exec
-UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || @evidence::jsonb) WHERE id = @id;
+UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || @evidence::jsonb),
+    attachments = coalesce(attachments, '{}') || @answer::jsonb
+WHERE id = @id;
 
 -- name: ReadReportReceipts :many
 -- Place counts from 1 in the given ids. The limit keeps each lookup a keyed one: as a plain join, a plan that

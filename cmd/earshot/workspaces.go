@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"earshot/internal/config"
+)
+
+const workspaceCheckTimeout = 10 * time.Second
+
+// reload reads the settings again, and refuses those that would strand a workspace's data.
+func (s *server) reload(ctx context.Context) (*config.Config, error) {
+	next, err := s.load()
+	if err != nil || slices.Equal(workspaceNames(next), workspaceNames(s.cfg.Get())) {
+		return next, err
+	}
+	return next, s.keepWorkspaces(ctx, next)
+}
+
+// keepWorkspaces notes the settings' workspaces, unless one with stored data has gone from them. Its tokens would
+// stop working, its alerts would become previews, and its known problems would get second issues.
+func (s *server) keepWorkspaces(ctx context.Context, cfg *config.Config) error {
+	ctx, cancel := context.WithTimeout(ctx, workspaceCheckTimeout)
+	defer cancel()
+	names := workspaceNames(cfg)
+	stranded, err := s.db.StrandedWorkspaces(ctx, slices.Concat(names, cfg.RetiredWorkspaces))
+	if err != nil {
+		return fmt.Errorf("look for the data of former workspaces (save the file again to retry): %w", err)
+	}
+	if len(stranded) > 0 {
+		return fmt.Errorf("the settings no longer have the workspace %[1]q, whose reports, problems or tokens are "+
+			"stored under that name. To keep them, give a workspace `name: %[1]s` again. To start afresh without "+
+			"them, add `retired_workspaces: [%[2]s]` to the file", stranded[0], strings.Join(stranded, ", "))
+	}
+	if err := s.db.SetConfiguredWorkspaces(ctx, names); err != nil {
+		return fmt.Errorf("note the workspaces: %w", err)
+	}
+	return nil
+}
+
+func workspaceNames(cfg *config.Config) []string {
+	var names []string
+	for _, workspace := range cfg.Workspaces {
+		names = append(names, workspace.Name)
+	}
+	return names
+}

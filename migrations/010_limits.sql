@@ -1,0 +1,12 @@
+-- +goose Up
+
+ALTER TABLE budgets ADD COLUMN bytes bigint NOT NULL DEFAULT 0;
+
+-- The evidence ids and time that each attachment was answered with, by a keyed hash of what it said.
+-- A repeat is known by it without being redacted again.
+ALTER TABLE reports ADD COLUMN attachments jsonb;
+
+-- The workspaces of the settings that were last accepted, so that one which goes missing is noticed.
+CREATE TABLE configured_workspaces (
+    workspace text PRIMARY KEY
+);
