@@ -35,6 +35,7 @@ sql:
           - {column: outbox.payload, go_type: {import: earshot/internal/domain, type: EvidenceAsk, pointer: true}}
           - {column: problems.status, go_type: earshot/internal/domain.Status}
           - {column: problems.resolution, go_type: earshot/internal/domain.Resolution}
+          - {column: problems.accepted_extent, go_type: earshot/internal/domain.Extent}
           - {column: problems.snooze, go_type: {import: earshot/internal/domain, type: Snooze, pointer: true}}
           - {column: problems.pulse, go_type: earshot/internal/domain.Pulse}
           - {column: problems.route, go_type: earshot/internal/domain.Route}

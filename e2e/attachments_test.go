@@ -24,10 +24,9 @@ func TestAttachmentsCannotUseUpTheBudgetForNewIssues(t *testing.T) {
 	w.issues(1)
 	for n := range 8 {
 		w.attach(receipt, rig.Evidence{Type: "other", Content: fmt.Sprint("Note ", n)})
-		w.await("the attachment to be published or put off", func() bool {
-			return w.count(`SELECT count(*) FROM reports r, deliveries d, lanes l
-				WHERE r.assessed_evidence = $1 AND d.destination = 'github' AND l.name = 'github' AND d.due_at IS NULL
-				  AND (d.state = 'sent' OR GREATEST(l.spare_at, l.free_at) > now() + interval '1 minute')`, n+2) == 1
+		w.await("the attachment to be put off", func() bool {
+			return w.count(`SELECT count(*) FROM reports r, deliveries d
+				WHERE r.assessed_evidence = $1 AND d.destination = 'github' AND d.due_at > now() + interval '1 minute'`, n+2) == 1
 		})
 	}
 	w.file(critical(2), from(2)...)

@@ -187,8 +187,8 @@ func TestPublicRepositoryGetsOnlyAcceptedText(t *testing.T) {
 	assert.Contains(t, w.issues(1)[0].Body, "2 reports")
 	assert.NotContains(t, w.published(), "unseen")
 
-	w.command("/reports/"+*filed.FeedbackID+"/accept", "")
-	assert.Contains(t, w.issues(1)[0].Body, "unseen by any operator", "accepting again lets later evidence out")
+	w.command("/reports/"+*filed.FeedbackID+"/accept", w.versionOf("/reports/"+*filed.FeedbackID))
+	assert.Contains(t, w.issues(1)[0].Body, "unseen by any operator", "accepting what was read lets its evidence out")
 }
 
 func TestDuplicatesCostNoWriteWithinTheEditInterval(t *testing.T) {

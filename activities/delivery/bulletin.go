@@ -53,8 +53,8 @@ func (s *bulletinSubject) want(ctx context.Context, row *store.Delivery) (w want
 	if w.public, err = s.q.IsPublicRepository(ctx, currentTarget(row, &w)); err != nil {
 		return w, fmt.Errorf("read the repository's visibility: %w", err)
 	}
-	if w.public && !b.Route.Issue.PublicText {
-		body = publish.WithoutTitles(body)
+	if w.public {
+		body = publish.BulletinForPublic(body, b.Route.Repo)
 	}
 	return w, nil
 }

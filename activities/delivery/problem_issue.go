@@ -17,14 +17,18 @@ func (s *problemSubject) wantIssue(ctx context.Context, row *store.Delivery, w *
 	if w.public, err = s.q.IsPublicRepository(ctx, currentTarget(row, w)); err != nil {
 		return fmt.Errorf("read the repository's visibility: %w", err)
 	}
-	guarded := w.public && !p.Route.Issue.PublicText
+	repo := w.target
+	if row.Ref != "" || row.Intent != nil {
+		repo = row.RoutedTo
+	}
+	guarded := w.public && !publish.AllowsUnreadText(p.Route, repo)
 	if guarded && !w.retire {
 		if *w.content.card, err = publish.ForPublic(ctx, s.q, p, *w.content.card); err != nil {
 			return err
 		}
 	}
 	if row.Ref != "" {
-		w.frozen = p.ExpiredReports > 0 && !row.Overwrite && !w.retire && (p.BestID == "" || p.AcceptedAt != nil && w.content.card.Withheld != "")
+		w.frozen = !row.Overwrite && !w.retire && publish.KeepsIssueText(p, w.content.card)
 		if w.closing, err = s.closing(ctx, row, w); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -44,6 +45,9 @@ var done = map[command.Action]string{
 	command.CreateToken: "Copy the token now. It is not shown again.", command.RevokeToken: "The token is revoked.",
 }
 
+// versionField, followed by an id, names the form field that holds the version that the page showed.
+const versionField = "version."
+
 func commandOf(form url.Values) (command.Command, error) {
 	cmd := command.Command{
 		Action: command.Action(form.Get("command")), ID: form.Get("id"), Reason: form.Get("reason"), Message: form.Get("message"),
@@ -55,6 +59,12 @@ func commandOf(form url.Values) (command.Command, error) {
 	}
 	for _, kind := range form["types"] {
 		cmd.Types = append(cmd.Types, domain.EvidenceType(kind))
+	}
+	cmd.Versions = map[string]string{}
+	for name := range form {
+		if id, isVersion := strings.CutPrefix(name, versionField); isVersion {
+			cmd.Versions[id] = form.Get(name)
+		}
 	}
 	if done[cmd.Action] == "" {
 		return cmd, refusal.NotFound("command")
@@ -110,7 +120,7 @@ func (d *dashboard) runOnEach(ctx context.Context, who auth.Principal, cmd comma
 			refusals = append(refusals, r.Refusal)
 		} else if r.Result.Changed {
 			changed++
-			told.Undo = append(told.Undo, inverses[i]...)
+			told.Undo = append(told.Undo, bindUndo(inverses[i], r.Result.Version)...)
 		}
 	}
 	if len(refusals) == len(results) {
@@ -143,7 +153,11 @@ func (d *dashboard) showCandidates(c echo.Context, who auth.Principal) error {
 	var candidates []query.Problem
 	if f.Q == "" {
 		for _, s := range own.Suggestions {
-			candidates = append(candidates, query.Problem{ID: s.ProblemID, Title: s.Title, ReportCount: s.ReportCount})
+			suggestion, err := d.Queries.Problems(ctx, who, query.Filter{Problem: s.ProblemID})
+			if err != nil {
+				return err
+			}
+			candidates = append(candidates, suggestion.Data...)
 		}
 	}
 	suggested := len(candidates)

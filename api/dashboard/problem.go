@@ -23,7 +23,6 @@ const (
 
 type problemPage struct {
 	query.ProblemDetail
-	Card domain.Card
 	// Best is nil while the problem has only observations.
 	Best    *query.ReportDetail
 	Week    query.Activity
@@ -35,6 +34,14 @@ type problemPage struct {
 	Recipients []string
 	// MergedFrom is the problem that was asked for, if that one was merged into this.
 	MergedFrom string
+}
+
+// card is the problem as a comparison with another shows it.
+func (p *problemPage) card() domain.Card {
+	return domain.Card{
+		ProblemID: p.ID, Status: p.Status, Resolution: p.Resolution, Reports: p.ReportCount, Operation: p.Operation,
+		Report: p.Account,
+	}
 }
 
 type lookAlike struct {
@@ -71,10 +78,7 @@ func (d *dashboard) showProblem(c echo.Context, who auth.Principal) error {
 }
 
 // addAccounts leaves out what was erased or handed away since the problem was read.
-func (d *dashboard) addAccounts(ctx context.Context, who auth.Principal, page *problemPage) (err error) {
-	if page.Card, err = d.Queries.Card(ctx, who, page.ID); err != nil {
-		return err
-	}
+func (d *dashboard) addAccounts(ctx context.Context, who auth.Principal, page *problemPage) error {
 	if best, err := d.Queries.Report(ctx, who, page.BestReportID); err == nil {
 		page.Best = &best
 	} else if refusal.As(err) == nil {

@@ -76,7 +76,7 @@ func lookAlikes(p *problemPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = comparand("This problem", p.Card).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = comparand("This problem", p.card()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -93,11 +93,11 @@ func lookAlikes(p *problemPage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = commandButton("Merge the other into this", "", command.Merge, "id", other.ProblemID, "other", p.ID).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = commandButton("Merge the other into this", "", command.Merge, "id", other.ProblemID, "other", p.ID, versionField+p.ID, p.Version, versionField+other.ProblemID, other.Card.Version).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = commandButton("Merge this into the other", "", command.Merge, "other", other.ProblemID).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = commandButton("Merge this into the other", "", command.Merge, "other", other.ProblemID, versionField+other.ProblemID, other.Card.Version).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -399,7 +399,7 @@ func memberRow(p *problemPage, r query.Report) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if r.ID == p.BestReportID {
+		if r.ID == p.ShownReportID {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<span class=\"tag accent\">Shown above</span> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -433,7 +433,7 @@ func memberRow(p *problemPage, r query.Report) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.CanAct && p.ReportCount > 1 && !r.Rejected {
-			templ_7745c5c3_Err = commandButton("Split off", "", command.SplitReport, "id", r.ID).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = commandButton("Split off", "", command.SplitReport, "id", r.ID, versionField+r.ID, r.Version).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

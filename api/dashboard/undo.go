@@ -14,6 +14,7 @@ import (
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/query"
 	"earshot/internal/operator/refusal"
+	"earshot/internal/problem/version"
 )
 
 // An undo is more commands, worked out from how things stood before. They are authorised and audited like
@@ -27,22 +28,41 @@ func (d *dashboard) undo(c echo.Context, who auth.Principal) error {
 		return refusal.Invalid("there is nothing to undo")
 	}
 	told := outcome{Message: "Undone."}
+	var overtaken bool
 	for _, encoded := range steps {
 		form, err := url.ParseQuery(encoded)
 		if err != nil {
 			return refusal.Invalid("the undo cannot be read")
+		}
+		first := form.Has(firstStepField)
+		overtaken = overtaken && !first
+		if overtaken {
+			continue
 		}
 		cmd, err := commandOf(form)
 		if err == nil {
 			_, err = d.Commands.Run(c.Request().Context(), who, cmd)
 		}
 		if refused := refusal.As(err); refused != nil {
+			overtaken = first
 			told = outcome{Message: "Not all of it could be undone.", Refused: sentence(refused.Message)}
 		} else if err != nil {
 			return err
 		}
 	}
 	return render(c, http.StatusOK, toast(told))
+}
+
+// firstStepField marks where the steps for one subject begin. If that step is refused, the rest are skipped.
+const firstStepField = "first"
+
+// bindUndo has the steps run only if their subject is still as the command left it.
+func bindUndo(steps []url.Values, after version.Version) []url.Values {
+	if len(steps) > 0 {
+		steps[0].Set(firstStepField, "true")
+		steps[0].Set(versionField+steps[0].Get("id"), after.String())
+	}
+	return steps
 }
 
 // inverses returns, for each id, the steps that would undo the command. It has none for what the command will refuse.
@@ -90,14 +110,17 @@ func (d *dashboard) problemInverse(ctx context.Context, who auth.Principal, acti
 	}
 }
 
-// restoreStanding puts back a problem's status, acceptance and snooze.
+// restoreStanding puts back a problem's status and snooze, and its acceptance if the command could change that.
 func restoreStanding(was *query.ProblemDetail, accepting bool) []url.Values {
 	var steps []url.Values
-	switch isOpen := was.Status == domain.StatusOpen; {
-	case accepting && (isOpen || was.AcceptedAt == nil):
-		// Unlike reopening, this withdraws the acceptance.
+	switch {
+	case accepting:
+		// Unlike reopening, this withdraws the acceptance. The earlier one comes back for no more than it covered.
 		steps = append(steps, step(command.SetProblemStatus, was.ID, "status", string(domain.StatusOpen)))
-	case isOpen:
+		if was.AcceptedAt != nil && was.Status != domain.StatusOpen {
+			steps = append(steps, step(command.AcceptProblem, was.ID, versionField+was.ID, was.Acceptance))
+		}
+	case was.Status == domain.StatusOpen:
 		steps = append(steps, step(command.Reopen, was.ID))
 	}
 	switch {
@@ -107,9 +130,6 @@ func restoreStanding(was *query.ProblemDetail, accepting bool) []url.Values {
 		return append(steps, step(command.Resolve, was.ID, "resolution", string(was.Resolution), "fixed_in", was.FixedIn))
 	case was.Status == domain.StatusReviewed:
 		steps = append(steps, step(command.SetProblemStatus, was.ID, "status", string(domain.StatusReviewed)))
-		if was.AcceptedAt != nil {
-			steps = append(steps, step(command.AcceptProblem, was.ID))
-		}
 	}
 	return append(steps, restoreSnooze(was))
 }

@@ -84,7 +84,9 @@ func TestABulkCommandSaysWhatItRefused(t *testing.T) {
 	answer := v.post("/commands", url.Values{"command": {"problem.snooze"}, "id": {open, fixed}})
 	assert.Contains(t, answer.body, "Snoozed 1 problem.")
 	assert.Contains(t, answer.body, "1 refused: a resolved problem cannot be snoozed")
-	assert.Equal(t, []string{"command=problem.unsnooze&id=" + open}, answer.all(undoSteps))
+	steps := answer.all(undoSteps)
+	require.Len(t, steps, 1)
+	assert.Regexp(t, "^command=problem.unsnooze&.*id="+open, steps[0])
 	assert.Equal(t, http.StatusBadRequest, v.post("/commands", url.Values{"command": {"problem.snooze"}}).status)
 	assert.Equal(t, http.StatusNotFound, v.post("/commands", url.Values{"command": {"problem.explode"}, "id": {open}}).status)
 }

@@ -120,4 +120,5 @@ func (r route) readBody(c request) (commandBody, error) {
 
 var jsonTypes = map[reflect.Kind]string{
 	reflect.String: "a string", reflect.Bool: "true or false", reflect.Int64: "a whole number", reflect.Slice: "an array of strings",
+	reflect.Map: "an object of strings",
 }

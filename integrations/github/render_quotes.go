@@ -1,6 +1,7 @@
 package github
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +14,9 @@ const (
 	maxAttachments = 30
 	// quoteFrame is the most that a quote's heading, fences and note take.
 	quoteFrame = 240
-	cutNote    = "Shortened; Earshot has the whole text."
+	// shortestQuote is the least room for which an unasked text is worth showing.
+	shortestQuote = 200
+	cutNote       = "Shortened; Earshot has the whole text."
 )
 
 // quote is one block of an agent's text.
@@ -22,16 +25,27 @@ type quote struct {
 	room          int
 }
 
-// quotes renders the report's texts and then the later attachments, within the given bytes. Every block is
-// shown. Attachments answer an operator's request, so they have first call on three quarters of the room.
+// quotes renders agents' texts within the given bytes. The report as filed and the answers to requests are always
+// shown, and answers have first call on three quarters of the room. What nobody asked for gets only what they leave.
 func quotes(card domain.Card, room int) string {
-	filed, later := filedQuotes(card.Report), laterQuotes(card)
-	room -= quoteFrame * (len(filed) + len(later))
-	room -= share(later, max(room*3/4, room-size(filed)))
-	share(filed, room)
+	filed := filedQuotes(card.Report)
+	answers := attachedQuotes(slices.Concat(card.Report.Evidence, card.Attachments), true)
+	room -= quoteFrame * (len(filed) + len(answers))
+	room -= share(answers, max(room*3/4, room-size(filed)))
+	room -= share(filed, room)
+
+	shown := slices.Concat(filed, answers)
+	for _, extra := range [][]*quote{
+		attachedQuotes(card.Report.Evidence, false), furtherQuotes(card.Further), attachedQuotes(card.Attachments, false),
+	} {
+		extra = extra[:min(len(extra), room/(quoteFrame+shortestQuote))]
+		room -= quoteFrame * len(extra)
+		room -= share(extra, room)
+		shown = append(shown, extra...)
+	}
 
 	var blocks []string
-	for _, q := range slices.Concat(filed, later) {
+	for _, q := range shown {
 		blocks = append(blocks, "#### "+q.heading, fence(cut(q.text, q.room)))
 		if q.room < len(q.text) {
 			blocks = append(blocks, cutNote)
@@ -58,13 +72,27 @@ func filedQuotes(r domain.Submission) []*quote {
 	return all
 }
 
-func laterQuotes(card domain.Card) []*quote {
-	own := slices.DeleteFunc(slices.Clone(card.Report.Evidence), func(e domain.Evidence) bool { return !e.IsAttachment() })
-	attached := slices.Concat(own, card.Attachments)
+// attachedQuotes quotes the newest of the attachments that were wanted, or of those that were not.
+func attachedQuotes(evidence []domain.Evidence, wanted bool) []*quote {
+	attached := slices.DeleteFunc(slices.Clone(evidence), func(e domain.Evidence) bool {
+		return !e.IsAttachment() || e.Wanted != wanted
+	})
 	slices.SortStableFunc(attached, func(a, b domain.Evidence) int { return a.AttachedAt.Compare(b.AttachedAt) })
 	var all []*quote
 	for _, e := range attached[max(len(attached)-maxAttachments, 0):] {
 		all = addQuote(all, prose.Join(" ", "Attached", stamp(e.AttachedAt))+": "+evidenceName(e.Type), e.Content)
+	}
+	return all
+}
+
+func furtherQuotes(accounts []domain.Submission) []*quote {
+	var all []*quote
+	for i, account := range accounts {
+		parts := []string{account.Title, account.Summary, account.Hypothesis}
+		for _, e := range account.Evidence {
+			parts = append(parts, e.Content)
+		}
+		all = addQuote(all, fmt.Sprint("Further account ", i+1), prose.Join(paragraphs, parts...))
 	}
 	return all
 }

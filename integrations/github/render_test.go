@@ -37,6 +37,7 @@ func saying(text string) domain.Card {
 	for range domain.MaxEvidence {
 		card.Report.Evidence = append(card.Report.Evidence, evidence)
 	}
+	card.Further = []domain.Submission{card.Report}
 	evidence.AttachedAt = noon
 	card.Attachments = []domain.Evidence{evidence}
 	return card
@@ -119,8 +120,8 @@ func FuzzAgentTextIsInert(f *testing.F) {
 func TestOversizeReportKeepsItsAttachments(t *testing.T) {
 	card := saying(strings.Repeat("filed ", 3500))
 	answer := strings.Repeat("the answer ", 1800) + "ends here"
-	card.Attachments = []domain.Evidence{{Type: domain.EvidenceLog, Content: answer, AttachedAt: noon}}
-	card.Report.Evidence[9] = domain.Evidence{Type: domain.EvidenceLog, Content: answer + " too", AttachedAt: noon.Add(time.Hour)}
+	card.Attachments = []domain.Evidence{{Type: domain.EvidenceLog, Content: answer, AttachedAt: noon, Wanted: true}}
+	card.Report.Evidence[9] = domain.Evidence{Type: domain.EvidenceLog, Content: answer + " too", AttachedAt: noon.Add(time.Hour), Wanted: true}
 	body := github.RenderCard(card).Body
 	requireInert(t, body, 2)
 	assert.Contains(t, body, answer+"\n```")
@@ -136,7 +137,7 @@ func TestLimitsHoldWithEveryFieldFull(t *testing.T) {
 	bulletin := domain.Bulletin{Marker: "m1", Text: long, Sections: make([]domain.BulletinSection, 30)}
 	notice := domain.Notice{Marker: "m1"}
 	for i := range 100 {
-		card.Attachments = append(card.Attachments, domain.Evidence{Content: fmt.Sprint("number ", i, long), AttachedAt: noon.Add(time.Duration(i))})
+		card.Attachments = append(card.Attachments, domain.Evidence{Content: fmt.Sprint("number ", i, long), AttachedAt: noon.Add(time.Duration(i)), Wanted: i%2 == 1})
 		card.Agents, card.Route.Paths, card.Route.Owners = append(card.Agents, long), append(card.Route.Paths, long), append(card.Route.Owners, long)
 		card.Suspect.Commits = append(card.Suspect.Commits, domain.Commit{Subject: long, Author: long})
 		bulletin.Sections[i%30] = domain.BulletinSection{Heading: long[:600], Lines: make([]domain.BulletinLine, 2000)}

@@ -26,6 +26,8 @@ type Interaction struct {
 	// Message is the one that was clicked, and Trigger lets the click open a form within 3 seconds.
 	Message Posted
 	Trigger string
+	// Version is that of the problem as the clicked message showed it. Older messages have none.
+	Version string
 	// Form is nil for a click.
 	Form *EvidenceForm
 }
@@ -60,7 +62,7 @@ func ParseInteraction(payload []byte) (Interaction, error) {
 	actions, view := callback.ActionCallback.BlockActions, callback.View
 	switch {
 	case callback.Type == slackapi.InteractionTypeBlockActions && callback.Container.Type == "message" && len(actions) > 0 && actions[0] != nil:
-		in.Action, in.Trigger = Action(actions[0].ActionID), callback.TriggerID
+		in.Action, in.Version, in.Trigger = Action(actions[0].ActionID), actions[0].Value, callback.TriggerID
 		in.Message = Posted{Channel: callback.Container.ChannelID, TS: callback.Container.MessageTs}
 	case callback.Type == slackapi.InteractionTypeViewSubmission && view.CallbackID == evidenceForm && view.State != nil:
 		in.Form = &EvidenceForm{Ticket: view.PrivateMetadata, Message: view.State.Values[messageInput][messageInput].Value}

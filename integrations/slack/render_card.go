@@ -16,7 +16,7 @@ const maxCommits = 3
 // RenderCard renders a problem's alert. The same card always gives the same message.
 func RenderCard(card domain.Card) Message {
 	if card.Withheld != "" {
-		card.Report, card.Operation, card.Agents = domain.Submission{}, "", nil
+		card.Report, card.Further, card.Operation, card.Agents = domain.Submission{}, nil, "", nil
 	}
 	title := cmp.Or(oneLine(card.Report.Title, maxSection), oneLine(card.Report.Summary, maxSection))
 	m := Message{Marker: card.Marker, Text: cardText(card, title)}
@@ -44,7 +44,7 @@ func cardText(card domain.Card, title string) string {
 		links(card.IssueURL, card.URL))
 }
 
-// addAccount adds what the agent said, marked as the agent's.
+// addAccount adds what agents said, marked as theirs. Accept publishes domain.ExtentExcerpt, so it must show no less.
 func (m *Message) addAccount(card domain.Card) {
 	m.add(prose.Labelled("The report's text is withheld: ", inert(card.Withheld, maxLine)), footnote)
 	if onlyRecorded(card) {
@@ -54,7 +54,13 @@ func (m *Message) addAccount(card domain.Card) {
 	if tool := card.Report.Tool; tool != nil {
 		account = prose.Join("\n", prose.Labelled("Expected: ", literal(tool.Expected, maxNote/2)), prose.Labelled("Got: ", literal(tool.Actual, maxNote/2)))
 	}
-	m.add(prose.Labelled("The agent says:\n", account), func(text string) slackapi.Block { return section(plain(text)) })
+	quoted := func(text string) slackapi.Block { return section(plain(text)) }
+	m.add(prose.Labelled("The agent says:\n", account), quoted)
+	var further []string
+	for _, other := range card.Further {
+		further = append(further, "• "+literal(prose.Join(": ", other.Title, other.Summary), maxNote/2))
+	}
+	m.add(prose.Labelled("Further accounts:\n", prose.Join("\n", further...)), quoted)
 }
 
 func verdict(card domain.Card) string {
@@ -241,10 +247,11 @@ func links(issueURL, pageURL string) string {
 	return prose.Join(" · ", link(issueURL, "GitHub issue"), link(pageURL, "Open in Earshot"))
 }
 
-// buttons carry no problem id: a click acts on whatever problem its message was sent for.
+// buttons carry no problem id: a click acts on whatever problem its message was sent for. Their value is the
+// version that the message shows.
 func buttons(card domain.Card) []slackapi.BlockElement {
 	button := func(action Action, label string) *slackapi.ButtonBlockElement {
-		return slackapi.NewButtonBlockElement(string(action), "", plain(label))
+		return slackapi.NewButtonBlockElement(string(action), card.Version, plain(label))
 	}
 	switch {
 	case card.MovedTo != "" || card.Resolution == domain.ResolutionMerged:

@@ -2,8 +2,8 @@ package domain
 
 import "time"
 
-// Card is a problem as Slack and GitHub show it. Its Report, Attachments, Operation and Agents are
-// agents' text. Evidence ids, like report and receipt ids, are never shown.
+// Card is a problem as Slack and GitHub show it. Its Report, Further, Attachments, Operation and Agents
+// are agents' text. Evidence ids, like report and receipt ids, are never shown.
 type Card struct {
 	ProblemID string
 	Workspace string
@@ -29,10 +29,15 @@ type Card struct {
 	Workaround string
 	FixedIn    string
 
-	// Report is the problem's best report.
+	// Version binds a button's command to what an excerpt of this card shows.
+	Version string
+
+	// Report is the report whose account stands for the problem.
 	Report  Submission
 	Score   float64
 	Gateway *GatewayRecord
+	// Further are a few other reports that add something to it.
+	Further []Submission
 	// Attachments were sent later, to the problem's other reports.
 	Attachments []Evidence
 	// Withheld says why the card holds no agent's text (a public repository, an erasure), or is empty.
@@ -103,4 +108,6 @@ type BulletinLine struct {
 	Title       string      `json:"title"`
 	Criticality Criticality `json:"criticality"`
 	Reports     int64       `json:"reports"`
+	// Route is the problem's own, which decides where its title may be shown.
+	Route Route `json:"-"`
 }

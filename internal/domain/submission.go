@@ -67,10 +67,15 @@ type Evidence struct {
 	Content string       `json:"content"`
 	// AttachedAt is zero for evidence that came with the report.
 	AttachedAt time.Time `json:"attached_at,omitzero"`
+	// Wanted is set on a card, for an attachment that answered a request or that an operator accepted.
+	Wanted bool `json:"-"`
 }
 
 // IsAttachment reports whether the evidence came after its report.
 func (e Evidence) IsAttachment() bool { return !e.AttachedAt.IsZero() }
+
+// IsUnasked reports whether the evidence on a card is an attachment that nobody wanted.
+func (e Evidence) IsUnasked() bool { return e.IsAttachment() && !e.Wanted }
 
 // EvidenceRequest asks an agent for more. Its message is an operator's or Earshot's, never an agent's.
 type EvidenceRequest struct {

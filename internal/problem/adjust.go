@@ -48,7 +48,7 @@ func (c *Change) add(other *store.Problem) {
 		c.addAgent(agent)
 	}
 	if other.BestID != "" && (other.Score > c.Score || other.Score == c.Score && other.BestID < c.BestID) {
-		c.BestID, c.Title, c.Category, c.Score = other.BestID, other.Title, other.Category, other.Score
+		c.show(&store.Report{ID: other.BestID, Title: other.Title, Category: other.Category, Score: other.Score})
 	}
 	if other.Criticality > domain.NotCritical {
 		c.Unconfirmed = other.Unconfirmed && !c.isConfirmed()
@@ -74,7 +74,7 @@ func (c *Change) Exclude(ctx context.Context, reports ...*store.Report) error {
 
 // subtract takes one report out of the sums, unless they may owe something to it alone.
 func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err error) {
-	if r.ID == c.BestID || r.ID == c.FounderID || !r.ReceivedAt.After(c.FirstSeen) {
+	if r.ID == c.BestID || r.ID == c.ShownID || r.ID == c.FounderID || !r.ReceivedAt.After(c.FirstSeen) {
 		return false, nil
 	}
 	wanted := store.FindStandInParams{ProblemID: &c.ID, Agent: r.Agent, Criticality: int16(r.Criticality), Defects: defects()}
@@ -118,17 +118,4 @@ func (c *Change) PrepareToExclude(ctx context.Context, ids []string) (exclude fu
 		}
 	}
 	return func(ctx context.Context) error { return c.Exclude(ctx, counted...) }, nil
-}
-
-// ShowBest takes the problem's title, and its operation if it has none, from its best report again.
-func (c *Change) ShowBest(ctx context.Context) error {
-	if c.BestID == "" {
-		return nil
-	}
-	best, err := c.q.GetReportRow(ctx, c.BestID)
-	if err != nil {
-		return fmt.Errorf("read best report: %w", err)
-	}
-	c.show(&best)
-	return nil
 }

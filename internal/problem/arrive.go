@@ -88,17 +88,6 @@ func (c *Change) weigh(r *store.Report) {
 // isConfirmed reports whether the problem is critical for more than one caller's refused credential.
 func (c *Change) isConfirmed() bool { return c.Criticality > domain.NotCritical && !c.Unconfirmed }
 
-func (c *Change) show(r *store.Report) {
-	c.BestID, c.Title, c.Category, c.Score = r.ID, r.Title, r.Category, r.Score
-	if c.Operation == "" {
-		c.Operation = r.Operation
-	}
-}
-
-func (c *Change) showObservation(o *store.Observation) {
-	c.Title, c.Category = o.Body.Headline(), o.Body.Category
-}
-
 func (c *Change) regress(r *store.Report, noticed time.Time) {
 	detail := "Reported again after it was resolved."
 	if c.FixedIn != "" {

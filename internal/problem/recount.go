@@ -66,8 +66,7 @@ func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) erro
 		c.showObservation(&observation)
 		return nil
 	}
-	c.BestID = sum.BestID
-	if err := c.ShowBest(ctx); err != nil {
+	if err := c.rechooseText(ctx, sum.BestID); err != nil {
 		return err
 	}
 	gravest, err := c.q.GetReportRow(ctx, sum.GravestID)
@@ -120,19 +119,5 @@ func (c *Change) recountSources(ctx context.Context) error {
 	if c.SourceCount = sources.Parties; sources.Parties > 0 {
 		c.LastSeen = sources.LastSeen
 	}
-	return nil
-}
-
-// Reshow picks the best report that is left after retention took the last one. All else about the problem stands.
-func (c *Change) Reshow(ctx context.Context) error {
-	best, err := c.q.BestReport(ctx, &c.ID)
-	if store.IsNotFound(err) {
-		c.BestID = ""
-		return nil
-	}
-	if err != nil {
-		return fmt.Errorf("find best report: %w", err)
-	}
-	c.show(&best)
 	return nil
 }

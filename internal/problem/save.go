@@ -111,7 +111,8 @@ func (c *Change) isNews() bool {
 	wantsIssue, _ := publish.Issue(&c.Problem)
 	return len(c.events) > 0 || c.newToken || c.FounderID != was.FounderID ||
 		c.Criticality != was.Criticality || c.Outage != was.Outage || c.Unconfirmed != was.Unconfirmed ||
-		c.Score >= was.Score+clearlyBetter || wantsIssue && !wantedIssue || crossed(c.Route.Alert.MinSources)
+		!c.TextFixed && c.Score >= was.Score+clearlyBetter ||
+		wantsIssue && !wantedIssue || crossed(c.Route.Alert.MinSources)
 }
 
 func updateOf(p *store.Problem) store.UpdateProblemParams {
@@ -119,6 +120,7 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		ID: p.ID, Version: p.Version, Latent: p.Latent, Workspace: p.Workspace, HandedOver: p.HandedOver,
 		Status: p.Status, Resolution: p.Resolution, ResolvedAt: p.ResolvedAt, FixedFrom: p.FixedFrom,
 		FixedIn: p.FixedIn, MergedInto: p.MergedInto, AcceptedAt: p.AcceptedAt, AcceptedReport: p.AcceptedReport,
+		AcceptedExtent: p.AcceptedExtent, AcceptedEvidence: p.AcceptedEvidence, TextFixed: p.TextFixed, ShownID: p.ShownID,
 		Snooze: p.Snooze, Workaround: p.Workaround, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
 		FounderID: p.FounderID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
 		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,

@@ -66,6 +66,12 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 		return c.Recount(ctx)
 	}
 	c.add(&taken)
+	if c.BestID == taken.BestID {
+		// The other's title may have been fixed to another report than its best.
+		if err := c.rechooseText(ctx, c.BestID); err != nil {
+			return err
+		}
+	}
 	return c.recountSources(ctx)
 }
 

@@ -78,23 +78,8 @@ func section[Row store.ListStormProblemsRow | store.ListSummaryProblemsRow](head
 		section.Total = p.Total
 		section.Lines = append(section.Lines, domain.BulletinLine{
 			ProblemID: p.ID, URL: ProblemURL(publicURL, p.ID), Title: p.Title, Criticality: p.Criticality, Reports: p.ReportCount,
+			Route: p.Route,
 		})
 	}
 	return section
-}
-
-// WithoutTitles returns the bulletin with no agent's text, for a public repository.
-func WithoutTitles(b domain.Bulletin) domain.Bulletin {
-	sections := b.Sections
-	b.Sections = nil
-	for _, section := range sections {
-		lines := section.Lines
-		section.Lines = nil
-		for _, line := range lines {
-			line.Title = ""
-			section.Lines = append(section.Lines, line)
-		}
-		b.Sections = append(b.Sections, section)
-	}
-	return b
 }

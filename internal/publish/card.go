@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
+	"earshot/internal/problem/version"
 	"earshot/internal/store"
 )
 
@@ -28,33 +29,28 @@ func Card(ctx context.Context, q *store.Queries, p *store.Problem) (domain.Card,
 		LastAction: p.LastAction, Workaround: p.Workaround, FixedIn: p.FixedIn, Score: p.Score, Operation: p.Operation,
 		Reports: p.ReportCount, Observations: p.ObservationCount, Sources: p.SourceCount, Agents: p.Agents,
 		FirstSeen: p.FirstSeen.UTC(), LastSeen: p.LastSeen.UTC(), Route: p.Route, Suspect: p.Suspect,
-		Accepted: p.AcceptedAt != nil && p.AcceptedReport == p.BestID,
+		Accepted: p.AcceptedAt != nil && p.AcceptedReport == p.Shown(),
+		Version:  version.Of(p).Showing(version.View{Extent: domain.ExtentExcerpt}).String(),
 	}
 	if p.BestID == "" {
 		return card, showObservation(ctx, q, p, &card)
 	}
-	best, err := q.GetReportRow(ctx, p.BestID)
+	shown, err := q.GetReportRow(ctx, p.Shown())
 	if err != nil {
-		return card, fmt.Errorf("read best report: %w", err)
+		return card, fmt.Errorf("read the shown report: %w", err)
 	}
-	card.Report, card.Gateway = best.Body, best.Gateway
-	if p.Criticality == domain.CriticalVerified && best.Criticality != domain.CriticalVerified {
+	card.Report, card.Gateway, card.Score = shown.Body, shown.Gateway, shown.Score
+	card.Report.Title = p.Title
+	if p.Criticality == domain.CriticalVerified && shown.Criticality != domain.CriticalVerified {
 		if card.Gateway, err = q.FirstVerifiedCall(ctx, &p.ID); err != nil && !store.IsNotFound(err) {
 			return card, fmt.Errorf("read the gateway's record: %w", err)
 		}
 	}
-	others, err := q.ListAttachedReports(ctx, &p.ID, p.BestID)
-	if err != nil {
-		return card, fmt.Errorf("read attachments: %w", err)
+	if card.Further, err = furtherAccounts(ctx, q, p, &shown); err != nil {
+		return card, err
 	}
-	for _, other := range others {
-		for _, evidence := range other.Evidence {
-			if evidence.IsAttachment() {
-				card.Attachments = append(card.Attachments, evidence)
-			}
-		}
-	}
-	return card, nil
+	err = addAttachments(ctx, q, &card, shown.ID)
+	return card, err
 }
 
 func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, card *domain.Card) error {
@@ -76,29 +72,17 @@ func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, ca
 // Withhold returns the card with a reason in place of all agents' text.
 func Withhold(card domain.Card, why string) domain.Card {
 	card.Report, card.Attachments, card.Agents, card.Operation, card.Gateway = domain.Submission{}, nil, nil, "", nil
-	card.Withheld = why
+	card.Further, card.Withheld = nil, why
 	return card
 }
 
-// ForPublic narrows a card to the text that an operator had before them when they accepted the problem.
-func ForPublic(ctx context.Context, q *store.Queries, p *store.Problem, card domain.Card) (domain.Card, error) {
-	card = Withhold(card, "This repository is public, and no operator has accepted the agent's text.")
-	accepted, err := q.GetReportRow(ctx, p.AcceptedReport)
-	if err != nil && !store.IsNotFound(err) {
-		return card, fmt.Errorf("read accepted report: %w", err)
-	}
-	if accepted.ID == "" || p.AcceptedAt == nil || accepted.RejectedAt != nil {
-		return card, nil
-	}
-	card.Withheld, card.Report, card.Operation, card.Score = "", accepted.Body, accepted.Operation, accepted.Score
-	card.Agents, card.Gateway = []string{accepted.Agent}, accepted.Gateway
-	card.Report.Evidence = slices.DeleteFunc(card.Report.Evidence, func(e domain.Evidence) bool { return e.AttachedAt.After(*p.AcceptedAt) })
-	return card, nil
-}
-
-// Gist returns the card without what every duplicate changes, to tell news from mere counts.
+// Gist returns the card without what any agent can change unasked: counts, further accounts and attachments.
+// A change of the gist is news, and worth a prompt edit. Any other change waits for the periodic one.
 func Gist(card domain.Card) domain.Card {
 	card.Reports, card.Observations, card.Sources, card.Agents = 0, 0, 0, nil
 	card.FirstSeen, card.LastSeen = time.Time{}, time.Time{}
+	card.Further, card.Score = nil, 0
+	card.Report.Evidence = slices.DeleteFunc(slices.Clone(card.Report.Evidence), domain.Evidence.IsUnasked)
+	card.Attachments = slices.DeleteFunc(slices.Clone(card.Attachments), domain.Evidence.IsUnasked)
 	return card
 }

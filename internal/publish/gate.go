@@ -49,6 +49,14 @@ func held(hold *Hold) Decision {
 
 // PlanAlert decides whether the problem alerts now.
 func (g Gate) PlanAlert(ctx context.Context, row *store.Delivery) (Decision, error) {
+	decision, err := g.decideAlert(ctx, row)
+	if err != nil || !g.fixesText(decision) {
+		return decision, err
+	}
+	return decision, g.fixText(ctx)
+}
+
+func (g Gate) decideAlert(ctx context.Context, row *store.Delivery) (Decision, error) {
 	news, digested := g.News, row.Ref == "" && row.StormID != ""
 	if digested {
 		news = confirmationsAsAlerts(news)
@@ -93,6 +101,16 @@ func (g Gate) PlanAlert(ctx context.Context, row *store.Delivery) (Decision, err
 // PlanIssue decides whether to open an issue for a problem that has none. The storm is the one that took its
 // alert, if any. Public means that the repository may show only text that an operator has accepted.
 func (g Gate) PlanIssue(ctx context.Context, row *store.Delivery, stormID string, public bool) (Decision, error) {
+	decision, err := g.decideIssue(ctx, row, stormID, public)
+	// Text for a public repository waits for an operator from the start, who may be reading it already.
+	awaitsReader := public && g.Problem.BestID != ""
+	if err != nil || !g.fixesText(decision) && !awaitsReader {
+		return decision, err
+	}
+	return decision, g.fixText(ctx)
+}
+
+func (g Gate) decideIssue(ctx context.Context, row *store.Delivery, stormID string, public bool) (Decision, error) {
 	p := g.Problem
 	wanted, why := Issue(p)
 	open := Decision{Write: true, Reason: why}
@@ -208,4 +226,22 @@ func (g Gate) waitForStorm(ctx context.Context, stormID string) (Decision, error
 	}
 	const why = "It is in a storm's incident issue. It gets its own if it is reported after the storm, or accepted."
 	return Decision{State: domain.DeliveryDigested, Reason: why}, nil
+}
+
+func (g Gate) fixesText(d Decision) bool {
+	return d.Write && !g.DryRun || d.State == domain.DeliveryHeld || d.State == domain.DeliveryDigested
+}
+
+// fixText stops later reports from replacing the problem's title and account. It happens under the problem's lock and
+// before the write, so that no report can slip in while the write is in flight.
+func (g Gate) fixText(ctx context.Context) error {
+	p := g.Problem
+	if p.TextFixed {
+		return nil
+	}
+	p.TextFixed, p.ShownID = true, p.BestID
+	if err := g.Q.FixProblemText(ctx, p.ID); err != nil {
+		return fmt.Errorf("fix the problem's text: %w", err)
+	}
+	return nil
 }

@@ -88,7 +88,7 @@ func (q *Queries) ListParkedCauses(ctx context.Context) ([]ListParkedCausesRow, 
 }
 
 const listStormProblems = `-- name: ListStormProblems :many
-SELECT p.id, p.title, p.criticality, p.report_count, count(*) OVER () AS total
+SELECT p.id, p.title, p.criticality, p.report_count, p.route, count(*) OVER () AS total
 FROM deliveries d JOIN problems p ON p.id = d.subject_id
 WHERE d.storm_id = $1 AND d.storm_id <> '' AND p.workspace = $2
 ORDER BY p.criticality DESC, p.source_count DESC, p.id LIMIT $3
@@ -99,6 +99,7 @@ type ListStormProblemsRow struct {
 	Title       string
 	Criticality domain.Criticality
 	ReportCount int64
+	Route       domain.Route
 	Total       int64
 }
 
@@ -116,6 +117,7 @@ func (q *Queries) ListStormProblems(ctx context.Context, stormID string, workspa
 			&i.Title,
 			&i.Criticality,
 			&i.ReportCount,
+			&i.Route,
 			&i.Total,
 		); err != nil {
 			return nil, err
@@ -129,7 +131,7 @@ func (q *Queries) ListStormProblems(ctx context.Context, stormID string, workspa
 }
 
 const listSummaryProblems = `-- name: ListSummaryProblems :many
-SELECT p.id, p.title, p.criticality, p.report_count, count(*) OVER () AS total
+SELECT p.id, p.title, p.criticality, p.report_count, p.route, count(*) OVER () AS total
 FROM problems p
 WHERE p.workspace = $1 AND p.status <> 'resolved' AND p.snooze IS NULL AND NOT p.latent AND CASE $2::text
     WHEN 'new' THEN p.first_seen >= $3
@@ -151,6 +153,7 @@ type ListSummaryProblemsRow struct {
 	Title       string
 	Criticality domain.Criticality
 	ReportCount int64
+	Route       domain.Route
 	Total       int64
 }
 
@@ -174,6 +177,7 @@ func (q *Queries) ListSummaryProblems(ctx context.Context, arg ListSummaryProble
 			&i.Title,
 			&i.Criticality,
 			&i.ReportCount,
+			&i.Route,
 			&i.Total,
 		); err != nil {
 			return nil, err

@@ -10,19 +10,6 @@ import (
 	"earshot/internal/domain"
 )
 
-const acceptanceIsStale = `-- name: AcceptanceIsStale :one
-SELECT (EXISTS (SELECT FROM deliveries WHERE subject_id = $1 AND gone_at > $2::timestamptz)
-    OR EXISTS (SELECT FROM events WHERE report_id = $3 AND report_id <> '' AND kind = 'evidence_attached' AND at > $2))::boolean
-`
-
-// Whether the issue was deleted, or the accepted report gained evidence, since the acceptance.
-func (q *Queries) AcceptanceIsStale(ctx context.Context, problemID string, since *time.Time, reportID string) (bool, error) {
-	row := q.db.QueryRow(ctx, acceptanceIsStale, problemID, since, reportID)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
 const blockDelete = `-- name: BlockDelete :execrows
 DELETE FROM blocked_sources WHERE source = $1 AND $2::text IN ('*', workspace)
 `
@@ -190,6 +177,17 @@ SELECT EXISTS (SELECT FROM outbox WHERE id = $1)
 
 func (q *Queries) IsEntryPending(ctx context.Context, id int64) (bool, error) {
 	row := q.db.QueryRow(ctx, isEntryPending, id)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const issueDeletedSince = `-- name: IssueDeletedSince :one
+SELECT EXISTS (SELECT FROM deliveries WHERE subject_id = $1 AND gone_at > $2::timestamptz)
+`
+
+func (q *Queries) IssueDeletedSince(ctx context.Context, problemID string, since *time.Time) (bool, error) {
+	row := q.db.QueryRow(ctx, issueDeletedSince, problemID, since)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err

@@ -101,37 +101,6 @@ func (q *Queries) IssueOfProblem(ctx context.Context, subjectID string) (IssueOf
 	return i, err
 }
 
-const listAttachedReports = `-- name: ListAttachedReports :many
-SELECT r.body FROM reports r
-WHERE r.problem_id = $1 AND r.rejected_at IS NULL AND r.id IN (
-    SELECT e.report_id FROM events e
-    WHERE e.problem_id = $1 AND e.kind = 'evidence_attached' AND e.report_id <> $2
-    ORDER BY e.announce DESC, e.id DESC LIMIT 3
-)
-ORDER BY r.id
-`
-
-// The latest reports of a problem that gained evidence after they were filed.
-func (q *Queries) ListAttachedReports(ctx context.Context, problemID *string, exceptID string) ([]domain.Submission, error) {
-	rows, err := q.db.Query(ctx, listAttachedReports, problemID, exceptID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []domain.Submission
-	for rows.Next() {
-		var body domain.Submission
-		if err := rows.Scan(&body); err != nil {
-			return nil, err
-		}
-		items = append(items, body)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listNews = `-- name: ListNews :many
 SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical', 'confirmed')) ORDER BY id DESC LIMIT 20
 `

@@ -271,6 +271,10 @@ type Problem struct {
 	Route               domain.Route
 	Suspect             *domain.Suspect
 	SuspectSince        *time.Time
+	TextFixed           bool
+	ShownID             string
+	AcceptedExtent      domain.Extent
+	AcceptedEvidence    int32
 	Unconfirmed         bool
 	AuthError           string
 }

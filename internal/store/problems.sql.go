@@ -243,7 +243,7 @@ func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindS
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error FROM problems WHERE id = $1
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1
 `
 
 func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error) {
@@ -295,6 +295,10 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.Route,
 		&i.Suspect,
 		&i.SuspectSince,
+		&i.TextFixed,
+		&i.ShownID,
+		&i.AcceptedExtent,
+		&i.AcceptedEvidence,
 		&i.Unconfirmed,
 		&i.AuthError,
 	)
@@ -310,7 +314,7 @@ WITH given AS (
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
-RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error
+RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error
 `
 
 type InsertProblemsParams struct {
@@ -380,6 +384,10 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.Route,
 			&i.Suspect,
 			&i.SuspectSince,
+			&i.TextFixed,
+			&i.ShownID,
+			&i.AcceptedExtent,
+			&i.AcceptedEvidence,
 			&i.Unconfirmed,
 			&i.AuthError,
 		); err != nil {
@@ -470,7 +478,7 @@ func (q *Queries) ListEndedSnoozes(ctx context.Context) ([]string, error) {
 }
 
 const lockProblem = `-- name: LockProblem :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
@@ -522,6 +530,10 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.Route,
 		&i.Suspect,
 		&i.SuspectSince,
+		&i.TextFixed,
+		&i.ShownID,
+		&i.AcceptedExtent,
+		&i.AcceptedEvidence,
 		&i.Unconfirmed,
 		&i.AuthError,
 	)
@@ -529,7 +541,7 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 }
 
 const lockProblems = `-- name: LockProblems :many
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
@@ -587,6 +599,10 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.Route,
 			&i.Suspect,
 			&i.SuspectSince,
+			&i.TextFixed,
+			&i.ShownID,
+			&i.AcceptedExtent,
+			&i.AcceptedEvidence,
 			&i.Unconfirmed,
 			&i.AuthError,
 		); err != nil {
@@ -828,16 +844,17 @@ UPDATE problems SET
     version = $1, latent = $2, workspace = $3, handed_over = $4,
     status = $5, resolution = $6, resolved_at = $7, fixed_from = $8,
     fixed_in = $9, merged_into = $10, accepted_at = $11, accepted_report = $12,
-    snooze = $13, workaround = $14, evidence_request = $15, last_action = $16,
-    founder_id = $17, best_id = $18, title = $19, category = $20, operation = $21,
-    status_code = $22, score = $23, defect_score = $24, criticality = $25,
-    critical_reason = $26, critical_at = $27, outage = $28,
-    unconfirmed = $29, auth_error = $30,
-    report_count = $31, observation_count = $32, source_count = $33,
-    expired_reports = $34, expired_observations = $35, expired_until = $36,
-    agents = $37, first_seen = $38, last_seen = $39, spread_at = $40, pulse = $41,
-    rank = $42, route = $43, suspect = $44, suspect_since = $45
-WHERE id = $46
+    accepted_extent = $13, accepted_evidence = $14, text_fixed = $15, shown_id = $16,
+    snooze = $17, workaround = $18, evidence_request = $19, last_action = $20,
+    founder_id = $21, best_id = $22, title = $23, category = $24, operation = $25,
+    status_code = $26, score = $27, defect_score = $28, criticality = $29,
+    critical_reason = $30, critical_at = $31, outage = $32,
+    unconfirmed = $33, auth_error = $34,
+    report_count = $35, observation_count = $36, source_count = $37,
+    expired_reports = $38, expired_observations = $39, expired_until = $40,
+    agents = $41, first_seen = $42, last_seen = $43, spread_at = $44, pulse = $45,
+    rank = $46, route = $47, suspect = $48, suspect_since = $49
+WHERE id = $50
 `
 
 type UpdateProblemParams struct {
@@ -853,6 +870,10 @@ type UpdateProblemParams struct {
 	MergedInto          string
 	AcceptedAt          *time.Time
 	AcceptedReport      string
+	AcceptedExtent      domain.Extent
+	AcceptedEvidence    int32
+	TextFixed           bool
+	ShownID             string
 	Snooze              *domain.Snooze
 	Workaround          string
 	EvidenceRequest     *domain.EvidenceRequest
@@ -903,6 +924,10 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.MergedInto,
 		arg.AcceptedAt,
 		arg.AcceptedReport,
+		arg.AcceptedExtent,
+		arg.AcceptedEvidence,
+		arg.TextFixed,
+		arg.ShownID,
 		arg.Snooze,
 		arg.Workaround,
 		arg.EvidenceRequest,

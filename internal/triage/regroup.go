@@ -34,10 +34,10 @@ func (p *Pipeline) Relearn(ctx context.Context, q *store.Queries, id string) err
 	return nil
 }
 
-// Reroute routes a problem afresh, by its best report or else an observation. The caller saves it.
+// Reroute routes a problem afresh, by the report that it shows or else an observation. The caller saves it.
 func (p *Pipeline) Reroute(ctx context.Context, q *store.Queries, problem *problem.Change) error {
-	best, err := q.GetReportRow(ctx, problem.BestID)
-	body, gateway := best.Body, best.Gateway
+	shown, err := q.GetReportRow(ctx, problem.Shown())
+	body, gateway := shown.Body, shown.Gateway
 	if store.IsNotFound(err) {
 		var observation store.Observation
 		observation, err = q.AnyObservation(ctx, &problem.ID)

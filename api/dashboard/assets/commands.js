@@ -8,6 +8,8 @@ const TOAST_MS = 15_000;
 let fading;
 // lastActed is the row that an undo brings the cursor back to.
 let lastActed;
+// asked holds what the open dialog is about.
+let asked = [];
 
 // subjects returns the elements that name what a command is about: the page's subject, or rows.
 function subjects() {
@@ -16,6 +18,12 @@ function subjects() {
 }
 
 const problemOf = (element) => element.dataset.problem ?? element.querySelector("[data-problem]")?.dataset.problem;
+
+const versionOf = (element) => element.dataset.version ?? element.querySelector("[data-version]").dataset.version;
+
+// shown returns the subjects as they are now on the screen. A dialog keeps these, whatever changes behind it.
+const shown = () =>
+  subjects().map((element) => ({ element, id: element.dataset.id ?? element.id, problem: problemOf(element), version: versionOf(element) }));
 
 function show(into, html) {
   into.replaceChildren(...new DOMParser().parseFromString(html, "text/html").body.childNodes);
@@ -37,13 +45,14 @@ function submit(form, submitter) {
   const body = new URLSearchParams(new FormData(form, submitter));
   const subject = form.dataset.command;
   const needsIDs = !body.has("id") && (subject === "problem" || subject === "report");
-  const about = needsIDs ? subjects() : [];
-  if ((needsIDs && !about.length) || "sending" in form.dataset) return;
-  for (const id of new Set(about.map((element) => (subject === "problem" ? problemOf(element) : (element.dataset.id ?? element.id))))) {
-    body.append("id", id ?? "");
-  }
-  const rows = about.filter((element) => element.matches(".row"));
   const dialog = form.closest("dialog");
+  const about = needsIDs ? (dialog ? asked : shown()) : [];
+  if ((needsIDs && !about.length) || "sending" in form.dataset) return;
+  for (const [id = "", version] of new Map(about.map((one) => [subject === "problem" ? one.problem : one.id, one.version]))) {
+    body.append("id", id);
+    if (!body.has(`version.${id}`)) body.set(`version.${id}`, version);
+  }
+  const rows = about.map((one) => one.element).filter((element) => element.matches(".row"));
   const isUndo = body.has("step");
   // A list's buttons serve one row after another. Any other form waits for its answer.
   if (!form.closest("#bulk")) form.dataset.sending = "";
@@ -79,9 +88,9 @@ function settle(form) {
 function open(id) {
   const dialog = document.getElementById(id);
   if (dialog.querySelector("[data-command]")) {
-    const about = subjects();
-    if (!about.length) return;
-    dialog.querySelector("[data-about]").textContent = about.length > 1 ? `${about.length} rows` : about[0].querySelector(".agent").textContent;
+    asked = shown();
+    if (!asked.length) return;
+    dialog.querySelector("[data-about]").textContent = asked.length > 1 ? `${asked.length} rows` : asked[0].element.querySelector(".agent").textContent;
   }
   dialog.querySelector("[data-errors]").replaceChildren();
   dialog.showModal();
@@ -105,7 +114,7 @@ export function startCommands() {
     if (event.target.closest("[data-dismiss]")) toast.replaceChildren();
   });
   document.addEventListener("htmx:configRequest", ({ target, detail }) => {
-    if (target.closest("#duplicate")) detail.parameters.problem = problemOf(subjects()[0]) ?? "";
+    if (target.closest("#duplicate")) detail.parameters.problem = asked[0]?.problem ?? "";
   });
   document.addEventListener("htmx:afterSwap", ({ target }) => target.id === "outcome" && target.firstElementChild?.scrollIntoView({ block: "nearest" }));
 }

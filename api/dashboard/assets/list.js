@@ -85,6 +85,7 @@ export function finish(acted, succeeded) {
 
 function patch(row, fresh) {
   row.classList.remove("gone");
+  row.dataset.version = fresh.dataset.version;
   if (fresh.dataset.problem) row.dataset.problem = fresh.dataset.problem;
   const focused = row.querySelector(".title") === document.activeElement;
   // The checkbox stays, and with it the selection.

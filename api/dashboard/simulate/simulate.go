@@ -181,7 +181,7 @@ func issueVerdict(ctx context.Context, q *store.Queries, problem *store.Problem,
 	if err != nil {
 		return v, fmt.Errorf("read the repository's visibility: %w", err)
 	}
-	if !public || problem.Route.Issue.PublicText {
+	if !public || publish.AllowsUnreadText(problem.Route, problem.Route.Repo) {
 		return v, nil
 	}
 	if v.Writes && problem.AcceptedAt == nil {

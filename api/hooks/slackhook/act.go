@@ -70,7 +70,7 @@ func (h *Handler) act(ctx context.Context, r *request) (err error) {
 	switch {
 	case r.Form != nil:
 		cmd = command.Command{Action: command.AskProblem, Message: r.Form.Message, Types: r.Form.Types}
-		if r.Message, err = h.readTicket(r.Form.Ticket, r.UserID); err != nil {
+		if r.Message, r.Version, err = h.readTicket(r.Form.Ticket, r.UserID); err != nil {
 			return err
 		}
 	case !known && r.Action != slack.ActionRequestEvidence:
@@ -94,7 +94,7 @@ func (h *Handler) act(ctx context.Context, r *request) (err error) {
 		return h.openForm(ctx, r, alert.RoutedFor)
 	}
 	// The role is in the workspace that posted the message, so its buttons stop working once the problem is handed over.
-	cmd.ID = alert.SubjectID
+	cmd.ID, cmd.Version, cmd.Extent = alert.SubjectID, r.Version, domain.ExtentExcerpt
 	return h.run(ctx, r, auth.Grant(member.Name+" (Slack)", alert.RoutedFor, domain.RoleOperator), alert.RoutedFor, cmd)
 }
 
@@ -103,7 +103,7 @@ func (h *Handler) openForm(ctx context.Context, r *request, workspace string) er
 	if !first {
 		return err
 	}
-	return h.client.OpenEvidenceForm(ctx, r.Trigger, h.ticket(r.Message, r.UserID), command.MaxText)
+	return h.client.OpenEvidenceForm(ctx, r.Trigger, h.ticket(r.Message, r.Version, r.UserID), command.MaxText)
 }
 
 // run commits the claim even when the command is refused, or a replay could succeed once things have changed.

@@ -9,18 +9,19 @@ import (
 	"earshot/internal/operator/refusal"
 )
 
-// ticket ties a form to the message and the person that it was opened for. A submission names no message itself.
-func (h *Handler) ticket(message slack.Posted, userID string) string {
-	place := message.Channel + " " + message.TS
-	return fmt.Sprintf("%s %x", place, h.db.Sign("slack form", []byte(place+" "+userID)))
+// ticket ties a form to the message, the version and the person that it was opened for. A submission names none itself.
+func (h *Handler) ticket(message slack.Posted, version, userID string) string {
+	shown := message.Channel + " " + message.TS + " " + version
+	return fmt.Sprintf("%s %x", shown, h.db.Sign("slack form", []byte(shown+" "+userID)))
 }
 
-func (h *Handler) readTicket(ticket, userID string) (slack.Posted, error) {
-	if parts := strings.Fields(ticket); len(parts) == 3 {
-		message := slack.Posted{Channel: parts[0], TS: parts[1]}
-		if hmac.Equal([]byte(ticket), []byte(h.ticket(message, userID))) {
-			return message, nil
+func (h *Handler) readTicket(ticket, userID string) (message slack.Posted, version string, err error) {
+	if parts := strings.Split(ticket, " "); len(parts) == 4 {
+		message, version = slack.Posted{Channel: parts[0], TS: parts[1]}, parts[2]
+		if hmac.Equal([]byte(ticket), []byte(h.ticket(message, version, userID))) {
+			return message, version, nil
 		}
 	}
-	return slack.Posted{}, refusal.Invalid("this form is not one that Earshot opened for you: close it and click Request evidence again")
+	return slack.Posted{}, "", refusal.Invalid(
+		"this form is not one that Earshot opened for you: close it and click Request evidence again")
 }

@@ -77,6 +77,8 @@ func (a *app) addArgument(cmd *cobra.Command, arg string) {
 			cmd.Flags().Bool(name, false, help)
 		case reflect.Int64:
 			cmd.Flags().Int64(name, 0, help)
+		case reflect.Map:
+			cmd.Flags().StringToString(name, nil, help)
 		case reflect.Slice:
 			cmd.Flags().StringSlice(name, nil, help)
 		default:
@@ -102,6 +104,8 @@ func readArguments(cmd *cobra.Command, spec command.Spec) (body arguments, err e
 			body[arg], err = cmd.Flags().GetBool(flag.Name)
 		case "int64":
 			body[arg], err = cmd.Flags().GetInt64(flag.Name)
+		case "stringToString":
+			body[arg], err = cmd.Flags().GetStringToString(flag.Name)
 		case "stringSlice":
 			body[arg], err = cmd.Flags().GetStringSlice(flag.Name)
 		default:

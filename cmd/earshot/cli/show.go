@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/query"
 )
@@ -32,6 +33,7 @@ func (a *app) showReport() *cobra.Command { return show(a, command.SubjectReport
 
 func drawProblem(s *sheet, p query.ProblemDetail) {
 	s.row("Problem", p.ID)
+	s.field("Version", p.Version)
 	s.field("Title", p.Title)
 	s.field("Operation", p.Operation)
 	s.field("Workspace", p.Workspace)
@@ -46,12 +48,17 @@ func drawProblem(s *sheet, p query.ProblemDetail) {
 	s.row("Seen", fmt.Sprintf("%s to %s (reports: %d, observations: %d, sources: %d)",
 		clock(p.FirstSeen), clock(p.LastSeen), p.ReportCount, p.ObservationCount, p.SourceCount))
 	s.field("Agents", strings.Join(p.Agents, ", "))
+	s.field("Shown report", p.ShownReportID)
 	s.field("Best report", p.BestReportID)
 	s.field("Route", p.Route.Reason)
 	s.field("Owners", strings.Join(p.Owners, ", "))
 	s.field("Suspect release", deref(p.Suspect).Version)
 	s.field("Workaround", p.Workaround)
 	s.field("Asking for", deref(p.EvidenceRequest).Message)
+	drawAccount(s, p.Account, p.Gateway, p.Account.Evidence)
+	for _, other := range p.FurtherAccounts {
+		s.quote("Further account", other.Title+"\n"+other.Summary)
+	}
 
 	s.heading("Deliveries")
 	for _, d := range p.Deliveries {
@@ -68,6 +75,7 @@ func drawProblem(s *sheet, p query.ProblemDetail) {
 
 func drawReport(s *sheet, r query.ReportDetail) {
 	s.row("Report", r.ID)
+	s.field("Version", r.Version)
 	s.field("Title", r.Title)
 	s.field("Operation", r.Operation)
 	s.field("Workspace", r.Workspace)
@@ -84,21 +92,30 @@ func drawReport(s *sheet, r query.ReportDetail) {
 		s.row("Score", fmt.Sprintf("%.2f (%s)", *r.Score, strings.Join(parts, ", ")))
 	}
 	s.row("Claims", fmt.Sprintf("%s, severity %s, blames %s", r.Category, deref(r.Submission).Severity, r.Blame))
-	if g := r.Gateway; g != nil {
-		s.row("Gateway saw", fmt.Sprintf("%s: %s, status %d, after %d ms", g.Tool, g.Outcome, g.Status(), g.LatencyMS))
-	}
 	s.row("From", fmt.Sprintf("%s at %s, by %s", r.Agent, r.Source, r.Via))
 	s.field("Asking for", deref(r.EvidenceRequest).Message)
+	drawAccount(s, deref(r.Submission), r.Gateway, r.Evidence)
+	drawTimeline(s, r.Timeline)
+}
 
-	said := deref(r.Submission)
+// drawAccount prints all the text that accepting can publish.
+func drawAccount(s *sheet, said domain.Submission, call *domain.GatewayRecord, evidence []domain.Evidence) {
+	s.field("Surface", said.Surface)
+	s.field("Domain", said.Domain)
+	s.field("Product", said.Product)
+	s.field("Tool", deref(said.Tool).Name)
+	if call != nil {
+		s.row("Gateway saw", fmt.Sprintf("%s: %s, status %d, after %d ms", call.Tool, call.Outcome, call.Status(), call.LatencyMS))
+		s.field("Call", strings.TrimSpace(call.Method+" "+call.Path))
+		s.field("Deployment", call.Deployment)
+	}
 	s.quote("Expected", deref(said.Tool).Expected)
 	s.quote("Actual", deref(said.Tool).Actual)
 	s.quote("Summary", said.Summary)
 	s.quote("Hypothesis", said.Hypothesis)
-	for _, e := range r.Evidence {
+	for _, e := range evidence {
 		s.quote(fmt.Sprintf("Evidence (%s)", e.Type), e.Content)
 	}
-	drawTimeline(s, r.Timeline)
 }
 
 func drawGravity(s *sheet, g query.Gravity, reason string) {

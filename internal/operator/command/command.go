@@ -8,6 +8,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
+	"earshot/internal/problem/version"
 )
 
 // Action names a command as "subject.verb".
@@ -81,6 +82,8 @@ type Command struct {
 	ID string `json:"-"`
 	// At is when it was decided. Zero means now.
 	At time.Time `json:"-"`
+	// Extent is how much text the operator is taken to have read if no version says. Zero means all but the evidence.
+	Extent domain.Extent `json:"-"`
 
 	Reason      string                `json:"reason,omitempty" jsonschema:"Why. It goes in the timeline; a rejection's is also shown to the agent"`
 	Message     string                `json:"message,omitempty" jsonschema:"What the agent should send"`
@@ -98,7 +101,8 @@ type Command struct {
 	Destination domain.Destination    `json:"destination,omitempty" jsonschema:"slack or github; both when empty"`
 	Workspace   string                `json:"workspace,omitempty" jsonschema:"A workspace's name, or * for all where that makes sense"`
 	Source      string                `json:"source,omitempty" jsonschema:"An address, token:ID or customer:ID"`
-	Version     string                `json:"version,omitempty" jsonschema:"The release's name; its commit when empty"`
+	Version     string                `json:"version,omitempty" jsonschema:"The version of the report or problem that you read: the command is refused if what it decides on has changed. For a release, its name; its commit when empty"`
+	Versions    map[string]string     `json:"versions,omitempty" jsonschema:"The versions that you read, by id: of each report or problem, and of the other problem"`
 	Commit      string                `json:"commit,omitempty" jsonschema:"The commit that was deployed"`
 	Environment string                `json:"environment,omitempty" jsonschema:"Where it was deployed; production when empty"`
 	ReleasedAt  string                `json:"released_at,omitempty" jsonschema:"When it was deployed; now when empty"`
@@ -121,6 +125,8 @@ type Result struct {
 	// Count is how many reports were rejected, problems released, or parked things retried.
 	Count int64 `json:"count,omitempty"`
 
-	Token   *query.Token   `json:"-"`
-	Release *query.Release `json:"-"`
+	// Version is the report's or problem's after the command, by which an undo can tell that nothing has happened since.
+	Version version.Version `json:"-"`
+	Token   *query.Token    `json:"-"`
+	Release *query.Release  `json:"-"`
 }

@@ -83,13 +83,17 @@ func (r *run) erase(ctx context.Context, ids []string) error {
 	if err := r.deleteReports(ctx, ids); err != nil {
 		return err
 	}
-	operation := problem.Operation
+	title, operation := problem.Title, problem.Operation
 	problem.Title, problem.Operation = domain.ErasedTitle, ""
 	if err := r.discount(ctx, problem, ids, exclude); err != nil {
 		return err
 	}
-	if err := problem.ShowBest(ctx); err != nil {
+	if err := problem.Retitle(ctx); err != nil {
 		return err
+	}
+	if problem.Title != title && problem.AcceptedReport == problem.Shown() {
+		// Whoever accepted it saw another title.
+		problem.AcceptedReport = ""
 	}
 	if problem.Operation == "" && problem.ReportCount+problem.ObservationCount > 0 {
 		problem.Operation = operation

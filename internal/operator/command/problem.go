@@ -18,35 +18,6 @@ const (
 	maxClosedRequests = 200
 )
 
-func (r *run) acceptProblem(ctx context.Context) error {
-	if r.problem.Resolution == domain.ResolutionRejected {
-		return refusal.Conflict("this problem was rejected: reopen it first")
-	}
-	return r.accept(ctx, r.problem.BestID)
-}
-
-// accept vouches for a report's text and has its problem published. It overrides an earlier
-// "ignore", but not a fix: a late report of what is fixed must not reopen it.
-func (r *run) accept(ctx context.Context, reportID string) error {
-	p := r.problem
-	if p.Resolution == domain.ResolutionFixed {
-		return nil
-	}
-	stale, err := r.q.AcceptanceIsStale(ctx, p.ID, p.AcceptedAt, reportID)
-	if err != nil {
-		return fmt.Errorf("check the last acceptance: %w", err)
-	}
-	if p.AcceptedAt != nil && p.Status == domain.StatusReviewed && p.AcceptedReport == reportID && p.Snooze == nil && !stale {
-		// Nothing to record, but a problem accepted as a preview is published now if Earshot has gone live since.
-		r.touch(p)
-		return nil
-	}
-	p.Reopen()
-	p.Status, p.AcceptedAt, p.AcceptedReport, p.Latent = domain.StatusReviewed, &r.now, reportID, false
-	r.decide(domain.EventAccepted, "Accepted", "")
-	return nil
-}
-
 func (r *run) resolve(ctx context.Context) error {
 	p, c := r.problem, &r.cmd
 	switch {

@@ -35,6 +35,9 @@ func (r *run) lockTarget(ctx context.Context, field, id string) (*problem.Change
 		return nil, refusal.Invalid("%s: name a problem", field)
 	}
 	target, err := r.lockProblem(ctx, id)
+	if err == nil {
+		err = r.checkTarget(target)
+	}
 	if err == nil && target.MergedInto != "" {
 		target, err = r.lockProblem(ctx, target.MergedInto)
 	}
@@ -55,6 +58,7 @@ func (r *run) absorb(ctx context.Context, into *problem.Change) error {
 	from := r.problem
 	if into.AcceptedAt == nil && from.AcceptedAt != nil {
 		into.AcceptedAt, into.AcceptedReport = from.AcceptedAt, from.AcceptedReport
+		into.AcceptedExtent, into.AcceptedEvidence = from.AcceptedExtent, from.AcceptedEvidence
 		if into.Status == domain.StatusOpen {
 			into.Status = domain.StatusReviewed
 		}

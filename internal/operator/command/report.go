@@ -37,7 +37,7 @@ func (r *run) acceptReport(ctx context.Context) error {
 		r.report.Status = ""
 	}
 	r.report.EvidenceRequest = nil
-	if err := r.accept(ctx, r.report.ID); err != nil || !reportChanges {
+	if err := r.accept(ctx, r.report); err != nil || !reportChanges {
 		return err
 	}
 	if !r.result.Changed {

@@ -12,6 +12,7 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
 	"earshot/internal/problem"
+	"earshot/internal/problem/version"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
 	"earshot/internal/triage"
@@ -27,6 +28,8 @@ type run struct {
 	role domain.Role
 	cmd  Command
 	now  time.Time
+	// seen is how much of the subject's text the operator had on their screen.
+	seen version.View
 
 	// report is nil unless the command is about one. problem is nil while that report has none.
 	report  *store.Report
@@ -183,6 +186,9 @@ func (r *run) describe() {
 	if r.problem != nil {
 		r.result.ID, r.result.Workspace, r.result.Status = r.problem.ID, r.problem.Workspace, r.problem.Status
 		r.result.ProblemID = cmp.Or(r.problem.MergedInto, r.problem.ID)
+	}
+	if r.cmd.Action.InBulk() {
+		r.result.Version = r.version()
 	}
 	if r.report == nil {
 		return

@@ -73,6 +73,9 @@ func (s *Service) RunAll(ctx context.Context, p auth.Principal, cmd Command, ids
 	if len(ids) == 0 || len(ids) > MaxBulk {
 		return nil, refusal.Invalid("ids: give 1 to %d", MaxBulk)
 	}
+	if cmd.Version != "" && len(ids) > 1 {
+		return nil, refusal.Invalid("version: belongs to one id; for several, give versions")
+	}
 	outcomes := make([]Outcome, len(ids))
 	var runs []*run
 	for i, id := range ids {
@@ -138,6 +141,9 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 		return nil, err
 	}
 	if err := r.tidy(); err != nil {
+		return nil, err
+	}
+	if err := r.checkVersion(); err != nil {
 		return nil, err
 	}
 	if err := handlers[cmd.Action](r, ctx); err != nil {

@@ -17,7 +17,7 @@ type Spec struct {
 // Specs lists every action.
 func Specs() []Spec {
 	const operator, admin = domain.RoleOperator, domain.RoleAdmin
-	return []Spec{
+	specs := []Spec{
 		{AcceptReport, operator, "Accept a report, and with it its problem", []string{"reason"}, 0},
 		{RejectReport, operator, "Reject a report; its receipt gives the reason", []string{"reason"}, 0},
 		{RestoreReport, operator, "Undo a report's rejection", []string{"reason"}, 0},
@@ -52,6 +52,12 @@ func Specs() []Spec {
 		{CreateToken, admin, "Create a token, which is shown only this once", []string{"name", "role", "workspace"}, 2},
 		{RevokeToken, admin, "Revoke a token", nil, 0},
 	}
+	for i, spec := range specs {
+		if spec.Action.InBulk() {
+			specs[i].Args = append(specs[i].Args, "version", "versions")
+		}
+	}
+	return specs
 }
 
 // handlers gives each action's code. That of a report or problem runs with it locked and authorised.

@@ -8,6 +8,8 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
+	"earshot/internal/problem/version"
+	"earshot/internal/publish"
 	"earshot/internal/store"
 )
 
@@ -22,13 +24,24 @@ type ProblemDetail struct {
 	// AwaitingRelease means that it is fixed, but new reports will not reopen it until the next release.
 	AwaitingRelease bool `json:"awaiting_release"`
 	// FirstReportID and BestReportID are empty while it has only observations.
-	FirstReportID   string                  `json:"first_report_id"`
-	BestReportID    string                  `json:"best_report_id"`
+	FirstReportID string `json:"first_report_id"`
+	BestReportID  string `json:"best_report_id"`
+	// ShownReportID is the report that Account comes from. It is the best one until the problem's text is fixed.
+	ShownReportID string `json:"shown_report_id"`
+	// Account and FurtherAccounts are agents' text. Accepting with Version vouches for Account and its evidence.
+	Account         domain.Submission       `json:"account"`
+	FurtherAccounts []domain.Submission     `json:"further_accounts"`
+	Gateway         *domain.GatewayRecord   `json:"gateway"`
 	EvidenceRequest *domain.EvidenceRequest `json:"evidence_request"`
 	Suspect         *domain.Suspect         `json:"suspect"`
 	Suggestions     []Suggestion            `json:"suggestions"`
 	Deliveries      []Delivery              `json:"deliveries"`
 	Timeline        []Entry                 `json:"timeline"`
+
+	// Attachments were sent later, to its other reports.
+	Attachments []domain.Evidence `json:"-"`
+	// Acceptance is the version with which accepting would vouch for just what the present acceptance does.
+	Acceptance string `json:"-"`
 }
 
 // Suggestion is another problem that may be the same one.
@@ -68,7 +81,31 @@ func (s *Service) Problem(ctx context.Context, p auth.Principal, id string) (Pro
 		AcceptedAt: row.AcceptedAt, ResolvedAt: row.ResolvedAt, AwaitingRelease: row.FixedFrom != nil && row.FixedFrom.After(time.Now()),
 		FirstReportID: row.FounderID, BestReportID: row.BestID, EvidenceRequest: stillOpen(row.EvidenceRequest), Suspect: row.Suspect,
 	}
+	if err := s.addAccount(ctx, &d, row); err != nil {
+		return d, err
+	}
 	return d, s.addRelated(ctx, &d)
+}
+
+// addAccount takes the version from the same reads as the text, so that it never stands for more than is shown.
+func (s *Service) addAccount(ctx context.Context, d *ProblemDetail, row store.Problem) error {
+	row.BestID, row.ShownID, row.Title = d.BestID, d.ShownID, d.Title
+	card, err := publish.Card(ctx, s.db.Queries, &row)
+	if store.IsNotFound(err) {
+		return refusal.Conflict("this problem's report has just been deleted: read it again")
+	}
+	if err != nil {
+		return err
+	}
+	d.ShownReportID, d.Account, d.FurtherAccounts = row.Shown(), card.Report, orEmpty(card.Further)
+	d.Gateway, d.Attachments = card.Gateway, card.Attachments
+	d.Version = d.version().Showing(version.View{Extent: domain.ExtentFull, Evidence: len(d.Account.Evidence)}).String()
+	var accepted version.View
+	if row.AcceptedReport == row.Shown() {
+		accepted = version.View{Extent: row.AcceptedExtent, Evidence: int(row.AcceptedEvidence)}
+	}
+	d.Acceptance = d.version().Only(version.Text).Showing(accepted).String()
+	return nil
 }
 
 func (s *Service) addRelated(ctx context.Context, d *ProblemDetail) error {

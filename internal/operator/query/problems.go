@@ -11,6 +11,8 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
+	"earshot/internal/problem/version"
+	"earshot/internal/store"
 )
 
 // Gravity says whether something is critical, and on whose word.
@@ -29,6 +31,8 @@ func (g *Gravity) spellOut() {
 type Problem struct {
 	ID        string `json:"id"`
 	Workspace string `json:"workspace"`
+	// Version binds a command to what this row, or the detail that holds it, shows.
+	Version string `json:"version" db:"-"`
 	// Origin is the workspace that its reports were meant for.
 	Origin     string            `json:"origin"`
 	Status     domain.Status     `json:"status"`
@@ -57,6 +61,11 @@ type Problem struct {
 	Workaround string       `json:"workaround"`
 	FixedIn    string       `json:"fixed_in"`
 	MergedInto string       `json:"merged_into"`
+
+	// These go into the version.
+	BestID   string     `json:"-"`
+	ShownID  string     `json:"-"`
+	Accepted *time.Time `json:"-"`
 }
 
 const (
@@ -67,7 +76,8 @@ const (
 	selectProblems = `
 SELECT p.id, p.workspace, p.origin, p.status, p.resolution, p.criticality, p.snooze, p.title, p.category, p.operation,
        p.score, p.rank, p.report_count, p.observation_count, p.source_count, p.agents, p.first_seen, p.last_seen,
-       p.route, p.workaround, p.fixed_in, p.merged_into, p.status <> 'resolved' AND coalesce(d.held, false) AS held, d.issue_url
+       p.route, p.workaround, p.fixed_in, p.merged_into, p.best_id, p.shown_id, p.accepted_at AS accepted,
+       p.status <> 'resolved' AND coalesce(d.held, false) AS held, d.issue_url
 FROM (SELECT * FROM problems p WHERE %[1]s ORDER BY %[2]s LIMIT %[3]d) p, LATERAL (
     SELECT bool_or(state = 'held') AS held, max(url) FILTER (WHERE destination = 'github' AND url <> '') AS issue_url
     FROM deliveries WHERE subject_id = p.id
@@ -107,9 +117,18 @@ func (s *Service) problems(ctx context.Context, w *where, order string, limit in
 	}
 	for i := range rows {
 		rows[i].spellOut()
+		rows[i].Version = rows[i].version().Showing(version.View{Extent: domain.ExtentTitle}).String()
 		rows[i].RouteName, rows[i].Owners = rows[i].Route.Name, orEmpty(rows[i].Route.Owners)
 	}
 	return rows, nil
+}
+
+func (p *Problem) version() version.Version {
+	return version.Of(&store.Problem{
+		ID: p.ID, Workspace: p.Workspace, Status: p.Status, Resolution: p.Resolution, FixedIn: p.FixedIn,
+		AcceptedAt: p.Accepted, Snooze: p.Snooze, Criticality: p.Criticality, Workaround: p.Workaround,
+		BestID: p.BestID, ShownID: p.ShownID, Title: p.Title,
+	})
 }
 
 func problemConditions(f *Filter, workspaces []string) *where {

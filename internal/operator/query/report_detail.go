@@ -8,6 +8,7 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
+	"earshot/internal/problem/version"
 	"earshot/internal/store"
 )
 
@@ -82,6 +83,7 @@ func reportDetail(listed Report, row *store.Report) ReportDetail {
 	if listed.TriagedAt == nil {
 		listed.Title, listed.Category, listed.Operation, listed.Agent = body.Title, body.Category, body.Surface, body.Agent.Name()
 	}
+	listed.Version = listed.version().Showing(version.View{Extent: domain.ExtentFull, Evidence: len(row.Body.Evidence)}).String()
 	return ReportDetail{
 		Report: listed, ReceiptID: domain.ReceiptID(row.ID), Origin: row.Origin, Blame: body.Blame,
 		OwnStatus: row.Status, RejectionReason: row.RejectionReason, CriticalReason: assessment.CriticalReason,

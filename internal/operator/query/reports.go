@@ -12,14 +12,18 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
+	"earshot/internal/problem/version"
+	"earshot/internal/store"
 )
 
 // Report is a row of a list of reports. Its Title, Agent, Operation and Submission are the agent's text.
 type Report struct {
-	ID        string        `json:"id"`
-	Workspace string        `json:"workspace"`
-	Status    domain.Status `json:"status"`
-	Rejected  bool          `json:"rejected"`
+	ID        string `json:"id"`
+	Workspace string `json:"workspace"`
+	// Version binds a command to what this row, or the detail that holds it, shows.
+	Version  string        `json:"version" db:"-"`
+	Status   domain.Status `json:"status"`
+	Rejected bool          `json:"rejected"`
 	Gravity
 	// ProblemID and Score are nil until triage.
 	ProblemID *string  `json:"problem_id"`
@@ -38,6 +42,14 @@ type Report struct {
 	GroupingReason string `json:"grouping_reason"`
 	// Submission is set on one report, and in a list whose filter says Full.
 	Submission *domain.Submission `json:"submission,omitempty"`
+
+	// These go into the version. ProblemState holds only the fields of its problem that a version reads.
+	OwnState     domain.Status  `json:"-"`
+	ProblemState *store.Problem `json:"-"`
+}
+
+func (r *Report) version() version.Version {
+	return version.OfReport(r.ID, r.OwnState, r.Rejected, r.ProblemState)
 }
 
 const (
@@ -48,7 +60,10 @@ const (
 SELECT r.id, r.workspace, ` + reportStatus + ` AS status, r.rejected_at IS NOT NULL AS rejected, r.criticality, r.problem_id,
        CASE WHEN r.triaged_at IS NOT NULL THEN r.score END AS score, coalesce(p.founder_id <> r.id, false) AS duplicate,
        r.title, r.category, r.operation, r.agent, r.source, r.via, r.received_at, r.triaged_at, r.grouping_reason,
-       CASE WHEN @full THEN r.body END AS submission
+       CASE WHEN @full THEN r.body END AS submission, r.status AS own_state,
+       CASE WHEN p.id IS NOT NULL THEN json_build_object(
+           'ID', p.id, 'Workspace', p.workspace, 'Status', p.status, 'Resolution', p.resolution, 'FixedIn', p.fixed_in,
+           'AcceptedAt', p.accepted_at, 'Snooze', p.snooze, 'Criticality', p.criticality) END AS problem_state
 FROM %s r LEFT JOIN problems p ON p.id = r.problem_id
 WHERE %s ORDER BY r.id DESC LIMIT %d`
 
@@ -121,6 +136,7 @@ func (s *Service) reports(ctx context.Context, from string, w *where, limit int)
 	}
 	for i := range rows {
 		rows[i].spellOut()
+		rows[i].Version = rows[i].version().Showing(version.View{Extent: domain.ExtentTitle}).String()
 	}
 	return rows, nil
 }

@@ -76,12 +76,11 @@ func expireFrom(ctx context.Context, q *store.Queries, problemID string, ids []s
 		}
 	}
 	change.ExpiredUntil = slices.MaxFunc(append(times, change.ExpiredUntil), time.Time.Compare)
-	shownTextGone := change.BestID == "" || slices.Contains(reportIDs, change.BestID)
-	if shownTextGone {
-		if err := change.Reshow(ctx); err != nil {
-			return err
-		}
+	if err := change.Expire(ctx, reportIDs); err != nil {
+		return err
 	}
+	// Any report may be quoted in the stored message or issue, as a further account.
+	shownTextGone := change.BestID == "" || len(reportIDs) > 0
 	if err := q.ExpireTraces(ctx, problemID, shownTextGone, change.ExpiredUntil); err != nil {
 		return fmt.Errorf("delete traces: %w", err)
 	}

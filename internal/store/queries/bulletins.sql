@@ -26,14 +26,14 @@ WITH ended AS (
 UPDATE deliveries SET due_at = now(), lane = '' WHERE subject_id IN (SELECT id FROM ended);
 
 -- name: ListStormProblems :many
-SELECT p.id, p.title, p.criticality, p.report_count, count(*) OVER () AS total
+SELECT p.id, p.title, p.criticality, p.report_count, p.route, count(*) OVER () AS total
 FROM deliveries d JOIN problems p ON p.id = d.subject_id
 WHERE d.storm_id = @storm_id AND d.storm_id <> '' AND p.workspace = @workspace
 ORDER BY p.criticality DESC, p.source_count DESC, p.id LIMIT @most;
 
 -- name: ListSummaryProblems :many
 -- One section of a morning summary: the new, the held, or those that wait for an operator.
-SELECT p.id, p.title, p.criticality, p.report_count, count(*) OVER () AS total
+SELECT p.id, p.title, p.criticality, p.report_count, p.route, count(*) OVER () AS total
 FROM problems p
 WHERE p.workspace = @workspace AND p.status <> 'resolved' AND p.snooze IS NULL AND NOT p.latent AND CASE @section::text
     WHEN 'new' THEN p.first_seen >= @since

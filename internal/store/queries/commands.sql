@@ -67,10 +67,8 @@ SELECT id, payload FROM outbox WHERE subject_id = $1 AND job = 'request-evidence
 -- name: IsEntryPending :one
 SELECT EXISTS (SELECT FROM outbox WHERE id = $1);
 
--- name: AcceptanceIsStale :one
--- Whether the issue was deleted, or the accepted report gained evidence, since the acceptance.
-SELECT (EXISTS (SELECT FROM deliveries WHERE subject_id = @problem_id AND gone_at > sqlc.narg(since)::timestamptz)
-    OR EXISTS (SELECT FROM events WHERE report_id = @report_id AND report_id <> '' AND kind = 'evidence_attached' AND at > sqlc.narg(since)))::boolean;
+-- name: IssueDeletedSince :one
+SELECT EXISTS (SELECT FROM deliveries WHERE subject_id = @problem_id AND gone_at > sqlc.narg(since)::timestamptz);
 
 -- name: DismissSuggestion :execrows
 INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, dismissed) VALUES ($1, $2, $3, 0, '', true)

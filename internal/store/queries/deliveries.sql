@@ -57,15 +57,5 @@ SELECT * FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical',
 -- name: IssueOfProblem :one
 SELECT target, ref FROM deliveries WHERE subject_id = $1 AND destination = 'github';
 
--- name: ListAttachedReports :many
--- The latest reports of a problem that gained evidence after they were filed.
-SELECT r.body FROM reports r
-WHERE r.problem_id = @problem_id AND r.rejected_at IS NULL AND r.id IN (
-    SELECT e.report_id FROM events e
-    WHERE e.problem_id = @problem_id AND e.kind = 'evidence_attached' AND e.report_id <> @except_id
-    ORDER BY e.announce DESC, e.id DESC LIMIT 3
-)
-ORDER BY r.id;
-
 -- name: FirstVerifiedCall :one
 SELECT gateway FROM reports WHERE problem_id = $1 AND criticality = 2 AND rejected_at IS NULL ORDER BY id LIMIT 1;

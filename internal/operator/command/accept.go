@@ -1,0 +1,68 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"earshot/internal/domain"
+	"earshot/internal/operator/refusal"
+	"earshot/internal/problem/version"
+	"earshot/internal/store"
+)
+
+func (r *run) acceptProblem(ctx context.Context) error {
+	if r.problem.Resolution == domain.ResolutionRejected {
+		return refusal.Conflict("this problem was rejected: reopen it first")
+	}
+	if r.problem.Shown() == "" {
+		return r.accept(ctx, nil)
+	}
+	shown, err := r.q.GetReportRow(ctx, r.problem.Shown())
+	if err != nil {
+		return fmt.Errorf("read the shown report: %w", err)
+	}
+	return r.accept(ctx, &shown)
+}
+
+// accept vouches for as much of a report as the operator saw, and has its problem published. The report is nil if the
+// problem has none. It overrides an earlier "ignore", but not a fix: a late report of what is fixed must not reopen it.
+func (r *run) accept(ctx context.Context, report *store.Report) error {
+	p := r.problem
+	if p.Resolution == domain.ResolutionFixed {
+		return nil
+	}
+	deleted, err := r.q.IssueDeletedSince(ctx, p.ID, p.AcceptedAt)
+	if err != nil {
+		return fmt.Errorf("look for a deleted issue: %w", err)
+	}
+	p.FixText(report)
+	more := report != nil && r.vouchFor(report)
+	if p.AcceptedAt != nil && p.Status == domain.StatusReviewed && p.Snooze == nil && !more && !deleted {
+		// Nothing to record, but a problem accepted as a preview is published now if Earshot has gone live since.
+		r.touch(p)
+		return nil
+	}
+	p.Reopen()
+	p.Status, p.AcceptedAt, p.Latent = domain.StatusReviewed, &r.now, false
+	r.decide(domain.EventAccepted, "Accepted", "")
+	return nil
+}
+
+// vouchFor lets a public repository show what the operator saw of a report, and says whether that is new.
+// A glance at a row takes back nothing that was accepted from a fuller screen.
+func (r *run) vouchFor(report *store.Report) bool {
+	p := r.problem
+	was := version.View{Extent: p.AcceptedExtent, Evidence: int(p.AcceptedEvidence)}
+	seen := version.View{Extent: r.seen.Extent, Evidence: min(r.seen.Evidence, len(report.Body.Evidence))}
+	switch {
+	case p.AcceptedReport == report.ID:
+		seen = version.View{Extent: max(seen.Extent, was.Extent), Evidence: max(seen.Evidence, was.Evidence)}
+		if seen == was {
+			return false
+		}
+	case seen.Extent == domain.ExtentNone, p.AcceptedReport != "" && seen.Extent < was.Extent:
+		return false
+	}
+	p.AcceptedReport, p.AcceptedExtent, p.AcceptedEvidence = report.ID, seen.Extent, int32(seen.Evidence)
+	return true
+}

@@ -1,0 +1,110 @@
+package problem
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"earshot/internal/domain"
+	"earshot/internal/store"
+)
+
+// A problem shows its best report until people have been told of it. From then on its text is fixed: a better
+// report still raises its score, but only an operator changes its title and account.
+
+// show makes a report the problem's best, and shows it if the text may still improve.
+func (c *Change) show(r *store.Report) {
+	first := c.BestID == "" && c.ExpiredReports == 0
+	c.BestID, c.Score = r.ID, r.Score
+	if c.Operation == "" {
+		c.Operation = r.Operation
+	}
+	switch {
+	case !c.TextFixed:
+		c.takeText(r)
+	case first && c.ObservationCount > 0 && c.Title != domain.ErasedTitle:
+		// People know it by an observation's title, but it has had no account until now.
+		c.ShownID, c.Category = r.ID, r.Category
+	case first:
+		c.takeText(r)
+	}
+}
+
+func (c *Change) takeText(r *store.Report) {
+	c.Title, c.Category = r.Title, r.Category
+	if c.TextFixed {
+		c.ShownID = r.ID
+	}
+}
+
+func (c *Change) showObservation(o *store.Observation) {
+	c.Title, c.Category = o.Body.Headline(), o.Body.Category
+}
+
+// FixText stops the problem's text from changing. If it was not fixed yet, it becomes the given report's.
+func (c *Change) FixText(r *store.Report) {
+	if c.TextFixed && !c.TextExpired() {
+		return
+	}
+	c.TextFixed = true
+	if r != nil {
+		c.takeText(r)
+	}
+}
+
+// rechooseText follows a recount. A fixed text stays unless its report was rejected, erased or moved away.
+func (c *Change) rechooseText(ctx context.Context, bestID string) error {
+	best, err := c.q.GetReportRow(ctx, bestID)
+	if err != nil {
+		return fmt.Errorf("read best report: %w", err)
+	}
+	c.BestID = bestID
+	c.show(&best)
+	if !c.TextFixed || c.TextExpired() {
+		return nil
+	}
+	stays, err := c.q.CountsInProblem(ctx, c.ShownID, &c.ID)
+	if err != nil {
+		return fmt.Errorf("look for the shown report: %w", err)
+	}
+	if !stays {
+		c.takeText(&best)
+	}
+	return nil
+}
+
+// Retitle takes the problem's title, and its operation if it has none, from the report that it shows.
+func (c *Change) Retitle(ctx context.Context) error {
+	if c.Shown() == "" {
+		return nil
+	}
+	shown, err := c.q.GetReportRow(ctx, c.Shown())
+	if err != nil {
+		return fmt.Errorf("read the shown report: %w", err)
+	}
+	c.Title = shown.Title
+	if c.Operation == "" {
+		c.Operation = shown.Operation
+	}
+	return nil
+}
+
+// Expire notes that retention has deleted these reports. All else about the problem stands.
+func (c *Change) Expire(ctx context.Context, reportIDs []string) error {
+	if slices.Contains(reportIDs, c.ShownID) {
+		c.ShownID = ""
+	}
+	if c.BestID != "" && !slices.Contains(reportIDs, c.BestID) {
+		return nil
+	}
+	best, err := c.q.BestReport(ctx, &c.ID)
+	if store.IsNotFound(err) {
+		c.BestID = ""
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("find best report: %w", err)
+	}
+	c.show(&best)
+	return nil
+}
