@@ -22,3 +22,6 @@ ALTER TABLE calls
     ADD COLUMN no_credential boolean NOT NULL DEFAULT false,
     -- A keyed hash of the one give_feedback call that this failure verifies.
     ADD COLUMN claimed_by bytea;
+
+-- give_feedback used to take no severity. Earshot stored one that follows from the category, as if the agent had said it.
+UPDATE reports SET body = body - 'severity' WHERE via IN ('tool', 'mcp') AND body -> 'tool' IS NOT NULL;

@@ -248,7 +248,8 @@ components:
           properties:
             status: {type: string, enum: [open, reviewed, resolved]}
             resolution: {type: [string, "null"], enum: [fixed, ignored, rejected, merged, null]}
-            workaround: {type: [string, "null"]}
+            workaround: {type: [string, "null"], description: "Set when the submission is sure to be this problem, until the fix ships."}
+            possible_workaround: {type: string, description: "The workaround, when the submission only may be this problem."}
             fixed_in: {type: [string, "null"]}
     Error:
       type: object

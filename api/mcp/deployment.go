@@ -72,7 +72,7 @@ func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deploymen
 	if settings.MCP != "" {
 		front := proxy.New(g.stopping, target)
 		d.credentialHeaders = slices.Concat(usualCredentialHeaders, settings.ForwardHeaders)
-		d.serve = func(w http.ResponseWriter, v *visitor) { front.Serve(w, v.request, proxyHost{d, v.caller}) }
+		d.serve = func(w http.ResponseWriter, v *visitor) { front.Serve(w, v.request, proxyHost{d, v.caller, v}) }
 		return d
 	}
 	catalog := Catalog(settings)
@@ -126,9 +126,18 @@ func (d *deployment) answerer(operation *apitools.Tool, target upstream.Target) 
 		} else {
 			reply = operation.Call(ctx, target, arguments, v.request.Header)
 		}
-		workaround := d.feedback.Record(ctx, d.scope, v.caller, feedback.Event{GatewayRecord: reply.Record, Unsent: !reply.Sent})
-		return tool.AddWorkaround(reply.Result, workaround)
+		event := feedback.Event{GatewayRecord: d.noteCredential(v, reply.Record), Unsent: !reply.Sent}
+		workaround := d.feedback.Record(ctx, d.scope, v.caller, event)
+		return tool.AddPossibleWorkaround(reply.Result, workaround)
 	}
+}
+
+// noteCredential marks a refused call for which neither the caller nor the deployment had a credential.
+func (d *deployment) noteCredential(v *visitor, call domain.GatewayRecord) domain.GatewayRecord {
+	target := d.settings.Target()
+	hasOwn := len(d.settings.Headers) > 0 || target.RawQuery != "" || target.User != nil
+	call.NoCredential = domain.IsAuthStatus(call.Status()) && !v.hasCredential && !hasOwn
+	return call
 }
 
 // Admit counts a call against the deployment's quota.
@@ -150,12 +159,13 @@ func (d *deployment) Renamed() {
 // proxyHost is a deployment as one caller's conversation sees it.
 type proxyHost struct {
 	*deployment
-	caller feedback.Caller
+	caller  feedback.Caller
+	visitor *visitor
 }
 
 func (h proxyHost) Record(ctx context.Context, agent domain.Agent, call domain.GatewayRecord) string {
 	h.caller.Agent = agent
-	return h.feedback.Record(ctx, h.scope, h.caller, feedback.Event{GatewayRecord: call})
+	return h.feedback.Record(ctx, h.scope, h.caller, feedback.Event{GatewayRecord: h.noteCredential(h.visitor, call)})
 }
 
 func (h proxyHost) Feedback(ctx context.Context, agent domain.Agent, arguments json.RawMessage) *sdk.CallToolResult {

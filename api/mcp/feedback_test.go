@@ -46,7 +46,7 @@ func TestAReportOfAnOperationCarriesTheGatewaysRecord(t *testing.T) {
 		assert.Len(t, s.rest.Requests(), 2, "filing sends nothing upstream")
 		assert.Equal(t, domain.Submission{
 			Agent: domain.Agent{Vendor: "mcp", Product: "test-client", Version: "1.2.3"}, Surface: "GET /orders/{id}",
-			Domain: "api.acme.example", Kind: domain.KindAPIEndpoint, Category: domain.CategoryBug, Severity: domain.SeverityHigh,
+			Domain: "api.acme.example", Kind: domain.KindAPIEndpoint, Category: domain.CategoryBug,
 			Blame: domain.BlameAPI, Title: "getOrder: The ledger behind it is unavailable",
 			Tool: &domain.ToolFeedback{
 				Name: "getOrder", Category: domain.ToolErrorResponse,
@@ -165,13 +165,14 @@ func TestAWorkaroundReachesOnlyTheCallsThatMatchItsProblem(t *testing.T) {
 	first, next := s.api(mcptest.Sessions), s.api(mcptest.Stateless)
 	first.Call("getOrder", `{"id": "503"}`)
 	problem := s.publish(first.File(mcptest.Complaint("getOrder", "error_response")), "Read it from /v2.")
-	note := tool.WorkaroundNote("Read it from /v2.")
+	note := tool.PossibleWorkaroundNote("Read it from /v2.")
 
 	failed := next.Call("getOrder", `{"id": "503"}`)
 	require.Len(t, failed.Texts, 2)
 	assert.Equal(t, note, failed.Texts[1])
 	assert.Contains(t, next.Call("give_feedback", mcptest.Complaint("getOrder", "error_response")).Texts, note, "even before triage")
-	assert.Contains(t, first.Call("give_feedback", mcptest.Complaint("getOrder", "error_response")).Texts, note)
+	assert.Contains(t, first.Call("give_feedback", mcptest.Complaint("getOrder", "error_response")).Texts,
+		tool.WorkaroundNote("Read it from /v2."), "triage is sure of this one")
 	for name, id := range map[string]string{"getOrder": "404", "cancelOrder": "503"} {
 		assert.Len(t, next.Call(name, `{"id": "`+id+`"}`).Texts, 1, "%s %s is another problem", name, id)
 	}
@@ -190,7 +191,7 @@ func TestAFailureWithNoStatusMatchesOnlyProblemsThatEndedTheSameWay(t *testing.T
 	assert.Len(t, first.Call("charge", `{}`).Texts, 1)
 
 	s.publish(first.File(mcptest.Complaint("charge", "error_response")), "Charge by invoice.")
-	assert.Equal(t, []string{"the ledger is unavailable", tool.WorkaroundNote("Charge by invoice.")}, next.Call("charge", `{}`).Texts)
+	assert.Equal(t, []string{"the ledger is unavailable", tool.PossibleWorkaroundNote("Charge by invoice.")}, next.Call("charge", `{}`).Texts)
 }
 
 func TestARedirectDoesNotGetTheWorkaroundOfAnErrorStatus(t *testing.T) {

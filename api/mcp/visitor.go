@@ -30,6 +30,8 @@ type visitor struct {
 	caller feedback.Caller
 	// workspace is the one to which its token is confined, if any.
 	workspace string
+	// hasCredential means that it brought a credential for the upstream.
+	hasCredential bool
 }
 
 // guard keeps web pages out. The SDK's own checks do not serve: one refuses every request through a proxy on the same
@@ -67,6 +69,7 @@ func (g *Gateway) identify(c echo.Context, credentialHeaders []string) (*visitor
 	cfg, r := g.deps.Config.Get(), c.Request()
 	v := &visitor{request: r.Clone(r.Context()), reply: c.Response().Header()}
 	token, credential := g.takeToken(v.request.Header, credentialHeaders)
+	v.hasCredential = credential != ""
 	v.request.Header.Del(echo.HeaderCookie)
 	v.request.Header.Del(cfg.SourceHeader)
 	current := session.Parse(r.Header.Get(session.Header))

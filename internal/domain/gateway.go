@@ -40,6 +40,9 @@ func (g *GatewayRecord) Status() int {
 	return *g.StatusCode
 }
 
+// IsAuthStatus reports whether an HTTP status is a 401 or a 403.
+func IsAuthStatus(status int) bool { return status == 401 || status == 403 }
+
 // IsOutage reports whether the gateway itself saw a 5xx or got no answer. A caller can cause an
 // authentication failure at will, but not these, so only these are exempt from the caps on writes.
 func (g *GatewayRecord) IsOutage() bool {

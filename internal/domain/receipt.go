@@ -35,5 +35,7 @@ type KnownIssue struct {
 	Status     Status      `json:"status"`
 	Resolution *Resolution `json:"resolution"`
 	Workaround *string     `json:"workaround"`
-	FixedIn    *string     `json:"fixed_in"`
+	// PossibleWorkaround takes the place of Workaround when the submission only may be this problem.
+	PossibleWorkaround string  `json:"possible_workaround,omitempty"`
+	FixedIn            *string `json:"fixed_in"`
 }

@@ -81,7 +81,7 @@ func (s *subject) conditions(m *config.Match) []condition {
 		anyGlob("path", m.Path, s.paths...),
 		anyGlob("tool", m.Tool, s.tools...),
 		oneOf("category", m.Category, s.Report.Category),
-		oneOf("severity", m.Severity, s.Report.Severity),
+		oneOf("severity", m.Severity, cmp.Or(s.Report.Severity, impliedSeverity(s.Report.Tool))),
 		{"critical", m.Critical != nil, m.Critical != nil && *m.Critical == critical, strconv.FormatBool(critical)},
 		oneOf("criticality", m.Criticality, cmp.Or(s.Criticality.Basis(), config.NotCritical)),
 		anyGlob("agent", m.Agent, agent.Name(), agent.Vendor, agent.Product),
@@ -99,4 +99,17 @@ func (s *subject) fits(m *config.Match) (why string, ok bool) {
 		held = append(held, c.key+" "+c.value)
 	}
 	return cmp.Or(strings.Join(held, ", "), "everything"), true
+}
+
+// impliedSeverity lets routes match a give_feedback call that gave no severity. It is never shown as the agent's word.
+func impliedSeverity(tool *domain.ToolFeedback) domain.Severity {
+	switch {
+	case tool == nil:
+		return ""
+	case tool.Category == domain.ToolOther:
+		return domain.SeverityLow
+	case tool.Category == domain.ToolWrongShape:
+		return domain.SeverityMedium
+	}
+	return domain.SeverityHigh
 }

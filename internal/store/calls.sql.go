@@ -8,6 +8,18 @@ import (
 	"time"
 )
 
+const callClaim = `-- name: CallClaim :execrows
+UPDATE calls SET claimed_by = $1 WHERE id = $2 AND (claimed_by IS NULL OR claimed_by = $1)
+`
+
+func (q *Queries) CallClaim(ctx context.Context, claimant []byte, iD int64) (int64, error) {
+	result, err := q.db.Exec(ctx, callClaim, claimant, iD)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const callClock = `-- name: CallClock :one
 SELECT clock_timestamp()::timestamptz
 `
@@ -20,12 +32,17 @@ func (q *Queries) CallClock(ctx context.Context) (time.Time, error) {
 }
 
 const callLatest = `-- name: CallLatest :one
-SELECT tool, method, path, outcome, status_code, latency_ms, unverified FROM calls
-WHERE caller = $1 AND deployment = $2 AND lower(tool) = lower($3) AND workspace = $4 AND at >= $5
-ORDER BY (outcome = 'is_error' AND method <> ''), (outcome <> 'ok') DESC, at DESC LIMIT 1
+SELECT id, tool, method, path, outcome, status_code, latency_ms, unverified, no_credential,
+    coalesce(claimed_by <> $1::bytea, false)::boolean AS spent
+FROM calls
+WHERE caller = $2 AND deployment = $3 AND lower(tool) = lower($4) AND workspace = $5 AND at >= $6
+ORDER BY (outcome = 'is_error' AND method <> ''), coalesce(claimed_by = $1::bytea, false) DESC,
+    (outcome <> 'ok' AND claimed_by IS NULL) DESC, at DESC
+LIMIT 1
 `
 
 type CallLatestParams struct {
+	Claimant   []byte
 	Caller     string
 	Deployment string
 	Tool       string
@@ -34,19 +51,23 @@ type CallLatestParams struct {
 }
 
 type CallLatestRow struct {
-	Tool       string
-	Method     string
-	Path       string
-	Outcome    string
-	StatusCode *int32
-	LatencyMs  int64
-	Unverified bool
+	ID           int64
+	Tool         string
+	Method       string
+	Path         string
+	Outcome      string
+	StatusCode   *int32
+	LatencyMs    int64
+	Unverified   bool
+	NoCredential bool
+	Spent        bool
 }
 
-// A caller's latest failed call of a tool, else its latest call. An operation's is_error is a call whose arguments the
-// gateway refused, which must not hide what the API did.
+// A caller's latest failed call of a tool that no other report has claimed, else its latest call. An operation's
+// is_error is a call whose arguments the gateway refused, which must not hide what the API did.
 func (q *Queries) CallLatest(ctx context.Context, arg CallLatestParams) (CallLatestRow, error) {
 	row := q.db.QueryRow(ctx, callLatest,
+		arg.Claimant,
 		arg.Caller,
 		arg.Deployment,
 		arg.Tool,
@@ -55,6 +76,7 @@ func (q *Queries) CallLatest(ctx context.Context, arg CallLatestParams) (CallLat
 	)
 	var i CallLatestRow
 	err := row.Scan(
+		&i.ID,
 		&i.Tool,
 		&i.Method,
 		&i.Path,
@@ -62,6 +84,8 @@ func (q *Queries) CallLatest(ctx context.Context, arg CallLatestParams) (CallLat
 		&i.StatusCode,
 		&i.LatencyMs,
 		&i.Unverified,
+		&i.NoCredential,
+		&i.Spent,
 	)
 	return i, err
 }
@@ -255,9 +279,10 @@ func (q *Queries) CallsExpire(ctx context.Context, before time.Time, maxRows int
 
 const callsInsert = `-- name: CallsInsert :exec
 WITH added AS (
-    INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified, at)
+    INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified,
+        no_credential, at)
     SELECT c.workspace, c.deployment, c.caller, c.agent, c.tool, coalesce(c.method, ''), coalesce(c.path, ''),
-        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), c.at
+        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), coalesce(c.no_credential, false), c.at
     FROM jsonb_populate_recordset(NULL::calls, jsonb_path_query_array($1::jsonb, '$[*] ? (!exists(@.total_only))')) AS c
 )
 INSERT INTO call_hours AS h (hour, workspace, deployment, tool, calls, failures, latency_ms)
@@ -347,9 +372,10 @@ func (q *Queries) ToolFilingsThisHour(ctx context.Context, workspace string, dep
 	return count, err
 }
 
-const workaroundForCall = `-- name: WorkaroundForCall :one
+const workaroundsForCall = `-- name: WorkaroundsForCall :many
 SELECT p.workaround FROM problems p
-WHERE p.origin = $1 AND p.operation = $2 AND p.workaround <> ''
+WHERE p.origin = $1 AND p.operation = $2 AND (p.workaround <> '' OR p.founder_id <> '')
+    AND EXISTS (SELECT FROM problems w WHERE w.origin = $1 AND w.operation = $2 AND w.workaround <> '')
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN $3::integer >= 400 THEN p.status_code = $3::integer
         WHEN p.founder_id = '' THEN EXISTS (
@@ -361,26 +387,40 @@ WHERE p.origin = $1 AND p.operation = $2 AND p.workaround <> ''
             WHERE first_reports.gateway ->> 'outcome' = $4::text
                 AND coalesce((first_reports.gateway ->> 'status_code')::integer, 0) = $3::integer)
         END
-ORDER BY p.last_seen DESC LIMIT 1
+LIMIT 2
 `
 
-type WorkaroundForCallParams struct {
+type WorkaroundsForCallParams struct {
 	Origin     string
 	Operation  string
 	StatusCode int32
 	Outcome    string
 }
 
+// The workarounds of up to two problems that fit a failed call, with an empty one for a problem that has none.
 // An error status tells faults apart. With none, the problem must hold a report of a call that ended the same way,
 // since every remark about the operation that names no status has status_code 0 too.
-func (q *Queries) WorkaroundForCall(ctx context.Context, arg WorkaroundForCallParams) (string, error) {
-	row := q.db.QueryRow(ctx, workaroundForCall,
+func (q *Queries) WorkaroundsForCall(ctx context.Context, arg WorkaroundsForCallParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, workaroundsForCall,
 		arg.Origin,
 		arg.Operation,
 		arg.StatusCode,
 		arg.Outcome,
 	)
-	var workaround string
-	err := row.Scan(&workaround)
-	return workaround, err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var workaround string
+		if err := rows.Scan(&workaround); err != nil {
+			return nil, err
+		}
+		items = append(items, workaround)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -46,9 +46,14 @@ func call(caller, tool string, status int, age time.Duration) calls.Call {
 
 func latest(t *testing.T, r *calls.Recorder, caller string, tools ...string) *domain.GatewayRecord {
 	t.Helper()
-	record, err := r.Latest(t.Context(), calls.Query{Workspace: "acme", Deployment: "shop", Caller: caller, Tools: tools})
+	record, err := r.Latest(t.Context(), calls.Query{
+		Workspace: "acme", Deployment: "shop", Caller: caller, Tools: tools, Claimant: []byte("one report"),
+	})
 	require.NoError(t, err)
-	return record
+	if record == nil {
+		return nil
+	}
+	return &record.GatewayRecord
 }
 
 func TestLatestPrefersTheCallersOwnRecentFailure(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
+	"earshot/internal/score"
 	"earshot/internal/store"
 )
 
@@ -28,16 +29,25 @@ type Query struct {
 	Caller     string
 	// Tools are the names that may be meant, likeliest first. Letter case does not matter.
 	Tools []string
+	// Claimant identifies the report that asks. It must not be nil.
+	Claimant []byte
 }
 
-// Latest returns the caller's latest failed call of the tool within Window, else its latest call, else nil.
-// It sees every call that any process has answered.
-func (r *Recorder) Latest(ctx context.Context, q Query) (*domain.GatewayRecord, error) {
+// Found is the call that a report is about.
+type Found struct {
+	domain.GatewayRecord
+	// Spent means that the failure has verified another report, and so cannot verify this one.
+	Spent bool
+}
+
+// Latest returns the caller's latest unspent failure of the tool within Window, else its latest call, else nil.
+// A failure that verifies the report is spent on it. Latest sees every call that any process has answered.
+func (r *Recorder) Latest(ctx context.Context, q Query) (*Found, error) {
 	if err := r.Flush(ctx); err != nil {
 		return nil, err
 	}
 	record, err := r.find(ctx, q)
-	if err != nil || (record != nil && record.Outcome != domain.OutcomeOK) {
+	if err != nil || (record != nil && record.Outcome != domain.OutcomeOK && !record.Spent) {
 		return record, err
 	}
 	// Failures are committed before their reply, but a success may still be in another process's batch.
@@ -47,11 +57,11 @@ func (r *Recorder) Latest(ctx context.Context, q Query) (*domain.GatewayRecord, 
 	return r.find(ctx, q)
 }
 
-func (r *Recorder) find(ctx context.Context, q Query) (*domain.GatewayRecord, error) {
+func (r *Recorder) find(ctx context.Context, q Query) (*Found, error) {
 	for _, tool := range q.Tools {
 		row, err := r.db.CallLatest(ctx, store.CallLatestParams{
 			Workspace: q.Workspace, Deployment: q.Deployment, Caller: q.Caller,
-			Tool: r.clean(tool), Since: time.Now().Add(-Window),
+			Tool: r.clean(tool), Since: time.Now().Add(-Window), Claimant: q.Claimant,
 		})
 		if store.IsNotFound(err) {
 			continue
@@ -59,14 +69,26 @@ func (r *Recorder) find(ctx context.Context, q Query) (*domain.GatewayRecord, er
 		if err != nil {
 			return nil, fmt.Errorf("find the call: %w", err)
 		}
-		record := &domain.GatewayRecord{
+		found := &Found{Spent: row.Spent, GatewayRecord: domain.GatewayRecord{
 			Deployment: q.Deployment, Tool: row.Tool, Method: row.Method, Path: row.Path,
-			Outcome: domain.Outcome(row.Outcome), LatencyMS: row.LatencyMs, Unverified: row.Unverified,
-		}
+			Outcome: domain.Outcome(row.Outcome), LatencyMS: row.LatencyMs,
+			Unverified: row.Unverified, NoCredential: row.NoCredential,
+		}}
 		if row.StatusCode != nil {
-			record.StatusCode = new(int(*row.StatusCode))
+			found.StatusCode = new(int(*row.StatusCode))
 		}
-		return record, nil
+		if found.Spent || !score.Verifies(&found.GatewayRecord) {
+			return found, nil
+		}
+		claimed, err := r.db.CallClaim(ctx, q.Claimant, row.ID)
+		if err != nil {
+			return nil, fmt.Errorf("claim the call: %w", err)
+		}
+		if claimed == 0 {
+			// Another report took it first.
+			return r.find(ctx, q)
+		}
+		return found, nil
 	}
 	return nil, nil
 }

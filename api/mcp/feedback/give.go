@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +36,9 @@ type Filed struct {
 	ReceiptID  string `json:"receipt_id"`
 	FeedbackID string `json:"feedback_id"`
 	ReceiptURL string `json:"receipt_url"`
-	Workaround string `json:"workaround,omitempty"`
+	// Workaround is set when the report is sure to be that problem, and PossibleWorkaround when it only may be.
+	Workaround         string `json:"workaround,omitempty"`
+	PossibleWorkaround string `json:"possible_workaround,omitempty"`
 }
 
 // Give answers a call of give_feedback. It stores a report and sends nothing to any upstream.
@@ -54,12 +55,16 @@ func (s *Service) Give(ctx context.Context, scope Scope, caller Caller, argument
 		scope.Domain = cmp.Or(sub.Domain, scope.Domain)
 		scope.Workspace = cmp.Or(scope.Workspace, s.cfg.Get().Origin(scope.Domain).Name)
 	}
-	call, err := s.identify(ctx, scope, caller, sub.Tool.Name)
+	found, err := s.identify(ctx, scope, caller, sub)
 	if err != nil {
 		s.warn("find the call", err)
 		return refusal(intake.ErrUnavailable)
 	}
-	if call.Outcome != "" {
+	call := found.GatewayRecord
+	if found.Spent {
+		// The report goes without the record, but to the same team as the one that has it.
+		sub.Blame = call.Blame(sub.Blame)
+	} else if call.Outcome != "" {
 		request.Gateway = &call
 	}
 	sub.Agent, sub.Domain, sub.Tool.Name = caller.Agent, scope.Domain, call.Tool
@@ -70,16 +75,17 @@ func (s *Service) Give(ctx context.Context, scope Scope, caller Caller, argument
 	}
 	filed := Filed{
 		ReceiptID: receiptID, ReceiptURL: s.cfg.Get().Env.PublicURL + protocol.ReceiptsPath + "/" + receiptID,
-		Workaround: s.workaroundAfter(ctx, scope.Workspace, receiptID, call),
 	}
+	filed.Workaround, filed.PossibleWorkaround = s.workaroundAfter(ctx, scope.Workspace, receiptID, call)
 	filed.FeedbackID, _, _ = domain.ReceiptSubjects(receiptID)
-	return tool.AddWorkaround(tool.Structured(logged, filed), filed.Workaround)
+	result := tool.AddWorkaround(tool.Structured(logged, filed), filed.Workaround)
+	return tool.AddPossibleWorkaround(result, filed.PossibleWorkaround)
 }
 
 // identify returns the gateway's record of the call that the agent means, or else what is known of the tool,
 // with no outcome.
-func (s *Service) identify(ctx context.Context, scope Scope, caller Caller, name string) (domain.GatewayRecord, error) {
-	known, names := domain.GatewayRecord{Tool: name}, spellings(name)
+func (s *Service) identify(ctx context.Context, scope Scope, caller Caller, sub domain.Submission) (calls.Found, error) {
+	known, names := domain.GatewayRecord{Tool: sub.Tool.Name}, spellings(sub.Tool.Name)
 	for _, spelling := range names {
 		if operation, ok := scope.Operations[strings.ToLower(spelling)]; ok {
 			known, names = operation, []string{operation.Tool}
@@ -87,13 +93,21 @@ func (s *Service) identify(ctx context.Context, scope Scope, caller Caller, name
 		}
 	}
 	if scope.Deployment == "" {
-		return known, nil
+		return calls.Found{GatewayRecord: known}, nil
 	}
-	record, err := s.Calls.Latest(ctx, calls.Query{Workspace: scope.Workspace, Deployment: scope.Deployment, Caller: caller.ID, Tools: names})
+	record, err := s.Calls.Latest(ctx, calls.Query{
+		Workspace: scope.Workspace, Deployment: scope.Deployment, Caller: caller.ID, Tools: names,
+		Claimant: s.db.Sign("call-claim", fmt.Appendf(nil, "%q", saidOf(sub))),
+	})
 	if record == nil {
-		return known, err
+		return calls.Found{GatewayRecord: known}, err
 	}
 	return *record, nil
+}
+
+// saidOf lists what the agent said, apart from the tool's name, which it may spell in several ways.
+func saidOf(sub domain.Submission) []string {
+	return []string{sub.Tool.Expected, sub.Tool.Actual, string(sub.Tool.Category), string(sub.Severity)}
 }
 
 // spellings allows for the clients that show a model "mcp__shop__pay" or "shop.pay" for the tool "pay".
@@ -120,11 +134,11 @@ func (s *Service) complete(sub domain.Submission, call domain.GatewayRecord) dom
 	sub.Title = domain.Shorten(strings.Join(strings.Fields(sub.Title), " "), protocol.MaxTitle)
 	switch sub.Tool.Category {
 	case domain.ToolWrongShape:
-		sub.Category, sub.Severity = domain.CategoryDocsMismatch, domain.SeverityMedium
+		sub.Category = domain.CategoryDocsMismatch
 	case domain.ToolOther:
-		sub.Category, sub.Severity = domain.CategoryOther, domain.SeverityLow
+		sub.Category = domain.CategoryOther
 	default:
-		sub.Category, sub.Severity = domain.CategoryBug, domain.SeverityHigh
+		sub.Category = domain.CategoryBug
 	}
 	return sub
 }
@@ -133,9 +147,8 @@ func (s *Service) complete(sub domain.Submission, call domain.GatewayRecord) dom
 // counts against the deployment, so one source that is over its own limit cannot use up everyone's.
 func (s *Service) file(ctx context.Context, scope Scope, request intake.Request) (receiptID string, err error) {
 	sub := request.Submission
-	key := s.db.Sign("tool-filing", fmt.Appendf(nil, "%q", []string{
-		scope.Workspace, scope.Deployment, request.Caller, sub.Domain, string(sub.Blame),
-		sub.Tool.Name, sub.Tool.Expected, sub.Tool.Actual, string(sub.Tool.Category),
+	key := s.db.Sign("tool-filing", fmt.Appendf(nil, "%q%q", saidOf(sub), []string{
+		scope.Workspace, scope.Deployment, request.Caller, sub.Domain, string(sub.Blame), sub.Tool.Name,
 	}))
 	receiptID, err = s.reserve(ctx, scope, key, request.Source.Verified())
 	if err != nil && !errors.Is(err, errDeploymentLimit) {
@@ -188,9 +201,10 @@ func (s *Service) reserve(ctx context.Context, scope Scope, key []byte, verified
 	return earlier, err
 }
 
-// workaroundAfter prefers the report's own problem. Once triage has put the report elsewhere, only an error status is
-// reason enough to offer another problem's workaround.
-func (s *Service) workaroundAfter(ctx context.Context, workspace, receiptID string, call domain.GatewayRecord) string {
+// workaroundAfter returns the workaround of the report's own problem. If triage is slow, it guesses by the call.
+func (s *Service) workaroundAfter(
+	ctx context.Context, workspace, receiptID string, call domain.GatewayRecord,
+) (sure, possible string) {
 	wait := time.Duration(0)
 	if could, err := s.db.OperationHasWorkaround(ctx, workspace, s.operationOf(workspace, call)); err != nil {
 		s.warn("look for a workaround", err)
@@ -199,13 +213,10 @@ func (s *Service) workaroundAfter(ctx context.Context, workspace, receiptID stri
 	}
 	receipt, err := s.intake.Await(ctx, receiptID, wait, intake.Triaged)
 	switch {
-	case err == nil && receipt.KnownIssue != nil && receipt.KnownIssue.Workaround != nil:
-		return *receipt.KnownIssue.Workaround
+	case err == nil && intake.Triaged(receipt):
+		return workaroundsOf(receipt)
 	case wait == 0 || call.Outcome == "" || call.Outcome == domain.OutcomeOK:
-		return ""
-	case intake.Triaged(receipt) && call.Status() < http.StatusBadRequest:
-		return ""
-	default:
-		return s.workaroundFor(ctx, workspace, call)
+		return "", ""
 	}
+	return "", s.workaroundFor(ctx, workspace, call)
 }

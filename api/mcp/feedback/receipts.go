@@ -85,11 +85,19 @@ func (s *Service) CheckReceipt(ctx context.Context, arguments json.RawMessage) *
 	if receipt.EvidenceRequest != nil {
 		message += " Answer its evidence_request with " + AddEvidenceTool.Name + "."
 	}
-	result := tool.Structured(message, receipt)
-	if known := receipt.KnownIssue; known != nil && known.Workaround != nil {
-		return tool.AddWorkaround(result, *known.Workaround)
+	sure, possible := workaroundsOf(receipt)
+	return tool.AddPossibleWorkaround(tool.AddWorkaround(tool.Structured(message, receipt), sure), possible)
+}
+
+func workaroundsOf(receipt domain.Receipt) (sure, possible string) {
+	known := receipt.KnownIssue
+	switch {
+	case known == nil:
+		return "", ""
+	case known.Workaround != nil:
+		return *known.Workaround, ""
 	}
-	return result
+	return "", known.PossibleWorkaround
 }
 
 // AddEvidence answers a call of add_evidence.

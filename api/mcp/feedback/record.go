@@ -65,14 +65,19 @@ func (s *Service) Record(ctx context.Context, scope Scope, caller Caller, events
 	return s.workaroundFor(ctx, scope.Workspace, failed.GatewayRecord)
 }
 
+// workaroundFor guesses a failed call's problem by its operation and status. Where several fit, only agents' text
+// could tell them apart, and no agent is shown another's. So it then offers nothing.
 func (s *Service) workaroundFor(ctx context.Context, workspace string, call domain.GatewayRecord) string {
-	workaround, err := s.db.WorkaroundForCall(ctx, store.WorkaroundForCallParams{
+	fitting, err := s.db.WorkaroundsForCall(ctx, store.WorkaroundsForCallParams{
 		Origin: workspace, Operation: s.operationOf(workspace, call), StatusCode: int32(call.Status()), Outcome: string(call.Outcome),
 	})
-	if err != nil && !store.IsNotFound(err) {
+	if err != nil {
 		s.warn("look for a workaround", err)
 	}
-	return workaround
+	if len(fitting) != 1 {
+		return ""
+	}
+	return fitting[0]
 }
 
 // observe has a failure of the API counted on its problem, without holding up the reply.

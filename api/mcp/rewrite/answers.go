@@ -104,7 +104,7 @@ func (c *Conversation) amendCall(ctx context.Context, req request, result object
 	if workaround == "" {
 		return false
 	}
-	note := encode(&sdk.TextContent{Text: tool.WorkaroundNote(workaround)})
+	note := encode(&sdk.TextContent{Text: tool.PossibleWorkaroundNote(workaround)})
 	result["content"] = encode(append(member[[]json.RawMessage](result, "content"), note))
 	return true
 }
@@ -118,7 +118,7 @@ func (c *Conversation) amendError(ctx context.Context, req request, answer objec
 	if workaround == "" || fault == nil {
 		return false
 	}
-	fault["message"] = encode(member[string](fault, "message") + "\n\n" + tool.WorkaroundNote(workaround))
+	fault["message"] = encode(member[string](fault, "message") + "\n\n" + tool.PossibleWorkaroundNote(workaround))
 	answer["error"] = encode(fault)
 	return true
 }
@@ -142,7 +142,7 @@ func (c *Conversation) Abandon(ctx context.Context, outcome domain.Outcome, stat
 		answer := ErrorAnswer(req.id, codeInternal, reason)
 		if req.method == methodCallTool {
 			workaround := c.record(ctx, req, outcome, status)
-			answer = req.answer(tool.AddWorkaround(tool.Failure("The call failed: "+reason+"."), workaround))
+			answer = req.answer(tool.AddPossibleWorkaround(tool.Failure("The call failed: "+reason+"."), workaround))
 			abandoned.ToolCall = true
 			abandoned.Workaround = abandoned.Workaround || workaround != ""
 		}

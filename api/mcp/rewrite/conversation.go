@@ -133,7 +133,7 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 		}
 		if refusal := c.host.Admit(); refusal != "" {
 			return own(func(ctx context.Context) *sdk.CallToolResult {
-				return tool.AddWorkaround(tool.Failure(refusal), c.record(ctx, req, domain.OutcomeGatewayError, 0))
+				return tool.AddPossibleWorkaround(tool.Failure(refusal), c.record(ctx, req, domain.OutcomeGatewayError, 0))
 			})
 		}
 		if original := tool.Original(req.tool); original != req.tool {

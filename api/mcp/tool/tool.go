@@ -16,8 +16,9 @@ const Name = "give_feedback"
 
 const renamePrefix = "upstream_"
 
-const rules = "Use it only after another tool returned something wrong: an error, a timeout, a refused login or a " +
-	"result of the wrong shape. Never use it to ask how a tool works, and never twice for one problem. " +
+const rules = "Use it only after another tool returned something wrong: an error, a timeout, a refused login, a " +
+	"result of the wrong shape, or a success that did harm. " +
+	"Never use it to ask how a tool works, and never twice for one problem. " +
 	"It stores a report and does nothing else: no retry, no change of data. " +
 	"Afterwards, tell your user that the problem was logged, not fixed."
 
@@ -30,7 +31,7 @@ func Definition(withDomain bool) *sdk.Tool {
 	input := &jsonschema.Schema{
 		Type:          "object",
 		Required:      []string{"tool", "expected", "actual", "category", "blame"},
-		PropertyOrder: []string{"tool", "expected", "actual", "category", "blame"},
+		PropertyOrder: []string{"tool", "expected", "actual", "category", "blame", "severity"},
 		Properties: map[string]*jsonschema.Schema{
 			"tool":     Text("The name of the tool that misbehaved."),
 			"expected": Text("What should have happened." + summary),
@@ -38,6 +39,8 @@ func Definition(withDomain bool) *sdk.Tool {
 			"category": Enum("The kind of failure.", domain.ToolCategories),
 			"blame": Enum("Whose side failed: api is the service behind the tool, runtime is the gateway that "+
 				"serves the tool, and unknown is for when you cannot tell.", domain.Blames),
+			"severity": Enum("How bad it is. Say critical if data leaked, or data or money was lost, "+
+				"even when the call succeeded: that alerts the team at once.", domain.Severities),
 		},
 	}
 	if withDomain {
@@ -105,15 +108,30 @@ func Structured(message string, data any) *sdk.CallToolResult {
 	}
 }
 
-// WorkaroundNote introduces an operator's workaround to an agent.
+// WorkaroundNote introduces the workaround of a problem that a report is sure to be.
 func WorkaroundNote(workaround string) string {
 	return "This matches a known problem. The team that runs this API published a workaround: " + workaround
 }
 
-// AddWorkaround gives a result one more text block, if there is a workaround.
+// PossibleWorkaroundNote introduces the workaround of a problem that only looks the same, as a failed call's does.
+func PossibleWorkaroundNote(workaround string) string {
+	return "This may be a known problem, or another that fails in the same way. " +
+		"Use the workaround that this API's team published only if it fits your case: " + workaround
+}
+
+// AddWorkaround gives a result its WorkaroundNote, if there is a workaround.
 func AddWorkaround(result *sdk.CallToolResult, workaround string) *sdk.CallToolResult {
+	return addNote(result, workaround, WorkaroundNote)
+}
+
+// AddPossibleWorkaround gives a result its PossibleWorkaroundNote, if there is a workaround.
+func AddPossibleWorkaround(result *sdk.CallToolResult, workaround string) *sdk.CallToolResult {
+	return addNote(result, workaround, PossibleWorkaroundNote)
+}
+
+func addNote(result *sdk.CallToolResult, workaround string, note func(string) string) *sdk.CallToolResult {
 	if workaround != "" {
-		result.Content = append(result.Content, &sdk.TextContent{Text: WorkaroundNote(workaround)})
+		result.Content = append(result.Content, &sdk.TextContent{Text: note(workaround)})
 	}
 	return result
 }

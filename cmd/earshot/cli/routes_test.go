@@ -93,14 +93,14 @@ func TestRoutesTestExpectations(t *testing.T) {
 		"- --status 200 --expect criticality=none":                        "",
 		"--surface /v1/payments --expect workspace=platform":              "",
 		"- --expect payments --expect repo=acme/pay":                      "expected route \"payments\", got none\nexpected repo \"acme/pay\", got acme/api",
-		"- --expect channel=":                                             `expected channel "", got none`,
-		"- --expect room=C0":                                              "room is not a key",
-		"- --severity urgent":                                             "critical, high, medium, low",
-		"- --workspace nobody":                                            `no workspace "nobody"`,
-		"- --status 42":                                                   "--status must be",
-		"- --codeowners missing":                                          "missing: no such file",
-		"CODEOWNERS":                                                      "read the report",
-		"":                                                                "give a report file",
+		"- --expect channel=":    `expected channel "", got none`,
+		"- --expect room=C0":     "room is not a key",
+		"- --severity urgent":    "critical, high, medium, low",
+		"- --workspace nobody":   `no workspace "nobody"`,
+		"- --status 42":          "--status must be",
+		"- --codeowners missing": "missing: no such file",
+		"CODEOWNERS":             "read the report",
+		"":                       "give a report file",
 	} {
 		if _, err := run(args); failure == "" {
 			assert.NoError(t, err, args)

@@ -91,7 +91,8 @@ func drawReport(s *sheet, r query.ReportDetail) {
 	if r.Score != nil {
 		s.row("Score", fmt.Sprintf("%.2f (%s)", *r.Score, strings.Join(parts, ", ")))
 	}
-	s.row("Claims", fmt.Sprintf("%s, severity %s, blames %s", r.Category, deref(r.Submission).Severity, r.Blame))
+	severity := cmp.Or(deref(r.Submission).Severity, "not given")
+	s.row("Claims", fmt.Sprintf("%s, severity %s, blames %s", r.Category, severity, r.Blame))
 	s.row("From", fmt.Sprintf("%s at %s, by %s", r.Agent, r.Source, r.Via))
 	s.field("Asking for", deref(r.EvidenceRequest).Message)
 	drawAccount(s, deref(r.Submission), r.Gateway, r.Evidence)

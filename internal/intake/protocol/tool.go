@@ -4,13 +4,13 @@ import (
 	"earshot/internal/domain"
 )
 
-// ParseToolFeedback reads the arguments of give_feedback into a submission's Tool, Blame and Domain.
+// ParseToolFeedback reads the arguments of give_feedback into a submission's Tool, Blame, Severity and Domain.
 // Its error is a *SyntaxError or a *ValidationError.
 func ParseToolFeedback(arguments []byte) (domain.Submission, error) {
 	if absent(arguments) {
 		arguments = []byte("{}")
 	}
-	var request struct{ Tool, Expected, Actual, Category, Blame, Domain value }
+	var request struct{ Tool, Expected, Actual, Category, Blame, Severity, Domain value }
 	if err := decode(arguments, &request); err != nil {
 		return domain.Submission{}, err
 	}
@@ -27,8 +27,9 @@ func ParseToolFeedback(arguments []byte) (domain.Submission, error) {
 			Name: f.text("tool", request.Tool), Category: domain.ToolCategory(f.text("category", request.Category)),
 			Expected: account("expected", request.Expected), Actual: account("actual", request.Actual),
 		}),
-		Blame:  enum(&f, "blame", domain.Blame(f.text("blame", request.Blame)), domain.Blames, nil),
-		Domain: f.text("domain", request.Domain),
+		Blame:    enum(&f, "blame", domain.Blame(f.text("blame", request.Blame)), domain.Blames, nil),
+		Severity: enum(&f, "severity", domain.Severity(f.text("severity", request.Severity)), domain.Severities, nil),
+		Domain:   f.text("domain", request.Domain),
 	}
 	f.limit("domain", &sub.Domain, MaxDomain)
 	f.require("tool", sub.Tool.Name)

@@ -2,9 +2,10 @@
 -- Takes a JSON array of rows, of which those with total_only are only added up.
 -- The order of the rollup keeps two processes from deadlocking.
 WITH added AS (
-    INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified, at)
+    INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified,
+        no_credential, at)
     SELECT c.workspace, c.deployment, c.caller, c.agent, c.tool, coalesce(c.method, ''), coalesce(c.path, ''),
-        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), c.at
+        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), coalesce(c.no_credential, false), c.at
     FROM jsonb_populate_recordset(NULL::calls, jsonb_path_query_array(@calls::jsonb, '$[*] ? (!exists(@.total_only))')) AS c
 )
 INSERT INTO call_hours AS h (hour, workspace, deployment, tool, calls, failures, latency_ms)
@@ -14,11 +15,18 @@ ON CONFLICT (hour, workspace, deployment, tool) DO UPDATE
 SET calls = h.calls + excluded.calls, failures = h.failures + excluded.failures, latency_ms = h.latency_ms + excluded.latency_ms;
 
 -- name: CallLatest :one
--- A caller's latest failed call of a tool, else its latest call. An operation's is_error is a call whose arguments the
--- gateway refused, which must not hide what the API did.
-SELECT tool, method, path, outcome, status_code, latency_ms, unverified FROM calls
+-- A caller's latest failed call of a tool that no other report has claimed, else its latest call. An operation's
+-- is_error is a call whose arguments the gateway refused, which must not hide what the API did.
+SELECT id, tool, method, path, outcome, status_code, latency_ms, unverified, no_credential,
+    coalesce(claimed_by <> @claimant::bytea, false)::boolean AS spent
+FROM calls
 WHERE caller = @caller AND deployment = @deployment AND lower(tool) = lower(@tool) AND workspace = @workspace AND at >= @since
-ORDER BY (outcome = 'is_error' AND method <> ''), (outcome <> 'ok') DESC, at DESC LIMIT 1;
+ORDER BY (outcome = 'is_error' AND method <> ''), coalesce(claimed_by = @claimant::bytea, false) DESC,
+    (outcome <> 'ok' AND claimed_by IS NULL) DESC, at DESC
+LIMIT 1;
+
+-- name: CallClaim :execrows
+UPDATE calls SET claimed_by = @claimant WHERE id = @id AND (claimed_by IS NULL OR claimed_by = @claimant);
 
 -- name: CallsByTool :many
 -- Totals of the hours that overlap a range, most failures first. The workspace '*' selects all.
@@ -81,11 +89,13 @@ UPDATE tool_filings SET receipt_id = $2 WHERE key = $1;
 -- name: ToolFilingRelease :exec
 DELETE FROM tool_filings WHERE key = $1 AND receipt_id = '';
 
--- name: WorkaroundForCall :one
+-- name: WorkaroundsForCall :many
+-- The workarounds of up to two problems that fit a failed call, with an empty one for a problem that has none.
 -- An error status tells faults apart. With none, the problem must hold a report of a call that ended the same way,
 -- since every remark about the operation that names no status has status_code 0 too.
 SELECT p.workaround FROM problems p
-WHERE p.origin = @origin AND p.operation = @operation AND p.workaround <> ''
+WHERE p.origin = @origin AND p.operation = @operation AND (p.workaround <> '' OR p.founder_id <> '')
+    AND EXISTS (SELECT FROM problems w WHERE w.origin = @origin AND w.operation = @operation AND w.workaround <> '')
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN @status_code::integer >= 400 THEN p.status_code = @status_code::integer
         WHEN p.founder_id = '' THEN EXISTS (
@@ -97,7 +107,7 @@ WHERE p.origin = @origin AND p.operation = @operation AND p.workaround <> ''
             WHERE first_reports.gateway ->> 'outcome' = @outcome::text
                 AND coalesce((first_reports.gateway ->> 'status_code')::integer, 0) = @status_code::integer)
         END
-ORDER BY p.last_seen DESC LIMIT 1;
+LIMIT 2;
 
 -- name: OperationHasWorkaround :one
 SELECT EXISTS (SELECT FROM problems WHERE origin = $1 AND operation = $2 AND workaround <> '');
