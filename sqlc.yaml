@@ -29,9 +29,11 @@ sql:
           - {column: reports.status, go_type: earshot/internal/domain.Status}
           - {column: reports.assessment, go_type: {import: earshot/internal/domain, type: Assessment, pointer: true}}
           - {column: reports.resembles, go_type: {import: earshot/internal/domain, type: Similar, slice: true}}
+          - {column: reports.steps, go_type: {import: earshot/internal/domain, type: StepOutcome, slice: true}}
+          - {column: problems.adjustment, go_type: earshot/internal/domain.Adjustment}
           - {column: observations.body, go_type: earshot/internal/domain.Submission}
           - {column: outbox.job, go_type: earshot/internal/domain.Job}
-          - {column: outbox.priority, go_type: earshot/internal/domain.Priority}
+          - {column: outbox.priority, go_type: earshot/internal/domain.OutboxPriority}
           - {column: outbox.payload, go_type: {import: earshot/internal/domain, type: EvidenceAsk, pointer: true}}
           - {column: problems.status, go_type: earshot/internal/domain.Status}
           - {column: problems.resolution, go_type: earshot/internal/domain.Resolution}

@@ -6,6 +6,7 @@ import (
 	"earshot/activities/delivery"
 	"earshot/activities/githubsync"
 	"earshot/internal/config"
+	"earshot/internal/operator/command"
 	"earshot/internal/store"
 	"earshot/internal/triage"
 )
@@ -14,6 +15,7 @@ import (
 type Activities struct {
 	DB        *store.DB
 	Config    *config.Live
+	Commands  *command.Service
 	Pipeline  *triage.Pipeline
 	Publisher *delivery.Publisher
 	GitHub    *githubsync.Syncer

@@ -92,9 +92,9 @@ func TestRecord(t *testing.T) {
 		was.Receipts = append(was.Receipts, w.triaged(receipt.ID))
 	}
 
-	w.recordHistory("Report-awaiting-an-operator", workflows.ReportID(*alerted.FeedbackID))
-	w.recordHistory("Report-awaiting-evidence", workflows.ReportID(*waiting.FeedbackID))
-	w.recordHistory("Report-rejected", workflows.ReportID(*rejected.FeedbackID))
+	w.recordHistory("Report-awaiting-an-operator", domain.WorkflowID(*alerted.FeedbackID))
+	w.recordHistory("Report-awaiting-evidence", domain.WorkflowID(*waiting.FeedbackID))
+	w.recordHistory("Report-rejected", domain.WorkflowID(*rejected.FeedbackID))
 	temporal, seen := w.temporalClient(), map[string]bool{}
 	w.await("a run of every workflow", func() bool {
 		list, err := temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: "ExecutionStatus = 'Completed'"})

@@ -14,7 +14,6 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"earshot/internal/config"
-	"earshot/workflows"
 )
 
 // historyRetention is short because Postgres holds everything that lasts.
@@ -45,7 +44,7 @@ func NewClient(env config.TemporalEnv, logger *slog.Logger) (client.Client, erro
 func (w *Worker) ensureNamespace(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	service, name := w.temporal.WorkflowService(), w.cfg.Get().Env.Temporal.Namespace
+	service, name := w.temporal.WorkflowService(), w.namespace()
 	_, err := service.DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: name})
 	var missing *serviceerror.NamespaceNotFound
 	if !errors.As(err, &missing) {
@@ -59,21 +58,4 @@ func (w *Worker) ensureNamespace(ctx context.Context) error {
 	return nil
 }
 
-// start begins a workflow on this very worker, which saves a round through the task queue.
-func (w *Worker) start(ctx context.Context, id string, definition any, input ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	_, err := w.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: id, TaskQueue: workflows.TaskQueue, EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: true,
-	}, definition, input...)
-	return err
-}
-
-// signal reaches a workflow, starting it again if it has ended.
-func (w *Worker) signal(ctx context.Context, id, name string, payload, definition, input any) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	_, err := w.temporal.SignalWithStartWorkflow(ctx, id, name, payload,
-		client.StartWorkflowOptions{ID: id, TaskQueue: workflows.TaskQueue}, definition, input)
-	return err
-}
+func (w *Worker) namespace() string { return w.cfg.Get().Env.Temporal.Namespace }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"go.temporal.io/sdk/temporal"
 	"golang.org/x/sync/errgroup"
 
 	"earshot/activities/delivery"
@@ -78,9 +77,9 @@ func (w *Worker) offer(ctx context.Context, offer store.OfferLanesRow) error {
 		id, definition = workflows.DigestID(offer.BulletinChannel), workflows.Digest
 	}
 	// Only a plain start can be eager, and the workflow is usually not running.
-	err := w.start(ctx, id, definition, workflows.PublishInput{Turns: []workflows.Turn{turn}})
-	if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
-		return w.signal(ctx, id, workflows.SignalLookAgain, turn, definition, workflows.PublishInput{})
+	running, err := w.start(ctx, target{id: id, definition: definition, input: []any{workflows.PublishInput{Turns: []workflows.Turn{turn}}}})
+	if running {
+		return w.signal(ctx, target{id: id, definition: definition, input: []any{workflows.PublishInput{}}}, workflows.SignalLookAgain, turn)
 	}
 	return err
 }

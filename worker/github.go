@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/sdk/temporal"
-
 	"earshot/internal/store/githubinbox"
 	"earshot/workflows"
 )
@@ -33,8 +31,8 @@ func (w *Worker) startWhen(waits func(context.Context) (bool, error), id string,
 		if waiting, err := waits(ctx); !waiting || err != nil {
 			return poll, err
 		}
-		err := w.start(ctx, id, definition)
-		if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+		running, err := w.start(ctx, target{id: id, definition: definition})
+		if running {
 			return poll, nil
 		}
 		return recheck, err
@@ -49,8 +47,8 @@ func (w *Worker) followRepositories() func(context.Context) (time.Duration, erro
 		if slices.Equal(repos, read) {
 			return poll, nil
 		}
-		err := w.start(ctx, workflows.RepositoriesID, workflows.Repositories)
-		if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+		running, err := w.start(ctx, target{id: workflows.RepositoriesID, definition: workflows.Repositories})
+		if running {
 			return poll, nil
 		}
 		if err == nil {

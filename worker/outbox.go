@@ -79,18 +79,17 @@ func (d *reportDispatcher) see(ctx context.Context, entry store.ClaimOutboxRow) 
 }
 
 func (d *reportDispatcher) send(ctx context.Context, entry store.ClaimOutboxRow) error {
-	id, input := workflows.ReportID(entry.SubjectID), workflows.ReportInput{ID: entry.SubjectID}
+	report := target{
+		id: domain.WorkflowID(entry.SubjectID), definition: workflows.Report, input: []any{workflows.ReportInput{ID: entry.SubjectID}},
+		attributes: []temporal.SearchAttributeUpdate{
+			workflows.WorkspaceKey.ValueSet(entry.Workspace), workflows.ReceiptKey.ValueSet(domain.ReceiptID(entry.SubjectID)),
+		},
+		failures: entry.Failures,
+	}
 	if entry.Job == domain.JobTriage {
-		if err := d.start(ctx, id, workflows.Report, input); !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
-			return err
-		}
-		// The running workflow may be ahead of a database that was restored, so have it look.
-		entry.Job = domain.JobWake
+		return d.wake(ctx, report, workflows.SignalWake)
 	}
-	if entry.Payload != nil {
-		entry.Payload.Entry = entry.ID
-	}
-	return d.signal(ctx, id, string(entry.Job), entry.Payload, workflows.Report, input)
+	return d.signal(ctx, report, string(entry.Job), domain.Signal{Entry: entry.ID})
 }
 
 // giveBack ends claims early. Should that fail, they lapse anyway.
@@ -115,8 +114,8 @@ func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error
 	for _, entry := range entries {
 		input.IDs, claimed = append(input.IDs, entry.SubjectID), append(claimed, entry.ID)
 	}
-	id := workflows.ObservationsID(input.IDs[0])
-	if err := w.start(ctx, id, workflows.Observations, input); err != nil {
+	id := domain.WorkflowID(input.IDs[0])
+	if _, err := w.start(ctx, target{id: id, definition: workflows.Observations, input: []any{input}, failures: entries[0].Failures}); err != nil {
 		w.giveBack(ctx, claimed...)
 		return 0, err
 	}

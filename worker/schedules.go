@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"earshot/internal/domain"
 	"earshot/workflows"
 )
 
@@ -32,6 +33,7 @@ func (w *Worker) keepSchedules(ctx context.Context) (time.Duration, error) {
 	if err := w.ensureNamespace(ctx); err != nil {
 		return 0, err
 	}
+	w.findAttributes(ctx)
 	for _, s := range w.schedules() {
 		if err := w.keepSchedule(ctx, s); err != nil {
 			return 0, fmt.Errorf("schedule %s: %w", s.id, err)
@@ -46,7 +48,7 @@ func (w *Worker) keepSchedule(ctx context.Context, s schedule) error {
 	spec := client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{Every: s.every}}}
 	_, err := w.temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: s.id, Spec: spec, TriggerImmediately: true, CatchupWindow: max(s.every, time.Minute),
-		Action: &client.ScheduleWorkflowAction{ID: s.id, Workflow: s.definition, TaskQueue: workflows.TaskQueue},
+		Action: &client.ScheduleWorkflowAction{ID: s.id, Workflow: s.definition, TaskQueue: domain.TaskQueue},
 	})
 	if !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
 		return err

@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/interceptor"
 	sdkworker "go.temporal.io/sdk/worker"
 
 	"earshot/activities"
 	"earshot/internal/config"
+	"earshot/internal/domain"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
 	"earshot/workflows"
@@ -41,6 +43,8 @@ type Worker struct {
 	temporal client.Client
 	steps    *activities.Activities
 	started  atomic.Bool
+	// indexed means that the namespace has the search attributes.
+	indexed atomic.Bool
 }
 
 // New returns a worker that has not started.
@@ -97,8 +101,12 @@ func (w *Worker) connect(ctx context.Context) (running sdkworker.Worker) {
 		if err := w.ensureNamespace(ctx); err != nil {
 			return 0, err
 		}
-		candidate := sdkworker.New(w.temporal, workflows.TaskQueue, sdkworker.Options{
+		w.registerAttributes(ctx)
+		candidate := sdkworker.New(w.temporal, domain.TaskQueue, sdkworker.Options{
 			WorkerStopTimeout: 20 * time.Second,
+			Interceptors:      []interceptor.WorkerInterceptor{&activities.RetryRules{}},
+			// A workflow that cannot go on must end, so that a new run can start from Postgres.
+			WorkflowPanicPolicy: sdkworker.FailWorkflow,
 			// On a busy machine a workflow can go a second without a core, which is no deadlock.
 			DeadlockDetectionTimeout: 8 * time.Second,
 		})

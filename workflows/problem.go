@@ -73,7 +73,7 @@ func take(ctx workflow.Context, turn Turn) {
 		ScheduleToCloseTimeout: 10 * time.Minute,
 		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: time.Second, MaximumAttempts: 5},
 	})
-	if err := workflow.ExecuteActivity(ctx, steps.Deliver, turn.SubjectID, turn.To).Get(ctx, nil); err != nil {
+	if err := workflow.ExecuteActivity(ctx, act.Deliver, turn.SubjectID, turn.To).Get(ctx, nil); err != nil {
 		workflow.GetLogger(ctx).Warn("a delivery waits for its next turn", "subject", turn.SubjectID, "error", err)
 	}
 }

@@ -1,105 +1,192 @@
 package workflows
 
 import (
-	"errors"
 	"time"
 
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"earshot/activities"
 	"earshot/internal/domain"
 )
 
-// The signals of a report's workflow. Only the request has a payload, a domain.EvidenceAsk.
+// The signals of a report's workflow. The first three are operators' commands, and take a domain.Signal.
 const (
 	SignalRequestEvidence  = string(domain.JobRequestEvidence)
+	SignalAccept           = "accept"
+	SignalReject           = "reject"
 	SignalEvidenceAttached = string(domain.JobEvidenceAttached)
 	SignalWake             = string(domain.JobWake)
 )
-
-// ReportID is the id of a report's workflow.
-func ReportID(reportID string) string { return "report/" + reportID }
 
 // ReportInput names a report.
 type ReportInput struct {
 	ID string `json:"id"`
 }
 
-// Report triages one report, then waits for as long as it has a request for evidence open or, having
-// founded a problem, awaits an operator. A signal after it has ended starts it again.
-func Report(ctx workflow.Context, in ReportInput) error {
-	r := &report{
-		id:       in.ID,
-		requests: workflow.GetSignalChannel(ctx, SignalRequestEvidence),
-		attached: workflow.GetSignalChannel(ctx, SignalEvidenceAttached),
-		woken:    workflow.GetSignalChannel(ctx, SignalWake),
+// ReportStatus is the answer to the status query, and the workflow's result.
+type ReportStatus struct {
+	// Step is the activity that is running, or what the workflow waits for, or "done".
+	Step string `json:"step"`
+	domain.Filed
+	// ProblemWorkflow is the id of the workflow that alerts and opens the issue.
+	ProblemWorkflow string `json:"problem_workflow,omitempty"`
+}
+
+// Report triages one report. It then waits while a request for evidence is open or, if the report is its problem's
+// first, for an operator. Once it has ended, a signal-with-start brings it back.
+func Report(ctx workflow.Context, in ReportInput) (ReportStatus, error) {
+	r := &report{id: in.ID}
+	if err := workflow.SetQueryHandler(ctx, QueryStatus, func() (ReportStatus, error) { return r.status, nil }); err != nil {
+		return r.status, err
 	}
-	ctx = local(ctx)
 	err := r.triage(ctx)
-	for err == nil && (r.signalled() || !r.deadline(ctx).IsZero()) {
-		if !r.signalled() && workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
-			return workflow.NewContinueAsNewError(ctx, Report, in)
+	for err == nil && (signalled(ctx) || !r.deadline(ctx).IsZero()) {
+		if !signalled(ctx) && workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
+			return r.status, workflow.NewContinueAsNewError(ctx, Report, in)
 		}
 		err = r.await(ctx)
 	}
-	if err != nil && ctx.Err() == nil && !activities.IsOutage(err) {
-		return errors.Join(err, workflow.ExecuteLocalActivity(ctx, steps.RecordFailure, r.id, err.Error()).Get(ctx, nil))
-	}
-	return err
+	r.status.Step = "done"
+	return r.status, recordFailure(ctx, r.id, err)
 }
 
 type report struct {
-	id                        string
-	waits                     domain.Waits
-	requests, attached, woken workflow.ReceiveChannel
+	id     string
+	status ReportStatus
 }
 
-// triage scores the report and files it: route by blame, find duplicates, update the receipt, publish.
-func (r *report) triage(ctx workflow.Context) error {
-	var scored domain.Scored
-	if err := workflow.ExecuteLocalActivity(ctx, steps.ScoreReport, r.id).Get(ctx, &scored); err != nil {
+// triage takes the report's steps. For a report that was triaged before, it scores any new evidence.
+func (r *report) triage(ctx workflow.Context) (err error) {
+	var v domain.Verdicts
+
+	r.status.Step = "ScoreReport"
+	v.Score, err = local[domain.Scored](ctx, "How useful is it, and is it critical?", act.ScoreReport, r.id)
+	if err != nil {
 		return err
 	}
-	r.waits = domain.Waits{}
-	return workflow.ExecuteLocalActivity(ctx, steps.FileReport, r.id, scored).Get(ctx, &r.waits)
+	if v.Score.New {
+		r.status.Step = "FindDuplicates"
+		v.Match, err = local[domain.Match](ctx, "Is it a known problem?", act.FindDuplicates, r.id)
+		if err != nil {
+			return err
+		}
+		r.status.Step = "RouteByBlame"
+		v.Routing, err = local[domain.Routed](ctx, "Whose is it?", act.RouteByBlame, r.id, v.Score.Assessment.Criticality)
+		if err != nil {
+			return err
+		}
+		v.Steps = r.runTeamSteps(ctx, v.Routing)
+	}
+	// The same transaction wakes the problem's workflow, so no crash can come between the two.
+	r.status.Step = "UpdateReceipt"
+	filed, err := local[domain.Filed](ctx, "Commit the verdicts, and tell the problem", act.UpdateReceipt, r.id, v)
+	if err != nil {
+		return err
+	}
+	return r.show(ctx, filed)
+}
+
+// runTeamSteps runs the workspace's own steps side by side. One that fails or times out is recorded, and changes nothing.
+func (r *report) runTeamSteps(ctx workflow.Context, routed domain.Routed) []domain.StepOutcome {
+	running := make([]workflow.Future, len(routed.Steps))
+	for i, step := range routed.Steps {
+		running[i] = workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+			Summary: step.Name, TaskQueue: step.TaskQueue, ScheduleToCloseTimeout: step.Timeout,
+			RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 2},
+		}), step.Activity, domain.StepInput{ReportID: r.id, Workspace: routed.Workspace})
+	}
+	var outcomes []domain.StepOutcome
+	for i, step := range routed.Steps {
+		r.status.Step = step.Activity
+		outcome := domain.StepOutcome{Name: step.Name}
+		if err := running[i].Get(ctx, &outcome.Result); err != nil {
+			outcome = domain.StepOutcome{Name: step.Name, Failure: causeOf(err)}
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes
 }
 
 // await waits for a signal or the deadline, and acts on it.
 func (r *report) await(ctx workflow.Context) error {
-	if !r.signalled() {
-		// The floor keeps a worker whose clock is behind Temporal's from spinning.
-		wait := max(r.deadline(ctx).Sub(workflow.Now(ctx)), time.Second)
-		timerCtx, cancel := workflow.WithCancel(ctx)
-		_, err := workflow.AwaitWithTimeout(timerCtx, wait, r.signalled)
-		cancel()
+	r.status.Step = "waiting for an operator"
+	if !r.status.EvidenceDue.IsZero() {
+		r.status.Step = "waiting for evidence"
+	}
+	if err := sleepUntil(ctx, r.deadline(ctx), r.status.Step, func() bool { return signalled(ctx) }); err != nil {
+		return err
+	}
+	drain(workflow.GetSignalChannel(ctx, SignalEvidenceAttached))
+	drain(workflow.GetSignalChannel(ctx, SignalWake))
+	// Evidence that is already there is scored first, or it would pass for the answer to a new request.
+	if err := r.triage(ctx); err != nil {
+		return err
+	}
+	for _, command := range commands() {
+		var signal domain.Signal
+		if !workflow.GetSignalChannel(ctx, command.signal).ReceiveAsync(&signal) {
+			continue
+		}
+		r.status.Step = command.signal
+		filed, err := local[domain.Filed](ctx, "An operator's "+command.signal, command.activity, r.id, signal)
+		if activities.IsRefusal(err) {
+			// The history shows why the command was refused, and the report stands as it did.
+			continue
+		}
 		if err != nil {
 			return err
 		}
+		if err := r.show(ctx, filed); err != nil {
+			return err
+		}
 	}
-	drain(r.attached)
-	drain(r.woken)
-	var ask domain.EvidenceAsk
-	asked := r.requests.ReceiveAsync(&ask)
-	// Evidence that is already there is scored first, or it would pass for the answer to the new request.
-	if err := r.triage(ctx); err != nil || !asked {
-		return err
-	}
-	r.waits = domain.Waits{}
-	return workflow.ExecuteLocalActivity(ctx, steps.RequestEvidence, r.id, ask).Get(ctx, &r.waits)
+	return nil
 }
 
-func (r *report) signalled() bool { return r.requests.Len()+r.attached.Len()+r.woken.Len() > 0 }
+// command is a signal that an operator may send, and the activity that carries it out.
+type command struct {
+	signal   string
+	activity any
+}
+
+func commands() []command {
+	return []command{{SignalRequestEvidence, act.RequestEvidence}, {SignalAccept, act.AcceptReport}, {SignalReject, act.RejectReport}}
+}
+
+func signalled(ctx workflow.Context) bool {
+	for _, name := range []string{SignalRequestEvidence, SignalAccept, SignalReject, SignalEvidenceAttached, SignalWake} {
+		if workflow.GetSignalChannel(ctx, name).Len() > 0 {
+			return true
+		}
+	}
+	return false
+}
 
 // deadline is the end of the present wait, or zero if there is nothing to wait for.
 func (r *report) deadline(ctx workflow.Context) time.Time {
-	if r.waits.Evidence.IsZero() && r.waits.Operator.After(workflow.Now(ctx)) {
-		return r.waits.Operator
+	if r.status.EvidenceDue.IsZero() && r.status.ReviewDue.After(workflow.Now(ctx)) {
+		return r.status.ReviewDue
 	}
-	return r.waits.Evidence
+	return r.status.EvidenceDue
 }
 
-func drain(signals workflow.ReceiveChannel) {
-	for signals.Len() > 0 {
-		signals.ReceiveAsync(nil)
+// show puts how the report stands where Temporal's tools can see it.
+func (r *report) show(ctx workflow.Context, filed domain.Filed) error {
+	r.status.Filed = filed
+	if filed.ProblemID != "" {
+		r.status.ProblemWorkflow = domain.WorkflowID(filed.ProblemID)
 	}
+	return index(ctx, filed.Workspace, filed.ProblemID, filed.Critical)
+}
+
+// ObservationsInput names a batch of observations.
+type ObservationsInput struct {
+	IDs []string `json:"ids"`
+}
+
+// Observations triages a batch of observations, which are too many and too slight for a workflow each.
+func Observations(ctx workflow.Context, in ObservationsInput) error {
+	_, err := local[done](ctx, "Count each towards its problem", act.TriageObservations, in.IDs)
+	return err
 }

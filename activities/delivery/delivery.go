@@ -105,16 +105,14 @@ func (r *review) settle(ctx context.Context) error {
 			return err
 		}
 	}
-	err := r.q.Together(ctx, func(q *store.Queries) (err error) {
-		for i, row := range r.rows {
-			if row.Lane != "" && row.Lane != r.stored[i].Lane {
-				err = errors.Join(err, q.OpenLane(ctx, row.Lane), q.Notify(ctx, []string{notify.Lanes}))
-			}
-			err = errors.Join(err, r.explain(ctx, q, row, &r.stored[i]), save(ctx, q, row))
-			r.stored[i] = *row
+	var err error
+	for i, row := range r.rows {
+		if row.Lane != "" && row.Lane != r.stored[i].Lane {
+			err = errors.Join(err, r.q.OpenLane(ctx, row.Lane), r.q.Notify(ctx, []string{notify.Lanes}))
 		}
-		return err
-	})
+		err = errors.Join(err, r.explain(ctx, r.q, row, &r.stored[i]), save(ctx, r.q, row))
+		r.stored[i] = *row
+	}
 	if err != nil {
 		return fmt.Errorf("store the review: %w", err)
 	}

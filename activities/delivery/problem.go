@@ -49,6 +49,7 @@ func (s *problemSubject) reroute(ctx context.Context) error {
 	}
 	routed, err := s.router.Route(ctx, s.q, route.Case{
 		Workspace: p.Workspace, Report: s.card.Report, Gateway: s.card.Gateway, Criticality: p.Criticality,
+		Adjustment: p.Adjustment,
 	})
 	if err != nil {
 		return fmt.Errorf("route problem: %w", err)

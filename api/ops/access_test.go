@@ -179,8 +179,7 @@ func (f *front) applyRequestsForEvidence(t *testing.T) {
 			err := f.DB.Pool.QueryRow(ctx, "SELECT id, subject_id, payload FROM outbox WHERE job = 'request-evidence'").
 				Scan(&entry.ID, &entry.SubjectID, &entry.Payload)
 			if err == nil {
-				entry.Payload.Entry = entry.ID
-				_, err = f.Pipeline.RequestEvidence(ctx, entry.SubjectID, *entry.Payload)
+				_, err = f.Pipeline.RequestEvidence(ctx, entry.SubjectID, entry.ID)
 				assert.True(t, err == nil || ctx.Err() != nil, err)
 			}
 		}

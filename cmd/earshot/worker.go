@@ -43,12 +43,14 @@ func (s *server) setUpWorker(ctx context.Context) error {
 		return err
 	}
 	pipe := triage.New(db, s.cfg, s.router)
+	commands := command.New(db, s.cfg, s.hub, pipe)
 	s.worker = worker.New(client, s.hub, &activities.Activities{
 		DB:        db,
 		Config:    s.cfg,
+		Commands:  commands,
 		Pipeline:  pipe,
 		Publisher: delivery.New(db, s.cfg, s.router, s.slack, s.github),
-		GitHub:    githubsync.New(db, s.cfg, command.New(db, s.cfg, s.hub, pipe), s.github),
+		GitHub:    githubsync.New(db, s.cfg, commands, s.github),
 	})
 	s.jobs = append(s.jobs, s.worker.Run)
 	return nil

@@ -10,7 +10,6 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"earshot/internal/domain"
-	"earshot/workflows"
 )
 
 // checkWorkflows requires that every running workflow has a reason to wait.
@@ -58,12 +57,12 @@ func (c *checker) expectedWaits() map[string]bool {
 	waits := map[string]bool{}
 	for _, r := range c.reports {
 		receipt := c.receipts[r.ID]
-		waits[workflows.ReportID(r.FeedbackID)] = receipt.EvidenceRequest != nil || receipt.Status == domain.ReceiptAccepted
+		waits[domain.WorkflowID(r.FeedbackID)] = receipt.EvidenceRequest != nil || receipt.Status == domain.ReceiptAccepted
 	}
 	// A request that a decision withdrew keeps its timer.
 	for _, cmd := range c.commands {
 		if cmd.verb == ask {
-			waits[workflows.ReportID(cmd.report.FeedbackID)] = true
+			waits[domain.WorkflowID(cmd.report.FeedbackID)] = true
 		}
 	}
 	return waits

@@ -90,6 +90,7 @@ func (l *loader) applyVariables() {
 func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
 	l.checkTargets(key, &w.Targets)
 	l.checkSummary(key+".summary", &w.Summary)
+	l.checkSteps(key+".steps", w.Steps)
 	l.checkRoutes(key+".routes", w.Routes)
 	for i := range w.SourcePaths {
 		source, key := &w.SourcePaths[i], item(key+".source_paths", i)

@@ -16,11 +16,12 @@ type Workspace struct {
 	// OpenAPI is the path of the API's description, which gives surfaces their templates and owners.
 	OpenAPI     string `yaml:"openapi"`
 	Targets     `yaml:",inline"`
-	Summary     Summary      `yaml:"summary"`
-	Routes      []Route      `yaml:"routes"`
-	SourcePaths []SourcePath `yaml:"source_paths"`
-	Teams       []Team       `yaml:"teams"`
-	Deployments []Deployment `yaml:"deployments"`
+	Summary     Summary       `yaml:"summary"`
+	Steps       []domain.Step `yaml:"steps"`
+	Routes      []Route       `yaml:"routes"`
+	SourcePaths []SourcePath  `yaml:"source_paths"`
+	Teams       []Team        `yaml:"teams"`
+	Deployments []Deployment  `yaml:"deployments"`
 
 	catalog catalog
 }

@@ -36,5 +36,7 @@ func (x *Index) Find(ctx context.Context, q *store.Queries, pool Pool, doc *matc
 	if err != nil {
 		return Match{}, err
 	}
-	return search.Find(ctx, doc)
+	found, err := search.Find(ctx, doc)
+	found.Novel = found.ProblemID != "" && search.lessonFor(found.ProblemID, "", doc) != nil
+	return found, err
 }

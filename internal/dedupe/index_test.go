@@ -117,23 +117,6 @@ func TestASearchKnowsWhatItHasLearnedBeforeAnythingIsStored(t *testing.T) {
 	require.Empty(t, f.find(giftCardAgain), "another search sees only what is stored")
 }
 
-func TestASearchIsOvertakenOnlyByAProblemThatMatches(t *testing.T) {
-	for _, rival := range []string{giftCard, giftCardAgain} {
-		t.Run(rival, func(t *testing.T) {
-			f := setup(t)
-			docs := []*match.Doc{doc(giftCard)}
-			search, err := f.index.Search(t.Context(), f.db.Queries, acme, docs)
-			require.NoError(t, err)
-			for _, title := range []string{roundedTax, rival} {
-				f.add(title, title)
-				overtaken, err := search.Overtaken(t.Context(), docs)
-				require.NoError(t, err)
-				require.Equal(t, title == rival, overtaken)
-			}
-		})
-	}
-}
-
 func TestAProblemThatCommitsLateIsFound(t *testing.T) {
 	f := setup(t)
 	require.Empty(t, f.find(giftCardAgain))

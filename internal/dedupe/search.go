@@ -3,7 +3,6 @@ package dedupe
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
@@ -23,7 +22,6 @@ type Search struct {
 	q    *store.Queries
 	pool Pool
 	mem  *memory
-	seen snapshot
 	// identical gives the problem that holds each fingerprint.
 	identical map[string]string
 	// families holds those that have been asked for, with nil for any that was not to be had.
@@ -40,7 +38,6 @@ func (x *Index) Search(ctx context.Context, q *store.Queries, pool Pool, docs []
 		return nil, err
 	}
 	s := newSearch(q, pool, mem)
-	s.seen = snapshot{row.NextWriter, row.OpenWriters}
 	var likely []match.Candidate
 	for i, doc := range docs {
 		if s.identical[doc.Fingerprint] = row.ProblemIds[i]; row.ProblemIds[i] == "" && len(docs) > 1 {
@@ -131,14 +128,7 @@ func (s *Search) add(id int64, problemID string, profile *match.Profile, pinned 
 
 // Learn supposes that a submission joins or founds a problem, and returns what must be stored if it does.
 func (s *Search) Learn(ctx context.Context, problemID, submissionID string, doc *match.Doc) (l *Lesson, err error) {
-	if s.identical[doc.Fingerprint] != "" {
-		return nil, nil
-	}
-	var known []match.Family
-	for _, family := range s.ofProblem[problemID] {
-		known = append(known, *family)
-	}
-	if l = lesson(s.pool.Origin, submissionID, doc, known); l == nil {
+	if l = s.lessonFor(problemID, submissionID, doc); l == nil {
 		return nil, nil
 	}
 	if l.family == 0 {
@@ -152,29 +142,20 @@ func (s *Search) Learn(ctx context.Context, problemID, submissionID string, doc 
 	return l, nil
 }
 
+func (s *Search) lessonFor(problemID, submissionID string, doc *match.Doc) *Lesson {
+	if s.identical[doc.Fingerprint] != "" {
+		return nil
+	}
+	var known []match.Family
+	for _, family := range s.ofProblem[problemID] {
+		known = append(known, *family)
+	}
+	return lesson(s.pool.Origin, submissionID, doc, known)
+}
+
 func (s *Search) post() {
 	if s.unposted != nil {
 		s.mem.post(s.unposted.family, s.unposted.doc.Profile)
 		s.unposted = nil
 	}
-}
-
-// Overtaken reports whether an exemplar that was stored since the search began may match any of docs.
-func (s *Search) Overtaken(ctx context.Context, docs []*match.Doc) (bool, error) {
-	row, err := since(ctx, s.q, s.seen, s.pool, docs)
-	if err != nil || len(row.Families) == pageSize || slices.Max(row.ProblemIds) != "" {
-		return true, err
-	}
-	if len(row.Families) == 0 {
-		return false, nil
-	}
-	s.mem.add(row.Families, row.Profiles, row.Pinned)
-	again := newSearch(s.q, s.pool, s.mem)
-	for _, doc := range docs {
-		changed := slices.DeleteFunc(s.mem.candidates(doc, longlist), func(c match.Candidate) bool { return !slices.Contains(row.Families, c.Family) })
-		if found, _, err := again.judge(ctx, doc, changed); err != nil || found.ProblemID != "" {
-			return true, err
-		}
-	}
-	return false, nil
 }

@@ -1,7 +1,5 @@
 package domain
 
-import "time"
-
 // ActionableScore is the score from which a defect report is worth an issue on its own.
 const ActionableScore = 0.4
 
@@ -41,16 +39,4 @@ type ScorePart struct {
 type Similar struct {
 	ProblemID string  `json:"problem_id"`
 	Score     float64 `json:"score"`
-}
-
-// Scored is an assessment, and how many pieces of evidence it saw.
-type Scored struct {
-	Assessment Assessment `json:"assessment"`
-	Evidence   int        `json:"evidence"`
-}
-
-// Waits holds the deadlines until which a report's workflow waits. A zero time means no such wait.
-type Waits struct {
-	Evidence time.Time `json:"evidence,omitzero"`
-	Operator time.Time `json:"operator,omitzero"`
 }

@@ -75,6 +75,16 @@ func ReceiptSubjects(receiptID string) (reportID, observationID string, ok bool)
 	return ReportPrefix + body, ObservationPrefix + body, ok && IsID(ReceiptPrefix, receiptID)
 }
 
+// WorkflowID names the workflow of a report, a problem, a digest, or a batch that begins with an observation.
+func WorkflowID(id string) string {
+	prefix, _, _ := strings.Cut(id, "_")
+	return workflowKinds[prefix+"_"] + "/" + id
+}
+
+var workflowKinds = map[string]string{
+	ReportPrefix: "report", ObservationPrefix: "observations", ProblemPrefix: "problem", BulletinPrefix: "digest",
+}
+
 // IsID reports whether untrusted text has the form of an id, and so is safe to look up or log.
 func IsID(prefix, text string) bool {
 	body, ok := strings.CutPrefix(text, prefix)

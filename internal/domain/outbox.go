@@ -20,21 +20,30 @@ const (
 // ParkedAfter is the number of failures from which an outbox entry is shown as parked.
 const ParkedAfter = 5
 
-// Priority orders the outbox, lowest first.
-type Priority int16
+// OutboxPriority orders the outbox, lowest first.
+type OutboxPriority int16
 
-// The priorities.
+// The outbox's priorities.
 const (
-	PriorityCommand Priority = iota
-	PriorityCritical
-	PriorityNormal
+	OutboxCommand OutboxPriority = iota
+	OutboxCritical
+	OutboxNormal
 )
 
-// EvidenceAsk is the payload of the request-evidence signal.
+// EvidenceAsk is an operator's request for evidence, on its way through the outbox to the report's workflow.
 type EvidenceAsk struct {
 	Message string         `json:"message"`
 	Types   []EvidenceType `json:"types,omitempty"`
-	// Actor and Entry, the outbox entry's id, are empty when the signal came from Temporal's own tools.
-	Actor string `json:"actor,omitempty"`
-	Entry int64  `json:"entry,omitempty"`
+	Actor   string         `json:"actor,omitempty"`
+}
+
+// Signal is the payload of a signal to a report's workflow.
+type Signal struct {
+	// Entry is the outbox entry that the signal stands for. It is 0 when a person sent it with Temporal's own tools,
+	// and then the other fields are the command's arguments.
+	Entry   int64          `json:"entry,omitempty"`
+	Actor   string         `json:"actor,omitempty"`
+	Message string         `json:"message,omitempty"`
+	Types   []EvidenceType `json:"types,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
 }

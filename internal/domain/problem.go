@@ -51,9 +51,10 @@ type Pulse struct {
 // Route is where a problem goes and by which rules, with the workspace's defaults filled in.
 type Route struct {
 	// Name is the configured route that matched, or empty.
-	Name   string `json:"name,omitempty"`
-	Reason string `json:"reason"`
-	Team   string `json:"team,omitempty"`
+	Name     string   `json:"name,omitempty"`
+	Reason   string   `json:"reason"`
+	Team     string   `json:"team,omitempty"`
+	Priority Priority `json:"priority,omitempty"`
 	// Owners are users and teams as CODEOWNERS spells them.
 	Owners []string `json:"owners,omitempty"`
 	// Paths are the repository's files and folders that the problem points at.

@@ -13,6 +13,19 @@ const (
 	ReceiptRejected      ReceiptStatus = "rejected"
 )
 
+// StatusOfReceipt returns the status of a triaged report's receipt.
+func StatusOfReceipt(rejected, asked, duplicate bool) ReceiptStatus {
+	switch {
+	case rejected:
+		return ReceiptRejected
+	case asked:
+		return ReceiptNeedsEvidence
+	case duplicate:
+		return ReceiptDuplicate
+	}
+	return ReceiptAccepted
+}
+
 // Receipt is what an agent polls. It never holds another agent's text.
 type Receipt struct {
 	ID              string           `json:"id"`

@@ -163,7 +163,7 @@ func (s *Service) storeAttachment(ctx context.Context, q *store.Queries, source 
 		return Attached{}, fmt.Errorf("append: %w", err)
 	}
 	_, err = q.Enqueue(ctx, store.EnqueueParams{
-		Workspace: report.Workspace, Job: domain.JobEvidenceAttached, SubjectID: a.reportID, Priority: domain.PriorityCritical,
+		Workspace: report.Workspace, Job: domain.JobEvidenceAttached, SubjectID: a.reportID, Priority: domain.OutboxCritical,
 	})
 	if err != nil {
 		return Attached{}, fmt.Errorf("enqueue: %w", err)

@@ -59,14 +59,15 @@ func (s *Service) reportReceipt(id string, row store.ReadReportReceiptsRow) (dom
 	if err := json.Unmarshal(row.Hints, &receipt.Hints); err != nil {
 		return domain.Receipt{}, fmt.Errorf("read hints: %w", err)
 	}
-	if founder := said(row.FounderID); founder != nil && *founder != id {
-		receipt.Status, receipt.DuplicateOf = domain.ReceiptDuplicate, row.ProblemID
+	if first := said(row.FounderID); first != nil && *first != id {
+		receipt.DuplicateOf = row.ProblemID
 	}
-	switch {
-	case row.RejectedAt != nil:
-		receipt.Status, receipt.Reason = domain.ReceiptRejected, said(&row.RejectionReason)
-	case row.EvidenceRequest.OpenAt(time.Now()):
-		receipt.Status, receipt.EvidenceRequest = domain.ReceiptNeedsEvidence, row.EvidenceRequest
+	receipt.Status = domain.StatusOfReceipt(row.RejectedAt != nil, row.EvidenceRequest.OpenAt(time.Now()), receipt.DuplicateOf != nil)
+	if receipt.Status == domain.ReceiptRejected {
+		receipt.Reason = said(&row.RejectionReason)
+	}
+	if receipt.Status == domain.ReceiptNeedsEvidence {
+		receipt.EvidenceRequest = row.EvidenceRequest
 		if receipt.EvidenceRequest.Types == nil {
 			receipt.EvidenceRequest.Types = []domain.EvidenceType{}
 		}

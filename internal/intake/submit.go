@@ -162,7 +162,7 @@ type entry struct {
 	at                time.Time
 	body, gateway     []byte
 	job               domain.Job
-	priority          domain.Priority
+	priority          domain.OutboxPriority
 	budget            config.Budget
 	keyHash, bodyHash []byte
 }
@@ -170,13 +170,13 @@ type entry struct {
 func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 	e := &entry{
 		workspace: d.Workspace, origin: d.Origin, source: req.Source, via: req.Via, at: cmp.Or(req.At, time.Now()),
-		job: req.job(), priority: domain.PriorityNormal, budget: budget,
+		job: req.job(), priority: domain.OutboxNormal, budget: budget,
 	}
 	prefix := domain.ReportPrefix
 	if req.Observation {
 		prefix = domain.ObservationPrefix
 	} else if level, _ := score.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
-		e.priority = domain.PriorityCritical
+		e.priority = domain.OutboxCritical
 	}
 	id := domain.NewID(prefix, e.at)
 	nameEvidence(d.Submission.Evidence, e.at)

@@ -60,7 +60,7 @@ func TestTheOutboxPutsCriticalReportsAndQuietSourcesFirst(t *testing.T) {
 	send("quiet", domain.SeverityLow)
 	send("urgent", domain.SeverityCritical)
 	assert.Equal(t, "urgent noisy quiet noisy noisy",
-		f.text("SELECT string_agg(source, ' ' ORDER BY priority, turn) FROM outbox JOIN reports r ON r.id = subject_id"))
+		f.text("SELECT string_agg(source, ' ' ORDER BY priority, sort_key) FROM outbox JOIN reports r ON r.id = subject_id"))
 }
 
 func TestWorkspaces(t *testing.T) {

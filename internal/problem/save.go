@@ -3,6 +3,7 @@ package problem
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"earshot/internal/domain"
@@ -29,43 +30,35 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 	if err := arrive(ctx, q, changes); err != nil {
 		return err
 	}
+	var counted, newStanding []string
 	for _, c := range changes {
 		if err := c.weighStanding(ctx); err != nil {
 			return err
 		}
-	}
-	err := q.Together(ctx, func(q *store.Queries) error {
-		var counted, newStanding []string
-		for _, c := range changes {
-			if err := c.write(ctx, q); err != nil {
-				return err
-			}
-			topics = append(topics, notify.Workspace(c.Workspace))
-			switch {
-			case prompt(c):
-				topics = append(topics, c.ID, notify.Deliveries)
-				if err := q.TouchDeliveries(ctx, c.Workspace, c.alerts(), c.ID); err != nil {
-					return err
-				}
-			case c.newStanding:
-				counted, newStanding = append(counted, c.ID), append(newStanding, c.ID)
-			default:
-				counted = append(counted, c.ID)
-			}
-			*c = Change{Problem: c.Problem, q: c.q, before: c.Problem}
+		if err := c.write(ctx, q); err != nil {
+			return err
 		}
-		if len(counted) > 0 {
-			if err := q.TouchCounts(ctx, counted, newStanding); err != nil {
-				return err
+		topics = append(topics, notify.Workspace(c.Workspace))
+		switch {
+		case prompt(c):
+			topics = append(topics, c.ID, notify.Deliveries)
+			if err := q.TouchDeliveries(ctx, c.Workspace, c.alerts(), c.ID); err != nil {
+				return fmt.Errorf("wake the problem's workflow: %w", err)
 			}
+		case c.newStanding:
+			counted, newStanding = append(counted, c.ID), append(newStanding, c.ID)
+		default:
+			counted = append(counted, c.ID)
 		}
-		slices.Sort(topics)
-		return q.Notify(ctx, slices.Compact(topics))
-	})
-	if err != nil {
-		return fmt.Errorf("save problem: %w", err)
+		*c = Change{Problem: c.Problem, q: c.q, before: c.Problem}
 	}
-	return nil
+	if len(counted) > 0 {
+		if err := q.TouchCounts(ctx, counted, newStanding); err != nil {
+			return fmt.Errorf("wake the problem's workflow: %w", err)
+		}
+	}
+	slices.Sort(topics)
+	return q.Notify(ctx, slices.Compact(topics))
 }
 
 // write stores the problem and its new events.
@@ -112,6 +105,7 @@ func (c *Change) isNews() bool {
 	return len(c.events) > 0 || c.newToken || c.FounderID != was.FounderID ||
 		c.Criticality != was.Criticality || c.Outage != was.Outage || c.Unconfirmed != was.Unconfirmed ||
 		!c.TextFixed && c.Score >= was.Score+clearlyBetter ||
+		!reflect.DeepEqual(c.Adjustment, was.Adjustment) ||
 		wantsIssue && !wantedIssue || crossed(c.Route.Alert.MinSources)
 }
 
@@ -129,6 +123,6 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		ReportCount: p.ReportCount, ObservationCount: p.ObservationCount, SourceCount: p.SourceCount,
 		ExpiredReports: p.ExpiredReports, ExpiredObservations: p.ExpiredObservations, ExpiredUntil: p.ExpiredUntil,
 		Agents: p.Agents, FirstSeen: p.FirstSeen, LastSeen: p.LastSeen, SpreadAt: p.SpreadAt, Pulse: p.Pulse,
-		Rank: p.Rank, Route: p.Route, Suspect: p.Suspect, SuspectSince: p.SuspectSince,
+		Rank: p.Rank, Route: p.Route, Adjustment: p.Adjustment, Suspect: p.Suspect, SuspectSince: p.SuspectSince,
 	}
 }

@@ -23,6 +23,8 @@ type Case struct {
 	Report      domain.Submission
 	Gateway     *domain.GatewayRecord
 	Criticality domain.Criticality
+	// Adjustment is what the team's own steps chose.
+	Adjustment domain.Adjustment
 }
 
 // Routing is a decision that still lacks what its repository knows.
@@ -69,6 +71,7 @@ func (r *Routing) Decide(repo *Repository) domain.Route {
 		Name: r.route.Name, Reason: r.reason, Team: r.route.Team, Channel: t.Slack.Channel, Repo: t.GitHub.Repo,
 		Labels: t.GitHub.Labels, Assignees: t.GitHub.Assignees, Preview: t.Preview, Alert: t.Alert, Issue: t.Issue,
 	}
+	r.adjust(&out)
 	out.Paths = r.paths(repo)
 	if out.Team == "" && len(r.route.GitHub.Assignees) == 0 {
 		r.applyCodeOwners(&out, repo)
@@ -90,6 +93,17 @@ func (r *Routing) Decide(repo *Repository) domain.Route {
 		}
 	}
 	return out
+}
+
+// adjust lets the team's own steps overrule the route's team and priority, and add to its labels.
+func (r *Routing) adjust(out *domain.Route) {
+	chosen := r.subject.Adjustment
+	if chosen.Team != "" {
+		out.Team = chosen.Team
+		out.Reason += " A step chose team " + chosen.Team + "."
+	}
+	out.Priority = cmp.Or(chosen.Priority, out.Priority)
+	out.Labels = domain.Adjustment{Labels: out.Labels}.Plus(chosen).Labels
 }
 
 func (r *Routing) hasChannel(team string) bool {

@@ -348,7 +348,7 @@ WITH incoming AS (
     SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
         bytes = excluded.bytes
 )
-INSERT INTO outbox (workspace, job, subject_id, priority, turn)
+INSERT INTO outbox (workspace, job, subject_id, priority, sort_key)
 SELECT workspace, job, id, priority, turn FROM incoming
 `
 

@@ -211,12 +211,13 @@ type Outbox struct {
 	Job       domain.Job
 	SubjectID string
 	Payload   *domain.EvidenceAsk
-	Priority  domain.Priority
+	Priority  domain.OutboxPriority
 	CreatedAt time.Time
-	Turn      time.Time
+	SortKey   time.Time
 	ReadyAt   time.Time
 	Failures  int32
 	Error     string
+	Leased    bool
 }
 
 type Pause struct {
@@ -271,6 +272,7 @@ type Problem struct {
 	Route               domain.Route
 	Suspect             *domain.Suspect
 	SuspectSince        *time.Time
+	Adjustment          domain.Adjustment
 	TextFixed           bool
 	ShownID             string
 	AcceptedExtent      domain.Extent
@@ -340,6 +342,7 @@ type Report struct {
 	RejectionReason  string
 	EvidenceRequest  *domain.EvidenceRequest
 	EvidenceDueAt    *time.Time
+	Steps            []domain.StepOutcome
 	SureMatch        bool
 	Attachments      []byte
 }

@@ -17,27 +17,30 @@ WITH RECURSIVE workspaces AS (
     SELECT (SELECT min(o.workspace) FROM outbox o WHERE (o.job = 'observe') = $3::boolean AND o.workspace > w.name)
     FROM workspaces w WHERE w.name IS NOT NULL
 ), heads AS (
-    SELECT head.id, head.priority, head.turn, row_number() OVER (PARTITION BY w.name, head.priority ORDER BY head.turn) AS place
+    SELECT head.id, head.priority, head.sort_key, row_number() OVER (PARTITION BY w.name, head.priority ORDER BY head.sort_key) AS place
     FROM workspaces w, LATERAL (
-        SELECT o.id, o.priority, o.turn FROM outbox o
+        SELECT o.id, o.priority, o.sort_key FROM outbox o
         WHERE (o.job = 'observe') = $3::boolean AND o.workspace = w.name AND o.ready_at <= now()
-        ORDER BY o.priority, o.turn LIMIT $2 FOR UPDATE SKIP LOCKED
+        ORDER BY o.priority, o.sort_key LIMIT $2 FOR UPDATE SKIP LOCKED
     ) AS head
 )
-UPDATE outbox SET ready_at = now() + $1::interval
-WHERE outbox.id = ANY (ARRAY(SELECT heads.id FROM heads ORDER BY heads.priority, heads.place, heads.turn LIMIT $2))
-RETURNING outbox.id, outbox.job, outbox.subject_id, outbox.payload
+UPDATE outbox SET leased = true, failures = failures + leased::integer,
+    error = CASE WHEN leased THEN 'its workflow did not finish in time' ELSE error END,
+    ready_at = now() + $1::interval * power(2, leased::integer * LEAST(failures + 1, 8))
+WHERE outbox.id = ANY (ARRAY(SELECT heads.id FROM heads ORDER BY heads.priority, heads.place, heads.sort_key LIMIT $2))
+RETURNING outbox.id, outbox.job, outbox.subject_id, outbox.workspace, outbox.failures
 `
 
 type ClaimOutboxRow struct {
 	ID        int64
 	Job       domain.Job
 	SubjectID string
-	Payload   *domain.EvidenceAsk
+	Workspace string
+	Failures  int32
 }
 
-// Takes the next entries by priority, and within one in turns across workspaces. The claim lapses
-// by itself, so an entry whose workflow was lost is dispatched again.
+// Takes the next entries by priority, and within one round robin across workspaces. The lease lapses by itself, so
+// an entry whose workflow was lost or is stuck is dispatched again. That counts as a failure, and doubles the lease.
 func (q *Queries) ClaimOutbox(ctx context.Context, lease time.Duration, most int32, observations bool) ([]ClaimOutboxRow, error) {
 	rows, err := q.db.Query(ctx, claimOutbox, lease, most, observations)
 	if err != nil {
@@ -51,7 +54,8 @@ func (q *Queries) ClaimOutbox(ctx context.Context, lease time.Duration, most int
 			&i.ID,
 			&i.Job,
 			&i.SubjectID,
-			&i.Payload,
+			&i.Workspace,
+			&i.Failures,
 		); err != nil {
 			return nil, err
 		}
@@ -72,7 +76,7 @@ type EnqueueParams struct {
 	Job       domain.Job
 	SubjectID string
 	Payload   *domain.EvidenceAsk
-	Priority  domain.Priority
+	Priority  domain.OutboxPriority
 }
 
 // Adds a command for a report's workflow. Notify the outbox topic in the same transaction.
@@ -89,8 +93,17 @@ func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) (int64, error)
 	return id, err
 }
 
+const extendOutboxLease = `-- name: ExtendOutboxLease :exec
+UPDATE outbox SET ready_at = ready_at + $1::interval WHERE subject_id = $2 AND leased
+`
+
+func (q *Queries) ExtendOutboxLease(ctx context.Context, longer time.Duration, subjectID string) error {
+	_, err := q.db.Exec(ctx, extendOutboxLease, longer, subjectID)
+	return err
+}
+
 const failOutbox = `-- name: FailOutbox :exec
-UPDATE outbox SET failures = failures + 1, error = $1,
+UPDATE outbox SET leased = false, failures = failures + 1, error = $1,
     ready_at = now() + CASE WHEN failures >= 4 THEN interval '1 hour' ELSE (failures + 1) * interval '1 second' END
 WHERE subject_id = $2
 `
@@ -102,7 +115,7 @@ func (q *Queries) FailOutbox(ctx context.Context, error string, subjectID string
 }
 
 const releaseOutbox = `-- name: ReleaseOutbox :exec
-UPDATE outbox SET ready_at = now() WHERE id = ANY ($1::bigint[])
+UPDATE outbox SET leased = false, ready_at = now() WHERE id = ANY ($1::bigint[])
 `
 
 func (q *Queries) ReleaseOutbox(ctx context.Context, ids []int64) error {

@@ -64,7 +64,7 @@ func (q *Queries) AnyObservation(ctx context.Context, problemID *string) (Observ
 }
 
 const bestReport = `-- name: BestReport :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match, attachments FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
 `
 
 // Of equals the latest, which retention will take last.
@@ -97,6 +97,7 @@ func (q *Queries) BestReport(ctx context.Context, problemID *string) (Report, er
 		&i.RejectionReason,
 		&i.EvidenceRequest,
 		&i.EvidenceDueAt,
+		&i.Steps,
 		&i.SureMatch,
 		&i.Attachments,
 	)
@@ -207,7 +208,7 @@ func (q *Queries) CountRecentParties(ctx context.Context, problemID string, sinc
 }
 
 const findStandIn = `-- name: FindStandIn :one
-WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match, attachments FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
+WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
 SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason FROM counted c
 WHERE c.criticality >= $1::smallint
   AND EXISTS (SELECT FROM counted a WHERE a.agent = $2::text)
@@ -243,7 +244,7 @@ func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindS
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1
 `
 
 func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error) {
@@ -295,6 +296,7 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.Route,
 		&i.Suspect,
 		&i.SuspectSince,
+		&i.Adjustment,
 		&i.TextFixed,
 		&i.ShownID,
 		&i.AcceptedExtent,
@@ -314,7 +316,7 @@ WITH given AS (
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
-RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error
+RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error
 `
 
 type InsertProblemsParams struct {
@@ -384,6 +386,7 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.Route,
 			&i.Suspect,
 			&i.SuspectSince,
+			&i.Adjustment,
 			&i.TextFixed,
 			&i.ShownID,
 			&i.AcceptedExtent,
@@ -478,7 +481,7 @@ func (q *Queries) ListEndedSnoozes(ctx context.Context) ([]string, error) {
 }
 
 const lockProblem = `-- name: LockProblem :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
@@ -530,6 +533,7 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.Route,
 		&i.Suspect,
 		&i.SuspectSince,
+		&i.Adjustment,
 		&i.TextFixed,
 		&i.ShownID,
 		&i.AcceptedExtent,
@@ -541,7 +545,7 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 }
 
 const lockProblems = `-- name: LockProblems :many
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
@@ -599,6 +603,7 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.Route,
 			&i.Suspect,
 			&i.SuspectSince,
+			&i.Adjustment,
 			&i.TextFixed,
 			&i.ShownID,
 			&i.AcceptedExtent,
@@ -853,8 +858,8 @@ UPDATE problems SET
     report_count = $35, observation_count = $36, source_count = $37,
     expired_reports = $38, expired_observations = $39, expired_until = $40,
     agents = $41, first_seen = $42, last_seen = $43, spread_at = $44, pulse = $45,
-    rank = $46, route = $47, suspect = $48, suspect_since = $49
-WHERE id = $50
+    rank = $46, route = $47, adjustment = $48, suspect = $49, suspect_since = $50
+WHERE id = $51
 `
 
 type UpdateProblemParams struct {
@@ -905,6 +910,7 @@ type UpdateProblemParams struct {
 	Pulse               domain.Pulse
 	Rank                float64
 	Route               domain.Route
+	Adjustment          domain.Adjustment
 	Suspect             *domain.Suspect
 	SuspectSince        *time.Time
 	ID                  string
@@ -959,6 +965,7 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.Pulse,
 		arg.Rank,
 		arg.Route,
+		arg.Adjustment,
 		arg.Suspect,
 		arg.SuspectSince,
 		arg.ID,

@@ -34,20 +34,8 @@ func (q *Queries) FinishEntriesOf(ctx context.Context, subjectIds []string) erro
 	return err
 }
 
-const finishEntry = `-- name: FinishEntry :execrows
-DELETE FROM outbox WHERE id = $1 AND subject_id = $2
-`
-
-func (q *Queries) FinishEntry(ctx context.Context, iD int64, subjectID string) (int64, error) {
-	result, err := q.db.Exec(ctx, finishEntry, iD, subjectID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const getReportRow = `-- name: GetReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match, attachments FROM reports WHERE id = $1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments FROM reports WHERE id = $1
 `
 
 func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
@@ -79,6 +67,7 @@ func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
 		&i.RejectionReason,
 		&i.EvidenceRequest,
 		&i.EvidenceDueAt,
+		&i.Steps,
 		&i.SureMatch,
 		&i.Attachments,
 	)
@@ -142,7 +131,7 @@ func (q *Queries) ListUntriagedObservations(ctx context.Context, ids []string) (
 }
 
 const lockReportRow = `-- name: LockReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, sure_match, attachments FROM reports WHERE id = $1 FOR UPDATE
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments FROM reports WHERE id = $1 FOR UPDATE
 `
 
 func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) {
@@ -174,6 +163,7 @@ func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) 
 		&i.RejectionReason,
 		&i.EvidenceRequest,
 		&i.EvidenceDueAt,
+		&i.Steps,
 		&i.SureMatch,
 		&i.Attachments,
 	)
@@ -181,7 +171,7 @@ func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) 
 }
 
 const lockUntriagedReports = `-- name: LockUntriagedReports :many
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.sure_match, r.attachments, EXISTS (
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
@@ -227,6 +217,7 @@ func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]Loc
 			&i.Report.RejectionReason,
 			&i.Report.EvidenceRequest,
 			&i.Report.EvidenceDueAt,
+			&i.Report.Steps,
 			&i.Report.SureMatch,
 			&i.Report.Attachments,
 			&i.Blocked,
@@ -293,19 +284,19 @@ func (q *Queries) ProblemOfReport(ctx context.Context, id string) (*string, erro
 
 const saveTriage = `-- name: SaveTriage :exec
 WITH finished AS (
-    DELETE FROM outbox WHERE subject_id = $18 AND job = ANY ($19::text[])
+    DELETE FROM outbox WHERE subject_id = $19 AND job = ANY ($20::text[])
 ), indexed AS (
     INSERT INTO report_words (report_id, workspace, words)
-    SELECT $18, $1, strip(to_tsvector('simple', $20::text)) WHERE $20 <> ''
+    SELECT $19, $1, strip(to_tsvector('simple', $21::text)) WHERE $21 <> ''
     ON CONFLICT DO NOTHING
 )
 UPDATE reports SET
     workspace = $1, triaged_at = $2, problem_id = $3, title = $4, agent = $5,
     category = $6, operation = $7, score = $8, criticality = $9, assessment = $10,
-    assessed_evidence = $11, grouping_reason = $12, resembles = $13,
-    rejected_at = $14, rejection_reason = $15,
-    evidence_request = $16, evidence_due_at = $17
-WHERE reports.id = $18
+    assessed_evidence = $11, grouping_reason = $12, resembles = $13, steps = $14,
+    rejected_at = $15, rejection_reason = $16,
+    evidence_request = $17, evidence_due_at = $18
+WHERE reports.id = $19
 `
 
 type SaveTriageParams struct {
@@ -322,6 +313,7 @@ type SaveTriageParams struct {
 	AssessedEvidence int32
 	GroupingReason   string
 	Resembles        []domain.Similar
+	Steps            []domain.StepOutcome
 	RejectedAt       *time.Time
 	RejectionReason  string
 	EvidenceRequest  *domain.EvidenceRequest
@@ -347,6 +339,7 @@ func (q *Queries) SaveTriage(ctx context.Context, arg SaveTriageParams) error {
 		arg.AssessedEvidence,
 		arg.GroupingReason,
 		arg.Resembles,
+		arg.Steps,
 		arg.RejectedAt,
 		arg.RejectionReason,
 		arg.EvidenceRequest,
@@ -383,4 +376,15 @@ func (q *Queries) Suggest(ctx context.Context, arg SuggestParams) error {
 		arg.Reason,
 	)
 	return err
+}
+
+const takeEvidenceAsk = `-- name: TakeEvidenceAsk :one
+DELETE FROM outbox WHERE id = $1 AND subject_id = $2 AND job = 'request-evidence' RETURNING payload
+`
+
+func (q *Queries) TakeEvidenceAsk(ctx context.Context, iD int64, subjectID string) (*domain.EvidenceAsk, error) {
+	row := q.db.QueryRow(ctx, takeEvidenceAsk, iD, subjectID)
+	var payload *domain.EvidenceAsk
+	err := row.Scan(&payload)
+	return payload, err
 }

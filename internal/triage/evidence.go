@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,13 +8,10 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/intake/protocol"
 	"earshot/internal/problem"
 	"earshot/internal/score"
 	"earshot/internal/store"
 )
-
-const longestAsk = 2000
 
 // askOnArrival passes on an operator's standing request, or asks a thin founder for what it lacks.
 func (p *Pipeline) askOnArrival(r *store.Report, change *problem.Change, now time.Time) {
@@ -40,8 +36,8 @@ func (p *Pipeline) newRequest(message string, types []domain.EvidenceType, now t
 	}
 }
 
-// RequestEvidence opens a request on a triaged report. It does nothing for a report that cannot be asked.
-func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.EvidenceAsk) (waits domain.Waits, err error) {
+// RequestEvidence opens the request that an outbox entry carries, once. It does nothing for a report that cannot be asked.
+func (p *Pipeline) RequestEvidence(ctx context.Context, id string, entry int64) (standing domain.Filed, err error) {
 	err = p.db.InTx(ctx, func(q *store.Queries) error {
 		r, change, err := problem.LockReport(ctx, q, id)
 		if store.IsNotFound(err) {
@@ -50,12 +46,11 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.Ev
 		if err != nil {
 			return err
 		}
-		ask := p.cleanAsk(ask, &r)
-		fresh, err := isFresh(ctx, q, &r, ask)
-		if err != nil {
-			return err
+		ask, err := q.TakeEvidenceAsk(ctx, entry, id)
+		if err != nil && !store.IsNotFound(err) {
+			return fmt.Errorf("read the request: %w", err)
 		}
-		if fresh && change != nil && r.RejectedAt == nil && len(r.Body.Evidence) < domain.MaxEvidence {
+		if ask != nil && change != nil && r.RejectedAt == nil && len(r.Body.Evidence) < domain.MaxEvidence {
 			r.EvidenceRequest = p.newRequest(ask.Message, ask.Types, time.Now())
 			if err := markReviewed(ctx, q, change, id); err != nil {
 				return err
@@ -65,10 +60,10 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, ask domain.Ev
 				Kind: domain.EventEvidenceRequested, Actor: ask.Actor, Detail: ask.Message, ReportID: id, Announce: true,
 			})
 		}
-		waits, err = saveReport(ctx, q, &r, change)
+		standing, err = saveReport(ctx, q, &r, change)
 		return err
 	})
-	return waits, err
+	return standing, err
 }
 
 // markReviewed notes that an operator has looked at an open problem, which ends its founder's wait for one.
@@ -84,47 +79,18 @@ func markReviewed(ctx context.Context, q *store.Queries, problem *problem.Change
 	return err
 }
 
-// cleanAsk does for a signal from Temporal's own tools what the operator API has done for its own.
-func (p *Pipeline) cleanAsk(ask domain.EvidenceAsk, r *store.Report) domain.EvidenceAsk {
-	redactor := p.cfg.Get().Redact.Redactor()
-	ask.Actor = cmp.Or(domain.Shorten(ask.Actor, longestAsk), "a Temporal signal")
-	ask.Message = domain.Shorten(redactor.Text(strings.TrimSpace(strings.ReplaceAll(ask.Message, "\x00", ""))), longestAsk)
-	asked := ask.Types
-	ask.Types = nil
-	for _, name := range asked {
-		if t, known := protocol.EvidenceType(name); known && !slices.Contains(ask.Types, t) {
-			ask.Types = append(ask.Types, t)
-		}
-	}
-	if ask.Message == "" {
-		message, types := score.MissingEvidence(r.Body, scoreOf(r).Assessment)
-		if ask.Message = message; len(ask.Types) == 0 {
-			ask.Types = types
-		}
-	}
-	return ask
-}
-
-// isFresh tells a new request from a signal that was delivered twice, or an activity that ran twice.
-func isFresh(ctx context.Context, q *store.Queries, r *store.Report, ask domain.EvidenceAsk) (bool, error) {
-	if ask.Entry == 0 {
-		return !r.EvidenceRequest.OpenAt(time.Now()) || r.EvidenceRequest.Message != ask.Message, nil
-	}
-	finished, err := q.FinishEntry(ctx, ask.Entry, r.ID)
-	if err != nil {
-		return false, fmt.Errorf("finish outbox entry: %w", err)
-	}
-	return finished > 0, nil
-}
-
 // revisit applies what has happened to a report since it was triaged.
-func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, scored domain.Scored) (domain.Waits, error) {
+func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, scored domain.Scored) (domain.Filed, error) {
 	r, change, err := problem.LockReport(ctx, q, id)
 	if store.IsNotFound(err) {
-		return domain.Waits{}, q.FinishEntriesOf(ctx, []string{id})
+		return domain.Filed{}, q.FinishEntriesOf(ctx, []string{id})
 	}
 	if err != nil {
-		return domain.Waits{}, err
+		return domain.Filed{}, err
+	}
+	if r.TriagedAt == nil {
+		// It was restored since it was scored, and its entry in the outbox will have it triaged afresh.
+		return domain.Filed{}, nil
 	}
 	counted := change != nil && r.RejectedAt == nil
 	switch added := scored.Evidence - int(r.AssessedEvidence); {
@@ -133,7 +99,7 @@ func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, sco
 		assess(&r, scored)
 		if counted {
 			if err := p.weighEvidence(ctx, q, &r, change, added, was); err != nil {
-				return domain.Waits{}, err
+				return domain.Filed{}, err
 			}
 		}
 		r.EvidenceRequest = nil

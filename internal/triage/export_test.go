@@ -7,7 +7,7 @@ func (p *Pipeline) FileTogether(ctx context.Context, ids []string) (left []strin
 	batch := make([]filing, len(ids))
 	for i, id := range ids {
 		batch[i].id = id
-		if batch[i].scored, err = p.Score(ctx, id); err != nil {
+		if batch[i].verdicts.Score, err = p.Score(ctx, id); err != nil {
 			return nil, err
 		}
 	}

@@ -33,6 +33,8 @@ type item struct {
 	unavailable bool
 	// isReport lets it become an exemplar of a problem that it joins. Any founder with words does.
 	isReport bool
+	// proposed is what FindDuplicates found before the transaction. Observations have no such step.
+	proposed *domain.Match
 	placement
 }
 
@@ -53,8 +55,18 @@ func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domai
 	return &item{
 		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil,
 		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,
-		pool:        dedupe.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, body.Blame)},
+		pool:        poolOf(origin, body),
 	}
+}
+
+func (p *Pipeline) describeReport(r *store.Report) *item {
+	it := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
+	it.isReport = true
+	return it
+}
+
+func poolOf(origin string, body domain.Submission) dedupe.Pool {
+	return dedupe.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, body.Blame)}
 }
 
 // isCallersFault spots failed calls with a 4xx. Every API has those, so they count only once an agent has complained.
@@ -64,9 +76,13 @@ func (it *item) isCallersFault() bool { return it.callOnly && it.doc.Status/100 
 func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) ([]*problem.Change, error) {
 	byPool := map[dedupe.Pool][]*item{}
 	for _, it := range items {
-		byPool[it.pool] = append(byPool[it.pool], it)
+		if it.proposed != nil && it.proposed.ProblemID != "" {
+			it.placement = placement{found: *it.proposed, problemID: it.proposed.ProblemID}
+		} else {
+			byPool[it.pool] = append(byPool[it.pool], it)
+		}
 	}
-	// Every transaction takes its turns to found in the same order, and before it locks any problem.
+	// Every transaction takes the workspaces' locks in the same order, and before it locks any problem.
 	byOrigin := func(a, b dedupe.Pool) int { return strings.Compare(a.Origin, b.Origin) }
 	founded := map[string]*problem.Change{}
 	for _, pool := range slices.SortedFunc(maps.Keys(byPool), byOrigin) {
@@ -81,35 +97,30 @@ func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) (
 	return lockProblems(ctx, q, items, founded)
 }
 
-// choose decides where one pool's items go, and returns those that found a problem. Founders take turns and
-// look again, so that paraphrases arriving together found one problem.
+// choose decides where one pool's items go, and returns those that create a problem. Before it creates one it takes
+// the workspace's advisory lock and searches again, so that paraphrases that arrive together make one problem.
 func (p *Pipeline) choose(ctx context.Context, q *store.Queries, items []*item, alone bool) ([]*item, error) {
-	search, founders, err := p.plan(ctx, q, items, alone)
-	if err != nil || len(founders) == 0 {
-		return nil, err
-	}
-	if err := q.LockName(ctx, "found "+items[0].pool.Origin); err != nil {
-		return nil, fmt.Errorf("take a turn to found a problem: %w", err)
-	}
-	// A problem of failed calls has no exemplar, so only a new plan could find it.
-	if !founders[0].recorded {
-		if overtaken, err := search.Overtaken(ctx, docsOf(founders)); err != nil || !overtaken {
-			return founders, err
+	if items[0].proposed == nil {
+		if founders, err := p.plan(ctx, q, items, alone); err != nil || len(founders) == 0 {
+			return nil, err
 		}
 	}
-	_, founders, err = p.plan(ctx, q, items, alone)
-	return founders, err
+	if err := q.LockName(ctx, "create problems of "+items[0].pool.Origin); err != nil {
+		return nil, fmt.Errorf("lock the workspace: %w", err)
+	}
+	return p.plan(ctx, q, items, alone)
 }
 
-func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, alone bool) (search *dedupe.Search, founders []*item, err error) {
-	if search, err = p.index.Search(ctx, q, items[0].pool, docsOf(items)); err != nil {
-		return nil, nil, err
+func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, alone bool) (founders []*item, err error) {
+	search, err := p.index.Search(ctx, q, items[0].pool, docsOf(items))
+	if err != nil {
+		return nil, err
 	}
 	reported := map[string]bool{}
 	for _, it := range items {
 		found, err := find(ctx, q, search, it, reported)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		it.placement = placement{found: found, problemID: found.ProblemID}
 		switch {
@@ -126,11 +137,19 @@ func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, al
 		reported[it.problemID] = reported[it.problemID] || it.isReport
 		if it.isReport || it.founds && !it.callOnly {
 			if it.lesson, err = search.Learn(ctx, it.problemID, it.id, it.doc); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
 		}
 	}
-	return search, founders, nil
+	return founders, nil
+}
+
+// learn keeps an item as an exemplar of its problem, if it says something new.
+func (p *Pipeline) learn(ctx context.Context, q *store.Queries, it *item) error {
+	if it.found.Novel {
+		return p.index.Learn(ctx, q, it.pool.Origin, it.problem.ID, it.id, it.doc)
+	}
+	return it.lesson.Store(ctx, q, it.problem.ID)
 }
 
 func docsOf(items []*item) []*match.Doc {

@@ -11,7 +11,7 @@ import (
 
 // Regroup has later submissions follow a report that an operator moved to another problem.
 func (p *Pipeline) Regroup(ctx context.Context, q *store.Queries, r *store.Report, from string, to *problem.Change) error {
-	it := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
+	it := p.describeReport(r)
 	if to.Operation == "" {
 		to.Operation, to.StatusCode = it.operation, int32(it.doc.Status)
 	}
@@ -27,7 +27,7 @@ func (p *Pipeline) Relearn(ctx context.Context, q *store.Queries, id string) err
 	if err != nil {
 		return fmt.Errorf("read report: %w", err)
 	}
-	it := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
+	it := p.describeReport(&r)
 	if err := p.index.Learn(ctx, q, r.Origin, *r.ProblemID, r.ID, it.doc); err != nil {
 		return fmt.Errorf("index report: %w", err)
 	}

@@ -2,7 +2,6 @@ package triage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,26 +14,11 @@ import (
 	"earshot/internal/store"
 )
 
-// reviewWait is how long the report that founded a problem waits for an operator.
-const reviewWait = 7 * 24 * time.Hour
-
-// filing asks for a report to be filed with a score.
-type filing struct {
-	id     string
-	scored domain.Scored
-}
-
-// filed is the answer to a filing.
-type filed struct {
-	waits domain.Waits
-	// took is the time from acceptance to triage, or zero if the report had been triaged before.
-	took time.Duration
-}
-
 // newReport is a locked report that is being triaged.
 type newReport struct {
 	*store.Report
-	item *item
+	item    *item
+	routing domain.Routed
 }
 
 // fileNew triages reports in the order of their arrival. It gives nil for one that is not new or must be filed alone.
@@ -61,10 +45,11 @@ func (p *Pipeline) fileNew(ctx context.Context, q *store.Queries, batch []filing
 		if err := p.join(ctx, q, r, now); err != nil {
 			return nil, err
 		}
-		ids, byID[r.ID] = append(ids, r.ID), &filed{waits: waitsOf(r.Report, r.item.problem), took: now.Sub(r.ReceivedAt)}
-	}
-	if err := q.Together(ctx, func(q *store.Queries) error { return writeNew(ctx, q, reports) }); err != nil {
-		return nil, fmt.Errorf("store triage: %w", err)
+		if err := writeReport(ctx, q, r.Report, searchWords(r.Body)); err != nil {
+			return nil, err
+		}
+		ids = append(ids, r.ID)
+		byID[r.ID] = &filed{Filed: standingOf(r.Report, r.item.problem), took: now.Sub(r.ReceivedAt)}
 	}
 	done := make([]*filed, len(batch))
 	for i, f := range batch {
@@ -75,66 +60,66 @@ func (p *Pipeline) fileNew(ctx context.Context, q *store.Queries, batch []filing
 
 // lockNew locks the reports that are not triaged yet, and fills in what each says by itself.
 func (p *Pipeline) lockNew(ctx context.Context, q *store.Queries, batch []filing, now time.Time) ([]newReport, error) {
-	scores := map[string]domain.Scored{}
+	verdicts := map[string]domain.Verdicts{}
 	for _, f := range batch {
-		scores[f.id] = f.scored
+		verdicts[f.id] = f.verdicts
 	}
-	rows, err := q.LockUntriagedReports(ctx, slices.Collect(maps.Keys(scores)))
+	rows, err := q.LockUntriagedReports(ctx, slices.Collect(maps.Keys(verdicts)))
 	if err != nil {
 		return nil, fmt.Errorf("lock reports: %w", err)
 	}
 	reports := make([]newReport, len(rows))
 	for i := range rows {
 		r := &rows[i].Report
-		it := p.describe(r.ID, r.Origin, r.Body.AsFiled(), r.Gateway, r.ReceivedAt)
-		it.isReport = true
+		it, v := p.describeReport(r), verdicts[r.ID]
+		it.proposed = &v.Match
 		r.TriagedAt, r.Workspace = &now, it.pool.Workspace
 		r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, it.operation
-		assess(r, scores[r.ID])
+		p.recordSteps(r, v.Steps, now)
+		assess(r, v.Score)
 		if rows[i].Blocked && r.RejectedAt == nil {
 			r.RejectedAt, r.RejectionReason = &now, domain.BlockedReason
 		}
-		reports[i] = newReport{r, it}
+		reports[i] = newReport{r, it, v.Routing}
 	}
 	return reports, nil
 }
 
 // join adds a report to the problem that it was given, if any.
 func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now time.Time) error {
-	problem, found := r.item.problem, r.item.found
-	if problem == nil {
+	change, found := r.item.problem, r.item.found
+	if change == nil {
 		return nil
 	}
-	r.ProblemID, r.Workspace, r.GroupingReason, r.Resembles = &problem.ID, problem.Workspace, found.Reason, found.Similar
-	problem.AddReport(r.Report)
-	if problem.FounderID == r.ID {
-		problem.SuspectSince = &r.ReceivedAt
-		if err := p.route(ctx, q, problem, r.Body, r.Gateway); err != nil {
+	r.ProblemID, r.Workspace, r.GroupingReason, r.Resembles = &change.ID, change.Workspace, found.Reason, found.Similar
+	change.AddReport(r.Report)
+	first := change.FounderID == r.ID
+	if first {
+		change.SuspectSince, change.Route = &r.ReceivedAt, r.routing.Route
+	}
+	adjust(change, r.Steps)
+	// The proposed route knows nothing of a hand-over, or of what the team's steps said after it.
+	if first && (change.Workspace != r.routing.Workspace || len(r.Steps) > 0) {
+		if err := p.route(ctx, q, change, r.Body, r.Gateway); err != nil {
 			return err
 		}
 	}
-	p.askOnArrival(r.Report, problem, now)
-	return nil
-}
-
-func writeNew(ctx context.Context, q *store.Queries, reports []newReport) (err error) {
-	for _, r := range reports {
-		err = errors.Join(err, writeReport(ctx, q, r.Report, searchWords(r.Body)))
-		if problem := r.item.problem; problem != nil {
-			err = errors.Join(err, r.item.lesson.Store(ctx, q, problem.ID), suggestMerges(ctx, q, problem, r.item.found))
-		}
+	p.askOnArrival(r.Report, change, now)
+	if err := p.learn(ctx, q, r.item); err != nil {
+		return err
 	}
-	return err
+	return suggestMerges(ctx, q, change, found)
 }
 
 func assess(r *store.Report, scored domain.Scored) {
+	overrule(&scored.Assessment, r.Steps)
 	r.Assessment, r.AssessedEvidence = &scored.Assessment, int32(scored.Evidence)
 	r.Score, r.Criticality = scored.Assessment.Score, scored.Assessment.Criticality
 }
 
 func (p *Pipeline) route(ctx context.Context, q *store.Queries, problem *problem.Change, body domain.Submission, gw *domain.GatewayRecord) (err error) {
 	problem.Route, err = p.router.Route(ctx, q, route.Case{
-		Workspace: problem.Workspace, Report: body, Gateway: gw, Criticality: problem.Criticality,
+		Workspace: problem.Workspace, Report: body, Gateway: gw, Criticality: problem.Criticality, Adjustment: problem.Adjustment,
 	})
 	if err != nil {
 		return fmt.Errorf("route problem: %w", err)
@@ -143,26 +128,15 @@ func (p *Pipeline) route(ctx context.Context, q *store.Queries, problem *problem
 }
 
 // saveReport stores a report that was triaged before and its problem, which may be nil.
-func saveReport(ctx context.Context, q *store.Queries, r *store.Report, change *problem.Change) (domain.Waits, error) {
+func saveReport(ctx context.Context, q *store.Queries, r *store.Report, change *problem.Change) (domain.Filed, error) {
 	if err := writeReport(ctx, q, r, ""); err != nil {
-		return domain.Waits{}, err
+		return domain.Filed{}, err
 	}
 	var changed []*problem.Change
 	if change != nil {
 		changed = append(changed, change)
 	}
-	return waitsOf(r, change), problem.SaveArrivals(ctx, q, changed, r.ID)
-}
-
-// waitsOf says what a report's workflow should wait for.
-func waitsOf(r *store.Report, problem *problem.Change) (waits domain.Waits) {
-	if r.EvidenceRequest != nil {
-		waits.Evidence = r.EvidenceRequest.ExpiresAt
-	}
-	if problem != nil && problem.FounderID == r.ID && problem.Status == domain.StatusOpen && r.Status == "" && r.RejectedAt == nil {
-		waits.Operator = r.ReceivedAt.Add(reviewWait)
-	}
-	return waits
+	return standingOf(r, change), problem.SaveArrivals(ctx, q, changed, r.ID)
 }
 
 func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words string) error {
@@ -179,7 +153,8 @@ func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words s
 		ID: r.ID, Jobs: jobs, Words: words, Workspace: r.Workspace, TriagedAt: r.TriagedAt, ProblemID: r.ProblemID,
 		Title: r.Title, Agent: r.Agent, Category: r.Category, Operation: r.Operation,
 		Score: r.Score, Criticality: r.Criticality, Assessment: r.Assessment, AssessedEvidence: r.AssessedEvidence,
-		GroupingReason: r.GroupingReason, Resembles: r.Resembles, RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
+		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps,
+		RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
 		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due,
 	}); err != nil {
 		return fmt.Errorf("update report: %w", err)

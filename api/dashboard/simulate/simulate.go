@@ -12,7 +12,6 @@ import (
 	"earshot/internal/intake"
 	"earshot/internal/operator/refusal"
 	"earshot/internal/publish"
-	"earshot/internal/score"
 	"earshot/internal/store"
 	"earshot/internal/triage"
 )
@@ -115,8 +114,7 @@ func (s *Service) file(ctx context.Context, q *store.Queries, draft intake.Draft
 	}); err != nil {
 		return now, out, fmt.Errorf("store the trial report: %w", err)
 	}
-	scored := domain.Scored{Assessment: score.Assess(draft.Submission, nil), Evidence: len(draft.Submission.Evidence)}
-	if err := s.pipeline.FileIn(ctx, q, id, scored); err != nil {
+	if err := s.pipeline.TriageIn(ctx, q, id); err != nil {
 		return now, out, fmt.Errorf("triage the trial report: %w", err)
 	}
 	if out.Report, err = q.GetReportRow(ctx, id); err != nil {

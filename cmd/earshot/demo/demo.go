@@ -119,8 +119,15 @@ func (s *seeder) within(b burst) time.Duration {
 
 func (s *seeder) decide(ctx context.Context, f *fault, d decision, at time.Time) error {
 	if d.Do == "answer" {
-		ask := domain.EvidenceAsk{Message: d.Text, Types: []domain.EvidenceType{f.Evidence[0].Type}, Actor: oncall.Name}
-		if _, err := s.pipeline.RequestEvidence(ctx, f.first, ask); err != nil {
+		ask := command.Command{Action: command.AskReport, ID: f.first, Message: d.Text, Types: []domain.EvidenceType{f.Evidence[0].Type}}
+		if _, err := s.commands.Commit(ctx, oncall, ask); err != nil {
+			return err
+		}
+		entry, err := s.db.LastPendingAsk(ctx, f.first)
+		if err != nil {
+			return err
+		}
+		if _, err := s.pipeline.RequestEvidence(ctx, f.first, entry.ID); err != nil {
 			return err
 		}
 		if _, err := s.intake.Attach(ctx, f.first, f.Evidence); err != nil {

@@ -30,20 +30,7 @@ type Family struct {
 }
 
 // Verdict is where a submission belongs.
-type Verdict struct {
-	// ProblemID is empty when the submission should found a problem.
-	ProblemID string
-	// Reason is for operators. It may quote the submission's own words, and never another's.
-	Reason string
-	// Similar holds up to MaxSimilar problems, best first, the joined one included.
-	Similar []domain.Similar
-	// Bridge holds the other problems that the submission matches well enough to suggest a merge.
-	Bridge []domain.Similar
-	// Sure means that the match is certain enough to silence, reopen or advise on. A vague submission's never is.
-	Sure bool
-	// Clear means that it joins by so much that families which share far less with it need no look.
-	Clear bool
-}
+type Verdict = domain.Match
 
 // Judge decides which of the families, if any, doc joins.
 func (c *Corpus) Judge(doc *Doc, families []Family) Verdict { return fitted.judge(c, doc, families) }

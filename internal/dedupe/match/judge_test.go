@@ -175,7 +175,8 @@ func TestAReportThatMatchesTwoProblemsBridgesThem(t *testing.T) {
 	require.Len(t, verdict.Bridge, 1)
 	require.Equal(t, "0", verdict.Bridge[0].ProblemID)
 	require.Equal(t, "1", verdict.Similar[0].ProblemID)
-	require.Regexp(t, `^Same operation, shared terms: .*thermal`, verdict.Reason)
+	require.Regexp(t, `^Same operation, \d+ telling words in common`, verdict.Reason)
+	require.NotContains(t, verdict.Reason, "thermal", "a reason passes through Temporal")
 }
 
 func TestFingerprintIgnoresIDsNumbersAndCase(t *testing.T) {

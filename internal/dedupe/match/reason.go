@@ -1,13 +1,10 @@
 package match
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 )
-
-const wordsInReason = 6
 
 // sharedWords returns the places of p's telling terms that the family uses too.
 func sharedWords(p *Profile, family []*Profile) (places []int) {
@@ -30,18 +27,7 @@ func (c *Corpus) explainJoining(doc *Doc, f *fit) string {
 	if !f.sureAlone() {
 		return strings.Join(points, ", ") + ", and no other problem has that."
 	}
-
-	terms := doc.Profile.terms
-	weight := func(place int) float64 { return terms[place].worth() * c.rarity(terms[place].hash) }
-	places := sharedWords(doc.Profile, f.Profiles)
-	slices.SortFunc(places, func(a, b int) int { return cmp.Compare(weight(b), weight(a)) })
-	var words []string
-	for _, place := range places[:min(len(places), wordsInReason)] {
-		words = append(words, doc.words[place])
-	}
-	if len(words) > 0 {
-		points = append(points, "shared terms: "+strings.Join(words, ", "))
-	}
+	points = append(points, fmt.Sprintf("%d telling words in common", len(sharedWords(doc.Profile, f.Profiles))))
 	return fmt.Sprintf("%s. Likeness %.2f, where %.2f is needed.", strings.Join(points, ", "), f.likeness, f.need-f.lag)
 }
 

@@ -178,8 +178,7 @@ func TestARequestForEvidenceIsPendingUntilItsWorkflowAppliesIt(t *testing.T) {
 	entry, err := d.DB.LastPendingAsk(t.Context(), report)
 	require.NoError(t, err)
 	require.False(t, d.Run(ask).Changed)
-	entry.Payload.Entry = entry.ID
-	_, err = d.Pipeline.RequestEvidence(t.Context(), report, *entry.Payload)
+	_, err = d.Pipeline.RequestEvidence(t.Context(), report, entry.ID)
 	require.NoError(t, err)
 	require.False(t, d.Run(ask).Pending)
 	require.Equal(t, "Send the request id", d.Receipt(report).EvidenceRequest.Message)

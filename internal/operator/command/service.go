@@ -51,6 +51,15 @@ func (s *Service) Run(ctx context.Context, p auth.Principal, cmd Command) (Resul
 	return r.result, err
 }
 
+// Commit is Run without its wait for a report's workflow, for that workflow itself to call.
+func (s *Service) Commit(ctx context.Context, p auth.Principal, cmd Command) (Result, error) {
+	r, err := s.commit(ctx, p, cmd)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.result, nil
+}
+
 // RunIn is Run inside the caller's transaction, for commands on a problem. It waits for nothing.
 // A refusal comes before any write, so the caller may go on to commit.
 func (s *Service) RunIn(ctx context.Context, q *store.Queries, p auth.Principal, cmd Command) (Result, error) {

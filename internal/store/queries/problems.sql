@@ -32,7 +32,7 @@ UPDATE problems SET
     report_count = @report_count, observation_count = @observation_count, source_count = @source_count,
     expired_reports = @expired_reports, expired_observations = @expired_observations, expired_until = @expired_until,
     agents = @agents, first_seen = @first_seen, last_seen = @last_seen, spread_at = @spread_at, pulse = @pulse,
-    rank = @rank, route = @route, suspect = @suspect, suspect_since = @suspect_since
+    rank = @rank, route = @route, adjustment = @adjustment, suspect = @suspect, suspect_since = @suspect_since
 WHERE id = @id;
 
 -- name: AddEvent :exec

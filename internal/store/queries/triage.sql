@@ -25,7 +25,7 @@ WITH finished AS (
 UPDATE reports SET
     workspace = @workspace, triaged_at = @triaged_at, problem_id = @problem_id, title = @title, agent = @agent,
     category = @category, operation = @operation, score = @score, criticality = @criticality, assessment = @assessment,
-    assessed_evidence = @assessed_evidence, grouping_reason = @grouping_reason, resembles = @resembles,
+    assessed_evidence = @assessed_evidence, grouping_reason = @grouping_reason, resembles = @resembles, steps = @steps,
     rejected_at = @rejected_at, rejection_reason = @rejection_reason,
     evidence_request = @evidence_request, evidence_due_at = @evidence_due_at
 WHERE reports.id = @id;
@@ -33,8 +33,8 @@ WHERE reports.id = @id;
 -- name: FinishEntriesOf :exec
 DELETE FROM outbox WHERE subject_id = ANY (@subject_ids::text[]);
 
--- name: FinishEntry :execrows
-DELETE FROM outbox WHERE id = $1 AND subject_id = $2;
+-- name: TakeEvidenceAsk :one
+DELETE FROM outbox WHERE id = $1 AND subject_id = $2 AND job = 'request-evidence' RETURNING payload;
 
 -- name: Suggest :exec
 INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason)

@@ -1,0 +1,76 @@
+package triage
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"earshot/internal/domain"
+	"earshot/internal/route"
+	"earshot/internal/score"
+	"earshot/internal/store"
+)
+
+// Score assesses a report with the evidence that it has now.
+func (p *Pipeline) Score(ctx context.Context, id string) (domain.Scored, error) {
+	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Scored, error) { return scoreOf(r), nil })
+}
+
+func scoreOf(r *store.Report) domain.Scored {
+	return domain.Scored{Assessment: score.Assess(r.Body, r.Gateway), Evidence: len(r.Body.Evidence), New: r.TriagedAt == nil}
+}
+
+// FindDuplicates looks for the problem that a report describes.
+func (p *Pipeline) FindDuplicates(ctx context.Context, id string) (domain.Match, error) {
+	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Match, error) {
+		return p.findDuplicates(ctx, p.db.Queries, r)
+	})
+}
+
+func (p *Pipeline) findDuplicates(ctx context.Context, q *store.Queries, r *store.Report) (domain.Match, error) {
+	it := p.describeReport(r)
+	found, err := p.index.Find(ctx, q, it.pool, it.doc)
+	if err != nil {
+		return found, fmt.Errorf("find duplicates: %w", err)
+	}
+	return found, nil
+}
+
+// RouteByBlame says which workspace, team and targets a report belongs to.
+func (p *Pipeline) RouteByBlame(ctx context.Context, id string, criticality domain.Criticality) (domain.Routed, error) {
+	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Routed, error) {
+		routed, err := p.routeByBlame(ctx, p.db.Queries, r, criticality)
+		if err != nil || len(routed.Steps) == 0 {
+			return routed, err
+		}
+		return routed, p.standAside(ctx, id, routed.Steps)
+	})
+}
+
+func (p *Pipeline) routeByBlame(ctx context.Context, q *store.Queries, r *store.Report, criticality domain.Criticality) (domain.Routed, error) {
+	routed := domain.Routed{Workspace: poolOf(r.Origin, r.Body).Workspace}
+	if workspace := p.cfg.Get().Workspace(routed.Workspace); workspace != nil {
+		routed.Steps = workspace.Steps
+	}
+	var err error
+	routed.Route, err = p.router.Route(ctx, q, route.Case{
+		Workspace: routed.Workspace, Report: r.Body, Gateway: r.Gateway, Criticality: criticality,
+	})
+	if err != nil {
+		return routed, fmt.Errorf("route report: %w", err)
+	}
+	return routed, nil
+}
+
+// standAside extends the lease of a report that is about to wait for a team's worker, and frees its place among
+// the reports in flight, so that a slow step holds up no other report.
+func (p *Pipeline) standAside(ctx context.Context, id string, steps []domain.Step) error {
+	var longest time.Duration
+	for _, step := range steps {
+		longest = max(longest, step.Timeout)
+	}
+	if err := p.db.ExtendOutboxLease(ctx, longest, id); err != nil {
+		return fmt.Errorf("extend the report's lease: %w", err)
+	}
+	return p.db.Notify(ctx, []string{id})
+}
