@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"earshot/internal/apispec/surface"
 	"earshot/internal/domain"
 )
 
@@ -23,10 +22,10 @@ func Criticality(sub domain.Submission, gw *domain.GatewayRecord) (domain.Critic
 		return domain.CriticalVerified, "the gateway recorded " + failure
 	}
 	// The gateway sees that a call succeeded, but not what it did. So its record overrules a failure, never harm.
-	if harm := claimedHarm(sub); harm != "" {
+	harm, failure := claims(sub)
+	if harm != "" {
 		return domain.CriticalClaimed, "the agent reports " + harm
 	}
-	failure := claimedFailure(sub)
 	severe := sub.Severity == domain.SeverityCritical
 	switch {
 	case failure == "" && !severe:
@@ -46,8 +45,8 @@ func Verifies(gw *domain.GatewayRecord) bool { return recordedFailure(gw) != "" 
 
 // isAuthFailure reports whether a refused credential is all that a critical report is about.
 func isAuthFailure(sub domain.Submission, gw *domain.GatewayRecord) bool {
-	failure := cmp.Or(recordedFailure(gw), claimedHarm(sub), claimedFailure(sub))
-	return strings.HasPrefix(failure, anAuthFailure)
+	harm, failure := claims(sub)
+	return strings.HasPrefix(cmp.Or(recordedFailure(gw), harm, failure), anAuthFailure)
 }
 
 func isAuthStatus(status int) bool {
@@ -79,55 +78,22 @@ func succeeded(gw *domain.GatewayRecord) bool {
 	return gw != nil && (gw.Outcome == domain.OutcomeOK || gw.Outcome == domain.OutcomeWrongShape)
 }
 
+// statusFailure names a status that leaves an agent with nothing usable. It returns "" for any other.
 func statusFailure(status int) string {
-	var failure string
-	switch {
-	case isAuthStatus(status):
-		failure = anAuthFailure
-	case status == http.StatusRequestTimeout:
-		failure = aTimeout
-	case status >= http.StatusInternalServerError:
-		failure = aServerError
-	default:
+	if statusMeaning(status) == "" {
 		return ""
 	}
-	return failure + " (HTTP " + strconv.Itoa(status) + ")"
+	return statusMeaning(status) + " (HTTP " + strconv.Itoa(status) + ")"
 }
 
-// claimedFailure names what the agent says it got, if that was nothing usable.
-func claimedFailure(sub domain.Submission) string {
+func statusMeaning(status int) string {
 	switch {
-	case sub.Tool != nil && sub.Tool.Category == domain.ToolTimeout:
-		return aTimeout
-	case sub.Tool != nil && sub.Tool.Category == domain.ToolAuthFailed:
+	case isAuthStatus(status):
 		return anAuthFailure
-	case sub.Category == domain.CategoryFeatureGap:
-		return ""
-	}
-	texts := []string{sub.Title, sub.Summary}
-	if sub.Tool != nil {
-		// The title and summary of such a report repeat what was expected.
-		texts = []string{sub.Tool.Actual}
-		sub.Summary = ""
-	}
-	status := surface.Status(sub)
-	if failure := statusFailure(status); failure != "" {
-		return failure
-	}
-	// A status in the summary may be that of a call made for comparison. One in the title is the point.
-	if status != 0 && len(surface.Statuses(texts[0])) == 0 {
-		if failure := statusFailure(surface.Status(domain.Submission{Evidence: sub.Evidence})); failure != "" {
-			return failure
-		}
-	}
-	for _, evidence := range sub.Evidence {
-		texts = append(texts, evidence.Content)
-	}
-	for _, text := range texts {
-		// Beside a status of another kind, words about credentials or errors describe that status.
-		if failure := failureInWords(text, status == 0); failure != "" {
-			return failure
-		}
+	case status == http.StatusRequestTimeout:
+		return aTimeout
+	case status >= http.StatusInternalServerError:
+		return aServerError
 	}
 	return ""
 }

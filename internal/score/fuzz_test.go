@@ -28,6 +28,7 @@ func FuzzEvidence(f *testing.F) {
 		_, err := json.Marshal(assessment)
 		require.NoError(t, err)
 		MissingEvidence(sub, assessment)
+		assert.NotContains(t, Title("pay", sub.Title, sub.Summary), "\n")
 
 		doc := match.Describe(sub, nil, nil)
 		assert.Equal(t, protocol.Storable(doc.Operation.String()), doc.Operation.String())

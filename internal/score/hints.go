@@ -54,10 +54,12 @@ func hint(sub domain.Submission, part string) string {
 		return "Say what happened: the status code, the error message or the wrong value."
 	case partExpected:
 		return "Say what you expected instead, and where that is documented."
+	case partCondition:
+		return "Say when it happens and when it does not: the input, size or state that makes the difference."
 	case partDetails:
 		return "Name the fields, values, error codes or request ids involved."
 	case partReproduction:
-		return "Say whether it happens always, sometimes or once, in signal.reproducibility."
+		return "Give the steps or the request that reproduce it, and say how often in signal.reproducibility."
 	}
 	return "Attach " + evidenceFor(sub).what + "."
 }

@@ -1,131 +1,136 @@
 package score
 
 import (
+	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	"earshot/internal/english"
 )
 
-// Enough random characters spell a word, a status or a name somewhere. So each token has a sense, the bits by which
-// it is likelier meant than typed at random, and it is believed only if that outweighs any noise on either side.
+// Enough random characters spell a word, a status or a name somewhere. So each token is weighed by how many bits
+// likelier it is as language than as random typing, and it is believed only if the text on both sides is language.
 const (
-	// A neighbour's sense is bounded, so that an id does not silence the words beside it, nor one word excuse a run of noise.
-	leastNeighbour, mostNeighbour = -10, 6
-	// A side is judged by its best stretch of between nearReach and farReach tokens.
-	nearReach, farReach = 3, 6
-	// minSense is what a token needs with no noise around it.
-	minSense = 2
-
-	// What shapes are worth, whatever their letters.
-	weakShapeSense, statusSense, exactShapeSense = 3, 9, 40
-	// What it costs to change case or turn to digits within a token, and to be one of a row of bare numbers.
-	jointCost, rowCost = 4, 8
-	// oddMarks seldom stand between words, and each costs a joint.
-	oddMarks = "!#$%&*;<>?\\^`|~"
+	// One side of a token is noise if the sum of its bits falls by noiseBits before it reaches languageBits.
+	noiseBits, languageBits = 9, 20
+	reach                   = 16
+	// mostBits bounds what one word earns, so that it cannot excuse the noise beside it.
+	mostBits = 10
+	// doubtPerLetter is taken from what is not listed, so that text which is only half like language counts as noise.
+	doubtPerLetter = 0.25
+	// oddBits is the cost of what language seldom does, such as a digit inside a word or a row of bare numbers.
+	oddBits = 4
 )
 
-// senseOf weighs a token by its spelling.
-func senseOf(t token) float64 {
-	switch {
-	case strings.ContainsFunc(t.text, func(r rune) bool { return r > unicode.MaxASCII }):
-		return minSense
-	case !strings.ContainsFunc(t.text, isNotLower):
-		return wordSense(t.text)
-	case isDigits(t.text):
-		return 0
-	case t.text[0] <= '9' && measure.MatchString(t.text):
-		return weakShapeSense
-	case !strings.ContainsAny(t.text, "_-./E"):
-		return partsSense(t.text)
-	case exactName.MatchString(t.text):
-		return exactShapeSense
-	case shortID.MatchString(t.text):
-		return weakShapeSense
-	}
-	return partsSense(t.text)
-}
+// literal matches what programs print that is not spelled like a word.
+var literal = regexp.MustCompile(`^(?:[a-z]{2,8}_[A-Za-z]{0,8}\d[A-Za-z0-9]{0,20}` + // prefixed id
+	`|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}` + // UUID
+	`|\d{4}-\d\d-\d\d(?:T\d\d)?` + // date
+	`|\d{1,6}(?:\.\d{1,3})?(?:ms|s|h|kg|px|[kKMG]i?B)` + // measurement
+	`|v?\d{1,4}(?:\.\d{1,3}){1,2})$`) // version or decimal
 
-// partsSense adds up the words of a token such as pageSize or /v1/orders.
-func partsSense(text string) float64 {
-	sense, start := 0.0, 0
-	for i := 1; i <= len(text); i++ {
-		if i < len(text) && continues(text[start:i], text[i]) {
-			continue
+// believed says which tokens stand in language, not in noise.
+func believed(tokens []token) []bool {
+	bits, plausible := make([]float64, len(tokens)), make([]bool, len(tokens))
+	for i, t := range tokens {
+		bits[i] = tokenBits(t)
+		plausible[i] = bits[i] > -1 || t.is(common) || isDigits(t.text)
+		inRow := i > 0 && strings.TrimSpace(t.before) == "" && isDigits(t.text) && isDigits(tokens[i-1].text)
+		if inRow || strings.ContainsAny(t.before, "!#$%*;<>\\^`|~") && !strings.ContainsAny(t.before, " \n") {
+			bits[i] -= oddBits
 		}
-		if isLetter(text[start]) {
-			sense += wordSense(strings.ToLower(text[start:i]))
+	}
+	isNoise := func(at, step int) bool {
+		sum, peak := 0.0, 0.0
+		for n := 0; n < reach && at >= 0 && at < len(bits) && sum < languageBits; n++ {
+			sum += bits[at]
+			peak = max(peak, sum)
+			if peak-sum >= noiseBits {
+				return true
+			}
+			at += step
 		}
-		if i < len(text) && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i]) {
-			sense -= jointCost
-		}
-		start = i
-	}
-	return sense
-}
-
-// continues reports whether a character belongs to the part before it: a word in one case, a Capitalised one or a number.
-func continues(part string, next byte) bool {
-	previous := part[len(part)-1]
-	if !isLetter(previous) || !isLetter(next) {
-		return isDigit(previous) && isDigit(next)
-	}
-	return isUpper(previous) == isUpper(next) || len(part) == 1 && isUpper(previous)
-}
-
-// wordSense weighs a word in lower case. A listed one makes sense however it is spelled, the more so the longer it is.
-func wordSense(word string) float64 {
-	sense := english.Likelihood(word)
-	if len(word) <= 2 {
-		sense = min(sense, 0) - 1
-	}
-	if root := stem(word); subjects[root] || symptoms[root] || generic[root] || nameParts[word] || len(word) > 1 && units[word] {
-		return max(sense, 2*float64(len(word))-2)
-	}
-	return sense
-}
-
-// gapCost weighs what stands between two tokens.
-func gapCost(before, gap, after string) float64 {
-	switch {
-	case strings.TrimSpace(gap) == "" && isDigits(before) && isDigits(after):
-		return rowCost
-	case strings.ContainsAny(gap, oddMarks) && !strings.ContainsAny(gap, " \n"):
-		return jointCost
-	}
-	return 0
-}
-
-// believed reports whether a token of that sense was meant. Sense beside it never makes up for its own lack.
-func believed(tokens []token, i int, sense float64) bool {
-	isNoise := func(t token) bool { return t.sense < leastNeighbour }
-	besideNoise := slices.ContainsFunc(last(tokens[:i], 1), isNoise) || i+1 < len(tokens) && isNoise(tokens[i+1])
-	if sense <= weakShapeSense && besideNoise {
 		return false
 	}
-	return sense+sideSense(tokens, i, -1)+sideSense(tokens, i, 1) >= minSense
+	verdicts := make([]bool, len(tokens))
+	for i := range tokens {
+		verdicts[i] = plausible[i] && !isNoise(i, -1) && !isNoise(i, 1)
+	}
+	return verdicts
 }
 
-// sideSense is 0 if the text on one side of a token makes sense, and negative as far as it is noise.
-func sideSense(tokens []token, i, step int) float64 {
-	sum, best := 0.0, math.Inf(-1)
-	for reach := 1; reach <= farReach && best < 0; reach++ {
-		at := i + step*reach
-		if at < 0 || at == len(tokens) {
-			return min(0, max(best, sum))
-		}
-		sum += max(leastNeighbour, min(tokens[at].sense, mostNeighbour)) - tokens[max(at, at-step)].gapCost
-		if reach >= nearReach {
-			best = max(best, sum)
+func tokenBits(t token) float64 {
+	if strings.ContainsFunc(t.text, unicode.IsDigit) && literal.MatchString(t.text) {
+		return oddBits
+	}
+	bits, parts := 0.0, nameParts(t.text)
+	for i, part := range parts {
+		bits += wordBits(strings.ToLower(part))
+		// Words that are run together, unlike those that _ or / joins, are seldom short.
+		if i > 0 && !strings.ContainsAny(t.text, "_/") && min(len(part), len(parts[i-1])) < 4 {
+			bits -= oddBits
 		}
 	}
-	return min(0, best)
+	if len(t.text) <= 5 || t.before == "=" || strings.HasSuffix(t.before, `"`) {
+		// An acronym, or a value that may be any id or hash, is not noise by itself.
+		bits = max(bits, -oddBits-1)
+	}
+	return min(bits, mostBits)
 }
 
-func isUpper(b byte) bool        { return 'A' <= b && b <= 'Z' }
-func isLetter(b byte) bool       { return isUpper(b) || 'a' <= b && b <= 'z' }
-func isDigit(b byte) bool        { return '0' <= b && b <= '9' }
-func isAlphanumeric(b byte) bool { return isLetter(b) || isDigit(b) }
-func isDigits(text string) bool  { return text != "" && strings.Trim(text, "0123456789") == "" }
+func wordBits(word string) float64 {
+	if isDigits(word) {
+		return -float64(max(0, len(word)-6))
+	}
+	// Random typing is on a keyboard's plain letters.
+	if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return oddBits
+	}
+	bits := 0.0
+	eachPair(word, func(a, b byte) { bits += pairBits[a][b] })
+	_, listed := lexicon.words[word]
+	switch {
+	case listed:
+		return 2*float64(len(word)) - 4
+	case len(word) > 2:
+		return bits - doubtPerLetter*float64(len(word))
+	}
+	// Chance makes very short words far more often than language does.
+	return -oddBits
+}
+
+// letters counts a to z and, as 0, the edge of a word.
+const letters = 27
+
+// pairBits says by how many bits one letter is likelier after another in the listed words than by chance.
+var pairBits = func() (bits [letters][letters]float64) {
+	listed := slices.AppendSeq(slices.Collect(maps.Keys(lexicon.words)), maps.Keys(lexicon.stems))
+	for _, word := range listed {
+		if !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+			eachPair(word, func(a, b byte) { bits[a][b]++ })
+		}
+	}
+	const unseen = 0.5
+	for a := range bits {
+		total := unseen * letters
+		for _, count := range bits[a] {
+			total += count
+		}
+		for b, count := range bits[a] {
+			bits[a][b] = math.Log2((count + unseen) / total * letters)
+		}
+	}
+	return bits
+}()
+
+// eachPair visits the neighbouring letters of a word of a to z, with its two edges.
+func eachPair(word string, visit func(a, b byte)) {
+	previous := byte(0)
+	for i := range len(word) {
+		letter := word[i] - 'a' + 1
+		visit(previous, letter)
+		previous = letter
+	}
+	visit(previous, 0)
+}

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"earshot/internal/apispec/surface"
 	"earshot/internal/domain"
@@ -15,21 +14,32 @@ const (
 	partSurface      = "surface"
 	partObserved     = "observed"
 	partExpected     = "expected"
+	partCondition    = "condition"
 	partDetails      = "details"
 	partReproduction = "reproduction"
 	partEvidence     = "evidence"
 )
 
+// The weight of facts that earns a whole part.
+const (
+	fullObservation = 3
+	fullCondition   = 4
+	fullDetails     = 15
+	fullSteps       = 4
+	fullEvidence    = 4
+)
+
 // Assess scores how far an engineer could act on a report, and says whether it is critical.
 func Assess(sub domain.Submission, gw *domain.GatewayRecord) domain.Assessment {
-	r := read(sub, gw)
+	said := readAccount(sub)
 	a := domain.Assessment{Parts: []domain.ScorePart{
-		part(partSurface, 0.15, r.surface()),
-		part(partObserved, 0.25, r.observed()),
-		part(partExpected, 0.10, r.expected()),
-		part(partDetails, 0.20, r.details()),
-		part(partReproduction, 0.05, r.reproduction()),
-		part(partEvidence, 0.25, r.evidence()),
+		part(partSurface, 0.15, surfaceShare(sub)),
+		part(partObserved, 0.25, observedShare(said, gw)),
+		part(partExpected, 0.05, expectedShare(said, sub)),
+		part(partCondition, 0.15, said.conditions.total()/fullCondition),
+		part(partDetails, 0.15, said.details.total()/fullDetails),
+		part(partReproduction, 0.10, reproductionShare(said, sub)),
+		part(partEvidence, 0.15, said.evidence.total()/fullEvidence+recordShare(gw)),
 	}}
 	for _, p := range a.Parts {
 		a.Score = round(a.Score + p.Earned)
@@ -46,99 +56,53 @@ func part(name string, most, share float64) domain.ScorePart {
 
 func round(score float64) float64 { return math.Round(score*100) / 100 }
 
-// reading is a report's facts. Most parts look at all of them together, so that copying text from one
-// field to another earns nothing. Each of its methods returns the share of a part that is earned.
-type reading struct {
-	sub domain.Submission
-	gw  *domain.GatewayRecord
-	// named is what the surface states, said adds the agent's prose, and all adds its evidence.
-	named, said, all facts
-	// doubted is what the surface and the prose may or may not state.
-	doubted facts
-	// headline is 1 for a title that says something in particular.
-	headline float64
-}
+// vagueSurfaces name no part of an API, though they are not common words.
+var vagueSurfaces = strings.Fields(`app application backend cli everywhere general misc null platform product rest sdk
+	site tbd undefined unknown various web website`)
 
-func read(sub domain.Submission, gw *domain.GatewayRecord) *reading {
-	r, topic := &reading{sub: sub, gw: gw}, topicOf(sub.Surface)
-	r.named.read(sub.Surface, topic, &r.doubted)
-	r.named.read(sub.Domain, topic, &r.doubted)
-	r.said = r.named.clone()
-	prose := []string{sub.Title, sub.Summary, sub.Hypothesis}
-	if sub.Tool != nil {
-		// The title and summary of such a report are Earshot's arrangement of these.
-		prose = []string{sub.Tool.Expected, sub.Tool.Actual}
-	} else if isHeadline(sub.Title) {
-		r.headline = 1
+func surfaceShare(sub domain.Submission) float64 {
+	op := surface.Parse(sub.Surface, nil)
+	isTelling := func(t token) bool {
+		return !isDigits(t.text) && !slices.Contains(vagueSurfaces, t.lower) &&
+			(!t.is(common) || len(nameParts(t.text)) > 1)
 	}
-	for _, text := range prose {
-		r.said.read(text, topic, &r.doubted)
-	}
-	r.all = r.said.clone()
-	for _, evidence := range sub.Evidence {
-		r.all.read(evidence.Content, topic, new(facts))
-	}
-	return r
-}
-
-func (r *reading) surface() float64 {
-	op := surface.Parse(r.sub.Surface, nil)
-	telling := slices.ContainsFunc(strings.Fields(op.Name), func(word string) bool {
-		return !vagueSurfaces[word] && strings.ContainsFunc(word, unicode.IsLetter)
-	})
-	switch {
-	case len(op.Path) > 1, r.sub.Tool != nil:
+	if len(op.Path) > 1 || sub.Tool != nil || slices.ContainsFunc(tokenize(op.Name), isTelling) {
 		return 1
-	case !telling:
+	}
+	return 0
+}
+
+func observedShare(said *account, gw *domain.GatewayRecord) float64 {
+	if said.hasStatus || gw != nil && gw.Outcome != domain.OutcomeOK {
+		return 1
+	}
+	return said.details.total() / fullObservation
+}
+
+// expectedShare is worth only as much as the observation that it is set against.
+func expectedShare(said *account, sub domain.Submission) float64 {
+	if said.hasContrast || sub.Tool != nil {
+		return said.details.total() / fullObservation
+	}
+	return 0
+}
+
+// reproductionShare gives half for saying how often a described fault happens. Only steps earn the rest.
+func reproductionShare(said *account, sub domain.Submission) float64 {
+	share := said.steps.total() / fullSteps
+	if sub.Reproducibility != "" && (said.hasStatus || said.details.total() >= fullObservation) {
+		return 0.5 + share/2
+	}
+	return share
+}
+
+// recordShare is what a gateway's record is worth as evidence. It shows how the call ended, not what was sent.
+func recordShare(gw *domain.GatewayRecord) float64 {
+	switch {
+	case gw == nil:
 		return 0
-	case r.named.count(factName) > 0, r.sub.Kind != "" && r.sub.Kind != domain.KindOther:
-		return 1
+	case gw.Unverified || gw.Outcome == domain.OutcomeOK:
+		return 0.25
 	}
-	return 0.8
-}
-
-func (r *reading) stated(kind factKind) float64 { return r.all.beyond(kind, &r.named) }
-
-func (r *reading) observed() float64 {
-	if r.stated(factStatus) > 0 || r.gw != nil && r.gw.Outcome != domain.OutcomeOK {
-		return 1
-	}
-	some := func(kind factKind, most float64) float64 { return min(r.stated(kind), most) }
-	// Names and measurements tell what happened in any language.
-	return 0.6*(r.stated(factSymptom)+r.stated(factDenial)) + 0.3*some(factAction, 1) + 0.5*some(factMeasure, 1) + 0.5*some(factName, 1) +
-		0.15*some(factSubject, 4) + 0.7*r.headline
-}
-
-// expected is worth only as much as the observation that it is set against.
-func (r *reading) expected() float64 {
-	if r.stated(factContrast) > 0 || r.sub.Tool != nil {
-		return r.observed()
-	}
-	return 0
-}
-
-func (r *reading) details() float64 {
-	return 0.4*(r.stated(factName)+r.stated(factMeasure)) + 0.2*min(r.stated(factSubject), 4) + 0.35*r.headline
-}
-
-func (r *reading) reproduction() float64 {
-	if r.sub.Reproducibility != "" || r.gw != nil {
-		return 1
-	}
-	return 0
-}
-
-// evidence goes by what the evidence adds to the prose, not by its size, count or declared type.
-// Were doubted facts not taken off, noise in the prose would make the evidence seem to add them.
-func (r *reading) evidence() float64 {
-	added := func(kind factKind) float64 { return r.all.beyond(kind, &r.said, &r.doubted) }
-	share := 0.5*(added(factStatus)+added(factName)+added(factMeasure)) +
-		0.2*(added(factSymptom)+added(factSubject)+min(added(factSyntax), 2))
-	switch {
-	case r.gw == nil:
-		return share
-	case r.gw.Unverified || r.gw.Outcome == domain.OutcomeOK:
-		return share + 0.5
-	}
-	return 1
+	return 0.5
 }

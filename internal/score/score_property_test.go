@@ -32,6 +32,8 @@ var filler = []string{
 	"Thank you in advance for your response, and please let me know if you need more information.",
 	"The quick brown fox jumps over the lazy dog.",
 	"In order to move forward we really need this to work as expected. I repeat: it is bad!!!",
+	"Vielen Dank im Voraus, das ist sehr wichtig für uns.", "Por favor, es muy urgente. Muchas gracias de antemano.",
+	"非常に重要な問題です。至急対応をお願いします。", "这个问题非常重要，请尽快修复，谢谢。",
 	"blah blah blah", "aaaaaaaaaaaaaaaaaaaaaaaa", " \t\n\n ", "🙂🙂🙂", "17 500 88 404 9 1234", "xkq zzvt csv qwrtp bnmk", "",
 }
 

@@ -72,6 +72,58 @@ func TestScoreTellsUsefulFromVague(t *testing.T) {
 	}
 }
 
+// Each row has a bare account, the same with its condition, and steps.
+var accounts = [][3]string{
+	{"The call returns 500.", "The call returns 500 when the address has an emoji.", "First save a draft, then add a second parcel."},
+	{"The total is wrong.", "The total is wrong. It only happens if a coupon was applied.", "1. Add a coupon\n2. Open the cart"},
+	{"Der Aufruf liefert 500.", "Der Aufruf liefert 500, wenn die Adresse ein Emoji enthält.", "Zuerst einen Entwurf speichern, dann tritt der Fehler beim Etikett auf."},
+	{"La llamada devuelve 500.", "La llamada devuelve 500 cuando la dirección lleva un emoji.", "Primero guardar un borrador, luego falla al imprimir la etiqueta."},
+	{"L'appel renvoie 500.", "L'appel renvoie 500 lorsque l'adresse contient un emoji.", "1) enregistrer un brouillon 2) imprimer"},
+	{"A chamada retorna 500.", "A chamada retorna 500 quando o endereço tem acentos.", "1. Salvar um rascunho\n2. Imprimir"},
+	{"Вызов возвращает 500.", "Вызов возвращает 500, если в адресе есть эмодзи.", "1. Сохранить черновик\n2. Напечатать"},
+	{"500エラーが返ります。", "住所に絵文字を含む場合、500エラーが返ります。", "まず下書きを保存し、次にラベルを印刷すると失敗します。"},
+	{"调用返回 500。", "当地址包含表情符号时，调用返回 500。", "首先保存草稿，然后打印标签就会失败。"},
+	{"500 오류가 발생합니다.", "주소에 이모지가 있는 경우 500 오류가 발생합니다.", "1. 초안 저장\n2. 라벨 인쇄"},
+	// No file lists Turkish or Polish.
+	{"HTTP 500 dönüyor.", "Adreste emoji varsa HTTP 500 dönüyor.", "1. Taslak kaydet\n2. Etiket yazdır"},
+	{"Zwraca HTTP 500.", "Zwraca HTTP 500, gdy adres zawiera emoji.", "1. Zapisz szkic\n2. Drukuj etykietę"},
+}
+
+func TestConditionAndStepsRaiseTheScoreInAnyLanguage(t *testing.T) {
+	for _, row := range accounts {
+		for name, report := range map[string]func(string) domain.Submission{
+			"report": func(text string) domain.Submission { return bug("HTTP 500", text) },
+			"tool":   func(text string) domain.Submission { return toolReport(domain.ToolErrorResponse, "201", text) },
+		} {
+			bare, conditioned := scoreOf(report(row[0])), scoreOf(report(row[1]))
+			assert.Greater(t, conditioned, bare, "%s: %s", name, row[1])
+			assert.Greater(t, scoreOf(report(row[0]+"\n"+row[2])), bare, "%s: %s", name, row[2])
+			assert.Greater(t, scoreOf(report(row[1]+"\n"+row[2])), conditioned, "%s: %s", name, row[2])
+		}
+	}
+}
+
+func TestTwoStatusesAloneScoreLow(t *testing.T) {
+	bare := toolReport(domain.ToolErrorResponse, "201", "500")
+	assert.LessOrEqual(t, scoreOf(bare), domain.ActionableScore)
+	assert.Less(t, score.Assess(bare, record(domain.OutcomeHTTPError, 500)).Score, 0.5)
+}
+
+func TestTitleNamesTheToolAndTheFault(t *testing.T) {
+	for _, c := range [][3]string{
+		{"201", "500", "pay: 500"},
+		{"A receipt", "I tried twice.\nThe amount was rounded down to whole euros. My user noticed.", "pay: The amount was rounded down to whole euros"},
+		{"A payment of 20 EUR with a coupon. It is urgent.", "Server error. I gave up.", "pay: Server error (expected: A payment of 20 EUR with a coupon)"},
+		{"201", `422 {"error": {"code": "bad_iban", "message": "Checksum is off", "id": 7}} twice`, "pay: 422 bad_iban, Checksum is off twice"},
+		{"201", `"Card declined: wrong postal code." I asked my user.`, `pay: "Card declined: wrong postal code."`},
+		{"成功", "金額の小数点以下が切り捨てられます。利用者が困っています。", "pay: 金額の小数点以下が切り捨てられます"},
+		{"201", "???", "pay: ???"},
+		{"201", strings.Repeat("amount rounded ", 50), "pay: " + strings.Repeat("amount rounded ", 6) + "amount…"},
+	} {
+		assert.Equal(t, c[2], score.Title("pay", c[0], c[1]))
+	}
+}
+
 func TestAttachingWhatWasAskedForMakesAVagueReportActionable(t *testing.T) {
 	for _, content := range realEvidence {
 		assert.GreaterOrEqual(t, scoreOf(bug("it is broken", "", content)), domain.ActionableScore, content)
@@ -82,7 +134,7 @@ func TestGatewayRecordCountsAsEvidence(t *testing.T) {
 	sub := toolReport(domain.ToolErrorResponse, "a label", "it failed")
 	with := func(gw *domain.GatewayRecord) float64 { return score.Assess(sub, gw).Score }
 	failed := with(record(domain.OutcomeHTTPError, 422))
-	assert.GreaterOrEqual(t, failed, 0.7)
+	assert.GreaterOrEqual(t, failed, domain.ActionableScore)
 	assert.Greater(t, failed, with(unverified(record(domain.OutcomeHTTPError, 422))))
 	assert.Greater(t, with(record(domain.OutcomeOK, 200)), with(nil))
 	assert.Less(t, with(nil), domain.ActionableScore)
@@ -90,11 +142,15 @@ func TestGatewayRecordCountsAsEvidence(t *testing.T) {
 
 func TestHintsNameWhatIsMissing(t *testing.T) {
 	assert.Equal(t, []string{
+		"Say when it happens and when it does not: the input, size or state that makes the difference.",
 		"Attach the address and passage of the documentation, and the call and response that contradict it.",
 		"Name the fields, values, error codes or request ids involved.",
-		"Say whether it happens always, sometimes or once, in signal.reproducibility.",
+		"Give the steps or the request that reproduce it, and say how often in signal.reproducibility.",
+		"Say what you expected instead, and where that is documented.",
 	}, score.Assess(minimalExample(), nil).Hints)
-	assert.Equal(t, []string{}, score.Assess(fullExample(), nil).Hints)
+	complete := bug("Label returns 500 when weight_kg has decimals", "The docs allow fractions. Whole kilos print fine.",
+		`POST /v1/shipments {"weight_kg": 2.5, "carrier": "dhl"} -> 500 {"request_id": "req_8Hq2x"}`)
+	assert.Equal(t, []string{}, score.Assess(complete, nil).Hints)
 	assert.NotContains(t, fmt.Sprint(score.Assess(toolReport(domain.ToolOther, "a", "b"), nil).Hints), "Attach")
 }
 

@@ -1,0 +1,125 @@
+package score
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	leakedData = "leaked data"
+	lostData   = "lost data"
+	lostMoney  = "lost money"
+	// thirdParty marks a phrase that gives a failure to someone other than the API: "our receiver returned".
+	thirdParty = "a third party"
+)
+
+// meanings maps the names in the language files to Earshot's own words for them.
+var meanings = map[string]string{
+	"timeout": aTimeout, "no_connection": noConnection, "server_error": aServerError, "auth_failure": anAuthFailure,
+	"leaked_data": leakedData, "lost_data": lostData, "lost_money": lostMoney, "third_party": thirdParty,
+}
+
+// phrase is a pattern of words within one clause, such as "connection|socket ~ reset|refused".
+// A ~ skips up to maxSkip words. A ^ is the start of the clause, and a $ is its end.
+type phrase struct {
+	meaning string
+	anchor  bool
+	// slots lists the words that may stand at each place.
+	slots [][]string
+}
+
+const maxSkip = 3
+
+func (v vocabulary) addPhrase(pattern, meaning string) {
+	p := phrase{meaning: meaning}
+	pattern, p.anchor = strings.CutPrefix(pattern, "^")
+	for slot := range strings.FieldsSeq(pattern) {
+		choices := strings.Split(slot, "|")
+		p.slots = append(p.slots, choices)
+		for _, word := range choices {
+			if isUnspaced(firstRune(word)) {
+				// Listing it, even with no role, makes the tokenizer keep it whole.
+				v.addWords(word, 0)
+			}
+		}
+	}
+	var keys []string
+	for _, word := range p.slots[0] {
+		if key := phraseKey(word); !slices.Contains(keys, key) {
+			keys = append(keys, key)
+			v.phrases[key] = append(v.phrases[key], p)
+		}
+	}
+}
+
+func phraseKey(word string) string { return word[:min(len(word), shortestStem)] }
+
+// clause is the words between two marks of punctuation, in lower case, with names such as internal_error taken apart.
+type clause struct {
+	words []string
+	// starts holds each word's offset in the text.
+	starts []int
+}
+
+func clausesOf(s sentence) []clause {
+	clauses := []clause{{}}
+	for _, t := range s {
+		if strings.ContainsAny(t.before, `,;:()"“”«»「」、，：（）—`) {
+			clauses = append(clauses, clause{})
+		}
+		c := &clauses[len(clauses)-1]
+		parts := []string{t.lower}
+		// A path says where a call went, not how it ended. "5xx" is one word.
+		if t.text[0] != '/' && !isDigits(t.text[:1]) && (t.text != t.lower || strings.ContainsAny(t.text, "_-./")) {
+			parts = nameParts(t.text)
+		}
+		for _, part := range parts {
+			c.words = append(c.words, strings.ToLower(part))
+			c.starts = append(c.starts, t.start)
+		}
+	}
+	return clauses
+}
+
+// phrasesAt returns the meanings of the phrases that start at a word.
+func (c clause) phrasesAt(at int) []string {
+	var found []string
+	for _, p := range lexicon.phrases[phraseKey(c.words[at])] {
+		if (at == 0 || !p.anchor) && matches(p.slots, c.words[at:]) {
+			found = append(found, p.meaning)
+		}
+	}
+	return found
+}
+
+func matches(slots [][]string, words []string) bool {
+	switch {
+	case len(slots) == 0:
+		return true
+	case slots[0][0] == "~":
+		for skip := range min(maxSkip, len(words)) + 1 {
+			if matches(slots[1:], words[skip:]) {
+				return true
+			}
+		}
+		return false
+	case len(words) == 0:
+		return slices.Contains(slots[0], "$")
+	}
+	fits := slices.ContainsFunc(slots[0], func(choice string) bool {
+		stem, isStem := strings.CutSuffix(choice, "*")
+		return choice == words[0] || isStem && strings.HasPrefix(words[0], stem)
+	})
+	return fits && matches(slots[1:], words[1:])
+}
+
+// hedged reports whether the words before one make it a wish, a denial or a supposition.
+func (c clause) hedged(at int) bool {
+	const lookBehind = 5
+	for _, word := range slices.Backward(c.words[max(0, at-lookBehind):at]) {
+		if roles := rolesOf(word); roles&(hedge|turn) != 0 {
+			return roles&hedge != 0
+		}
+	}
+	return false
+}

@@ -1,0 +1,103 @@
+package score
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// Each file holds the words and phrases of one language. A word that ends in * stands for all that start with it.
+//
+//go:embed languages/*.yaml
+var languages embed.FS
+
+// role is a set of the jobs that a word can do in a report. A word with none is taken to be about the API's subject.
+type role uint32
+
+const (
+	// common words fit any complaint. Every word with a role has this one too.
+	common role = 1 << iota
+	// outcome words say that something happened: "fails", "returns".
+	outcome
+	// condition words introduce the case in which it happens: "when", "only", "without".
+	condition
+	// sequence words put steps in order: "first", "then".
+	sequence
+	// contrast words set what happened against what should have: "expected", "instead".
+	contrast
+	// hedge words make what follows a wish, a denial or a supposition, until a turn word such as "but".
+	hedge
+	turn
+	// english words are listed in en.yaml.
+	english
+)
+
+var roleNames = map[string]role{
+	"common": common, "outcome": outcome, "condition": condition, "sequence": sequence, "contrast": contrast,
+	"hedge": hedge, "turn": turn,
+}
+
+// shortestStem is the least that may stand before a *, in bytes.
+const shortestStem = 3
+
+type vocabulary struct {
+	words, stems map[string]role
+	// phrases are indexed by how their first word starts.
+	phrases map[string][]phrase
+}
+
+var lexicon = loadVocabulary()
+
+// loadVocabulary panics if an embedded file is malformed, which any test of the package would show.
+func loadVocabulary() vocabulary {
+	v := vocabulary{words: map[string]role{}, stems: map[string]role{}, phrases: map[string][]phrase{}}
+	paths, _ := fs.Glob(languages, "languages/*.yaml")
+	for _, path := range paths {
+		var file struct {
+			Words   map[string]string
+			Phrases map[string][]string
+			// Spelling lists words with no role, which teach noise.go what language looks like.
+			Spelling string
+		}
+		data, _ := languages.ReadFile(path)
+		if err := yaml.Unmarshal(data, &file); err != nil {
+			panic(path + ": " + err.Error())
+		}
+		for name, list := range file.Words {
+			roles := roleNames[name] | common
+			if path == "languages/en.yaml" {
+				roles |= english
+			}
+			v.addWords(list, roles)
+		}
+		v.addWords(file.Spelling, 0)
+		for name, patterns := range file.Phrases {
+			for _, pattern := range patterns {
+				v.addPhrase(pattern, meanings[name])
+			}
+		}
+	}
+	return v
+}
+
+func (v vocabulary) addWords(list string, roles role) {
+	for word := range strings.FieldsSeq(list) {
+		if stem, isStem := strings.CutSuffix(word, "*"); isStem {
+			v.stems[stem] |= roles
+		} else {
+			v.words[word] |= roles
+		}
+	}
+}
+
+// rolesOf looks up a word in lower case.
+func rolesOf(word string) role {
+	const longestStem = 24
+	roles := lexicon.words[word]
+	for n := min(len(word), longestStem); n >= shortestStem; n-- {
+		roles |= lexicon.stems[word[:n]]
+	}
+	return roles
+}
