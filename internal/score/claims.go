@@ -104,12 +104,15 @@ func sentenceMentions(text string, s sentence) []mention {
 	var others []int
 	// What stands in the body of a successful response is data, such as a log of webhook deliveries.
 	body := len(text)
-	for _, t := range statuses(text, s) {
-		if t.start < body {
-			found = append(found, mention{status: statusOf(t), start: t.start})
+	markStatuses(text, s)
+	for _, t := range s {
+		if !t.is(received) {
+			continue
 		}
+		found = append(found, mention{status: statusOf(t), start: t.start})
 		if statusOf(t) < http.StatusMultipleChoices && strings.ContainsAny(t.after, "{[") {
-			body = min(body, t.start)
+			body = t.start
+			break
 		}
 	}
 	clauses := clausesOf(s)
@@ -128,6 +131,7 @@ func sentenceMentions(text string, s sentence) []mention {
 			}
 		}
 	}
+	slices.SortStableFunc(found, func(a, b mention) int { return a.start - b.start })
 	for _, start := range others {
 		if m := nearest(found, start); m != nil {
 			m.elsewhere = true
@@ -141,7 +145,6 @@ func nearest(mentions []mention, start int) *mention {
 	if len(mentions) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(mentions, func(a, b mention) int { return a.start - b.start })
 	at, _ := slices.BinarySearchFunc(mentions, start, func(m mention, start int) int { return m.start - start })
 	return &mentions[min(at, len(mentions)-1)]
 }

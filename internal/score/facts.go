@@ -34,8 +34,8 @@ type account struct {
 
 	// surface holds the words that name the operation, which say nothing new. topic adds those of the headline.
 	surface, topic map[string]bool
-	// openings holds the first two tokens of each field, to notice where one was pasted into another.
-	openings map[[2]string]bool
+	// openings holds the first three tokens of each field, to notice where one was pasted into another.
+	openings map[[3]string]bool
 	// prose is all that the agent wrote outside its evidence, in lower case.
 	prose string
 }
@@ -43,7 +43,7 @@ type account struct {
 func readAccount(sub domain.Submission) *account {
 	a := &account{
 		details: facts{}, conditions: facts{}, steps: facts{}, evidence: facts{},
-		surface: map[string]bool{}, topic: map[string]bool{}, openings: map[[2]string]bool{},
+		surface: map[string]bool{}, topic: map[string]bool{}, openings: map[[3]string]bool{},
 	}
 	texts := []string{sub.Title, sub.Summary, sub.Hypothesis}
 	if sub.Tool != nil {
@@ -79,6 +79,7 @@ func (a *account) readField(text string, tokens []token, hasHeadline, isEvidence
 	verdicts := believed(tokens)
 	at := 0
 	for i, s := range sentences(tokens, a.startsAnew) {
+		markStatuses(text, s)
 		var kept sentence
 		for _, t := range s {
 			if verdicts[at] {
@@ -86,24 +87,23 @@ func (a *account) readField(text string, tokens []token, hasHeadline, isEvidence
 			}
 			at++
 		}
-		received := statuses(text, s)
-		a.readSentence(kept, received, hasHeadline && i == 0, isEvidence)
+		a.readSentence(kept, hasHeadline && i == 0, isEvidence)
 	}
 }
 
 // readSentence takes facts only from a sentence that is about the call, so that filler earns nothing. That is the
-// headline, a sentence with an exact fact, a numbered step, or one that qualifies the outcome or the topic.
-func (a *account) readSentence(s sentence, received []token, isHeadline, isEvidence bool) {
+// headline, a sentence with an exact fact, a step, or one that qualifies the outcome or the topic.
+func (a *account) readSentence(s sentence, isHeadline, isEvidence bool) {
 	weights, sum := make([]float64, len(s)), 0.0
 	for i := range s {
-		if !slices.Contains(received, s[i]) {
+		if !s[i].is(received) {
 			weights[i] = a.weigh(s[i:])
 			sum += weights[i]
 		}
 	}
-	hasStatus := slices.ContainsFunc(s, func(t token) bool { return slices.Contains(received, t) })
+	hasStatus := s.has(received)
 	onTopic := s.has(outcome) || slices.ContainsFunc(s, a.isOnTopic)
-	qualifies := onTopic && s.has(condition|sequence|contrast)
+	qualifies := onTopic && s.has(condition|sequence|contrast) || s.has(sequence) && sum >= fullObservation
 	exact := hasStatus || slices.Contains(weights, exactWeight)
 	if !isHeadline && !exact && !qualifies && !slices.ContainsFunc(s, isListNumber) {
 		return
@@ -117,7 +117,7 @@ func (a *account) readSentence(s sentence, received []token, isHeadline, isEvide
 	inRequest := false
 	for i, t := range s {
 		inCondition = inCondition || t.is(condition)
-		inRequest = (inRequest || requestWords[t.text]) && !slices.Contains(received, t)
+		inRequest = (inRequest || requestWords[t.text]) && !t.is(received)
 		if weights[i] == 0 {
 			continue
 		}
@@ -183,7 +183,7 @@ func (a *account) isOnTopic(t token) bool {
 // startsAnew finds text that was added with no full stop before it: a copy of a field, or a sentence that opens
 // with a common word.
 func (a *account) startsAnew(rest []token) bool {
-	if len(rest) < 2 {
+	if len(rest) < 3 || strings.ContainsAny(rest[0].before, ",:、，") {
 		return false
 	}
 	capital := unicode.IsUpper(firstRune(rest[0].text)) && !unicode.IsUpper(firstRune(rest[1].text))
@@ -191,11 +191,11 @@ func (a *account) startsAnew(rest []token) bool {
 	return a.openings[opening(rest)] || capital && isPlain && rest[0].is(english) && strings.HasSuffix(rest[0].before, " ")
 }
 
-func opening(tokens []token) (pair [2]string) {
-	for i, t := range tokens[:min(len(tokens), 2)] {
-		pair[i] = t.text
+func opening(tokens []token) (texts [3]string) {
+	for i, t := range tokens[:min(len(tokens), len(texts))] {
+		texts[i] = t.text
 	}
-	return pair
+	return texts
 }
 
 // stem keeps the start of a word, which in most languages is the same in all its forms.

@@ -85,7 +85,7 @@ func wordBits(word string) float64 {
 	}
 	// Random typing is on a keyboard's plain letters.
 	if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return oddBits
+		return mostBits
 	}
 	bits := 0.0
 	eachPair(word, func(a, b byte) { bits += pairBits[a][b] })

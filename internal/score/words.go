@@ -32,6 +32,8 @@ const (
 	turn
 	// english words are listed in en.yaml.
 	english
+	// received marks a number that is an HTTP status which the agent got.
+	received
 )
 
 var roleNames = map[string]role{

@@ -18,6 +18,7 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/intake"
 	"earshot/internal/intake/protocol"
+	"earshot/internal/score"
 	"earshot/internal/store"
 )
 
@@ -130,8 +131,8 @@ func spellings(name string) []string {
 // complete makes an ordinary report of the tool's arguments. Whether it is critical is for triage to say.
 func (s *Service) complete(sub domain.Submission, call domain.GatewayRecord) domain.Submission {
 	sub.Surface, sub.Kind = surfaceOf(call)
-	sub.Title = s.CleanName(sub.Tool.Name) + ": " + s.excerpt(sub.Tool.Actual, protocol.MaxSummary)
-	sub.Title = domain.Shorten(strings.Join(strings.Fields(sub.Title), " "), protocol.MaxTitle)
+	expected, actual := s.excerpt(sub.Tool.Expected, protocol.MaxSummary), s.excerpt(sub.Tool.Actual, protocol.MaxSummary)
+	sub.Title = score.Title(s.CleanName(sub.Tool.Name), expected, actual)
 	switch sub.Tool.Category {
 	case domain.ToolWrongShape:
 		sub.Category = domain.CategoryDocsMismatch

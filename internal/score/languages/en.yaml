@@ -25,7 +25,7 @@ words:
     excepteur sint occaecat cupidatat non proident sunt culpa qui officia deserunt mollit anim id est laborum blah bla
     foo bar baz qux asdf* qwert* filler padding placeholder
   outcome: fail* error* broke* break* bug bugs buggy works worked happen* occur* return* respond* answer* get gets got
-    getting gives succeed* crash* throw* threw misbehav* reproduc*
+    getting gives succeed* crash* throw* threw misbehav* reproduc* affect*
   condition: when whenever if unless only with without after before while once until above below beyond exceed* than
     contain* whose except but wherever
   sequence: first then next afterwards finally step steps
@@ -91,7 +91,7 @@ phrases:
   auth_failure:
     - forbidden|unauthorized|unauthorised|unauthenticated
       $|error|response|on|when|for|with|although|even|despite|every|each|again|to|after|and|from|while|if|but|though
-    - ^ forbidden|unauthorized|unauthorised|unauthenticated
+    - ^ unauthorized|unauthorised|unauthenticated
     - as|returns|returned|gets|got|still unauthori*|forbidden
     - auth|authentication|authorization|authorisation ~ fail*|error|denied|rejected
     - failed|fails|unable|cannot|t ~ authenticate
