@@ -114,10 +114,11 @@ func (a *account) readSentence(s sentence, isHeadline, isEvidence bool) {
 	// In Chinese, Japanese and Korean a condition comes before the word that marks it.
 	inCondition := slices.ContainsFunc(s, func(t token) bool { return t.is(condition) && startsUnspaced(t) })
 	inStep := s.has(sequence) || slices.ContainsFunc(s, isListNumber)
-	inRequest := false
+	inRequest, answered := false, false
 	for i, t := range s {
 		inCondition = inCondition || t.is(condition)
-		inRequest = (inRequest || requestWords[t.text]) && !t.is(received)
+		answered = answered || t.is(received)
+		inRequest = (inRequest || requestWords[t.text]) && !answered
 		if weights[i] == 0 {
 			continue
 		}
@@ -132,7 +133,7 @@ func (a *account) readSentence(s sentence, isHeadline, isEvidence bool) {
 		}
 		note(a.details, true)
 		// An argument, as in limit=100 or in a request's body, is a condition too.
-		isArgument := inRequest && weights[i] == exactWeight || !isEvidence && t.after == "="
+		isArgument := inRequest && weights[i] == exactWeight || t.after == "=" && !answered
 		note(a.conditions, inCondition || isArgument)
 		note(a.steps, inStep || inRequest && weights[i] == exactWeight)
 		note(a.evidence, isEvidence && !strings.Contains(a.prose, key))

@@ -13,7 +13,7 @@ import (
 // likelier it is as language than as random typing, and it is believed only if the text on both sides is language.
 const (
 	// One side of a token is noise if the sum of its bits falls by noiseBits before it reaches languageBits.
-	noiseBits, languageBits = 9, 20
+	noiseBits, languageBits = 8, 20
 	reach                   = 16
 	// mostBits bounds what one word earns, so that it cannot excuse the noise beside it.
 	mostBits = 10
@@ -97,7 +97,7 @@ func wordBits(word string) float64 {
 		return bits - doubtPerLetter*float64(len(word))
 	}
 	// Chance makes very short words far more often than language does.
-	return -oddBits
+	return -oddBits - 2 + float64(len(word))
 }
 
 // letters counts a to z and, as 0, the edge of a word.

@@ -1,5 +1,5 @@
 words:
-  common: a an the and or nor so as at by in into of off on onto to up from for about again all also always any anyone
+  common: a s t an the and or nor so as at by in into of off on onto to up from for about again all also always any anyone
     anything anymore are am is isn aren was wasn were be been being do does doesn did didn don doing done has have had
     having can cannot could couldn will won would may might must shall it its this that these those there here they
     them their theirs i me my mine we us our you your yours he she his her who what which where why how some someone
