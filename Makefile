@@ -37,6 +37,7 @@ test-race:
 generate:
 	$(call tool,sqlc) generate
 	$(call tool,templ) generate -log-level warn
+	go run -C tools/redactgen . ../../internal/redact
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }

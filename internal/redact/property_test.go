@@ -58,11 +58,11 @@ func TestInvariantsHoldForJumbledFragments(t *testing.T) {
 
 // An upgrade of gitleaks may bring a rule whose keyword is not where the scan expects it.
 func TestEveryAdoptedGitleaksRuleFindsItsKeys(t *testing.T) {
-	r, rules := newRedactor(t), gitleaksRules()
+	r, rules := newRedactor(t), gitleaksRules
 	require.Greater(t, len(rules), 100)
 	for _, rule := range rules {
-		keys := rapid.StringMatching(strings.TrimSuffix(rule.Regex, gitleaksEnd))
-		whole, tried := regexp.MustCompile(rule.Regex), 0
+		keys := rapid.StringMatching(rule.key)
+		whole, tried := regexp.MustCompile(rule.key), 0
 		for seed := 0; tried < 3 && seed < 3000; seed++ {
 			// The generator also writes what no key has: the Kelvin sign for a k, and source code's line breaks.
 			key := strings.NewReplacer("\u212a", "k", "\u017f", "s", "\r", "a", "\n", "a", `\`, "a").Replace(keys.Example(seed))
@@ -70,14 +70,14 @@ func TestEveryAdoptedGitleaksRuleFindsItsKeys(t *testing.T) {
 				continue
 			}
 			tried++
-			assert.Contains(t, r.Text("it sent "+key+" twice"), "[REDACTED:", rule.ID)
+			assert.Contains(t, r.Text("it sent "+key+" twice"), "[REDACTED:", rule.key)
 		}
-		assert.Positive(t, tried, rule.ID)
+		assert.Positive(t, tried, rule.key)
 	}
 }
 
 func hasKeyword(rule vendorRule, key string) bool {
-	for _, keyword := range rule.Keywords {
+	for _, keyword := range rule.keywords {
 		if strings.Contains(strings.ToLower(key), keyword) {
 			return true
 		}
