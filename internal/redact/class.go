@@ -16,6 +16,7 @@ var (
 	digit     = newClass(digitChars)
 	hexDigit  = newClass(digitChars + "abcdefABCDEF")
 	upper     = newClass(upperChars)
+	lower     = newClass(lowerChars)
 	letter    = newClass(lowerChars + upperChars)
 	alnum     = newClass(alnumChars)
 	nameChar  = newClass(alnumChars + "_-")
@@ -74,6 +75,12 @@ func byteAt(text string, i int) byte {
 	}
 	return text[i]
 }
+
+// trigrams is a quick test of whether three bytes may be those of a listed word. It keeps the five bits of each that
+// tell one letter from another, whatever its case.
+type trigrams [1 << 15]bool
+
+func trigram(a, b, c byte) int { return int(a&31)<<10 | int(b&31)<<5 | int(c&31) }
 
 func lowerByte(c byte) byte {
 	if upper[c] {

@@ -19,6 +19,9 @@ func (s *scan) markCookies(l link) (done int) {
 	if text[i] == '{' {
 		return s.markCookieJar(i)
 	}
+	if text[i] == '[' && byteAt(text, space.skip(text, i+1)) == '{' {
+		return s.markCookieList(i)
+	}
 	if quote[text[i]] {
 		i++
 	}
@@ -36,6 +39,18 @@ func (s *scan) markCookies(l link) (done int) {
 		}
 		i = blank.skip(text, end+1)
 	}
+}
+
+// markCookieList handles a list of objects with a name and a value, as in HAR.
+func (s *scan) markCookieList(i int) (done int) {
+	for open := space.skip(s.text, i+1); byteAt(s.text, open) == '{'; open = space.skip(s.text, i+1) {
+		_, done = recordAround(s.text, open+1)
+		s.markValueMember(field{role: credentialName}, open+1, done, "")
+		if i = space.skip(s.text, done+1); byteAt(s.text, i) != ',' {
+			break
+		}
+	}
+	return done
 }
 
 var jarEntry = regexp.MustCompile(`^[{,]\s*['"]([^'"]+)['"]\s*:\s*['"]`)

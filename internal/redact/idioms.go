@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -20,11 +21,24 @@ var idioms = sync.OnceValue(func() []idiom {
 		argument = `['"]?([^\s'"]+)`
 		pair     = `\(\s*['"][^'"]*['"],\s*['"]([^'"]+)['"]\s*\)`
 	)
+	identifiedBy := regexp.MustCompile(`(?i)(?:user|grant) [^\n;]* identified (?:with \w+ )?by ['"]([^'"]+)`)
+	useCode := regexp.MustCompile(`(?i)(?:use|enter) (\d{3} ?\d{3}) to `)
 	return []idiom{
 		{"mysql", regexp.MustCompile(`mysql(?:dump|admin)?(?: -[^\n|;]*?)? -p` + argument)},
 		{"sshpass", regexp.MustCompile(`sshpass -p ?` + argument)},
 		{"docker login", regexp.MustCompile(`docker login` + options + `-p ` + argument)},
 		{"redis-cli", regexp.MustCompile(`redis-cli` + options + `-a ` + argument)},
+		{"az login", regexp.MustCompile(`az login` + options + `-p ` + argument)},
+		{"mongo", regexp.MustCompile(`mongo(?:sh|dump|restore)? ` + options + `-p ` + argument)},
+		{"sqlcmd", regexp.MustCompile(`sqlcmd` + options + `-P ` + argument)},
+		{"ldap", regexp.MustCompile(`ldap[a-z]+` + options + `-w ` + argument)},
+		{"IDENTIFIED", identifiedBy},
+		{"identified ", identifiedBy},
+		{"to verify", useCode},
+		{"to sign in", useCode},
+		{"to log in", useCode},
+		{".login(", regexp.MustCompile(`login` + pair)},
+		{"Credential(", regexp.MustCompile(`Credential` + pair)},
 		{"curl", regexp.MustCompile(`curl` + options + `-[sSfLkiv]*u ?[\w.@]+:([^\s'"]+)`)},
 		{"auth=(", regexp.MustCompile(`auth=` + pair)},
 		{"Auth(", regexp.MustCompile(`Auth` + pair)},
@@ -33,15 +47,32 @@ var idioms = sync.OnceValue(func() []idiom {
 	}
 })
 
-func (s *scan) findIdioms() {
+// idiomStarts holds the start of every keyword, so that one pass over the text finds them all.
+var idiomStarts = sync.OnceValue(func() *trigrams {
+	var set trigrams
 	for _, idiom := range idioms() {
-		covered := 0
-		for at := range occurrences(s.text, idiom.keyword) {
+		set[trigram(idiom.keyword[0], idiom.keyword[1], idiom.keyword[2])] = true
+	}
+	return &set
+})
+
+func (s *scan) findIdioms() {
+	text, starts := s.text, idiomStarts()
+	var covered map[int]int
+	for at := 0; at+2 < len(text); at++ {
+		if !starts[trigram(text[at], text[at+1], text[at+2])] {
+			continue
+		}
+		for n, idiom := range idioms() {
 			// One reading serves every keyword within reach, so that repeating one costs no more.
-			if at >= covered {
-				covered = at + idiomReach
-				s.markIdiom(idiom.pattern, max(at-idiomReach, 0), min(covered+idiomReach, len(s.text)))
+			if text[at] != idiom.keyword[0] || !strings.HasPrefix(text[at:], idiom.keyword) || at < covered[n] {
+				continue
 			}
+			if covered == nil {
+				covered = map[int]int{}
+			}
+			covered[n] = at + idiomReach
+			s.markIdiom(idiom.pattern, max(at-idiomReach, 0), min(at+2*idiomReach, len(text)))
 		}
 	}
 }

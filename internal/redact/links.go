@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,8 @@ type bond int
 const (
 	// mentioned is prose: "the token abc".
 	mentioned bond = iota
+	// cited is a message that gives the value a few words away: "invalid token provided: abc".
+	cited
 	// labelled is a header, YAML or prose: "token: abc".
 	labelled
 	// assigned is code or data: token=abc, "token": "abc", --token abc.
@@ -22,6 +25,8 @@ type link struct {
 	bond bond
 	// separator is the byte whose URL encoding the value shares, and value is where it or its quote starts.
 	separator, value int
+	// end is where the value ends, if its format says so, as a table's does. Otherwise it is 0.
+	end int
 	// name is where the name starts.
 	name int
 	// announced means that prose says that the value comes next: "the password is hunter".
@@ -31,8 +36,6 @@ type link struct {
 var (
 	nameCloser = newClass(quoteChars + "]*")
 	copulas    = []string{"is ", "was ", "is: ", "was: ", "of ", "to "}
-	// The second halves of {"name": "Authorization", "value": …} and its XML twin.
-	valueLabels = []string{`value"`, `value'`, `value=`}
 )
 
 // linkAfter finds the value of the name that stands from start to end.
@@ -43,16 +46,21 @@ func linkAfter(text string, start, end int) (link, bool) {
 	case c == '=' || c == ':':
 		return assignmentAt(text, i, closed > end && quote[text[end]])
 	case c == '>' && i == end && byteAt(text, start-1) != '/':
-		return link{bond: assigned, separator: i, value: i + 1}, true
+		return contentAt(text, i), true
+	case i > end && closed == end && isTag(text, start) && contentAfterTag(text, i).end > 0:
+		return contentAfterTag(text, i), true
 	case c == ',' && closed > end:
 		return pairAt(text, start, space.skip(text, i+1))
+	case lineEnd[c] && strings.HasPrefix(text[start:], "--"):
+		// The arguments of a container, one to a line.
+		item := space.skip(text, i)
+		isValue := strings.HasPrefix(text[item:], "- ") && byteAt(text, quote.skip(text, item+2)) != '-'
+		return link{bond: assigned, separator: i, value: item + 2}, isValue
 	case c == '(':
 		return link{bond: mentioned, separator: i, value: i + 1}, true
 	case i == closed && c != '+':
 		return link{}, false
-	case closed > end && strings.HasPrefix(text[i:], "value="):
-		return pairAt(text, start, i)
-	case text[start] == '-':
+	case text[start] == '-' || isSetting(text, start, end):
 		return link{bond: assigned, separator: end, value: i}, byteAt(text, i) != '-'
 	case c == '+':
 		return link{bond: mentioned, separator: i, value: i + 1}, true
@@ -63,6 +71,14 @@ func linkAfter(text string, start, end int) (link, bool) {
 		}
 	}
 	return link{bond: mentioned, separator: end, value: i, announced: closed == end && introduces(text, start, "")}, true
+}
+
+var settingCommands = strings.Fields("ENV set setx setenv SetEnv")
+
+// isSetting reports whether the name is a variable that a command sets: ENV DB_PASSWORD abc.
+func isSetting(text string, start, end int) bool {
+	return strings.ContainsAny(text[start:end], "_-") && byteAt(text, start-1) == ' ' &&
+		slices.Contains(settingCommands, text[letter.skipBack(text, start-1):start-1])
 }
 
 var (
@@ -91,19 +107,19 @@ func assignmentAt(text string, i int, quotedName bool) (link, bool) {
 	return link{bond: assigned, separator: i, value: value}, !empty
 }
 
-// pairAt finds the value when the name is itself a string: ("x-api-key", "abc"), or a name and value object.
+var selectorStart = newClass("#.")
+
+// pairAt finds the value when the name is itself a string: ("x-api-key", "abc"), or a flag in a list of arguments.
 func pairAt(text string, start, i int) (link, bool) {
-	for _, label := range valueLabels {
-		for _, at := range []int{i, i + 1} {
-			if at < len(text) && strings.HasPrefix(text[at:], label) {
-				if colon := blank.skip(text, quote.skip(text, at+len("value"))); operator.at(text, colon) {
-					return assignmentAt(text, colon, true)
-				}
-			}
-		}
+	l := link{bond: mentioned, separator: i - 1, value: i}
+	if strings.HasPrefix(text[start:], "--") {
+		l.bond = assigned
+		return l, quote.at(text, i) && byteAt(text, i+1) != '-'
 	}
-	opener := byteAt(text, start-2)
-	return link{bond: mentioned, separator: i - 1, value: i}, (opener == '(' || opener == '[') && quote.at(text, i)
+	opener := selectorStart.skipBack(text, start) - 2
+	// The arguments of a call, or one pair in a list of them, are no mere list of names.
+	l.announced = byteAt(text, opener) == '(' || byteAt(text, opener) == '[' && byteAt(text, opener-1) == '['
+	return l, (byteAt(text, opener) == '(' || byteAt(text, opener) == '[') && quote.at(text, i)
 }
 
 var (

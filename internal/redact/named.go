@@ -8,32 +8,86 @@ import (
 // glance is how much of a value is read to judge it. Only a secret is followed to its end, which keeps the scan linear.
 const glance = 128
 
-// findNamedValues finds what is a secret because of the name before it.
+// field is a name that tells what its value holds.
+type field struct {
+	role       role
+	start, end int
+}
+
+// findNamedValues finds what is a secret or personal data because of its name.
 func (s *scan) findNamedValues() {
 	text := s.text
 	for start := nameChar.find(text, 0); start < len(text); {
 		end := nameChar.skip(text, start)
-		if r := roleOf(text[:end]); r != harmless && letter.any(text[start:end]) && (s.encodings == 0 || r.isSure()) {
-			if l, ok := linkAfter(text, start, end); ok {
-				l.name = start
-				end = max(end, s.markValues(strengthen(r, text, start, end), l))
-			}
+		r := roleOf(text[:end])
+		if r != harmless && letter.any(text[start:end]) && (s.encodings == 0 || r.isSure()) {
+			end = max(end, s.markField(field{strengthen(r, text, start, end), start, end}))
 		}
 		start = nameChar.find(text, end)
 	}
 }
 
-var parameterChar = newClass(alnumChars + "/")
+// markField seeks a name's value in each place where formats put it. It returns how far the text is dealt with.
+func (s *scan) markField(f field) (done int) {
+	if f.role == harmless {
+		return 0
+	}
+	if l, ok := linkAfter(s.text, f.start, f.end); ok {
+		l.name = f.start
+		if done = s.markValues(f.role, l); done > 0 {
+			return done
+		}
+	}
+	if slices.Contains([]role{queryKey, bearerScheme, basicScheme, userFlag}, f.role) {
+		return 0
+	}
+	s.markTable(f)
+	s.markTuples(f)
+	s.markNextCell(f)
+	// Words such as "key" and "name" are too common to be followed further.
+	if !slices.Contains([]role{maybeKey, loginName, sessionName, maybePerson}, f.role) {
+		s.markInRecord(f)
+		s.markInMessage(f)
+	}
+	return 0
+}
+
+var (
+	parameterChar  = newClass(alnumChars + "/")
+	parameterStart = newClass("?&#~")
+)
 
 // strengthen takes STRIPE_KEY=…, X-Acme-Key: … and ?key=… for secrets, where "key" elsewhere is more often a map's.
 func strengthen(r role, text string, start, end int) role {
-	name, before := text[start:end], byteAt(text, start-1)
-	variable := strings.HasSuffix(name, "_KEY")
-	header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
-	value := min(end+1, len(text))
-	parameter := (before == '?' || before == '&') && looksGenerated(text[value:parameterChar.skip(text, value)])
-	if (r == maybeKey || r == loginName || r == sessionName) && (variable || header || parameter) || r == queryKey && parameter {
-		return secretName
+	name := text[start:end]
+	parameter := func(chars *class) string {
+		if !parameterStart.at(text, start-1) || byteAt(text, end) != '=' {
+			return ""
+		}
+		return text[end+1 : chars.skip(text[:min(end+glance, len(text))], end+1)]
+	}
+	switch r {
+	case maybeKey, loginName, sessionName:
+		header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
+		if header || strings.HasSuffix(name, "_KEY") || looksGenerated(parameter(parameterChar)) {
+			return secretName
+		}
+	case queryKey:
+		if looksGenerated(parameter(keyChar)) {
+			return secretName
+		}
+		if isAboutSigningIn(text, start, end) {
+			return codeName
+		}
+	case signatureName:
+		if value := parameter(keyChar); looksGenerated(value) || isScrambled(value) {
+			return secretName
+		}
+		if name == "sig" {
+			return maybeKey
+		}
+		return harmless
+	default:
 	}
 	return r
 }
@@ -83,9 +137,14 @@ func (s *scan) markValue(r role, l link) int {
 	if l.value >= len(s.text) {
 		return 0
 	}
+	if r.isPersonal() {
+		return s.markPersonal(r, l)
+	}
 	switch r {
 	case queryKey:
 		return 0
+	case codeName:
+		return s.markCodes(l)
 	case authorizationName:
 		return s.markAuthorization(l)
 	case cookieName:
@@ -102,6 +161,9 @@ func (s *scan) markIfSecret(r role, l link) int {
 	end := func(limit int) int { return s.bareEnd(l, limit) }
 	if quoted {
 		start, end = start+1, func(limit int) int { return s.quotedEnd(l.value, limit) }
+	}
+	if l.end > 0 {
+		start, quoted, end = l.value, true, func(limit int) int { return max(min(l.end, limit), l.value) }
 	}
 	seen := end(start + glance)
 	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
@@ -130,84 +192,11 @@ func (s *scan) mayHaveTail(r role, l link, v value) bool {
 
 func kindOf(r role) kind {
 	switch r {
-	case passwordName, codeName:
+	case passwordName:
 		return kindPassword
 	case authorizationName, bearerScheme, basicScheme:
 		return kindAuthorization
 	default:
 		return kindSecret
 	}
-}
-
-var (
-	simpleSchemes = strings.Fields("bearer basic token bot apikey api-key key jwt dpop negotiate ntlm ssws")
-	// The credentials of these are a list of parameters, which runs to the end of the line.
-	listSchemes = strings.Fields("digest oauth hawk signature aws4-hmac-sha256")
-	schemeGap   = newClass(" +")
-)
-
-// markAuthorization keeps the scheme, which is often what the report is about.
-func (s *scan) markAuthorization(l link) int {
-	text, start := s.text, l.value
-	if quote[text[start]] {
-		start++
-	}
-	end := nameChar.skip(text, start)
-	scheme, credentials := strings.ToLower(text[start:end]), schemeGap.skip(text, end)
-	switch {
-	case credentials == end || credentials == len(text):
-	case slices.Contains(listSchemes, scheme) && byteAt(text, nameChar.skip(text, credentials)) == '=':
-		end = s.parametersEnd(credentials)
-		s.mark(credentials, end, kindAuthorization)
-		return end
-	case slices.Contains(simpleSchemes, scheme):
-		return s.markIfSecret(authorizationName, link{bond: l.bond, separator: l.separator, value: credentials})
-	case l.bond != mentioned:
-		// Either an unknown scheme or a sentence.
-		if end := s.markIfSecret(secretName, link{bond: mentioned, separator: l.separator, value: credentials}); end > 0 {
-			return end
-		}
-	}
-	if slices.Contains(simpleSchemes, scheme) || slices.Contains(listSchemes, scheme) {
-		return 0
-	}
-	return s.markIfSecret(secretName, l)
-}
-
-var parameterGap = newClass(", ")
-
-// parametersEnd returns the end of a list such as a="1", b=2.
-func (s *scan) parametersEnd(end int) int {
-	text := s.text
-	for {
-		equals := nameChar.skip(text, parameterGap.skip(text, end))
-		if byteAt(text, equals) != '=' {
-			return end
-		}
-		if byteAt(text, equals+1) == '"' {
-			end = min(s.quotedEnd(equals+1, len(text))+1, len(text))
-		} else {
-			end = equals + len(strings.TrimSuffix(text[equals:gap.find(text, equals)], ","))
-		}
-	}
-}
-
-// markLogin handles curl's -u name:password. A key may stand in place of the name.
-func (s *scan) markLogin(l link) int {
-	start := l.value
-	text := s.text[:min(start+glance, len(s.text))]
-	end := gap.find(text, start)
-	if quote[text[start]] {
-		start, end = start+1, s.quotedEnd(start, len(text))
-	}
-	name, password, ok := strings.Cut(text[start:end], ":")
-	switch {
-	case !ok || l.bond != assigned || digit.all(name) || strings.HasPrefix(password, "//"):
-		return 0
-	case looksGenerated(name):
-		s.mark(start, end, kindPassword)
-	case !isStandIn(password):
-		s.mark(end-len(password), end, kindPassword)
-	}
-	return end
 }

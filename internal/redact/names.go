@@ -18,12 +18,14 @@ const (
 	sessionName
 	// queryKey is a name such as "code", which holds a secret only in a URL.
 	queryKey
+	// signatureName holds a secret only in a URL, where it is all that a signed link needs.
+	signatureName
 	// secretName is a name such as "token", which has harmless meanings too. A credentialName, such as "api_key", has none.
 	secretName
 	credentialName
 	// chosenName is a credentialName whose value a person may have made up from words.
 	chosenName
-	// codeName holds a few secret digits.
+	// codeName holds a PIN or a one-time code.
 	codeName
 	passwordName
 	authorizationName
@@ -31,68 +33,61 @@ const (
 	bearerScheme
 	basicScheme
 	userFlag
+
+	// The roles from here on are those of personal data.
+	phoneName
+	nationalIDName
+	bankAccountName
+	birthDateName
+	streetName
+	// maybeStreet is a name such as "address", which machines have too.
+	maybeStreet
+	personName
+	// maybePerson is a name such as "name", which holds a person's only in a record about a person.
+	maybePerson
 )
+
+func (r role) isPersonal() bool { return r >= phoneName }
 
 // isSure reports whether a name of this role would not be found in a cursor.
 func (r role) isSure() bool {
 	return slices.Contains([]role{credentialName, chosenName, passwordName, authorizationName, bearerScheme, basicScheme, cookieName}, r)
 }
 
-// ending gives the role of the names that end in a word. The words before it, with or without a
-// separator ("page token", "nextPageToken"), can clear it or confirm it.
+// ending gives the role of the names that end in a word.
 type ending struct {
-	word               string
-	role               role
-	whole              bool
-	clearedBy, sureFor []string
+	word string
+	role role
+	// whole means that no other letters may run into the word, and numbered that a digit must follow it.
+	whole, numbered bool
+	// after gives other roles by the word before, with or without a separator: "page token", "nextPageToken".
+	after []qualifier
 }
 
-var endings = indexEndings([]ending{
-	{word: "password", role: passwordName},
-	{word: "passwd", role: passwordName},
-	{word: "passphrase", role: passwordName},
-	{word: "passcode", role: passwordName},
-	{word: "pwd", role: passwordName, whole: true},
-	{word: "pw", role: passwordName, whole: true},
-	{word: "pin", role: codeName, whole: true},
-	{word: "otp", role: codeName},
-	{word: "cvv", role: passwordName, whole: true},
-	{word: "cvc", role: passwordName, whole: true},
-	{word: "ssn", role: passwordName, whole: true},
-	{word: "pass", role: secretName, whole: true, clearedBy: strings.Fields("first second one boarding tests")},
-	{word: "secret", role: chosenName},
-	{word: "secrets", role: secretName},
-	{word: "jwt", role: maybeKey},
-	{word: "connect.sid", role: secretName},
-	{word: "credential", role: secretName},
-	{word: "credentials", role: secretName},
-	{word: "sessid", role: secretName},
-	{word: "jsessionid", role: secretName},
-	{word: "sessionid", role: sessionName},
-	{word: "session_id", role: sessionName},
-	{word: "token", role: secretName,
-		clearedBy: strings.Fields("page next prev previous continuation pagination paging sync cursor idempotency unexpected cancellation"),
-		sureFor:   strings.Fields("auth access refresh api session private bearer")},
-	{word: "tokens", role: maybeKey},
-	{word: "keys", role: harmless, sureFor: strings.Fields("api access secret")},
-	{word: "code", role: queryKey, whole: true},
-	{word: "key", role: maybeKey,
-		clearedBy: strings.Fields("idempotency idempotent public publishable cache primary foreign partition sort object dedupe dedup request"),
-		sureFor: strings.Fields(
-			"api access secret private signing encryption auth license account subscription master app application consumer admin client service")},
-	{word: "auth", role: loginName, whole: true},
-	{word: "session", role: sessionName, whole: true, clearedBy: []string{"checkout"}},
-	{word: "sig", role: maybeKey, whole: true},
-	{word: "signature", role: harmless, sureFor: strings.Fields("amz goog oauth")},
-	{word: "authorization", role: authorizationName},
-	{word: "cookie", role: cookieName},
-	{word: "cookies", role: cookieName},
-	{word: "bearer", role: bearerScheme, whole: true},
-	{word: "basic", role: basicScheme, whole: true},
-	{word: "-b", role: cookieName, whole: true},
-	{word: "-u", role: userFlag},
-	{word: "-user", role: userFlag},
-})
+type qualifier struct {
+	role  role
+	words []string
+}
+
+func is(r role, words string) qualifier { return qualifier{r, strings.Fields(words)} }
+
+func after(qualifiers ...qualifier) []qualifier { return qualifiers }
+
+// suffixes are endings that count in any name, as in PGPASSWORD.
+func suffixes(r role, words string) (list []ending) {
+	for word := range strings.FieldsSeq(words) {
+		list = append(list, ending{word: word, role: r})
+	}
+	return list
+}
+
+func wholeWords(r role, words string) []ending {
+	list := suffixes(r, words)
+	for i := range list {
+		list[i].whole = true
+	}
+	return list
+}
 
 // indexEndings finds endings by their last byte.
 func indexEndings(list []ending) *[256][]ending {
@@ -108,32 +103,33 @@ var (
 	nameSeparator = newClass("_-. ")
 	nameSuffix    = newClass(digitChars + "_-")
 	// Names that repeat or encode the one before them: password_confirmation, SECRET_KEY_BASE.
-	nameTails = []string{"_confirmation", "confirmation", "_confirm", "_base", "_value"}
+	nameTails = []string{"_confirmation", "confirmation", "_confirm", "_base", "_value", "_hash", "_digest"}
 )
 
-// lastPairs holds the last two letters of every ending and tail, which dismisses most words at once.
-var lastPairs = func() *[1 << 10]bool {
-	var pairs [1 << 10]bool
-	for _, list := range endings {
-		for _, e := range list {
-			pairs[pairAtEnd(e.word)] = true
+// lastLetters holds the end of every ending and tail, which dismisses most words at once.
+var lastLetters = func() *trigrams {
+	var set trigrams
+	words := slices.Clone(nameTails)
+	for _, e := range slices.Concat(endings[:]...) {
+		words = append(words, e.word)
+	}
+	for _, word := range words {
+		for before := range byte(32) {
+			set[lastTrigram(string(rune(before))+word)] = true // Anything may come before a word of two letters.
 		}
 	}
-	for _, tail := range nameTails {
-		pairs[pairAtEnd(tail)] = true
-	}
-	return &pairs
+	return &set
 }()
 
-// pairAtEnd packs the five bits that tell each of the last two letters from another, whatever its case.
-func pairAtEnd(text string) int {
-	return int(byteAt(text, len(text)-2)&31)<<5 | int(byteAt(text, len(text)-1)&31)
+func lastTrigram(text string) int {
+	return trigram(byteAt(text, len(text)-3), byteAt(text, len(text)-2), byteAt(text, len(text)-1))
 }
 
 // roleOf returns the role of the name at the end of the text.
 func roleOf(text string) role {
+	numbered := digit.at(text, len(text)-1)
 	text = text[:nameSuffix.skipBack(text, len(text))]
-	if !lastPairs[pairAtEnd(text)] {
+	if !lastLetters[lastTrigram(text)] {
 		return harmless
 	}
 	for _, tail := range nameTails {
@@ -141,17 +137,16 @@ func roleOf(text string) role {
 	}
 	for _, e := range endings[lowerByte(byteAt(text, len(text)-1))] {
 		before, ok := cutSuffixFold(text, e.word)
-		if !ok || e.whole && letter.at(before, len(before)-1) && !upper.at(text, len(before)) {
+		if !ok || e.numbered && !numbered || e.whole && letter.at(before, len(before)-1) && !upper.at(text, len(before)) {
 			continue
 		}
 		if nameSeparator.at(before, len(before)-1) {
 			before = before[:len(before)-1]
 		}
-		switch {
-		case endsInAny(before, e.sureFor):
-			return credentialName
-		case endsInAny(before, e.clearedBy):
-			return harmless
+		for _, q := range e.after {
+			if endsInAny(before, q.words) {
+				return q.role
+			}
 		}
 		return e.role
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -31,8 +32,8 @@ func FuzzText(f *testing.F) {
 	for _, l := range leaks {
 		f.Add(l.text())
 	}
-	for _, text := range harmlessTexts {
-		f.Add(text)
+	for _, text := range slices.Concat(harmlessTexts, corpus(f, "*")) {
+		f.Add(corpusMarks.Replace(text))
 	}
 	r := newRedactor(f, `acme_\w+`)
 	f.Fuzz(func(t *testing.T, text string) {
@@ -43,8 +44,9 @@ func FuzzText(f *testing.F) {
 
 func TestInvariantsHoldForJumbledFragments(t *testing.T) {
 	fragments := append(strings.Fields(`password token key Authorization Cookie Bearer Digest -u value : = " ' \ \" \\ , ; & { } [ ] < >
-		% %22 %3D %25 \u0022 \u00e9 é 界 @ :// . a 1 abc123 ann@example.com [REDACTED:email] acme_1 is with Basic sesame`),
-		" ", "\n", random, visa, jwt, stripeKey, keyHeader, keyFooter, padded(stripeKey), "password=a b", "password is ")
+		% %22 %3D %25 \u0022 \u00e9 é 界 @ :// . a 1 abc123 ann@example.com [REDACTED:email] acme_1 is with Basic sesame
+		name phone dob street code otp input | ( ) values </ /> form-data; -- --password - + 123456 Ann 1990-01-02 cookies`),
+		" ", "\n", "\t", "  ", "\x1b[0m", "+44 20 7946 0371", random, visa, jwt, stripeKey, keyHeader, keyFooter, padded(stripeKey), "password=a b", "password is ")
 	jumble := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 14), func(parts []string) string { return strings.Join(parts, "") })
 	r := newRedactor(t, `acme_\w+`)
 	rapid.Check(t, func(t *rapid.T) {
@@ -105,13 +107,19 @@ func sampleReports(t testing.TB) []domain.Submission {
 
 func TestSampleReportsLoseOnlyTheirAddresses(t *testing.T) {
 	r, address := newRedactor(t), regexp.MustCompile(`[\w.+-]+@[\w.-]+\.[a-z]+`)
+	replace := func(address string) string {
+		if strings.Contains(address, "+") {
+			return "[REDACTED:email]+[REDACTED:tag]@[REDACTED:domain]"
+		}
+		return "[REDACTED:email]"
+	}
 	for _, sub := range sampleReports(t) {
 		texts := []string{sub.Surface, sub.Title, sub.Summary, sub.Hypothesis}
 		for _, piece := range sub.Evidence {
 			texts = append(texts, piece.Content)
 		}
 		for _, text := range texts {
-			assert.Equal(t, address.ReplaceAllString(text, "[REDACTED:email]"), r.Text(text))
+			assert.Equal(t, address.ReplaceAllStringFunc(text, replace), r.Text(text))
 		}
 	}
 }
@@ -123,6 +131,20 @@ func BenchmarkSampleReport(b *testing.B) {
 	}
 }
 
+func BenchmarkMebibyteOfReports(b *testing.B) {
+	var log strings.Builder
+	for reports, i := sampleReports(b), 0; log.Len() < 1<<20; i++ {
+		sub := reports[i%len(reports)]
+		log.WriteString(sub.Summary + "\n")
+		for _, piece := range sub.Evidence {
+			log.WriteString(piece.Content + "\n")
+		}
+	}
+	for r := newRedactor(b); b.Loop(); {
+		r.Text(log.String())
+	}
+}
+
 // BenchmarkRepeated shows the cost per byte of each kind of text at two sizes. It must not grow with the size.
 func BenchmarkRepeated(b *testing.B) {
 	r := newRedactor(b)
@@ -130,11 +152,13 @@ func BenchmarkRepeated(b *testing.B) {
 		"The API key is valid, but the token expires early. ", random, "token=<", "password:", `token:"`, "cookie:a=", "a@", "a@b.co ",
 		"://a:", "://a:b@", "4242 ", "eyJ-", "sk-", "tk-us-", "hf_", `\`, "%25", keyHeader, "-u ", "key ", "1", "1-", "key]", "?key=", "authorization:",
 		"curl ", "mysql -", "@tcp(", `cookies:{"a":"`,
+		"\x1b[0m", "[1", "&amp;", "name:pw,", `"name":"Ann Lee",`, `{"name":"pw"},`, "pw,", "pw|", "pw  ", "pw,a\n", "(pw) values (", "<pw ", `<a name="pw">`,
+		"+44 20 7946 0371 ", "+1 ", "AA11 ", "1 Aa ", "phone 1", "pw is not ", "code 123456 ", "/reset", "pw:{", "cookies:[{", "otp 123456,", "pw\n", " ", "\n",
 		"password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",
 	} {
-		for name, size := range map[string]int{"1KiB": 1 << 10, "64KiB": 64 << 10} {
+		for name, size := range map[string]int{"1KiB": 1 << 10, "1MiB": 1 << 20} {
 			text := strings.Repeat(unit, size/len(unit))
-			b.Run(unit[:min(len(unit), 12)]+"/"+name, func(b *testing.B) {
+			b.Run(name+"/"+strings.ReplaceAll(unit[:min(len(unit), 12)], "/", "_"), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
 					r.Text(text)

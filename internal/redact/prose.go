@@ -14,7 +14,7 @@ var (
 	// changeWords lead up to "the password to hunter".
 	changeWords = english.Set("set sets setting reset resets resetting change changed changing update updated updating")
 	// userWords lead up to a name and then its password: "user ann password hunter".
-	userWords = english.Set("user username")
+	userWords = english.Set("user username login")
 	// determiners may stand between those and the name.
 	determiners = english.Set("the my our your its his her their new old same default temporary test admin user account")
 	clauseEnd   = newClass(".,;:!?)]\r\n" + quoteChars)

@@ -3,6 +3,10 @@
 // Detectors read a decoded view of the text and mark spans; the spans are then cut from the original, so that
 // all else stays byte for byte. They are scanners, not regular expressions over the whole text, because Go's
 // engine would cost more than all the rest of intake.
+//
+// Some things are known by their form: vendors' keys, cards, phone numbers. The rest are known by a name, in three
+// steps. names.go says what role a name has. links.go, records.go, tables.go and messages.go lead from the name to
+// its value. value.go and personal.go judge whether that value is what the name promises.
 package redact
 
 import (
@@ -18,21 +22,34 @@ import (
 type kind string
 
 const (
+	kindAddress       kind = "address"
 	kindAPIKey        kind = "api_key"
 	kindAuthorization kind = "authorization"
+	kindBankAccount   kind = "bank_account"
+	kindBirthDate     kind = "birth_date"
 	kindCard          kind = "card"
 	kindCookie        kind = "cookie"
 	kindCustom        kind = "custom"
+	kindDomain        kind = "domain"
 	kindEmail         kind = "email"
 	kindJWT           kind = "jwt"
+	kindName          kind = "name"
+	kindNationalID    kind = "national_id"
 	kindPassword      kind = "password"
+	kindPhone         kind = "phone"
 	kindPrivateKey    kind = "private_key"
 	kindSecret        kind = "secret"
+	kindTag           kind = "tag"
 )
 
-var kinds = []kind{
-	kindAPIKey, kindAuthorization, kindCard, kindCookie, kindCustom, kindEmail, kindJWT, kindPassword, kindPrivateKey, kindSecret,
-}
+var (
+	// contactKinds say how to reach someone, and personalKinds are all that tell of a person.
+	contactKinds  = []kind{kindEmail, kindTag, kindDomain, kindPhone, kindName, kindAddress}
+	personalKinds = slices.Concat(contactKinds, []kind{kindBirthDate, kindNationalID, kindBankAccount, kindCard})
+	kinds         = slices.Concat(personalKinds, []kind{
+		kindAPIKey, kindAuthorization, kindCookie, kindCustom, kindJWT, kindPassword, kindPrivateKey, kindSecret,
+	})
+)
 
 const placeholderStart = "[REDACTED:"
 
@@ -64,10 +81,17 @@ func For(patterns []string) (*Redactor, error) {
 	return r, nil
 }
 
-// Text returns the text with its secrets replaced. JSON stays valid, and redacting the result changes nothing.
-func (r *Redactor) Text(text string) string {
+// Text returns the text with its secrets and personal data replaced. JSON stays valid, and redacting the result
+// changes nothing.
+func (r *Redactor) Text(text string) string { return r.redact(text, nil) }
+
+// Secrets is Text for what an operator writes to be read by others: it leaves e-mail addresses, phone numbers, names
+// and streets, such as those of the team's own support desk.
+func (r *Redactor) Secrets(text string) string { return r.redact(text, contactKinds) }
+
+func (r *Redactor) redact(text string, kept []kind) string {
 	for range maxPasses {
-		s := scan{view: newView(text)}
+		s := scan{view: newView(text), kept: kept}
 		s.findSecrets(r.own)
 		redacted := s.apply()
 		if redacted == text {
@@ -81,9 +105,15 @@ func (r *Redactor) Text(text string) string {
 // scan is one pass over one text.
 type scan struct {
 	view
+	kept  []kind
 	found []span
 	// encodings is how many layers of base64 the text was taken out of.
 	encodings int
+	// personal holds where personal data was found, and maybeNames what is a person's name if it stands near that.
+	personal   []int
+	maybeNames []maybeName
+	// tablesRead and listsRead are how far those have been read, so that none is read twice.
+	tablesRead, listsRead int
 }
 
 // findSecrets leaves personal data alone inside base64, where it is most often the key that a cursor sorts by.
@@ -98,6 +128,8 @@ func (s *scan) findSecrets(own []*regexp.Regexp) {
 	s.findIdioms()
 	if s.encodings == 0 {
 		s.findEmails()
+		s.findPersonalFormats()
+		s.findNamesInRecords()
 	}
 	s.findOwn(own)
 	s.findEncoded(own)
@@ -117,7 +149,13 @@ func (s *scan) mark(start, end int, k kind) {
 	if secret == "" || strings.IndexByte(secret, redacted) >= 0 && !alnum.any(secret) {
 		return
 	}
-	s.found = append(s.found, span{start: s.offset(start), end: s.offset(end), kind: k, quote: s.memberQuote(start, end)})
+	if slices.Contains(s.kept, k) {
+		return
+	}
+	if slices.Contains(personalKinds, k) {
+		s.personal = append(s.personal, start)
+	}
+	s.found = append(s.found, span{s.offset(start), s.endOffset(end), k, s.memberQuote(start, end)})
 }
 
 // findOwn tries the owner's patterns on both forms of the text, since either may be what the owner had in mind.
@@ -131,7 +169,7 @@ func (s *scan) findOwn(patterns []*regexp.Regexp) {
 		}
 		for _, match := range pattern.FindAllStringIndex(s.raw, -1) {
 			if match[0] < match[1] {
-				s.mark(s.index(match[0]), s.index(match[1]-1)+1, kindCustom)
+				s.mark(max(s.index(match[0]), 0), s.index(match[1]-1)+1, kindCustom)
 			}
 		}
 	}

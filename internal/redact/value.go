@@ -22,10 +22,16 @@ func (v value) isSecret(r role) bool {
 	if isStandIn(v.text) || v.isStructure() {
 		return false
 	}
+	if v.bond == cited {
+		return v.isCited(r)
+	}
 	switch r {
 	case basicScheme:
 		return isBasicLogin(v.text)
 	case bearerScheme:
+		if name, rest, _ := strings.Cut(v.text, "="); isWords(name) && alnum.at(rest, 0) {
+			return false // The next field of a log line.
+		}
 		return looksGenerated(v.text) || len(v.text) > minGenerated && keyChar.all(v.text) && v.text[0] != '/' ||
 			len(v.text) >= minSecret && digit.any(v.text) && letter.any(v.text) && !isWords(v.text)
 	case authorizationName:
@@ -36,8 +42,6 @@ func (v value) isSecret(r role) bool {
 		return looksGenerated(v.text) && !isIdentifier(v.text) && !hexDigit.all(v.text)
 	case sessionName:
 		return looksGenerated(v.text) && !isIdentifier(v.text) && (v.bond != mentioned || !hexDigit.all(v.text))
-	case codeName:
-		return (v.bond != mentioned || v.announced) && len(v.text) >= minCode && digit.all(v.text)
 	case chosenName:
 		return v.isCredential() || v.isChosen()
 	case credentialName:
@@ -105,9 +109,33 @@ func (v value) isShortToken() bool {
 func (v value) isCredential() bool {
 	if v.bond == mentioned {
 		return looksGenerated(v.text) && !resourceID.MatchString(v.text) && !timestamp.MatchString(v.text) ||
-			v.isChosen() && digit.any(v.text)
+			v.isChosen() && digit.any(v.text) || isScrambled(v.text) && !isIdentifier(v.text)
 	}
 	return v.isToken() || v.isPassword() && (v.bond == assigned || !statusCode.MatchString(v.text)) && !timestamp.MatchString(v.text) && !strings.Contains(v.text, "://")
+}
+
+// isCited judges what a message gives near the name. Error codes, times and ids stand there too.
+func (v value) isCited(r role) bool {
+	if errorCode.MatchString(v.text) || timestamp.MatchString(v.text) || strings.HasPrefix(v.text, "req_") {
+		return false
+	}
+	if r == passwordName || r == chosenName {
+		v.bond, v.announced = mentioned, v.quoted && !space.any(v.text)
+		return v.isPassword()
+	}
+	return (looksGenerated(v.text) || isScrambled(v.text)) && (r != secretName || !resourceID.MatchString(v.text))
+}
+
+// isScrambled reports whether a text, though short, mixes letters and digits as no word, version or code name does.
+func isScrambled(text string) bool {
+	const minLength, minChanges = 8, 3
+	changes := 0
+	for i := 1; i < len(text); i++ {
+		if alnum[text[i-1]] && alnum[text[i]] && digit[text[i-1]] != digit[text[i]] {
+			changes++
+		}
+	}
+	return len(text) >= minLength && changes >= minChanges && keyChar.all(text) && text[0] != '/'
 }
 
 // isLongWord reports whether the text is longer than the words that a sentence puts after "Authorization: Bearer".
@@ -118,7 +146,7 @@ func isLongWord(text string) bool {
 func (v value) isToken() bool {
 	switch {
 	case v.bond == mentioned:
-		return looksGenerated(v.text) && !isIdentifier(v.text)
+		return (looksGenerated(v.text) || v.quoted && isScrambled(v.text)) && !isIdentifier(v.text)
 	case len(v.text) < minSecret:
 		return v.isShortToken()
 	case isRemark(v.text) || space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
@@ -134,16 +162,17 @@ func (v value) isToken() bool {
 var (
 	// standIn is what people write in place of a secret: <token>, $TOKEN, {{token}}, YOUR_KEY, ****, sk_...1234.
 	standIn = regexp.MustCompile(
-		`^(?:<[\w -]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\[?REDACTED|(?i:your[_-])|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|…)\w{0,4}$)`)
+		`^(?:<[\w -]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\[?(?:REDACTED|FILTERED)|(?i:your[_-])|(?:PASSWORD|TOKEN|SECRET|API_KEY)$|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|…)\w{0,4}$)`)
 	// expression is code that fetches a secret: os.environ["KEY"], process.env.KEY.
 	expression = regexp.MustCompile(`^(?:process\.env\.|getenv\(|[A-Za-z_]+(?:\.[A-Za-z_]+)+[(\[])`)
 	shortID    = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,5}$`)
+	errorCode  = regexp.MustCompile(`^(?:[A-Z]+[_-][A-Z_-]*\d*|[A-Z]{1,6}\d{3,6}|[a-z]+(?:_[a-z]+)+)$`)
 	statusCode = regexp.MustCompile(`^[1-5]\d\d$`)
 	timestamp  = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 	uuid       = regexp.MustCompile(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	// resourceID is an id such as cus_8Hq2.
 	resourceID    = regexp.MustCompile(`^[a-z]{2,6}_[A-Za-z0-9]{1,27}$`)
-	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|\d+-[a-z]+)$|[/=]`)
+	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|\d+-[a-z]+|\d+(?:ms|[smhd])|[a-z]+\(\d*\)?)$|[/=]`)
 )
 
 func isStandIn(text string) bool { return text == "" || standIn.MatchString(text) }
@@ -183,11 +212,11 @@ func looksGenerated(text string) bool {
 var (
 	plainWords = strings.Fields(`true false null nil none undefined empty blank unset yes no ok wrong error valid present set
 		string str text object number integer boolean optional omitted hidden masked accepted include omit same-origin
-		too_short too_long too_weak`)
+		too_short too_long too_weak n/a varchar redacted filtered`)
 	// A complaint gives away a message or an error code wherever it stands, and an opener at its start.
 	complaints = strings.Fields(`required missing invalid incorrect expired revoked rejected refused denied ignored malformed
 		mismatch unknown failed unauthorized forbidden must should cannot`)
-	openers = strings.Fields(`is was can't does not too field header`)
+	openers = strings.Fields(`is was can't does not too field header ensure please this expected`)
 )
 
 // isRemark reports whether the text is a state, a type, a validation message or an error code.

@@ -57,8 +57,8 @@ type format struct {
 	pattern   func() *regexp.Regexp
 }
 
-// formatIndex finds formats by the first byte of their keyword, in lower case.
-type formatIndex [256][]format
+// formatIndex finds formats by the first two bytes of their keyword.
+type formatIndex [1 << 10][]format
 
 // formats is built on first use, so that commands that redact nothing do not pay for it.
 var formats = sync.OnceValue(func() *formatIndex {
@@ -67,18 +67,20 @@ var formats = sync.OnceValue(func() *formatIndex {
 		pattern := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(" + rule.key + ")" + rule.after) })
 		for _, keyword := range rule.keywords {
 			wordStart := len(keyword) <= 2 || strings.HasPrefix(strings.TrimPrefix(rule.key, "(?i)"), `\b`)
-			index[keyword[0]] = append(index[keyword[0]], format{keyword, rule.offset, wordStart, pattern})
+			pair := trigram(0, keyword[0], keyword[1])
+			index[pair] = append(index[pair], format{keyword, rule.offset, wordStart, pattern})
 		}
 	}
 	return &index
 })
 
-// findTokens finds what is a secret by its form alone: vendors' keys and JSON Web Tokens.
+// findTokens finds what is a secret by its form alone: vendors' keys, JSON Web Tokens and one-time links.
 func (s *scan) findTokens() {
 	for start := gap.skip(s.text, 0); start < len(s.text); {
 		end := gap.find(s.text, start)
 		if end-start >= minToken {
 			s.searchToken(start, end)
+			s.searchPath(start, end)
 		}
 		start = gap.skip(s.text, end)
 	}
@@ -87,7 +89,7 @@ func (s *scan) findTokens() {
 func (s *scan) searchToken(start, end int) {
 	index, text, notJWT := formats(), s.text[:end], 0
 	for i := start; i < end-1; i++ {
-		if i >= notJWT && strings.HasPrefix(text[i:], "eyJ") && !alnum.at(text, i-1) {
+		if text[i] == 'e' && i >= notJWT && strings.HasPrefix(text[i:], "eyJ") && s.startsWord(i) {
 			length, ok := jwtEnd(text[i:])
 			if notJWT = i + length; ok && length >= minToken {
 				s.mark(i, i+length, kindJWT)
@@ -95,8 +97,8 @@ func (s *scan) searchToken(start, end int) {
 				continue
 			}
 		}
-		for _, f := range index[lowerByte(text[i])] {
-			if f.keyword[1] != lowerByte(text[i+1]) || i-f.offset < start {
+		for _, f := range index[trigram(0, text[i], text[i+1])] {
+			if i-f.offset < start || f.wordStart && !s.startsWord(i-f.offset) {
 				continue
 			}
 			if keyEnd := f.match(text, i); keyEnd > 0 {
@@ -111,7 +113,7 @@ func (s *scan) searchToken(start, end int) {
 // match returns the end of the key whose keyword is at i, or 0.
 func (f *format) match(text string, i int) int {
 	start := i - f.offset
-	if f.wordStart && alnum.at(text, start-1) || !strings.EqualFold(text[i:min(i+len(f.keyword), len(text))], f.keyword) {
+	if !strings.EqualFold(text[i:min(i+len(f.keyword), len(text))], f.keyword) {
 		return 0
 	}
 	match := f.pattern().FindStringSubmatchIndex(text[start:min(start+maxFormat, len(text))])

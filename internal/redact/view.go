@@ -10,33 +10,59 @@ import (
 // redacted stands in a view for a whole placeholder, so that no rule can match a part of one.
 const redacted = '\x1a'
 
-var escapeStart = newClass(`\%[`)
+// escapeStart is the first byte of every escape, placeholder and colour code.
+var escapeStart = newClass("\\%[&^#\x1b\xe2")
 
-// view is a text with its JSON and URL escapes undone, however many times they were applied.
+// view is a text with its JSON, URL and HTML escapes undone, however many times they were applied, and without its
+// terminal colour codes.
 type view struct {
 	raw, text string
 	// offsets holds where each byte of text starts in raw, then raw's length. It is nil when the two are the same.
 	offsets []int32
+	// colours holds where in raw the colour codes start that were dropped before a byte of text.
+	colours map[int]int
 }
 
 func newView(raw string) view {
-	if strings.IndexByte(raw, '\\') < 0 && strings.IndexByte(raw, '%') < 0 && !strings.Contains(raw, placeholderStart) {
-		return view{raw: raw, text: raw}
+	v := view{raw: raw, text: raw}
+	if !hasEscapes(raw) {
+		return v
 	}
 	text, offsets := make([]byte, 0, len(raw)), make([]int32, 0, len(raw)+1)
 	for i := 0; i < len(raw); {
 		width := 1
-		if escapeStart[raw[i]] {
-			text, width = appendUnescaped(text, raw[i:])
-		} else {
+		if !escapeStart[raw[i]] {
 			text = append(text, raw[i])
+		} else if width = coloursWidth(raw[i:]); width > 0 {
+			if v.colours == nil {
+				v.colours = map[int]int{}
+			}
+			v.colours[len(text)] = i
+		} else {
+			text, width = appendUnescaped(text, raw[i:])
 		}
 		for len(offsets) < len(text) {
 			offsets = append(offsets, int32(i))
 		}
 		i += width
 	}
-	return view{raw: raw, text: string(text), offsets: append(offsets, int32(len(raw)))}
+	v.text, v.offsets = string(text), append(offsets, int32(len(raw)))
+	return v
+}
+
+func hasEscapes(raw string) bool {
+	var scratch [utf8.UTFMax]byte
+	for i := escapeStart.find(raw, 0); i < len(raw); i = escapeStart.find(raw, i+1) {
+		if _, width := appendUnescaped(scratch[:0], raw[i:]); width > 1 || coloursWidth(raw[i:]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+var entities = [][2]string{
+	{"&amp;", "&"}, {"&quot;", `"`}, {"&#34;", `"`}, {"&apos;", "'"}, {"&#39;", "'"}, {"&#x27;", "'"},
+	{"&lt;", "<"}, {"&gt;", ">"}, {"&#x3D;", "="}, {"&#61;", "="}, {"&#64;", "@"},
 }
 
 // appendUnescaped decodes the escape or placeholder at the start of rest, and returns its width there.
@@ -48,6 +74,9 @@ func appendUnescaped(text []byte, rest string) ([]byte, int) {
 			return append(text, "\"'/\n\r\t\b\f"[i]), n + 1
 		}
 		if code, ok := hexAt(rest, n+1, 4); ok && rest[n] == 'u' {
+			if code == '&' {
+				return appendEntity(text, rest, n+5)
+			}
 			return utf8.AppendRune(text, rune(code)), n + 5
 		}
 		// The whole run is one character, so that a cut never leaves half of an escape.
@@ -60,7 +89,9 @@ func appendUnescaped(text []byte, rest string) ([]byte, int) {
 		if code, ok := hexAt(rest, n, 2); ok && !alnum[byte(code)] {
 			return append(text, byte(code)), n + 2
 		}
-	default:
+	case '&':
+		return appendEntity(text, rest, 1)
+	case '[':
 		if name, ok := strings.CutPrefix(rest, placeholderStart); ok {
 			for _, k := range kinds {
 				if strings.HasPrefix(name, string(k)) && byteAt(name, len(k)) == ']' {
@@ -70,6 +101,16 @@ func appendUnescaped(text []byte, rest string) ([]byte, int) {
 		}
 	}
 	return append(text, rest[0]), 1
+}
+
+// appendEntity decodes the HTML entity, if any, whose ampersand ends at i in rest.
+func appendEntity(text []byte, rest string, i int) ([]byte, int) {
+	for _, entity := range entities {
+		if strings.HasPrefix(rest[i:], entity[0][1:]) {
+			return append(text, entity[1]...), i + len(entity[0]) - 1
+		}
+	}
+	return append(text, '&'), i
 }
 
 func hexAt(text string, i, digits int) (uint16, bool) {
@@ -88,6 +129,14 @@ func (v *view) offset(i int) int {
 	return int(v.offsets[i])
 }
 
+// endOffset returns where the bytes before i end in the raw text, short of any colour codes after them.
+func (v *view) endOffset(i int) int {
+	if offset, ok := v.colours[i]; ok {
+		return offset
+	}
+	return v.offset(i)
+}
+
 // index returns the last byte of the view that a raw offset belongs to.
 func (v *view) index(offset int) int {
 	next, _ := slices.BinarySearch(v.offsets, int32(offset+1))
@@ -95,7 +144,7 @@ func (v *view) index(offset int) int {
 }
 
 // spelling returns how byte i of the view is written in the raw text.
-func (v *view) spelling(i int) string { return v.raw[v.offset(i):v.offset(i+1)] }
+func (v *view) spelling(i int) string { return v.raw[v.offset(i):v.endOffset(i+1)] }
 
 // urlDepth returns how many times byte i was URL-encoded.
 func (v *view) urlDepth(i int) int {

@@ -26,7 +26,7 @@ var (
 		readonly writeonly write-only read-only nullable static dynamic redundant superfluous unused unknown verbatim overwritten
 		expiry expiration lifetime age reuse retry rotation prompt box dialog modal manager vault store protection
 		auth login logon signin signup sso oauth mfa otp hint reminder update recovery flow grant mode less free
-		param parameter arg argument attribute property prop var env flag placeholder column
+		param parameter arg argument attribute property prop var env flag placeholder column username email
 		wrong incorrect correct right bad fine ok invalid valid nil none nan void moot bug
 		longer shorter older newer weaker stronger differ mine ours theirs`)
 

@@ -1,0 +1,114 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// cardNumber is the schemes' prefixes and usual lengths: Visa, Mastercard, Discover and UnionPay, JCB,
+// American Express, Diners Club. With the check digit, that spares most ids and all timestamps.
+var cardNumber = regexp.MustCompile(
+	`^(?:4\d{15}|5[1-5]\d{14}|2[2-7]\d{14}|6[0245]\d{14}|35\d{14}|3[47]\d{13}|3[0689]\d{12})$`)
+
+// longCardNumber is the rare lengths and prefixes, which count only when written in groups.
+var longCardNumber = regexp.MustCompile(`^(?:4\d{12}|[56]\d{15}|[46]\d{16,18})$`)
+
+const (
+	minCardDigits = 13
+	maxCardDigits = 19
+)
+
+var (
+	numberJoiner = newClass("-_.")
+	idSeparator  = newClass(`"':= `)
+)
+
+func (s *scan) findCards() {
+	text := s.text
+	for start := digit.find(text, 0); start < len(text); {
+		next := digit.skip(text, start)
+		if isNamedCard(text, start, next) {
+			s.mark(start, next, kindCard)
+		} else if standsAlone(text, start-1, -1) {
+			if end := cardEnd(text, start); end > next || end == next && !followsID(text, start) {
+				s.mark(start, end, kindCard)
+				next = end
+			}
+		}
+		start = digit.find(text, next)
+	}
+}
+
+var (
+	cardLabels   = strings.Fields("card pan cc cardnumber card_number")
+	labelToValue = newClass(`"':= -`)
+)
+
+// isNamedCard reports whether the digits follow a word for a card, which makes any prefix and length count.
+func isNamedCard(text string, start, end int) bool {
+	return end-start >= minCardDigits && end-start <= maxCardDigits && !alnum.at(text, end) &&
+		endsInAny(text[:labelToValue.skipBack(text, start)], cardLabels) && passesLuhn([]byte(text[start:end]))
+}
+
+// standsAlone reports whether the neighbour of a number, at i, leaves it no part of an id, a hash or a fraction.
+func standsAlone(text string, i, away int) bool {
+	return !alnum.at(text, i) && (!numberJoiner.at(text, i) || !alnum.at(text, i+away))
+}
+
+func followsID(text string, start int) bool {
+	name := text[:idSeparator.skipBack(text, start)]
+	name = name[letter.skipBack(name, len(name)):]
+	return strings.EqualFold(name, "id") || strings.HasSuffix(name, "Id")
+}
+
+// cardEnd returns the end of the card number that begins at start, or 0.
+func cardEnd(text string, start int) int {
+	const group = 4
+	digits := make([]byte, 0, maxCardDigits)
+	for i := start; ; {
+		end := digit.skip(text, i)
+		if end == i || len(digits)+end-i > maxCardDigits {
+			return 0
+		}
+		digits = append(digits, text[i:end]...)
+		if len(digits) >= minCardDigits && standsAlone(text, end, 1) && passesLuhn(digits) {
+			if number := string(digits); cardNumber.MatchString(number) || i > start && longCardNumber.MatchString(number) {
+				return end
+			}
+		}
+		if end-i < group || i == start && end-i != group {
+			return 0
+		}
+		i = skipCardSeparator(text, end)
+	}
+}
+
+// skipCardSeparator passes the few spaces and dashes, of any script, between two groups of digits.
+func skipCardSeparator(text string, i int) int {
+	const longest = 3
+	if byteAt(text, i) == '.' || byteAt(text, i) == '+' {
+		return i + 1
+	}
+	for range longest {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if !unicode.In(r, unicode.Zs, unicode.Pd) {
+			break
+		}
+		i += size
+	}
+	return i
+}
+
+func passesLuhn(digits []byte) bool {
+	sum := 0
+	for i, c := range digits {
+		n := int(c - '0')
+		if (len(digits)-i)%2 == 0 {
+			n = n*2%10 + n/5
+		}
+		sum += n
+	}
+	return sum%10 == 0
+}

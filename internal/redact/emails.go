@@ -1,0 +1,64 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Names such as logo@2x.png are files. None of these endings is a top-level domain.
+var fileEndings = strings.Fields("png jpg jpeg gif svg webp js css json tgz service")
+
+func (s *scan) findEmails() {
+	text := s.text
+	for at := range occurrences(text, "@") {
+		start := len(strings.TrimRightFunc(text[:at], func(r rune) bool { return isAddressRune(r) || strings.ContainsRune("_+'", r) }))
+		start = at - len(strings.TrimLeft(text[start:at], ".'-+"))
+		host := text[at+1 : len(text)-len(strings.TrimLeftFunc(text[at+1:], isAddressRune))]
+		host = strings.TrimRight(host, ".-")
+		if start < at && isMailHost(host) && text[start:at] != "git" && !s.endsUserinfo(at) {
+			s.markEmail(start, at, at+1+len(host))
+		}
+	}
+}
+
+// displayName is the name in "Ann Lee <ann@example.com>".
+var displayName = regexp.MustCompile(`(` + nameWord + `,? ` + nameWord + `)"? <$`)
+
+// markEmail keeps the shape of a plus address, because the plus is often what a report is about.
+func (s *scan) markEmail(start, at, end int) {
+	if byteAt(s.text, start-1) == '<' {
+		from := max(start-glance/2, 0)
+		if match := displayName.FindStringSubmatchIndex(s.text[from:start]); match != nil {
+			s.markUnlessThing(from+match[2], from+match[3])
+		}
+	}
+	plus := strings.IndexByte(s.text[start:at], '+')
+	if plus < 0 {
+		s.mark(start, end, kindEmail)
+		return
+	}
+	s.mark(start, start+plus, kindEmail)
+	s.mark(start+plus+1, at, kindTag)
+	s.mark(at+1, end, kindDomain)
+}
+
+// isAddressRune leaves out the scripts that write no spaces, where an address would swallow its sentence.
+func isAddressRune(r rune) bool {
+	const firstCJK = 0x2E80
+	if r < utf8.RuneSelf {
+		return alnum[r] || r == '.' || r == '-'
+	}
+	return r < firstCJK && unicode.IsLetter(r)
+}
+
+func isMailHost(host string) bool {
+	dot := strings.LastIndexByte(host, '.')
+	ending := host[dot+1:]
+	return dot > 0 && len(ending) >= 2 && !digit.at(ending, 0) && !slices.Contains(fileEndings, ending) && !version.MatchString(host)
+}
+
+// version is what follows a package's name: pkg@1.2.3-rc.final.
+var version = regexp.MustCompile(`^v?\d+\.\d+\.\d+-`)

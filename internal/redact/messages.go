@@ -1,0 +1,157 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"earshot/internal/english"
+)
+
+// maxCitingWords is how many words a message may put between a name and its value.
+const maxCitingWords = 6
+
+var (
+	// citingWords may stand there: "API key provided: abc", "token is not valid: abc". Any other word, such as "account"
+	// in "token is not valid for account abc", may be what the value belongs to.
+	citingWords = english.Set(`provided given supplied received sent used presented specified passed submitted entered typed
+		got is was has been not no longer you we i that in the request header value string parameter invalid incorrect
+		wrong bad expired revoked unknown valid found recognized recognised rejected refused malformed disabled mismatch
+		does match exist could be verified validation verification authentication failed error format or and too short
+		long weak already exists taken registered on doesn't isn't wasn't didn't`)
+	// valueFlags give the value of what a command names: gh secret set TOKEN --body abc.
+	valueFlags = strings.Fields("--value --body --secret-string")
+	// leadingWords may stand between a value and its name: "abc is not a valid token", "used abc as my password".
+	leadingWords = english.Set("is was as for not a an the my your our valid invalid flag key field option parameter too short long weak")
+	citingMark   = newClass(quoteChars + ":=([<")
+	citingGap    = newClass(" :=([<,-")
+	opener       = newClass("([")
+)
+
+// markInMessage handles a message that quotes the value a few words after or before its name.
+func (s *scan) markInMessage(f field) {
+	if !s.markCitedAfter(f) {
+		s.markCitedBefore(f)
+	}
+}
+
+func (s *scan) markCitedAfter(f field) bool {
+	text := s.text[:min(f.end+glance, len(s.text))]
+	i := quote.skip(text, f.end)
+	if i > f.end && !blank.at(text, i) {
+		return false
+	}
+	for words := range maxCitingWords + 1 {
+		start := citingGap.skip(text, i)
+		if start == i || start == len(text) {
+			return false
+		}
+		end := nameChar.skip(text, start)
+		if strings.HasPrefix(text[end:], "'t") {
+			end += len("'t")
+		}
+		if slices.Contains(valueFlags, text[max(start-2, 0):end]) {
+			return s.markValue(f.role, link{bond: assigned, separator: end, value: end + 1}) > 0
+		}
+		if !citingWords[strings.ToLower(text[start:end])] {
+			if words == 0 && assigner.any(text[i:start]) {
+				return false // That is a plain assignment, and has been judged as one.
+			}
+			l := link{bond: cited, separator: i, value: start}
+			if !citingMark.any(text[i : start+1]) {
+				l.bond = mentioned
+			}
+			return s.markValue(f.role, l) > 0
+		}
+		i = end
+	}
+	return false
+}
+
+func (s *scan) markCitedBefore(f field) {
+	text, verb := s.text, ""
+	from := max(f.start-glance, 0)
+	i := from + pathStart.skipBack(text[from:], f.start-from)
+	for n := 0; n < maxCitingWords && byteAt(text, i-1) == ' '; n++ {
+		before := i
+		if strings.HasSuffix(text[:before], " - ") {
+			before -= len("- ")
+		}
+		word := wordBefore(text, &before)
+		// The first two words may be part of the name, as in "your Acme login code".
+		if word == "" || byteAt(text, before-1) != ' ' || !leadingWords[word] && (n > 1 || verb != "") {
+			break
+		}
+		if i = before; leadingWords[word] {
+			verb = word
+		}
+	}
+	if verb != "is" && verb != "was" && verb != "as" && verb != "for" || i-2 < from {
+		return
+	}
+	l := link{bond: cited, separator: i - 1}
+	if quote[text[i-2]] {
+		l.value = from + strings.LastIndexByte(text[from:i-2], text[i-2])
+	} else {
+		l.value = from + strings.LastIndexAny(text[from:i-1], spaceChars+quoteChars) + 1
+	}
+	// Only a validator says `value "abc" for password`. In "got abc for the token" it is something else.
+	lead := text[:max(l.value-1, 0)]
+	if l.value >= from && (verb != "for" || endsInAny(lead, []string{"value", "entry"})) {
+		s.markValue(f.role, l)
+	}
+}
+
+// pathStart is what may come before a name in the same word: 'users.password'.
+var pathStart = newClass(alnumChars + quoteChars + "_.")
+
+// markEcho handles a validator's sentence that starts with the name and goes on to the input:
+// `password: Invalid value: "abc"`. A name alone on its line is the heading of the next.
+func (s *scan) markEcho(f field) {
+	text := s.text[:min(f.end+recordReach/2, len(s.text))]
+	from := max(f.start-glance, 0)
+	start := from + tagNameChar.skipBack(text[from:], f.start-from)
+	isMember := byteAt(text, f.end) == '"' && !blank.at(text, f.end+1) || listCloser.at(text, f.end) || byteAt(text, f.end) == ','
+	midSentence := blank.at(text, start-1) && !pathEnd.at(text, start-2) && !assigner.at(text, start-2)
+	if isMember || midSentence && byteAt(text, f.end) != ':' {
+		return
+	}
+	line := f.end
+	if start == 0 || text[start-1] == '\n' {
+		line = space.skip(text, f.end)
+	}
+	for i, end := f.end, lineEnd.find(text, line); i < end && text[i] != '}'; i++ {
+		if !letter[text[i]] {
+			continue
+		}
+		word := text[i:nameChar.skip(text, i)]
+		i += len(word)
+		if word != "type" && endsInAny(word, namingWords) && citingMark.at(text, blank.skip(text, i)) {
+			return // The sentence has turned to another field.
+		}
+		if endsInAny(word, valueWords) && s.markEchoed(f, i) {
+			return
+		}
+		i--
+	}
+}
+
+// markEchoed marks the value in quotes or brackets that follows a word such as "value", which ends at i.
+func (s *scan) markEchoed(f field, i int) bool {
+	text := s.text[:min(i+glance, len(s.text))]
+	if strings.HasPrefix(text[i:], `":`) {
+		i++
+	}
+	if strings.HasPrefix(text[i:], " was") {
+		i += len(" was")
+	}
+	start := citingGap.skip(text, i)
+	if start == i || !quote.at(text, start) && !opener.at(text, start-1) {
+		return false
+	}
+	l := link{bond: assigned, separator: i, value: max(start, quote.skip(text, start)-1)}
+	if !quote.at(text, start) {
+		l.end = start + max(strings.IndexAny(text[start:], "])"), 0)
+	}
+	s.markValue(f.role, l)
+	return true
+}

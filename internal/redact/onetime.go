@@ -1,0 +1,130 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// linkWords name the paths whose next part lets its holder in. Their plurals name resources, and come before ids.
+	linkWords = strings.Fields(`reset password verify verification confirm confirmation activate activation invite invitation
+		magic login signin unsubscribe recover recovery unlock share token otp join claim`)
+	pathDivider = newClass("/?&=#")
+	linkPartEnd = newClass("/?&=#,;)]>}<")
+)
+
+// searchPath marks the secret in a link such as /reset-password/SECRET or /verify?t=SECRET.
+func (s *scan) searchPath(start, end int) {
+	const reach = 2
+	text := s.text[:end]
+	slash := strings.IndexByte(text[start:], '/')
+	if slash < 0 {
+		return
+	}
+	// In a link that expires, the secret may be any of its parameters.
+	expires := strings.Contains(text[start:], "xpires=") || strings.Contains(text[start:], "&e=")
+	previous, parts := "", 0
+	for i := start + slash; i < end; {
+		next := linkPartEnd.find(text, i+1)
+		part := strings.TrimRight(text[i+1:next], ".:")
+		isID := text[i] == '=' && !endsInAny(previous, linkParameters) || text[i] != '=' && parts < reach && len(previous) > minSecret
+		switch {
+		case !pathDivider[text[i]]:
+			parts = 0
+		case (parts > 0 || expires && text[i] == '=') && !isID && looksGenerated(part) && !resourceID.MatchString(part):
+			s.mark(i+1, i+1+len(part), kindSecret)
+		case text[i] == '/' && hasLinkWord(part):
+			parts = reach + 1
+		}
+		i, previous, parts = next, part, parts-1
+	}
+}
+
+// linkParameters may hold the secret of such a link. Others hold ids and the address to return to.
+var linkParameters = strings.Fields("t k c h s st hash md5 mac nonce link invite confirmation")
+
+func hasLinkWord(part string) bool {
+	for start := letter.find(part, 0); start < len(part); {
+		end := letter.skip(part, start)
+		if slices.Contains(linkWords, part[start:end]) {
+			return true
+		}
+		start = letter.find(part, end)
+	}
+	return false
+}
+
+var (
+	sixDigits = regexp.MustCompile(`^\W{1,4}(?:is:? |was )?\d{3}[ -]?\d{3}\b`)
+	signingIn = []string{
+		"verif", "otp", "2fa", "mfa", "factor", "one-time", "sms", "login", "log in", "signin", "sign in", "your ", "enter",
+	}
+	digitCode    = regexp.MustCompile(`^(?:[A-Z]-)?(?:\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d{4,10})\b`)
+	lettersCode  = regexp.MustCompile(`^[A-Za-z0-9]{3,}(?:-[A-Za-z0-9]{3,})*$`)
+	quantityUnit = regexp.MustCompile(`^ (?:ms|seconds|times|requests|users)\b`)
+)
+
+// isAboutSigningIn reports whether the bare word "code" comes before six digits, in talk of signing in.
+func isAboutSigningIn(text string, start, end int) bool {
+	const reach = 80
+	if !digit.any(text[end:min(end+minGenerated, len(text))]) || !sixDigits.MatchString(text[end:min(end+reach, len(text))]) {
+		return false
+	}
+	inError := strings.Contains(strings.ToLower(text[max(start-minGenerated, 0):start]), "error")
+	around := strings.ToLower(text[max(start-reach, 0):min(end+reach, len(text))])
+	return !inError && slices.ContainsFunc(signingIn, func(word string) bool { return strings.Contains(around, word) })
+}
+
+var codeGap = newClass(", \r\n")
+
+// markCodes marks a PIN or a one-time code, and those of the same length that are listed after it.
+func (s *scan) markCodes(l link) (done int) {
+	start, rest := s.valueAt(l)
+	// Developers also pin versions.
+	firm := l.bond != mentioned || l.announced || start > l.value || strings.HasPrefix(s.text[l.name:], "OTP")
+	for length := codeLength(rest, firm); length > 0; {
+		if done = start + length; length >= minGenerated {
+			done = len(strings.TrimRight(s.text[:keyChar.skip(s.text, done)], "."))
+		}
+		s.mark(start, done, kindPassword)
+		start = codeGap.skip(s.text, done)
+		if l.end > 0 || codeLength(s.text[start:min(start+glance, len(s.text))], true) != length {
+			break
+		}
+	}
+	return done
+}
+
+// codeLength returns the length of the code at the start of the text, or 0. A loose mention needs a likelier code.
+func codeLength(text string, firm bool) int {
+	token := strings.TrimRight(text[:keyChar.skip(text, 0)], ".")
+	if looksGenerated(token) {
+		return len(token)
+	}
+	if code := digitCode.FindString(text); len(code) >= len(token) && code != "" {
+		if quantityUnit.MatchString(text[len(code):]) || !firm && len(code) < minSecret {
+			return 0
+		}
+		return len(code)
+	}
+	if !lettersCode.MatchString(token) || len(token) < minSecret || isWords(token) || technicalTerm.MatchString(token) {
+		return 0
+	}
+	if !firm && !isScrambled(token) {
+		return 0
+	}
+	return len(token)
+}
+
+// valueAt returns where a value starts, inside any quote, and enough of the text from there to judge it.
+func (s *scan) valueAt(l link) (start int, rest string) {
+	start, limit := l.value, min(l.value+glance, len(s.text))
+	if l.end > 0 {
+		return start, s.text[start:max(min(l.end, limit), start)]
+	}
+	if quote[s.text[start]] {
+		return start + 1, s.text[start+1 : s.quotedEnd(start, limit)]
+	}
+	return start, s.text[start:limit]
+}
