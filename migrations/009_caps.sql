@@ -10,7 +10,7 @@ ALTER TABLE problems
     ADD COLUMN unconfirmed boolean NOT NULL DEFAULT false,
     -- Names the 401 or 403 that it is about, by which the same error on another operation finds it.
     ADD COLUMN auth_error text NOT NULL DEFAULT '';
-CREATE INDEX problems_by_auth_error ON problems (origin, status_code) WHERE auth_error <> '';
+CREATE INDEX problems_by_auth_error ON problems (origin, auth_error) WHERE auth_error <> '';
 
 ALTER TABLE deliveries
     -- The next edit or comment has passed the caps.

@@ -51,7 +51,9 @@ func (s *Service) reportReceipt(id string, row store.ReadReportReceiptsRow) (dom
 	receipt := domain.Receipt{
 		ID: domain.ReceiptID(id), FeedbackID: &id, Status: domain.ReceiptAccepted, TriagedAt: row.TriagedAt, ProblemID: row.ProblemID,
 		BudgetRemaining: s.remaining(row.Source, row.OpenedAt, row.Submissions),
-		KnownIssue:      knownIssue(row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn),
+		KnownIssue: knownIssue(problemState{
+			row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn, row.FixedFrom, row.SureMatch,
+		}),
 	}
 	if row.TriagedAt != nil {
 		receipt.QualityScore = &row.Score
@@ -80,15 +82,32 @@ func (s *Service) observationReceipt(id string, row store.ReadObservationReceipt
 		ID: domain.ReceiptID(id), Hints: []string{},
 		ObservationID: id, Status: domain.ReceiptAccepted, TriagedAt: row.TriagedAt, ProblemID: row.ProblemID,
 		BudgetRemaining: s.remaining(row.Source, row.OpenedAt, row.Submissions),
-		KnownIssue:      knownIssue(row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn),
+		KnownIssue: knownIssue(problemState{
+			row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn, row.FixedFrom, row.SureMatch,
+		}),
 	}
 }
 
+// problemState is what a receipt reads of its problem.
+type problemState struct {
+	status, resolution  string
+	workaround, fixedIn *string
+	fixedFrom           *time.Time
+	sureMatch           bool
+}
+
 // knownIssue is nil until an operator or a release has said something about the problem.
-func knownIssue(status, resolution string, workaround, fixedIn *string) *domain.KnownIssue {
+func knownIssue(p problemState) *domain.KnownIssue {
 	known := domain.KnownIssue{
-		Status: domain.Status(status), Resolution: said(new(domain.Resolution(resolution))),
-		Workaround: said(workaround), FixedIn: said(fixedIn),
+		Status: domain.Status(p.status), Resolution: said(new(domain.Resolution(p.resolution))), FixedIn: said(p.fixedIn),
+	}
+	shipped := p.fixedFrom != nil && !p.fixedFrom.After(time.Now())
+	switch {
+	case shipped || p.workaround == nil:
+	case p.sureMatch:
+		known.Workaround = said(p.workaround)
+	default:
+		known.PossibleWorkaround = *p.workaround
 	}
 	if known == (domain.KnownIssue{Status: domain.StatusOpen}) {
 		return nil

@@ -141,7 +141,8 @@ func check(cfg *config.Config, req Request) (domain.Submission, *config.Workspac
 
 func draft(cfg *config.Config, req Request, sub domain.Submission, origin *config.Workspace) Draft {
 	redactor := cfg.Redact.Redactor()
-	d := Draft{Submission: redactor.Submission(sub), Origin: origin.Name, Workspace: domain.WorkspaceByBlame(origin.Name, sub.Blame)}
+	workspace := domain.WorkspaceByBlame(origin.Name, req.Gateway.Blame(sub.Blame))
+	d := Draft{Submission: redactor.Submission(sub), Origin: origin.Name, Workspace: workspace}
 	if req.Gateway != nil {
 		// A record that a wrapper sent is as untrusted as the report.
 		record := *req.Gateway

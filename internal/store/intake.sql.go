@@ -175,10 +175,10 @@ func (q *Queries) PruneIntake(ctx context.Context, budgetsBefore time.Time, most
 }
 
 const readObservationReceipts = `-- name: ReadObservationReceipts :many
-SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.problem_status, found.resolution, found.workaround, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
     SELECT o.source, o.triaged_at, o.problem_id,
            coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-           p.workaround, p.fixed_in, b.opened_at, b.submissions
+           o.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM observations o
     LEFT JOIN problems p ON p.id = o.problem_id
     LEFT JOIN budgets b ON b.source = o.source
@@ -193,7 +193,9 @@ type ReadObservationReceiptsRow struct {
 	ProblemID     *string
 	ProblemStatus string
 	Resolution    string
+	SureMatch     bool
 	Workaround    *string
+	FixedFrom     *time.Time
 	FixedIn       *string
 	OpenedAt      *time.Time
 	Submissions   *int32
@@ -215,7 +217,9 @@ func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]
 			&i.ProblemID,
 			&i.ProblemStatus,
 			&i.Resolution,
+			&i.SureMatch,
 			&i.Workaround,
+			&i.FixedFrom,
 			&i.FixedIn,
 			&i.OpenedAt,
 			&i.Submissions,
@@ -231,11 +235,11 @@ func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]
 }
 
 const readReportReceipts = `-- name: ReadReportReceipts :many
-SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.founder_id, found.problem_status, found.resolution, found.workaround, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.founder_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
     SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
            r.rejected_at, r.rejection_reason, r.evidence_request,
            p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-           p.workaround, p.fixed_in, b.opened_at, b.submissions
+           r.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM reports r
     LEFT JOIN problems p ON p.id = r.problem_id
     LEFT JOIN budgets b ON b.source = r.source
@@ -256,7 +260,9 @@ type ReadReportReceiptsRow struct {
 	FounderID       *string
 	ProblemStatus   string
 	Resolution      string
+	SureMatch       bool
 	Workaround      *string
+	FixedFrom       *time.Time
 	FixedIn         *string
 	OpenedAt        *time.Time
 	Submissions     *int32
@@ -286,7 +292,9 @@ func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadR
 			&i.FounderID,
 			&i.ProblemStatus,
 			&i.Resolution,
+			&i.SureMatch,
 			&i.Workaround,
+			&i.FixedFrom,
 			&i.FixedIn,
 			&i.OpenedAt,
 			&i.Submissions,

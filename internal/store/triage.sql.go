@@ -11,14 +11,14 @@ import (
 )
 
 const fileObservations = `-- name: FileObservations :execrows
-UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, '')
-FROM (SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS problem_id) AS f
+UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, ''), sure_match = f.sure
+FROM (SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS problem_id, unnest($3::boolean[]) AS sure) AS f
 WHERE o.id = f.id COLLATE "C" AND o.triaged_at IS NULL
 `
 
 // Counts those that no one else has filed meanwhile.
-func (q *Queries) FileObservations(ctx context.Context, ids []string, problemIds []string) (int64, error) {
-	result, err := q.db.Exec(ctx, fileObservations, ids, problemIds)
+func (q *Queries) FileObservations(ctx context.Context, ids []string, problemIds []string, sure []bool) (int64, error) {
+	result, err := q.db.Exec(ctx, fileObservations, ids, problemIds, sure)
 	if err != nil {
 		return 0, err
 	}
@@ -83,6 +83,30 @@ func (q *Queries) HasEventOfReport(ctx context.Context, reportID string, kind do
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
+}
+
+const listClosedProblems = `-- name: ListClosedProblems :many
+SELECT id FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) AND (status = 'resolved' OR snooze IS NOT NULL)
+`
+
+func (q *Queries) ListClosedProblems(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listClosedProblems, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listUntriagedObservations = `-- name: ListUntriagedObservations :many
@@ -232,11 +256,26 @@ func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]Loc
 	return items, nil
 }
 
+const problemOfAuthError = `-- name: ProblemOfAuthError :one
+SELECT id FROM problems
+WHERE origin = $1 AND auth_error = $2 AND auth_error <> '' AND (workspace = $3 OR handed_over)
+  AND status <> 'resolved' AND snooze IS NULL
+ORDER BY last_seen DESC LIMIT 1
+`
+
+func (q *Queries) ProblemOfAuthError(ctx context.Context, origin string, authError string, workspace string) (string, error) {
+	row := q.db.QueryRow(ctx, problemOfAuthError, origin, authError, workspace)
+	var id string
+	err := row.Scan(&id)
+	return id, err
+}
+
 const problemOfCall = `-- name: ProblemOfCall :one
 SELECT id, (founder_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = $1 AND operation = $2 AND status_code = $3
   AND (workspace = $4 OR handed_over) AND resolution NOT IN ('merged', 'rejected')
-ORDER BY last_seen DESC LIMIT 1
+  AND (status <> 'resolved' AND snooze IS NULL OR $5::boolean AND coalesce(fixed_from > now(), true))
+ORDER BY status = 'resolved' OR snooze IS NOT NULL, last_seen DESC LIMIT 1
 `
 
 type ProblemOfCallParams struct {
@@ -244,6 +283,7 @@ type ProblemOfCallParams struct {
 	Operation  string
 	StatusCode int32
 	Workspace  string
+	CallOnly   bool
 }
 
 type ProblemOfCallRow struct {
@@ -253,13 +293,15 @@ type ProblemOfCallRow struct {
 	CriticalAt *time.Time
 }
 
-// The problem that a failed call counts towards.
+// The problem that a failed call counts towards. That is a guess, so a report finds only an open one. A call with no
+// report may add to a closed problem's count, unless its fix has shipped.
 func (q *Queries) ProblemOfCall(ctx context.Context, arg ProblemOfCallParams) (ProblemOfCallRow, error) {
 	row := q.db.QueryRow(ctx, problemOfCall,
 		arg.Origin,
 		arg.Operation,
 		arg.StatusCode,
 		arg.Workspace,
+		arg.CallOnly,
 	)
 	var i ProblemOfCallRow
 	err := row.Scan(
@@ -284,19 +326,19 @@ func (q *Queries) ProblemOfReport(ctx context.Context, id string) (*string, erro
 
 const saveTriage = `-- name: SaveTriage :exec
 WITH finished AS (
-    DELETE FROM outbox WHERE subject_id = $19 AND job = ANY ($20::text[])
+    DELETE FROM outbox WHERE subject_id = $20 AND job = ANY ($21::text[])
 ), indexed AS (
     INSERT INTO report_words (report_id, workspace, words)
-    SELECT $19, $1, strip(to_tsvector('simple', $21::text)) WHERE $21 <> ''
+    SELECT $20, $1, strip(to_tsvector('simple', $22::text)) WHERE $22 <> ''
     ON CONFLICT DO NOTHING
 )
 UPDATE reports SET
     workspace = $1, triaged_at = $2, problem_id = $3, title = $4, agent = $5,
     category = $6, operation = $7, score = $8, criticality = $9, assessment = $10,
     assessed_evidence = $11, grouping_reason = $12, resembles = $13, steps = $14,
-    rejected_at = $15, rejection_reason = $16,
-    evidence_request = $17, evidence_due_at = $18
-WHERE reports.id = $19
+    sure_match = $15, rejected_at = $16, rejection_reason = $17,
+    evidence_request = $18, evidence_due_at = $19
+WHERE reports.id = $20
 `
 
 type SaveTriageParams struct {
@@ -314,6 +356,7 @@ type SaveTriageParams struct {
 	GroupingReason   string
 	Resembles        []domain.Similar
 	Steps            []domain.StepOutcome
+	SureMatch        bool
 	RejectedAt       *time.Time
 	RejectionReason  string
 	EvidenceRequest  *domain.EvidenceRequest
@@ -340,6 +383,7 @@ func (q *Queries) SaveTriage(ctx context.Context, arg SaveTriageParams) error {
 		arg.GroupingReason,
 		arg.Resembles,
 		arg.Steps,
+		arg.SureMatch,
 		arg.RejectedAt,
 		arg.RejectionReason,
 		arg.EvidenceRequest,

@@ -90,6 +90,7 @@ func (p *Pipeline) fileClusters(ctx context.Context, clusters []*cluster, blocke
 			return err
 		}
 		ids, problemIDs := slices.Clone(blocked), make([]string, len(blocked))
+		sure := make([]bool, len(blocked))
 		for _, c := range clusters {
 			problemID, err := p.joinCluster(ctx, q, c)
 			if err != nil {
@@ -98,10 +99,11 @@ func (p *Pipeline) fileClusters(ctx context.Context, clusters []*cluster, blocke
 			for _, o := range c.observations {
 				if !c.postponed {
 					ids, problemIDs = append(ids, o.ID), append(problemIDs, problemID)
+					sure = append(sure, c.founds || c.found.Sure)
 				}
 			}
 		}
-		marked, err := q.FileObservations(ctx, ids, problemIDs)
+		marked, err := q.FileObservations(ctx, ids, problemIDs, sure)
 		if err != nil {
 			return fmt.Errorf("file observations: %w", err)
 		}

@@ -31,6 +31,8 @@ type item struct {
 	recorded, callOnly bool
 	// unavailable means that the gateway got no answer, or one that says the operation is down.
 	unavailable bool
+	// authError names the error, if the report is about a refused credential.
+	authError string
 	// isReport lets it become an exemplar of a problem that it joins. Any founder with words does.
 	isReport bool
 	// proposed is what FindDuplicates found before the transaction. Observations have no such step.
@@ -55,7 +57,7 @@ func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domai
 	return &item{
 		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil,
 		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,
-		pool:        poolOf(origin, body),
+		pool:        poolOf(origin, body, gw),
 	}
 }
 
@@ -65,8 +67,8 @@ func (p *Pipeline) describeReport(r *store.Report) *item {
 	return it
 }
 
-func poolOf(origin string, body domain.Submission) dedupe.Pool {
-	return dedupe.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, body.Blame)}
+func poolOf(origin string, body domain.Submission, gw *domain.GatewayRecord) dedupe.Pool {
+	return dedupe.Pool{Origin: origin, Workspace: domain.WorkspaceByBlame(origin, gw.Blame(body.Blame))}
 }
 
 // isCallersFault spots failed calls with a 4xx. Every API has those, so they count only once an agent has complained.
@@ -74,6 +76,9 @@ func (it *item) isCallersFault() bool { return it.callOnly && it.doc.Status/100 
 
 // place gives the items their problems, as if they had come one by one, and returns those problems locked.
 func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) ([]*problem.Change, error) {
+	if err := dropClosedGuesses(ctx, q, items); err != nil {
+		return nil, err
+	}
 	byPool := map[dedupe.Pool][]*item{}
 	for _, it := range items {
 		if it.proposed != nil && it.proposed.ProblemID != "" {
@@ -95,6 +100,30 @@ func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) (
 		}
 	}
 	return lockProblems(ctx, q, items, founded)
+}
+
+// dropClosedGuesses forgets each proposal that was a guess at a problem which has been closed since.
+func dropClosedGuesses(ctx context.Context, q *store.Queries, items []*item) error {
+	isGuess := func(it *item) bool { return it.proposed != nil && it.proposed.ProblemID != "" && !it.proposed.Sure }
+	var guessed []string
+	for _, it := range items {
+		if isGuess(it) {
+			guessed = append(guessed, it.proposed.ProblemID)
+		}
+	}
+	if len(guessed) == 0 {
+		return nil
+	}
+	closed, err := q.ListClosedProblems(ctx, guessed)
+	if err != nil {
+		return fmt.Errorf("look for closed problems: %w", err)
+	}
+	for _, it := range items {
+		if isGuess(it) && slices.Contains(closed, it.proposed.ProblemID) {
+			it.proposed = &domain.Match{}
+		}
+	}
+	return nil
 }
 
 // choose decides where one pool's items go, and returns those that create a problem. Before it creates one it takes
@@ -127,8 +156,8 @@ func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, al
 		case found.ProblemID != "":
 		case it.isCallersFault():
 			continue
-		case it.recorded && !alone:
-			// Later ones may join it by the gateway's record, which they find only once it is stored.
+		case (it.recorded || it.authError != "") && !alone:
+			// Later ones may join it by its call or its error, which they find only once it is stored.
 			it.postponed = true
 			continue
 		default:
@@ -163,13 +192,18 @@ func docsOf(items []*item) []*match.Doc {
 // find looks for an item's problem. Reported holds the problems that gain a report earlier in its batch.
 func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item, reported map[string]bool) (found dedupe.Match, err error) {
 	if !it.callOnly {
-		if found, err = search.Find(ctx, it.doc); err != nil || found.ProblemID != "" || !it.recorded {
+		found, err = search.Find(ctx, it.doc)
+		if err == nil && found.ProblemID == "" && it.authError != "" {
+			err = findAuthError(ctx, q, it, &found)
+		}
+		if err != nil || found.ProblemID != "" || !it.recorded {
 			return found, err
 		}
 	}
 	// A failed call has no words to compare, so it and the first report of it meet by operation and status.
 	call, err := q.ProblemOfCall(ctx, store.ProblemOfCallParams{
 		Origin: it.pool.Origin, Workspace: it.pool.Workspace, Operation: it.operation, StatusCode: int32(it.doc.Status),
+		CallOnly: it.callOnly,
 	})
 	if store.IsNotFound(err) {
 		return found, nil
@@ -201,6 +235,7 @@ func found(ctx context.Context, q *store.Queries, founders []*item, founded map[
 	for _, it := range founders {
 		change := created[it.problemID]
 		change.Operation, change.StatusCode, change.Latent = it.operation, int32(it.doc.Status), it.callOnly
+		change.AuthError = it.authError
 		change.Record(problem.Event{Kind: domain.EventFounded, Detail: "No earlier problem matched.", At: it.at})
 		founded[change.ID] = change
 	}

@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"earshot/internal/domain"
 	"earshot/internal/intake"
+	"earshot/internal/operator/command"
 	"earshot/internal/operator/command/commandtest"
 )
 
@@ -46,4 +48,20 @@ func TestOneOutageIsOneProblemInAnyWording(t *testing.T) {
 			assert.Equal(t, c.same, first == second)
 		})
 	}
+}
+
+func TestAGuessDoesNotJoinAProblemThatWasClosedMeanwhile(t *testing.T) {
+	d := commandtest.New(t)
+	_, first := d.File(recorded(500, giftWrap, giftWrapSummary))
+	id := d.Submit(recorded(500, "Returns 500", ""))
+	score, err := d.Pipeline.Score(t.Context(), id)
+	require.NoError(t, err)
+	guess, err := d.Pipeline.FindDuplicates(t.Context(), id)
+	require.NoError(t, err)
+	require.Equal(t, first, guess.ProblemID)
+
+	d.Run(command.Command{Action: command.Ignore, ID: first})
+	filed, err := d.Pipeline.UpdateReceipt(t.Context(), id, domain.Verdicts{Score: score, Match: guess})
+	require.NoError(t, err)
+	assert.NotEqual(t, first, filed.ProblemID)
 }

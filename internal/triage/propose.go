@@ -48,7 +48,7 @@ func (p *Pipeline) RouteByBlame(ctx context.Context, id string, criticality doma
 }
 
 func (p *Pipeline) routeByBlame(ctx context.Context, q *store.Queries, r *store.Report, criticality domain.Criticality) (domain.Routed, error) {
-	routed := domain.Routed{Workspace: poolOf(r.Origin, r.Body).Workspace}
+	routed := domain.Routed{Workspace: poolOf(r.Origin, r.Body, r.Gateway).Workspace}
 	if workspace := p.cfg.Get().Workspace(routed.Workspace); workspace != nil {
 		routed.Steps = workspace.Steps
 	}

@@ -77,6 +77,9 @@ func (p *Pipeline) lockNew(ctx context.Context, q *store.Queries, batch []filing
 		r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, it.operation
 		p.recordSteps(r, v.Steps, now)
 		assess(r, v.Score)
+		if r.Assessment.AuthFailure {
+			it.authError = authErrorOf(r.Body.AsFiled(), it.doc.Status, it.doc.Vague)
+		}
 		if rows[i].Blocked && r.RejectedAt == nil {
 			r.RejectedAt, r.RejectionReason = &now, domain.BlockedReason
 		}
@@ -92,6 +95,8 @@ func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now 
 		return nil
 	}
 	r.ProblemID, r.Workspace, r.GroupingReason, r.Resembles = &change.ID, change.Workspace, found.Reason, found.Similar
+	// A problem is whatever its first report is about.
+	r.SureMatch = found.Sure || change.FounderID == ""
 	change.AddReport(r.Report)
 	first := change.FounderID == r.ID
 	if first {
@@ -153,7 +158,7 @@ func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words s
 		ID: r.ID, Jobs: jobs, Words: words, Workspace: r.Workspace, TriagedAt: r.TriagedAt, ProblemID: r.ProblemID,
 		Title: r.Title, Agent: r.Agent, Category: r.Category, Operation: r.Operation,
 		Score: r.Score, Criticality: r.Criticality, Assessment: r.Assessment, AssessedEvidence: r.AssessedEvidence,
-		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps,
+		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps, SureMatch: r.SureMatch,
 		RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
 		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due,
 	}); err != nil {

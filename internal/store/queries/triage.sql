@@ -26,7 +26,7 @@ UPDATE reports SET
     workspace = @workspace, triaged_at = @triaged_at, problem_id = @problem_id, title = @title, agent = @agent,
     category = @category, operation = @operation, score = @score, criticality = @criticality, assessment = @assessment,
     assessed_evidence = @assessed_evidence, grouping_reason = @grouping_reason, resembles = @resembles, steps = @steps,
-    rejected_at = @rejected_at, rejection_reason = @rejection_reason,
+    sure_match = @sure_match, rejected_at = @rejected_at, rejection_reason = @rejection_reason,
     evidence_request = @evidence_request, evidence_due_at = @evidence_due_at
 WHERE reports.id = @id;
 
@@ -44,11 +44,22 @@ ON CONFLICT (problem_id, other_id) DO UPDATE SET score = excluded.score, reason 
 WHERE s.score < excluded.score AND NOT s.dismissed;
 
 -- name: ProblemOfCall :one
--- The problem that a failed call counts towards.
+-- The problem that a failed call counts towards. That is a guess, so a report finds only an open one. A call with no
+-- report may add to a closed problem's count, unless its fix has shipped.
 SELECT id, (founder_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = @origin AND operation = @operation AND status_code = @status_code
   AND (workspace = @workspace OR handed_over) AND resolution NOT IN ('merged', 'rejected')
+  AND (status <> 'resolved' AND snooze IS NULL OR @call_only::boolean AND coalesce(fixed_from > now(), true))
+ORDER BY status = 'resolved' OR snooze IS NOT NULL, last_seen DESC LIMIT 1;
+
+-- name: ProblemOfAuthError :one
+SELECT id FROM problems
+WHERE origin = @origin AND auth_error = @auth_error AND auth_error <> '' AND (workspace = @workspace OR handed_over)
+  AND status <> 'resolved' AND snooze IS NULL
 ORDER BY last_seen DESC LIMIT 1;
+
+-- name: ListClosedProblems :many
+SELECT id FROM problems WHERE id = ANY ((SELECT @ids::text[])::text[]) AND (status = 'resolved' OR snooze IS NOT NULL);
 
 -- name: ListUntriagedObservations :many
 SELECT sqlc.embed(o), EXISTS (
@@ -58,8 +69,8 @@ FROM observations o WHERE o.id = ANY (@ids::text[]) AND o.triaged_at IS NULL ORD
 
 -- name: FileObservations :execrows
 -- Counts those that no one else has filed meanwhile.
-UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, '')
-FROM (SELECT unnest(@ids::text[]) AS id, unnest(@problem_ids::text[]) AS problem_id) AS f
+UPDATE observations o SET triaged_at = now(), problem_id = nullif(f.problem_id, ''), sure_match = f.sure
+FROM (SELECT unnest(@ids::text[]) AS id, unnest(@problem_ids::text[]) AS problem_id, unnest(@sure::boolean[]) AS sure) AS f
 WHERE o.id = f.id COLLATE "C" AND o.triaged_at IS NULL;
 
 -- name: HasEventOfReport :one
