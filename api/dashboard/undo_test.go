@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/e2e/rig"
+	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 )
 
@@ -89,4 +90,40 @@ func TestABulkCommandSaysWhatItRefused(t *testing.T) {
 	assert.Regexp(t, "^command=problem.unsnooze&.*id="+open, steps[0])
 	assert.Equal(t, http.StatusBadRequest, v.post("/commands", url.Values{"command": {"problem.snooze"}}).status)
 	assert.Equal(t, http.StatusNotFound, v.post("/commands", url.Values{"command": {"problem.explode"}, "id": {open}}).status)
+}
+
+func TestUndoPublishesNothingThatWasNotAcceptedBefore(t *testing.T) {
+	s := newSite(t)
+	v := s.signIn(adminToken)
+	for n, action := range []command.Action{command.Resolve, command.Ignore, command.SetProblemStatus, command.AcceptProblem} {
+		_, id := s.file("acme", rig.Word(n*977))
+		s.run(command.Command{Action: command.AcceptProblem, ID: id, Extent: domain.ExtentExcerpt})
+		was, err := s.Queries.Problem(t.Context(), admin, id)
+		require.NoError(t, err)
+
+		form := url.Values{"command": {string(action)}, "id": {id}, "version." + id: {was.Version}, "status": {"open"}}
+		steps := v.post("/commands", form).all(undoSteps)
+		require.Contains(t, v.post("/commands/undo", url.Values{"step": steps}).body, "Undone.", action)
+		now, err := s.Queries.Problem(t.Context(), admin, id)
+		require.NoError(t, err)
+		assert.Equal(t, was.Acceptance, now.Acceptance, action)
+	}
+}
+
+func TestAStalePageOrUndoDoesNotOverwriteAColleague(t *testing.T) {
+	s := newSite(t)
+	v := s.signIn(adminToken)
+	_, id := s.file("acme", "alpha")
+	shown := v.get("/").all(`data-version="([^"]*)"`)
+	ignore := url.Values{"command": {"problem.ignore"}, "id": {id}, "version." + id: shown}
+	steps := v.post("/commands", ignore).all(undoSteps)
+	s.run(command.Command{Action: command.Resolve, ID: id, FixedIn: "v9"})
+
+	answer := v.post("/commands", ignore)
+	assert.Equal(t, http.StatusConflict, answer.status)
+	assert.Contains(t, answer.body, "now fixed in v9")
+	assert.Contains(t, v.post("/commands/undo", url.Values{"step": steps}).body, "now fixed in v9")
+	now, err := s.Queries.Problem(t.Context(), admin, id)
+	require.NoError(t, err)
+	assert.Equal(t, "v9", now.FixedIn)
 }

@@ -81,12 +81,7 @@ func (f *fixture) awaitSocket() {
 // alert files a problem and posts its message, as the worker would.
 func (f *fixture) alert(resource string) (problemID string, message slacktest.Message) {
 	_, problemID = f.File(commandtest.Bug(resource))
-	posted, err := f.client.Post(f.t.Context(), channel, "", slack.RenderCard(domain.Card{ProblemID: problemID}))
-	require.NoError(f.t, err)
-	f.Exec(`UPDATE deliveries SET target = $2, ref = $3, routed_for = workspace WHERE subject_id = $1 AND destination = 'slack'`,
-		problemID, posted.Channel, posted.TS)
-	all := f.slack.All()
-	return problemID, all[len(all)-1]
+	return problemID, f.post(domain.Card{ProblemID: problemID})
 }
 
 // settle waits for work that went on after its answer, as a shutdown does.
