@@ -88,9 +88,9 @@ func (g Gate) decideAlert(ctx context.Context, row *store.Delivery) (Decision, e
 	if err != nil {
 		return Decision{}, err
 	}
-	row.Admitted, row.StormID = event.ID, stormID
+	row.Admitted = event.ID
 	if stormID != "" {
-		row.Alerted = event.ID
+		row.StormID, row.Alerted = stormID, event.ID
 		return Decision{State: domain.DeliveryDigested, Reason: digestedReason}, nil
 	}
 	// An alert in a thread comes with an edit of the thread's first message.
