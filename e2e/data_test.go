@@ -89,8 +89,36 @@ func TestErasedSourceLeavesMergedProblemsAndDigestsToo(t *testing.T) {
 		assert.NotContains(t, w.shown()+w.dump(), rig.Word(n))
 	}
 	assert.Contains(t, w.shown(), rig.Word(0))
-	assert.Zero(t, w.count("SELECT count(*) FROM problem_sources WHERE source LIKE '%' || $1", address))
+	assert.NotContains(t, w.dump(), address)
 	assert.Equal(t, 1, w.count("SELECT sum(report_count + observation_count) FROM problems"))
+}
+
+func TestErasedSourceIsNamedNowhereAndKeepsItsLimits(t *testing.T) {
+	w := newWorld(t, setup{
+		config: "limits: {submissions_per_hour: 3}", publishing: map[string]string{"source_alerts_per_hour": "1"},
+	})
+	const address, neighbour = "203.0.113.7", "203.0.113.70"
+	sender := []string{"X-Forwarded-For", address}
+	erase := func() {
+		w.command("/sources/erase", `{"source": "`+address+`", "reason": "`+address+` asked."}`)
+		w.idle()
+		assert.NotContains(t, strings.ReplaceAll(w.dump(), neighbour, ""), address)
+	}
+	w.file(critical(1), sender...)
+	w.alerts(1)
+	w.command("/sources/block", `{"source": "`+neighbour+`"}`)
+	erase()
+	assert.Contains(t, w.dump(), "Blocked ip:"+neighbour)
+	w.awaitDelivery(*w.file(critical(2), sender...).ProblemID, "slack", "held")
+
+	w.command("/sources/block", `{"source": "`+address+`", "reason": "Spam from `+address+`."}`)
+	erase()
+	assert.Equal(t, domain.ReceiptRejected, w.file(critical(3), sender...).Status)
+	erase()
+	w.call(http.StatusTooManyRequests, http.MethodPost, "/api/v1/feedback", critical(4), sender...)
+
+	w.command("/sources/unblock", `{"source": "`+address+`"}`)
+	assert.Equal(t, 1, w.count("SELECT count(*) FROM blocked_sources"))
 }
 
 func TestRestoreOntoAnEmptyTemporalPublishesNothingTwice(t *testing.T) {

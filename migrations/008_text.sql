@@ -20,3 +20,8 @@ UPDATE problems p SET accepted_extent = 3, accepted_evidence = (
     WHERE coalesce((e ->> 'attached_at')::timestamptz <= p.accepted_at, true)
 )
 FROM reports r WHERE r.id = p.accepted_report;
+
+-- The name under which an erased source's budget, caps and blocks live on, so that erasure lifts none of them.
+-- It is keyed, or a list of addresses would reverse it.
+CREATE FUNCTION erased_name(name text) RETURNS text LANGUAGE sql STABLE
+RETURN 'erased:' || left(encode(sha256((SELECT secret FROM installation) || convert_to(name, 'UTF8')), 'hex'), 24);

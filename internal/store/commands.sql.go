@@ -11,7 +11,7 @@ import (
 )
 
 const blockDelete = `-- name: BlockDelete :execrows
-DELETE FROM blocked_sources WHERE source = $1 AND $2::text IN ('*', workspace)
+DELETE FROM blocked_sources WHERE source IN ($1, erased_name($1)) AND $2::text IN ('*', workspace)
 `
 
 func (q *Queries) BlockDelete(ctx context.Context, source domain.Source, workspace string) (int64, error) {
@@ -162,7 +162,7 @@ func (q *Queries) HandOverRows(ctx context.Context, workspace string, problemID 
 }
 
 const isBlockedEverywhere = `-- name: IsBlockedEverywhere :one
-SELECT EXISTS (SELECT FROM blocked_sources WHERE source = $1 AND workspace = '*')
+SELECT EXISTS (SELECT FROM blocked_sources WHERE source IN ($1, erased_name($1)) AND workspace = '*')
 `
 
 func (q *Queries) IsBlockedEverywhere(ctx context.Context, source domain.Source) (bool, error) {
@@ -548,7 +548,7 @@ func (q *Queries) SaveDecision(ctx context.Context, arg SaveDecisionParams) erro
 const untriageReport = `-- name: UntriageReport :execrows
 UPDATE reports r SET rejected_at = NULL, rejection_reason = '', triaged_at = NULL
 WHERE r.id = $1 AND NOT EXISTS (
-    SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
+    SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 )
 `
 

@@ -135,6 +135,34 @@ func (q *Queries) ProblemsHoldingSource(ctx context.Context, sender string, work
 	return items, nil
 }
 
+const renameErasedSource = `-- name: RenameErasedSource :exec
+WITH spent AS (
+    DELETE FROM budgets b WHERE b.source = $3::text RETURNING b.source, b.workspace, b.opened_at, b.submissions, b.observations, b.bytes
+), still_spent AS (
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
+    SELECT erased_name($3), opened_at, submissions, observations, bytes FROM spent
+    ON CONFLICT (source) DO UPDATE
+    SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
+        bytes = excluded.bytes
+), counted AS (
+    UPDATE tallies t SET name = erased_name(t.name) WHERE right(t.name, length($3) + 1) = ' ' || $3
+), blocks AS (
+    DELETE FROM blocked_sources b WHERE b.source = $3 AND $2::text IN ('*', b.workspace) RETURNING b.workspace, b.source, b.reason, b.blocked_at
+), still_blocked AS (
+    INSERT INTO blocked_sources (workspace, source, reason, blocked_at)
+    SELECT blocks.workspace, erased_name($3), '', blocked_at FROM blocks ON CONFLICT DO NOTHING
+)
+UPDATE events e SET detail = regexp_replace(e.detail, $1::text, 'an erased source', 'gi')
+WHERE e.actor <> '' AND $2::text IN ('*', e.workspace) AND e.detail ~* $1
+`
+
+// What limits a source must outlive its erasure, so those rows get a name that does not tell who it is. Mention is
+// a pattern for the source as operators and the audit log write it.
+func (q *Queries) RenameErasedSource(ctx context.Context, mention string, workspace string, sender string) error {
+	_, err := q.db.Exec(ctx, renameErasedSource, mention, workspace, sender)
+	return err
+}
+
 const scrubDeliveries = `-- name: ScrubDeliveries :exec
 WITH merged AS (
     UPDATE problems p SET title = $1, operation = '' WHERE p.merged_into = $2::text AND p.merged_into <> '' RETURNING p.id

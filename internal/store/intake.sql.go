@@ -105,13 +105,16 @@ func (q *Queries) GetBudget(ctx context.Context, source domain.Source) (Budget, 
 }
 
 const lockBudgets = `-- name: LockBudgets :many
-INSERT INTO budgets (source)
-SELECT DISTINCT s FROM unnest($1::text[]) AS s ORDER BY s
+INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
+SELECT s.name, coalesce(e.opened_at, 'epoch'), coalesce(e.submissions, 0), coalesce(e.observations, 0), coalesce(e.bytes, 0)
+FROM (SELECT DISTINCT unnest($1::text[]) AS name) s
+LEFT JOIN LATERAL (SELECT source, workspace, opened_at, submissions, observations, bytes FROM budgets b WHERE b.source = erased_name(s.name) LIMIT 1) e ON true
+ORDER BY s.name
 ON CONFLICT (source) DO UPDATE SET submissions = budgets.submissions
 RETURNING source, workspace, opened_at, submissions, observations, bytes
 `
 
-// In one order, so that two processes cannot deadlock.
+// In one order, so that two processes cannot deadlock. A source that was erased starts from what it had spent.
 func (q *Queries) LockBudgets(ctx context.Context, sources []string) ([]Budget, error) {
 	rows, err := q.db.Query(ctx, lockBudgets, sources)
 	if err != nil {

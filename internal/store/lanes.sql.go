@@ -59,7 +59,7 @@ func (q *Queries) ListChargeableSources(ctx context.Context, arg ListChargeableS
 }
 
 const nthTally = `-- name: NthTally :one
-SELECT at FROM tallies WHERE name = $1 AND at > $2 ORDER BY at DESC OFFSET $3::bigint - 1 LIMIT 1
+SELECT at FROM tallies WHERE name IN ($1, erased_name($1)) AND at > $2 ORDER BY at DESC OFFSET $3::bigint - 1 LIMIT 1
 `
 
 // The time of the nth latest entry since a time: when that one ages out, there is room again.

@@ -111,7 +111,7 @@ func (q *Queries) ListClosedProblems(ctx context.Context, ids []string) ([]strin
 
 const listUntriagedObservations = `-- name: ListUntriagedObservations :many
 SELECT o.id, o.workspace, o.origin, o.source, o.via, o.received_at, o.body, o.gateway, o.triaged_at, o.problem_id, o.sure_match, EXISTS (
-    SELECT FROM blocked_sources b WHERE b.source = o.source AND b.workspace IN (o.workspace, o.origin, '*')
+    SELECT FROM blocked_sources b WHERE b.source IN (o.source, erased_name(o.source)) AND b.workspace IN (o.workspace, o.origin, '*')
 ) AS blocked
 FROM observations o WHERE o.id = ANY ($1::text[]) AND o.triaged_at IS NULL ORDER BY o.id
 `
@@ -196,7 +196,7 @@ func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) 
 
 const lockUntriagedReports = `-- name: LockUntriagedReports :many
 SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, EXISTS (
-    SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
+    SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
 `

@@ -4,12 +4,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"earshot/internal/domain"
 	"earshot/internal/intake/customer"
 	"earshot/internal/operator/refusal"
 	"earshot/internal/store"
 )
+
+// erasedPrefix starts the name under which the block of an erased source is listed.
+const erasedPrefix = "erased:"
 
 func (r *run) block(ctx context.Context) error {
 	workspace, source, err := r.readSource()
@@ -52,7 +56,11 @@ func (r *run) readSource() (workspace string, source domain.Source, err error) {
 	if workspace, err = r.workspace(); err != nil {
 		return "", "", err
 	}
-	if source, err = domain.ParseSource(r.cmd.Source); err != nil {
+	source, err = domain.ParseSource(r.cmd.Source)
+	if r.cmd.Action == Unblock && strings.HasPrefix(r.cmd.Source, erasedPrefix) {
+		source, err = domain.Source(r.cmd.Source), nil
+	}
+	if err != nil {
 		return "", "", refusal.Invalid("source: %v", err)
 	}
 	source = customer.Stored(source, r.cfg.Get().Redact.Patterns, r.db)

@@ -41,3 +41,17 @@ func TestACustomerIsFoundBlockedAndErasedByAnAddressThatIsNeverStored(t *testing
 	assert.EqualValues(t, 2, d.Run(cmd{Action: command.EraseSource, Source: named, Workspace: "acme"}).Count)
 	assert.Equal(t, 1, d.Count("SELECT count(*) FROM reports"))
 }
+
+func TestAWorkaroundKeepsContactDetailsAndRefusesASecret(t *testing.T) {
+	d := open(t)
+	_, id := d.File(bug("orders"))
+	const advice = "Send Authorization: Bearer <your key>, or write to support+api@acme.example or call +1 415 867 5309."
+	d.Run(cmd{Action: command.SetWorkaround, ID: id, Text: advice})
+	assert.Equal(t, advice, d.Problem(id).Workaround)
+
+	secret := cmd{Action: command.SetWorkaround, ID: id, Text: "Sign in with password=Tr4il-mix9 meanwhile."}
+	_, err := d.Commands.Run(t.Context(), commandtest.Admin, secret)
+	require.ErrorContains(t, err, "looks like a secret")
+	assert.NotContains(t, err.Error(), "Tr4il")
+	assert.Equal(t, advice, d.Problem(id).Workaround)
+}

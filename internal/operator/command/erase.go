@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"fmt"
+	"regexp"
 
 	"earshot/internal/domain"
 	"earshot/internal/store/notify"
@@ -42,7 +43,24 @@ func (r *run) eraseTriaged(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("list the source's problems: %w", err)
 	}
-	return r.inBatches(ctx, problemIDs, (*run).eraseFrom)
+	if err := r.inBatches(ctx, problemIDs, (*run).eraseFrom); err != nil {
+		return err
+	}
+	// This comes last, when no problem is left that could charge the source for a write.
+	source := domain.Source(r.result.ID)
+	if err := r.db.RenameErasedSource(ctx, mentionOf(source), r.result.Workspace, string(source)); err != nil {
+		return fmt.Errorf("forget the source's name: %w", err)
+	}
+	return nil
+}
+
+// mentionOf returns a Postgres pattern that finds the source in a sentence, but not inside a longer address or id.
+func mentionOf(source domain.Source) string {
+	name := regexp.QuoteMeta(string(source))
+	if addr, isAddress := source.Addr(); isAddress {
+		name = "(ip:)?" + regexp.QuoteMeta(addr.String()) + "(/64)?"
+	}
+	return `(?<![\w.])` + name + `(?![\w-]|[.:]\w)`
 }
 
 func (r *run) eraseFrom(ctx context.Context, problemID string, source domain.Source) (more bool, err error) {

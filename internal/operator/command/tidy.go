@@ -18,7 +18,8 @@ const (
 )
 
 // tidy brings the arguments to their clean form. Operators' text reaches agents, Slack, GitHub and
-// Temporal, so a secret pasted into it is removed like an agent's.
+// Temporal, so a secret pasted into it is removed like an agent's. A workaround with one is refused,
+// since advice with a hole in it would mislead.
 func (r *run) tidy() error {
 	c := &r.cmd
 	for _, name := range []*string{&c.ProblemID, &c.Into, &c.Workspace, &c.Role, (*string)(&c.Status), (*string)(&c.Resolution), (*string)(&c.Destination)} {
@@ -43,8 +44,14 @@ func (r *run) tidy() error {
 		*field.text = text
 	}
 	redactor := r.cfg.Get().Redact.Redactor()
-	for _, text := range []*string{&c.Reason, &c.Message, &c.Text, &c.Version, &c.FixedIn} {
+	for _, text := range []*string{&c.Reason, &c.Version, &c.FixedIn} {
 		*text = redactor.Text(*text)
+	}
+	// These are written for agents to act on, so the team's own address or phone number is meant to be there.
+	c.Message = redactor.Secrets(c.Message)
+	if safe := redactor.Secrets(c.Text); safe != c.Text {
+		return refusal.Invalid("text: holds what looks like a secret or personal data, and every agent can read a "+
+			"workaround. Take it out, or write a placeholder such as <your key>. Redacted, it reads: %s", safe)
 	}
 	if c.Destination != "" && !slices.Contains(domain.Destinations, c.Destination) {
 		return refusal.Invalid("destination: must be slack or github")

@@ -41,7 +41,7 @@ RETURNING id;
 -- Changes nothing while the source is blocked, since triage would only reject the report again.
 UPDATE reports r SET rejected_at = NULL, rejection_reason = '', triaged_at = NULL
 WHERE r.id = $1 AND NOT EXISTS (
-    SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
+    SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 );
 
 -- name: CloseEvidenceRequests :exec
@@ -112,10 +112,10 @@ UPDATE outbox SET failures = 0, error = '', ready_at = '-infinity' WHERE failure
 INSERT INTO blocked_sources (workspace, source, reason) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
 -- name: BlockDelete :execrows
-DELETE FROM blocked_sources WHERE source = @source AND @workspace::text IN ('*', workspace);
+DELETE FROM blocked_sources WHERE source IN (@source, erased_name(@source)) AND @workspace::text IN ('*', workspace);
 
 -- name: IsBlockedEverywhere :one
-SELECT EXISTS (SELECT FROM blocked_sources WHERE source = $1 AND workspace = '*');
+SELECT EXISTS (SELECT FROM blocked_sources WHERE source IN (@source, erased_name(@source)) AND workspace = '*');
 
 -- name: ProblemsOfSource :many
 SELECT DISTINCT problem_id FROM problem_sources WHERE source = @source AND @workspace::text IN ('*', workspace) ORDER BY problem_id;

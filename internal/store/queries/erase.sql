@@ -48,3 +48,25 @@ WITH merged AS (
 )
 UPDATE deliveries SET content = NULL, overwrite = (ref <> '' OR intent IS NOT NULL), due_at = now(), lane = ''
 WHERE subject_id = ANY (ARRAY(SELECT id FROM subjects));
+
+-- name: RenameErasedSource :exec
+-- What limits a source must outlive its erasure, so those rows get a name that does not tell who it is. Mention is
+-- a pattern for the source as operators and the audit log write it.
+WITH spent AS (
+    DELETE FROM budgets b WHERE b.source = @sender::text RETURNING b.*
+), still_spent AS (
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
+    SELECT erased_name(@sender), opened_at, submissions, observations, bytes FROM spent
+    ON CONFLICT (source) DO UPDATE
+    SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
+        bytes = excluded.bytes
+), counted AS (
+    UPDATE tallies t SET name = erased_name(t.name) WHERE right(t.name, length(@sender) + 1) = ' ' || @sender
+), blocks AS (
+    DELETE FROM blocked_sources b WHERE b.source = @sender AND @workspace::text IN ('*', b.workspace) RETURNING b.*
+), still_blocked AS (
+    INSERT INTO blocked_sources (workspace, source, reason, blocked_at)
+    SELECT blocks.workspace, erased_name(@sender), '', blocked_at FROM blocks ON CONFLICT DO NOTHING
+)
+UPDATE events e SET detail = regexp_replace(e.detail, @mention::text, 'an erased source', 'gi')
+WHERE e.actor <> '' AND @workspace::text IN ('*', e.workspace) AND e.detail ~* @mention;

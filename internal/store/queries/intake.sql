@@ -1,7 +1,10 @@
 -- name: LockBudgets :many
--- In one order, so that two processes cannot deadlock.
-INSERT INTO budgets (source)
-SELECT DISTINCT s FROM unnest(@sources::text[]) AS s ORDER BY s
+-- In one order, so that two processes cannot deadlock. A source that was erased starts from what it had spent.
+INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
+SELECT s.name, coalesce(e.opened_at, 'epoch'), coalesce(e.submissions, 0), coalesce(e.observations, 0), coalesce(e.bytes, 0)
+FROM (SELECT DISTINCT unnest(@sources::text[]) AS name) s
+LEFT JOIN LATERAL (SELECT * FROM budgets b WHERE b.source = erased_name(s.name) LIMIT 1) e ON true
+ORDER BY s.name
 ON CONFLICT (source) DO UPDATE SET submissions = budgets.submissions
 RETURNING *;
 

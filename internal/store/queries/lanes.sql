@@ -46,7 +46,7 @@ INSERT INTO tallies (name, at, workspace) SELECT unnest(@names::text[]), @at, @w
 
 -- name: NthTally :one
 -- The time of the nth latest entry since a time: when that one ages out, there is room again.
-SELECT at FROM tallies WHERE name = @name AND at > @since ORDER BY at DESC OFFSET sqlc.arg(n)::bigint - 1 LIMIT 1;
+SELECT at FROM tallies WHERE name IN (@name, erased_name(@name)) AND at > @since ORDER BY at DESC OFFSET sqlc.arg(n)::bigint - 1 LIMIT 1;
 
 -- name: ListChargeableSources :many
 -- The sources that could be charged for an alert or an issue, tokens first.

@@ -9,7 +9,7 @@ SELECT problem_id FROM reports WHERE id = $1;
 
 -- name: LockUntriagedReports :many
 SELECT sqlc.embed(r), EXISTS (
-    SELECT FROM blocked_sources b WHERE b.source = r.source AND b.workspace IN (r.workspace, r.origin, '*')
+    SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT @ids::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r;
 
@@ -63,7 +63,7 @@ SELECT id FROM problems WHERE id = ANY ((SELECT @ids::text[])::text[]) AND (stat
 
 -- name: ListUntriagedObservations :many
 SELECT sqlc.embed(o), EXISTS (
-    SELECT FROM blocked_sources b WHERE b.source = o.source AND b.workspace IN (o.workspace, o.origin, '*')
+    SELECT FROM blocked_sources b WHERE b.source IN (o.source, erased_name(o.source)) AND b.workspace IN (o.workspace, o.origin, '*')
 ) AS blocked
 FROM observations o WHERE o.id = ANY (@ids::text[]) AND o.triaged_at IS NULL ORDER BY o.id;
 
