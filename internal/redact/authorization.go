@@ -27,10 +27,12 @@ func (s *scan) markAuthorization(l link) int {
 		s.mark(credentials, end, kindAuthorization)
 		return end
 	case slices.Contains(simpleSchemes, scheme):
-		return s.markIfSecret(authorizationName, link{bond: l.bond, separator: l.separator, value: credentials, end: l.end})
+		l.value, l.announced = credentials, false
+		return s.markIfSecret(authorizationName, l)
 	case l.bond != mentioned:
 		// Either an unknown scheme or a sentence.
-		if end := s.markIfSecret(secretName, link{bond: mentioned, separator: l.separator, value: credentials}); end > 0 {
+		word := link{bond: mentioned, separator: l.separator, value: credentials}
+		if end := s.markIfSecret(secretName, word); end > 0 {
 			return end
 		}
 	}

@@ -74,7 +74,8 @@ func cardEnd(text string, start int) int {
 		}
 		digits = append(digits, text[i:end]...)
 		if len(digits) >= minCardDigits && standsAlone(text, end, 1) && passesLuhn(digits) {
-			if number := string(digits); cardNumber.MatchString(number) || i > start && longCardNumber.MatchString(number) {
+			number := string(digits)
+			if cardNumber.MatchString(number) || i > start && longCardNumber.MatchString(number) {
 				return end
 			}
 		}

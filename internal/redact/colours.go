@@ -4,7 +4,8 @@ import "strings"
 
 var (
 	// escapeSpellings are the ways in which logs write the escape character, after any backslashes.
-	escapeSpellings = []string{"\x1b", "u001b", "u001B", "x1b", "x1B", "033", "e", "u{1b}", "%1B", "%1b", "^[", "#033", "␛"}
+	escapeSpellings = []string{"\x1b", "u001b", "u001B", "x1b", "x1B", "033", "e", "u{1b}", "%1B", "%1b", "^[",
+		"#033", "␛"}
 	colourParameter = newClass(digitChars + ";:?")
 )
 
@@ -30,7 +31,8 @@ func colourWidth(text string) int {
 	}
 	start := backslash.skip(text, 0)
 	for _, escape := range escapeSpellings {
-		if byteAt(text, start) == escape[0] && strings.HasPrefix(text[start:], escape) && alnum[escape[0]] == (start > 0) {
+		if byteAt(text, start) == escape[0] && strings.HasPrefix(text[start:], escape) &&
+			alnum[escape[0]] == (start > 0) {
 			return sequenceEnd(text, start+len(escape))
 		}
 	}

@@ -14,7 +14,7 @@ var fileEndings = strings.Fields("png jpg jpeg gif svg webp js css json tgz serv
 func (s *scan) findEmails() {
 	text := s.text
 	for at := range occurrences(text, "@") {
-		start := len(strings.TrimRightFunc(text[:at], func(r rune) bool { return isAddressRune(r) || strings.ContainsRune("_+'", r) }))
+		start := len(strings.TrimRightFunc(text[:at], isMailboxRune))
 		start = at - len(strings.TrimLeft(text[start:at], ".'-+"))
 		host := text[at+1 : len(text)-len(strings.TrimLeftFunc(text[at+1:], isAddressRune))]
 		host = strings.TrimRight(host, ".-")
@@ -24,16 +24,10 @@ func (s *scan) findEmails() {
 	}
 }
 
-// displayName is the name in "Ann Lee <ann@example.com>".
-var displayName = regexp.MustCompile(`(` + nameWord + `,? ` + nameWord + `)"? <$`)
-
 // markEmail keeps the shape of a plus address, because the plus is often what a report is about.
 func (s *scan) markEmail(start, at, end int) {
 	if byteAt(s.text, start-1) == '<' {
-		from := max(start-glance/2, 0)
-		if match := displayName.FindStringSubmatchIndex(s.text[from:start]); match != nil {
-			s.markUnlessThing(from+match[2], from+match[3])
-		}
+		s.markNameBefore(start)
 	}
 	plus := strings.IndexByte(s.text[start:at], '+')
 	if plus < 0 {
@@ -54,10 +48,13 @@ func isAddressRune(r rune) bool {
 	return r < firstCJK && unicode.IsLetter(r)
 }
 
+func isMailboxRune(r rune) bool { return isAddressRune(r) || strings.ContainsRune("_+'", r) }
+
 func isMailHost(host string) bool {
 	dot := strings.LastIndexByte(host, '.')
 	ending := host[dot+1:]
-	return dot > 0 && len(ending) >= 2 && !digit.at(ending, 0) && !slices.Contains(fileEndings, ending) && !version.MatchString(host)
+	return dot > 0 && len(ending) >= 2 && !digit.at(ending, 0) && !slices.Contains(fileEndings, ending) &&
+		!version.MatchString(host)
 }
 
 // version is what follows a package's name: pkg@1.2.3-rc.final.

@@ -25,7 +25,8 @@ var (
 	joiner       = newClass("+/_-")
 	padding      = newClass("=")
 	standardForm = strings.NewReplacer("-", "+", "_", "/", " ", "", "\t", "", "\r", "", "\n", "")
-	// privateKeyBytes starts an OpenSSH key, or PKCS #8, PKCS #1 or SEC 1 in DER, written in hex. A certificate has no version there.
+	// privateKeyBytes starts an OpenSSH key, or PKCS #8, PKCS #1 or SEC 1 in DER, written in hex. A certificate has no
+	// version there.
 	privateKeyBytes = regexp.MustCompile(`^(?:6f70656e7373682d6b|30(?:[2-7].|81..|82....)02010[01](?:30|028|04[234]))`)
 )
 
@@ -115,5 +116,6 @@ func isBasicLogin(text string) bool {
 		return false
 	}
 	login := decode(text)
-	return len(login) >= len("a:b") && strings.Contains(login, ":") && utf8.ValidString(login) && !strings.ContainsFunc(login, unicode.IsControl)
+	return len(login) >= len("a:b") && strings.Contains(login, ":") && utf8.ValidString(login) &&
+		!strings.ContainsFunc(login, unicode.IsControl)
 }

@@ -6,7 +6,7 @@ import "slices"
 var endings = indexEndings(slices.Concat(secretEndings, personalEndings))
 
 var secretEndings = slices.Concat(
-	suffixes(passwordName, "password passwd passphrase passcode storepass keypass passwort kennwort"),
+	suffixes(passwordName, "password passwd passphrase passcode storepass keypass requirepass passwort kennwort"),
 	wholeWords(passwordName, "pwd pw cvv cvc senha contrasena"),
 	wholeWords(codeName, "pin"),
 	suffixes(codeName, "otp"),
@@ -31,14 +31,15 @@ var secretEndings = slices.Concat(
 			is(harmless, `page next prev previous continuation pagination paging sync cursor idempotency unexpected
 				cancellation`))},
 		{word: "key", role: maybeKey, after: after(
-			is(credentialName, `api access secret private signing encryption auth license account subscription master app
-				application consumer admin client service`),
+			is(credentialName, `api access secret private signing encryption auth license account subscription
+				master app application consumer admin client service`),
 			is(harmless, `idempotency idempotent public publishable cache primary foreign partition sort object dedupe
 				dedup request`))},
 		{word: "keys", after: after(is(credentialName, "api access secret"))},
 		{word: "code", role: queryKey, whole: true, after: after(
 			is(codeName, `verification verify login signin sign-in otp totp mfa 2fa factor sms auth authentication
-				authenticator authorization security confirmation reset recovery backup access time activation pin`),
+				authenticator authorization security confirmation reset recovery backup access time activation pin
+				invite invitation`),
 			is(harmless, "error err status exit response result reason zip postal post country promo product"))},
 		{word: "codes", after: after(is(codeName, "recovery backup"))},
 		{word: "session", role: sessionName, whole: true, after: after(is(harmless, "checkout"))},
@@ -56,7 +57,8 @@ var numberQualifiers = after(
 var personalEndings = slices.Concat(
 	suffixes(phoneName, "phone phones msisdn telefon telefono telefone"),
 	wholeWords(phoneName, "tel mobile cell fax whatsapp"),
-	wholeWords(nationalIDName, "ssn sin nino tin itin cpf dni nie nif bsn pesel curp nric aadhaar passport personnummer"),
+	wholeWords(nationalIDName, `ssn sin nino tin itin cpf dni nie nif bsn pesel curp nric aadhaar passport
+		personnummer`),
 	wholeWords(bankAccountName, "iban bban clabe"),
 	suffixes(birthDateName, "birthday birthdate geburtsdatum nacimiento naissance"),
 	wholeWords(birthDateName, "dob birth born"),
@@ -71,6 +73,7 @@ var personalEndings = slices.Concat(
 		{word: "id", after: after(is(nationalIDName, "national tax taxpayer government personal citizen steuer"))},
 		{word: "license", after: after(is(nationalIDName, "driver drivers driver's driving"))},
 		{word: "licence", after: after(is(nationalIDName, "driver drivers driver's driving"))},
+		{word: "dt", after: after(is(birthDateName, "birth"))},
 		{word: "date", after: after(is(birthDateName, "birth"))},
 		{word: "address", role: streetName, numbered: true, whole: true, after: after(is(harmless, "ip mac email"))},
 		{word: "address", role: maybeStreet, after: after(is(streetName, "street"))},

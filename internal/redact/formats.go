@@ -99,7 +99,8 @@ func (s *scan) urlSecret(scheme int) (start, end int) {
 	port := digit.skip(text, end+1)
 	// Only a web address has an @ in the path after its port.
 	web := strings.HasSuffix(strings.TrimSuffix(strings.ToLower(text[max(scheme-len("https"), 0):scheme]), "s"), "http")
-	if byteAt(text, end) != ':' || port > end+1 && authorityEnd.at(text, port) && (web || !passwordSlash.MatchString(text[port:])) {
+	if byteAt(text, end) != ':' ||
+		port > end+1 && authorityEnd.at(text, port) && (web || !passwordSlash.MatchString(text[port:])) {
 		return 0, 0
 	}
 	start = end + 1
@@ -130,5 +131,6 @@ var jwtChar = newClass(alnumChars + "_-.=")
 // A cursor is often base64 of JSON too, but has no further parts.
 func jwtEnd(text string) (int, bool) {
 	token := strings.TrimRight(text[:jwtChar.skip(text, 0)], ".")
-	return len(token), strings.Contains(token, ".ey") || strings.Count(token, ".") >= 2 || strings.HasPrefix(token, "eyJhbGci")
+	return len(token), strings.Contains(token, ".ey") || strings.Count(token, ".") >= 2 ||
+		strings.HasPrefix(token, "eyJhbGci")
 }

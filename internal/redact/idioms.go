@@ -32,6 +32,7 @@ var idioms = sync.OnceValue(func() []idiom {
 		{"mongo", regexp.MustCompile(`mongo(?:sh|dump|restore)? ` + options + `-p ` + argument)},
 		{"sqlcmd", regexp.MustCompile(`sqlcmd` + options + `-P ` + argument)},
 		{"ldap", regexp.MustCompile(`ldap[a-z]+` + options + `-w ` + argument)},
+		{"http -", regexp.MustCompile(`http (?:-\S+ )*(?:-a|--auth)[ =][\w.@]+:([^\s'"]+)`)},
 		{"IDENTIFIED", identifiedBy},
 		{"identified ", identifiedBy},
 		{"to verify", useCode},

@@ -16,7 +16,8 @@ var (
 // unquoted JSON value. This serves JSON that is quoted in a log line or nested in a string.
 func (v *view) memberQuote(start, end int) string {
 	colon := blank.skipBack(v.text, start) - 1
-	if byteAt(v.text, colon) != ':' || byteAt(v.text, colon-1) != '"' || !memberEnd.at(v.text, space.skip(v.text, end)) {
+	if byteAt(v.text, colon) != ':' || byteAt(v.text, colon-1) != '"' ||
+		!memberEnd.at(v.text, space.skip(v.text, end)) {
 		return ""
 	}
 	return v.spelling(colon - 1)

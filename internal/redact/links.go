@@ -46,7 +46,8 @@ func linkAfter(text string, start, end int) (link, bool) {
 	case c == '=' || c == ':':
 		return assignmentAt(text, i, closed > end && quote[text[end]])
 	case c == '>' && i == end && byteAt(text, start-1) != '/':
-		return contentAt(text, i), true
+		// In a property list, <key> holds a name.
+		return contentAt(text, i), text[start:end] != "key"
 	case i > end && closed == end && isTag(text, start) && contentAfterTag(text, i).end > 0:
 		return contentAfterTag(text, i), true
 	case c == ',' && closed > end:
@@ -67,17 +68,20 @@ func linkAfter(text string, start, end int) (link, bool) {
 	}
 	for _, copula := range copulas {
 		if strings.EqualFold(text[i:min(i+len(copula), len(text))], copula) {
-			return link{bond: mentioned, separator: end, value: i + len(copula), announced: introduces(text, start, copula)}, true
+			announced := introduces(text, start, copula)
+			return link{bond: mentioned, separator: end, value: i + len(copula), announced: announced}, true
 		}
 	}
-	return link{bond: mentioned, separator: end, value: i, announced: closed == end && introduces(text, start, "")}, true
+	announced := closed == end && introduces(text, start, "")
+	return link{bond: mentioned, separator: end, value: i, announced: announced}, true
 }
 
-var settingCommands = strings.Fields("ENV set setx setenv SetEnv")
+var settingCommands = strings.Fields("ENV SET set setx setenv SetEnv")
 
 // isSetting reports whether the name is a variable that a command sets: ENV DB_PASSWORD abc.
 func isSetting(text string, start, end int) bool {
-	return strings.ContainsAny(text[start:end], "_-") && byteAt(text, start-1) == ' ' &&
+	isVariable := strings.ContainsAny(text[start:end], "_-") || text[start:end] == "requirepass"
+	return isVariable && byteAt(text, start-1) == ' ' &&
 		slices.Contains(settingCommands, text[letter.skipBack(text, start-1):start-1])
 }
 
@@ -116,10 +120,11 @@ func pairAt(text string, start, i int) (link, bool) {
 		l.bond = assigned
 		return l, quote.at(text, i) && byteAt(text, i+1) != '-'
 	}
-	opener := selectorStart.skipBack(text, start) - 2
+	open := space.skipBack(text, max(selectorStart.skipBack(text, start)-1, 0)) - 1
 	// The arguments of a call, or one pair in a list of them, are no mere list of names.
-	l.announced = byteAt(text, opener) == '(' || byteAt(text, opener) == '[' && byteAt(text, opener-1) == '['
-	return l, (byteAt(text, opener) == '(' || byteAt(text, opener) == '[') && quote.at(text, i)
+	inList := byteAt(text, open) == '[' && byteAt(text, space.skipBack(text, open)-1) == '['
+	l.announced = inList || byteAt(text, open) == '('
+	return l, opener.at(text, open) && quote.at(text, i)
 }
 
 var (

@@ -11,26 +11,61 @@ import (
 const maxCitingWords = 6
 
 var (
-	// citingWords may stand there: "API key provided: abc", "token is not valid: abc". Any other word, such as "account"
-	// in "token is not valid for account abc", may be what the value belongs to.
-	citingWords = english.Set(`provided given supplied received sent used presented specified passed submitted entered typed
-		got is was has been not no longer you we i that in the request header value string parameter invalid incorrect
-		wrong bad expired revoked unknown valid found recognized recognised rejected refused malformed disabled mismatch
-		does match exist could be verified validation verification authentication failed error format or and too short
-		long weak already exists taken registered on doesn't isn't wasn't didn't`)
+	// citingWords may stand there: "API key provided: abc", "token is not valid: abc". Any other word, such as
+	// "account" in "token is not valid for account abc", may be what the value belongs to.
+	citingWords = english.Set(`provided given supplied received sent used presented specified passed submitted
+		entered typed got is was has been not no longer you we i that in the request header value string
+		parameter invalid incorrect wrong bad expired revoked unknown valid found recognized recognised rejected
+		refused malformed disabled mismatch does match exist could be verified validation verification
+		authentication failed error format or and too short long weak already exists taken registered on doesn't
+		isn't wasn't didn't`)
 	// valueFlags give the value of what a command names: gh secret set TOKEN --body abc.
 	valueFlags = strings.Fields("--value --body --secret-string")
 	// leadingWords may stand between a value and its name: "abc is not a valid token", "used abc as my password".
-	leadingWords = english.Set("is was as for not a an the my your our valid invalid flag key field option parameter too short long weak")
-	citingMark   = newClass(quoteChars + ":=([<")
-	citingGap    = newClass(" :=([<,-")
-	opener       = newClass("([")
+	leadingWords = english.Set(`is was as for at not a an the my your our valid invalid flag key field option
+		parameter too short long weak`)
+	citingMark = newClass(quoteChars + ":=([<")
+	citingGap  = newClass(" :=([<,-")
+	opener     = newClass("([")
 )
 
 // markInMessage handles a message that quotes the value a few words after or before its name.
 func (s *scan) markInMessage(f field) {
 	if !s.markCitedAfter(f) {
 		s.markCitedBefore(f)
+		s.markNearby(f)
+	}
+}
+
+var (
+	// ownerWords say that the token after them is something else's: "the key is not valid for account 8Hq2…".
+	ownerWords = strings.Fields(`id ids request trace span account user client order customer tenant project
+		workspace org app commit sha hash fingerprint version build cursor etag kid nonce ref reference job run
+		code for named called`)
+	sentenceStop = newClass("\r\n;{}")
+)
+
+// markNearby is the last resort for a wording that no rule knows: it marks a random-looking word in the rest of the
+// sentence, unless that has the form of an id or the word before says that it is one.
+func (s *scan) markNearby(f field) {
+	text := s.text
+	if f.role.isPersonal() || !blank.at(text, quote.skip(text, f.end)) {
+		return
+	}
+	limit := sentenceStop.find(text[:min(f.end+glance/2, len(text))], f.end)
+	for start := keyChar.find(text[:limit], f.end); start < limit; {
+		end := keyChar.skip(text[:min(start+glance, len(text))], start)
+		word := strings.TrimRight(text[start:end], ".")
+		isRandom := isScrambled(word) && len(word) >= 2*minSecret && !strings.ContainsAny(word, "/=")
+		if isRandom && !isIdentifier(word) && !hexDigit.all(word) && gap.at(text, start-1) &&
+			!endsInAny(text[:referenceGap.skipBack(text, start)], ownerWords) {
+			s.mark(start, len(strings.TrimRight(text[:keyChar.skip(text, start)], ".")), kindOf(f.role))
+			return
+		}
+		if len(word) < end-start {
+			return // A full stop.
+		}
+		start = keyChar.find(text[:limit], end)
 	}
 }
 
@@ -85,7 +120,7 @@ func (s *scan) markCitedBefore(f field) {
 			verb = word
 		}
 	}
-	if verb != "is" && verb != "was" && verb != "as" && verb != "for" || i-2 < from {
+	if !slices.Contains([]string{"is", "was", "as", "for", "at"}, verb) || i-2 < from {
 		return
 	}
 	l := link{bond: cited, separator: i - 1}
@@ -96,7 +131,7 @@ func (s *scan) markCitedBefore(f field) {
 	}
 	// Only a validator says `value "abc" for password`. In "got abc for the token" it is something else.
 	lead := text[:max(l.value-1, 0)]
-	if l.value >= from && (verb != "for" || endsInAny(lead, []string{"value", "entry"})) {
+	if l.value >= from && (verb != "for" && verb != "at" || endsInAny(lead, []string{"value", "entry"})) {
 		s.markValue(f.role, l)
 	}
 }
@@ -110,9 +145,10 @@ func (s *scan) markEcho(f field) {
 	text := s.text[:min(f.end+recordReach/2, len(s.text))]
 	from := max(f.start-glance, 0)
 	start := from + tagNameChar.skipBack(text[from:], f.start-from)
-	isMember := byteAt(text, f.end) == '"' && !blank.at(text, f.end+1) || listCloser.at(text, f.end) || byteAt(text, f.end) == ','
+	next := byteAt(text, f.end)
+	isMember := next == '"' && !blank.at(text, f.end+1) || listCloser[next] || next == ','
 	midSentence := blank.at(text, start-1) && !pathEnd.at(text, start-2) && !assigner.at(text, start-2)
-	if isMember || midSentence && byteAt(text, f.end) != ':' {
+	if isMember || midSentence && next != ':' {
 		return
 	}
 	line := f.end

@@ -48,6 +48,8 @@ func (s *scan) markField(f field) (done int) {
 	if !slices.Contains([]role{maybeKey, loginName, sessionName, maybePerson}, f.role) {
 		s.markInRecord(f)
 		s.markInMessage(f)
+	} else if strings.EqualFold(s.text[f.start:f.end], "key") {
+		s.markNearby(f)
 	}
 	return 0
 }
@@ -105,7 +107,8 @@ func (s *scan) markValues(r role, l link) (done int) {
 		}
 		return done
 	}
-	if byteAt(text, l.value) == '{' && (r == secretName || r == credentialName || r == chosenName) && jarEntry.MatchString(text[l.value:min(l.value+glance, len(text))]) {
+	if byteAt(text, l.value) == '{' && (r == secretName || r == credentialName || r == chosenName) &&
+		jarEntry.MatchString(text[l.value:min(l.value+glance, len(text))]) {
 		s.markMembers(l.value)
 		return 0
 	}
@@ -115,7 +118,8 @@ func (s *scan) markValues(r role, l link) (done int) {
 	return s.markValue(r, l)
 }
 
-// markMembers marks the strings of an object such as "secrets" that could be a password or a key, whatever their own names.
+// markMembers marks the strings of an object such as "secrets" that could be a password or a key, whatever their own
+// names.
 func (s *scan) markMembers(i int) {
 	for i < len(s.text) {
 		entry := jarEntry.FindString(s.text[i:min(i+glance, len(s.text))])
@@ -124,7 +128,8 @@ func (s *scan) markMembers(i int) {
 		}
 		open := i + len(entry) - 1
 		end := s.quotedEnd(open, min(open+glance, len(s.text)))
-		if member := (value{text: s.text[open+1 : end], bond: mentioned, quoted: true}); member.isSecret(passwordName) || member.isSecret(secretName) {
+		member := value{text: s.text[open+1 : end], bond: mentioned, quoted: true}
+		if member.isSecret(passwordName) || member.isSecret(secretName) {
 			end = s.quotedEnd(open, len(s.text))
 			s.mark(open+1, end, kindSecret)
 		}

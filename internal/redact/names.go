@@ -20,7 +20,8 @@ const (
 	queryKey
 	// signatureName holds a secret only in a URL, where it is all that a signed link needs.
 	signatureName
-	// secretName is a name such as "token", which has harmless meanings too. A credentialName, such as "api_key", has none.
+	// secretName is a name such as "token", which has harmless meanings too. A credentialName, such as "api_key", has
+	// none.
 	secretName
 	credentialName
 	// chosenName is a credentialName whose value a person may have made up from words.
@@ -51,7 +52,9 @@ func (r role) isPersonal() bool { return r >= phoneName }
 
 // isSure reports whether a name of this role would not be found in a cursor.
 func (r role) isSure() bool {
-	return slices.Contains([]role{credentialName, chosenName, passwordName, authorizationName, bearerScheme, basicScheme, cookieName}, r)
+	return slices.Contains([]role{
+		credentialName, chosenName, passwordName, authorizationName, bearerScheme, basicScheme, cookieName,
+	}, r)
 }
 
 // ending gives the role of the names that end in a word.
@@ -137,7 +140,8 @@ func roleOf(text string) role {
 	}
 	for _, e := range endings[lowerByte(byteAt(text, len(text)-1))] {
 		before, ok := cutSuffixFold(text, e.word)
-		if !ok || e.numbered && !numbered || e.whole && letter.at(before, len(before)-1) && !upper.at(text, len(before)) {
+		if !ok || e.numbered && !numbered ||
+			e.whole && letter.at(before, len(before)-1) && !upper.at(text, len(before)) {
 			continue
 		}
 		if nameSeparator.at(before, len(before)-1) {

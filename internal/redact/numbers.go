@@ -19,6 +19,12 @@ var personalFormats = []personalFormat{
 	{kindPhone, "999-999-9999", isAmericanPhone},
 	{kindPhone, "999.999.9999", isAmericanPhone},
 	{kindPhone, "9-999-999-9999", func(text string) bool { return text[0] == '1' && isAmericanPhone(text[2:]) }},
+	{kindPhone, "999 9999 9999", hasTrunkPrefix},
+	{kindPhone, "99999 999999", hasTrunkPrefix},
+	{kindPhone, "9999 999 9999", hasTrunkPrefix},
+	{kindPhone, "9999 999 999", hasTrunkPrefix},
+	{kindPhone, "999-9999-9999", hasTrunkPrefix},
+	{kindPhone, "99 99 99 99 99", func(text string) bool { return strings.Contains("06 07", text[:2]) }},
 	{kindNationalID, "999-99-9999", isSSN},
 	{kindNationalID, "999.999.999-99", isCPF},
 	{kindNationalID, "99999999A", isDNI},
@@ -50,7 +56,8 @@ func (s *scan) findPersonalFormats() {
 
 func (s *scan) markFormatAt(i int) int {
 	text := s.text
-	if lower.at(text, i+1) && !digit[text[i]] {
+	const longestLetters = 7
+	if !digit.any(text[i:min(i+longestLetters, len(text))]) {
 		return 0
 	}
 	if end := phoneEnd(text, i); end > 0 {
@@ -63,12 +70,14 @@ func (s *scan) markFormatAt(i int) int {
 	}
 	for _, f := range personalFormats {
 		end := i + len(f.layout)
-		if hasLayout(text[i:], f.layout) && standsAlone(text, end, 1) && f.valid(text[i:end]) && !followsReference(text, i) {
+		if hasLayout(text[i:], f.layout) && standsAlone(text, end, 1) && f.valid(text[i:end]) &&
+			!followsReference(text, i) {
 			s.mark(i, end, f.kind)
 			return end
 		}
 	}
 	if end := streetEnd(text, i); end > 0 {
+		s.markNameBefore(i)
 		s.mark(i, end, kindAddress)
 		return end
 	}
@@ -80,7 +89,8 @@ func hasLayout(text, layout string) bool {
 		return false
 	}
 	for i := range len(layout) {
-		if c := text[i]; layout[i] == '9' && !digit[c] || layout[i] == 'A' && !upper[c] || !alnum[layout[i]] && c != layout[i] {
+		c, want := text[i], layout[i]
+		if want == '9' && !digit[c] || want == 'A' && !upper[c] || !alnum[want] && c != want {
 			return false
 		}
 	}
@@ -88,8 +98,9 @@ func hasLayout(text, layout string) bool {
 }
 
 var (
-	referenceWords = strings.Fields("order invoice sku ref reference ticket tracking part build version account campaign")
-	referenceGap   = newClass(`"':= #/`)
+	referenceWords = strings.Fields(`order invoice sku ref reference ticket tracking part build version account
+		campaign`)
+	referenceGap = newClass(`"':= #/`)
 )
 
 // followsReference reports whether the word before a number says that it is a thing's.
@@ -118,7 +129,8 @@ func phoneEnd(text string, start int) (end int) {
 		if text[i-1:min(next+1, len(text))] != "(0)" {
 			digits = append(digits, text[i:next]...)
 		}
-		isAmount := byteAt(text, next) == '.' && i == start+1 && next-i > 3 || text[i-1] == '.' && i-start > 5 && strings.Count(text[start:i], ".") == 1
+		// A coordinate or an amount has one point. A phone number has none, or several.
+		isAmount := strings.Count(text[start:next], ".") == 1 && !strings.HasPrefix(text[start:], "+1.")
 		if len(digits) >= minDigits && !alnum.at(text, next) && !isAmount && isPhoneLength(digits) {
 			end = next
 		}
@@ -138,6 +150,9 @@ func isPhoneLength(digits []byte) bool {
 	}
 	return false
 }
+
+// hasTrunkPrefix reports whether a number starts as those dialled within most countries do.
+func hasTrunkPrefix(text string) bool { return text[0] == '0' && text[1] != '0' }
 
 func isAmericanPhone(text string) bool { return strings.TrimPrefix(text, "(")[0] >= '2' }
 
@@ -166,9 +181,9 @@ func ibanEnd(text string, start int) int {
 
 var ibanChar = newClass(upperChars + digitChars)
 
-const ibanCountries = `AD AE AL AT AZ BA BE BG BH BI BR BY CH CR CY CZ DE DJ DK DO EE EG ES FI FK FO FR GB GE GI GL GR GT
-	HN HR HU IE IL IQ IS IT JO KW KZ LB LC LI LT LU LV LY MC MD ME MK MN MR MT MU NI NL NO OM PK PL PS PT QA RO RS RU SA
-	SC SD SE SI SK SM SO ST SV TL TN TR UA VA VG XK YE`
+const ibanCountries = `AD AE AL AT AZ BA BE BG BH BI BR BY CH CR CY CZ DE DJ DK DO EE EG ES FI FK FO FR GB GE GI
+	GL GR GT HN HR HU IE IL IQ IS IT JO KW KZ LB LC LI LT LU LV LY MC MD ME MK MN MR MT MU NI NL NO OM PK PL PS
+	PT QA RO RS RU SA SC SD SE SI SK SM SO ST SV TL TN TR UA VA VG XK YE`
 
 func passesMod97(iban []byte) bool {
 	rest := 0
@@ -183,13 +198,15 @@ func passesMod97(iban []byte) bool {
 }
 
 var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?:st|nd|rd|th)) ){1,3}` +
-	`(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|Close|Crescent|Parkway)\b`)
+	`(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|Close|Crescent|` +
+	`Parkway)\b`)
 
 // streetEnd returns the end of a street written as in English, "12 Elm Road", or 0.
 func streetEnd(text string, start int) int {
 	const longest = 60
 	name := alnum.skip(text, start) + 1
-	if !digit[text[start]] || byteAt(text, name-1) != ' ' || !upper.at(text, name) && !lower.at(text, digit.skip(text, name)) || lower.at(text, name) {
+	isOrdinal := digit.at(text, name) && lower.at(text, digit.skip(text, name))
+	if !digit[text[start]] || byteAt(text, name-1) != ' ' || !upper.at(text, name) && !isOrdinal {
 		return 0
 	}
 	found := street.FindString(text[start:min(start+longest, len(text))])

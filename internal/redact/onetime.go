@@ -8,8 +8,8 @@ import (
 
 var (
 	// linkWords name the paths whose next part lets its holder in. Their plurals name resources, and come before ids.
-	linkWords = strings.Fields(`reset password verify verification confirm confirmation activate activation invite invitation
-		magic login signin unsubscribe recover recovery unlock share token otp join claim`)
+	linkWords = strings.Fields(`reset password verify verification confirm confirmation activate activation
+		invite invitation magic login signin unsubscribe recover recovery unlock share token otp join claim`)
 	pathDivider = newClass("/?&=#")
 	linkPartEnd = newClass("/?&=#,;)]>}<")
 )
@@ -28,21 +28,29 @@ func (s *scan) searchPath(start, end int) {
 	for i := start + slash; i < end; {
 		next := linkPartEnd.find(text, i+1)
 		part := strings.TrimRight(text[i+1:next], ".:")
-		isID := text[i] == '=' && !endsInAny(previous, linkParameters) || text[i] != '=' && parts < reach && len(previous) > minSecret
+		// Only a short part, such as a user's number, may come between the word and the secret.
+		isID := parts < reach && len(previous) > minSecret || text[i] == '?' || text[i] == '&'
+		if text[i] == '=' {
+			isID = !endsInAny(previous, linkParameters)
+		}
+		isRandom := digit.any(part) && looksGenerated(part) || text[i] == '=' && isScrambled(part)
 		switch {
-		case !pathDivider[text[i]]:
+		case !pathDivider[text[i]] || text[i] == '/' && byteAt(text, i-1) == '=':
 			parts = 0
-		case (parts > 0 || expires && text[i] == '=') && !isID && looksGenerated(part) && !resourceID.MatchString(part):
+		case (parts > 0 || expires && text[i] == '=') && !isID && isRandom && !resourceID.MatchString(part):
 			s.mark(i+1, i+1+len(part), kindSecret)
-		case text[i] == '/' && hasLinkWord(part):
+		case text[i] == '/' && !strings.Contains(part, ".") && hasLinkWord(part):
 			parts = reach + 1
 		}
-		i, previous, parts = next, part, parts-1
+		if text[i] == '/' {
+			parts--
+		}
+		i, previous = next, part
 	}
 }
 
 // linkParameters may hold the secret of such a link. Others hold ids and the address to return to.
-var linkParameters = strings.Fields("t k c h s st hash md5 mac nonce link invite confirmation")
+var linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link invite confirmation")
 
 func hasLinkWord(part string) bool {
 	for start := letter.find(part, 0); start < len(part); {
@@ -58,9 +66,10 @@ func hasLinkWord(part string) bool {
 var (
 	sixDigits = regexp.MustCompile(`^\W{1,4}(?:is:? |was )?\d{3}[ -]?\d{3}\b`)
 	signingIn = []string{
-		"verif", "otp", "2fa", "mfa", "factor", "one-time", "sms", "login", "log in", "signin", "sign in", "your ", "enter",
+		"verif", "otp", "2fa", "mfa", "factor", "one-time", "sms", "login", "log in", "signin", "sign in", "your ",
+		"enter",
 	}
-	digitCode    = regexp.MustCompile(`^(?:[A-Z]-)?(?:\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d{4,10})\b`)
+	digitCode    = regexp.MustCompile(`^(?:[A-Z]-)?(?:\d{3}[ -]\d{3}|\d\d \d\d \d\d|\d{4}[ -]\d{4}|\d{4,10})\b`)
 	lettersCode  = regexp.MustCompile(`^[A-Za-z0-9]{3,}(?:-[A-Za-z0-9]{3,})*$`)
 	quantityUnit = regexp.MustCompile(`^ (?:ms|seconds|times|requests|users)\b`)
 )
@@ -68,7 +77,7 @@ var (
 // isAboutSigningIn reports whether the bare word "code" comes before six digits, in talk of signing in.
 func isAboutSigningIn(text string, start, end int) bool {
 	const reach = 80
-	if !digit.any(text[end:min(end+minGenerated, len(text))]) || !sixDigits.MatchString(text[end:min(end+reach, len(text))]) {
+	if rest := text[end:min(end+reach/4, len(text))]; countDigits(rest) < minSecret || !sixDigits.MatchString(rest) {
 		return false
 	}
 	inError := strings.Contains(strings.ToLower(text[max(start-minGenerated, 0):start]), "error")

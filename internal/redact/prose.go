@@ -10,14 +10,17 @@ import (
 
 var (
 	// useWords lead up to a password that follows its name at once: "logged in with password hunter".
-	useWords = english.Set("with using use used uses and try tried enter entered type typed sent send sending supplied provided gave")
+	useWords = english.Set(`with using use used uses and try tried enter entered type typed sent send sending
+		supplied provided gave`)
 	// changeWords lead up to "the password to hunter".
-	changeWords = english.Set("set sets setting reset resets resetting change changed changing update updated updating")
+	changeWords = english.Set(`set sets setting reset resets resetting change changed changing update updated
+		updating`)
 	// userWords lead up to a name and then its password: "user ann password hunter".
 	userWords = english.Set("user username login")
 	// determiners may stand between those and the name.
-	determiners = english.Set("the my our your its his her their new old same default temporary test admin user account")
-	clauseEnd   = newClass(".,;:!?)]\r\n" + quoteChars)
+	determiners = english.Set(`the my our your its his her their new old same default temporary test admin user
+		account`)
+	clauseEnd = newClass(".,;:!?)]\r\n" + quoteChars)
 )
 
 // introduces reports whether the sentence around a name says that its value comes next.
@@ -53,12 +56,14 @@ func endsPhrase(text string, i int) bool {
 		return true
 	}
 	next := blank.skip(text, i)
-	return next > i && (!alnum.at(text, next) || continuesSentence(text[next:gap.find(text[:min(next+glance, len(text))], next)]))
+	return next > i &&
+		(!alnum.at(text, next) || continuesSentence(text[next:gap.find(text[:min(next+glance, len(text))], next)]))
 }
 
 func continuesSentence(word string) bool {
 	word = strings.ToLower(strings.TrimRight(word, ".,;:!?)"))
-	return sentenceWords[word] || strings.HasSuffix(word, "ed") && isOrdinary(word) || isRemark(word) || statusCode.MatchString(word)
+	return sentenceWords[word] || strings.HasSuffix(word, "ed") && isOrdinary(word) || isRemark(word) ||
+		statusCode.MatchString(word)
 }
 
 // maxTail is how many further words an unquoted password may have.
@@ -81,22 +86,26 @@ func (s *scan) tailEnd(l link, first int) (end int, wholeField bool) {
 		return first, false // The words are a command, as in "PGPASSWORD=x psql -h db".
 	}
 	lead := indent.skipBack(text, l.name)
-	wholeField = (lead == 0 || fieldStart[text[lead-1]]) && (end == len(text) || fieldEnd.at(text, blank.skip(text, end)))
+	wholeField = (lead == 0 || fieldStart[text[lead-1]]) &&
+		(end == len(text) || fieldEnd.at(text, blank.skip(text, end)))
 	// In "password=hunter2 was wrong" the sentence goes on at once, after a word that will do as a password.
-	goesOn := sentence == first && !isOrdinary(text[l.value:first]) || isRemark(text[l.value:end]) || hasStatus(text[first:end])
+	goesOn := sentence == first && !isOrdinary(text[l.value:first]) || isRemark(text[l.value:end]) ||
+		hasStatus(text[first:end])
 	if sentence == end || wholeField && (!goesOn || startsPair(text, end)) {
 		return end, wholeField
 	}
 	return sentence, false
 }
 
-// wordsAfter returns the end of the plain words that follow i, and of those before the first that carries a sentence on.
+// wordsAfter returns the end of the plain words that follow i, and of those before the first that carries a sentence
+// on.
 func wordsAfter(text string, i int) (end, sentence int) {
 	end, sentence = i, i
 	for n := 0; n < maxTail && byteAt(text, end) == ' '; n++ {
 		word := strings.TrimRight(text[end+1:tailStop.find(text, end+1)], ".'")
 		next := end + 1 + len(word)
-		if !alnum.at(word, 0) && byteAt(word, 0) < utf8.RuneSelf || notInTail.any(word) || byteAt(text, blank.skip(text, next)) == '=' {
+		if !alnum.at(word, 0) && byteAt(word, 0) < utf8.RuneSelf || notInTail.any(word) ||
+			byteAt(text, blank.skip(text, next)) == '=' {
 			break
 		}
 		if sentence == end && !continuesSentence(word) {

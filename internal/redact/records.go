@@ -13,7 +13,7 @@ var (
 	namingWords = strings.Fields(`name key field loc path param parameter property pointer header label attribute
 		variable column system selector`)
 	// valueWords end the keys that hold the value of such a record, or the input that a validator echoes.
-	valueWords = strings.Fields("value values val input received given provided actual got default")
+	valueWords = strings.Fields("value values val input received given provided actual got default answer")
 
 	pathChar  = newClass(alnumChars + quoteChars + spaceChars + "_-./[(,#$")
 	assigner  = newClass(":=>")
@@ -60,7 +60,8 @@ func namingKey(text string, f field) (key string, start int) {
 	}
 	from := max(f.start-glance, 0)
 	sign := from + pathChar.skipBack(text[from:], f.start-from) - 1
-	if !assigner.at(text, sign) || strings.Contains(text[sign:f.start], "\n") && !strings.Contains(text[sign:f.start], "[") {
+	if !assigner.at(text, sign) ||
+		strings.Contains(text[sign:f.start], "\n") && !strings.Contains(text[sign:f.start], "[") {
 		return "", 0
 	}
 	end := keyCloser.skipBack(text, sign)

@@ -183,9 +183,8 @@ func (s *scan) apply() string {
 	out.Grow(len(s.raw))
 	done := 0
 	for _, cut := range merge(fitToJSON(s.raw, merge(s.found))) {
-		for _, part := range []string{s.raw[done:cut.start], cut.quote, placeholderStart, string(cut.kind), "]", cut.quote} {
-			out.WriteString(part)
-		}
+		out.WriteString(s.raw[done:cut.start])
+		out.WriteString(cut.quote + placeholderStart + string(cut.kind) + "]" + cut.quote)
 		done = cut.end
 	}
 	out.WriteString(s.raw[done:])

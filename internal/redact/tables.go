@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// padding of two spaces or more divides the columns that command-line tools print.
+// aligned is the least padding that divides the columns that command-line tools print.
 const aligned = "  "
 
 var delimiters = []string{"|", "│", "┃", "\t", ",", ";"}
@@ -39,19 +39,26 @@ func (s *scan) markTable(f field) {
 	if roles == nil || isSentence || s.continuesTable(start, delimiter, len(header)) {
 		return
 	}
-	for lineEnd.at(text, end) {
-		start = lineEnd.skip(text, end)
+	s.markRows(roles, end, delimiter)
+}
+
+// markRows marks the lines that follow the line break at newline, for as long as they have the header's columns.
+func (s *scan) markRows(roles []role, newline int, delimiter string) {
+	for end := newline; lineEnd.at(s.text, end); s.tablesRead = end {
+		start := lineEnd.skip(s.text, end)
 		end = s.lineEnd(start, newline)
-		if !alnum.any(text[start:end]) {
+		if !alnum.any(s.text[start:end]) {
 			continue // A rule under the header.
 		}
 		row, _ := s.cells(start, end, delimiter)
-		if len(row) != len(header) {
+		if delimiter == aligned && len(row) == len(roles)+1 {
+			row = row[1:] // A data frame numbers its rows.
+		}
+		if len(row) != len(roles) {
 			return
 		}
 		s.markRow(roles, row)
 		s.markPairs(row, delimiter)
-		s.tablesRead = end
 	}
 }
 
@@ -218,11 +225,16 @@ func (s *scan) markPairs(row []cell, delimiter string) (marked bool) {
 
 // isOutcome reports whether a cell holds a status, a measurement or a type, as tables about a field do.
 func isOutcome(value string) bool {
-	return statusCode.MatchString(value) || errorCode.MatchString(value) || technicalTerm.MatchString(value) && !looksGenerated(value)
+	return statusCode.MatchString(value) || errorCode.MatchString(value) ||
+		technicalTerm.MatchString(value) && !looksGenerated(value)
 }
 
 func isChosenCell(r role, value string) bool {
-	return isChosenWord(value) && (r == personName || !space.any(value) && !strings.Contains(value, "_"))
+	if r == personName {
+		return isChosenWord(value)
+	}
+	isCaption := upper.at(value, 0) && r != passwordName || strings.ContainsAny(value, " _")
+	return isChosenWord(value) && !isCaption
 }
 
 func (s *scan) markRow(roles []role, row []cell) {

@@ -5,19 +5,25 @@ import (
 	"strings"
 )
 
+// copyRows leads from the columns to the rows in a dump of Postgres.
+const copyRows = ") FROM stdin;"
+
 var (
 	nameListChar = newClass(alnumChars + quoteChars + spaceChars + "_-.,")
 	listCloser   = newClass(")]")
 	// firstRow leads from a list of columns to the rows: SQL's VALUES, Postgres's "Key (a)=(1)", a JSON result set.
-	firstRow = regexp.MustCompile(`^[)\]]\s*(?:(?i:values)\s*\(|=\s*\(|,\s*['"](?:rows|values|data)['"]:\s*\[\s*\[|,\s*\[)`)
+	firstRow = regexp.MustCompile(`^[)\]]\s*(?:(?i:values)\s*\(|=\s*\(|,\s*['"](?:rows|values|data)['"]:\s*\[\s*\[|` +
+		`,\s*\[)`)
 	// nextRow also leads from a row of placeholders to the parameters that a driver logs for them.
-	nextRow = regexp.MustCompile(`^[)\]](?:\s*,\s*|[^\n(]{0,40}\s*\[?(?i:parameters|params|bindings|args)['"]?[:=]\s*\[?)[(\[]`)
+	nextRow = regexp.MustCompile(`^[)\]](?:\s*,\s*|[^\n(]{0,40}\s*\[?(?i:parameters|params|bindings|` +
+		`args)['"]?[:=]\s*\[?)[(\[]`)
 )
 
 // markTuples handles a name in a bracketed list of columns, which bracketed rows follow.
 func (s *scan) markTuples(f field) {
 	text := s.text
-	if next := space.skip(text, quote.skip(text, f.end)); f.start < s.listsRead || !listCloser.at(text, next) && byteAt(text, next) != ',' {
+	next := space.skip(text, quote.skip(text, f.end))
+	if f.start < s.listsRead || !listCloser.at(text, next) && byteAt(text, next) != ',' {
 		return
 	}
 	start := s.listsRead + nameListChar.skipBack(text[s.listsRead:], f.start-s.listsRead)
@@ -28,6 +34,10 @@ func (s *scan) markTuples(f field) {
 	}
 	header, _ := s.cells(start, end, ",")
 	roles := s.columnRoles(header)
+	if roles != nil && strings.HasPrefix(text[end:], copyRows) {
+		s.markRows(roles, end+len(copyRows), "\t")
+		return
+	}
 	lead := firstRow.FindString(text[end:min(end+glance, len(text))])
 	// Lists that merely follow each other are a table only if they are too wide to be pairs.
 	if roles == nil || !strings.ContainsAny(lead, "(:") && len(header) <= 2 {

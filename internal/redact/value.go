@@ -17,7 +17,8 @@ type value struct {
 	announced bool
 }
 
-// isSecret weighs a leak against a report that nobody can read: the firmer the bond, the less the value must look the part.
+// isSecret weighs a leak against a report that nobody can read: the firmer the bond, the less the value must look the
+// part.
 func (v value) isSecret(r role) bool {
 	if isStandIn(v.text) || v.isStructure() {
 		return false
@@ -39,7 +40,8 @@ func (v value) isSecret(r role) bool {
 	case loginName:
 		return isBasicLogin(v.text) && len(v.text) > minSecret || v.isSecret(maybeKey)
 	case maybeKey:
-		return looksGenerated(v.text) && !isIdentifier(v.text) && !hexDigit.all(v.text)
+		isPath := strings.Contains(v.text, ".") && !isScrambled(v.text)
+		return looksGenerated(v.text) && !isPath && !isIdentifier(v.text) && !hexDigit.all(v.text)
 	case sessionName:
 		return looksGenerated(v.text) && !isIdentifier(v.text) && (v.bond != mentioned || !hexDigit.all(v.text))
 	case chosenName:
@@ -84,14 +86,16 @@ func (v value) isPassword() bool {
 		return true
 	case v.bond == mentioned:
 		mixed := letter.any(v.text) && (digit.any(v.text) || symbol.any(v.text))
-		return len(v.text) >= minSecret && mixed && !space.any(v.text) && !isIdentifier(v.text) && !technicalTerm.MatchString(v.text)
+		return len(v.text) >= minSecret && mixed && !space.any(v.text) && !isIdentifier(v.text) &&
+			!technicalTerm.MatchString(v.text)
 	case v.bond == labelled && !v.quoted:
 		return v.endsLine || !isWords(v.text) && len(v.text) > len("404")
 	}
 	return true
 }
 
-// isChosen reports whether a sentence announces the value, and it is a word of someone's choosing, or a quoted phrase with one.
+// isChosen reports whether a sentence announces the value, and it is a word of someone's choosing, or a quoted phrase
+// with one.
 func (v value) isChosen() bool {
 	if v.quoted && space.any(v.text) {
 		return v.announced && isPhrase(v.text)
@@ -102,7 +106,8 @@ func (v value) isChosen() bool {
 // isShortToken spares a count, a currency's ticker, and a word of the language or of a parser.
 func (v value) isShortToken() bool {
 	ticker := upper.all(v.text)
-	return keyChar.all(v.text) && !ticker && isChosenWord(v.text) && (v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
+	return keyChar.all(v.text) && !ticker && isChosenWord(v.text) &&
+		(v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
 }
 
 // isCredential is as strict as for a password, but in prose a key must look like one.
@@ -111,7 +116,9 @@ func (v value) isCredential() bool {
 		return looksGenerated(v.text) && !resourceID.MatchString(v.text) && !timestamp.MatchString(v.text) ||
 			v.isChosen() && digit.any(v.text) || isScrambled(v.text) && !isIdentifier(v.text)
 	}
-	return v.isToken() || v.isPassword() && (v.bond == assigned || !statusCode.MatchString(v.text)) && !timestamp.MatchString(v.text) && !strings.Contains(v.text, "://")
+	isStatus := v.bond != assigned && statusCode.MatchString(v.text)
+	return v.isToken() ||
+		v.isPassword() && !isStatus && !timestamp.MatchString(v.text) && !strings.Contains(v.text, "://")
 }
 
 // isCited judges what a message gives near the name. Error codes, times and ids stand there too.
@@ -140,7 +147,8 @@ func isScrambled(text string) bool {
 
 // isLongWord reports whether the text is longer than the words that a sentence puts after "Authorization: Bearer".
 func isLongWord(text string) bool {
-	return len(text) >= 2*minSecret && !slices.Contains([]string{"authentication", "authorization"}, strings.ToLower(text))
+	return len(text) >= 2*minSecret &&
+		!slices.Contains([]string{"authentication", "authorization"}, strings.ToLower(text))
 }
 
 func (v value) isToken() bool {
@@ -162,7 +170,9 @@ func (v value) isToken() bool {
 var (
 	// standIn is what people write in place of a secret: <token>, $TOKEN, {{token}}, YOUR_KEY, ****, sk_...1234.
 	standIn = regexp.MustCompile(
-		`^(?:<[\w -]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\[?(?:REDACTED|FILTERED)|(?i:your[_-])|(?:PASSWORD|TOKEN|SECRET|API_KEY)$|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|…)\w{0,4}$)`)
+		`^(?:<[\w :-]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\?$|\$\d\d?$|\[?(?:REDACTED|` +
+			`FILTERED)|(?i:your[_-])|(?:PASSWORD|TOKEN|SECRET|API_KEY)$|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|` +
+			`…)\w{0,4}$)`)
 	// expression is code that fetches a secret: os.environ["KEY"], process.env.KEY.
 	expression = regexp.MustCompile(`^(?:process\.env\.|getenv\(|[A-Za-z_]+(?:\.[A-Za-z_]+)+[(\[])`)
 	shortID    = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,5}$`)
@@ -172,7 +182,8 @@ var (
 	uuid       = regexp.MustCompile(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	// resourceID is an id such as cus_8Hq2.
 	resourceID    = regexp.MustCompile(`^[a-z]{2,6}_[A-Za-z0-9]{1,27}$`)
-	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|\d+-[a-z]+|\d+(?:ms|[smhd])|[a-z]+\(\d*\)?)$|[/=]`)
+	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|` +
+		`\d+-[a-z]+|\d+(?:ms|[smhd])|[a-z]+\(\d*\)?)$|[/=]`)
 )
 
 func isStandIn(text string) bool { return text == "" || standIn.MatchString(text) }
@@ -210,12 +221,12 @@ func looksGenerated(text string) bool {
 
 // Words that say something about a secret and are not it.
 var (
-	plainWords = strings.Fields(`true false null nil none undefined empty blank unset yes no ok wrong error valid present set
-		string str text object number integer boolean optional omitted hidden masked accepted include omit same-origin
-		too_short too_long too_weak n/a varchar redacted filtered`)
+	plainWords = strings.Fields(`true false null nil none undefined empty blank unset yes no ok wrong error valid
+		present set string str text object number integer boolean optional omitted hidden masked accepted
+		include omit same-origin too_short too_long too_weak n/a varchar redacted filtered`)
 	// A complaint gives away a message or an error code wherever it stands, and an opener at its start.
-	complaints = strings.Fields(`required missing invalid incorrect expired revoked rejected refused denied ignored malformed
-		mismatch unknown failed unauthorized forbidden must should cannot`)
+	complaints = strings.Fields(`required missing invalid incorrect expired revoked rejected refused denied
+		ignored malformed mismatch unknown failed unauthorized forbidden must should cannot`)
 	openers = strings.Fields(`is was can't does not too field header ensure please this expected`)
 )
 
@@ -227,5 +238,6 @@ func isRemark(text string) bool {
 		return true
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '_' })
-	return (space.any(text) || wordChar.all(text)) && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(complaints, word) })
+	return (space.any(text) || wordChar.all(text)) &&
+		slices.ContainsFunc(words, func(word string) bool { return slices.Contains(complaints, word) })
 }

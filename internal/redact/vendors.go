@@ -25,10 +25,13 @@ type vendorRule struct {
 
 // extraRules are formats that gitleaks lacks or knows only at an exact length. An agent may quote a key cut short.
 var extraRules = []vendorRule{
-	{keywords: []string{"sk-", "xai-"}, key: `\b(?:sk|xai)-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}|[A-Za-z0-9]{16,}|[\w-]{32,})`},
+	{keywords: []string{"sk-", "xai-"},
+		key: `\b(?:sk|xai)-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}|[A-Za-z0-9]{16,}|[\w-]{32,})`},
 	{keywords: []string{"sk_", "rk_"}, key: `\b[sr]k_(?:(?:[a-z]{2,8}_)?[A-Za-z0-9]{20,}|(?:live|test|prod)_\w{8,})`},
-	{keywords: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, key: `(?:gh[pousr]|github_pat)_\w{16,}`},
-	{keywords: []string{"whsec_", "gsk_", "hf_", "sgp_", "tfp_"}, key: `\b(?:whsec_[\w+/=]{12,}|(?:gsk|hf|sgp|tfp)_(?:local_|[a-f0-9]{16}_)?[A-Za-z0-9]{30,})`},
+	{keywords: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
+		key: `(?:gh[pousr]|github_pat)_\w{16,}`},
+	{keywords: []string{"whsec_", "gsk_", "hf_", "sgp_", "tfp_"},
+		key: `\b(?:whsec_[\w+/=]{12,}|(?:gsk|hf|sgp|tfp)_(?:local_|[a-f0-9]{16}_)?[A-Za-z0-9]{30,})`},
 	{keywords: []string{"xox"}, key: `xox[abcdeoprs]-[\w-]{11,}`},
 	{keywords: []string{"key-"}, key: `\bkey-[a-z0-9]{32}\b`},
 	{keywords: []string{"re_"}, key: `\bre_[A-Za-z0-9]{8,9}_[A-Za-z0-9]{20,}`},
@@ -64,7 +67,9 @@ type formatIndex [1 << 10][]format
 var formats = sync.OnceValue(func() *formatIndex {
 	var index formatIndex
 	for _, rule := range slices.Concat(extraRules, gitleaksRules) {
-		pattern := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(" + rule.key + ")" + rule.after) })
+		pattern := sync.OnceValue(func() *regexp.Regexp {
+			return regexp.MustCompile("^(" + rule.key + ")" + rule.after)
+		})
 		for _, keyword := range rule.keywords {
 			wordStart := len(keyword) <= 2 || strings.HasPrefix(strings.TrimPrefix(rule.key, "(?i)"), `\b`)
 			pair := trigram(0, keyword[0], keyword[1])

@@ -9,33 +9,35 @@ import (
 
 var (
 	// sentenceWords carry a sentence on, so a password ends before them.
-	sentenceWords = english.Set(`a an the and but or nor so yet then if when while because since as although though unless until
-		is are was were be been has have had do does did can could will would should must may might not no cannot
-		in on at to for from with without by via of into after before against per over under like instead than
-		it its this that these those which who what i we you they he she your their there here
-		now again also still always never only just too very even both either anyway twice etc please
-		get gets got give gives gave return returns fail fails work works cause causes yield yields produce produces
-		throw throws threw result results lead leads trigger triggers show shows say says appear appears seem seems sent
-		isn't wasn't doesn't didn't won't can't don't`)
+	sentenceWords = english.Set(`a an the and but or nor so yet then if when while because since as although
+		though unless until is are was were be been has have had do does did can could will would should must
+		may might not no cannot in on at to for from with without by via of into after before against per over
+		under like instead than it its this that these those which who what i we you they he she your their
+		there here now again also still always never only just too very even both either anyway twice etc please
+		get gets got give gives gave return returns fail fails work works cause causes yield yields produce
+		produces throw throws threw result results lead leads trigger triggers show shows say says appear
+		appears seem seems sent isn't wasn't doesn't didn't won't can't don't`)
 
 	// aboutPasswords is what reports say of a password, or call its parts, beside everyday words.
-	aboutPasswords = english.Set(`weak insecure unsafe secure unsecure stale fresh obsolete bogus garbage gibberish junk nonsense
-		plaintext cleartext clear-text ciphertext hash salt bcrypt scrypt argon ascii unicode hex base utf alphanumeric
-		lowercase uppercase whitespace case char chars character min max len strength entropy regex
-		reset unset forgot forgotten lost stolen leak broken sent resent unsent gone absent blank okay legit same intact
-		readonly writeonly write-only read-only nullable static dynamic redundant superfluous unused unknown verbatim overwritten
-		expiry expiration lifetime age reuse retry rotation prompt box dialog modal manager vault store protection
-		auth login logon signin signup sso oauth mfa otp hint reminder update recovery flow grant mode less free
-		param parameter arg argument attribute property prop var env flag placeholder column username email
-		wrong incorrect correct right bad fine ok invalid valid nil none nan void moot bug
-		longer shorter older newer weaker stronger differ mine ours theirs`)
+	aboutPasswords = english.Set(`weak insecure unsafe secure unsecure stale fresh obsolete bogus garbage
+		gibberish junk nonsense plaintext cleartext clear-text ciphertext hash salt bcrypt scrypt argon ascii
+		unicode hex base utf alphanumeric lowercase uppercase whitespace case char chars character min max len
+		strength entropy regex reset unset forgot forgotten lost stolen leak broken sent resent unsent gone
+		absent blank okay legit same intact readonly writeonly write-only read-only nullable static dynamic
+		redundant superfluous unused unknown verbatim overwritten expiry expiration lifetime age reuse retry
+		rotation prompt box dialog modal manager vault store protection auth login logon signin signup sso oauth
+		mfa otp hint reminder update recovery flow grant mode less free param parameter arg argument attribute
+		property prop var env flag placeholder column username email wrong incorrect correct right bad fine ok
+		invalid valid nil none nan void moot bug longer shorter older newer weaker stronger differ mine ours
+		theirs`)
 
 	// wellKnown are passwords that people do choose, though they are everyday words.
-	wellKnown = english.Set(`password passw0rd secret admin root test guest default-password master welcome summer winter
-		money love hello demo changeme letmein`)
+	wellKnown = english.Set(`password passw0rd secret admin root test guest default-password master welcome
+		summer winter money love hello demo changeme letmein`)
 
 	// Nobody's list has every adjective, participle and abstract noun, but their endings give them away.
-	wordEndings = strings.Fields("ed ing ly able ible ive ous ful less ic ical ial ual onal tion sion ment ient ant ary ory ity ness ance ence")
+	wordEndings = strings.Fields(`ed ing ly able ible ive ous ful less ic ical ial ual onal tion sion ment ient
+		ant ary ory ity ness ance ence`)
 )
 
 // minStem keeps a short word such as "fred" or "king" from passing for one with an ending.
