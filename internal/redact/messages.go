@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,9 +25,11 @@ var (
 	// leadingWords may stand between a value and its name: "abc is not a valid token", "used abc as my password".
 	leadingWords = english.Set(`is was as for at not a an the my your our valid invalid flag key field option
 		parameter too short long weak`)
-	citingMark = newClass(quoteChars + ":=([<")
-	citingGap  = newClass(" :=([<,-")
-	opener     = newClass("([")
+	// ownerPhrase says whose the value is: "wrong password for user ann: abc".
+	ownerPhrase = regexp.MustCompile(`^for (?:user |account )?\S+: `)
+	citingMark  = newClass(quoteChars + ":=([<")
+	citingGap   = newClass(" :=([<,-")
+	opener      = newClass("([")
 )
 
 // markInMessage handles a message that quotes the value a few words after or before its name.
@@ -83,6 +86,12 @@ func (s *scan) markCitedAfter(f field) bool {
 		end := nameChar.skip(text, start)
 		if strings.HasPrefix(text[end:], "'t") {
 			end += len("'t")
+		}
+		if text[start:end] == "for" {
+			if owner := ownerPhrase.FindString(text[start:]); owner != "" {
+				i = start + len(owner) - len(": ")
+				continue
+			}
 		}
 		if slices.Contains(valueFlags, text[max(start-2, 0):end]) {
 			return s.markValue(f.role, link{bond: assigned, separator: end, value: end + 1}) > 0
