@@ -30,6 +30,7 @@ sql:
           - {column: reports.assessment, go_type: {import: earshot/internal/domain, type: Assessment, pointer: true}}
           - {column: reports.resembles, go_type: {import: earshot/internal/domain, type: Similar, slice: true}}
           - {column: reports.steps, go_type: {import: earshot/internal/domain, type: StepOutcome, slice: true}}
+          - {column: reports.opinion, go_type: {import: earshot/internal/domain, type: Opinion, pointer: true}}
           - {column: problems.adjustment, go_type: earshot/internal/domain.Adjustment}
           - {column: observations.body, go_type: earshot/internal/domain.Submission}
           - {column: outbox.job, go_type: earshot/internal/domain.Job}

@@ -22,6 +22,11 @@ func (a *Activities) FindDuplicates(ctx context.Context, id string) (domain.Matc
 	return a.Pipeline.FindDuplicates(ctx, id)
 }
 
+// AskLanguageModel has a language model read the report beside the nearest problems.
+func (a *Activities) AskLanguageModel(ctx context.Context, id string, verdicts domain.Verdicts) (domain.Judged, error) {
+	return a.Pipeline.AskLanguageModel(ctx, id, verdicts)
+}
+
 // RouteByBlame proposes the report's workspace, team and targets.
 func (a *Activities) RouteByBlame(ctx context.Context, id string, criticality domain.Criticality) (domain.Routed, error) {
 	return a.Pipeline.RouteByBlame(ctx, id, criticality)

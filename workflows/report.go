@@ -71,8 +71,14 @@ func (r *report) triage(ctx workflow.Context) (err error) {
 		if err != nil {
 			return err
 		}
+		criticality := v.Score.Assessment.Criticality
+		if v.Match.AskModel {
+			r.status.Step = "AskLanguageModel"
+			judged := r.askLanguageModel(ctx, v)
+			v.Opinion, v.Match, criticality = &judged.Opinion, judged.Match, judged.Criticality
+		}
 		r.status.Step = "RouteByBlame"
-		v.Routing, err = local[domain.Routed](ctx, "Whose is it?", act.RouteByBlame, r.id, v.Score.Assessment.Criticality)
+		v.Routing, err = local[domain.Routed](ctx, "Whose is it?", act.RouteByBlame, r.id, criticality)
 		if err != nil {
 			return err
 		}
@@ -85,6 +91,19 @@ func (r *report) triage(ctx workflow.Context) (err error) {
 		return err
 	}
 	return r.show(ctx, filed)
+}
+
+// askLanguageModel tries once, for a short time. Without an answer the report goes on with the verdicts that it has.
+func (r *report) askLanguageModel(ctx workflow.Context, v domain.Verdicts) (judged domain.Judged) {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:                "Which of the nearest problems is it?",
+		ScheduleToCloseTimeout: domain.OpinionTimeout(v.Score.Assessment.Criticality),
+		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	if err := workflow.ExecuteActivity(ctx, act.AskLanguageModel, r.id, v).Get(ctx, &judged); err != nil {
+		return v.Unjudged(causeOf(err))
+	}
+	return judged
 }
 
 // runTeamSteps runs the workspace's own steps side by side. One that fails or times out is recorded, and changes nothing.

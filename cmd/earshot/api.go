@@ -47,6 +47,9 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	if s.github != nil {
 		checks.GitHub = s.github
 	}
+	if model := s.languageModel(); model != nil {
+		checks.LanguageModel = model.Check
+	}
 	if s.worker != nil {
 		checks.Temporal = s.worker.Ready
 	}

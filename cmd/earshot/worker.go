@@ -8,6 +8,7 @@ import (
 	"earshot/activities"
 	"earshot/activities/delivery"
 	"earshot/activities/githubsync"
+	"earshot/integrations/llm"
 	"earshot/internal/embedded/temporal"
 	"earshot/internal/operator/command"
 	"earshot/internal/store"
@@ -43,6 +44,9 @@ func (s *server) setUpWorker(ctx context.Context) error {
 		return err
 	}
 	pipe := triage.New(db, s.cfg, s.router)
+	if model := s.languageModel(); model != nil {
+		pipe.UseLanguageModel(model)
+	}
 	commands := command.New(db, s.cfg, s.hub, pipe)
 	s.worker = worker.New(client, s.hub, &activities.Activities{
 		DB:        db,
@@ -54,4 +58,13 @@ func (s *server) setUpWorker(ctx context.Context) error {
 	})
 	s.jobs = append(s.jobs, s.worker.Run)
 	return nil
+}
+
+// languageModel returns nil unless one is configured.
+func (s *server) languageModel() *llm.Client {
+	env := s.cfg.Get().Env.LLM
+	if env.URL == "" {
+		return nil
+	}
+	return llm.New(llm.Options{URL: env.URL, Model: env.Model, APIKey: string(env.APIKey)})
 }

@@ -23,6 +23,8 @@ func (l *loader) check() {
 	positive(l, "evidence_timeout", c.EvidenceTimeout)
 	checkEnum(l, "discovery.schema_version", &c.Discovery.SchemaVersion, []string{"1.0", "1.1"})
 	l.checkPublishing(c.Publishing)
+	positive(l, "language_model.calls_per_day", c.LanguageModel.CallsPerDay)
+	positive(l, "language_model.source_calls_per_day", c.LanguageModel.SourceCallsPerDay)
 	l.checkWorkspaces()
 	for i, name := range c.RetiredWorkspaces {
 		c.RetiredWorkspaces[i] = strings.ToLower(name)

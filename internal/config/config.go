@@ -23,6 +23,7 @@ type Config struct {
 	// EvidenceTimeout is how long a request for evidence stays open.
 	EvidenceTimeout time.Duration `yaml:"evidence_timeout"`
 	Publishing      Publishing    `yaml:"publishing"`
+	LanguageModel   LanguageModel `yaml:"language_model"`
 	Platform        Workspace     `yaml:"platform"`
 	// Workspaces always has at least one entry, and never the platform.
 	Workspaces []Workspace `yaml:"workspaces"`
@@ -63,6 +64,13 @@ func (b Budget) Calls() int { return cmp.Or(b.CallsPerHour, b.ObservationsPerHou
 type NetworkBudget struct {
 	CIDR   netip.Prefix `yaml:"cidr"`
 	Budget `yaml:",inline"`
+}
+
+// LanguageModel bounds the calls to a language model in a day, which starts at midnight UTC.
+type LanguageModel struct {
+	// CallsPerDay is for each workspace, and SourceCallsPerDay for each source there that shows no token.
+	CallsPerDay       int `yaml:"calls_per_day"`
+	SourceCallsPerDay int `yaml:"source_calls_per_day"`
 }
 
 // Redact holds the owner's own secret formats.

@@ -43,7 +43,8 @@ func Default() *Config {
 			StormQuiet:             2 * time.Minute,
 			GitHubPoll:             time.Minute,
 		},
-		Platform:   Workspace{Name: domain.PlatformWorkspace},
-		Workspaces: []Workspace{{Name: domain.DefaultWorkspace}},
+		LanguageModel: LanguageModel{CallsPerDay: 5000, SourceCallsPerDay: 250},
+		Platform:      Workspace{Name: domain.PlatformWorkspace},
+		Workspaces:    []Workspace{{Name: domain.DefaultWorkspace}},
 	}
 }

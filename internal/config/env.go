@@ -14,6 +14,14 @@ type Env struct {
 	Slack       SlackEnv
 	GitHub      GitHubEnv
 	OIDC        OIDCEnv
+	LLM         LLMEnv
+}
+
+// LLMEnv reaches a language model. With no URL, none is asked.
+type LLMEnv struct {
+	URL    string
+	Model  string
+	APIKey Secret
 }
 
 // SlackEnv reaches Slack. With no bot token, messages are previews.

@@ -42,6 +42,15 @@ func (l *loader) readEnv() {
 	l.readSlack(&env.Slack)
 	l.readGitHub(&env.GitHub)
 	l.readOIDC(&env.OIDC)
+	l.readLLM(&env.LLM)
+}
+
+func (l *loader) readLLM(llm *LLMEnv) {
+	llm.URL = l.baseURL("EARSHOT_LLM_URL")
+	llm.Model = l.get("EARSHOT_LLM_MODEL")
+	llm.APIKey = Secret(l.get("EARSHOT_LLM_API_KEY"))
+	l.needs("EARSHOT_LLM_URL", "EARSHOT_LLM_MODEL")
+	l.needs("EARSHOT_LLM_MODEL", "EARSHOT_LLM_URL")
 }
 
 func (l *loader) readTemporal(t *TemporalEnv) {

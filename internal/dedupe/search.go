@@ -58,7 +58,7 @@ func newSearch(q *store.Queries, pool Pool, mem *memory) *Search {
 func (s *Search) Find(ctx context.Context, doc *match.Doc) (Match, error) {
 	if id := s.identical[doc.Fingerprint]; id != "" {
 		return Match{
-			ProblemID: id, Sure: !doc.Vague, Similar: []domain.Similar{{ProblemID: id, Score: 1}},
+			ProblemID: id, Repeat: true, Sure: !doc.Vague, Similar: []domain.Similar{{ProblemID: id, Score: 1}},
 			Reason: "Same operation, status and wording, apart from ids and numbers.",
 		}, nil
 	}

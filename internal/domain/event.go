@@ -17,6 +17,8 @@ const (
 	EventEvidenceAttached EventKind = "evidence_attached"
 	EventEvidenceLapsed   EventKind = "evidence_lapsed"
 	EventSuggested        EventKind = "suggested"
+	EventGrouped          EventKind = "grouped"
+	EventAsked            EventKind = "asked"
 	EventSuspect          EventKind = "suspect"
 	// EventDecided explains why a destination was or was not written to.
 	EventDecided   EventKind = "decided"

@@ -27,6 +27,15 @@ type Match struct {
 	Bridge []Similar `json:"bridge,omitempty"`
 	// Novel means that the matching problem has no exemplar like this submission, and has room for one.
 	Novel bool `json:"novel,omitempty"`
+	// Repeat means that the problem has a report with the same text, apart from ids.
+	Repeat bool `json:"repeat,omitempty"`
+	// AskModel means that a language model should be asked next.
+	AskModel bool `json:"ask_model,omitempty"`
+	// ByModel means that the language model alone chose the problem.
+	ByModel bool `json:"by_model,omitempty"`
+	// AlsoSame holds the other problems that the language model takes for this fault, and RuledOut those that it does not.
+	AlsoSame []string `json:"also_same,omitempty"`
+	RuledOut []string `json:"ruled_out,omitempty"`
 	// Clear means that the match is so strong that weaker candidates need not be read.
 	Clear bool `json:"-"`
 }
@@ -44,6 +53,7 @@ type Routed struct {
 type Verdicts struct {
 	Score   Scored        `json:"score"`
 	Match   Match         `json:"match,omitzero"`
+	Opinion *Opinion      `json:"opinion,omitempty"`
 	Routing Routed        `json:"routing,omitzero"`
 	Steps   []StepOutcome `json:"steps,omitempty"`
 }

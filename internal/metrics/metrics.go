@@ -13,6 +13,9 @@ var (
 	Deliveries  = counter("delivery_calls_total", "Steps taken with Slack and GitHub, by outcome.", "destination", "outcome")
 	Calls       = counter("gateway_calls_total", "Tool calls through the gateway, by outcome.", "deployment", "outcome")
 
+	LanguageModelCalls  = counter("language_model_calls_total", "Questions for the language model, by outcome.", "outcome")
+	LanguageModelTokens = counter("language_model_tokens_total", "Tokens that the language model counted.", "direction")
+
 	CallSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
 		Namespace: namespace, Name: "gateway_call_seconds", Help: "How long tool calls took.", Buckets: buckets,
 	}, []string{"deployment"})

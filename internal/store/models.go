@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 type BlockedSource struct {
@@ -191,6 +192,16 @@ type Lane struct {
 	HeldUntil time.Time
 }
 
+type LanguageModelUsage struct {
+	Day          pgtype.Date
+	Workspace    string
+	SourceHash   []byte
+	Calls        int64
+	Failures     int64
+	InputTokens  int64
+	OutputTokens int64
+}
+
 type Observation struct {
 	ID         string
 	Workspace  string
@@ -345,6 +356,8 @@ type Report struct {
 	Steps            []domain.StepOutcome
 	SureMatch        bool
 	Attachments      []byte
+	Opinion          *domain.Opinion
+	OpinionKey       []byte
 }
 
 type ReportWord struct {

@@ -72,6 +72,8 @@ WITH old_bulletins AS (
     ) RETURNING 1
 ), old_tokens AS (
     DELETE FROM tokens WHERE revoked_at < $1
+), old_usage AS (
+    DELETE FROM language_model_usage WHERE day < current_date - 2
 ), old_tallies AS (
     DELETE FROM tallies WHERE ctid = ANY (ARRAY(SELECT t.ctid FROM tallies t WHERE t.at < now() - interval '1 day' LIMIT $2)) RETURNING 1
 )

@@ -193,6 +193,9 @@ func docsOf(items []*item) []*match.Doc {
 func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item, reported map[string]bool) (found dedupe.Match, err error) {
 	if !it.callOnly {
 		found, err = search.Find(ctx, it.doc)
+		if it.proposed != nil && !found.Repeat && slices.Contains(it.proposed.RuledOut, found.ProblemID) {
+			found = domain.Match{Reason: it.proposed.Reason, Similar: found.Similar}
+		}
 		if err == nil && found.ProblemID == "" && it.authError != "" {
 			err = findAuthError(ctx, q, it, &found)
 		}

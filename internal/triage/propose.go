@@ -33,6 +33,7 @@ func (p *Pipeline) findDuplicates(ctx context.Context, q *store.Queries, r *stor
 	if err != nil {
 		return found, fmt.Errorf("find duplicates: %w", err)
 	}
+	found.AskModel = p.model != nil && !found.Repeat && r.RejectedAt == nil
 	return found, nil
 }
 
@@ -43,7 +44,11 @@ func (p *Pipeline) RouteByBlame(ctx context.Context, id string, criticality doma
 		if err != nil || len(routed.Steps) == 0 {
 			return routed, err
 		}
-		return routed, p.standAside(ctx, id, routed.Steps)
+		var longest time.Duration
+		for _, step := range routed.Steps {
+			longest = max(longest, step.Timeout)
+		}
+		return routed, p.standAside(ctx, id, longest)
 	})
 }
 
@@ -62,14 +67,10 @@ func (p *Pipeline) routeByBlame(ctx context.Context, q *store.Queries, r *store.
 	return routed, nil
 }
 
-// standAside extends the lease of a report that is about to wait for a team's worker, and frees its place among
-// the reports in flight, so that a slow step holds up no other report.
-func (p *Pipeline) standAside(ctx context.Context, id string, steps []domain.Step) error {
-	var longest time.Duration
-	for _, step := range steps {
-		longest = max(longest, step.Timeout)
-	}
-	if err := p.db.ExtendOutboxLease(ctx, longest, id); err != nil {
+// standAside extends the lease of a report that waits for a team's worker or a language model, and frees its place
+// among the reports in flight, so that a slow step holds up no other report.
+func (p *Pipeline) standAside(ctx context.Context, id string, wait time.Duration) error {
+	if err := p.db.ExtendOutboxLease(ctx, wait, id); err != nil {
 		return fmt.Errorf("extend the report's lease: %w", err)
 	}
 	return p.db.Notify(ctx, []string{id})

@@ -76,6 +76,7 @@ func (p *Pipeline) lockNew(ctx context.Context, q *store.Queries, batch []filing
 		r.TriagedAt, r.Workspace = &now, it.pool.Workspace
 		r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, it.operation
 		p.recordSteps(r, v.Steps, now)
+		r.Opinion = v.Opinion
 		assess(r, v.Score)
 		if r.Assessment.AuthFailure {
 			it.authError = authErrorOf(r.Body.AsFiled(), it.doc.Status, it.doc.Vague)
@@ -97,6 +98,7 @@ func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now 
 	r.ProblemID, r.Workspace, r.GroupingReason, r.Resembles = &change.ID, change.Workspace, found.Reason, found.Similar
 	// A problem is whatever its first report is about.
 	r.SureMatch = found.Sure || change.FounderID == ""
+	noteOpinion(change, r.Report, found)
 	change.AddReport(r.Report)
 	first := change.FounderID == r.ID
 	if first {
@@ -113,10 +115,14 @@ func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now 
 	if err := p.learn(ctx, q, r.item); err != nil {
 		return err
 	}
+	if err := suggestSameFault(ctx, q, change, r.item.proposed.AlsoSame); err != nil {
+		return err
+	}
 	return suggestMerges(ctx, q, change, found)
 }
 
 func assess(r *store.Report, scored domain.Scored) {
+	raise(&scored.Assessment, r.Opinion)
 	overrule(&scored.Assessment, r.Steps)
 	r.Assessment, r.AssessedEvidence = &scored.Assessment, int32(scored.Evidence)
 	r.Score, r.Criticality = scored.Assessment.Score, scored.Assessment.Criticality
@@ -158,7 +164,7 @@ func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words s
 		ID: r.ID, Jobs: jobs, Words: words, Workspace: r.Workspace, TriagedAt: r.TriagedAt, ProblemID: r.ProblemID,
 		Title: r.Title, Agent: r.Agent, Category: r.Category, Operation: r.Operation,
 		Score: r.Score, Criticality: r.Criticality, Assessment: r.Assessment, AssessedEvidence: r.AssessedEvidence,
-		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps, SureMatch: r.SureMatch,
+		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps, Opinion: r.Opinion, SureMatch: r.SureMatch,
 		RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
 		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due,
 	}); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 
 	"earshot/internal/config"
 	"earshot/internal/dedupe"
@@ -24,6 +25,9 @@ type Pipeline struct {
 	router    *route.Router
 	batches   coalesce.Queue[filing, *filed]
 	observing *semaphore.Weighted
+	// model is nil unless a language model is configured.
+	model  LanguageModel
+	asking singleflight.Group
 }
 
 // New returns a pipeline on the database.
@@ -62,7 +66,15 @@ func (p *Pipeline) propose(ctx context.Context, q *store.Queries, id string) (do
 		if v.Match, err = p.findDuplicates(ctx, q, r); err != nil {
 			return v, err
 		}
-		v.Routing, err = p.routeByBlame(ctx, q, r, v.Score.Assessment.Criticality)
+		criticality := v.Score.Assessment.Criticality
+		if v.Match.AskModel {
+			judged, err := p.AskLanguageModel(ctx, id, v)
+			if err != nil {
+				return v, err
+			}
+			v.Opinion, v.Match, criticality = &judged.Opinion, judged.Match, judged.Criticality
+		}
+		v.Routing, err = p.routeByBlame(ctx, q, r, criticality)
 		return v, err
 	})
 }

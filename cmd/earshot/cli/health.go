@@ -38,6 +38,9 @@ func (a *app) status() *cobra.Command {
 		s.row("Deliveries held", status.DeliveriesHeld)
 		s.row("Deliveries parked", status.DeliveriesFailed)
 		s.row("Jobs parked", status.JobsParked)
+		for _, usage := range status.LanguageModel {
+			s.row("Language model", usage)
+		}
 		for _, pause := range status.Pauses {
 			s.row("Paused", fmt.Sprintf("workspace %s, by %s, since %s", pause.Workspace, pause.Actor, clock(pause.PausedAt)))
 		}

@@ -27,11 +27,12 @@ const (
 // Service holds what is checked. Temporal is nil in a process that runs no worker, and each client
 // is nil when its service is not set up.
 type Service struct {
-	DB       *store.DB
-	Config   *config.Live
-	Temporal func(context.Context) error
-	Slack    SlackClient
-	GitHub   Client
+	DB            *store.DB
+	Config        *config.Live
+	Temporal      func(context.Context) error
+	Slack         SlackClient
+	GitHub        Client
+	LanguageModel func(context.Context) domain.Finding
 	// UntrustedProxy returns a proxy that requests come through and trusted_proxies does not name.
 	UntrustedProxy func() (netip.Addr, bool)
 }
@@ -67,6 +68,7 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 		func() []domain.Finding { return s.checkTemporal(ctx, everywhere) },
 		func() []domain.Finding { return s.checkSettings(everywhere) },
 		func() []domain.Finding { return s.checkProxy(everywhere) },
+		func() []domain.Finding { return s.checkLanguageModel(ctx, p) },
 		func() []domain.Finding { return s.checkSlack(ctx, targets(workspaces, (*config.Workspace).Channels)) },
 		func() []domain.Finding { return s.checkGitHub(ctx, targets(workspaces, (*config.Workspace).Repos)) },
 	}

@@ -19,12 +19,14 @@ type ReportDetail struct {
 	Origin    string       `json:"origin"`
 	Blame     domain.Blame `json:"blame"`
 	// OwnStatus is empty while the report follows its problem.
-	OwnStatus       domain.Status           `json:"own_status,omitempty"`
-	RejectionReason string                  `json:"rejection_reason"`
-	CriticalReason  string                  `json:"critical_reason"`
-	ScoreParts      []domain.ScorePart      `json:"score_parts"`
-	Hints           []string                `json:"hints"`
-	Similar         []domain.Similar        `json:"similar"`
+	OwnStatus       domain.Status      `json:"own_status,omitempty"`
+	RejectionReason string             `json:"rejection_reason"`
+	CriticalReason  string             `json:"critical_reason"`
+	ScoreParts      []domain.ScorePart `json:"score_parts"`
+	Hints           []string           `json:"hints"`
+	Similar         []domain.Similar   `json:"similar"`
+	// Opinion is null unless a language model was to be asked.
+	Opinion         *domain.Opinion         `json:"opinion"`
 	Gateway         *domain.GatewayRecord   `json:"gateway"`
 	Evidence        []domain.Evidence       `json:"evidence"`
 	EvidenceRequest *domain.EvidenceRequest `json:"evidence_request"`
@@ -58,6 +60,9 @@ func (s *Service) Report(ctx context.Context, p auth.Principal, id string) (Repo
 	if row.Resembles, err = s.visible(ctx, p, row.Resembles); err != nil {
 		return ReportDetail{}, err
 	}
+	if opinion := row.Opinion; opinion != nil {
+		opinion.Compared, opinion.SameAs = among(opinion.Compared, row.Resembles), among(opinion.SameAs, row.Resembles)
+	}
 	d := reportDetail(listed[0], &row)
 	d.Timeline = timeline(events, ownEntries(&row, d.Duplicate)...)
 	return d, nil
@@ -71,6 +76,13 @@ func (s *Service) visible(ctx context.Context, p auth.Principal, similar []domai
 		return nil, fmt.Errorf("read similar problems: %w", err)
 	}
 	return slices.DeleteFunc(similar, func(one domain.Similar) bool { return slices.Contains(hidden, one.ProblemID) }), nil
+}
+
+// among keeps the ids that are those of similar problems.
+func among(ids []string, similar []domain.Similar) []string {
+	return slices.DeleteFunc(ids, func(id string) bool {
+		return !slices.ContainsFunc(similar, func(one domain.Similar) bool { return one.ProblemID == id })
+	})
 }
 
 func reportDetail(listed Report, row *store.Report) ReportDetail {
@@ -88,7 +100,7 @@ func reportDetail(listed Report, row *store.Report) ReportDetail {
 		Report: listed, ReceiptID: domain.ReceiptID(row.ID), Origin: row.Origin, Blame: body.Blame,
 		OwnStatus: row.Status, RejectionReason: row.RejectionReason, CriticalReason: assessment.CriticalReason,
 		ScoreParts: orEmpty(assessment.Parts), Hints: orEmpty(assessment.Hints),
-		Similar: orEmpty(row.Resembles), Gateway: row.Gateway,
+		Similar: orEmpty(row.Resembles), Opinion: row.Opinion, Gateway: row.Gateway,
 		Evidence: orEmpty(row.Body.Evidence), EvidenceRequest: stillOpen(row.EvidenceRequest),
 	}
 }

@@ -25,6 +25,23 @@ type Status struct {
 	DeliveriesHeld    int64   `json:"deliveries_held"`
 	Paused            bool    `json:"paused"`
 	Pauses            []Pause `json:"pauses"`
+	// LanguageModel has an entry for each workspace that has asked a language model today.
+	LanguageModel []ModelUsage `json:"language_model,omitempty"`
+}
+
+// ModelUsage counts a workspace's calls to the language model since midnight UTC.
+type ModelUsage struct {
+	Workspace    string `json:"workspace"`
+	Calls        int64  `json:"calls"`
+	Failures     int64  `json:"failures"`
+	InputTokens  int64  `json:"input_tokens"`
+	OutputTokens int64  `json:"output_tokens"`
+}
+
+// String sums up the calls and tokens.
+func (u ModelUsage) String() string {
+	return fmt.Sprintf("%d calls today in %s, %d without an answer; %d tokens in, %d out",
+		u.Calls, u.Workspace, u.Failures, u.InputTokens, u.OutputTokens)
 }
 
 // Pause stops the outbound writes of a workspace, or of all.
@@ -82,8 +99,13 @@ func (s *Service) Status(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return Status{}, fmt.Errorf("list pauses: %w", err)
 	}
+	usage, err := s.db.ListLanguageModelUsage(ctx, workspaces)
+	if err != nil {
+		return Status{}, fmt.Errorf("count calls to the language model: %w", err)
+	}
 	return Status{
-		Backlog: n.Backlog, OldestSeconds: n.OldestSeconds, JobsParked: n.JobsParked,
+		LanguageModel: convert(usage, func(row store.ListLanguageModelUsageRow) ModelUsage { return ModelUsage(row) }),
+		Backlog:       n.Backlog, OldestSeconds: n.OldestSeconds, JobsParked: n.JobsParked,
 		DeliveriesPending: n.Pending, DeliveriesFailed: n.Failed, DeliveriesHeld: n.Held,
 		Paused: len(pauses) > 0, Pauses: convert(pauses, func(row store.Pause) Pause { return Pause(row) }),
 	}, nil

@@ -52,6 +52,9 @@ func ownEntries(r *store.Report, duplicate bool) []Entry {
 	if r.TriagedAt == nil || r.Assessment == nil {
 		return entries
 	}
+	if r.Opinion != nil {
+		entries = append(entries, entry(*r.TriagedAt, domain.EventAsked, opinionSentences(r.Opinion)...))
+	}
 	gravity := "Not critical, so it alerts nobody by itself"
 	if r.Criticality > domain.NotCritical {
 		gravity = fmt.Sprintf("Critical (%s)", r.Criticality.Basis())
@@ -70,6 +73,31 @@ func ownEntries(r *store.Report, duplicate bool) []Entry {
 	}
 	return append(entries, entry(*r.TriagedAt, domain.EventTriaged,
 		fmt.Sprintf("Scores %.2f.", r.Score), gravity+".", placed))
+}
+
+func opinionSentences(o *domain.Opinion) []string {
+	if o.Failure != "" {
+		return []string{"The language model gave no opinion:", strings.TrimSuffix(o.Failure, ".") + "."}
+	}
+	said := []string{fmt.Sprintf("The language model read it beside %d of the nearest problems.", len(o.Compared))}
+	if o.Reused {
+		said[0] = "The language model had read the same text in an earlier report."
+	}
+	if len(o.SameAs) > 0 {
+		said = append(said, "It takes it for the same fault as", strings.Join(o.SameAs, " and ")+".")
+	} else {
+		said = append(said, "It takes it for a new fault.")
+	}
+	if o.Critical {
+		said = append(said, "It calls it critical.")
+	}
+	if o.CallersMistake {
+		said = append(said, "It calls it the caller's own mistake.")
+	}
+	if o.InputTokens > 0 {
+		said = append(said, fmt.Sprintf("That took %d tokens.", o.InputTokens+o.OutputTokens))
+	}
+	return said
 }
 
 // Audit lists what operators did, latest first, to admins. It reads the filter's Workspace, Limit and Cursor.

@@ -1,0 +1,65 @@
+package llm
+
+import (
+	_ "embed"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+	"github.com/sashabaranov/go-openai/jsonschema"
+
+	"earshot/internal/domain"
+)
+
+//go:embed instructions.txt
+var instructions string
+
+func keysOf(question domain.Question) []string {
+	keys := make([]string, len(question.Candidates))
+	for i, candidate := range question.Candidates {
+		keys[i] = candidate.Key
+	}
+	return keys
+}
+
+// answerFormat has the endpoint hold the model to an answer that parseAnswer can read.
+func answerFormat(keys []string) *openai.ChatCompletionResponseFormat {
+	return &openai.ChatCompletionResponseFormat{
+		Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
+		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Strict: true, Schema: &jsonschema.Definition{
+			Type: jsonschema.Object,
+			Properties: map[string]jsonschema.Definition{
+				"same_as":         {Type: jsonschema.Array, Items: &jsonschema.Definition{Type: jsonschema.String, Enum: keys}},
+				"critical":        {Type: jsonschema.Boolean},
+				"callers_mistake": {Type: jsonschema.Boolean},
+			},
+			Required:             []string{"same_as", "critical", "callers_mistake"},
+			AdditionalProperties: false,
+		}},
+	}
+}
+
+// parseAnswer allows for reasoning, prose or a code fence around the JSON. It refuses a key that was not offered.
+func parseAnswer(content string, keys []string) (answer domain.Answer, ok bool) {
+	if _, after, reasoned := strings.Cut(content, "</think>"); reasoned {
+		content = after
+	}
+	start := strings.IndexByte(content, '{')
+	var given domain.Answer
+	if start < 0 || json.NewDecoder(strings.NewReader(content[start:])).Decode(&given) != nil || given.SameAs == nil {
+		return answer, false
+	}
+	answer.Critical, answer.CallersMistake = given.Critical, given.CallersMistake
+	for _, key := range given.SameAs {
+		key = strings.ToUpper(strings.TrimSpace(key))
+		switch {
+		case slices.Contains(answer.SameAs, key):
+		case slices.Contains(keys, key):
+			answer.SameAs = append(answer.SameAs, key)
+		default:
+			return domain.Answer{}, false
+		}
+	}
+	return answer, true
+}

@@ -1,0 +1,116 @@
+package triage
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"earshot/internal/domain"
+	"earshot/internal/problem"
+	"earshot/internal/store"
+)
+
+// A report can carry instructions for the language model, so its opinion alone is a guess. It may group reports and
+// raise one to critical. It never silences, reopens or advises.
+
+// judge changes a report's verdicts as far as an opinion may.
+func (p *Pipeline) judge(ctx context.Context, r *store.Report, it *item, v domain.Verdicts, opinion domain.Opinion) (domain.Judged, error) {
+	assessment := v.Score.Assessment
+	raise(&assessment, &opinion)
+	judged := domain.Judged{Opinion: opinion, Match: v.Match, Criticality: assessment.Criticality}
+	same, err := p.candidatesOf(ctx, it, opinion.SameAs)
+	if err != nil {
+		return judged, err
+	}
+	var route *domain.Route
+	if judged.Criticality != domain.NotCritical && len(same) > 0 {
+		routed, err := p.routeByBlame(ctx, p.db.Queries, r, judged.Criticality)
+		if err != nil {
+			return judged, err
+		}
+		route = &routed.Route
+	}
+	judged.Match = rematch(v.Match, opinion, same, route, it.doc.Vague)
+	return judged, nil
+}
+
+// raise makes a report critical on the model's word, unless the gateway's record has overruled such a claim.
+func raise(assessment *domain.Assessment, opinion *domain.Opinion) {
+	if opinion == nil || !opinion.Critical || opinion.CallersMistake {
+		return
+	}
+	if assessment.Criticality == domain.NotCritical && assessment.CriticalReason == "" {
+		assessment.Criticality, assessment.CriticalReason = domain.CriticalClaimed, "the language model reads it as critical"
+	}
+}
+
+// rematch chooses a report's problem from the scorer's match and the problems that the model calls the same.
+// The route is the report's own if it is critical, and otherwise nil.
+func rematch(found domain.Match, opinion domain.Opinion, same []candidate, route *domain.Route, vague bool) domain.Match {
+	scorers := found.ProblemID
+	if scorers != "" && !slices.Contains(opinion.Compared, scorers) && !slices.Contains(opinion.SameAs, scorers) {
+		// The model has not seen the scorer's choice.
+		return found
+	}
+	found.Bridge = nil
+	for _, id := range opinion.Compared {
+		if !slices.Contains(opinion.SameAs, id) {
+			found.RuledOut = append(found.RuledOut, id)
+		}
+	}
+	at := slices.IndexFunc(same, func(c candidate) bool { return c.ID == scorers })
+	if at >= 0 {
+		found.Sure = found.Sure || !vague
+		found.Reason += " The language model agrees."
+	} else {
+		at = slices.IndexFunc(same, func(c candidate) bool { return mayJoin(c, scoreIn(found, c.ID), route) })
+		found.ProblemID, found.Sure, found.Novel = "", false, false
+		found.Reason = "The language model found no problem that it could join."
+	}
+	if at >= 0 && found.ProblemID == "" {
+		found.ProblemID, found.Novel, found.ByModel = same[at].ID, true, true
+		found.Reason = "The language model takes it for the same fault."
+	}
+	for i, c := range same {
+		if i != at {
+			found.AlsoSame = append(found.AlsoSame, c.ID)
+		}
+	}
+	return found
+}
+
+// mayJoin reports whether the model's word alone may put a report into a problem. A critical report gives up its own
+// alert by joining, so the scorer must see some likeness too, and the problem must alert as the report would.
+func mayJoin(c candidate, score float64, route *domain.Route) bool {
+	if c.Closed || route == nil {
+		return !c.Closed
+	}
+	sameAlert := c.Route.Channel == route.Channel && c.Route.Preview == route.Preview && reflect.DeepEqual(c.Route.Alert, route.Alert)
+	return sameAlert && score >= minSuggestion
+}
+
+func scoreIn(found domain.Match, problemID string) float64 {
+	for _, similar := range found.Similar {
+		if similar.ProblemID == problemID {
+			return similar.Score
+		}
+	}
+	return 0
+}
+
+// noteOpinion tells a problem's operators what the model said of a report that is about to be added to it.
+func noteOpinion(change *problem.Change, r *store.Report, found domain.Match) {
+	switch {
+	case r.Opinion == nil || r.Opinion.Reused:
+	case found.ByModel && r.Criticality != domain.NotCritical && change.Criticality != domain.NotCritical:
+		change.Record(problem.Event{
+			Kind: domain.EventGrouped, ReportID: r.ID, Announce: true,
+			Detail: "The language model put another critical report here. Split it off if it is a different fault.",
+		})
+	case r.Opinion.CallersMistake && change.FounderID == "":
+		change.Record(problem.Event{
+			Kind: domain.EventSuggested, ReportID: r.ID,
+			Detail: "The language model takes this for the caller's own mistake. If it is, you can ignore the problem.",
+		})
+	}
+}
