@@ -3,9 +3,11 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -126,4 +128,35 @@ workspaces:
 	assert.Contains(t, incident, critical(1).Content.Title)
 	assert.NotContains(t, incident, private.Content.Title)
 	assert.NotContains(t, incident, unread.Content.Title)
+}
+
+func TestTheCommandLineAcceptsWhatItShowed(t *testing.T) {
+	w := newWorld(t, setup{env: generatedToken, before: func(w *world) {
+		w.github.Configure(repo, githubtest.Settings{Public: true})
+	}})
+	filed := w.file(defect(1))
+	shown := w.earshot(0, "problems", "show", *filed.ProblemID)
+	version := regexp.MustCompile(`Version +(\S+)`).FindStringSubmatch(shown)[1]
+	w.attach(filed, rig.Evidence{Type: "other", Content: "unread"})
+
+	w.earshot(0, "problems", "accept", *filed.ProblemID, "--version", version)
+	for _, text := range []string{defect(1).Content.Summary, defect(1).Evidence[0].Content} {
+		assert.Contains(t, shown, text)
+		assert.Contains(t, w.issues(1)[0].Body, text)
+	}
+	assert.NotContains(t, w.published(), "unread")
+	w.earshot(5, "problems", "ignore", *filed.ProblemID, "--version", version)
+}
+
+func TestBrowserDialogKeepsTheVersionThatItWasOpenedFor(t *testing.T) {
+	w, b := browse(t, setup{})
+	id := *w.file(defect(1)).ProblemID
+	b.visit("/problems/" + id)
+	b.press("r")
+	b.await(`$("dialog[open]")`)
+	w.command("/problems/"+id+"/resolve", `{"fixed_in": "v9"}`)
+	b.shows("#summary", "Resolved by")
+	b.press(kb.Enter)
+	b.shows("dialog[open]", "now fixed in v9")
+	assert.Equal(t, "v9", w.problemNow(id).FixedIn)
 }

@@ -17,7 +17,7 @@ func decidesOn(action Action) []version.Aspect {
 	case RetryProblem, DismissSuggestion, EraseReport:
 		return nil
 	case SetWorkaround:
-		return []version.Aspect{version.Text, version.Workaround}
+		return []version.Aspect{version.Workaround}
 	case AskProblem, AskReport, Unsnooze, Reopen:
 		return []version.Aspect{version.Status, version.Report}
 	case RejectProblem, Resolve, Ignore, Snooze, SetProblemStatus, Merge:
