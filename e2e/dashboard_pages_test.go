@@ -39,6 +39,8 @@ func TestBrowserShowsAnAgentsMarkupAsText(t *testing.T) {
 	other := w.file(defect(1))
 	receipt := w.file(hostile(markup, markup+"\u202egnp.exe"))
 	w.awaitDelivery(*receipt.ProblemID, "slack", "preview")
+	// Markup says nothing to act on, so only an operator can ask for its issue.
+	w.command("/problems/"+*receipt.ProblemID+"/accept", "")
 	w.awaitDelivery(*receipt.ProblemID, "github", "preview")
 	w.await("the trends", func() bool { return w.count("SELECT count(*) FROM trend_changes") == 0 })
 	inert := func(where string) {

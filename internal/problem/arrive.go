@@ -75,6 +75,8 @@ func (c *Change) weigh(r *store.Report) {
 		c.Record(Event{Kind: domain.EventCriticalAgain, Detail: why, At: r.ReceivedAt, Announce: true})
 	}
 	c.calledCritical = &r.ReceivedAt
+	// These pass the caps, so they may free a held alert even if their source has said the same before.
+	c.newStanding = c.newStanding || r.Source.Verified() || r.Gateway.IsOutage()
 	c.Unconfirmed = r.Assessment.AuthFailure && !c.isConfirmed()
 	if r.Criticality > c.Criticality {
 		c.Criticality, c.CriticalReason = r.Criticality, why

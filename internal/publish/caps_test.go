@@ -92,3 +92,15 @@ func TestATokenAndAVerifiedOutageAreHeardInAStorm(t *testing.T) {
 	s.file(address(9), recorded(crash("refunds", 20), 503))
 	assert.Len(t, s.alerts(), 6, "outages have their own")
 }
+
+func TestATokenFreesAHeldRegressionThoughItReportedTheProblemBefore(t *testing.T) {
+	s := newSite(t, "source_alerts_per_hour: 1")
+	s.file(address(1), crash("refunds", 2))
+	problem := s.file(token, crash("orders", 1))
+	s.file(address(1), crash("orders", 1))
+	s.do(command.Resolve, problem)
+	s.file(address(1), crash("orders", 1))
+	require.Len(t, s.alerts(), 2)
+	s.file(token, crash("orders", 1))
+	assert.Len(t, s.alerts(), 3)
+}

@@ -62,12 +62,15 @@ type game struct {
 	vouched map[string]bool
 	// verified holds the operations whose failure the gateway has recorded.
 	verified map[int]bool
+	// One report in verifiedOdds has the gateway's record, and one in tokenOdds a token. Games differ in these.
+	verifiedOdds, tokenOdds int
 }
 
 func newGame(t *testing.T, seed uint64) *game {
 	g := &game{
 		site: newSite(t, gameLimits), ledger: newLedger(), random: rand.New(rand.NewPCG(seed, 0)),
 		vouched: map[string]bool{}, verified: map[int]bool{},
+		verifiedOdds: []int{10, 2}[seed%2], tokenOdds: []int{40, 40, 5}[seed%3],
 	}
 	env := g.Config.Get().Env
 	go g.Config.Watch(t.Context(), func() (*config.Config, error) {
@@ -114,16 +117,16 @@ func (g *game) report() {
 	if len(g.reports) > 0 && g.random.IntN(2) == 0 {
 		r.fault = recent(g, g.reports).fault
 	}
-	switch roll := g.random.IntN(12); roll {
-	case 0:
+	switch {
+	case g.random.IntN(g.tokenOdds) == 0:
 		r.from = token
-	case 1:
+	case g.random.IntN(12) == 0:
 		r.from = address(g.random.IntN(anonymousSources))
 	default:
 		r.from = address(r.fault.operation % anonymousSources)
 	}
 	req := g.requestFor(r.fault)
-	verified := g.random.IntN(8) == 0
+	verified := g.random.IntN(g.verifiedOdds) == 0
 	if verified {
 		req = recorded(req, 500)
 	}
@@ -193,8 +196,11 @@ func (g *game) accept() {
 
 func (g *game) decide() {
 	cmd := command.Command{ID: g.problemOf(recent(g, g.reports))}
-	cmd.Action = pick(g, command.Resolve, command.Resolve, command.Resolve, command.Ignore, command.Reopen)
-	g.try(cmd)
+	cmd.Action = pick(g, command.Resolve, command.Resolve, command.Ignore, command.Reopen)
+	wasIgnored := g.statuses()[cmd.ID] == domain.ResolutionIgnored
+	if g.try(cmd) && cmd.Action == command.Ignore && !wasIgnored {
+		g.accounts[cmd.ID].alertsWhenIgnored = g.accounts[cmd.ID].alerts
+	}
 }
 
 // try runs a command that may be refused. What it writes is the operator's doing, and no source's.

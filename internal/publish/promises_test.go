@@ -58,7 +58,8 @@ type account struct {
 	writes
 	sources map[domain.Source]bool
 	// outages holds the operations that were verified.
-	outages map[int]bool
+	outages           map[int]bool
+	alertsWhenIgnored int
 }
 
 // ledger is kept from the stand-ins' records alone.
@@ -171,7 +172,8 @@ func (g *game) checkClosedTookOnlyItsOwn(r sent, problemID string, was domain.Re
 }
 
 // checkHeard follows a token's report, or the first verified one of an operation. Its problem must have an alert of
-// its own, and a new one if it had been fixed. A digest will do only once three alerts have got past the storm.
+// its own, and a new one if it was fixed, or has been silent since it was ignored. A digest will do only once
+// three alerts have got past the storm.
 func (g *game) checkHeard(problemID string, was domain.Resolution, hadAlerts []slacktest.Message) {
 	const allowance = 3
 	if len(hadAlerts) >= stormAlerts+allowance && slices.ContainsFunc(g.slack.All(), isDigest) {
@@ -180,8 +182,9 @@ func (g *game) checkHeard(problemID string, was domain.Resolution, hadAlerts []s
 			return
 		}
 	}
-	if was == domain.ResolutionFixed {
-		require.Greater(g.t, len(g.alerts()), len(hadAlerts), "the regression of %s went unheard", problemID)
+	a := g.accounts[problemID]
+	if was == domain.ResolutionFixed || was == domain.ResolutionIgnored && a.alerts == a.alertsWhenIgnored {
+		require.Greater(g.t, len(g.alerts()), len(hadAlerts), "%s was %s, and went unheard", problemID, was)
 		return
 	}
 	about := func(m slacktest.Message) bool { return strings.Contains(strings.Join(m.Links(), " "), problemID) }

@@ -16,7 +16,7 @@ func Criticality(sub domain.Submission, gw *domain.GatewayRecord) (domain.Critic
 		switch {
 		case gw.Unverified:
 			return domain.CriticalClaimed, "an unverified record shows " + failure
-		case gw.NoCredential && isAuthStatus(gw.Status()):
+		case gw.NoCredential && domain.IsAuthStatus(gw.Status()):
 			return domain.CriticalClaimed, "a call with no credential got " + failure
 		}
 		return domain.CriticalVerified, "the gateway recorded " + failure
@@ -47,10 +47,6 @@ func Verifies(gw *domain.GatewayRecord) bool { return recordedFailure(gw) != "" 
 func isAuthFailure(sub domain.Submission, gw *domain.GatewayRecord) bool {
 	harm, failure := claims(sub)
 	return strings.HasPrefix(cmp.Or(recordedFailure(gw), harm, failure), anAuthFailure)
-}
-
-func isAuthStatus(status int) bool {
-	return status == http.StatusUnauthorized || status == http.StatusForbidden
 }
 
 const (
@@ -88,7 +84,7 @@ func statusFailure(status int) string {
 
 func statusMeaning(status int) string {
 	switch {
-	case isAuthStatus(status):
+	case domain.IsAuthStatus(status):
 		return anAuthFailure
 	case status == http.StatusRequestTimeout:
 		return aTimeout
