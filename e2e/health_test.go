@@ -26,7 +26,7 @@ func TestADatabaseThatCannotStoreReportsIsNotHealthy(t *testing.T) {
 	w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true})
 	alter := func(setting string) func() {
 		return func() {
-			w.exec(`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I ` + setting + `', current_database()); END $$;
+			w.ddl(`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I ` + setting + `', current_database()); END $$;
 				SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 				WHERE datname = current_database() AND pid <> pg_backend_pid()`)
 		}
@@ -37,10 +37,10 @@ func TestADatabaseThatCannotStoreReportsIsNotHealthy(t *testing.T) {
 	}{
 		{"read-only", "read-only transaction", alter("SET default_transaction_read_only = on"), alter("RESET ALL")},
 		{"no room for the tables", "No space left", func() {
-			w.exec(`CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql
+			w.ddl(`CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql
 				AS $$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$;
 				CREATE TRIGGER no_space BEFORE INSERT ON reports FOR EACH ROW EXECUTE FUNCTION no_space()`)
-		}, func() { w.exec("DROP TRIGGER no_space ON reports") }},
+		}, func() { w.ddl("DROP TRIGGER no_space ON reports") }},
 	} {
 		fault.begin()
 		w.await(fault.name, func() bool {
@@ -97,4 +97,11 @@ func TestAWorkspaceWithDataLeavesTheSettingsOnlyWhenRetired(t *testing.T) {
 	require.NoError(t, w.Start())
 	w.configure(named("acme-inc", "beta"))
 	w.await("the retired name to be needed no more", func() bool { return reloads(w) == 2 })
+}
+
+// ddl runs statements that change no rows.
+func (w *world) ddl(sql string) {
+	w.t.Helper()
+	_, err := w.db.Exec(w.t.Context(), sql)
+	require.NoError(w.t, err)
 }

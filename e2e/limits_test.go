@@ -76,7 +76,7 @@ func TestOneSourcesLargeGatewayCallsKeepNobodyElseOut(t *testing.T) {
 func (w *world) tableSizes() map[string]int {
 	w.idle()
 	require.NoError(w.t, w.Stop())
-	w.exec("VACUUM FULL")
+	w.ddl("VACUUM FULL")
 	rows, err := w.db.Query(w.t.Context(), "SELECT relid::regclass::text, pg_total_relation_size(relid) FROM pg_stat_user_tables")
 	require.NoError(w.t, err)
 	sizes := map[string]int{}
