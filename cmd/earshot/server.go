@@ -85,7 +85,6 @@ func (s *server) run(ctx context.Context) (err error) {
 		}
 	}
 	s.jobs = append(s.jobs, func(ctx context.Context) error { return api.Serve(ctx, e, listener) })
-	releaseStartUpPages()
 	slog.Info("serving", "role", s.role, "address", listener.Addr().String(), "version", version)
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -115,7 +114,6 @@ func (s *server) listen() (net.Listener, error) {
 	s.background(func(ctx context.Context) {
 		s.cfg.Watch(ctx, func() (*config.Config, error) { return s.reload(ctx) })
 	})
-	s.background(s.keepHeadroom)
 	return listener, nil
 }
 
