@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -34,6 +35,7 @@ func (w *world) behindTLS(allowed func(*http.Request) bool) (cert, key string) {
 		return nil
 	}
 	front := httptest.NewUnstartedServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		assert.NotContains(w.t, fmt.Sprint(r.Header), "earshot_session")
 		if assert.True(w.t, allowed(r), "%s came without the credentials", r.URL.Path) {
 			proxy.ServeHTTP(rw, r)
 		}
@@ -73,6 +75,7 @@ func TestHostedTemporalTakesAnAPIKeyOrACertificate(t *testing.T) {
 			w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true, before: before})
 			w.file(critical(1))
 			w.alerts(1)
+			w.call(http.StatusOK, http.MethodGet, workflowList, nil, w.session(w.Token)...)
 		})
 	}
 }

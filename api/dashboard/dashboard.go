@@ -30,6 +30,8 @@ type Options struct {
 	Commands  *command.Service
 	Simulator *simulate.Service
 	Doctor    *doctor.Service
+	// Temporal serves Temporal's own UI under TemporalPath.
+	Temporal func(http.ResponseWriter, *http.Request) error
 }
 
 type dashboard struct {
@@ -62,6 +64,8 @@ func Register(ctx context.Context, e *echo.Echo, o Options) {
 	} {
 		e.Match(reads, path, d.signedIn(page))
 	}
+	e.GET(TemporalPath, d.signedIn(d.showTemporal))
+	e.Any(TemporalPath+"/*", d.signedIn(d.showTemporal))
 	e.GET("/live", d.signedIn(d.stream))
 	e.POST("/commands", d.signedIn(d.runCommand))
 	e.POST("/commands/undo", d.signedIn(d.undo))

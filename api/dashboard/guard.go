@@ -45,7 +45,7 @@ func (d *dashboard) guard(next echo.HandlerFunc) echo.HandlerFunc {
 
 func (d *dashboard) readForm(c echo.Context) error {
 	r := c.Request()
-	if r.Method != http.MethodPost {
+	if r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return nil
 	}
 	// Behind a proxy that rewrites Host, only the public URL says which origin is ours.
@@ -53,6 +53,10 @@ func (d *dashboard) readForm(c echo.Context) error {
 	ours := err == nil && r.Header.Get(echo.HeaderOrigin) == public.Scheme+"://"+public.Host
 	if !ours && new(http.CrossOriginProtection).Check(r) != nil {
 		return refusal.Forbidden("this request came from another site")
+	}
+	if strings.HasPrefix(c.Path(), TemporalPath) {
+		// Its bodies are JSON, which it reads itself.
+		return nil
 	}
 	body, err := httpx.ReadBody(c, maxForm)
 	if err != nil {
@@ -93,7 +97,8 @@ func (d *dashboard) principal(c echo.Context) (auth.Principal, error) {
 // isFragment reports whether the answer goes into a page that is already shown.
 func isFragment(c echo.Context) bool {
 	path := c.Path()
-	return path == "/live" || strings.HasPrefix(path, "/parts/") || strings.HasPrefix(path, "/commands") || strings.HasPrefix(path, "/simulator/")
+	return path == "/live" || strings.HasPrefix(path, "/parts/") || strings.HasPrefix(path, "/commands") || strings.HasPrefix(path, "/simulator/") ||
+		strings.HasPrefix(c.Request().URL.Path, TemporalPath+"/api/")
 }
 
 func showError(c echo.Context, err error) error {

@@ -11,6 +11,7 @@ import (
 	"earshot/api/dashboard"
 	"earshot/api/dashboard/session"
 	"earshot/api/dashboard/simulate"
+	"earshot/api/dashboard/temporalui"
 	"earshot/api/hooks/githubhook"
 	"earshot/api/hooks/slackhook"
 	"earshot/api/httpx"
@@ -57,9 +58,12 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	s.background(slackhook.Register(e, s.db, commands, s.slack, env.Slack).Run)
 	githubhook.Register(e, s.db, string(env.GitHub.WebhookSecret))
 	sessions := session.New(s.db, s.cfg, s.tokens)
+	temporal := &temporalui.UI{
+		Path: dashboard.TemporalPath, Settings: func() (config.TemporalEnv, error) { return temporalSettings(env) },
+	}
 	dashboard.Register(ctx, e, dashboard.Options{
 		DB: s.db, Config: s.cfg, Hub: s.hub, Sessions: sessions, Queries: queries, Commands: commands,
-		Simulator: simulate.New(s.db, s.cfg, submissions, pipe), Doctor: checks,
+		Simulator: simulate.New(s.db, s.cfg, submissions, pipe), Doctor: checks, Temporal: temporal.Serve,
 	})
 	link, err := sessions.FirstLink(ctx, s.adminToken)
 	if err != nil {

@@ -29,6 +29,7 @@ func (s *server) greet(link string) error {
 Earshot is at %[1]s
 
   Dashboard    %[6]s
+  Temporal     %[1]s/temporal/
   Admin token  %[2]s
   Slack        %[3]s
   GitHub       %[4]s
