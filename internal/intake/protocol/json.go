@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	fastjson "github.com/segmentio/encoding/json"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -31,10 +30,6 @@ func decode(body []byte, into any) error {
 	if nestsTooDeeply(body) {
 		return &SyntaxError{fmt.Sprintf("must nest at most %d levels deep", MaxDepth)}
 	}
-	if fastjson.Unmarshal(body, into) == nil {
-		return nil
-	}
-	// The standard library is slower, but says where the fault is without quoting the text.
 	err = json.Unmarshal(body, into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return &SyntaxError{fmt.Sprintf("is not valid JSON: %s, at byte %d", syntax, syntax.Offset)}
@@ -65,7 +60,7 @@ func absent(v value) bool { return len(v) == 0 || string(v) == "null" }
 
 // object reads an object into a struct of values. If it is absent, its required members are reported instead.
 func (f *faults) object(field string, v value, into any) {
-	if !absent(v) && fastjson.Unmarshal(v, into) != nil {
+	if !absent(v) && json.Unmarshal(v, into) != nil {
 		f.add(field, CodeInvalidType, "must be an object")
 	}
 }
@@ -78,7 +73,7 @@ func (f *faults) text(field string, v value) string {
 		return string(v[1 : len(v)-1])
 	}
 	var text string
-	if fastjson.Unmarshal(v, &text) != nil {
+	if json.Unmarshal(v, &text) != nil {
 		f.add(field, CodeInvalidType, "must be a string")
 	}
 	return text
