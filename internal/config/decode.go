@@ -1,209 +1,185 @@
 package config
 
 import (
+	"cmp"
 	"errors"
-	"maps"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
+	"github.com/go-viper/mapstructure/v2"
+	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const (
-	maxFileBytes = 4 << 20
-	// maxNodes bounds the work of expanding aliases.
-	maxNodes = 1_000_000
-	// maxMergeDepth also ends a mapping that merges itself.
-	maxMergeDepth = 16
-)
+const maxFileBytes = 4 << 20
 
-// decoder fills a Config from the file's syntax tree. The library's own decoder stops at the first
-// fault and keeps no line numbers.
-type decoder struct {
-	*loader
-	anchors map[string]ast.Node
-	visited int
+// setting is a value of the file. It carries its key, so that a fault can name it.
+type setting struct {
+	key  string
+	node *yaml.Node
 }
 
+// decodeFile fills the Config. The YAML library reads syntax, aliases and merges, and mapstructure fills the fields.
 func (l *loader) decodeFile() {
+	root := l.parseFile()
+	if root == nil {
+		return
+	}
+	var keys mapstructure.Metadata
+	decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{
+		Result: l.cfg, Metadata: &keys, DecodeHook: l.convert, ZeroFields: true,
+		TagName: "yaml", SquashTagOption: "inline", IgnoreUntaggedFields: true,
+		MatchName: func(key, field string) bool { return key == field },
+	})
+	if err == nil {
+		err = decoder.Decode(setting{node: root})
+	}
+	if err != nil {
+		l.fault("EARSHOT_CONFIG", "cannot be read: %v", err)
+	}
+	for _, key := range keys.Unused {
+		if !strings.HasPrefix(key, "x-") {
+			l.unknownKey(key, slices.Concat(keys.Keys, keys.Unset))
+		}
+	}
+}
+
+// parseFile returns nil for a file that is empty or at fault.
+func (l *loader) parseFile() *yaml.Node {
 	data, err := l.readFile(l.cfg.Env.ConfigPath)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	if err != nil {
 		l.fault("EARSHOT_CONFIG", "cannot be read: %v", err)
-		return
+		return nil
 	}
 	if len(data) > maxFileBytes {
 		l.fault("EARSHOT_CONFIG", "names a file of more than %d MiB", maxFileBytes>>20)
-		return
+		return nil
 	}
-	// Text copied from a web page has no-break spaces.
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
-	file, err := parser.ParseBytes([]byte(text), 0)
-	if err != nil {
-		l.syntaxFault(err)
-		return
-	}
-	docs := slices.DeleteFunc(file.Docs, func(doc *ast.DocumentNode) bool {
-		return doc.Body == nil || doc.Body.Type() == ast.DirectiveType
-	})
-	if len(docs) > 1 {
-		l.faults = append(l.faults, fault{line: lineOf(docs[1].Body), text: "a second document starts here: remove the --- above"})
-	}
-	if len(docs) > 0 {
-		d := &decoder{loader: l, anchors: map[string]ast.Node{}}
-		for _, node := range ast.Filter(ast.AnchorType, docs[0].Body) {
-			if anchor, ok := node.(*ast.AnchorNode); ok {
-				d.anchors[anchor.Name.GetToken().Value] = anchor.Value
-			}
+	// Text copied from a web page has no-break spaces, and the library refuses the directive of today's YAML.
+	text := strings.NewReplacer("\u00a0", " ", "%YAML 1.2", "%YAML 1.1").Replace(string(data))
+	documents := yaml.NewDecoder(strings.NewReader(text))
+	var root *yaml.Node
+	for {
+		var document yaml.Node
+		if err = documents.Decode(&document); err == nil {
+			// This finds repeated keys, and aliases that expand without end.
+			err = document.Decode(new(any))
 		}
-		d.decode("", docs[0].Body, reflect.ValueOf(l.cfg).Elem())
-	}
-}
-
-// syntaxFault leaves out the excerpt of the file that the parser's error carries.
-func (l *loader) syntaxFault(err error) {
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		l.faults = append(l.faults, fault{line: syntax.GetToken().Position.Line, text: "not valid YAML: " + syntax.GetMessage()})
-		return
-	}
-	l.fault("EARSHOT_CONFIG", "names a file that is not YAML")
-}
-
-func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
-
-// resolve looks through anchors, aliases and tags. It returns nil for a null.
-func (d *decoder) resolve(key string, node ast.Node) ast.Node {
-	for d.visited++; d.visited < maxNodes; d.visited++ {
-		switch n := node.(type) {
-		case *ast.AnchorNode:
-			node = n.Value
-		case *ast.TagNode:
-			node = n.Value
-		case *ast.AliasNode:
-			if node = d.anchors[n.Value.GetToken().Value]; node == nil {
-				d.fault(key, "starts with *, which YAML reads as an alias: put it in quotes, or define the anchor")
-			}
-		case *ast.NullNode:
+		switch {
+		case errors.Is(err, io.EOF):
+			return root
+		case err != nil:
+			l.syntaxFault(err)
 			return nil
+		case document.Content[0].ShortTag() == "!!null":
+		case root != nil:
+			text = "a second document starts here: remove the --- above"
+			l.faults = append(l.faults, fault{line: document.Content[0].Line, text: text})
+			return root
 		default:
-			return node
+			root = document.Content[0]
 		}
 	}
-	d.fault("EARSHOT_CONFIG", "names a file whose aliases expand to more than %d values", maxNodes)
-	return nil
 }
 
-func (d *decoder) decode(key string, node ast.Node, into reflect.Value) {
-	if node = d.resolve(key, node); node == nil {
+func (l *loader) syntaxFault(err error) {
+	syntax, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok || syntax.Mark.Line == 0 {
+		l.fault("EARSHOT_CONFIG", "names a file that is not valid YAML: %v", err)
 		return
 	}
-	if into.Kind() == reflect.Pointer {
-		into.Set(reflect.New(into.Type().Elem()))
-		into = into.Elem()
+	text := "not valid YAML: " + syntax.Message
+	if strings.Contains(syntax.ContextMsg, "alias") || strings.Contains(syntax.Message, "unknown anchor") {
+		text += "; if a value starts with *, put it in quotes"
 	}
-	switch {
-	case into.Kind() == reflect.Slice:
-		d.decodeList(key, node, into)
-	case into.Kind() == reflect.Map:
-		d.decodeMap(key, node, into)
-	case into.Kind() == reflect.Struct && into.Type() != prefixType:
-		d.decodeStruct(key, node, into)
-	default:
-		d.decodeScalar(key, node, into)
-	}
+	l.faults = append(l.faults, fault{line: syntax.Mark.Line, text: text})
 }
 
-// decodeList takes a lone value for a list of one.
-func (d *decoder) decodeList(key string, node ast.Node, into reflect.Value) {
-	items := []ast.Node{node}
-	if list, ok := node.(*ast.SequenceNode); ok {
-		items = list.Values
+// convert gives mapstructure a setting in the shape of its field. It records a fault and returns nil for one that
+// does not fit, so that decoding goes on to find the rest.
+func (l *loader) convert(_, field reflect.Type, data any) (any, error) {
+	s, ok := data.(setting)
+	if !ok {
+		return data, nil
 	}
-	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
-	for i, value := range items {
-		d.lines[item(key, i)] = lineOf(value)
-		d.decode(item(key, i), value, into.Index(i))
+	if s.node.Alias != nil {
+		s.node = s.node.Alias
 	}
+	if field.Kind() == reflect.Pointer {
+		field = field.Elem()
+	}
+	switch kind := field.Kind(); {
+	case s.node.ShortTag() == "!!null":
+		return nil, nil
+	case kind == reflect.Slice:
+		return l.items(s), nil
+	case kind == reflect.Map || kind == reflect.Struct && field != prefixType:
+		return l.entries(s), nil
+	case s.node.Kind != yaml.ScalarNode:
+		l.fault(s.key, "must be one value, not a list or keys")
+		return nil, nil
+	}
+	// The text as written decides, so that 1.0 stays "1.0" and "100" can be a number.
+	value, err := parseScalar(strings.TrimSpace(s.node.Value), field)
+	if err != nil {
+		l.fault(s.key, "%v", err)
+		value = nil
+	}
+	return value, nil
 }
 
-func (d *decoder) decodeMap(key string, node ast.Node, into reflect.Value) {
-	into.Set(reflect.MakeMap(into.Type()))
-	for name, entry := range d.entries(key, node, 0) {
-		d.lines[key+"."+name] = lineOf(entry.Key)
-		value := reflect.New(into.Type().Elem()).Elem()
-		d.decode(key+"."+name, entry.Value, value)
-		into.SetMapIndex(reflect.ValueOf(name).Convert(into.Type().Key()), value)
+// items takes a lone value for a list of one.
+func (l *loader) items(s setting) []setting {
+	nodes := []*yaml.Node{s.node}
+	if s.node.Kind == yaml.SequenceNode {
+		nodes = s.node.Content
 	}
+	items := make([]setting, len(nodes))
+	for i, node := range nodes {
+		items[i] = setting{item(s.key, i), node}
+		l.lines[items[i].key] = node.Line
+	}
+	return items
 }
 
-func (d *decoder) decodeStruct(key string, node ast.Node, into reflect.Value) {
-	fields := fieldsOf(into)
-	entries := d.entries(key, node, 0)
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		child := strings.TrimPrefix(key+"."+name, ".")
-		d.lines[child] = lineOf(entries[name].Key)
-		if field, ok := fields[name]; ok {
-			d.decode(child, entries[name].Value, field)
-		} else if key != "" || !strings.HasPrefix(name, "x-") {
-			d.unknownKey(child, name, slices.Sorted(maps.Keys(fields)))
-		}
+func (l *loader) entries(s setting) map[string]setting {
+	var nodes map[string]yaml.Node
+	if s.node.Decode(&nodes) != nil {
+		l.fault(cmp.Or(s.key, "EARSHOT_CONFIG"), "must hold keys and values, each written as \"key: value\"")
+		return map[string]setting{}
 	}
-}
-
-func (d *decoder) unknownKey(key, name string, known []string) {
-	if guess := closest(name, known); guess != "" {
-		d.fault(key, "is not a known key: did you mean %s?", guess)
-	} else {
-		d.fault(key, "is not a known key: the keys here are %s", strings.Join(known, ", "))
+	keyOf := func(name string) string { return strings.TrimPrefix(s.key+"."+name, ".") }
+	entries := map[string]setting{}
+	for name, node := range nodes {
+		entries[name] = setting{keyOf(name), &node}
+		l.lines[keyOf(name)] = node.Line
 	}
-}
-
-// entries returns a mapping's keys, with those that it merges in through "<<".
-func (d *decoder) entries(key string, node ast.Node, depth int) map[string]*ast.MappingValueNode {
-	entries := map[string]*ast.MappingValueNode{}
-	mapping, ok := node.(*ast.MappingNode)
-	if !ok || depth > maxMergeDepth {
-		if key == "" {
-			key = "EARSHOT_CONFIG"
-		}
-		d.fault(key, "must hold keys and values, each written as \"key: value\"")
-		return entries
-	}
-	for _, entry := range mapping.Values {
-		if !entry.Key.IsMergeKey() {
-			entries[entry.Key.GetToken().Value] = entry
-			continue
-		}
-		sources := []ast.Node{entry.Value}
-		if list, ok := entry.Value.(*ast.SequenceNode); ok {
-			sources = list.Values
-		}
-		for _, source := range sources {
-			merged := d.entries(key, d.resolve(key, source), depth+1)
-			maps.Copy(merged, entries)
-			entries = merged
-		}
+	// A value may start on the line below its key.
+	for pair := range slices.Chunk(s.node.Content, 2) {
+		l.lines[keyOf(pair[0].Value)] = pair[0].Line
 	}
 	return entries
 }
 
-// fieldsOf returns a struct's fields by their keys in the file.
-func fieldsOf(v reflect.Value) map[string]reflect.Value {
-	fields := map[string]reflect.Value{}
-	for i := range v.NumField() {
-		switch name, option, _ := strings.Cut(v.Type().Field(i).Tag.Get("yaml"), ","); {
-		case option == "inline":
-			maps.Copy(fields, fieldsOf(v.Field(i)))
-		case name != "" && name != "-":
-			fields[name] = v.Field(i)
+// unknownKey names the keys that may stand beside it, out of all that are known.
+func (l *loader) unknownKey(key string, all []string) {
+	parent := key[:strings.LastIndex(key, ".")+1]
+	var known []string
+	for _, other := range all {
+		if name, ok := strings.CutPrefix(other, parent); ok && !strings.ContainsAny(name, ".[-") {
+			known = append(known, name)
 		}
 	}
-	return fields
+	slices.Sort(known)
+	if guess := closest(key[len(parent):], known); guess != "" {
+		l.fault(key, "is not a known key: did you mean %s?", guess)
+	} else {
+		l.fault(key, "is not a known key: the keys here are %s", strings.Join(slices.Compact(known), ", "))
+	}
 }

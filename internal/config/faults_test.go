@@ -54,7 +54,7 @@ func TestFaultsInTheFile(t *testing.T) {
 		"retention_days: 0":                      "retention_days must be more than 0",
 		"retention_days: -1":                     "retention_days must be a whole number",
 		"retention_days: 1.5":                    "retention_days must be a whole number",
-		"limits: &a {<<: *a}":                    "limits must hold keys",
+		"limits: &a {<<: *a}":                    "earshot.yaml:1: not valid YAML: merge-key: cyclic",
 		"limits: {networks: [{}]}":               "limits.networks[0].cidr is required",
 		"trusted_proxies: [10.0.0.0/33]":         "trusted_proxies[0] must be an address or a network",
 		"source_header: X Customer":              "source_header must be the name of an HTTP header",
@@ -102,7 +102,7 @@ func TestAliasesCannotExpandWithoutLimit(t *testing.T) {
 	for i := 1; i < 12; i++ {
 		text += fmt.Sprintf("x-%d: &a%[1]d {<<: [%s]}\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
-	assert.Contains(t, faultsOf(t, withFile(t, text+"limits: *a11"))[0], "aliases expand to more than")
+	assert.Contains(t, faultsOf(t, withFile(t, text+"limits: *a11"))[0], "excessive aliasing")
 }
 
 func TestErrorsNeverRevealASecret(t *testing.T) {

@@ -8,31 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/goccy/go-yaml/ast"
 )
 
 var (
 	prefixType   = reflect.TypeFor[netip.Prefix]()
 	durationType = reflect.TypeFor[time.Duration]()
 )
-
-// decodeScalar goes by the value as written, so that 1.0 stays "1.0" and "100" can be a number.
-func (d *decoder) decodeScalar(key string, node ast.Node, into reflect.Value) {
-	if block, ok := node.(*ast.LiteralNode); ok {
-		node = block.Value
-	}
-	if _, ok := node.(ast.ScalarNode); !ok {
-		d.fault(key, "must be one value, not a list or keys")
-		return
-	}
-	value, err := parseScalar(strings.TrimSpace(node.GetToken().Value), into.Type())
-	if err != nil {
-		d.fault(key, "%v", err)
-		return
-	}
-	into.Set(reflect.ValueOf(value).Convert(into.Type()))
-}
 
 func parseScalar(text string, t reflect.Type) (any, error) {
 	switch {
