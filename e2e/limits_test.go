@@ -1,25 +1,23 @@
 package e2e
 
 import (
-	"cmp"
+	"crypto/rand"
 	"fmt"
 	"io"
-	"maps"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"earshot/api/mcp/mcptest"
 	"earshot/e2e/rig"
+	"earshot/internal/config"
+	"earshot/internal/domain"
 )
 
 // gatewayTo serves the stand-in shop's description at /mcp/api, in front of the given API.
@@ -72,98 +70,104 @@ func TestOneSourcesLargeGatewayCallsKeepNobodyElseOut(t *testing.T) {
 	w.alerts(1)
 }
 
-// tableSizes returns what each table of Earshot's and of Temporal's takes, with its indexes and without dead rows.
-func (w *world) tableSizes() map[string]int {
+// storedBytes is what Earshot's and Temporal's tables take, with their indexes and without dead rows.
+func (w *world) storedBytes() int {
 	w.idle()
-	require.NoError(w.t, w.Stop())
 	w.ddl("VACUUM FULL")
-	rows, err := w.db.Query(w.t.Context(), "SELECT relid::regclass::text, pg_total_relation_size(relid) FROM pg_stat_user_tables")
-	require.NoError(w.t, err)
-	sizes := map[string]int{}
-	var table string
-	var size int
-	_, err = pgx.ForEachRow(rows, []any{&table, &size}, func() error {
-		sizes[table] = size
-		return nil
-	})
-	require.NoError(w.t, err)
-	return sizes
+	return w.count("SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables")
 }
 
-// noise is words that neither repeat nor compress.
-func noise(random *rand.Rand, bytes int) string {
-	text := make([]byte, bytes)
-	for i := range text {
-		text[i] = byte('a' + random.IntN(26))
-		if i%8 == 7 {
-			text[i] = ' '
-		}
+// noise is short words that neither repeat nor compress.
+func noise(bytes int) string {
+	text := []byte(strings.ToLower(rand.Text()))
+	for len(text) < bytes {
+		text = append(text, strings.ToLower(rand.Text())...)
 	}
-	return string(text)
+	for i := 5; i < bytes; i += 6 {
+		text[i] = ' '
+	}
+	return string(text[:bytes])
 }
 
-// spendEverything sends each kind of request, about a new fault each time, until it is refused or has been sent
-// most times. It waits for triage after each, so that no two share a workflow.
-func (w *world) spendEverything(random *rand.Rand, source []string, most int) {
-	untilRefused := func(path string, body func() any) (accepted []rig.Reply) {
-		for range most {
-			reply, err := w.Do(http.MethodPost, path, body(), source...)
-			require.NoError(w.t, err)
-			if reply.Status == http.StatusTooManyRequests {
-				break
-			}
-			require.NotEqual(w.t, 4, reply.Status/100, "%s", reply.Body)
-			accepted = append(accepted, reply)
-			for w.count("SELECT count(*) FROM outbox") > 0 {
-				w.exec("SELECT pg_sleep(0.003)")
-			}
-		}
-		return accepted
-	}
-	report := func(summaryBytes, pieces int) any {
-		r := critical(random.IntN(1 << 30))
-		r.Content.Summary += noise(random, summaryBytes)
-		for range pieces {
-			r.Evidence = append(r.Evidence, rig.Evidence{Type: "log_excerpt", Content: noise(random, 64<<10)})
-		}
-		return r
-	}
-	// Summaries cost most, since they are indexed. The largest report comes last, to overshoot the limit of bytes.
-	sent := 0
-	untilRefused("/api/v1/feedback", func() any {
-		if sent++; sent == 100 {
-			return report(3900, 9)
-		}
-		return report(3900, 0)
-	})
-	untilRefused("/api/v1/observations", func() any {
-		return map[string]string{
-			"surface": "GET /v1/" + rig.Word(random.IntN(1<<30)), "domain": "api.acme.example",
-			"agent_vendor": "acme", "agent_product": "bot", "summary": noise(random, 1700),
-		}
-	})
-	untilRefused("/mcp/tools", func() any { return toolCall(strings.ReplaceAll(noise(random, 60), " ", "_"), "{}") })
-	untilRefused("/mcp/api", func() any { return toolCall("getOrder", `{"wrong": 1}`) })
-}
-
+// Each kind of request is sent in its costliest way: about a new fault each time, and with no workflow shared.
+// A source can spend its day's allowance on the kind that stores most for its charge, and call the gateway too.
 func TestOneAnonymousSourceStoresUnder100MBADay(t *testing.T) {
+	const each = 30
 	w := newWorld(t, setup{config: gatewayTo(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
 	})})
-	random := rand.New(rand.NewPCG(1, 1))
-	// This gives each table and index its first pages.
-	w.spendEverything(random, from(1), 3)
-	before := w.tableSizes()
-	require.NoError(t, w.Start())
-	w.spendEverything(random, from(2), 400)
-	grown, total := w.tableSizes(), 0
-	for table := range grown {
-		grown[table] -= before[table]
-		total += grown[table]
+	sent := 0
+	var reportIDs []string
+	report := func(summary string, evidence ...rig.Evidence) (string, any) {
+		r := critical(sent)
+		r.Content.Summary += summary
+		r.Evidence = append(r.Evidence, evidence...)
+		return "/api/v1/feedback", r
 	}
-	for _, table := range slices.SortedFunc(maps.Keys(grown), func(a, b string) int { return cmp.Compare(grown[b], grown[a]) })[:16] {
-		t.Logf("%s: %d KB an hour", table, grown[table]/1000)
+	observation := func(summary string) (string, any) {
+		return "/api/v1/observations", object{
+			"surface": "GET /v1/" + rig.Word(sent), "domain": "api.acme.example",
+			"agent_vendor": "acme", "agent_product": "bot", "summary": summary,
+		}
 	}
-	t.Logf("%d MB a day", total*24/1e6)
-	assert.Less(t, total*24, int(100e6))
+	log := func(bytes int) rig.Evidence { return rig.Evidence{Type: "log_excerpt", Content: noise(bytes)} }
+	// growth returns the mean of what a request stores, and of what its source is charged.
+	growth := func(times int, request func() (string, any)) (stored, charged float64) {
+		source, before := from(sent), w.storedBytes()
+		for range times {
+			sent++
+			path, body := request()
+			reply, err := w.Do(http.MethodPost, path, body, source...)
+			require.NoError(t, err)
+			require.NotEqual(t, 4, reply.Status/100, "%s", reply.Body)
+			if path == "/api/v1/feedback" {
+				reportIDs = append(reportIDs, *field[domain.Receipt](t, reply, "receipt").FeedbackID)
+			}
+			w.await("triage", func() bool { return w.count("SELECT count(*) FROM outbox") == 0 })
+		}
+		bytes := w.count("SELECT coalesce(sum(bytes), 0)::bigint FROM budgets WHERE source = $1", "ip:"+source[1])
+		return float64(w.storedBytes()-before) / float64(times), float64(bytes) / float64(times)
+	}
+	// These give each table and index its first pages.
+	growth(5, func() (string, any) { return report(noise(3900), log(9000)) })
+	growth(2, func() (string, any) { return observation("") })
+
+	limits, worst := config.Default().Limits, 0.0
+	for _, kind := range []struct {
+		name    string
+		request func() (string, any)
+	}{
+		{"short report", func() (string, any) { return report("") }},
+		{"wordy report", func() (string, any) { return report(noise(3900)) }},
+		{"report with a log", func() (string, any) { return report("", log(30_000)) }},
+		{"observation", func() (string, any) { return observation(noise(500)) }},
+	} {
+		stored, charged := growth(each, kind.request)
+		t.Logf("%s: stores %.0f bytes, is charged %.0f", kind.name, stored, charged)
+		worst = max(worst, stored/charged)
+	}
+	// A report's source pays for its attachments.
+	spent := func() int { return w.count("SELECT sum(bytes)::bigint FROM budgets") }
+	w.exec("UPDATE budgets SET bytes_at = now() + interval '1 hour'")
+	before := spent()
+	stored, _ := growth(each, func() (string, any) {
+		return "/api/v1/feedback/" + reportIDs[sent%each] + "/attachments", object{"evidence": []rig.Evidence{log(10)}}
+	})
+	t.Logf("attachment: stores %.0f bytes, is charged %d", stored, (spent()-before)/each)
+	worst = max(worst, stored*each/float64(spent()-before))
+
+	madeUp := func() string { return strings.ReplaceAll(noise(90), " ", "_") }
+	record := func() int {
+		return w.count("SELECT pg_total_relation_size('calls') + pg_total_relation_size('call_hours')")
+	}
+	growth(1, func() (string, any) { return "/mcp/tools", toolCall(madeUp(), "{}") })
+	before = record()
+	failure, _ := growth(each, func() (string, any) { return "/mcp/tools", toolCall(madeUp(), "{}") })
+	row := float64(record()-before) / each
+	t.Logf("failed call: stores %.0f bytes, of which %.0f are its record", failure, row)
+
+	// The allowances start full. That of observations refills four times a day, and the two of calls each hour.
+	day := worst*float64(limits.Megabytes())*1e6 + failure*float64(5*limits.ObservationsPerHour) + row*float64(2*25*limits.Calls())
+	t.Logf("%.0f MB a day", day/1e6)
+	assert.Less(t, day, 100e6)
 }

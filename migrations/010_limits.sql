@@ -1,6 +1,7 @@
 -- +goose Up
 
-ALTER TABLE budgets ADD COLUMN bytes bigint NOT NULL DEFAULT 0;
+-- The storage that a source had used and not yet been given back, as of bytes_at.
+ALTER TABLE budgets ADD COLUMN bytes bigint NOT NULL DEFAULT 0, ADD COLUMN bytes_at timestamptz NOT NULL DEFAULT 'epoch';
 
 -- The evidence ids and time that each attachment was answered with, by a keyed hash of what it said.
 -- A repeat is known by it without being redacted again.

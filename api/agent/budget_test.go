@@ -38,10 +38,12 @@ func TestASourceThatHasSpentItsBytesCanStillRetryAndSendSmallReports(t *testing.
 	s := setup(t, config.Default())
 	small := s.expect(201, postReport, report)
 	first := s.expect(201, postReport, largestReport, "Idempotency-Key: one")
+	s.expect(201, postReport, largestReport)
+	s.expect(201, postReport, largestReport)
 	attached := s.expect(201, attachTo(small), "{"+logs(6, "a")+"}")
 
 	refused := s.expect(429, postReport, largestReport, "Idempotency-Key: two")
-	assert.Contains(t, refused.text("message"), "bytes an hour")
+	assert.Contains(t, refused.text("message"), "70 MB a day")
 	assert.NotEmpty(t, refused.header.Get("Retry-After"))
 	s.expect(429, postReport, reportWith(`"evidence": [{"type": "other", "content": "`+strings.Repeat("x ", 2000)+`"}]`))
 	s.expect(429, attachTo(small), "{"+logs(1, "b")+"}")
@@ -51,7 +53,7 @@ func TestASourceThatHasSpentItsBytesCanStillRetryAndSendSmallReports(t *testing.
 	s.expect(409, postReport, reportWith(logs(2, "c")), "Idempotency-Key: one")
 	s.expect(201, postReport, report)
 
-	s.exec("UPDATE budgets SET opened_at = opened_at - interval '1 hour'")
+	s.exec("UPDATE budgets SET bytes_at = bytes_at - interval '1 hour'")
 	s.expect(201, attachTo(small), "{"+logs(1, "b")+"}")
 }
 
@@ -74,12 +76,12 @@ var refusals = map[string]struct {
 		return postReport, largestReport
 	}},
 	"bytes spent": {429, func(s *server, _ *config.Config) (string, string) {
-		s.exec("UPDATE budgets SET bytes = 1e15")
+		s.exec("UPDATE budgets SET bytes = 1e12")
 		return postReport, largestReport
 	}},
 	"attachment, bytes spent": {429, func(s *server, _ *config.Config) (string, string) {
 		line := attachTo(s.expect(201, postReport, report))
-		s.exec("UPDATE budgets SET bytes = 1e15")
+		s.exec("UPDATE budgets SET bytes = 1e12")
 		return line, "{" + logs(domain.MaxEvidence, "") + "}"
 	}},
 	"attachment, no such report": {404, func(*server, *config.Config) (string, string) {
@@ -113,7 +115,7 @@ func BenchmarkRefusal(b *testing.B) {
 	for name, refusal := range refusals {
 		b.Run(name, func(b *testing.B) {
 			cfg := config.Default()
-			cfg.Limits.BytesPerHour = 1 << 30
+			cfg.Limits.MegabytesPerDay = 1000
 			s := setup(b, cfg)
 			s.expect(http.StatusCreated, postReport, wordyReport)
 			accepting := s.meter(cpu, 5, http.StatusCreated, postReport, largestReport)
@@ -139,5 +141,17 @@ func TestLargeRequestsAreRefusedBeforeTheyAreRedacted(t *testing.T) {
 			cfg.Redact.Patterns = []string{"("}
 			s.expect(refusal.status, line, body)
 		})
+	}
+}
+
+func TestAnHoursBudgetOfOrdinarySubmissionsFitsTheStorageAllowance(t *testing.T) {
+	t.Parallel()
+	cfg := config.Default()
+	s := setup(t, cfg)
+	for range cfg.Limits.ObservationsPerHour {
+		require.Equal(t, 201, s.serve(newRequest("POST /api/v1/observations", observation)).Code)
+	}
+	for range cfg.Limits.SubmissionsPerHour {
+		require.Equal(t, 201, s.serve(newRequest(postReport, wordyReport)).Code)
 	}
 }

@@ -48,7 +48,7 @@ func (l *loader) checkLimits(limits *Limits) {
 			network.ObservationsPerHour = max(limits.ObservationsPerHour, 1)
 		}
 		l.checkBudget(key, network.Budget)
-		network.BytesPerHour = cmp.Or(network.BytesPerHour, limits.BytesPerHour)
+		network.MegabytesPerDay = cmp.Or(network.MegabytesPerDay, limits.MegabytesPerDay)
 		network.CallsPerHour = cmp.Or(network.CallsPerHour, limits.CallsPerHour)
 	}
 	// The narrowest network that holds an address decides its budget.
@@ -58,8 +58,8 @@ func (l *loader) checkLimits(limits *Limits) {
 func (l *loader) checkBudget(key string, b Budget) {
 	positive(l, key+".submissions_per_hour", b.SubmissionsPerHour)
 	positive(l, key+".observations_per_hour", b.ObservationsPerHour)
-	if l.written(key + ".bytes_per_hour") {
-		positive(l, key+".bytes_per_hour", b.BytesPerHour)
+	if l.written(key + ".megabytes_per_day") {
+		positive(l, key+".megabytes_per_day", b.MegabytesPerDay)
 	}
 	if l.written(key + ".calls_per_hour") {
 		positive(l, key+".calls_per_hour", b.CallsPerHour)

@@ -46,15 +46,16 @@ type Limits struct {
 type Budget struct {
 	SubmissionsPerHour  int `yaml:"submissions_per_hour"`
 	ObservationsPerHour int `yaml:"observations_per_hour"`
-	// These two are 0 unless the file sets them. Bytes and Calls give the values in force.
-	BytesPerHour int `yaml:"bytes_per_hour"`
-	CallsPerHour int `yaml:"calls_per_hour"`
+	// These two are 0 unless the file sets them. Megabytes and Calls give the values in force.
+	MegabytesPerDay int `yaml:"megabytes_per_day"`
+	CallsPerHour    int `yaml:"calls_per_hour"`
 }
 
-// Bytes is how much text a source may store in an hour. Unless set, it grows with the number of reports.
-func (b Budget) Bytes() int64 {
-	const perReport, least = 10_000, 1_000_000
-	return cmp.Or(int64(b.BytesPerHour), max(int64(b.SubmissionsPerHour)*perReport, least))
+// Megabytes is how much a source's submissions may make Earshot store in a day. Unless it is set, it grows
+// with whichever hourly budget was raised most.
+func (b Budget) Megabytes() int {
+	const usual = 70
+	return cmp.Or(b.MegabytesPerDay, max(usual, usual*b.SubmissionsPerHour/100, usual*b.ObservationsPerHour/300))
 }
 
 // Calls is how many of a source's failed gateway calls, and how many of its others, are recorded singly in an hour.

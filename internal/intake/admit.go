@@ -27,12 +27,13 @@ func (s *Service) Admit(ctx context.Context, req Request, bodyBytes int) error {
 	if bodyBytes < costlyBytes {
 		return nil
 	}
-	_, err := s.precheck(ctx, req, bodyBytes)
+	_, err := s.precheck(ctx, req)
 	return err
 }
 
-// precheck returns the first use of the request's idempotency key, or else whether its source could afford it.
-func (s *Service) precheck(ctx context.Context, req Request, size int) (*claim, error) {
+// precheck returns the first use of the request's idempotency key, or else whether its source can afford
+// a large request.
+func (s *Service) precheck(ctx context.Context, req Request) (*claim, error) {
 	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
 	defer cancel()
 	// The budget is read first. A key that is stored in between is then still found.
@@ -49,7 +50,7 @@ func (s *Service) precheck(ctx context.Context, req Request, size int) (*claim, 
 			return &first, nil
 		}
 	}
-	_, err = spend(&window, s.cfg.Get().BudgetOf(req.Source), req.job(), size, time.Now())
+	_, err = spend(&window, s.cfg.Get().BudgetOf(req.Source), req.job(), cost{}, time.Now())
 	return nil, err
 }
 

@@ -15,9 +15,6 @@ import (
 	"earshot/internal/store/notify"
 )
 
-// attachmentOverhead is charged beside an attachment's text, for the workflow that it wakes.
-const attachmentOverhead = 8 << 10
-
 // Attached names the evidence that was added to a report.
 type Attached struct {
 	FeedbackID  string    `json:"feedback_id"`
@@ -117,9 +114,7 @@ func (s *Service) precheckAttachment(ctx context.Context, a attachment) (_ domai
 }
 
 func (s *Service) spendOnAttachment(window *store.Budget, source domain.Source, a attachment) error {
-	size := attachmentOverhead + evidenceBytes(a.evidence)
-	_, err := spend(window, s.cfg.Get().BudgetOf(source), domain.JobEvidenceAttached, size, time.Now())
-	return err
+	return spendStorage(window, s.cfg.Get().BudgetOf(source), attachmentCost(a.evidence), time.Now())
 }
 
 func checkRoom(held int, evidence []domain.Evidence) error {
@@ -177,11 +172,7 @@ func (s *Service) storeAttachment(ctx context.Context, q *store.Queries, source 
 	if err := s.spendOnAttachment(&window, source, a); err != nil {
 		return Attached{}, err
 	}
-	err = q.SaveBudget(ctx, store.SaveBudgetParams{
-		Source: source, OpenedAt: window.OpenedAt,
-		Submissions: window.Submissions, Observations: window.Observations, Bytes: window.Bytes,
-	})
-	if err != nil {
+	if err := q.SaveBudgetBytes(ctx, source, window.Bytes, window.BytesAt); err != nil {
 		return Attached{}, fmt.Errorf("charge the budget: %w", err)
 	}
 	return attached, q.Notify(ctx, []string{notify.Outbox, a.reportID})

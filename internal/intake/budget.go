@@ -16,8 +16,6 @@ const (
 	// turnStep is how far each of a source's earlier submissions pushes its next one back in the outbox,
 	// so that a quiet source passes a noisy one's backlog.
 	turnStep = 100 * time.Millisecond
-	// smallSubmission is the size up to which a source that has spent its bytes can still report.
-	smallSubmission = 2 << 10
 )
 
 // budgets are the rows that a batch has locked.
@@ -49,33 +47,26 @@ func (b budgets) spend(e *entry) (time.Time, error) {
 	if !e.spendsBudget() {
 		return e.at, nil
 	}
-	earlier, err := spend(b[e.source], e.budget, e.job, len(e.body), e.at)
+	earlier, err := spend(b[e.source], e.budget, e.job, e.cost, e.at)
 	return e.at.Add(time.Duration(earlier) * turnStep), err
 }
 
-// spend charges a window for one request, and returns how many of its kind came before it. The request that passes
-// the limit of bytes is still taken, so that a refusal never depends on a size that only redaction can tell.
-func spend(window *store.Budget, budget config.Budget, job domain.Job, size int, at time.Time) (earlier int, err error) {
+// spend charges a source for one submission, and returns how many of its kind came before it this hour.
+func spend(window *store.Budget, budget config.Budget, job domain.Job, c cost, at time.Time) (earlier int, err error) {
 	if !isOpen(window.OpenedAt, at) {
-		*window = store.Budget{Source: window.Source, OpenedAt: at}
+		window.OpenedAt, window.Submissions, window.Observations = at, 0, 0
 	}
-	retryAfter := min(window.OpenedAt.Add(budgetWindow).Sub(at), budgetWindow)
 	spent, limit := &window.Submissions, budget.SubmissionsPerHour
-	switch job {
-	case domain.JobObserve:
+	if job == domain.JobObserve {
 		spent, limit = &window.Observations, budget.ObservationsPerHour
-	case domain.JobEvidenceAttached:
-		spent = new(int32)
 	}
-	if int(*spent) >= limit {
-		return 0, &RateLimitError{Limit: limit, RetryAfter: retryAfter}
+	if earlier = int(*spent); earlier >= limit {
+		return 0, &RateLimitError{Limit: limit, RetryAfter: min(window.OpenedAt.Add(budgetWindow).Sub(at), budgetWindow)}
 	}
-	if size > smallSubmission && window.Bytes >= budget.Bytes() {
-		return 0, &RateLimitError{Limit: int(budget.Bytes()), Bytes: true, RetryAfter: retryAfter}
+	if err := spendStorage(window, budget, c, at); err != nil {
+		return 0, err
 	}
-	earlier = int(*spent)
 	*spent++
-	window.Bytes += int64(size)
 	return earlier, nil
 }
 
@@ -88,6 +79,7 @@ func (b budgets) addTo(rows *store.StoreSubmissionsParams) {
 		rows.BudgetSubmissions = append(rows.BudgetSubmissions, window.Submissions)
 		rows.BudgetObservations = append(rows.BudgetObservations, window.Observations)
 		rows.BudgetBytes = append(rows.BudgetBytes, window.Bytes)
+		rows.BudgetBytesAts = append(rows.BudgetBytesAts, window.BytesAt)
 	}
 }
 

@@ -23,7 +23,8 @@ import (
 const StoreTimeout = 4 * time.Second
 
 const (
-	keyLife       = 24 * time.Hour
+	// memory is how long idempotency keys and idle budgets are kept.
+	memory        = 24 * time.Hour
 	pruneInterval = 10 * time.Minute
 	pruneBatch    = 2000
 )
@@ -39,15 +40,15 @@ var (
 // RateLimitError says that a source has spent its budget.
 type RateLimitError struct {
 	Limit int
-	// Bytes is set when the limit is of bytes, not of submissions.
-	Bytes      bool
+	// Storage is set when the limit is of megabytes a day, not of submissions an hour.
+	Storage    bool
 	RetryAfter time.Duration
 }
 
 func (e *RateLimitError) Error() string {
-	if e.Bytes {
-		return fmt.Sprintf("the limit of %d bytes an hour is reached; send a report of under %d bytes, or try again in %s",
-			e.Limit, smallSubmission*3/4, e.RetryAfter.Round(time.Second))
+	if e.Storage {
+		return fmt.Sprintf("this source is storing more than its %d MB a day allow; try again in %s. "+
+			"A short report with no evidence is accepted sooner", e.Limit, e.RetryAfter.Round(time.Second))
 	}
 	return fmt.Sprintf("the limit of %d an hour is reached; try again in %s", e.Limit, e.RetryAfter.Round(time.Second))
 }
@@ -97,7 +98,7 @@ func (s *Service) Run(ctx context.Context) {
 
 func (s *Service) prune(ctx context.Context) error {
 	for {
-		deleted, err := s.db.PruneIntake(ctx, time.Now().Add(-budgetWindow), pruneBatch, time.Now().Add(-keyLife))
+		deleted, err := s.db.PruneIntake(ctx, time.Now().Add(-memory), pruneBatch)
 		if err != nil || deleted < pruneBatch {
 			return err
 		}

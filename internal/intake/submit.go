@@ -85,13 +85,13 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 		return Accepted{}, err
 	}
 	defer leave()
-	if size := textBytes(sub); size >= costlyBytes {
+	if textBytes(sub) >= costlyBytes {
 		done, err := sender.takeTurn(ctx)
 		if err != nil {
 			return Accepted{}, err
 		}
 		defer done()
-		first, err := s.precheck(ctx, req, size)
+		first, err := s.precheck(ctx, req)
 		if err != nil {
 			return Accepted{}, err
 		}
@@ -165,6 +165,7 @@ type entry struct {
 	job               domain.Job
 	priority          domain.OutboxPriority
 	budget            config.Budget
+	cost              cost
 	keyHash, bodyHash []byte
 }
 
@@ -187,6 +188,7 @@ func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 	if e.body, err = json.Marshal(d.Submission); err != nil {
 		return nil, fmt.Errorf("encode the submission: %w", err)
 	}
+	e.cost = submissionCost(e.job, d.Submission, len(e.body))
 	if d.Gateway != nil {
 		if e.gateway, err = json.Marshal(d.Gateway); err != nil {
 			return nil, fmt.Errorf("encode the gateway's record: %w", err)

@@ -137,7 +137,7 @@ func (q *Queries) ProblemsHoldingSource(ctx context.Context, sender string, work
 
 const renameErasedSource = `-- name: RenameErasedSource :exec
 WITH spent AS (
-    DELETE FROM budgets b WHERE b.source = $3::text RETURNING b.source, b.workspace, b.opened_at, b.submissions, b.observations, b.bytes
+    DELETE FROM budgets b WHERE b.source = $3::text RETURNING b.source, b.workspace, b.opened_at, b.submissions, b.observations, b.bytes, b.bytes_at
 ), still_spent AS (
     INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
     SELECT erased_name($3), opened_at, submissions, observations, bytes FROM spent

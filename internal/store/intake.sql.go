@@ -87,7 +87,7 @@ func (q *Queries) FindIdempotencyKeys(ctx context.Context, keyHashes [][]byte) (
 }
 
 const getBudget = `-- name: GetBudget :one
-SELECT source, workspace, opened_at, submissions, observations, bytes FROM budgets WHERE source = $1
+SELECT source, workspace, opened_at, submissions, observations, bytes, bytes_at FROM budgets WHERE source = $1
 `
 
 func (q *Queries) GetBudget(ctx context.Context, source domain.Source) (Budget, error) {
@@ -100,6 +100,7 @@ func (q *Queries) GetBudget(ctx context.Context, source domain.Source) (Budget, 
 		&i.Submissions,
 		&i.Observations,
 		&i.Bytes,
+		&i.BytesAt,
 	)
 	return i, err
 }
@@ -108,10 +109,10 @@ const lockBudgets = `-- name: LockBudgets :many
 INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
 SELECT s.name, coalesce(e.opened_at, 'epoch'), coalesce(e.submissions, 0), coalesce(e.observations, 0), coalesce(e.bytes, 0)
 FROM (SELECT DISTINCT unnest($1::text[]) AS name) s
-LEFT JOIN LATERAL (SELECT source, workspace, opened_at, submissions, observations, bytes FROM budgets b WHERE b.source = erased_name(s.name) LIMIT 1) e ON true
+LEFT JOIN LATERAL (SELECT source, workspace, opened_at, submissions, observations, bytes, bytes_at FROM budgets b WHERE b.source = erased_name(s.name) LIMIT 1) e ON true
 ORDER BY s.name
 ON CONFLICT (source) DO UPDATE SET submissions = budgets.submissions
-RETURNING source, workspace, opened_at, submissions, observations, bytes
+RETURNING source, workspace, opened_at, submissions, observations, bytes, bytes_at
 `
 
 // In one order, so that two processes cannot deadlock. A source that was erased starts from what it had spent.
@@ -131,6 +132,7 @@ func (q *Queries) LockBudgets(ctx context.Context, sources []string) ([]Budget, 
 			&i.Submissions,
 			&i.Observations,
 			&i.Bytes,
+			&i.BytesAt,
 		); err != nil {
 			return nil, err
 		}
@@ -161,17 +163,18 @@ func (q *Queries) LockReportEvidence(ctx context.Context, id string) (LockReport
 const pruneIntake = `-- name: PruneIntake :one
 WITH lapsed_budgets AS (
     DELETE FROM budgets WHERE source = ANY(ARRAY(
-        SELECT b.source FROM budgets b WHERE b.opened_at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1
+        SELECT b.source FROM budgets b WHERE b.opened_at < $1 AND b.bytes_at < $1
+        LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1
 ), lapsed_keys AS (
     DELETE FROM idempotency_keys WHERE key_hash = ANY(ARRAY(
-        SELECT k.key_hash FROM idempotency_keys k WHERE k.created_at < $3 LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1
+        SELECT k.key_hash FROM idempotency_keys k WHERE k.created_at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1
 )
 SELECT greatest((SELECT count(*) FROM lapsed_budgets), (SELECT count(*) FROM lapsed_keys))::bigint
 `
 
 // It skips locked rows, so that it can neither wait for a batch nor deadlock with one.
-func (q *Queries) PruneIntake(ctx context.Context, budgetsBefore time.Time, most int32, keysBefore time.Time) (int64, error) {
-	row := q.db.QueryRow(ctx, pruneIntake, budgetsBefore, most, keysBefore)
+func (q *Queries) PruneIntake(ctx context.Context, before time.Time, most int32) (int64, error) {
+	row := q.db.QueryRow(ctx, pruneIntake, before, most)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
@@ -312,26 +315,12 @@ func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadR
 	return items, nil
 }
 
-const saveBudget = `-- name: SaveBudget :exec
-UPDATE budgets SET opened_at = $2, submissions = $3, observations = $4, bytes = $5 WHERE source = $1
+const saveBudgetBytes = `-- name: SaveBudgetBytes :exec
+UPDATE budgets SET bytes = $2, bytes_at = $3 WHERE source = $1
 `
 
-type SaveBudgetParams struct {
-	Source       domain.Source
-	OpenedAt     time.Time
-	Submissions  int32
-	Observations int32
-	Bytes        int64
-}
-
-func (q *Queries) SaveBudget(ctx context.Context, arg SaveBudgetParams) error {
-	_, err := q.db.Exec(ctx, saveBudget,
-		arg.Source,
-		arg.OpenedAt,
-		arg.Submissions,
-		arg.Observations,
-		arg.Bytes,
-	)
+func (q *Queries) SaveBudgetBytes(ctx context.Context, source domain.Source, bytes int64, bytesAt time.Time) error {
+	_, err := q.db.Exec(ctx, saveBudgetBytes, source, bytes, bytesAt)
 	return err
 }
 
@@ -352,12 +341,13 @@ WITH incoming AS (
     INSERT INTO idempotency_keys (key_hash, workspace, body_hash, submission_id)
     SELECT key_hash, workspace, body_hash, id FROM incoming WHERE key_hash IS NOT NULL
 ), spent AS (
-    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
     SELECT unnest($14::text[]), unnest($15::timestamptz[]),
-           unnest($16::integer[]), unnest($17::integer[]), unnest($18::bigint[])
+           unnest($16::integer[]), unnest($17::integer[]),
+           unnest($18::bigint[]), unnest($19::timestamptz[])
     ON CONFLICT (source) DO UPDATE
     SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
-        bytes = excluded.bytes
+        bytes = excluded.bytes, bytes_at = excluded.bytes_at
 )
 INSERT INTO outbox (workspace, job, subject_id, priority, sort_key)
 SELECT workspace, job, id, priority, turn FROM incoming
@@ -382,6 +372,7 @@ type StoreSubmissionsParams struct {
 	BudgetSubmissions  []int32
 	BudgetObservations []int32
 	BudgetBytes        []int64
+	BudgetBytesAts     []time.Time
 }
 
 // One statement for a whole batch. The budgets are written as an upsert because that always goes by the index.
@@ -405,6 +396,7 @@ func (q *Queries) StoreSubmissions(ctx context.Context, arg StoreSubmissionsPara
 		arg.BudgetSubmissions,
 		arg.BudgetObservations,
 		arg.BudgetBytes,
+		arg.BudgetBytesAts,
 	)
 	return err
 }

@@ -32,22 +32,29 @@ const (
 type allowanceKey struct {
 	source domain.Source
 	use    use
-	// perHour is part of the key so that a reload takes effect.
-	perHour int
+	// size is part of the key so that a reload takes effect.
+	size int
 }
 
 type allowances = lru.Cache[allowanceKey, *rate.Limiter]
 
-// allow takes n from a source's hourly allowance in this process.
+// observationsRefill is slower than the others' hour, since each observation can start a workflow and a problem.
+const observationsRefill = 6 * time.Hour
+
+// allow takes n from a source's allowance in this process.
 func (s *Service) allow(key allowanceKey, n int) bool {
 	limiter, ok := s.allowances.Get(key)
 	if !ok {
-		limiter = rate.NewLimiter(rate.Limit(float64(key.perHour)/time.Hour.Seconds()), key.perHour)
+		refill := time.Hour
+		if key.use == observations {
+			refill = observationsRefill
+		}
+		limiter = rate.NewLimiter(rate.Limit(float64(key.size)/refill.Seconds()), key.size)
 		if earlier, raced, _ := s.allowances.PeekOrAdd(key, limiter); raced {
 			limiter = earlier
 		}
 	}
-	return limiter.AllowN(time.Now(), min(n, key.perHour))
+	return limiter.AllowN(time.Now(), min(n, key.size))
 }
 
 // add puts a call in the record. Past its source's allowance the call is only added to the hour's totals,

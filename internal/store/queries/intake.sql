@@ -11,8 +11,8 @@ RETURNING *;
 -- name: GetBudget :one
 SELECT * FROM budgets WHERE source = $1;
 
--- name: SaveBudget :exec
-UPDATE budgets SET opened_at = $2, submissions = $3, observations = $4, bytes = $5 WHERE source = $1;
+-- name: SaveBudgetBytes :exec
+UPDATE budgets SET bytes = $2, bytes_at = $3 WHERE source = $1;
 
 -- name: FindIdempotencyKeys :many
 SELECT k.key_hash, k.body_hash, k.submission_id,
@@ -38,12 +38,13 @@ WITH incoming AS (
     INSERT INTO idempotency_keys (key_hash, workspace, body_hash, submission_id)
     SELECT key_hash, workspace, body_hash, id FROM incoming WHERE key_hash IS NOT NULL
 ), spent AS (
-    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
     SELECT unnest(@budget_sources::text[]), unnest(@budget_opened_ats::timestamptz[]),
-           unnest(@budget_submissions::integer[]), unnest(@budget_observations::integer[]), unnest(@budget_bytes::bigint[])
+           unnest(@budget_submissions::integer[]), unnest(@budget_observations::integer[]),
+           unnest(@budget_bytes::bigint[]), unnest(@budget_bytes_ats::timestamptz[])
     ON CONFLICT (source) DO UPDATE
     SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
-        bytes = excluded.bytes
+        bytes = excluded.bytes, bytes_at = excluded.bytes_at
 )
 INSERT INTO outbox (workspace, job, subject_id, priority, sort_key)
 SELECT workspace, job, id, priority, turn FROM incoming;
@@ -91,9 +92,10 @@ SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORD
 -- It skips locked rows, so that it can neither wait for a batch nor deadlock with one.
 WITH lapsed_budgets AS (
     DELETE FROM budgets WHERE source = ANY(ARRAY(
-        SELECT b.source FROM budgets b WHERE b.opened_at < @budgets_before LIMIT @most FOR UPDATE SKIP LOCKED)) RETURNING 1
+        SELECT b.source FROM budgets b WHERE b.opened_at < @before AND b.bytes_at < @before
+        LIMIT @most FOR UPDATE SKIP LOCKED)) RETURNING 1
 ), lapsed_keys AS (
     DELETE FROM idempotency_keys WHERE key_hash = ANY(ARRAY(
-        SELECT k.key_hash FROM idempotency_keys k WHERE k.created_at < @keys_before LIMIT @most FOR UPDATE SKIP LOCKED)) RETURNING 1
+        SELECT k.key_hash FROM idempotency_keys k WHERE k.created_at < @before LIMIT @most FOR UPDATE SKIP LOCKED)) RETURNING 1
 )
 SELECT greatest((SELECT count(*) FROM lapsed_budgets), (SELECT count(*) FROM lapsed_keys))::bigint;
