@@ -35,7 +35,8 @@ services:
   api:
     <<: *earshot
     command: [serve, --role, api]
-    ports: ["8080:8080"]
+    # Only this machine's TLS proxy reaches it, so deploy/earshot/earshot.yaml can believe X-Forwarded-For.
+    ports: ["127.0.0.1:8080:8080"]
     # Intake needs only Postgres.
     depends_on:
       postgres: {condition: service_healthy}
@@ -99,18 +100,11 @@ services:
     depends_on:
       temporal: {condition: service_healthy}
 
-  temporal-ui:
-    image: temporalio/ui:2.49.1
-    restart: unless-stopped
-    environment:
-      TEMPORAL_ADDRESS: temporal:7233
-      TEMPORAL_DEFAULT_NAMESPACE: earshot
-    ports: ["127.0.0.1:8233:8080"]
-    healthcheck:
-      test: [CMD, nc, -z, 127.0.0.1, "8080"]
-      interval: 10s
-    depends_on:
-      temporal: {condition: service_healthy}
+networks:
+  default:
+    # Fixed, because deploy/earshot/earshot.yaml names it as the proxy's.
+    ipam:
+      config: [{subnet: 172.29.83.0/24}]
 
 volumes:
   earshot:
