@@ -157,14 +157,11 @@ func TestOneAnonymousSourceStoresUnder100MBADay(t *testing.T) {
 	worst = max(worst, stored*each/float64(spent()-before))
 
 	madeUp := func() string { return strings.ReplaceAll(noise(90), " ", "_") }
-	record := func() int {
-		return w.count("SELECT pg_total_relation_size('calls') + pg_total_relation_size('call_hours')")
-	}
-	growth(1, func() (string, any) { return "/mcp/tools", toolCall(madeUp(), "{}") })
-	before = record()
 	failure, _ := growth(each, func() (string, any) { return "/mcp/tools", toolCall(madeUp(), "{}") })
-	row := float64(record()-before) / each
-	t.Logf("failed call: stores %.0f bytes, of which %.0f are its record", failure, row)
+	// So few rows fill no page, so they are measured, and doubled for their indexes.
+	row := 2 * float64(w.count(`SELECT (SELECT max(pg_column_size(c.*)) FROM calls c) +
+		(SELECT max(pg_column_size(h.*)) FROM call_hours h)`))
+	t.Logf("failed call: stores %.0f bytes, and its record alone %.0f", failure, row)
 
 	// The allowances start full. That of observations refills four times a day, and the two of calls each hour.
 	day := worst*float64(limits.Megabytes())*1e6 + failure*float64(5*limits.ObservationsPerHour) + row*float64(2*25*limits.Calls())

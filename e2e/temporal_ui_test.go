@@ -4,12 +4,9 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"os"
 	"regexp"
-	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -68,19 +65,11 @@ func TestBrowserFollowsAReportIntoTemporalsUI(t *testing.T) {
 	w.file(defect(2))
 	b.click("#nav a", "Temporal")
 	b.shows("body", id)
-	shot := func(n string) {
-		png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		require.NoError(t, err)
-		_ = os.WriteFile("/tmp/limits-"+n+".png", png, 0o600)
-	}
 	b.visit("/temporal/namespaces/default/workflows?query=" + url.QueryEscape("EarshotReceipt='"+receipt.ID+"'"))
 	b.shows("body", id)
 	b.shows("h1", "1 Workflow")
-	shot("list")
 	b.visit("/temporal/namespaces/default/workflows/" + url.PathEscape(id))
 	b.shows("body", "ScoreReport")
-	shot("run")
 	assert.Empty(t, ask[[]string](b, `performance.getEntriesByType("resource").
 		filter((r) => !r.name.startsWith(location.origin + "/temporal/")).map((r) => r.name)`))
-	t.Log(strings.Join(ask[[]string](b, `performance.getEntriesByType("resource").filter((r) => r.responseStatus >= 400).map((r) => r.name+" "+r.responseStatus)`), "\n"))
 }

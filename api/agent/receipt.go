@@ -22,9 +22,12 @@ func (h *handlers) receipt(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := h.verify(r); err != nil {
+	source, _, err := h.caller(r)
+	if err != nil {
 		return err
 	}
+	wait, done := h.intake.ReserveWait(source, wait)
+	defer done()
 	seen, wanted := r.Header.Get("If-None-Match"), intake.Triaged
 	if seen != "" {
 		wanted = func(receipt domain.Receipt) bool { return !strings.Contains(seen, version(receipt)) }

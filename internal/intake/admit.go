@@ -56,9 +56,14 @@ func (s *Service) precheck(ctx context.Context, req Request) (*claim, error) {
 
 // senders holds the sources that have requests under way in this process.
 type senders struct {
+	// most is how many one source may have.
+	most int
+
 	mu     sync.Mutex
 	active map[domain.Source]*sender
 }
+
+func newSenders(most int) *senders { return &senders{most: most, active: map[domain.Source]*sender{}} }
 
 type sender struct {
 	underWay int
@@ -75,7 +80,7 @@ func (s *senders) enter(source domain.Source) (_ *sender, leave func(), _ error)
 		one = &sender{costly: semaphore.NewWeighted(1)}
 		s.active[source] = one
 	}
-	if one.underWay >= maxUnderWay {
+	if one.underWay >= s.most {
 		return nil, nil, ErrUnavailable
 	}
 	one.underWay++

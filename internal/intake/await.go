@@ -11,13 +11,24 @@ import (
 
 const (
 	// maxWaiters bounds the connections held open. Past it, the receipt is returned as it stands.
-	maxWaiters = 2000
+	maxWaiters          = 2000
+	maxWaitersOfASource = maxWaiters / 4
 	// rereadGap keeps a busy problem from costing one read for every duplicate and every waiter.
 	rereadGap = 250 * time.Millisecond
 )
 
 // Triaged is the usual thing to wait for.
 func Triaged(receipt domain.Receipt) bool { return receipt.TriagedAt != nil }
+
+// ReserveWait returns the wait that a source may have until done is called: none, once it has its share of waiters.
+func (s *Service) ReserveWait(source domain.Source, wanted time.Duration) (wait time.Duration, done func()) {
+	if wanted > 0 {
+		if _, leave, err := s.waiting.enter(source); err == nil {
+			return wanted, leave
+		}
+	}
+	return 0, func() {}
+}
 
 // Await returns a receipt once it is as wanted, or as it stands when the wait (protocol.MaxWait at most) ends or
 // the service stops. It holds no database connection while it waits.

@@ -63,7 +63,8 @@ type Service struct {
 	// gatewayWrites keeps the gateway's own observations from going ahead of any report.
 	gatewayWrites coalesce.Queue[*entry, outcome[Accepted]]
 	reads         coalesce.Queue[string, outcome[domain.Receipt]]
-	senders       senders
+	senders       *senders
+	waiting       *senders
 
 	waiters  atomic.Int32
 	stopping chan struct{}
@@ -75,7 +76,7 @@ func New(db *store.DB, cfg *config.Live, hub *notify.Hub) *Service {
 	s := &Service{db: db, cfg: cfg, hub: hub, stopping: make(chan struct{}), warnings: rate.Sometimes{Interval: time.Second}}
 	s.writes.Run, s.writes.Timeout = s.store, StoreTimeout
 	s.gatewayWrites.Run, s.gatewayWrites.Timeout = s.store, StoreTimeout
-	s.senders.active = map[domain.Source]*sender{}
+	s.senders, s.waiting = newSenders(maxUnderWay), newSenders(maxWaitersOfASource)
 	s.reads.Run, s.reads.Timeout = s.readReceipts, StoreTimeout
 	return s
 }

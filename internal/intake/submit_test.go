@@ -182,7 +182,7 @@ func TestLapsedBudgetsAndKeysAreDeleted(t *testing.T) {
 	req := report("ip:fresh")
 	req.IdempotencyKey = "k"
 	f.submit(req)
-	f.exec(`INSERT INTO budgets (source, opened_at) SELECT n, now() - interval '61 minutes' FROM generate_series(1, $1::int) n`, pruneBatch+1)
+	f.exec(`INSERT INTO budgets (source, opened_at) SELECT n, now() - interval '25 hours' FROM generate_series(1, $1::int) n`, pruneBatch+1)
 	f.exec(`INSERT INTO idempotency_keys VALUES ('old', 'default', '', '', now() - interval '25 hours')`)
 	require.NoError(t, f.prune(t.Context()))
 	// The service's own first round may hold some of the rows.

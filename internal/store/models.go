@@ -24,6 +24,7 @@ type Budget struct {
 	Submissions  int32
 	Observations int32
 	Bytes        int64
+	BytesAt      time.Time
 }
 
 type Bulletin struct {
