@@ -11,7 +11,7 @@ import (
 
 	"earshot/activities/delivery"
 	"earshot/activities/githubsync"
-	"earshot/api/hooks/githubhook"
+	"earshot/api/hooks"
 	"earshot/integrations/github"
 	"earshot/integrations/github/githubtest"
 	"earshot/internal/domain"
@@ -56,7 +56,7 @@ func newFixture(t *testing.T) *fixture {
 	f.Syncer = githubsync.New(f.DB, f.Config, f.Commands, client)
 
 	e := echo.New()
-	githubhook.Register(e, f.DB, secret)
+	hooks.RegisterGitHub(e, f.DB, secret)
 	hooks := httptest.NewServer(e)
 	f.hookURL = hooks.URL + "/hooks/github"
 	t.Cleanup(hooks.Close)

@@ -12,8 +12,7 @@ import (
 	"earshot/api/dashboard/session"
 	"earshot/api/dashboard/simulate"
 	"earshot/api/dashboard/temporalui"
-	"earshot/api/hooks/githubhook"
-	"earshot/api/hooks/slackhook"
+	"earshot/api/hooks"
 	"earshot/api/httpx"
 	"earshot/api/ops"
 	"earshot/cmd/earshot/datadir"
@@ -55,8 +54,8 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 		checks.Temporal = s.worker.Ready
 	}
 	(&ops.API{Auth: s.tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
-	s.background(slackhook.Register(e, s.db, commands, s.slack, env.Slack).Run)
-	githubhook.Register(e, s.db, string(env.GitHub.WebhookSecret))
+	s.background(hooks.RegisterSlack(e, s.db, commands, s.slack, env.Slack).Run)
+	hooks.RegisterGitHub(e, s.db, string(env.GitHub.WebhookSecret))
 	sessions := session.New(s.db, s.cfg, s.tokens)
 	temporal := &temporalui.UI{
 		Path: dashboard.TemporalPath, Settings: func() (config.TemporalEnv, error) { return temporalSettings(env) },

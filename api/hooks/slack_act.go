@@ -1,4 +1,4 @@
-package slackhook
+package hooks
 
 import (
 	"context"
@@ -33,7 +33,7 @@ type request struct {
 
 // serve does the work, and tells the person if it came to nothing: in the form while that is still
 // open, and otherwise in private. answer reports whether it was in time to be Slack's answer.
-func (h *Handler) serve(ctx context.Context, r request, answer func(*slack.Reply) bool) {
+func (h *Slack) serve(ctx context.Context, r request, answer func(*slack.Reply) bool) {
 	err := h.act(ctx, &r)
 	if err == nil {
 		answer(nil)
@@ -65,7 +65,7 @@ func explain(err error) string {
 	return "Earshot failed, and its log has the cause. Try again."
 }
 
-func (h *Handler) act(ctx context.Context, r *request) (err error) {
+func (h *Slack) act(ctx context.Context, r *request) (err error) {
 	cmd, known := buttons[r.Action]
 	switch {
 	case r.Form != nil:
@@ -98,7 +98,7 @@ func (h *Handler) act(ctx context.Context, r *request) (err error) {
 	return h.run(ctx, r, auth.Grant(member.Name+" (Slack)", alert.RoutedFor, domain.RoleOperator), alert.RoutedFor, cmd)
 }
 
-func (h *Handler) openForm(ctx context.Context, r *request, workspace string) error {
+func (h *Slack) openForm(ctx context.Context, r *request, workspace string) error {
 	first, err := claim(ctx, h.db.Queries, r, workspace)
 	if !first {
 		return err
@@ -107,7 +107,7 @@ func (h *Handler) openForm(ctx context.Context, r *request, workspace string) er
 }
 
 // run commits the claim even when the command is refused, or a replay could succeed once things have changed.
-func (h *Handler) run(ctx context.Context, r *request, who auth.Principal, workspace string, cmd command.Command) error {
+func (h *Slack) run(ctx context.Context, r *request, who auth.Principal, workspace string, cmd command.Command) error {
 	var refused *refusal.Error
 	err := h.db.InTx(ctx, func(q *store.Queries) error {
 		first, err := claim(ctx, q, r, workspace)

@@ -1,4 +1,4 @@
-package slackhook_test
+package hooks_test
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/api"
-	"earshot/api/hooks/slackhook"
+	"earshot/api/hooks"
 	"earshot/integrations/slack"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/config"
@@ -39,7 +39,7 @@ type fixture struct {
 	t       *testing.T
 	slack   *slacktest.Server
 	client  *slack.Client
-	handler *slackhook.Handler
+	handler *hooks.Slack
 	url     string
 }
 
@@ -51,7 +51,7 @@ func setup(t *testing.T, env config.SlackEnv) *fixture {
 	f.slack.SetUser(slacktest.User{ID: oncall, Name: "oncall"})
 	f.client = slack.New(slack.Options{Token: slacktest.BotToken, APIURL: f.slack.URL})
 	e := api.New(f.DB.Pool.Ping)
-	f.handler = slackhook.Register(e, f.DB, f.Commands, f.client, env)
+	f.handler = hooks.RegisterSlack(e, f.DB, f.Commands, f.client, env)
 	server := httptest.NewServer(e)
 	f.url = server.URL + "/hooks/slack"
 	f.slack.SetRequestURL(f.url)

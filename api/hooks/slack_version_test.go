@@ -1,4 +1,4 @@
-package slackhook_test
+package hooks_test
 
 import (
 	"strings"

@@ -1,6 +1,4 @@
-// Package githubhook receives GitHub's webhooks. It only checks and stores them, so it answers
-// at once, and an event takes effect even if GitHub or Temporal is down when it arrives.
-package githubhook
+package hooks
 
 import (
 	"errors"
@@ -14,16 +12,17 @@ import (
 	"earshot/internal/store/githubinbox"
 )
 
-// maxBody holds an issue and a comment of the greatest size, with room to spare.
-const maxBody = 2 << 20
+// maxGitHubBody holds an issue and a comment of the greatest size, with room to spare.
+const maxGitHubBody = 2 << 20
 
-// Register adds POST /hooks/github. With no secret, every webhook is refused.
-func Register(e *echo.Echo, db *store.DB, secret string) {
+// RegisterGitHub adds POST /hooks/github. It only checks and stores a webhook, so it answers at once, and the event
+// takes effect even if GitHub or Temporal is down when it arrives. With no secret, every webhook is refused.
+func RegisterGitHub(e *echo.Echo, db *store.DB, secret string) {
 	e.POST("/hooks/github", func(c echo.Context) error {
 		if secret == "" {
 			return httpx.Forbidden("GitHub webhooks are refused until EARSHOT_GITHUB_WEBHOOK_SECRET is set.")
 		}
-		body, err := httpx.ReadBody(c, maxBody)
+		body, err := httpx.ReadBody(c, maxGitHubBody)
 		if err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
-// Package slackhook turns clicks in Slack into commands, whether they come by signed callback or by Socket Mode.
-package slackhook
+// Package hooks receives what Slack and GitHub send to Earshot.
+package hooks
 
 import (
 	"context"
@@ -26,8 +26,8 @@ const (
 	workTimeout = 20 * time.Second
 )
 
-// Handler answers Slack's interactions.
-type Handler struct {
+// Slack turns clicks into commands, whether they come by signed callback or by Socket Mode.
+type Slack struct {
 	db       *store.DB
 	commands *command.Service
 	client   *slack.Client
@@ -37,15 +37,15 @@ type Handler struct {
 	working sync.RWMutex
 }
 
-// Register serves POST /hooks/slack. The client is nil when Slack is not set up. The caller runs the handler.
-func Register(e *echo.Echo, db *store.DB, commands *command.Service, client *slack.Client, env config.SlackEnv) *Handler {
-	h := &Handler{db: db, commands: commands, client: client, env: env}
+// RegisterSlack serves POST /hooks/slack. The client is nil when Slack is not set up. The caller runs the handler.
+func RegisterSlack(e *echo.Echo, db *store.DB, commands *command.Service, client *slack.Client, env config.SlackEnv) *Slack {
+	h := &Slack{db: db, commands: commands, client: client, env: env}
 	e.POST("/hooks/slack", h.callback)
 	return h
 }
 
 // Run listens by Socket Mode if there is an app token. When the context ends, it waits for the work under way.
-func (h *Handler) Run(ctx context.Context) {
+func (h *Slack) Run(ctx context.Context) {
 	if h.client != nil && h.env.AppToken != "" {
 		h.client.Listen(ctx, string(h.env.AppToken), func(ctx context.Context, payload []byte) *slack.Reply {
 			reply, err := h.handle(ctx, payload)
@@ -60,7 +60,7 @@ func (h *Handler) Run(ctx context.Context) {
 	defer h.working.Unlock()
 }
 
-func (h *Handler) callback(c echo.Context) error {
+func (h *Slack) callback(c echo.Context) error {
 	if h.client == nil || h.env.SigningSecret == "" {
 		return httpx.Unauthorized("Slack's callbacks are refused until EARSHOT_SLACK_SIGNING_SECRET and EARSHOT_SLACK_BOT_TOKEN are set.")
 	}
@@ -86,7 +86,7 @@ func (h *Handler) callback(c echo.Context) error {
 }
 
 // handle returns in time for Slack, whether or not the work is done. Its only error is an unreadable payload.
-func (h *Handler) handle(ctx context.Context, payload []byte) (*slack.Reply, error) {
+func (h *Slack) handle(ctx context.Context, payload []byte) (*slack.Reply, error) {
 	in, err := slack.ParseInteraction(payload)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package githubhook_test
+package hooks_test
 
 import (
 	"crypto/hmac"
@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"earshot/api/hooks/githubhook"
+	"earshot/api/hooks"
 	"earshot/api/httpx"
 	"earshot/internal/store/pgtest"
 )
@@ -50,7 +50,7 @@ func TestOnlySignedWebhooksAreStored(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := echo.New()
 			e.HTTPErrorHandler = httpx.HandleError
-			githubhook.Register(e, db, c.secret)
+			hooks.RegisterGitHub(e, db, c.secret)
 			for range 2 {
 				req, answer := httptest.NewRequest(http.MethodPost, "/hooks/github", strings.NewReader(c.body)), httptest.NewRecorder()
 				req.Header.Set("Content-Type", c.contentType)
