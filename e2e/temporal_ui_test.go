@@ -41,7 +41,7 @@ func TestTemporalsUINeedsTheSessionOfAnAdminOfAllWorkspaces(t *testing.T) {
 	w.call(http.StatusUnauthorized, http.MethodGet, workflowList, nil)
 	assert.Contains(t, string(w.call(http.StatusOK, http.MethodGet, "/temporal/", nil).Body), "Sign in")
 	for role, workspace := range map[string]string{"operator": "*", "admin": "default"} {
-		created := w.call(http.StatusOK, http.MethodPost, "/ops/v1/tokens", 
+		created := w.call(http.StatusOK, http.MethodPost, "/ops/v1/tokens",
 			object{"name": "the " + role, "role": role, "workspace": workspace})
 		other := w.session(regexp.MustCompile(`earshot_\w+`).FindString(string(created.Body)))
 		w.call(http.StatusForbidden, http.MethodGet, workflowList, nil, other...)
