@@ -62,6 +62,7 @@ func TestAnAttachmentFromBeforeHashesWereKeptCanBeRepeated(t *testing.T) {
 	s := setup(t, config.Default())
 	target, body := attachTo(s.expect(201, postReport, report)), "{"+logs(6, "")+"}"
 	attached := s.expect(201, target, body)
+	assert.Equal(t, attached.body, s.expect(201, target, " "+body).body, "spelt another way")
 	s.exec("UPDATE reports SET attachments = NULL")
 	assert.Equal(t, attached.body, s.expect(201, target, body).body)
 }

@@ -77,12 +77,12 @@ func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte)
 		return accepted, err
 	}
 	httpx.ChargeBody(c, httpx.Reports, req.Source)
-	// The body is read even for a refusal, which many clients would otherwise see as a broken connection.
-	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
-	if err != nil {
+	if err := h.intake.Admit(r.Context(), req, r.ContentLength); err != nil {
+		httpx.DiscardBody(c, protocol.MaxBodyBytes)
 		return accepted, err
 	}
-	if err := h.intake.Admit(r.Context(), req, len(body)); err != nil {
+	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
+	if err != nil {
 		return accepted, err
 	}
 	if req.Submission, err = parse(body); err != nil {
@@ -105,11 +105,7 @@ func (h *handlers) attach(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := protocol.ParseAttachment(body)
-	if err != nil {
-		return err
-	}
-	attached, err := h.intake.Attach(c.Request().Context(), c.Param("id"), evidence)
+	attached, err := h.intake.AttachJSON(c.Request().Context(), c.Param("id"), body)
 	if err != nil {
 		return err
 	}

@@ -89,6 +89,16 @@ func ChargeBody(c echo.Context, traffic Traffic, source domain.Source) {
 	}
 }
 
+// DiscardBody reads a refused request's body and keeps none of it. Many clients would otherwise see a broken
+// connection and not the refusal.
+func DiscardBody(c echo.Context, limit int64) {
+	body := c.Request().Body
+	if metered, ok := body.(*meteredBody); ok {
+		body = metered.ReadCloser
+	}
+	_, _ = io.CopyN(io.Discard, body, limit) // The refusal stands however the body ends.
+}
+
 type meteredBody struct {
 	io.ReadCloser
 	rooms      *rooms

@@ -21,10 +21,10 @@ const (
 	maxTurnWait = 20 * time.Second
 )
 
-// Admit refuses a large request whose source has no budget left, so that its body need not be parsed.
-// It needs no Submission. Passing is no promise: the commit decides.
-func (s *Service) Admit(ctx context.Context, req Request, bodyBytes int) error {
-	if bodyBytes < costlyBytes {
+// Admit refuses a large request whose source has no budget left, so that its body need not be kept.
+// It needs no Submission, and takes a negative size for one that is unknown. The commit still decides.
+func (s *Service) Admit(ctx context.Context, req Request, bodyBytes int64) error {
+	if bodyBytes >= 0 && bodyBytes < costlyBytes {
 		return nil
 	}
 	_, err := s.precheck(ctx, req)

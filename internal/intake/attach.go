@@ -25,35 +25,63 @@ type Attached struct {
 // attachment is one request to add evidence.
 type attachment struct {
 	reportID string
-	// hash is of the evidence as it was sent.
-	hash     string
+	// hashes are of what was sent: its evidence, its JSON, or both. The first is the one to look up.
+	hashes   []string
 	evidence []domain.Evidence
 }
 
 // Attach adds evidence to a report and has it scored again. Knowing the report's id is the permission, and the
 // report's source pays for the bytes. Repeating an attachment stores nothing and gives the first answer again.
 func (s *Service) Attach(ctx context.Context, reportID string, evidence []domain.Evidence) (Attached, error) {
-	if !domain.IsID(domain.ReportPrefix, reportID) {
-		return Attached{}, ErrNotFound
+	return s.attachEvidence(ctx, attachment{reportID: reportID, evidence: evidence})
+}
+
+// AttachJSON is Attach for the body of a request. A large one is parsed only if its source can afford it.
+func (s *Service) AttachJSON(ctx context.Context, reportID string, body []byte) (_ Attached, err error) {
+	a := attachment{reportID: reportID}
+	if len(body) >= costlyBytes && domain.IsID(domain.ReportPrefix, reportID) {
+		a.hashes = []string{s.hashAttachment(body)}
+		if _, earlier, err := s.precheckAttachment(ctx, a); err != nil || earlier.FeedbackID != "" {
+			return earlier, s.attachError(err)
+		}
 	}
-	evidence, err := protocol.NormalizeAttachment(evidence)
-	if err != nil {
+	if a.evidence, err = protocol.ParseAttachment(body); err != nil {
 		return Attached{}, err
 	}
-	said := []byte(reportID)
-	for _, piece := range evidence {
+	return s.attachEvidence(ctx, a)
+}
+
+func (s *Service) hashAttachment(said []byte) string {
+	return hex.EncodeToString(s.db.Sign("attachment", said))
+}
+
+func (s *Service) attachEvidence(ctx context.Context, a attachment) (_ Attached, err error) {
+	if !domain.IsID(domain.ReportPrefix, a.reportID) {
+		return Attached{}, ErrNotFound
+	}
+	if a.evidence, err = protocol.NormalizeAttachment(a.evidence); err != nil {
+		return Attached{}, err
+	}
+	var said []byte
+	for _, piece := range a.evidence {
 		said = fmt.Appendf(said, "\x00%s\x00%s", piece.Type, piece.Content)
 	}
-	attached, err := s.attach(ctx, attachment{reportID, hex.EncodeToString(s.db.Sign("attachment", said)), evidence})
+	a.hashes = slices.Insert(a.hashes, 0, s.hashAttachment(said))
+	attached, err := s.attach(ctx, a)
+	return attached, s.attachError(err)
+}
+
+// attachError returns what the agent is told of an error.
+func (s *Service) attachError(err error) error {
 	_, invalid := errors.AsType[*protocol.ValidationError](err)
 	_, limited := errors.AsType[*RateLimitError](err)
 	switch {
 	case err == nil || invalid || limited || errors.Is(err, ErrUnavailable):
-		return attached, err
+		return err
 	case store.IsNotFound(err):
-		return Attached{}, ErrNotFound
+		return ErrNotFound
 	}
-	return Attached{}, s.unavailable(fmt.Errorf("attach evidence: %w", err))
+	return s.unavailable(fmt.Errorf("attach evidence: %w", err))
 }
 
 // attach redacts only what may be stored.
@@ -93,7 +121,7 @@ func (s *Service) attach(ctx context.Context, a attachment) (attached Attached, 
 func (s *Service) precheckAttachment(ctx context.Context, a attachment) (_ domain.Source, earlier Attached, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
 	defer cancel()
-	report, err := s.db.FindAttachment(ctx, a.hash, a.reportID)
+	report, err := s.db.FindAttachment(ctx, a.hashes[0], a.reportID)
 	if err != nil {
 		return "", earlier, err
 	}
@@ -150,7 +178,11 @@ func (s *Service) storeAttachment(ctx context.Context, q *store.Queries, source 
 	if err != nil {
 		return Attached{}, fmt.Errorf("encode the evidence: %w", err)
 	}
-	answer, err := json.Marshal(map[string]Attached{a.hash: attached})
+	answers := map[string]Attached{}
+	for _, hash := range a.hashes {
+		answers[hash] = attached
+	}
+	answer, err := json.Marshal(answers)
 	if err != nil {
 		return Attached{}, fmt.Errorf("encode the answer: %w", err)
 	}

@@ -13,7 +13,6 @@ import (
 	"earshot/api/mcp/tool"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
-	"earshot/internal/intake/protocol"
 )
 
 // receiptWait spares an agent a second call when it checks a receipt straight after filing.
@@ -110,11 +109,7 @@ func (s *Service) AddEvidence(ctx context.Context, arguments json.RawMessage) *s
 	if !ok {
 		return refusal(intake.ErrNotFound)
 	}
-	evidence, err := protocol.ParseAttachment(arguments)
-	if err != nil {
-		return refusal(err)
-	}
-	attached, err := s.intake.Attach(ctx, reportID, evidence)
+	attached, err := s.intake.AttachJSON(ctx, reportID, arguments)
 	if err != nil {
 		return refusal(err)
 	}
