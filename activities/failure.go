@@ -3,7 +3,9 @@ package activities
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/interceptor"
@@ -24,7 +26,8 @@ const (
 func (a *Activities) RecordFailure(ctx context.Context, subjectID, cause string) error {
 	const longest = 500
 	slog.Error("a workflow failed", "error", cause)
-	return a.DB.FailOutbox(ctx, domain.Shorten(cause, longest), subjectID)
+	cause = domain.Shorten(cause, longest)
+	return errors.Join(a.DB.FailOutbox(ctx, cause, subjectID), a.DB.FailWakeup(ctx, cause, subjectID))
 }
 
 // IsRefusal reports whether an activity failed because the command that it ran was refused.
@@ -47,9 +50,15 @@ type classifier struct {
 	interceptor.ActivityInboundInterceptorBase
 }
 
-func (c *classifier) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (any, error) {
-	result, err := c.Next.ExecuteActivity(ctx, in)
-	return result, classify(ctx, err)
+func (c *classifier) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (result any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("an activity panicked", "stack", string(debug.Stack()))
+			err = fmt.Errorf("panic: %v", cause)
+		}
+		err = classify(ctx, err)
+	}()
+	return c.Next.ExecuteActivity(ctx, in)
 }
 
 func classify(ctx context.Context, err error) error {

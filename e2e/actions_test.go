@@ -116,8 +116,9 @@ func (w *world) idle() {
 	w.t.Helper()
 	w.await("Earshot to finish its work", func() bool {
 		return w.count(`SELECT (SELECT count(*) FROM outbox WHERE failures < 5) + (SELECT count(*) FROM deliveries
-			WHERE state NOT IN ('parked', 'held') AND (lane <> '' OR state = 'pending' OR writing_until IS NOT NULL
-				OR twins_at IS NULL AND due_at < now() + interval '16 seconds') OR state = 'held' AND due_at < now() + interval '16 seconds')`) == 0
+			WHERE state = 'pending' OR state <> 'parked' AND writing_until IS NOT NULL) + (SELECT count(*) FROM wakeups w
+			WHERE failures < 5 AND (leased OR signal_at < now() + interval '5 seconds' OR overdue_at < now() + interval '20 seconds'
+				AND NOT EXISTS (SELECT FROM deliveries d WHERE d.subject_id = w.subject_id AND (state = 'parked' OR duplicates_at IS NOT NULL))))`) == 0
 	})
 }
 

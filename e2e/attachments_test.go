@@ -26,7 +26,8 @@ func TestAttachmentsCannotUseUpTheBudgetForNewIssues(t *testing.T) {
 		w.attach(receipt, rig.Evidence{Type: "other", Content: fmt.Sprint("Note ", n)})
 		w.await("the attachment to be put off", func() bool {
 			return w.count(`SELECT count(*) FROM reports r, deliveries d
-				WHERE r.assessed_evidence = $1 AND d.destination = 'github' AND d.due_at > now() + interval '1 minute'`, n+2) == 1
+				WHERE r.assessed_evidence = $1 AND d.destination = 'github' AND EXISTS (
+					SELECT FROM wakeups w WHERE w.subject_id = d.subject_id AND NOT w.leased AND w.signal_at IS NULL AND d.state = 'sent')`, n+2) == 1
 		})
 	}
 	w.file(critical(2), from(2)...)

@@ -62,7 +62,8 @@ func (w *world) dump() string {
 func (w *world) delivery(problemID, destination string) (state, reason string) {
 	w.t.Helper()
 	require.NoError(w.t, w.db.QueryRow(w.t.Context(),
-		"SELECT state, reason FROM deliveries WHERE subject_id = $1 AND destination = $2", problemID, destination).Scan(&state, &reason))
+		"SELECT coalesce(max(state), ''), coalesce(max(reason), '') FROM deliveries WHERE subject_id = $1 AND destination = $2",
+		problemID, destination).Scan(&state, &reason))
 	return state, reason
 }
 
@@ -89,7 +90,8 @@ func (w *world) exec(sql string, args ...any) {
 func (w *world) awaitParked(problemID string) {
 	w.t.Helper()
 	w.awaitDelivery(problemID, "slack", "parked")
-	w.exec("UPDATE deliveries SET retry_at = now() + '1 day', due_at = now() + '1 day' WHERE state = 'parked'")
+	w.exec("UPDATE deliveries SET retry_at = now() + '10 minutes', resumed = resumed + 1 WHERE state = 'parked'")
+	w.exec("UPDATE wakeups SET signal_at = now() WHERE subject_id = $1", problemID)
 }
 
 // awaitBanner waits for the greeting, which comes through a pipe and so may be later than the first answer.

@@ -108,7 +108,7 @@ func TestPreviewIsExactAndGoingLiveDoesNotFlood(t *testing.T) {
 	w.file(critical(0))
 	assert.Equal(t, title, w.issues(1)[0].Title)
 	w.alerts(1)
-	assert.Zero(t, w.count("SELECT count(*) FROM deliveries WHERE state = 'preview' AND due_at IS NOT NULL"))
+	assert.Zero(t, w.count("SELECT count(*) FROM deliveries JOIN wakeups USING (subject_id) WHERE state = 'preview' AND signal_at IS NOT NULL"))
 }
 
 func TestOneSourceIsCappedUntilThereIsRoomOrAnOperatorAccepts(t *testing.T) {
@@ -128,7 +128,7 @@ func TestOneSourceIsCappedUntilThereIsRoomOrAnOperatorAccepts(t *testing.T) {
 	w.file(critical(6), from(1)...)
 	w.issues(7)
 	w.exec("UPDATE tallies SET at = at - interval '1 hour'")
-	w.exec("UPDATE deliveries SET due_at = due_at - interval '1 hour' WHERE state = 'held'")
+	w.exec("UPDATE wakeups SET overdue_at = overdue_at - interval '61 minutes'")
 	w.issues(8)
 	w.alerts(8)
 }

@@ -2,12 +2,14 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/operatorservice/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/temporal"
 
@@ -42,13 +44,14 @@ func (w *Worker) registerAttributes(ctx context.Context) {
 
 // findAttributes asks by way of a query, which needs no permission beyond a worker's.
 func (w *Worker) findAttributes(ctx context.Context) bool {
-	if w.indexed.Load() {
-		return true
-	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	_, err := w.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: fmt.Sprintf(
 		"%s = '-' AND %s = '-' AND %s = '-' AND %s = true",
 		workflows.WorkspaceKey.GetName(), workflows.ProblemKey.GetName(), workflows.ReceiptKey.GetName(), workflows.CriticalKey.GetName(),
 	)})
-	w.indexed.Store(err == nil)
+	if _, undefined := errors.AsType[*serviceerror.InvalidArgument](err); undefined || err == nil {
+		w.indexed.Store(err == nil)
+	}
 	return err == nil
 }

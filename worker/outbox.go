@@ -21,7 +21,7 @@ const (
 	// entryLease is how long an entry may take before it is dispatched again.
 	entryLease = 15 * time.Second
 
-	// observationsPerBatch bounds how long problems stay locked, and how long a report waits its turn to found one.
+	// observationsPerBatch bounds how long problems stay locked, and how long a report waits to create one.
 	observationsPerBatch     = 500
 	observationBatchesAtOnce = 2
 	// observationPause lets a trickle of observations gather into a batch.
@@ -53,7 +53,7 @@ func (d *reportDispatcher) dispatch(ctx context.Context) (time.Duration, error) 
 		return 0, fmt.Errorf("claim outbox entries: %w", err)
 	}
 	for _, entry := range entries {
-		go d.see(ctx, entry)
+		go d.hand(ctx, entry)
 	}
 	if len(entries) == reportsPerClaim {
 		return 0, nil
@@ -61,8 +61,8 @@ func (d *reportDispatcher) dispatch(ctx context.Context) (time.Duration, error) 
 	return poll, nil
 }
 
-// see hands an entry to Temporal, and keeps its slot until the report's receipt has changed.
-func (d *reportDispatcher) see(ctx context.Context, entry store.ClaimOutboxRow) {
+// hand gives an entry to Temporal, and keeps its slot until the report's receipt has changed.
+func (d *reportDispatcher) hand(ctx context.Context, entry store.ClaimOutboxRow) {
 	defer d.slots.Release(1)
 	done, cancel := d.hub.Subscribe(entry.SubjectID)
 	defer cancel()

@@ -13,6 +13,8 @@ import (
 	"earshot/workflows"
 )
 
+const refreshRepositories = 10 * time.Minute
+
 // schedule is a maintenance workflow that takes no input, and how often it runs.
 type schedule struct {
 	id         string
@@ -28,18 +30,22 @@ func (w *Worker) schedules() []schedule {
 	}
 }
 
-// keepSchedules makes Temporal's Schedules match the settings, also on a Temporal that was replaced by an empty one.
-func (w *Worker) keepSchedules(ctx context.Context) (time.Duration, error) {
-	if err := w.ensureNamespace(ctx); err != nil {
-		return 0, err
+// keepSchedules makes Temporal's Schedules match the settings.
+func (s *sweeper) keepSchedules(ctx context.Context) error {
+	if time.Since(s.scheduledAt) < schedulesEvery {
+		return nil
 	}
-	w.findAttributes(ctx)
-	for _, s := range w.schedules() {
-		if err := w.keepSchedule(ctx, s); err != nil {
-			return 0, fmt.Errorf("schedule %s: %w", s.id, err)
+	if err := s.ensureNamespace(ctx); err != nil {
+		return err
+	}
+	s.findAttributes(ctx)
+	for _, schedule := range s.schedules() {
+		if err := s.keepSchedule(ctx, schedule); err != nil {
+			return fmt.Errorf("schedule %s: %w", schedule.id, err)
 		}
 	}
-	return time.Minute, nil
+	s.scheduledAt = time.Now()
+	return nil
 }
 
 func (w *Worker) keepSchedule(ctx context.Context, s schedule) error {

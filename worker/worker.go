@@ -1,5 +1,5 @@
-// Package worker runs Earshot's side of Temporal: the worker itself, the dispatchers that turn rows
-// in Postgres into workflows and signals, and the sweeps behind them.
+// Package worker runs Earshot's side of Temporal: the worker itself, the dispatchers that turn the outbox into
+// workflows and signals, the Schedules, and one sweep.
 package worker
 
 import (
@@ -19,6 +19,7 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/store"
+	"earshot/internal/store/githubinbox"
 	"earshot/internal/store/notify"
 	"earshot/workflows"
 )
@@ -55,14 +56,12 @@ func New(temporal client.Client, hub *notify.Hub, steps *activities.Activities) 
 // Run works until the context ends. It waits out a Temporal that is down, at the start or later.
 func (w *Worker) Run(ctx context.Context) error {
 	// The settings may have changed since the last start.
-	if err := errors.Join(w.db.RestPreviews(ctx), w.db.UnparkDeliveries(ctx, "")); err != nil {
+	if err := errors.Join(w.db.DropPreviewRefreshes(ctx), w.db.UnparkDeliveries(ctx, "", "")); err != nil {
 		return fmt.Errorf("refresh deliveries: %w", err)
 	}
 	var loops sync.WaitGroup
 	defer loops.Wait()
-	loops.Go(func() { w.repeat(ctx, "review deliveries", w.reviewDeliveries, notify.Deliveries) })
-	loops.Go(func() { w.repeat(ctx, "sweep", w.sweep) })
-	loops.Go(func() { w.repeat(ctx, "update trends", w.foldTrends) })
+	loops.Go(func() { w.repeat(ctx, "sweep", (&sweeper{Worker: w}).sweep, githubinbox.Topic) })
 
 	running := w.connect(ctx)
 	if running == nil {
@@ -75,9 +74,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	for range observationBatchesAtOnce {
 		loops.Go(func() { w.repeat(ctx, "dispatch observations", w.dispatchObservations, notify.Outbox) })
 	}
-	loops.Go(func() { w.repeat(ctx, "offer lanes", w.offerLanes, notify.Lanes) })
-	loops.Go(func() { w.repeat(ctx, "keep schedules", w.keepSchedules) })
-	w.readGitHub(ctx, &loops)
+	loops.Go(func() { w.repeat(ctx, "dispatch changes", w.dispatchWakeups, notify.Deliveries) })
 	<-ctx.Done()
 	return nil
 }
@@ -113,7 +110,7 @@ func (w *Worker) connect(ctx context.Context) (running sdkworker.Worker) {
 		for _, definition := range workflows.All() {
 			candidate.RegisterWorkflow(definition)
 		}
-		candidate.RegisterActivity(w.steps)
+		activities.Register(candidate, w.steps)
 		if err := candidate.Start(); err != nil {
 			return 0, err
 		}

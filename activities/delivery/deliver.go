@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,178 +14,213 @@ import (
 	"earshot/internal/store"
 )
 
-const (
-	// clockSkew widens searches, since the service stamps a write by its own clock.
-	clockSkew = 5 * time.Minute
-	// recordTime is what a worker is allowed for storing an outcome.
-	recordTime = 2 * time.Second
-)
+// clockSkew widens searches, since the service stamps a write by its own clock.
+const clockSkew = 5 * time.Minute
 
-// StepLimit bounds all the calls of one step.
-func StepLimit(p config.Publishing) time.Duration { return p.Timeout * 3 / 2 }
+// callLimit bounds all the requests of one call, and callLease adds the time to store its outcome.
+func callLimit(p config.Publishing) time.Duration { return p.Timeout * 3 / 2 }
+func callLease(p config.Publishing) time.Duration { return callLimit(p) + 2*time.Second }
 
-// attempt is a step under way: the delivery as it was when the step began, and what came of it.
+// attempt is a call under way, and what came of it.
 type attempt struct {
 	*step
-	row    store.Delivery
-	notice domain.Notice
+	to     Destination
+	call   *Call
+	marker string
+	// intent is set when the call adds something, or looks for what was added.
+	intent *domain.Intent
 
-	place place
-	// found is what a search turned up: the write itself, or twins that are still to be dropped.
+	post Post
+	// found is what a search turned up: the write itself, or duplicates that are still to be dropped.
 	found int
-	err   error
+	// followedUp is the change that a follow-up asks for.
+	followedUp func(*store.Delivery)
+	failure    *domain.Failure
 }
 
-// Deliver makes the next call that one destination needs, if its lane is free. A failure of the
-// service is stored with the time of the next try, which all workers honour, and is no error here.
-func (p *Publisher) Deliver(ctx context.Context, subjectID string, to domain.Destination) error {
-	var a *attempt
-	err := p.withSubject(ctx, subjectID, func(r *review) (err error) {
-		a, err = r.begin(ctx, subjectID, to)
-		return err
-	})
-	if a == nil || err != nil {
-		return err
+// Deliver makes one call, if the write is still the next that its delivery needs. When the service fails, it
+// returns a *domain.Failure that says when to try again.
+func (p *Publisher) Deliver(ctx context.Context, write domain.Write) (domain.Written, error) {
+	a, skipped, err := p.begin(ctx, write)
+	if a == nil {
+		return domain.Written{Outcome: skipped}, err
 	}
-	// Once begun, a write is seen through even at shutdown: an unknown outcome costs a search.
+	// Once begun, a call is seen through even at shutdown: an unknown outcome costs a search.
 	ctx = context.WithoutCancel(ctx)
-	callCtx, cancel := context.WithTimeout(ctx, StepLimit(p.cfg.Get().Publishing))
+	callCtx, cancel := context.WithTimeout(ctx, callLimit(p.cfg.Get().Publishing))
 	defer cancel()
-	a.err = a.call(callCtx, p.outlets[to])
-	metrics.Deliveries.WithLabelValues(string(to), outcomeOf(a.err)).Inc()
-	return p.withSubject(ctx, subjectID, func(r *review) error { return r.finish(ctx, a) })
+	outcome := "ok"
+	if err := a.run(callCtx); err != nil {
+		a.failure = classify(err)
+		outcome = string(a.failure.Class)
+	}
+	metrics.Deliveries.WithLabelValues(string(write.Destination.Kind()), outcome).Inc()
+	return p.finish(ctx, a)
 }
 
-// begin takes the lane and stores the intent. It returns nil if there is nothing to do now.
-func (r *review) begin(ctx context.Context, subjectID string, to domain.Destination) (*attempt, error) {
-	if err := r.settle(ctx); err != nil {
-		return nil, err
-	}
-	row, s := r.row(to), r.steps[to]
-	if row.WritingUntil != nil {
-		return nil, nil
-	}
-	hold := StepLimit(r.Publishing) + recordTime
-	var taken int64
-	if s != nil {
-		var err error
-		if taken, err = r.q.TakeLane(ctx, subjectID, hold, row.Lane); err != nil {
-			return nil, fmt.Errorf("take lane: %w", err)
+// begin waits a little for the rate limit, takes it, and stores the intent. With no attempt, it says why.
+func (p *Publisher) begin(ctx context.Context, write domain.Write) (a *attempt, skipped string, err error) {
+	for deadline := time.Now().Add(longestWait); ; {
+		var due *step
+		err := p.withSubject(ctx, write.SubjectID, func(s *Subject) (err error) {
+			if d := s.find(write.Destination); d != nil {
+				due, a, err = d.begin(ctx, write.Activity)
+			}
+			return err
+		})
+		switch {
+		case err != nil:
+			return nil, "", err
+		case a != nil || due == nil:
+			return a, "no longer needed", nil
+		}
+		if free, err := due.limit.await(ctx, p.db.Queries, due.urgency, deadline); !free {
+			return nil, "put off by the rate limit", err
 		}
 	}
-	if taken == 0 {
-		return nil, r.releaseLane(ctx, row)
+}
+
+// begin returns the step that the activity should take, if any, and an attempt if its rate limit is free.
+func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt, error) {
+	next, err := d.next(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	a := &attempt{step: s}
-	until := r.now.Add(hold)
-	row.WritingUntil = &until
-	if s.action.adds() {
-		row.Intent = r.intend(row, a)
-		row.Intent.At, row.Intent.GiveUpAt = r.now, until.Add(r.Publishing.Settle)
-		if err := r.searchIfRestored(ctx, row, a); err != nil {
-			return nil, err
+	row, s := d.row, next.step
+	if s == nil || row.Activity != activity {
+		return nil, nil, d.save(ctx)
+	}
+	s.urgency = row.Urgency
+	a := &attempt{step: s, to: d.to, call: &Call{Want: s.Want}, marker: publish.Marker(d.db, d.ID)}
+	a.call.Notice = d.notice(s)
+	cause, restoredAt, err := d.restoredSince(ctx, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	lease := callLease(d.Config.Publishing)
+	if taken, err := s.limit.take(ctx, d.Q, s.urgency, lease); !taken || err != nil {
+		return s, nil, errors.Join(err, d.save(ctx))
+	}
+	row.WritingUntil, row.RateLimit = new(d.Now.Add(lease).Truncate(time.Microsecond)), ""
+	switch s.action {
+	case Create, Notify:
+		a.intent = d.intend(a)
+		if !restoredAt.IsZero() {
+			// The database that was lost may have made this write already.
+			s.action, row.SearchedFor = Search, restoredAt
+			a.intent.At, a.intent.GiveUpAt = cause, d.Now
 		}
-	}
-	if s.action == edit {
+		if _, searchable := d.to.(Finder); searchable {
+			row.Intent = a.intent
+		}
+	case Search:
+		a.intent = row.Intent
+		if a.intent.Notice {
+			a.call.Notice = &domain.Notice{Marker: a.intent.Marker}
+		}
+	case Edit:
 		// Should the answer be lost and the problem change back, what was last stored would pass for what is shown.
-		row.ContentHash, row.StateUnsure = "", s.setsState(row)
+		row.ContentHash, row.StateUnsure = "", s.changesState(row)
+	case FollowUp, DropDuplicate:
 	}
-	a.row = *row
-	if to == domain.GitHub && s.action != search {
-		if err := r.q.AddTallies(ctx, []string{githubWrites}, r.now, domain.AllWorkspaces); err != nil {
-			return nil, fmt.Errorf("count write: %w", err)
-		}
-	}
-	return a, save(ctx, r.q, row)
+	a.call.Row = *row
+	return s, a, d.save(ctx)
 }
 
-// intend names the write and the events that it will cover.
-func (r *review) intend(row *store.Delivery, a *attempt) *domain.Intent {
-	intent := &domain.Intent{Marker: a.content.marker(), Alerted: row.Alerted, Announced: a.newest}
-	if a.alert != nil {
-		intent.Alerted = a.alert.ID
+// notice gathers the news that a step tells of. It is nil if the step makes the post itself.
+func (d *delivery) notice(s *step) *domain.Notice {
+	if s.action != Notify {
+		return nil
 	}
-	if a.action == create {
-		return intent
+	row := d.row
+	notice := &domain.Notice{
+		Marker: publish.Marker(d.db, fmt.Sprintf("%s after %d and %d", d.ID, row.Alerted, row.Announced)), Loud: s.Alert != nil,
 	}
-	intent.Notice = true
-	intent.Marker = publish.Marker(r.db, fmt.Sprintf("%s after %d and %d", row.SubjectID, row.Alerted, row.Announced))
-	a.notice = domain.Notice{Marker: intent.Marker, Loud: a.alert != nil}
-	if a.alert != nil {
-		a.notice.Items = append(a.notice.Items, publish.Item(a.alert))
-		if card := a.content.card; card != nil {
-			a.notice.Mention = card.Route.Alert.Mention
+	events := s.Notices
+	if s.Alert != nil {
+		events = append([]store.Event{*s.Alert}, events...)
+	}
+	for i, event := range events {
+		notice.Items = append(notice.Items, publish.Item(&events[i]))
+		if notice.Loud || event.Kind == domain.EventReminded {
+			notice.Mention = d.Route.Alert.Mention
 		}
 	}
-	for i := range a.notices {
-		a.notice.Items = append(a.notice.Items, publish.Item(&a.notices[i]))
+	return notice
+}
+
+// intend names a write and the events that it covers.
+func (d *delivery) intend(a *attempt) *domain.Intent {
+	intent := &domain.Intent{
+		Marker: a.marker, Alerted: d.row.Alerted, Announced: d.row.Announced,
+		At: d.Now, GiveUpAt: d.row.WritingUntil.Add(d.Config.Publishing.Settle),
+	}
+	if a.Alert != nil {
+		intent.Alerted = a.Alert.ID
+	}
+	if len(a.Notices) > 0 {
+		intent.Announced = a.Notices[len(a.Notices)-1].ID
+	}
+	if notice := a.call.Notice; notice != nil {
+		intent.Notice, intent.Marker = true, notice.Marker
 	}
 	return intent
 }
 
-// searchIfRestored turns a write into a search for it when its cause predates a restore: the
-// database that was lost may have made it already.
-func (r *review) searchIfRestored(ctx context.Context, row *store.Delivery, a *attempt) error {
-	restoredAt, err := r.q.RestoredAt(ctx)
-	if err != nil {
-		return fmt.Errorf("look for a restore: %w", err)
+// restoredSince returns the time of a restore that came after a write's cause, if the write has not been looked for since.
+func (d *delivery) restoredSince(ctx context.Context, s *step) (cause, restoredAt time.Time, err error) {
+	if _, searchable := d.to.(Finder); !searchable || !s.action.adds() {
+		return cause, restoredAt, nil
 	}
-	cause := a.since
-	if a.action == notice && a.alert != nil {
-		cause = a.alert.At
-	} else if a.action == notice {
-		cause = a.notices[0].At
+	switch {
+	case s.action == Create:
+		cause = d.created
+	case s.Alert != nil:
+		cause = s.Alert.At
+	default:
+		cause = s.Notices[0].At
 	}
-	if cause.Before(restoredAt) && row.SearchedFor.Before(restoredAt) {
-		a.action, row.SearchedFor = search, restoredAt
-		row.Intent.At, row.Intent.GiveUpAt = cause, r.now
+	if restoredAt, err = d.Q.RestoredAt(ctx); err != nil {
+		return cause, restoredAt, fmt.Errorf("look for a restore: %w", err)
 	}
-	return nil
+	if cause.Before(restoredAt) && d.row.SearchedFor.Before(restoredAt) {
+		return cause, restoredAt, nil
+	}
+	return cause, time.Time{}, nil
 }
 
-func (a *attempt) call(ctx context.Context, out outlet) (err error) {
+func (a *attempt) run(ctx context.Context) (err error) {
 	switch a.action {
-	case create:
-		a.place, err = out.create(ctx, &a.row, a.step)
-	case edit, retire:
-		a.place, err = out.edit(ctx, &a.row, a.step)
-	case assign:
-		err = out.(githubOutlet).assign(ctx, &a.row, a.assignees)
-	case notice:
-		err = out.notify(ctx, &a.row, a.notice)
-	case search:
-		err = a.search(ctx, out)
-	case dropTwin:
-		err = a.dropTwin(ctx, out)
+	case Create, Notify:
+		a.post, err = a.to.Send(ctx, a.call)
+	case Edit:
+		a.post, err = a.to.(Editor).Edit(ctx, a.call)
+	case FollowUp:
+		a.followedUp, err = a.FollowUp(ctx)
+	case Search:
+		err = a.search(ctx, a.to.(Finder))
+	case DropDuplicate:
+		err = a.dropDuplicate(ctx, a.to.(Finder))
 	}
 	return err
 }
 
-func (a *attempt) search(ctx context.Context, out outlet) error {
-	intent := a.row.Intent
-	since := intent.At.Add(-clockSkew)
-	if intent.Notice {
-		there, err := out.notified(ctx, &a.row, intent.Marker, since)
-		if there {
-			a.found = 1
-		}
-		return err
-	}
-	places, err := out.find(ctx, &a.row, intent.Marker, since)
-	if a.found = len(places); a.found > 0 {
-		a.place = places[0]
+func (a *attempt) search(ctx context.Context, finder Finder) error {
+	posts, err := finder.Find(ctx, a.call, a.intent.Marker, a.intent.At.Add(-clockSkew))
+	a.found = len(posts)
+	if a.found > 0 {
+		a.post = posts[0]
 	}
 	return err
 }
 
-func (a *attempt) dropTwin(ctx context.Context, out outlet) error {
-	places, err := out.find(ctx, &a.row, a.content.marker(), a.row.TwinsSince.Add(-clockSkew))
-	if err != nil {
+func (a *attempt) dropDuplicate(ctx context.Context, finder Finder) error {
+	row := &a.call.Row
+	posts, err := finder.Find(ctx, a.call, a.marker, row.DuplicatesSince.Add(-clockSkew))
+	duplicates := slices.DeleteFunc(posts, func(p Post) bool { return p.Ref == row.Ref || p.Closed })
+	a.found = len(duplicates)
+	if a.found == 0 || err != nil {
 		return err
 	}
-	twins := slices.DeleteFunc(places, func(p place) bool { return p.ref == a.row.Ref || p.closed })
-	if a.found = len(twins); a.found == 0 {
-		return nil
-	}
-	return out.drop(ctx, &a.row, twins[0])
+	return finder.Drop(ctx, a.call, duplicates[0])
 }

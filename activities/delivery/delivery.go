@@ -1,148 +1,146 @@
-// Package delivery makes Slack and GitHub show what each problem and bulletin calls for.
+// Package delivery makes each destination show what a problem or a digest calls for. It names no destination.
 //
-// Review compares what a destination should show with what it was last sent, and queues any
-// difference in that destination's lane. Deliver, when the lane is offered, makes one write. Both
-// start from Postgres alone, so either may run twice, late, or on another worker.
+// Plan compares what each should show with what it was last sent, and Deliver makes one call. The subject's
+// workflow runs both. Both start from Postgres alone, so either may run twice, late, or on another worker.
 package delivery
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
-	"time"
 
-	"earshot/integrations/github"
-	"earshot/integrations/slack"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/route"
 	"earshot/internal/store"
-	"earshot/internal/store/notify"
 )
 
-// Publisher reviews and delivers.
+// Publisher plans and delivers.
 type Publisher struct {
-	db      *store.DB
-	cfg     *config.Live
-	router  *route.Router
-	outlets map[domain.Destination]outlet
+	db           *store.DB
+	cfg          *config.Live
+	router       *route.Router
+	destinations []Destination
 }
 
-// New returns a publisher. Where a client is nil, it stores previews.
-func New(db *store.DB, cfg *config.Live, router *route.Router, slackClient *slack.Client, githubClient *github.Client) *Publisher {
-	return &Publisher{db: db, cfg: cfg, router: router, outlets: map[domain.Destination]outlet{
-		domain.Slack:  slackOutlet{slackClient},
-		domain.GitHub: githubOutlet{githubClient},
-	}}
+// New returns a publisher. It plans the destinations in the order given, so a later one can depend on an earlier.
+func New(db *store.DB, cfg *config.Live, router *route.Router, destinations ...Destination) *Publisher {
+	return &Publisher{db: db, cfg: cfg, router: router, destinations: destinations}
 }
 
-// Review decides what each destination needs for a problem or bulletin, and calls neither.
-func (p *Publisher) Review(ctx context.Context, subjectID string) error {
-	return p.withSubject(ctx, subjectID, func(r *review) error { return r.settle(ctx) })
+// Activities lists the names under which Deliver must be registered.
+func (p *Publisher) Activities() (names []string) {
+	for _, destination := range p.destinations {
+		names = slices.AppendSeq(names, maps.Values(destination.Describe().Activities))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
-// review is one transaction's look at a locked subject and its deliveries.
-type review struct {
-	*Publisher
-	q   *store.Queries
-	now time.Time
-	*config.Config
-
-	subject subject
-	// rows has Slack first: whether its alert went into a digest decides whether an issue is due.
-	rows   []*store.Delivery
-	stored []store.Delivery
-	steps  map[domain.Destination]*step
+// delivery is a locked row, with the destination and the target that it belongs to.
+type delivery struct {
+	*Subject
+	Description
+	to  Destination
+	row *store.Delivery
+	// stored is the row as it was read.
+	stored store.Delivery
+	// routedTo is the target that the subject's route names now.
+	routedTo string
 }
 
-// subject is a problem or a bulletin.
-type subject interface {
-	// want says what the destination should show. It may admit the delivery under the caps.
-	want(ctx context.Context, row *store.Delivery) (want, error)
-	// note adds to the subject's timeline, if it has one.
-	note(ctx context.Context, q *store.Queries, kind domain.EventKind, detail string) error
-}
-
-func (p *Publisher) withSubject(ctx context.Context, id string, fn func(*review) error) error {
-	return p.db.InTx(ctx, func(q *store.Queries) (err error) {
-		r := &review{Publisher: p, q: q, now: time.Now(), Config: p.cfg.Get()}
-		if strings.HasPrefix(id, domain.BulletinPrefix) {
-			r.subject, err = lockBulletin(ctx, r, id)
-		} else {
-			r.subject, err = lockProblem(ctx, r, id)
-		}
-		if store.IsNotFound(err) {
-			return q.DeleteDeliveries(ctx, id)
-		}
+// withSubject locks a subject and its deliveries for one transaction. It does nothing if the subject is gone.
+func (p *Publisher) withSubject(ctx context.Context, id string, fn func(*Subject) error) error {
+	return p.db.InTx(ctx, func(q *store.Queries) error {
+		s, err := p.lockSubject(ctx, q, id)
 		if err != nil {
 			return err
 		}
-		if r.stored, err = q.LockDeliveries(ctx, id); err != nil {
-			return fmt.Errorf("lock deliveries: %w", err)
+		if s == nil {
+			return q.ForgetSubject(ctx, id)
 		}
-		for _, row := range r.stored {
-			r.rows = append(r.rows, &row)
+		if err := p.lockDeliveries(ctx, s); err != nil {
+			return err
 		}
-		return fn(r)
+		return fn(s)
 	})
 }
 
-func (r *review) row(to domain.Destination) *store.Delivery {
-	for _, row := range r.rows {
-		if row.Destination == to {
-			return row
-		}
-	}
-	panic("a subject has a delivery for every destination")
-}
-
-// settle works out and stores the next step of every delivery.
-func (r *review) settle(ctx context.Context) error {
-	r.steps = map[domain.Destination]*step{}
-	for _, row := range r.rows {
-		if err := r.plan(ctx, row); err != nil {
-			return err
-		}
-	}
-	var err error
-	for i, row := range r.rows {
-		if row.Lane != "" && row.Lane != r.stored[i].Lane {
-			err = errors.Join(err, r.q.OpenLane(ctx, row.Lane), r.q.Notify(ctx, []string{notify.Lanes}))
-		}
-		err = errors.Join(err, r.explain(ctx, r.q, row, &r.stored[i]), save(ctx, r.q, row))
-		r.stored[i] = *row
-	}
+// lockDeliveries gives the subject a delivery for each target that it has now, or had before.
+func (p *Publisher) lockDeliveries(ctx context.Context, s *Subject) error {
+	rows, err := s.Q.LockDeliveries(ctx, s.ID)
 	if err != nil {
-		return fmt.Errorf("store the review: %w", err)
+		return fmt.Errorf("lock deliveries: %w", err)
+	}
+	for _, to := range p.destinations {
+		description := to.Describe()
+		targets, known := map[domain.Destination]string{}, map[domain.Destination]store.Delivery{}
+		for _, row := range rows {
+			if row.Destination.Kind() == description.Name {
+				targets[row.Destination], known[row.Destination] = "", row
+			}
+		}
+		for key, target := range to.Targets(s) {
+			targets[domain.Destination(strings.TrimSuffix(string(description.Name)+":"+key, ":"))] = target
+		}
+		for _, name := range slices.Sorted(maps.Keys(targets)) {
+			row, exists := known[name]
+			if !exists {
+				if row, err = s.Q.AddDelivery(ctx, s.ID, name, s.Workspace); err != nil {
+					return fmt.Errorf("add delivery: %w", err)
+				}
+			}
+			s.deliveries = append(s.deliveries, &delivery{
+				Subject: s, Description: description, to: to, row: &row, stored: row, routedTo: targets[name],
+			})
+		}
 	}
 	return nil
 }
 
-// explain puts a changed decision on the timeline, which is how it answers "why did it not alert?".
-func (r *review) explain(ctx context.Context, q *store.Queries, row, was *store.Delivery) error {
-	if row.Reason == was.Reason || row.State == domain.DeliveryPending || row.State == domain.DeliverySent {
+// save stores the row. A changed decision goes on the timeline, which is how that answers "why did it not alert?".
+func (d *delivery) save(ctx context.Context) error {
+	row := d.row
+	if row.Reason != d.stored.Reason && row.State != domain.DeliveryPending && row.State != domain.DeliverySent {
+		kind := domain.EventDecided
+		if row.State == domain.DeliveryParked {
+			kind = domain.EventParked
+		}
+		if err := d.note(ctx, kind, row.Reason); err != nil {
+			return err
+		}
+	}
+	if reflect.DeepEqual(*row, d.stored) {
 		return nil
 	}
-	kind := domain.EventDecided
-	if row.State == domain.DeliveryParked {
-		kind = domain.EventParked
-	}
-	return r.subject.note(ctx, q, kind, r.outlets[row.Destination].name()+": "+row.Reason)
-}
-
-func save(ctx context.Context, q *store.Queries, d *store.Delivery) error {
-	if err := q.SaveDelivery(ctx, store.SaveDeliveryParams{
-		SubjectID: d.SubjectID, Destination: d.Destination, State: d.State, Reason: d.Reason,
-		Content: d.Content, ContentHash: d.ContentHash, GistHash: d.GistHash,
-		RoutedTo: d.RoutedTo, RoutedFor: d.RoutedFor, Target: d.Target, Ref: d.Ref, URL: d.URL, Closed: d.Closed,
-		SyncedAt: d.SyncedAt, StateUnsure: d.StateUnsure, Assigned: d.Assigned, GoneAt: d.GoneAt, Overwrite: d.Overwrite,
-		Admitted: d.Admitted, Alerted: d.Alerted, Announced: d.Announced, StormID: d.StormID,
-		EditAdmitted: d.EditAdmitted, LastCommand: d.LastCommand,
-		Intent: d.Intent, SearchedFor: d.SearchedFor, TwinsSince: d.TwinsSince, TwinsAt: d.TwinsAt, WritingUntil: d.WritingUntil,
-		Failures: d.Failures, RetryAt: d.RetryAt, DueAt: d.DueAt, CalmAt: d.CalmAt, Lane: d.Lane, Urgency: d.Urgency,
+	d.stored = *row
+	if err := d.Q.SaveDelivery(ctx, store.SaveDeliveryParams{
+		SubjectID: row.SubjectID, Destination: row.Destination, State: row.State, Reason: row.Reason,
+		Content: row.Content, ContentHash: row.ContentHash, OutlineHash: row.OutlineHash, NextEditAt: row.NextEditAt,
+		RoutedTo: row.RoutedTo, RoutedFor: row.RoutedFor, Target: row.Target, Ref: row.Ref, URL: row.URL,
+		Closed: row.Closed, SyncedAt: row.SyncedAt, StateUnsure: row.StateUnsure,
+		Assigned: row.Assigned, GoneAt: row.GoneAt, Overwrite: row.Overwrite,
+		Admitted: row.Admitted, EditAdmitted: row.EditAdmitted, LastCommand: row.LastCommand, StormID: row.StormID,
+		Alerted: row.Alerted, AlertedAt: row.AlertedAt, Announced: row.Announced,
+		Intent: row.Intent, SearchedFor: row.SearchedFor, WritingUntil: row.WritingUntil,
+		DuplicatesSince: row.DuplicatesSince, DuplicatesAt: row.DuplicatesAt,
+		Activity: row.Activity, RateLimit: row.RateLimit, Urgency: row.Urgency,
+		Failures: row.Failures, RetryAt: row.RetryAt, Resumed: row.Resumed,
 	}); err != nil {
 		return fmt.Errorf("save delivery: %w", err)
 	}
 	return nil
+}
+
+// note adds to the timeline, which only a problem has.
+func (d *delivery) note(ctx context.Context, kind domain.EventKind, detail string) error {
+	if d.Problem == nil {
+		return nil
+	}
+	return d.Q.AddEvent(ctx, store.AddEventParams{
+		Workspace: d.Workspace, ProblemID: d.ID, At: d.Now, Kind: kind, Detail: d.Title + ": " + detail,
+	})
 }

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,144 +13,222 @@ import (
 )
 
 const (
-	// twinWatch is how long after a given-up write its twin is looked for.
-	twinWatch = 30 * time.Minute
+	firstRetry, slowestRetry             = time.Second, 2 * time.Minute
+	firstParkedRetry, slowestParkedRetry = 10 * time.Second, 10 * time.Minute
+
+	// duplicateWatch is how long after a given-up write a second post is looked for.
+	duplicateWatch = 30 * time.Minute
 	// A write is given up only after this many searches, since a list can come back empty by mistake.
 	missesToGiveUp = 2
 )
 
-// finish stores what came of an attempt, rests the lane, and plans the next step.
-func (r *review) finish(ctx context.Context, a *attempt) error {
-	row := r.row(a.row.Destination)
-	// If the turn lapsed and another worker has taken over, its search will find this write.
-	if row.WritingUntil == nil || !row.WritingUntil.Equal(a.row.WritingUntil.Truncate(time.Microsecond)) {
-		return nil
+// finish stores what came of an attempt. It returns a failure if the write must be tried again.
+func (p *Publisher) finish(ctx context.Context, a *attempt) (written domain.Written, err error) {
+	begun := &a.call.Row
+	var again *domain.Failure
+	err = p.withSubject(ctx, begun.SubjectID, func(s *Subject) (err error) {
+		d := s.find(begun.Destination)
+		// If the lease lapsed and another worker has taken over, its search will find this write.
+		if d.row.WritingUntil == nil || !d.row.WritingUntil.Equal(*begun.WritingUntil) {
+			return nil
+		}
+		d.row.WritingUntil = nil
+		if a.failure == nil {
+			again, err = d.succeed(ctx, a)
+		} else {
+			again = d.fail(a)
+		}
+		if again != nil {
+			d.row.RetryAt = new(d.Now.Add(again.RetryAfter))
+		}
+		written = domain.Written{Outcome: "done", URL: d.row.URL}
+		if a.failure != nil {
+			written.Outcome = a.failure.Cause
+		}
+		return errors.Join(err, d.save(ctx), a.limit.release(ctx, s.Q, a.action, a.failure))
+	})
+	if err == nil && again != nil {
+		return written, again
 	}
-	row.WritingUntil = nil
-	var err error
-	if a.err == nil {
-		err = r.succeed(ctx, row, a)
-	} else {
-		err = r.fail(ctx, row, a)
-	}
-	if err != nil {
-		return err
-	}
-	if err := r.settle(ctx); err != nil {
-		return err
-	}
-	return errors.Join(r.restLane(ctx, a), r.releaseLane(ctx, row))
+	return written, err
 }
 
-func (r *review) succeed(ctx context.Context, row *store.Delivery, a *attempt) error {
-	if row.State == domain.DeliveryParked || row.Failures > 0 {
-		// Whatever was wrong with this channel or repository may be mended for the others too.
-		if err := errors.Join(r.q.UnparkDeliveries(ctx, row.RoutedTo), r.q.Notify(ctx, []string{notify.Deliveries})); err != nil {
-			return fmt.Errorf("unpark deliveries: %w", err)
+func (d *delivery) succeed(ctx context.Context, a *attempt) (again *domain.Failure, err error) {
+	row := d.row
+	row.State = domain.DeliveryPending
+	if a.action == Search && a.found == 0 {
+		return d.missed(), nil
+	}
+	if row.Failures > 0 {
+		// Whatever was wrong with this target may be mended for the others too.
+		if err := errors.Join(d.Q.UnparkDeliveries(ctx, row.RoutedTo, d.ID), d.Q.Notify(ctx, []string{notify.Deliveries})); err != nil {
+			return nil, fmt.Errorf("unpark deliveries: %w", err)
 		}
 	}
-	row.State, row.Failures, row.RetryAt = domain.DeliveryPending, 0, nil
+	row.Failures, row.RetryAt = 0, nil
 	switch a.action {
-	case create:
-		r.sent(row, a)
-		return r.created(ctx, row, a)
-	case edit:
-		r.sent(row, a)
-		row.EditAdmitted = false
-		row.Target, row.Ref, row.URL = a.place.target, a.place.ref, a.place.url
-		if a.place.changedAt != nil {
-			row.Closed, row.SyncedAt, row.StateUnsure = a.place.closed, a.place.changedAt, false
+	case Create:
+		d.shown(a)
+		err = d.added(ctx, a)
+	case Notify, Search:
+		err = d.added(ctx, a)
+	case Edit:
+		d.edited(a)
+	case FollowUp:
+		a.followedUp(row)
+	case DropDuplicate:
+		d.watchDuplicates(a.found > 1)
+	}
+	return nil, err
+}
+
+// shown notes what the post now shows.
+func (d *delivery) shown(a *attempt) {
+	row := d.row
+	row.Content, row.ContentHash, row.OutlineHash = a.rendered.json, a.rendered.hash, a.rendered.outline
+	row.NextEditAt = d.Now.Add(d.editInterval())
+}
+
+func (d *delivery) edited(a *attempt) {
+	row := d.row
+	if a.leaving {
+		d.letGo()
+		return
+	}
+	d.shown(a)
+	row.Target, row.Ref, row.URL, row.EditAdmitted = a.post.Target, a.post.Ref, a.post.URL, false
+	if a.post.ChangedAt != nil {
+		row.Closed, row.SyncedAt, row.StateUnsure = a.Closed, a.post.ChangedAt, false
+	}
+	// An erasure during the write needs a write of its own.
+	row.Overwrite = row.Overwrite && !a.call.Row.Overwrite
+}
+
+// letGo leaves a post behind, so that the problem starts afresh in its new workspace.
+func (d *delivery) letGo() {
+	forget(d.row)
+	d.row.Admitted, d.row.StormID = 0, ""
+}
+
+// added notes a post or a notice that was made or found, and the events that it covered.
+func (d *delivery) added(ctx context.Context, a *attempt) error {
+	row, intent := d.row, a.intent
+	alerted := intent.Alerted != row.Alerted && a.Alert != nil
+	row.Alerted, row.Announced, row.Intent = intent.Alerted, intent.Announced, nil
+	if intent.Notice {
+		row.EditAdmitted = row.EditAdmitted && alerted
+	} else {
+		row.Target, row.Ref, row.URL, row.GoneAt = a.post.Target, a.post.Ref, a.post.URL, nil
+		if a.found > 1 {
+			row.DuplicatesSince = cmp.Or(row.DuplicatesSince, &intent.At)
 		}
-		// An erasure during the write needs a write of its own.
-		row.Overwrite = row.Overwrite && !a.row.Overwrite
-	case retire:
-		forget(row)
-		row.Admitted, row.StormID = 0, ""
-	case assign:
-		row.Assigned = true
-	case notice:
-		fulfil(row)
-		row.EditAdmitted = row.EditAdmitted && a.alert != nil
-		return r.noteAlert(ctx, a)
-	case search:
-		return r.searched(ctx, row, a)
-	case dropTwin:
-		r.watchTwins(row, a.found > 1)
+		if row.DuplicatesSince != nil {
+			d.watchDuplicates(a.found > 1)
+		}
 	}
-	return nil
-}
-
-func (r *review) sent(row *store.Delivery, a *attempt) {
-	row.Content, row.ContentHash, row.GistHash = a.digest.rendered, a.digest.hash, a.digest.gist
-	row.CalmAt = r.now.Add(r.outlets[row.Destination].editInterval(r.Publishing))
-}
-
-func (r *review) created(ctx context.Context, row *store.Delivery, a *attempt) error {
-	row.Target, row.Ref, row.URL, row.GoneAt = a.place.target, a.place.ref, a.place.url, nil
-	fulfil(row)
-	if row.TwinsSince != nil {
-		r.watchTwins(row, a.found > 1)
-	}
-	if row.Destination == domain.Slack {
-		return r.noteAlert(ctx, a)
-	}
-	return r.subject.note(ctx, r.q, domain.EventPublished, fmt.Sprintf("GitHub: opened %s#%s. %s", row.Target, row.Ref, a.reason))
-}
-
-func (r *review) noteAlert(ctx context.Context, a *attempt) error {
-	if a.alert == nil {
+	switch {
+	case alerted:
+		row.AlertedAt = &d.Now
+		return d.note(ctx, domain.EventPublished, fmt.Sprintf("alerted %s: %s", row.RoutedTo, a.Alert.Detail))
+	case intent.Notice:
 		return nil
 	}
-	return r.subject.note(ctx, r.q, domain.EventPublished, fmt.Sprintf("Slack: alerted %s: %s", a.row.RoutedTo, a.alert.Detail))
+	return d.note(ctx, domain.EventPublished, fmt.Sprintf("opened %s#%s. %s", row.Target, row.Ref, a.Reason))
 }
 
-// fulfil marks the events that the intended write covered as sent.
-func fulfil(row *store.Delivery) {
-	row.Alerted, row.Announced, row.Intent = row.Intent.Alerted, row.Intent.Announced, nil
-}
-
-// forget lets go of a message or issue.
-func forget(row *store.Delivery) {
-	row.Ref, row.URL, row.ContentHash, row.GistHash, row.Alerted = "", "", "", "", 0
-	row.Closed, row.StateUnsure, row.Assigned, row.Overwrite = false, false, false, false
-	row.Intent, row.SyncedAt, row.TwinsSince, row.TwinsAt = nil, nil, nil, nil
-}
-
-func (r *review) searched(ctx context.Context, row *store.Delivery, a *attempt) error {
-	intent := *row.Intent
-	switch {
-	case a.found > 0 && intent.Notice:
-		fulfil(row)
-		return r.noteAlert(ctx, a)
-	case a.found > 0:
-		if a.found > 1 && row.TwinsSince == nil {
-			row.TwinsSince = &intent.At
-		}
-		return r.created(ctx, row, a)
-	case intent.Misses+1 >= missesToGiveUp && !r.now.Before(intent.GiveUpAt):
-		if row.Intent = nil; !intent.Notice && row.TwinsSince == nil {
-			row.TwinsSince = &intent.At
-		}
-	default:
-		intent.Misses++
-		next := r.now.Add(min(backoff(firstRetry, slowestRetry, int32(intent.Misses)+1), max(intent.GiveUpAt.Sub(r.now), 0)))
-		row.Intent, row.RetryAt = &intent, &next
+// missed handles a search that did not find the write.
+func (d *delivery) missed() *domain.Failure {
+	row, intent := d.row, *d.row.Intent
+	intent.Misses++
+	if row.Failures == 0 {
+		row.Reason = "The outcome of a write is unknown, so Earshot is looking for it."
 	}
-	return nil
+	if intent.Misses < missesToGiveUp || d.Now.Before(intent.GiveUpAt) {
+		row.Intent = &intent
+		wait := min(backoff(firstRetry, slowestRetry, int32(intent.Misses)+1), intent.GiveUpAt.Sub(d.Now))
+		return retryIn(wait, domain.FailureUncertain, row.Reason)
+	}
+	row.Intent = nil
+	if !intent.Notice {
+		row.DuplicatesSince = cmp.Or(row.DuplicatesSince, &intent.At)
+	}
+	return retryIn(0, domain.FailureRetry, row.Reason)
 }
 
-// watchTwins schedules the next look for a twin, at growing intervals, or ends the watch.
-func (r *review) watchTwins(row *store.Delivery, more bool) {
-	next := r.now
-	switch age := r.now.Sub(*row.TwinsSince); {
+// watchDuplicates schedules the next look for a second post, at growing intervals, or ends the watch.
+func (d *delivery) watchDuplicates(more bool) {
+	row, next := d.row, d.Now
+	switch age := d.Now.Sub(*row.DuplicatesSince); {
 	case more:
-	case row.TwinsAt == nil:
-		next = next.Add(r.Publishing.Settle / 3)
-	case age > twinWatch:
-		row.TwinsSince, row.TwinsAt = nil, nil
+	case row.DuplicatesAt == nil:
+		next = next.Add(d.Config.Publishing.Settle / 3)
+	case age > duplicateWatch:
+		row.DuplicatesSince, row.DuplicatesAt = nil, nil
 		return
 	default:
 		next = next.Add(age / 2)
 	}
-	row.TwinsAt = &next
+	row.DuplicatesAt = &next
+}
+
+// fail returns the failure to retry, or nil if the post is gone and the workflow should plan again.
+func (d *delivery) fail(a *attempt) *domain.Failure {
+	row, failure := d.row, a.failure
+	if failure.Class == domain.FailureGone && row.Ref != "" {
+		switch {
+		case a.action == DropDuplicate:
+			d.watchDuplicates(false)
+		case a.leaving:
+			d.letGo()
+		default:
+			forget(row)
+			row.GoneAt = &d.Now
+		}
+		return nil
+	}
+	if a.action.adds() && row.Intent != nil {
+		intent := *row.Intent
+		intent.GiveUpAt = d.Now.Add(d.Config.Publishing.Settle)
+		row.Intent = nil
+		if failure.Class == domain.FailureUncertain {
+			row.Intent = &intent
+		}
+	}
+	row.Failures++
+	row.State, row.Reason = domain.DeliveryPending, failure.Cause
+	wait := backoff(firstRetry, slowestRetry, row.Failures)
+	switch failure.Class {
+	case domain.FailureThrottled:
+		wait = min(failure.RetryAfter, longestThrottle)
+	case domain.FailureOperator, domain.FailureGone:
+		row.State, wait = domain.DeliveryParked, backoff(firstParkedRetry, slowestParkedRetry, row.Failures)
+	case domain.FailureRetry, domain.FailureUncertain:
+	}
+	return retryIn(wait, failure.Class, failure.Cause)
+}
+
+// Park sets aside a write that keeps failing on Earshot's side. It is shown, and tried again at the slowest pace.
+func (p *Publisher) Park(ctx context.Context, write domain.Write, cause string) error {
+	const longest = 500
+	return p.db.ParkDelivery(ctx, store.ParkDeliveryParams{
+		SubjectID: write.SubjectID, Destination: write.Destination, Reason: domain.Shorten(cause, longest), Wait: slowestParkedRetry,
+	})
+}
+
+// retryIn never says zero, which Temporal would take for "by the retry policy".
+func retryIn(wait time.Duration, class domain.FailureClass, cause string) *domain.Failure {
+	return &domain.Failure{Class: class, Cause: cause, RetryAfter: max(wait, time.Millisecond)}
+}
+
+func classify(err error) *domain.Failure {
+	if failure, ok := errors.AsType[*domain.Failure](err); ok {
+		return failure
+	}
+	return &domain.Failure{Class: domain.FailureUncertain, Cause: err.Error()}
+}
+
+// backoff doubles the wait with each failure, up to a limit.
+func backoff(first, slowest time.Duration, failures int32) time.Duration {
+	const mostDoublings = 16
+	return min(first<<min(failures-1, mostDoublings), slowest)
 }

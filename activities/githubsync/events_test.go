@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"earshot/activities/delivery/deliverytest"
 	"earshot/integrations/github/githubtest"
 	"earshot/internal/domain"
 	"earshot/internal/operator/command"
@@ -81,7 +82,7 @@ func TestOwnWriteWithALostAnswerIsNotObeyed(t *testing.T) {
 	f.github.Inject(githubtest.Fault{Op: githubtest.OpUpdate, Drop: true, Times: 1})
 	f.Run(command.Command{Action: command.Resolve, ID: id})
 	f.until(func() bool {
-		require.NoError(t, f.publisher.Deliver(t.Context(), id, domain.GitHub))
+		deliverytest.Step(t.Context(), t, f.DB, f.publisher, id)
 		return f.github.Issue(repo, 1).Closed
 	})
 	f.Run(command.Command{Action: command.Reopen, ID: id})

@@ -10,11 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/activities/delivery"
+	"earshot/activities/delivery/deliverytest"
+	"earshot/activities/destinations"
 	"earshot/activities/githubsync"
 	"earshot/api/hooks"
 	"earshot/integrations/github"
 	"earshot/integrations/github/githubtest"
-	"earshot/internal/domain"
 	"earshot/internal/operator/command/commandtest"
 	"earshot/internal/route"
 	"earshot/internal/store"
@@ -52,7 +53,7 @@ func newFixture(t *testing.T) *fixture {
 	f.dev = f.github.As("dev")
 	f.github.SetPermission(repo, "dev", githubtest.PermissionWrite)
 	client := f.newClient()
-	f.publisher = delivery.New(f.DB, f.Config, route.New(f.Config), nil, client)
+	f.publisher = delivery.New(f.DB, f.Config, route.New(f.Config), destinations.All(f.DB, destinations.Clients{GitHub: client})...)
 	f.Syncer = githubsync.New(f.DB, f.Config, f.Commands, client)
 
 	e := echo.New()
@@ -98,8 +99,7 @@ func (f *fixture) until(holds func() bool) {
 func (f *fixture) publish(id string) {
 	f.t.Helper()
 	f.until(func() bool {
-		require.NoError(f.t, f.publisher.Deliver(f.t.Context(), id, domain.GitHub))
-		return f.delivery(id).State != domain.DeliveryPending
+		return !deliverytest.Step(f.t.Context(), f.t, f.DB, f.publisher, id)
 	})
 }
 

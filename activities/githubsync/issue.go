@@ -170,7 +170,7 @@ func (i *issue) relocate(ctx context.Context, e *domain.GitHubEvent) (err error)
 
 // review has the publisher look at the subject again.
 func (i *issue) review(ctx context.Context) error {
-	if err := i.q.TouchDeliveries(ctx, i.Workspace, false, i.SubjectID); err != nil {
+	if err := i.q.Wake(ctx, false, []string{i.SubjectID}); err != nil {
 		return fmt.Errorf("schedule deliveries: %w", err)
 	}
 	return i.q.Notify(ctx, []string{notify.Deliveries, i.SubjectID})

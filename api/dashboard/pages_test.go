@@ -29,8 +29,8 @@ func TestEachViewListsItsOwnProblems(t *testing.T) {
 	s.run(command.Command{Action: command.Snooze, ID: ids["snoozed"]})
 	s.run(command.Command{Action: command.Resolve, ID: ids["fixed"]})
 	for title, sql := range map[string]string{
-		"held":   "UPDATE deliveries SET state = 'held' WHERE subject_id = $1",
-		"fixed":  "UPDATE deliveries SET storm_id = 'bul_1' WHERE subject_id = $1",
+		"held":   "INSERT INTO deliveries (subject_id, destination, workspace, state) VALUES ($1, 'slack', 'acme', 'held')",
+		"fixed":  "INSERT INTO deliveries (subject_id, destination, workspace, storm_id) VALUES ($1, 'slack', 'acme', 'bul_1')",
 		"latent": "UPDATE problems SET latent = true WHERE id = $1",
 	} {
 		_, err := s.DB.Pool.Exec(t.Context(), sql, ids[title])

@@ -169,12 +169,11 @@ func (d *document) component(t reflect.Type) (*schema, error) {
 	}
 	if d.Components.Schemas[t.Name()] == nil {
 		s, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*schema{
-			reflect.TypeFor[time.Time]():          {Type: "string", Format: "date-time"},
-			reflect.TypeFor[json.RawMessage]():    {Types: []string{"object", "null"}},
-			reflect.TypeFor[domain.Blame]():       enum(domain.Blames),
-			reflect.TypeFor[domain.Destination](): enum(domain.Destinations),
-			reflect.TypeFor[domain.Status]():      enum(domain.Statuses),
-			reflect.TypeFor[domain.Role]():        enum(domain.Roles),
+			reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
+			reflect.TypeFor[json.RawMessage](): {Types: []string{"object", "null"}},
+			reflect.TypeFor[domain.Blame]():    enum(domain.Blames),
+			reflect.TypeFor[domain.Status]():   enum(domain.Statuses),
+			reflect.TypeFor[domain.Role]():     enum(domain.Roles),
 		}})
 		if err != nil {
 			return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"earshot/activities/delivery"
+	"earshot/activities/destinations"
 	"earshot/bench/workload"
 	"earshot/internal/config"
 	"earshot/internal/intake"
@@ -86,7 +87,7 @@ func preview(ctx context.Context, db *store.DB, cfg *config.Live) error {
 	if err := db.Pool.QueryRow(ctx, "SELECT max(id) FROM problems WHERE criticality > 0 AND status = 'open'").Scan(&model); err != nil {
 		return fmt.Errorf("find a critical problem: %w", err)
 	}
-	if err := delivery.New(db, cfg, route.New(cfg), nil, nil).Review(ctx, model); err != nil {
+	if _, err := delivery.New(db, cfg, route.New(cfg), destinations.All(db, destinations.Clients{})...).Plan(ctx, model); err != nil {
 		return err
 	}
 	if _, err := db.Pool.Exec(ctx, `

@@ -7,6 +7,7 @@ import (
 
 	"earshot/activities"
 	"earshot/activities/delivery"
+	"earshot/activities/destinations"
 	"earshot/activities/githubsync"
 	"earshot/integrations/llm"
 	"earshot/internal/embedded/temporal"
@@ -53,7 +54,7 @@ func (s *server) setUpWorker(ctx context.Context) error {
 		Config:    s.cfg,
 		Commands:  commands,
 		Pipeline:  pipe,
-		Publisher: delivery.New(db, s.cfg, s.router, s.slack, s.github),
+		Publisher: delivery.New(db, s.cfg, s.router, destinations.All(db, destinations.Clients{Slack: s.slack, GitHub: s.github})...),
 		GitHub:    githubsync.New(db, s.cfg, commands, s.github),
 	})
 	s.jobs = append(s.jobs, s.worker.Run)

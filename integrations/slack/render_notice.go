@@ -16,6 +16,7 @@ var phrases = map[domain.EventKind]string{
 	domain.EventSpiked:            "Spiking",
 	domain.EventWoke:              "Snooze ended",
 	domain.EventEvidenceLapsed:    "The request for evidence lapsed",
+	domain.EventReminded:          "Reminder",
 	domain.EventSuspect:           "Suspect release",
 	domain.EventWorkaround:        "Workaround set",
 	domain.EventEvidenceAttached:  "Evidence attached",

@@ -13,6 +13,8 @@ import (
 	"earshot/internal/domain"
 )
 
+const defaultRemindAfter = 4 * time.Hour
+
 var nameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
 // claims remembers which key first used each name that must be unique.
@@ -88,6 +90,9 @@ func (l *loader) applyVariables() {
 }
 
 func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
+	if !l.written(key + ".alert.remind_after") {
+		w.Alert.RemindAfter = defaultRemindAfter
+	}
 	l.checkTargets(key, &w.Targets)
 	l.checkSummary(key+".summary", &w.Summary)
 	l.checkSteps(key+".steps", w.Steps)

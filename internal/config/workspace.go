@@ -92,6 +92,7 @@ func (w *Workspace) TargetsOf(r *Route) Targets {
 	inherit(r, "alert.min_sources", &t.Alert.MinSources, w.Alert.MinSources)
 	inherit(r, "alert.verified_only", &t.Alert.VerifiedOnly, w.Alert.VerifiedOnly)
 	inherit(r, "alert.mention", &t.Alert.Mention, w.Alert.Mention)
+	inherit(r, "alert.remind_after", &t.Alert.RemindAfter, w.Alert.RemindAfter)
 	inherit(r, "alert.daily_cap", &t.Alert.DailyCap, w.Alert.DailyCap)
 	inherit(r, "issue.when", &t.Issue.When, w.Issue.When)
 	inherit(r, "issue.min_score", &t.Issue.MinScore, w.Issue.MinScore)

@@ -2,20 +2,25 @@ package domain
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
-// Destination is an outside service that Earshot writes to.
+// Destination names an outside service that Earshot writes to. One that has several targets for a problem adds a
+// colon and a key to its name.
 type Destination string
 
-// The destinations.
+// The destinations that Earshot also reads from.
 const (
 	Slack  Destination = "slack"
 	GitHub Destination = "github"
 )
 
-// Destinations lists every destination.
-var Destinations = []Destination{Slack, GitHub}
+// Kind returns the name without its key.
+func (d Destination) Kind() Destination {
+	kind, _, _ := strings.Cut(string(d), ":")
+	return Destination(kind)
+}
 
 // DeliveryState is how a problem or bulletin stands with one destination.
 type DeliveryState string
@@ -53,7 +58,7 @@ type Intent struct {
 	Misses int `json:"misses,omitempty"`
 }
 
-// FailureClass says what to do about a failed call to Slack or GitHub.
+// FailureClass says what to do about a failed call to an outside service.
 type FailureClass string
 
 // The classes of failure.
@@ -70,7 +75,7 @@ const (
 	FailureGone FailureClass = "gone"
 )
 
-// Failure is a classified error from Slack or GitHub. Its cause holds no secret and no agent's text.
+// Failure is a classified error from an outside service. Its cause holds no secret and no agent's text.
 type Failure struct {
 	Class      FailureClass
 	RetryAfter time.Duration

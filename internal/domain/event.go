@@ -23,6 +23,7 @@ const (
 	// EventDecided explains why a destination was or was not written to.
 	EventDecided   EventKind = "decided"
 	EventPublished EventKind = "published"
+	EventReminded  EventKind = "reminded"
 	EventParked    EventKind = "parked"
 )
 

@@ -75,6 +75,8 @@ type AlertRule struct {
 	VerifiedOnly bool `json:"verified_only,omitempty" yaml:"verified_only"`
 	// Mention is "here", "channel", or a Slack user or group id.
 	Mention string `json:"mention,omitempty" yaml:"mention"`
+	// RemindAfter is how long a verified failure may go untouched before its one reminder. 0 means never.
+	RemindAfter time.Duration `json:"remind_after,omitempty" yaml:"remind_after"`
 	// DailyCap of 0 means no cap.
 	DailyCap int `json:"daily_cap,omitempty" yaml:"daily_cap"`
 }

@@ -42,7 +42,7 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 		switch {
 		case prompt(c):
 			topics = append(topics, c.ID, notify.Deliveries)
-			if err := q.TouchDeliveries(ctx, c.Workspace, c.alerts(), c.ID); err != nil {
+			if err := q.Wake(ctx, c.alerts(), []string{c.ID}); err != nil {
 				return fmt.Errorf("wake the problem's workflow: %w", err)
 			}
 		case c.newStanding:
@@ -53,7 +53,7 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 		*c = Change{Problem: c.Problem, q: c.q, before: c.Problem}
 	}
 	if len(counted) > 0 {
-		if err := q.TouchCounts(ctx, counted, newStanding); err != nil {
+		if err := q.WakeForCounts(ctx, newStanding, counted); err != nil {
 			return fmt.Errorf("wake the problem's workflow: %w", err)
 		}
 	}

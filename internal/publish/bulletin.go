@@ -83,3 +83,9 @@ func section[Row store.ListStormProblemsRow | store.ListSummaryProblemsRow](head
 	}
 	return section
 }
+
+// DigestOutline returns a digest without its lists, which change all the time.
+func DigestOutline(b domain.Bulletin) domain.Bulletin {
+	b.Sections = nil
+	return b
+}

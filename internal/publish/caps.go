@@ -209,5 +209,5 @@ func (g Gate) stormFor(ctx context.Context, by trust) (stormID string, err error
 	if err != nil {
 		return "", fmt.Errorf("join storm: %w", err)
 	}
-	return stormID, g.Q.TouchCounts(ctx, []string{stormID}, nil)
+	return stormID, g.Q.WakeForCounts(ctx, nil, []string{stormID})
 }

@@ -146,7 +146,7 @@ func (g Gate) decideIssue(ctx context.Context, row *store.Delivery, stormID stri
 // PlanComments returns the news that an existing issue is to be told of, oldest first. A regression or a spike
 // counts as an issue against the source that caused it. While that is held, a closed issue must stay closed.
 func (g Gate) PlanComments(ctx context.Context, row *store.Delivery) ([]store.Event, *Hold, error) {
-	notices := Notices(g.Problem, g.News, domain.GitHub, row.Announced)
+	notices := Comments(g.Problem, g.News, row.Announced)
 	unpaid := func(e store.Event) bool { return e.Kind.Alerts() && e.ID > row.Admitted }
 	newest := slices.IndexFunc(g.News, func(e store.Event) bool {
 		return unpaid(e) && slices.ContainsFunc(notices, func(n store.Event) bool { return n.ID == e.ID })

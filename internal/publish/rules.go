@@ -126,21 +126,37 @@ func revivedSince(p *store.Problem, news []store.Event, at time.Time) bool {
 	return p.AcceptedAt != nil && p.AcceptedAt.After(at) || slices.ContainsFunc(news, regressed)
 }
 
-// Notices returns, oldest first, the events after the given one that a destination is told without an alert.
-// Slack hears of alerting events through Alert instead.
-func Notices(p *store.Problem, news []store.Event, to domain.Destination, after int64) []store.Event {
-	if p.Resolution == domain.ResolutionIgnored && to == domain.GitHub {
-		return nil
-	}
-	var notices []store.Event
-	for i := len(news) - 1; i >= 0; i-- {
-		event := news[i]
-		quiet := !event.Kind.Alerts() || to == domain.GitHub && event.Kind != domain.EventCritical && p.Snooze == nil
-		if event.ID > after && event.Announce && quiet {
-			notices = append(notices, event)
+// Replies returns, oldest first, the events after the given one that a thread is told without an alert.
+func Replies(news []store.Event, after int64) []store.Event {
+	return announced(news, after, func(kind domain.EventKind) bool { return !kind.Alerts() })
+}
+
+// Comments returns, oldest first, the events after the given one that an issue is told.
+func Comments(p *store.Problem, news []store.Event, after int64) []store.Event {
+	return announced(news, after, func(kind domain.EventKind) bool {
+		if p.Resolution == domain.ResolutionIgnored || kind == domain.EventCritical || kind == domain.EventReminded {
+			return false
+		}
+		return !kind.Alerts() || p.Snooze == nil
+	})
+}
+
+func announced(news []store.Event, after int64, wanted func(domain.EventKind) bool) (events []store.Event) {
+	for _, event := range slices.Backward(news) {
+		if event.ID > after && event.Announce && wanted(event.Kind) {
+			events = append(events, event)
 		}
 	}
-	return notices
+	return events
+}
+
+// ReminderAt returns when a problem that nobody touches gets its reminder, or zero if it gets none.
+func ReminderAt(p *store.Problem, alertedAt time.Time) time.Time {
+	after := p.Route.Alert.RemindAfter
+	if after == 0 || p.Criticality != domain.CriticalVerified || p.Status != domain.StatusOpen || p.Snooze != nil {
+		return time.Time{}
+	}
+	return alertedAt.Add(after)
 }
 
 // Item is an event as a notice words it.

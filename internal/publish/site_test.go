@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/activities/delivery"
+	"earshot/activities/delivery/deliverytest"
+	"earshot/activities/destinations"
 	"earshot/integrations/github"
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack"
@@ -64,31 +66,15 @@ func newSite(t *testing.T, limits string) *site {
 	githubClient, err := github.New(github.Options{Token: githubtest.Token, APIURL: s.github.URL})
 	require.NoError(t, err)
 	slackClient := slack.New(slack.Options{Token: slacktest.BotToken, APIURL: s.slack.URL})
-	s.publisher = delivery.New(s.DB, s.Config, route.New(s.Config), slackClient, githubClient)
+	s.publisher = delivery.New(s.DB, s.Config, route.New(s.Config),
+		destinations.All(s.DB, destinations.Clients{Slack: slackClient, GitHub: githubClient})...)
 	return s
 }
 
 func (s *site) flush() {
 	s.t.Helper()
-	ctx := s.t.Context()
-	for first := true; ; first = false {
-		s.Exec("UPDATE lanes SET free_at = 'epoch', spare_at = 'epoch'")
-		rows, err := s.DB.Pool.Query(ctx, `SELECT subject_id, destination FROM deliveries
-			WHERE lane <> '' OR due_at <= now() AND ($1 OR reason NOT LIKE 'Held%') ORDER BY 2 DESC`, first)
-		require.NoError(s.t, err)
-		var due [][2]string
-		for rows.Next() {
-			var d [2]string
-			require.NoError(s.t, rows.Scan(&d[0], &d[1]))
-			due = append(due, d)
-		}
-		if len(due) == 0 {
-			return
-		}
-		for _, d := range due {
-			require.NoError(s.t, s.publisher.Deliver(ctx, d[0], domain.Destination(d[1])))
-		}
-	}
+	s.Exec("UPDATE wakeups SET signal_at = now() WHERE overdue_at < now() + interval '16 seconds'")
+	deliverytest.Flush(s.t.Context(), s.t, s.DB, s.publisher)
 }
 
 func (s *site) send(from domain.Source, req intake.Request) (reportID, problemID string) {

@@ -10,16 +10,12 @@ import (
 	"earshot/internal/domain"
 )
 
-const endBulletins = `-- name: EndBulletins :exec
-WITH ended AS (
-    UPDATE bulletins SET ended_at = now() WHERE kind = $1 AND ended_at IS NULL AND last_at < $2 RETURNING id
-)
-UPDATE deliveries SET due_at = now(), lane = '' WHERE subject_id IN (SELECT id FROM ended)
+const endBulletin = `-- name: EndBulletin :exec
+UPDATE bulletins SET ended_at = $2 WHERE id = $1
 `
 
-// Ends the bulletins of a kind that were last renewed before a time.
-func (q *Queries) EndBulletins(ctx context.Context, kind domain.BulletinKind, before time.Time) error {
-	_, err := q.db.Exec(ctx, endBulletins, kind, before)
+func (q *Queries) EndBulletin(ctx context.Context, iD string, endedAt *time.Time) error {
+	_, err := q.db.Exec(ctx, endBulletin, iD, endedAt)
 	return err
 }
 
@@ -218,9 +214,7 @@ WITH bulletin AS (
     ON CONFLICT (workspace, kind, key) WHERE ended_at IS NULL DO UPDATE SET last_at = excluded.last_at
     RETURNING b.id
 ), queued AS (
-    INSERT INTO deliveries (subject_id, destination, workspace, due_at)
-    SELECT bulletin.id, destination, $2, now() FROM bulletin, unnest(ARRAY['slack', 'github']) AS destination
-    WHERE bulletin.id = $1
+    INSERT INTO wakeups (subject_id, signal_at, urgent) SELECT bulletin.id, 'epoch', true FROM bulletin WHERE bulletin.id = $1
 )
 SELECT id FROM bulletin
 `
@@ -254,7 +248,7 @@ func (q *Queries) OpenBulletin(ctx context.Context, arg OpenBulletinParams) (str
 const outboxTrouble = `-- name: OutboxTrouble :one
 SELECT
     EXISTS (SELECT FROM outbox o WHERE o.failures < 5 AND o.created_at < $1) AS late,
-    EXISTS (SELECT FROM outbox o WHERE o.failures >= 5) AS parked
+    (EXISTS (SELECT FROM outbox o WHERE o.failures >= 5) OR EXISTS (SELECT FROM wakeups w WHERE w.failures >= 5))::boolean AS parked
 `
 
 type OutboxTroubleRow struct {

@@ -151,13 +151,15 @@ WITH moved AS (
     UPDATE problem_sources s SET workspace = $1 WHERE s.problem_id = $2
 ), hours AS (
     UPDATE problem_hours h SET workspace = $1 WHERE h.problem_id = $2
+), delivered AS (
+    UPDATE deliveries d SET workspace = $1 WHERE d.subject_id = $2
 ), suggested AS (
     DELETE FROM suggestions g WHERE (g.problem_id = $2 OR g.other_id = $2) AND NOT g.dismissed
 )
 UPDATE problems p SET workspace = $1 WHERE p.merged_into = $2 AND p.merged_into <> ''
 `
 
-// Gives everything that belongs to a problem to its new workspace. Saving the problem moves its deliveries.
+// Gives everything that belongs to a problem to its new workspace.
 func (q *Queries) HandOverRows(ctx context.Context, workspace string, problemID string) error {
 	_, err := q.db.Exec(ctx, handOverRows, workspace, problemID)
 	return err
@@ -253,6 +255,54 @@ func (q *Queries) ListCountedReportsFrom(ctx context.Context, source domain.Sour
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listDestinations = `-- name: ListDestinations :many
+SELECT DISTINCT split_part(destination, ':', 1)::text FROM deliveries ORDER BY 1
+`
+
+func (q *Queries) ListDestinations(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, listDestinations)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listPausedSubjects = `-- name: ListPausedSubjects :many
+SELECT subject_id FROM deliveries WHERE state = 'paused' AND $1::text IN ('*', workspace)
+`
+
+func (q *Queries) ListPausedSubjects(ctx context.Context, workspace string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listPausedSubjects, workspace)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var subject_id string
+		if err := rows.Scan(&subject_id); err != nil {
+			return nil, err
+		}
+		items = append(items, subject_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -475,30 +525,32 @@ func (q *Queries) RestoreReportsOf(ctx context.Context, problemID *string, rejec
 	return items, nil
 }
 
-const resumeDeliveries = `-- name: ResumeDeliveries :execrows
-UPDATE deliveries SET due_at = now(), lane = '' WHERE state = 'paused' AND $1::text IN ('*', workspace)
-`
-
-func (q *Queries) ResumeDeliveries(ctx context.Context, workspace string) (int64, error) {
-	result, err := q.db.Exec(ctx, resumeDeliveries, workspace)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const retryParkedDeliveries = `-- name: RetryParkedDeliveries :execrows
-UPDATE deliveries SET retry_at = NULL, failures = 0, due_at = now(), lane = ''
-WHERE state = 'parked' AND $1::text IN ('*', workspace) AND $2::text IN ('', subject_id) AND $3::text IN ('', destination)
+const retryParkedDeliveries = `-- name: RetryParkedDeliveries :many
+UPDATE deliveries SET retry_at = NULL, failures = 0, resumed = resumed + 1
+WHERE state = 'parked' AND $1::text IN ('*', workspace) AND $2::text IN ('', subject_id)
+  AND $3::text IN ('', destination, split_part(destination, ':', 1))
+RETURNING subject_id
 `
 
 // An empty subject or destination means any.
-func (q *Queries) RetryParkedDeliveries(ctx context.Context, workspace string, subjectID string, onlyTo string) (int64, error) {
-	result, err := q.db.Exec(ctx, retryParkedDeliveries, workspace, subjectID, onlyTo)
+func (q *Queries) RetryParkedDeliveries(ctx context.Context, workspace string, subjectID string, onlyTo string) ([]string, error) {
+	rows, err := q.db.Query(ctx, retryParkedDeliveries, workspace, subjectID, onlyTo)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var subject_id string
+		if err := rows.Scan(&subject_id); err != nil {
+			return nil, err
+		}
+		items = append(items, subject_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const retryParkedJobs = `-- name: RetryParkedJobs :execrows
@@ -507,6 +559,19 @@ UPDATE outbox SET failures = 0, error = '', ready_at = '-infinity' WHERE failure
 
 func (q *Queries) RetryParkedJobs(ctx context.Context, parkedAfter int32, workspace string) (int64, error) {
 	result, err := q.db.Exec(ctx, retryParkedJobs, parkedAfter, workspace)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const retryParkedWakeups = `-- name: RetryParkedWakeups :execrows
+UPDATE wakeups w SET failures = 0, error = '', signal_at = 'epoch' FROM problems p
+WHERE p.id = w.subject_id AND w.failures >= $1 AND w.failures > 0 AND $2::text IN ('*', p.workspace)
+`
+
+func (q *Queries) RetryParkedWakeups(ctx context.Context, parkedAfter int32, workspace string) (int64, error) {
+	result, err := q.db.Exec(ctx, retryParkedWakeups, parkedAfter, workspace)
 	if err != nil {
 		return 0, err
 	}

@@ -11,44 +11,56 @@ import (
 	"earshot/internal/domain"
 )
 
-const claimDueDeliveries = `-- name: ClaimDueDeliveries :many
-UPDATE deliveries d SET due_at = now() + $1::interval
-FROM (
-    SELECT subject_id, destination FROM deliveries
-    WHERE due_at <= now() ORDER BY urgency, due_at LIMIT $2 FOR UPDATE SKIP LOCKED
-) AS due
-WHERE (d.subject_id, d.destination) = (due.subject_id, due.destination)
-RETURNING d.subject_id
+const addDelivery = `-- name: AddDelivery :one
+INSERT INTO deliveries (subject_id, destination, workspace) VALUES ($1, $2, $3) RETURNING subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command
 `
 
-// The claim lapses by itself, so a worker that dies loses nothing.
-func (q *Queries) ClaimDueDeliveries(ctx context.Context, lease time.Duration, most int32) ([]string, error) {
-	rows, err := q.db.Query(ctx, claimDueDeliveries, lease, most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var subject_id string
-		if err := rows.Scan(&subject_id); err != nil {
-			return nil, err
-		}
-		items = append(items, subject_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const deleteDeliveries = `-- name: DeleteDeliveries :exec
-DELETE FROM deliveries WHERE subject_id = $1
-`
-
-func (q *Queries) DeleteDeliveries(ctx context.Context, subjectID string) error {
-	_, err := q.db.Exec(ctx, deleteDeliveries, subjectID)
-	return err
+func (q *Queries) AddDelivery(ctx context.Context, subjectID string, destination domain.Destination, workspace string) (Delivery, error) {
+	row := q.db.QueryRow(ctx, addDelivery, subjectID, destination, workspace)
+	var i Delivery
+	err := row.Scan(
+		&i.SubjectID,
+		&i.Destination,
+		&i.Workspace,
+		&i.State,
+		&i.Reason,
+		&i.Content,
+		&i.ContentHash,
+		&i.OutlineHash,
+		&i.RoutedTo,
+		&i.Target,
+		&i.RoutedFor,
+		&i.Ref,
+		&i.URL,
+		&i.Closed,
+		&i.SyncedAt,
+		&i.StateUnsure,
+		&i.Assigned,
+		&i.GoneAt,
+		&i.Overwrite,
+		&i.Admitted,
+		&i.Alerted,
+		&i.Announced,
+		&i.StormID,
+		&i.Intent,
+		&i.SearchedFor,
+		&i.DuplicatesSince,
+		&i.DuplicatesAt,
+		&i.WritingUntil,
+		&i.Failures,
+		&i.RetryAt,
+		&i.NextEditAt,
+		&i.Urgency,
+		&i.LookedAt,
+		&i.CommentsRead,
+		&i.Activity,
+		&i.RateLimit,
+		&i.Resumed,
+		&i.AlertedAt,
+		&i.EditAdmitted,
+		&i.LastCommand,
+	)
+	return i, err
 }
 
 const firstVerifiedCall = `-- name: FirstVerifiedCall :one
@@ -80,6 +92,18 @@ SELECT EXISTS (SELECT FROM repositories WHERE name = lower($1) AND public)
 
 func (q *Queries) IsPublicRepository(ctx context.Context, name string) (bool, error) {
 	row := q.db.QueryRow(ctx, isPublicRepository, name)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const isTouchedSince = `-- name: IsTouchedSince :one
+SELECT EXISTS (SELECT FROM events WHERE problem_id = $1 AND id > $2 AND (actor <> '' OR kind = 'reminded'))
+`
+
+// Whether an operator has acted on a problem, or it has had a reminder, since an event.
+func (q *Queries) IsTouchedSince(ctx context.Context, problemID string, eventID int64) (bool, error) {
+	row := q.db.QueryRow(ctx, isTouchedSince, problemID, eventID)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
@@ -137,7 +161,7 @@ func (q *Queries) ListNews(ctx context.Context, problemID string) ([]Event, erro
 }
 
 const lockDeliveries = `-- name: LockDeliveries :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
 `
 
 func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -157,7 +181,7 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.Reason,
 			&i.Content,
 			&i.ContentHash,
-			&i.GistHash,
+			&i.OutlineHash,
 			&i.RoutedTo,
 			&i.Target,
 			&i.RoutedFor,
@@ -175,17 +199,19 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.StormID,
 			&i.Intent,
 			&i.SearchedFor,
-			&i.TwinsSince,
-			&i.TwinsAt,
+			&i.DuplicatesSince,
+			&i.DuplicatesAt,
 			&i.WritingUntil,
 			&i.Failures,
 			&i.RetryAt,
-			&i.DueAt,
-			&i.CalmAt,
-			&i.Lane,
+			&i.NextEditAt,
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.Activity,
+			&i.RateLimit,
+			&i.Resumed,
+			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
 		); err != nil {
@@ -199,65 +225,82 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 	return items, nil
 }
 
-const restPreviews = `-- name: RestPreviews :exec
-UPDATE deliveries SET calm_at = now(), due_at = CASE WHEN due_at <= now() THEN due_at END
-WHERE state = 'preview' AND calm_at > now()
+const parkDelivery = `-- name: ParkDelivery :exec
+UPDATE deliveries SET state = 'parked', reason = $1, failures = failures + 2, retry_at = now() + $2::interval, rate_limit = ''
+WHERE subject_id = $3 AND destination = $4
 `
 
-// Drops the pending refreshes of previews, so that going live publishes a problem only when it next changes.
-func (q *Queries) RestPreviews(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, restPreviews)
+type ParkDeliveryParams struct {
+	Reason      string
+	Wait        time.Duration
+	SubjectID   string
+	Destination domain.Destination
+}
+
+func (q *Queries) ParkDelivery(ctx context.Context, arg ParkDeliveryParams) error {
+	_, err := q.db.Exec(ctx, parkDelivery,
+		arg.Reason,
+		arg.Wait,
+		arg.SubjectID,
+		arg.Destination,
+	)
 	return err
 }
 
 const saveDelivery = `-- name: SaveDelivery :exec
 UPDATE deliveries SET
-    state = $1, reason = $2, content = $3, content_hash = $4, gist_hash = $5,
-    routed_to = $6, routed_for = $7, target = $8, ref = $9, url = $10, closed = $11,
-    synced_at = $12, state_unsure = $13, assigned = $14, gone_at = $15, overwrite = $16,
-    admitted = $17, alerted = $18, announced = $19, storm_id = $20,
-    edit_admitted = $21, last_command = $22,
-    intent = $23, searched_for = $24, twins_since = $25, twins_at = $26, writing_until = $27,
-    failures = $28, retry_at = $29, due_at = $30, calm_at = $31, lane = $32, urgency = $33
-WHERE subject_id = $34 AND destination = $35
+    state = $1, reason = $2,
+    content = $3, content_hash = $4, outline_hash = $5, next_edit_at = $6,
+    routed_to = $7, routed_for = $8, target = $9, ref = $10, url = $11,
+    closed = $12, synced_at = $13, state_unsure = $14,
+    assigned = $15, gone_at = $16, overwrite = $17,
+    admitted = $18, edit_admitted = $19, last_command = $20, storm_id = $21,
+    alerted = $22, alerted_at = $23, announced = $24,
+    intent = $25, searched_for = $26, writing_until = $27,
+    duplicates_since = $28, duplicates_at = $29,
+    activity = $30, rate_limit = $31, urgency = $32,
+    failures = $33, retry_at = $34, resumed = $35
+WHERE subject_id = $36 AND destination = $37
 `
 
 type SaveDeliveryParams struct {
-	State        domain.DeliveryState
-	Reason       string
-	Content      json.RawMessage
-	ContentHash  string
-	GistHash     string
-	RoutedTo     string
-	RoutedFor    string
-	Target       string
-	Ref          string
-	URL          string
-	Closed       bool
-	SyncedAt     *time.Time
-	StateUnsure  bool
-	Assigned     bool
-	GoneAt       *time.Time
-	Overwrite    bool
-	Admitted     int64
-	Alerted      int64
-	Announced    int64
-	StormID      string
-	EditAdmitted bool
-	LastCommand  int64
-	Intent       *domain.Intent
-	SearchedFor  time.Time
-	TwinsSince   *time.Time
-	TwinsAt      *time.Time
-	WritingUntil *time.Time
-	Failures     int32
-	RetryAt      *time.Time
-	DueAt        *time.Time
-	CalmAt       time.Time
-	Lane         string
-	Urgency      int16
-	SubjectID    string
-	Destination  domain.Destination
+	State           domain.DeliveryState
+	Reason          string
+	Content         json.RawMessage
+	ContentHash     string
+	OutlineHash     string
+	NextEditAt      time.Time
+	RoutedTo        string
+	RoutedFor       string
+	Target          string
+	Ref             string
+	URL             string
+	Closed          bool
+	SyncedAt        *time.Time
+	StateUnsure     bool
+	Assigned        bool
+	GoneAt          *time.Time
+	Overwrite       bool
+	Admitted        int64
+	EditAdmitted    bool
+	LastCommand     int64
+	StormID         string
+	Alerted         int64
+	AlertedAt       *time.Time
+	Announced       int64
+	Intent          *domain.Intent
+	SearchedFor     time.Time
+	WritingUntil    *time.Time
+	DuplicatesSince *time.Time
+	DuplicatesAt    *time.Time
+	Activity        string
+	RateLimit       string
+	Urgency         int16
+	Failures        int32
+	RetryAt         *time.Time
+	Resumed         int32
+	SubjectID       string
+	Destination     domain.Destination
 }
 
 func (q *Queries) SaveDelivery(ctx context.Context, arg SaveDeliveryParams) error {
@@ -266,7 +309,8 @@ func (q *Queries) SaveDelivery(ctx context.Context, arg SaveDeliveryParams) erro
 		arg.Reason,
 		arg.Content,
 		arg.ContentHash,
-		arg.GistHash,
+		arg.OutlineHash,
+		arg.NextEditAt,
 		arg.RoutedTo,
 		arg.RoutedFor,
 		arg.Target,
@@ -279,22 +323,23 @@ func (q *Queries) SaveDelivery(ctx context.Context, arg SaveDeliveryParams) erro
 		arg.GoneAt,
 		arg.Overwrite,
 		arg.Admitted,
-		arg.Alerted,
-		arg.Announced,
-		arg.StormID,
 		arg.EditAdmitted,
 		arg.LastCommand,
+		arg.StormID,
+		arg.Alerted,
+		arg.AlertedAt,
+		arg.Announced,
 		arg.Intent,
 		arg.SearchedFor,
-		arg.TwinsSince,
-		arg.TwinsAt,
 		arg.WritingUntil,
+		arg.DuplicatesSince,
+		arg.DuplicatesAt,
+		arg.Activity,
+		arg.RateLimit,
+		arg.Urgency,
 		arg.Failures,
 		arg.RetryAt,
-		arg.DueAt,
-		arg.CalmAt,
-		arg.Lane,
-		arg.Urgency,
+		arg.Resumed,
 		arg.SubjectID,
 		arg.Destination,
 	)
@@ -312,16 +357,21 @@ func (q *Queries) SetRepositoryPublic(ctx context.Context, name string, public b
 }
 
 const unparkDeliveries = `-- name: UnparkDeliveries :exec
-UPDATE deliveries d SET retry_at = NULL, failures = 0, due_at = now(), lane = ''
-FROM (
-    SELECT subject_id, destination FROM deliveries p
-    WHERE p.state = 'parked' AND $1::text IN ('', p.routed_to) FOR UPDATE SKIP LOCKED
-) AS parked
-WHERE (d.subject_id, d.destination) = (parked.subject_id, parked.destination)
+WITH unparked AS (
+    UPDATE deliveries d SET retry_at = NULL, failures = 0, resumed = d.resumed + 1
+    FROM (
+        SELECT p.subject_id, p.destination FROM deliveries p
+        WHERE p.state = 'parked' AND $1::text IN ('', p.routed_to) AND p.subject_id <> $2::text FOR UPDATE SKIP LOCKED
+    ) AS parked
+    WHERE (d.subject_id, d.destination) = (parked.subject_id, parked.destination)
+    RETURNING d.subject_id
+)
+INSERT INTO wakeups (subject_id, signal_at) SELECT DISTINCT subject_id, 'epoch'::timestamptz FROM unparked
+ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch'
 `
 
-// With an empty target, tries every parked delivery again; else those parked on that target.
-func (q *Queries) UnparkDeliveries(ctx context.Context, routedTo string) error {
-	_, err := q.db.Exec(ctx, unparkDeliveries, routedTo)
+// With an empty target, tries every parked delivery again; else those of other subjects that are parked on that target.
+func (q *Queries) UnparkDeliveries(ctx context.Context, routedTo string, exceptID string) error {
+	_, err := q.db.Exec(ctx, unparkDeliveries, routedTo, exceptID)
 	return err
 }

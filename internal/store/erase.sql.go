@@ -172,9 +172,12 @@ WITH merged AS (
     SELECT id FROM shown
     UNION SELECT d.subject_id FROM deliveries d, shown
     WHERE d.subject_id >= 'bul_' AND d.subject_id < 'bum' AND strpos(d.content::text, shown.id) > 0
+), scrubbed AS (
+    UPDATE deliveries d SET content = NULL, overwrite = (d.ref <> '' OR d.intent IS NOT NULL)
+    WHERE d.subject_id = ANY (ARRAY(SELECT id FROM subjects)) RETURNING d.subject_id
 )
-UPDATE deliveries SET content = NULL, overwrite = (ref <> '' OR intent IS NOT NULL), due_at = now(), lane = ''
-WHERE subject_id = ANY (ARRAY(SELECT id FROM subjects))
+INSERT INTO wakeups (subject_id, signal_at) SELECT DISTINCT subject_id, 'epoch'::timestamptz FROM scrubbed
+ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch'
 `
 
 // The problems that were merged into this one kept titles from its reports, and bulletins list titles too.

@@ -61,7 +61,7 @@ func (q *Queries) DecidedElsewhereSince(ctx context.Context, problemID string, s
 }
 
 const deliveryOfIssue = `-- name: DeliveryOfIssue :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
 `
 
 func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) (Delivery, error) {
@@ -75,7 +75,7 @@ func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) 
 		&i.Reason,
 		&i.Content,
 		&i.ContentHash,
-		&i.GistHash,
+		&i.OutlineHash,
 		&i.RoutedTo,
 		&i.Target,
 		&i.RoutedFor,
@@ -93,17 +93,19 @@ func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) 
 		&i.StormID,
 		&i.Intent,
 		&i.SearchedFor,
-		&i.TwinsSince,
-		&i.TwinsAt,
+		&i.DuplicatesSince,
+		&i.DuplicatesAt,
 		&i.WritingUntil,
 		&i.Failures,
 		&i.RetryAt,
-		&i.DueAt,
-		&i.CalmAt,
-		&i.Lane,
+		&i.NextEditAt,
 		&i.Urgency,
 		&i.LookedAt,
 		&i.CommentsRead,
+		&i.Activity,
+		&i.RateLimit,
+		&i.Resumed,
+		&i.AlertedAt,
 		&i.EditAdmitted,
 		&i.LastCommand,
 	)
@@ -152,7 +154,7 @@ func (q *Queries) GetReleaseCommits(ctx context.Context, releaseID int64, repo s
 }
 
 const listDeliveriesByIssueNumber = `-- name: ListDeliveriesByIssueNumber :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
 `
 
 func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) ([]Delivery, error) {
@@ -172,7 +174,7 @@ func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) (
 			&i.Reason,
 			&i.Content,
 			&i.ContentHash,
-			&i.GistHash,
+			&i.OutlineHash,
 			&i.RoutedTo,
 			&i.Target,
 			&i.RoutedFor,
@@ -190,17 +192,19 @@ func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) (
 			&i.StormID,
 			&i.Intent,
 			&i.SearchedFor,
-			&i.TwinsSince,
-			&i.TwinsAt,
+			&i.DuplicatesSince,
+			&i.DuplicatesAt,
 			&i.WritingUntil,
 			&i.Failures,
 			&i.RetryAt,
-			&i.DueAt,
-			&i.CalmAt,
-			&i.Lane,
+			&i.NextEditAt,
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.Activity,
+			&i.RateLimit,
+			&i.Resumed,
+			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
 		); err != nil {
@@ -386,7 +390,7 @@ func (q *Queries) ListRepositoryNames(ctx context.Context, presentName string) (
 }
 
 const lockIssueDelivery = `-- name: LockIssueDelivery :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
 `
 
 func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Delivery, error) {
@@ -400,7 +404,7 @@ func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Deli
 		&i.Reason,
 		&i.Content,
 		&i.ContentHash,
-		&i.GistHash,
+		&i.OutlineHash,
 		&i.RoutedTo,
 		&i.Target,
 		&i.RoutedFor,
@@ -418,17 +422,19 @@ func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Deli
 		&i.StormID,
 		&i.Intent,
 		&i.SearchedFor,
-		&i.TwinsSince,
-		&i.TwinsAt,
+		&i.DuplicatesSince,
+		&i.DuplicatesAt,
 		&i.WritingUntil,
 		&i.Failures,
 		&i.RetryAt,
-		&i.DueAt,
-		&i.CalmAt,
-		&i.Lane,
+		&i.NextEditAt,
 		&i.Urgency,
 		&i.LookedAt,
 		&i.CommentsRead,
+		&i.Activity,
+		&i.RateLimit,
+		&i.Resumed,
+		&i.AlertedAt,
 		&i.EditAdmitted,
 		&i.LastCommand,
 	)
@@ -445,13 +451,11 @@ func (q *Queries) PostponeGitHubEvent(ctx context.Context, wait time.Duration, k
 }
 
 const rerouteRecentIssues = `-- name: RerouteRecentIssues :exec
-UPDATE deliveries SET due_at = now()
-WHERE destination = 'github' AND subject_id IN (
-    SELECT d.subject_id FROM deliveries d JOIN problems p ON p.id = d.subject_id
-    WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = lower($1) AND NOT d.closed
-        AND p.first_seen > now() - interval '1 hour'
-    FOR UPDATE OF d SKIP LOCKED
-)
+INSERT INTO wakeups (subject_id, signal_at)
+SELECT d.subject_id, 'epoch' FROM deliveries d JOIN problems p ON p.id = d.subject_id
+WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = lower($1) AND NOT d.closed
+    AND p.first_seen > now() - interval '1 hour'
+ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch'
 `
 
 // Has the issues looked at again that may have been routed just before a repository's owners were read.
@@ -471,8 +475,8 @@ func (q *Queries) SetIssueCommentsRead(ctx context.Context, subjectID string, co
 
 const setIssueDeleted = `-- name: SetIssueDeleted :exec
 UPDATE deliveries SET
-    ref = '', url = '', content_hash = '', gist_hash = '', alerted = 0, closed = false, state_unsure = false, assigned = false, overwrite = false,
-    intent = NULL, synced_at = NULL, twins_since = NULL, twins_at = NULL, gone_at = now()
+    ref = '', url = '', content_hash = '', outline_hash = '', alerted = 0, closed = false, state_unsure = false, assigned = false, overwrite = false,
+    intent = NULL, synced_at = NULL, duplicates_since = NULL, duplicates_at = NULL, gone_at = now()
 WHERE subject_id = $1 AND destination = 'github'
 `
 
@@ -565,7 +569,7 @@ WHERE destination = 'github' AND subject_id IN (
     SELECT d.subject_id FROM deliveries d WHERE d.destination = 'github' AND d.ref <> '' AND NOT d.closed
     ORDER BY d.looked_at LIMIT $1 FOR UPDATE SKIP LOCKED
 )
-RETURNING subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command
+RETURNING subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command
 `
 
 // The open issues that have gone longest without being read by themselves.
@@ -586,7 +590,7 @@ func (q *Queries) TakeIssuesToLookAt(ctx context.Context, limit int32) ([]Delive
 			&i.Reason,
 			&i.Content,
 			&i.ContentHash,
-			&i.GistHash,
+			&i.OutlineHash,
 			&i.RoutedTo,
 			&i.Target,
 			&i.RoutedFor,
@@ -604,17 +608,19 @@ func (q *Queries) TakeIssuesToLookAt(ctx context.Context, limit int32) ([]Delive
 			&i.StormID,
 			&i.Intent,
 			&i.SearchedFor,
-			&i.TwinsSince,
-			&i.TwinsAt,
+			&i.DuplicatesSince,
+			&i.DuplicatesAt,
 			&i.WritingUntil,
 			&i.Failures,
 			&i.RetryAt,
-			&i.DueAt,
-			&i.CalmAt,
-			&i.Lane,
+			&i.NextEditAt,
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.Activity,
+			&i.RateLimit,
+			&i.Resumed,
+			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
 		); err != nil {

@@ -85,44 +85,46 @@ type ConfiguredWorkspace struct {
 }
 
 type Delivery struct {
-	SubjectID    string
-	Destination  domain.Destination
-	Workspace    string
-	State        domain.DeliveryState
-	Reason       string
-	Content      json.RawMessage
-	ContentHash  string
-	GistHash     string
-	RoutedTo     string
-	Target       string
-	RoutedFor    string
-	Ref          string
-	URL          string
-	Closed       bool
-	SyncedAt     *time.Time
-	StateUnsure  bool
-	Assigned     bool
-	GoneAt       *time.Time
-	Overwrite    bool
-	Admitted     int64
-	Alerted      int64
-	Announced    int64
-	StormID      string
-	Intent       *domain.Intent
-	SearchedFor  time.Time
-	TwinsSince   *time.Time
-	TwinsAt      *time.Time
-	WritingUntil *time.Time
-	Failures     int32
-	RetryAt      *time.Time
-	DueAt        *time.Time
-	CalmAt       time.Time
-	Lane         string
-	Urgency      int16
-	LookedAt     time.Time
-	CommentsRead string
-	EditAdmitted bool
-	LastCommand  int64
+	SubjectID       string
+	Destination     domain.Destination
+	Workspace       string
+	State           domain.DeliveryState
+	Reason          string
+	Content         json.RawMessage
+	ContentHash     string
+	OutlineHash     string
+	RoutedTo        string
+	Target          string
+	RoutedFor       string
+	Ref             string
+	URL             string
+	Closed          bool
+	SyncedAt        *time.Time
+	StateUnsure     bool
+	Assigned        bool
+	GoneAt          *time.Time
+	Overwrite       bool
+	Admitted        int64
+	Alerted         int64
+	Announced       int64
+	StormID         string
+	Intent          *domain.Intent
+	SearchedFor     time.Time
+	DuplicatesSince *time.Time
+	DuplicatesAt    *time.Time
+	WritingUntil    *time.Time
+	Failures        int32
+	RetryAt         *time.Time
+	NextEditAt      time.Time
+	Urgency         int16
+	LookedAt        time.Time
+	CommentsRead    string
+	Activity        string
+	RateLimit       string
+	Resumed         int32
+	AlertedAt       *time.Time
+	EditAdmitted    bool
+	LastCommand     int64
 }
 
 type Event struct {
@@ -182,15 +184,6 @@ type Installation struct {
 	Secret     []byte
 	RestoredAt time.Time
 	WrittenBy  string
-}
-
-type Lane struct {
-	Name      string
-	Workspace string
-	FreeAt    time.Time
-	SpareAt   time.Time
-	Holder    string
-	HeldUntil time.Time
 }
 
 type LanguageModelUsage struct {
@@ -309,6 +302,13 @@ type ProblemSource struct {
 	Reported  bool
 	Critical  bool
 	LastSeen  time.Time
+}
+
+type RateLimit struct {
+	Name   string
+	FreeAt time.Time
+	Busy   bool
+	SetAt  time.Time
 }
 
 type Release struct {
@@ -466,4 +466,16 @@ type TrendTotal struct {
 	Dimension string
 	Value     string
 	Reports   int32
+}
+
+type Wakeup struct {
+	SubjectID   string
+	SignalAt    *time.Time
+	Urgent      bool
+	OverdueAt   *time.Time
+	Leased      bool
+	Failures    int32
+	Error       string
+	CountsFrom  *time.Time
+	SourcesFrom *time.Time
 }

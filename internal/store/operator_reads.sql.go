@@ -78,7 +78,7 @@ func (q *Queries) BlockList(ctx context.Context, workspaces []string) ([]Blocked
 }
 
 const deliveriesShownWith = `-- name: DeliveriesShownWith :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC
 `
 
 func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -98,7 +98,7 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 			&i.Reason,
 			&i.Content,
 			&i.ContentHash,
-			&i.GistHash,
+			&i.OutlineHash,
 			&i.RoutedTo,
 			&i.Target,
 			&i.RoutedFor,
@@ -116,17 +116,19 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 			&i.StormID,
 			&i.Intent,
 			&i.SearchedFor,
-			&i.TwinsSince,
-			&i.TwinsAt,
+			&i.DuplicatesSince,
+			&i.DuplicatesAt,
 			&i.WritingUntil,
 			&i.Failures,
 			&i.RetryAt,
-			&i.DueAt,
-			&i.CalmAt,
-			&i.Lane,
+			&i.NextEditAt,
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.Activity,
+			&i.RateLimit,
+			&i.Resumed,
+			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
 		); err != nil {
@@ -141,7 +143,7 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 }
 
 const parkedDeliveryList = `-- name: ParkedDeliveryList :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, gist_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, twins_since, twins_at, writing_until, failures, retry_at, due_at, calm_at, lane, urgency, looked_at, comments_read, edit_admitted, last_command FROM deliveries
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries
 WHERE state = 'parked' AND ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]))
 ORDER BY subject_id DESC, destination LIMIT $2
 `
@@ -163,7 +165,7 @@ func (q *Queries) ParkedDeliveryList(ctx context.Context, workspaces []string, m
 			&i.Reason,
 			&i.Content,
 			&i.ContentHash,
-			&i.GistHash,
+			&i.OutlineHash,
 			&i.RoutedTo,
 			&i.Target,
 			&i.RoutedFor,
@@ -181,17 +183,19 @@ func (q *Queries) ParkedDeliveryList(ctx context.Context, workspaces []string, m
 			&i.StormID,
 			&i.Intent,
 			&i.SearchedFor,
-			&i.TwinsSince,
-			&i.TwinsAt,
+			&i.DuplicatesSince,
+			&i.DuplicatesAt,
 			&i.WritingUntil,
 			&i.Failures,
 			&i.RetryAt,
-			&i.DueAt,
-			&i.CalmAt,
-			&i.Lane,
+			&i.NextEditAt,
 			&i.Urgency,
 			&i.LookedAt,
 			&i.CommentsRead,
+			&i.Activity,
+			&i.RateLimit,
+			&i.Resumed,
+			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
 		); err != nil {
@@ -206,9 +210,12 @@ func (q *Queries) ParkedDeliveryList(ctx context.Context, workspaces []string, m
 }
 
 const parkedJobList = `-- name: ParkedJobList :many
-SELECT id, workspace, job, subject_id, created_at, failures, error FROM outbox
-WHERE failures >= $1 AND ('*' = ANY ($2::text[]) OR workspace = ANY ($2::text[]))
-ORDER BY id LIMIT $3
+SELECT o.id, o.workspace, o.job, o.subject_id, o.created_at, o.failures, o.error FROM outbox o
+WHERE o.failures >= $2 AND ('*' = ANY ($3::text[]) OR o.workspace = ANY ($3::text[]))
+UNION ALL
+SELECT 0, p.workspace, 'publish', p.id, p.last_seen, w.failures, w.error FROM wakeups w JOIN problems p ON p.id = w.subject_id
+WHERE w.failures >= $2 AND w.failures > 0 AND ('*' = ANY ($3::text[]) OR p.workspace = ANY ($3::text[]))
+ORDER BY 1, 4 LIMIT $1
 `
 
 type ParkedJobListRow struct {
@@ -221,8 +228,8 @@ type ParkedJobListRow struct {
 	Error     string
 }
 
-func (q *Queries) ParkedJobList(ctx context.Context, parkedAfter int32, workspaces []string, maxRows int32) ([]ParkedJobListRow, error) {
-	rows, err := q.db.Query(ctx, parkedJobList, parkedAfter, workspaces, maxRows)
+func (q *Queries) ParkedJobList(ctx context.Context, maxRows int32, parkedAfter int32, workspaces []string) ([]ParkedJobListRow, error) {
+	rows, err := q.db.Query(ctx, parkedJobList, maxRows, parkedAfter, workspaces)
 	if err != nil {
 		return nil, err
 	}
@@ -348,20 +355,27 @@ func (q *Queries) ReleaseList(ctx context.Context, arg ReleaseListParams) ([]Rel
 }
 
 const statusCounts = `-- name: StatusCounts :one
-SELECT o.backlog, o.oldest_seconds, o.jobs_parked, d.pending, d.failed, d.held
+SELECT o.backlog, o.oldest_seconds, (o.jobs_parked + w.parked)::bigint AS jobs_parked,
+    (d.pending + w.unplanned)::bigint AS pending, d.failed, d.held
 FROM (
     SELECT count(*) FILTER (WHERE job IN ('triage', 'observe')) AS backlog,
            coalesce(round(extract(epoch FROM clock_timestamp() - min(created_at) FILTER (WHERE job IN ('triage', 'observe'))), 3), 0)::float8 AS oldest_seconds,
            count(*) FILTER (WHERE failures >= $1::integer) AS jobs_parked
     FROM outbox WHERE '*' = ANY ($2::text[]) OR outbox.workspace = ANY ($2::text[])
 ) o, (
-    SELECT count(*) FILTER (WHERE state IN ('pending', 'paused') OR due_at <= now() AND state <> 'parked') AS pending,
+    SELECT count(*) FILTER (WHERE state IN ('pending', 'paused')) AS pending,
            count(*) FILTER (WHERE state = 'parked') AS failed,
            count(*) FILTER (WHERE state = 'held') AS held
     FROM deliveries
-    WHERE (state IN ('pending', 'paused', 'parked', 'held') OR due_at IS NOT NULL)
+    WHERE state IN ('pending', 'paused', 'parked', 'held')
       AND ('*' = ANY ($2::text[]) OR deliveries.workspace = ANY ($2::text[]))
-) d
+) d, (
+    SELECT count(*) FILTER (WHERE k.failures >= $1::integer) AS parked,
+           count(*) FILTER (WHERE k.leased OR k.signal_at <= now()) AS unplanned
+    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN bulletins b ON b.id = k.subject_id
+    WHERE (k.leased OR k.signal_at IS NOT NULL OR k.failures > 0)
+      AND ('*' = ANY ($2::text[]) OR coalesce(p.workspace, b.workspace) = ANY ($2::text[]))
+) w
 `
 
 type StatusCountsRow struct {

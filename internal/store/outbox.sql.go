@@ -115,7 +115,7 @@ func (q *Queries) FailOutbox(ctx context.Context, error string, subjectID string
 }
 
 const releaseOutbox = `-- name: ReleaseOutbox :exec
-UPDATE outbox SET leased = false, ready_at = now() WHERE id = ANY ($1::bigint[])
+UPDATE outbox SET leased = false, ready_at = '-infinity' WHERE id = ANY ($1::bigint[])
 `
 
 func (q *Queries) ReleaseOutbox(ctx context.Context, ids []int64) error {

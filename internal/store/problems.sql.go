@@ -312,9 +312,6 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 const insertProblems = `-- name: InsertProblems :many
 WITH given AS (
     SELECT unnest($3::text[]) AS id, unnest($4::timestamptz[]) AS at
-), queued AS (
-    INSERT INTO deliveries (subject_id, destination, workspace)
-    SELECT id, destination, $1 FROM given, unnest(ARRAY['slack', 'github']) AS destination
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
@@ -451,30 +448,6 @@ func (q *Queries) ListArrivals(ctx context.Context, problemID *string) ([]ListAr
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listEndedSnoozes = `-- name: ListEndedSnoozes :many
-SELECT id FROM problems WHERE snooze IS NOT NULL AND (snooze ->> 'until')::timestamptz <= now() LIMIT 100
-`
-
-func (q *Queries) ListEndedSnoozes(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, listEndedSnoozes)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -780,30 +753,6 @@ func (q *Queries) SummariseSources(ctx context.Context, problemID string) (Summa
 	var i SummariseSourcesRow
 	err := row.Scan(&i.Parties, &i.LastSeen)
 	return i, err
-}
-
-const touchCounts = `-- name: TouchCounts :exec
-UPDATE deliveries SET due_at = GREATEST(now(), calm_at)
-WHERE subject_id = ANY ((SELECT $1::text[])::text[]) AND lane = '' AND (
-    due_at IS NULL AND state IN ('sent', 'preview', 'digested')
-    OR state = 'held' AND subject_id = ANY ((SELECT $2::text[])::text[]) AND due_at IS DISTINCT FROM calm_at)
-`
-
-// Has the destinations that show counts looked at when their next edit is allowed.
-func (q *Queries) TouchCounts(ctx context.Context, subjectIds []string, withNewStanding []string) error {
-	_, err := q.db.Exec(ctx, touchCounts, subjectIds, withNewStanding)
-	return err
-}
-
-const touchDeliveries = `-- name: TouchDeliveries :exec
-UPDATE deliveries SET due_at = now(), lane = '', workspace = $1, urgency = CASE WHEN $2::boolean THEN 0 ELSE urgency END
-WHERE subject_id = $3
-`
-
-// Has both destinations looked at now. Notify the deliveries topic in the same transaction.
-func (q *Queries) TouchDeliveries(ctx context.Context, workspace string, urgent bool, subjectID string) error {
-	_, err := q.db.Exec(ctx, touchDeliveries, workspace, urgent, subjectID)
-	return err
 }
 
 const uncountReport = `-- name: UncountReport :exec

@@ -44,6 +44,8 @@ WITH dead AS (
     DELETE FROM events WHERE events.problem_id IN (SELECT id FROM dead)
 ), delivered AS (
     DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM dead)
+), woken AS (
+    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM dead)
 )
 DELETE FROM problems WHERE problems.id IN (SELECT id FROM dead)
 `
@@ -62,6 +64,8 @@ WITH old_bulletins AS (
     DELETE FROM bulletins WHERE id IN (SELECT b.id FROM bulletins b WHERE b.last_at < $1::timestamptz LIMIT $2::integer) RETURNING id
 ), delivered AS (
     DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM old_bulletins)
+), woken AS (
+    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM old_bulletins)
 ), old_events AS (
     DELETE FROM events WHERE id IN (SELECT e.id FROM events e WHERE e.problem_id = '' AND e.at < $1 LIMIT $2) RETURNING 1
 ), old_releases AS (

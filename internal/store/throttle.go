@@ -6,25 +6,24 @@ import (
 )
 
 // Throttle is a service's demand to wait, kept where every process sees it and a restart does not forget it.
-// It is a lane in which nothing queues.
 type Throttle struct {
 	q    *Queries
-	lane string
+	name string
 }
 
+// ThrottleName names the row of a service's throttle among the rate limits.
+func ThrottleName(service string) string { return "throttle of " + service }
+
 // Throttle returns the throttle of a service.
-func (q *Queries) Throttle(service string) Throttle { return Throttle{q, "throttle of " + service} }
+func (q *Queries) Throttle(service string) Throttle { return Throttle{q, ThrottleName(service)} }
 
 // Remaining returns how long callers must still wait.
 func (t Throttle) Remaining(ctx context.Context) (time.Duration, error) {
-	seconds, err := t.q.SecondsOfRest(ctx, t.lane)
-	return time.Duration(seconds * float64(time.Second)), err
+	row, err := t.q.ReadRateLimit(ctx, t.name, t.name)
+	return max(time.Duration(row.Seconds*float64(time.Second)), 0), err
 }
 
 // Extend makes callers wait at least that long from now.
 func (t Throttle) Extend(ctx context.Context, wait time.Duration) error {
-	if err := t.q.OpenLane(ctx, t.lane); err != nil {
-		return err
-	}
-	return t.q.RestLanes(ctx, wait, 0, t.lane)
+	return t.q.PauseRateLimit(ctx, t.name, wait)
 }

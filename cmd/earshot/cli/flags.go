@@ -17,7 +17,7 @@ import (
 // choices are what the shell offers for the flags of these names.
 var choices = map[string][]string{
 	"status": domain.Names(domain.Statuses), "category": domain.Names(domain.Categories), "severity": domain.Names(domain.Severities),
-	"types": domain.Names(domain.EvidenceTypes), "destination": domain.Names(domain.Destinations), "blame": domain.Names(domain.Blames),
+	"types": domain.Names(domain.EvidenceTypes), "blame": domain.Names(domain.Blames),
 	"role": append(domain.Names(domain.Roles), auth.RoleAgent), "resolution": {"fixed", "ignored"},
 	"sort": {"rank", "newest"}, "format": {"jsonl", "csv"},
 }

@@ -98,7 +98,7 @@ type Command struct {
 	Count       int64                 `json:"count,omitempty" jsonschema:"Until this many more reports and observations"`
 	UntilSpike  bool                  `json:"until_spike,omitempty" jsonschema:"Until it spikes"`
 	Text        string                `json:"text,omitempty" jsonschema:"What agents can do meanwhile; empty removes the workaround"`
-	Destination domain.Destination    `json:"destination,omitempty" jsonschema:"slack or github; both when empty"`
+	Destination domain.Destination    `json:"destination,omitempty" jsonschema:"A destination, such as slack or github; all when empty"`
 	Workspace   string                `json:"workspace,omitempty" jsonschema:"A workspace's name, or * for all where that makes sense"`
 	Source      string                `json:"source,omitempty" jsonschema:"An address, token:ID or customer:ID"`
 	Version     string                `json:"version,omitempty" jsonschema:"The version of the report or problem that you read: the command is refused if what it decides on has changed. For a release, its name; its commit when empty"`

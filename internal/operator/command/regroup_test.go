@@ -166,11 +166,12 @@ func TestResumingWakesADeliveryThatWasJustBeingPaused(t *testing.T) {
 			return d.Count("SELECT count(*) FROM pauses") == 0 ||
 				d.Count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") > 0
 		}, time.Minute, time.Millisecond)
-		_, err = publisher.Conn().Exec(t.Context(), "UPDATE deliveries SET state = 'paused', due_at = NULL")
+		_, err = publisher.Conn().Exec(t.Context(), `WITH planned AS (UPDATE wakeups SET signal_at = NULL)
+			UPDATE deliveries SET state = 'paused'`)
 		return err
 	}))
 	resuming.Wait()
-	require.Zero(t, d.Count("SELECT count(*) FROM deliveries WHERE due_at IS NULL"))
+	require.Zero(t, d.Count("SELECT count(*) FROM wakeups WHERE signal_at IS NULL"))
 }
 
 func TestRetryAndResumeMakeOnlyTheirOwnWorkDue(t *testing.T) {
@@ -180,9 +181,10 @@ func TestRetryAndResumeMakeOnlyTheirOwnWorkDue(t *testing.T) {
 	other.Submission.Domain = "api.beta.example"
 	d.File(other)
 	d.Submit(bug("refunds"))
-	const due = "SELECT count(*) FROM deliveries WHERE due_at IS NOT NULL AND retry_at IS NULL"
+	const due = "SELECT count(*) FROM deliveries JOIN wakeups USING (subject_id) WHERE signal_at IS NOT NULL AND retry_at IS NULL"
 
-	d.Exec("UPDATE deliveries SET state = 'parked', due_at = NULL, retry_at = now() + '1 hour'")
+	d.Exec("UPDATE deliveries SET state = 'parked', retry_at = now() + '1 hour'")
+	d.Exec("UPDATE wakeups SET signal_at = NULL")
 	d.Exec("UPDATE outbox SET failures = 5, ready_at = now() + '1 hour'")
 	require.EqualValues(t, 1, d.Run(cmd{Action: command.RetryProblem, ID: problem, Destination: "Slack"}).Count)
 	require.Equal(t, 1, d.Count(due))
@@ -191,7 +193,8 @@ func TestRetryAndResumeMakeOnlyTheirOwnWorkDue(t *testing.T) {
 	require.Zero(t, d.Count("SELECT count(*) FROM outbox WHERE ready_at > now()"))
 
 	d.Run(cmd{Action: command.Pause})
-	d.Exec("UPDATE deliveries SET state = 'paused', due_at = NULL, retry_at = NULL")
+	d.Exec("UPDATE deliveries SET state = 'paused', retry_at = NULL")
+	d.Exec("UPDATE wakeups SET signal_at = NULL")
 	requireRefused(t, d, commandtest.Admin, cmd{Action: command.Resume, Workspace: "acme"}, refusal.CodeConflict)
 	requireRefused(t, d, auth.Grant("al", "acme", domain.RoleAdmin), cmd{Action: command.Resume, Workspace: "*"}, refusal.CodeForbidden)
 	d.Run(cmd{Action: command.Resume})

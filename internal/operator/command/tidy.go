@@ -53,9 +53,6 @@ func (r *run) tidy() error {
 		return refusal.Invalid("text: holds what looks like a secret or personal data, and every agent can read a "+
 			"workaround. Take it out, or write a placeholder such as <your key>. Redacted, it reads: %s", safe)
 	}
-	if c.Destination != "" && !slices.Contains(domain.Destinations, c.Destination) {
-		return refusal.Invalid("destination: must be slack or github")
-	}
 	return r.tidyTypes()
 }
 

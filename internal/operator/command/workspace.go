@@ -3,6 +3,8 @@ package command
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
@@ -82,8 +84,12 @@ func (r *run) resume(ctx context.Context) error {
 	case removed == 0:
 		return nil
 	}
-	if r.result.Count, err = r.q.ResumeDeliveries(ctx, workspace); err != nil {
+	paused, err := r.q.ListPausedSubjects(ctx, workspace)
+	if err != nil {
 		return fmt.Errorf("resume deliveries: %w", err)
+	}
+	if err := r.wake(ctx, paused); err != nil {
+		return err
 	}
 	if err := r.audit(ctx, workspace, domain.EventAdministered, "Resumed writes to Slack and GitHub."); err != nil {
 		return err
@@ -112,7 +118,11 @@ func (r *run) retryParked(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("retry jobs: %w", err)
 		}
-		r.result.Count += jobs
+		problems, err := r.q.RetryParkedWakeups(ctx, domain.ParkedAfter, workspace)
+		if err != nil {
+			return fmt.Errorf("retry jobs: %w", err)
+		}
+		r.result.Count += jobs + problems
 	}
 	if r.result.Count == 0 {
 		return nil
@@ -123,9 +133,27 @@ func (r *run) retryParked(ctx context.Context) error {
 	return r.q.Notify(ctx, []string{notify.Outbox, notify.Deliveries})
 }
 
-func (r *run) retryDeliveries(ctx context.Context, workspace, subjectID string) (err error) {
-	if r.result.Count, err = r.q.RetryParkedDeliveries(ctx, workspace, subjectID, string(r.cmd.Destination)); err != nil {
+func (r *run) retryDeliveries(ctx context.Context, workspace, subjectID string) error {
+	only := string(r.cmd.Destination)
+	retried, err := r.q.RetryParkedDeliveries(ctx, workspace, subjectID, only)
+	if err != nil {
 		return fmt.Errorf("retry deliveries: %w", err)
+	}
+	if len(retried) > 0 || only == "" {
+		return r.wake(ctx, retried)
+	}
+	known, err := r.q.ListDestinations(ctx)
+	if len(known) > 0 && !slices.Contains(known, string(r.cmd.Destination.Kind())) {
+		return refusal.Invalid("destination: must be one of %s", strings.Join(known, ", "))
+	}
+	return err
+}
+
+// wake has the workflows behind some deliveries plan again, and counts those deliveries.
+func (r *run) wake(ctx context.Context, subjectIDs []string) error {
+	r.result.Count = int64(len(subjectIDs))
+	if err := r.q.Wake(ctx, false, subjectIDs); err != nil {
+		return fmt.Errorf("wake workflows: %w", err)
 	}
 	return nil
 }

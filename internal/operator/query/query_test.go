@@ -75,7 +75,8 @@ func stocked(t *testing.T) *shelf {
 	s.problem("slow search", "beta", noon.Add(2*time.Hour), `rank = 1.5, snooze = '{"until_spike": true}'`)
 	s.problem("twin", "acme", noon, "status = 'resolved', resolution = 'merged'")
 	s.problem("failed calls", "acme", noon, "latent = true")
-	s.exec("UPDATE deliveries SET state = 'held', storm_id = 'bul_1' WHERE subject_id = $1", s.ids["slow search"])
+	s.exec(`INSERT INTO deliveries (subject_id, destination, workspace, state, storm_id)
+		SELECT id, unnest(ARRAY['slack', 'github']), workspace, 'held', 'bul_1' FROM problems WHERE id = $1`, s.ids["slow search"])
 	s.report("card declined", "payments fail", noon, "criticality = 1, agent = 'Acme/Coder', operation = 'POST /pay'")
 	s.report("spam", "payments fail", noon.Add(time.Minute), "rejected_at = now(), source = 'ip:192.0.2.66'")
 	s.report("wrong field", "docs typo", noon.Add(time.Hour), "category = 'docs_mismatch'")
@@ -230,6 +231,8 @@ func TestAReportsTimelineSaysWhyItDidNotAlert(t *testing.T) {
 	problem, err := s.Problem(t.Context(), admin, s.ids["payments fail"])
 	require.NoError(t, err)
 	require.Equal(t, "verified", problem.CriticalBasis)
+	problem, err = s.Problem(t.Context(), admin, s.ids["slow search"])
+	require.NoError(t, err)
 	require.Len(t, problem.Deliveries, 2)
 }
 

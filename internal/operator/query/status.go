@@ -121,7 +121,7 @@ func (s *Service) Parked(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return Parked{}, fmt.Errorf("list parked deliveries: %w", err)
 	}
-	jobs, err := s.db.ParkedJobList(ctx, domain.ParkedAfter, workspaces, MaxLimit)
+	jobs, err := s.db.ParkedJobList(ctx, MaxLimit, domain.ParkedAfter, workspaces)
 	if err != nil {
 		return Parked{}, fmt.Errorf("list parked jobs: %w", err)
 	}

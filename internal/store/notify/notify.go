@@ -17,7 +17,6 @@ import (
 const (
 	Outbox     = "outbox"
 	Deliveries = "deliveries"
-	Lanes      = "lanes"
 	Tokens     = "tokens"
 )
 

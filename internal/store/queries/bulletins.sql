@@ -6,9 +6,7 @@ WITH bulletin AS (
     ON CONFLICT (workspace, kind, key) WHERE ended_at IS NULL DO UPDATE SET last_at = excluded.last_at
     RETURNING b.id
 ), queued AS (
-    INSERT INTO deliveries (subject_id, destination, workspace, due_at)
-    SELECT bulletin.id, destination, @workspace, now() FROM bulletin, unnest(ARRAY['slack', 'github']) AS destination
-    WHERE bulletin.id = @id
+    INSERT INTO wakeups (subject_id, signal_at, urgent) SELECT bulletin.id, 'epoch', true FROM bulletin WHERE bulletin.id = @id
 )
 SELECT id FROM bulletin;
 
@@ -18,12 +16,8 @@ SELECT * FROM bulletins WHERE id = $1;
 -- name: LockBulletin :one
 SELECT * FROM bulletins WHERE id = $1 FOR UPDATE;
 
--- name: EndBulletins :exec
--- Ends the bulletins of a kind that were last renewed before a time.
-WITH ended AS (
-    UPDATE bulletins SET ended_at = now() WHERE kind = @kind AND ended_at IS NULL AND last_at < @before RETURNING id
-)
-UPDATE deliveries SET due_at = now(), lane = '' WHERE subject_id IN (SELECT id FROM ended);
+-- name: EndBulletin :exec
+UPDATE bulletins SET ended_at = $2 WHERE id = $1;
 
 -- name: ListStormProblems :many
 SELECT p.id, p.title, p.criticality, p.report_count, p.route, count(*) OVER () AS total
@@ -53,4 +47,4 @@ WHERE state = 'parked' AND failures >= 2 AND starts_with(subject_id, 'prb_') GRO
 -- name: OutboxTrouble :one
 SELECT
     EXISTS (SELECT FROM outbox o WHERE o.failures < 5 AND o.created_at < @late_before) AS late,
-    EXISTS (SELECT FROM outbox o WHERE o.failures >= 5) AS parked;
+    (EXISTS (SELECT FROM outbox o WHERE o.failures >= 5) OR EXISTS (SELECT FROM wakeups w WHERE w.failures >= 5))::boolean AS parked;

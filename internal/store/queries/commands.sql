@@ -75,7 +75,7 @@ INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, di
 ON CONFLICT (problem_id, other_id) DO UPDATE SET dismissed = true WHERE NOT s.dismissed;
 
 -- name: HandOverRows :exec
--- Gives everything that belongs to a problem to its new workspace. Saving the problem moves its deliveries.
+-- Gives everything that belongs to a problem to its new workspace.
 WITH moved AS (
     UPDATE reports r SET workspace = @workspace WHERE r.problem_id = @problem_id RETURNING r.id
 ), words AS (
@@ -86,6 +86,8 @@ WITH moved AS (
     UPDATE problem_sources s SET workspace = @workspace WHERE s.problem_id = @problem_id
 ), hours AS (
     UPDATE problem_hours h SET workspace = @workspace WHERE h.problem_id = @problem_id
+), delivered AS (
+    UPDATE deliveries d SET workspace = @workspace WHERE d.subject_id = @problem_id
 ), suggested AS (
     DELETE FROM suggestions g WHERE (g.problem_id = @problem_id OR g.other_id = @problem_id) AND NOT g.dismissed
 )
@@ -97,13 +99,22 @@ INSERT INTO pauses (workspace, actor) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 -- name: PauseDelete :execrows
 DELETE FROM pauses WHERE @workspace::text IN ('*', workspace);
 
--- name: ResumeDeliveries :execrows
-UPDATE deliveries SET due_at = now(), lane = '' WHERE state = 'paused' AND @workspace::text IN ('*', workspace);
+-- name: ListPausedSubjects :many
+SELECT subject_id FROM deliveries WHERE state = 'paused' AND @workspace::text IN ('*', workspace);
 
--- name: RetryParkedDeliveries :execrows
+-- name: RetryParkedDeliveries :many
 -- An empty subject or destination means any.
-UPDATE deliveries SET retry_at = NULL, failures = 0, due_at = now(), lane = ''
-WHERE state = 'parked' AND @workspace::text IN ('*', workspace) AND @subject_id::text IN ('', subject_id) AND @only_to::text IN ('', destination);
+UPDATE deliveries SET retry_at = NULL, failures = 0, resumed = resumed + 1
+WHERE state = 'parked' AND @workspace::text IN ('*', workspace) AND @subject_id::text IN ('', subject_id)
+  AND @only_to::text IN ('', destination, split_part(destination, ':', 1))
+RETURNING subject_id;
+
+-- name: ListDestinations :many
+SELECT DISTINCT split_part(destination, ':', 1)::text FROM deliveries ORDER BY 1;
+
+-- name: RetryParkedWakeups :execrows
+UPDATE wakeups w SET failures = 0, error = '', signal_at = 'epoch' FROM problems p
+WHERE p.id = w.subject_id AND w.failures >= @parked_after AND w.failures > 0 AND @workspace::text IN ('*', p.workspace);
 
 -- name: RetryParkedJobs :execrows
 UPDATE outbox SET failures = 0, error = '', ready_at = '-infinity' WHERE failures >= @parked_after AND @workspace::text IN ('*', workspace);

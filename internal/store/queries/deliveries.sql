@@ -1,43 +1,45 @@
 -- name: LockDeliveries :many
 SELECT * FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE;
 
+-- name: AddDelivery :one
+INSERT INTO deliveries (subject_id, destination, workspace) VALUES ($1, $2, $3) RETURNING *;
+
 -- name: SaveDelivery :exec
 UPDATE deliveries SET
-    state = @state, reason = @reason, content = @content, content_hash = @content_hash, gist_hash = @gist_hash,
-    routed_to = @routed_to, routed_for = @routed_for, target = @target, ref = @ref, url = @url, closed = @closed,
-    synced_at = @synced_at, state_unsure = @state_unsure, assigned = @assigned, gone_at = @gone_at, overwrite = @overwrite,
-    admitted = @admitted, alerted = @alerted, announced = @announced, storm_id = @storm_id,
-    edit_admitted = @edit_admitted, last_command = @last_command,
-    intent = @intent, searched_for = @searched_for, twins_since = @twins_since, twins_at = @twins_at, writing_until = @writing_until,
-    failures = @failures, retry_at = @retry_at, due_at = @due_at, calm_at = @calm_at, lane = @lane, urgency = @urgency
+    state = @state, reason = @reason,
+    content = @content, content_hash = @content_hash, outline_hash = @outline_hash, next_edit_at = @next_edit_at,
+    routed_to = @routed_to, routed_for = @routed_for, target = @target, ref = @ref, url = @url,
+    closed = @closed, synced_at = @synced_at, state_unsure = @state_unsure,
+    assigned = @assigned, gone_at = @gone_at, overwrite = @overwrite,
+    admitted = @admitted, edit_admitted = @edit_admitted, last_command = @last_command, storm_id = @storm_id,
+    alerted = @alerted, alerted_at = @alerted_at, announced = @announced,
+    intent = @intent, searched_for = @searched_for, writing_until = @writing_until,
+    duplicates_since = @duplicates_since, duplicates_at = @duplicates_at,
+    activity = @activity, rate_limit = @rate_limit, urgency = @urgency,
+    failures = @failures, retry_at = @retry_at, resumed = @resumed
 WHERE subject_id = @subject_id AND destination = @destination;
 
--- name: DeleteDeliveries :exec
-DELETE FROM deliveries WHERE subject_id = $1;
+-- name: ParkDelivery :exec
+UPDATE deliveries SET state = 'parked', reason = @reason, failures = failures + 2, retry_at = now() + @wait::interval, rate_limit = ''
+WHERE subject_id = @subject_id AND destination = @destination;
 
--- name: ClaimDueDeliveries :many
--- The claim lapses by itself, so a worker that dies loses nothing.
-UPDATE deliveries d SET due_at = now() + @lease::interval
-FROM (
-    SELECT subject_id, destination FROM deliveries
-    WHERE due_at <= now() ORDER BY urgency, due_at LIMIT @most FOR UPDATE SKIP LOCKED
-) AS due
-WHERE (d.subject_id, d.destination) = (due.subject_id, due.destination)
-RETURNING d.subject_id;
+-- name: IsTouchedSince :one
+-- Whether an operator has acted on a problem, or it has had a reminder, since an event.
+SELECT EXISTS (SELECT FROM events WHERE problem_id = $1 AND id > @event_id AND (actor <> '' OR kind = 'reminded'));
 
 -- name: UnparkDeliveries :exec
--- With an empty target, tries every parked delivery again; else those parked on that target.
-UPDATE deliveries d SET retry_at = NULL, failures = 0, due_at = now(), lane = ''
-FROM (
-    SELECT subject_id, destination FROM deliveries p
-    WHERE p.state = 'parked' AND @routed_to::text IN ('', p.routed_to) FOR UPDATE SKIP LOCKED
-) AS parked
-WHERE (d.subject_id, d.destination) = (parked.subject_id, parked.destination);
-
--- name: RestPreviews :exec
--- Drops the pending refreshes of previews, so that going live publishes a problem only when it next changes.
-UPDATE deliveries SET calm_at = now(), due_at = CASE WHEN due_at <= now() THEN due_at END
-WHERE state = 'preview' AND calm_at > now();
+-- With an empty target, tries every parked delivery again; else those of other subjects that are parked on that target.
+WITH unparked AS (
+    UPDATE deliveries d SET retry_at = NULL, failures = 0, resumed = d.resumed + 1
+    FROM (
+        SELECT p.subject_id, p.destination FROM deliveries p
+        WHERE p.state = 'parked' AND @routed_to::text IN ('', p.routed_to) AND p.subject_id <> @except_id::text FOR UPDATE SKIP LOCKED
+    ) AS parked
+    WHERE (d.subject_id, d.destination) = (parked.subject_id, parked.destination)
+    RETURNING d.subject_id
+)
+INSERT INTO wakeups (subject_id, signal_at) SELECT DISTINCT subject_id, 'epoch'::timestamptz FROM unparked
+ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch';
 
 -- name: IsPaused :one
 -- The lock makes a resume wait for whoever is about to mark a delivery as paused, or that one would never be woken.

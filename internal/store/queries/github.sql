@@ -35,8 +35,8 @@ UPDATE deliveries SET target = $2, ref = $3, url = $4 WHERE subject_id = $1 AND 
 
 -- name: SetIssueDeleted :exec
 UPDATE deliveries SET
-    ref = '', url = '', content_hash = '', gist_hash = '', alerted = 0, closed = false, state_unsure = false, assigned = false, overwrite = false,
-    intent = NULL, synced_at = NULL, twins_since = NULL, twins_at = NULL, gone_at = now()
+    ref = '', url = '', content_hash = '', outline_hash = '', alerted = 0, closed = false, state_unsure = false, assigned = false, overwrite = false,
+    intent = NULL, synced_at = NULL, duplicates_since = NULL, duplicates_at = NULL, gone_at = now()
 WHERE subject_id = $1 AND destination = 'github';
 
 -- name: SetIssueCommentsRead :exec
@@ -85,13 +85,11 @@ RETURNING (changed_at = now())::boolean;
 
 -- name: RerouteRecentIssues :exec
 -- Has the issues looked at again that may have been routed just before a repository's owners were read.
-UPDATE deliveries SET due_at = now()
-WHERE destination = 'github' AND subject_id IN (
-    SELECT d.subject_id FROM deliveries d JOIN problems p ON p.id = d.subject_id
-    WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = lower(@repo) AND NOT d.closed
-        AND p.first_seen > now() - interval '1 hour'
-    FOR UPDATE OF d SKIP LOCKED
-);
+INSERT INTO wakeups (subject_id, signal_at)
+SELECT d.subject_id, 'epoch' FROM deliveries d JOIN problems p ON p.id = d.subject_id
+WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = lower(@repo) AND NOT d.closed
+    AND p.first_seen > now() - interval '1 hour'
+ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch';
 
 -- name: ListRepositoryNames :many
 SELECT name FROM repositories WHERE present_name = lower(@present_name);

@@ -31,20 +31,27 @@ ORDER BY id DESC LIMIT @max_rows;
 
 -- name: StatusCounts :one
 -- One statement, so that work passing from triage to publishing is counted on one side or the other.
-SELECT o.backlog, o.oldest_seconds, o.jobs_parked, d.pending, d.failed, d.held
+SELECT o.backlog, o.oldest_seconds, (o.jobs_parked + w.parked)::bigint AS jobs_parked,
+    (d.pending + w.unplanned)::bigint AS pending, d.failed, d.held
 FROM (
     SELECT count(*) FILTER (WHERE job IN ('triage', 'observe')) AS backlog,
            coalesce(round(extract(epoch FROM clock_timestamp() - min(created_at) FILTER (WHERE job IN ('triage', 'observe'))), 3), 0)::float8 AS oldest_seconds,
            count(*) FILTER (WHERE failures >= @parked_after::integer) AS jobs_parked
     FROM outbox WHERE '*' = ANY (@workspaces::text[]) OR outbox.workspace = ANY (@workspaces::text[])
 ) o, (
-    SELECT count(*) FILTER (WHERE state IN ('pending', 'paused') OR due_at <= now() AND state <> 'parked') AS pending,
+    SELECT count(*) FILTER (WHERE state IN ('pending', 'paused')) AS pending,
            count(*) FILTER (WHERE state = 'parked') AS failed,
            count(*) FILTER (WHERE state = 'held') AS held
     FROM deliveries
-    WHERE (state IN ('pending', 'paused', 'parked', 'held') OR due_at IS NOT NULL)
+    WHERE state IN ('pending', 'paused', 'parked', 'held')
       AND ('*' = ANY (@workspaces::text[]) OR deliveries.workspace = ANY (@workspaces::text[]))
-) d;
+) d, (
+    SELECT count(*) FILTER (WHERE k.failures >= @parked_after::integer) AS parked,
+           count(*) FILTER (WHERE k.leased OR k.signal_at <= now()) AS unplanned
+    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN bulletins b ON b.id = k.subject_id
+    WHERE (k.leased OR k.signal_at IS NOT NULL OR k.failures > 0)
+      AND ('*' = ANY (@workspaces::text[]) OR coalesce(p.workspace, b.workspace) = ANY (@workspaces::text[]))
+) w;
 
 -- name: PauseList :many
 SELECT * FROM pauses
@@ -56,9 +63,12 @@ WHERE state = 'parked' AND ('*' = ANY (@workspaces::text[]) OR workspace = ANY (
 ORDER BY subject_id DESC, destination LIMIT @max_rows;
 
 -- name: ParkedJobList :many
-SELECT id, workspace, job, subject_id, created_at, failures, error FROM outbox
-WHERE failures >= @parked_after AND ('*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[]))
-ORDER BY id LIMIT @max_rows;
+SELECT o.id, o.workspace, o.job, o.subject_id, o.created_at, o.failures, o.error FROM outbox o
+WHERE o.failures >= @parked_after AND ('*' = ANY (@workspaces::text[]) OR o.workspace = ANY (@workspaces::text[]))
+UNION ALL
+SELECT 0, p.workspace, 'publish', p.id, p.last_seen, w.failures, w.error FROM wakeups w JOIN problems p ON p.id = w.subject_id
+WHERE w.failures >= @parked_after AND w.failures > 0 AND ('*' = ANY (@workspaces::text[]) OR p.workspace = ANY (@workspaces::text[]))
+ORDER BY 1, 4 LIMIT @max_rows;
 
 -- name: ReleaseList :many
 SELECT * FROM releases

@@ -28,7 +28,7 @@ RETURNING outbox.id, outbox.job, outbox.subject_id, outbox.workspace, outbox.fai
 UPDATE outbox SET ready_at = ready_at + @longer::interval WHERE subject_id = @subject_id AND leased;
 
 -- name: ReleaseOutbox :exec
-UPDATE outbox SET leased = false, ready_at = now() WHERE id = ANY (@ids::bigint[]);
+UPDATE outbox SET leased = false, ready_at = '-infinity' WHERE id = ANY (@ids::bigint[]);
 
 -- name: FailOutbox :exec
 -- From the fifth failure on, the entry is parked: shown to operators, and tried only hourly.

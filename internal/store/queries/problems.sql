@@ -10,9 +10,6 @@ SELECT * FROM problems WHERE id = ANY ((SELECT @ids::text[])::text[]) ORDER BY i
 -- name: InsertProblems :many
 WITH given AS (
     SELECT unnest(@ids::text[]) AS id, unnest(@ats::timestamptz[]) AS at
-), queued AS (
-    INSERT INTO deliveries (subject_id, destination, workspace)
-    SELECT id, destination, @workspace FROM given, unnest(ARRAY['slack', 'github']) AS destination
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, @workspace, @origin, at, at, at FROM given
@@ -79,18 +76,6 @@ SELECT count(*) FROM (
 
 -- name: SendsReleases :one
 SELECT EXISTS (SELECT FROM releases WHERE workspace = $1 AND environment = 'production');
-
--- name: TouchDeliveries :exec
--- Has both destinations looked at now. Notify the deliveries topic in the same transaction.
-UPDATE deliveries SET due_at = now(), lane = '', workspace = @workspace, urgency = CASE WHEN @urgent::boolean THEN 0 ELSE urgency END
-WHERE subject_id = @subject_id;
-
--- name: TouchCounts :exec
--- Has the destinations that show counts looked at when their next edit is allowed.
-UPDATE deliveries SET due_at = GREATEST(now(), calm_at)
-WHERE subject_id = ANY ((SELECT @subject_ids::text[])::text[]) AND lane = '' AND (
-    due_at IS NULL AND state IN ('sent', 'preview', 'digested')
-    OR state = 'held' AND subject_id = ANY ((SELECT @with_new_standing::text[])::text[]) AND due_at IS DISTINCT FROM calm_at);
 
 -- name: SummariseReports :one
 SELECT
@@ -203,9 +188,6 @@ SET reported = t.reported OR excluded.reported, critical = t.critical OR exclude
 
 -- name: SetProblemRoute :exec
 UPDATE problems SET route = $2 WHERE id = $1;
-
--- name: ListEndedSnoozes :many
-SELECT id FROM problems WHERE snooze IS NOT NULL AND (snooze ->> 'until')::timestamptz <= now() LIMIT 100;
 
 -- name: BestReport :one
 -- Of equals the latest, which retention will take last.

@@ -34,6 +34,8 @@ WITH dead AS (
     DELETE FROM events WHERE events.problem_id IN (SELECT id FROM dead)
 ), delivered AS (
     DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM dead)
+), woken AS (
+    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM dead)
 )
 DELETE FROM problems WHERE problems.id IN (SELECT id FROM dead);
 
@@ -43,6 +45,8 @@ WITH old_bulletins AS (
     DELETE FROM bulletins WHERE id IN (SELECT b.id FROM bulletins b WHERE b.last_at < @before::timestamptz LIMIT @max_rows::integer) RETURNING id
 ), delivered AS (
     DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM old_bulletins)
+), woken AS (
+    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM old_bulletins)
 ), old_events AS (
     DELETE FROM events WHERE id IN (SELECT e.id FROM events e WHERE e.problem_id = '' AND e.at < @before LIMIT @max_rows) RETURNING 1
 ), old_releases AS (

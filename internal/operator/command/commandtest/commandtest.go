@@ -105,6 +105,9 @@ func (d *Desk) File(req intake.Request) (reportID, problemID string) {
 	require.NoError(d.t, d.Pipeline.Triage(d.t.Context(), reportID))
 	if id := d.Report(reportID).ProblemID; id != nil {
 		problemID = *id
+		// The problem's workflow would add these when it first plans.
+		d.Exec(`INSERT INTO deliveries (subject_id, destination, workspace)
+			SELECT id, unnest(ARRAY['slack', 'github']), workspace FROM problems WHERE id = $1 ON CONFLICT DO NOTHING`, problemID)
 	}
 	return reportID, problemID
 }

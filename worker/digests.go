@@ -17,8 +17,6 @@ const (
 	summaryAge      = 10 * time.Minute
 
 	lateBacklog = 5 * time.Minute
-	// troubleCalm is how long a trouble must stay away to be over.
-	troubleCalm = 30 * time.Second
 )
 
 func (w *Worker) openSummaries(ctx context.Context, now time.Time) error {
@@ -68,7 +66,7 @@ func (w *Worker) reportTrouble(ctx context.Context, now time.Time) error {
 	for _, p := range parked {
 		warn(cfg.Workspace(p.Workspace), string(p.Destination), "Deliveries are parked, and resume when this is fixed: "+p.Reason)
 	}
-	return errors.Join(append(errs, w.db.EndBulletins(ctx, domain.BulletinTrouble, now.Add(-troubleCalm)))...)
+	return errors.Join(errs...)
 }
 
 func (w *Worker) openBulletin(ctx context.Context, workspace *config.Workspace, kind domain.BulletinKind, key, text string, now time.Time) error {

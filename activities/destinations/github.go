@@ -1,0 +1,219 @@
+package destinations
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"earshot/activities/delivery"
+	"earshot/integrations/github"
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/publish"
+	"earshot/internal/store"
+)
+
+// githubIssues gives a problem one issue, and tells its news in comments.
+type githubIssues struct {
+	client *github.Client
+	db     *store.DB
+}
+
+// issue is an issue's text, and what a write must know beside it.
+type issue struct {
+	github.Draft
+	// public is the repository's visibility as the text assumes it.
+	public bool
+	// keepText leaves text that Earshot itself has since deleted under its retention policy.
+	keepText bool
+	state    github.State
+}
+
+func (g githubIssues) Describe() delivery.Description {
+	return delivery.Description{
+		Name: domain.GitHub, Title: "GitHub", Connected: g.client != nil,
+		Activities: map[delivery.Action]string{
+			delivery.Create: "OpenGitHubIssue", delivery.Edit: "UpdateGitHubIssue", delivery.Notify: "CommentOnGitHubIssue",
+			delivery.FollowUp: "AssignGitHubIssue", delivery.DropDuplicate: "CloseDuplicateGitHubIssue",
+		},
+		RateLimit: func(p config.Publishing, _ delivery.Action, _ string) delivery.RateLimit {
+			return delivery.RateLimit{Name: string(domain.GitHub), Interval: p.GitHubInterval, PerHour: p.GitHubWritesPerHour}
+		},
+		EditInterval: func(p config.Publishing) time.Duration { return p.GitHubEditInterval },
+	}
+}
+
+func (githubIssues) Targets(s *delivery.Subject) map[string]string {
+	return map[string]string{"": s.Route.Repo}
+}
+
+func (g githubIssues) Want(ctx context.Context, v *delivery.View) (want delivery.Want, err error) {
+	var content issue
+	if content.public, err = v.Q.IsPublicRepository(ctx, v.Target); err != nil {
+		return want, fmt.Errorf("read the repository's visibility: %w", err)
+	}
+	if v.Digest != nil {
+		return wantIncident(v, content), nil
+	}
+	repo := v.Route.Repo
+	if v.Row.Ref != "" || v.Row.Intent != nil {
+		repo = v.Row.RoutedTo
+	}
+	guarded := content.public && !publish.AllowsUnreadText(v.Route, repo)
+	if v.Row.Ref == "" {
+		want.Decision, err = v.Gate.PlanIssue(ctx, v.Row, v.Delivery(domain.Slack).StormID, guarded)
+		want.Notices = publish.Comments(v.Problem, v.News, v.Row.Announced)
+	} else {
+		want, content.state, err = g.wantChanges(ctx, v)
+	}
+	if err != nil || !want.Write && v.Row.Ref == "" && v.Row.Intent == nil {
+		return want, err
+	}
+	if guarded && !v.Leaving {
+		if v.Card, err = publish.ForPublic(ctx, v.Q, v.Problem, v.Card); err != nil {
+			return want, err
+		}
+	}
+	content.Draft = github.RenderCard(v.Card)
+	content.keepText = !v.Row.Overwrite && !v.Leaving && publish.KeepsIssueText(v.Problem, &v.Card)
+	want.Content, want.Outline = content, github.RenderCard(publish.Gist(v.Card))
+	return want, nil
+}
+
+// wantIncident gives a storm an issue. Closing that is people's business.
+func wantIncident(v *delivery.View, content issue) delivery.Want {
+	body := v.Body
+	if content.public {
+		body = publish.BulletinForPublic(body, v.Route.Repo)
+	}
+	content.Draft = github.RenderBulletin(body)
+	want := delivery.Want{Content: content, Outline: github.RenderBulletin(publish.DigestOutline(body)), Closed: v.Row.Closed}
+	want.Write = v.Digest.Kind == domain.BulletinStorm && v.Route.Issue.When != domain.IssueNever && v.Row.GoneAt == nil
+	return want
+}
+
+// wantChanges says what an issue that exists needs, apart from its text.
+func (g githubIssues) wantChanges(ctx context.Context, v *delivery.View) (want delivery.Want, state github.State, err error) {
+	if want.Notices, want.Hold, err = v.Gate.PlanComments(ctx, v.Row); err != nil {
+		return want, state, err
+	}
+	if want.Hold != nil {
+		want.State, want.Reason = domain.DeliveryHeld, want.Hold.Why
+		// A regression that a cap holds must not reopen the issue.
+		want.Untouched = v.Row.Closed
+	}
+	want.Closed = v.Problem.Status == domain.StatusResolved || v.Leaving || want.Untouched
+	if want.Closed {
+		state, err = closedState(ctx, v)
+		return want, state, err
+	}
+	if row, logins := *v.Row, v.Route.Assignees; !row.Assigned && len(logins) > 0 {
+		want.FollowUp = func(ctx context.Context) (func(*store.Delivery), error) {
+			err := g.client.Assign(ctx, row.Target, domain.IssueNumber(row.Ref), logins)
+			return func(row *store.Delivery) { row.Assigned = true }, unlessGone(err)
+		}
+	}
+	return want, state, nil
+}
+
+func closedState(ctx context.Context, v *delivery.View) (github.State, error) {
+	state := github.State{Closed: true, Reason: github.ReasonNotPlanned}
+	if v.Problem.Resolution == domain.ResolutionFixed {
+		state.Reason = github.ReasonCompleted
+	}
+	if v.Problem.MergedInto == "" {
+		return state, nil
+	}
+	state.Reason = github.ReasonDuplicate
+	survivor, err := v.Q.IssueOfProblem(ctx, v.Problem.MergedInto)
+	if err != nil && !store.IsNotFound(err) {
+		return state, fmt.Errorf("find the surviving issue: %w", err)
+	}
+	if strings.EqualFold(survivor.Target, v.Row.Target) {
+		state.DuplicateOf = domain.IssueNumber(survivor.Ref)
+	}
+	return state, nil
+}
+
+func (g githubIssues) Send(ctx context.Context, call *delivery.Call) (delivery.Post, error) {
+	row, content := &call.Row, call.Content.(issue)
+	if call.Notice != nil {
+		// An issue that takes no more comments still shows the news in its body.
+		return delivery.Post{}, unlessGone(g.client.Comment(ctx, row.Target, domain.IssueNumber(row.Ref), github.RenderNotice(*call.Notice)))
+	}
+	if err := g.checkVisibility(ctx, row.Target, content.public); err != nil {
+		return delivery.Post{}, err
+	}
+	created, err := g.client.Create(ctx, row.Target, content.Draft)
+	return issuePost(created), err
+}
+
+func (g githubIssues) Edit(ctx context.Context, call *delivery.Call) (delivery.Post, error) {
+	row, content := &call.Row, call.Content.(issue)
+	if err := g.checkVisibility(ctx, row.Target, content.public); err != nil {
+		return delivery.Post{}, err
+	}
+	change := github.Edit{Overwrite: row.Overwrite}
+	if !content.keepText {
+		change.Draft = &content.Draft
+	}
+	if call.ChangesState() {
+		change.State = &content.state
+	}
+	updated, err := g.client.Update(ctx, row.Target, domain.IssueNumber(row.Ref), change)
+	post := issuePost(updated)
+	if change.State != nil {
+		post.ChangedAt = &updated.UpdatedAt
+	}
+	return post, err
+}
+
+// checkVisibility asks before every write of an agent's text, since a repository can be made public at any time.
+func (g githubIssues) checkVisibility(ctx context.Context, repo string, assumed bool) error {
+	public, err := g.client.IsPublic(ctx, repo)
+	if err == nil && public != assumed {
+		err = errors.Join(errors.New("the repository's visibility has changed"), g.db.SetRepositoryPublic(ctx, repo, public))
+	}
+	if failure, ok := errors.AsType[*domain.Failure](err); err == nil || ok && failure.Class != domain.FailureUncertain {
+		return err
+	}
+	// Nothing has been written, so there is nothing to search for.
+	return &domain.Failure{Class: domain.FailureRetry, Cause: err.Error()}
+}
+
+func (g githubIssues) Find(ctx context.Context, call *delivery.Call, marker string, since time.Time) (posts []delivery.Post, err error) {
+	row := &call.Row
+	if call.Notice != nil {
+		found, err := g.client.HasComment(ctx, row.Target, domain.IssueNumber(row.Ref), marker, since)
+		if found {
+			posts = append(posts, delivery.Post{})
+		}
+		return posts, err
+	}
+	issues, err := g.client.Find(ctx, row.Target, marker, since)
+	for _, found := range issues {
+		posts = append(posts, issuePost(found))
+	}
+	return posts, err
+}
+
+func (g githubIssues) Drop(ctx context.Context, call *delivery.Call, duplicate delivery.Post) error {
+	_, err := g.client.Update(ctx, duplicate.Target, domain.IssueNumber(duplicate.Ref), github.Edit{
+		State: &github.State{Closed: true, Reason: github.ReasonDuplicate, DuplicateOf: domain.IssueNumber(call.Row.Ref)},
+	})
+	return err
+}
+
+func issuePost(issue github.Issue) delivery.Post {
+	return delivery.Post{Target: issue.Repo, Ref: strconv.Itoa(issue.Number), URL: issue.URL, Closed: issue.Closed}
+}
+
+func unlessGone(err error) error {
+	if failure, ok := errors.AsType[*domain.Failure](err); ok && failure.Class == domain.FailureGone {
+		return nil
+	}
+	return err
+}
