@@ -21,7 +21,8 @@ func (s *server) setUpWorker(ctx context.Context) error {
 	quiet := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if env := s.cfg.Get().Env; env.Temporal.Address == "" {
 		embedded, err := temporal.Start(ctx, temporal.Options{
-			DatabaseURL: s.databaseURL, Files: temporal.FilesIn(env.DataDir), Namespace: env.Temporal.Namespace, Logger: quiet,
+			DatabaseURL: s.databaseURL, Files: temporal.FilesIn(env.DataDir),
+			Namespace: env.Temporal.Namespace, Logger: quiet,
 		})
 		if err != nil {
 			return err

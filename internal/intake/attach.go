@@ -153,7 +153,9 @@ func checkRoom(held int, evidence []domain.Evidence) error {
 	return nil
 }
 
-func (s *Service) storeAttachment(ctx context.Context, q *store.Queries, source domain.Source, a attachment) (Attached, error) {
+func (s *Service) storeAttachment(
+	ctx context.Context, q *store.Queries, source domain.Source, a attachment,
+) (Attached, error) {
 	report, err := q.LockReportEvidence(ctx, a.reportID)
 	if err != nil {
 		return Attached{}, fmt.Errorf("lock the report: %w", err)
@@ -190,7 +192,8 @@ func (s *Service) storeAttachment(ctx context.Context, q *store.Queries, source 
 		return Attached{}, fmt.Errorf("append: %w", err)
 	}
 	_, err = q.Enqueue(ctx, store.EnqueueParams{
-		Workspace: report.Workspace, Job: domain.JobEvidenceAttached, SubjectID: a.reportID, Priority: domain.OutboxCritical,
+		Workspace: report.Workspace, Job: domain.JobEvidenceAttached, SubjectID: a.reportID,
+		Priority: domain.OutboxCritical,
 	})
 	if err != nil {
 		return Attached{}, fmt.Errorf("enqueue: %w", err)

@@ -36,7 +36,8 @@ func (s *Service) store(ctx context.Context, entries []*entry) ([]outcome[Accept
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgerrcode.UniqueViolation {
 		err = pgx.BeginTxFunc(ctx, s.db.Pool, batchTx, write)
 	}
-	if err != nil || slices.ContainsFunc(outcomes, func(o outcome[Accepted]) bool { return o.err == nil && !o.value.Replayed }) {
+	stored := func(o outcome[Accepted]) bool { return o.err == nil && !o.value.Replayed }
+	if err != nil || slices.ContainsFunc(outcomes, stored) {
 		s.db.NoteWrite(err)
 	}
 	return outcomes, err

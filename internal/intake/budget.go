@@ -61,7 +61,8 @@ func spend(window *store.Budget, budget config.Budget, job domain.Job, c cost, a
 		spent, limit = &window.Observations, budget.ObservationsPerHour
 	}
 	if earlier = int(*spent); earlier >= limit {
-		return 0, &RateLimitError{Limit: limit, RetryAfter: min(window.OpenedAt.Add(budgetWindow).Sub(at), budgetWindow)}
+		left := min(window.OpenedAt.Add(budgetWindow).Sub(at), budgetWindow)
+		return 0, &RateLimitError{Limit: limit, RetryAfter: left}
 	}
 	if err := spendStorage(window, budget, c, at); err != nil {
 		return 0, err

@@ -82,8 +82,9 @@ func (s *Service) workaroundFor(ctx context.Context, workspace string, call doma
 
 // observe has a failure of the API counted on its problem, without holding up the reply.
 func (s *Service) observe(scope Scope, caller Caller, event Event) {
+	allowance := allowanceKey{caller.Source, observations, s.cfg.Get().BudgetOf(caller.Source).ObservationsPerHour}
 	if event.Unsent || event.Tool == "" || event.Outcome == domain.OutcomeHungUp || event.Outcome == domain.OutcomeGatewayError ||
-		!s.allow(allowanceKey{caller.Source, observations, s.cfg.Get().BudgetOf(caller.Source).ObservationsPerHour}, 1) {
+		!s.allow(allowance, 1) {
 		return
 	}
 	select {
