@@ -40,13 +40,13 @@ sql:
           - {column: problems.resolution, go_type: earshot/internal/domain.Resolution}
           - {column: problems.accepted_extent, go_type: earshot/internal/domain.Extent}
           - {column: problems.snooze, go_type: {import: earshot/internal/domain, type: Snooze, pointer: true}}
-          - {column: problems.pulse, go_type: earshot/internal/domain.Pulse}
+          - {column: problems.rate, go_type: earshot/internal/domain.Rate}
           - {column: problems.route, go_type: earshot/internal/domain.Route}
           - {column: problems.suspect, go_type: {import: earshot/internal/domain, type: Suspect, pointer: true}}
           - {column: events.kind, go_type: earshot/internal/domain.EventKind}
           - {column: deliveries.state, go_type: earshot/internal/domain.DeliveryState}
-          - {column: bulletins.kind, go_type: earshot/internal/domain.BulletinKind}
-          - {column: bulletins.route, go_type: earshot/internal/domain.Route}
+          - {column: digests.kind, go_type: earshot/internal/domain.DigestKind}
+          - {column: digests.route, go_type: earshot/internal/domain.Route}
           - {column: deliveries.content, go_type: encoding/json.RawMessage}
           - {column: deliveries.intent, go_type: {import: earshot/internal/domain, type: Intent, pointer: true}}
           - {column: github_events.event, go_type: {import: earshot/internal/domain, type: GitHubEvent, pointer: true}}

@@ -33,7 +33,7 @@ func (b *bench) alert(ctx context.Context) error {
 		return err
 	}
 	// Critical reports would rightly go ahead of the probes, so the backlog has none.
-	stream := workload.NewStream(workload.API{Calm: true}, 0, 1)
+	stream := workload.NewStream(workload.API{NoOutages: true}, 0, 1)
 	idle, err := w.probe(ctx, stream, 0, idleProbes, 0)
 	if err != nil {
 		return err

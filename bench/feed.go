@@ -75,8 +75,8 @@ func (w *world) triageRate(ctx context.Context, what string, f feed, d time.Dura
 	if err != nil {
 		return 0, err
 	}
-	founded, err := w.count(ctx, "SELECT count(*) FROM problems WHERE first_seen BETWEEN $1 AND $2", from, until)
-	w.bench.note("%s, each of %d (%d new problems): %s", what, triaged, founded, used.each(triaged))
+	created, err := w.count(ctx, "SELECT count(*) FROM problems WHERE first_seen BETWEEN $1 AND $2", from, until)
+	w.bench.note("%s, each of %d (%d new problems): %s", what, triaged, created, used.each(triaged))
 	return float64(triaged) / until.Sub(from).Seconds(), err
 }
 

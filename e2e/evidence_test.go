@@ -91,7 +91,7 @@ func TestThinReportIsAskedForMoreAndThenEarnsItsIssue(t *testing.T) {
 	w.issues(1)
 }
 
-func TestFounderWaitsUntilAnOperatorActs(t *testing.T) {
+func TestAFirstReportWaitsUntilAnOperatorActs(t *testing.T) {
 	w := newWorld(t, setup{})
 	accepted := w.file(defect(1))
 	w.issues(1)

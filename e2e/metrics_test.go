@@ -49,11 +49,11 @@ func TestWorkflowsThatWaitDoNotStayInMemory(t *testing.T) {
 		require.NoError(t, err)
 		return n
 	}
-	const founders = 600
+	const creators = 600
 	before := goroutines()
-	for n := range founders {
+	for n := range creators {
 		w.submit(defect(n), from(n)...)
 	}
-	w.await("triage", func() bool { return w.count("SELECT count(*) FROM problems") == founders })
-	w.await("waiting workflows to leave memory", func() bool { return goroutines() < before+founders-100 })
+	w.await("triage", func() bool { return w.count("SELECT count(*) FROM problems") == creators })
+	w.await("waiting workflows to leave memory", func() bool { return goroutines() < before+creators-100 })
 }

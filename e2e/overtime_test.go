@@ -79,7 +79,7 @@ func TestSpikeAlertsOnceAndAgainAfterItHasCalmed(t *testing.T) {
 	assert.Len(t, w.issues(2)[0].Comments, 1)
 
 	w.exec(`UPDATE problems SET first_seen = first_seen - interval '2 days',
-		pulse = jsonb_set(pulse, '{at}', to_jsonb(now() - interval '2 days'))`)
+		rate = jsonb_set(rate, '{at}', to_jsonb(now() - interval '2 days'))`)
 	w.rush(defect(1), 5)
 	assert.Len(t, w.slack.Thread(alert), 1)
 }
@@ -142,8 +142,8 @@ func checkStorm(t *testing.T, w *world, bugs int) {
 	w.issues(11)
 	w.command("/problems/"+*during.ProblemID+"/accept", "")
 	w.issues(12)
-	w.exec("UPDATE bulletins SET last_at = last_at - interval '11 minutes'")
-	w.await("the storm to end", func() bool { return w.count("SELECT count(*) FROM bulletins WHERE ended_at IS NULL") == 0 })
+	w.exec("UPDATE digests SET last_at = last_at - interval '11 minutes'")
+	w.await("the storm to end", func() bool { return w.count("SELECT count(*) FROM digests WHERE ended_at IS NULL") == 0 })
 	w.file(critical(digested[1]), from(bugs)...)
 	w.issues(13)
 	w.alerts(11)

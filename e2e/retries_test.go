@@ -61,15 +61,15 @@ func TestFailedListIsNotTakenForAbsence(t *testing.T) {
 	w.issues(1)
 }
 
-func TestTwinOfAGivenUpWriteIsDropped(t *testing.T) {
+func TestDuplicateOfAGivenUpWriteIsDropped(t *testing.T) {
 	w := newWorld(t, setup{github: githubtest.Options{ListLag: time.Hour}, slack: slacktest.Options{HistoryLag: time.Hour}})
 	w.github.Inject(githubtest.Fault{Op: githubtest.OpCreate, Drop: true, Times: 1})
 	w.slack.Inject(slacktest.Fault{Method: slacktest.PostMessage, Act: true, Drop: true, Times: 1})
 	w.file(critical(1))
-	w.await("both twins", func() bool { return len(w.github.Issues(repo)) == 2 && len(w.slack.All()) == 2 })
+	w.await("both duplicates", func() bool { return len(w.github.Issues(repo)) == 2 && len(w.slack.All()) == 2 })
 	w.github.SetListLag(0)
 	w.slack.Configure(func(o *slacktest.Options) { o.HistoryLag = 0 })
-	w.await("the twins to go", func() bool { return w.github.Issue(repo, 1).Closed && len(w.slack.All()) == 1 })
+	w.await("the duplicates to go", func() bool { return w.github.Issue(repo, 1).Closed && len(w.slack.All()) == 1 })
 	issues := w.issues(2)
 	assert.Equal(t, "duplicate", issues[0].Reason)
 	assert.False(t, issues[1].Closed)

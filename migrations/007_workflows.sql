@@ -76,3 +76,9 @@ INSERT INTO rate_limits (name, free_at)
 SELECT CASE WHEN name LIKE 'slack%' THEN 'throttle of slack posts' ELSE 'throttle of github' END, max(free_at)
 FROM lanes WHERE name <> 'github' GROUP BY 1;
 DROP TABLE lanes;
+
+ALTER TABLE bulletins RENAME TO digests;
+ALTER INDEX bulletins_current RENAME TO digests_current;
+ALTER TABLE slack_interactions RENAME COLUMN digest TO hash;
+ALTER TABLE problems RENAME COLUMN founder_id TO first_report_id;
+ALTER TABLE problems RENAME COLUMN pulse TO rate;

@@ -33,7 +33,7 @@ func (w *Worker) openSummaries(ctx context.Context, now time.Time) error {
 		if !settled {
 			continue
 		}
-		if err := w.openBulletin(ctx, workspace, domain.BulletinSummary, at.Format(time.DateOnly), "", now); err != nil {
+		if err := w.openDigest(ctx, workspace, domain.DigestSummary, at.Format(time.DateOnly), "", now); err != nil {
 			return err
 		}
 	}
@@ -54,7 +54,7 @@ func (w *Worker) reportTrouble(ctx context.Context, now time.Time) error {
 	var errs []error
 	warn := func(workspace *config.Workspace, key, text string) {
 		if workspace != nil && workspace.Slack.Channel != "" {
-			errs = append(errs, w.openBulletin(ctx, workspace, domain.BulletinTrouble, key, text, now))
+			errs = append(errs, w.openDigest(ctx, workspace, domain.DigestTrouble, key, text, now))
 		}
 	}
 	if outbox.Late {
@@ -69,12 +69,12 @@ func (w *Worker) reportTrouble(ctx context.Context, now time.Time) error {
 	return errors.Join(errs...)
 }
 
-func (w *Worker) openBulletin(ctx context.Context, workspace *config.Workspace, kind domain.BulletinKind, key, text string, now time.Time) error {
-	if _, err := w.db.OpenBulletin(ctx, store.OpenBulletinParams{
-		ID: domain.NewID(domain.BulletinPrefix, now), Workspace: workspace.Name, Kind: kind, Key: key, Text: text, At: now,
+func (w *Worker) openDigest(ctx context.Context, workspace *config.Workspace, kind domain.DigestKind, key, text string, now time.Time) error {
+	if _, err := w.db.OpenDigest(ctx, store.OpenDigestParams{
+		ID: domain.NewID(domain.DigestPrefix, now), Workspace: workspace.Name, Kind: kind, Key: key, Text: text, At: now,
 		Route: domain.Route{Channel: workspace.Slack.Channel, Preview: workspace.Preview},
 	}); err != nil {
-		return fmt.Errorf("open %s bulletin: %w", kind, err)
+		return fmt.Errorf("open %s digest: %w", kind, err)
 	}
 	return nil
 }

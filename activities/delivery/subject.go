@@ -29,8 +29,8 @@ type Subject struct {
 	Problem *store.Problem
 	News    []store.Event
 	// Digest is nil for a problem, and Body is what it shows.
-	Digest *store.Bulletin
-	Body   domain.Bulletin
+	Digest *store.Digest
+	Body   domain.Digest
 
 	db         *store.DB
 	change     *problem.Change
@@ -43,9 +43,9 @@ type Subject struct {
 // lockSubject returns nil if the subject has been deleted.
 func (p *Publisher) lockSubject(ctx context.Context, q *store.Queries, id string) (s *Subject, err error) {
 	s = &Subject{Q: q, Config: p.cfg.Get(), Now: time.Now(), ID: id, db: p.db}
-	if strings.HasPrefix(id, domain.BulletinPrefix) {
-		var digest store.Bulletin
-		digest, err = q.LockBulletin(ctx, id)
+	if strings.HasPrefix(id, domain.DigestPrefix) {
+		var digest store.Digest
+		digest, err = q.LockDigest(ctx, id)
 		s.Digest = &digest
 	} else {
 		s.change, err = problem.Lock(ctx, q, id)
@@ -64,13 +64,13 @@ func (p *Publisher) lockSubject(ctx context.Context, q *store.Queries, id string
 func (s *Subject) readDigest(ctx context.Context) (err error) {
 	digest := s.Digest
 	if end := s.digestEnd(); !end.IsZero() && !end.After(s.Now) {
-		if err := s.Q.EndBulletin(ctx, s.ID, &s.Now); err != nil {
+		if err := s.Q.EndDigest(ctx, s.ID, &s.Now); err != nil {
 			return fmt.Errorf("end digest: %w", err)
 		}
 		digest.EndedAt = &s.Now
 	}
-	s.Workspace, s.Route, s.created, s.critical = digest.Workspace, digest.Route, digest.CreatedAt, digest.Kind != domain.BulletinSummary
-	s.Body, err = publish.Bulletin(ctx, s.Q, digest, s.Config.Env.PublicURL)
+	s.Workspace, s.Route, s.created, s.critical = digest.Workspace, digest.Route, digest.CreatedAt, digest.Kind != domain.DigestSummary
+	s.Body, err = publish.Digest(ctx, s.Q, digest, s.Config.Env.PublicURL)
 	s.Body.Marker = publish.Marker(s.db, s.ID)
 	return err
 }
@@ -79,9 +79,9 @@ func (s *Subject) readDigest(ctx context.Context) (err error) {
 func (s *Subject) digestEnd() time.Time {
 	const warningQuiet = 30 * time.Second
 	switch {
-	case s.Digest == nil || s.Digest.EndedAt != nil || s.Digest.Kind == domain.BulletinSummary:
+	case s.Digest == nil || s.Digest.EndedAt != nil || s.Digest.Kind == domain.DigestSummary:
 		return time.Time{}
-	case s.Digest.Kind == domain.BulletinStorm:
+	case s.Digest.Kind == domain.DigestStorm:
 		return s.Digest.LastAt.Add(s.Config.Publishing.StormQuiet)
 	}
 	return s.Digest.LastAt.Add(warningQuiet)

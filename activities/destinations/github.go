@@ -79,7 +79,7 @@ func (g githubIssues) Want(ctx context.Context, v *delivery.View) (want delivery
 	}
 	content.Draft = github.RenderCard(v.Card)
 	content.keepText = !v.Row.Overwrite && !v.Leaving && publish.KeepsIssueText(v.Problem, &v.Card)
-	want.Content, want.Outline = content, github.RenderCard(publish.Gist(v.Card))
+	want.Content, want.Outline = content, github.RenderCard(publish.Outline(v.Card))
 	return want, nil
 }
 
@@ -87,11 +87,11 @@ func (g githubIssues) Want(ctx context.Context, v *delivery.View) (want delivery
 func wantIncident(v *delivery.View, content issue) delivery.Want {
 	body := v.Body
 	if content.public {
-		body = publish.BulletinForPublic(body, v.Route.Repo)
+		body = publish.DigestForPublic(body, v.Route.Repo)
 	}
-	content.Draft = github.RenderBulletin(body)
-	want := delivery.Want{Content: content, Outline: github.RenderBulletin(publish.DigestOutline(body)), Closed: v.Row.Closed}
-	want.Write = v.Digest.Kind == domain.BulletinStorm && v.Route.Issue.When != domain.IssueNever && v.Row.GoneAt == nil
+	content.Draft = github.RenderDigest(body)
+	want := delivery.Want{Content: content, Outline: github.RenderDigest(publish.DigestOutline(body)), Closed: v.Row.Closed}
+	want.Write = v.Digest.Kind == domain.DigestStorm && v.Route.Issue.When != domain.IssueNever && v.Row.GoneAt == nil
 	return want
 }
 

@@ -50,14 +50,14 @@ func (slackAlerts) Want(ctx context.Context, v *delivery.View) (want delivery.Wa
 		body := v.Body
 		body.IssueURL = issueURL
 		// A summary of nothing, or of a trouble that has passed, is not worth a message.
-		want.Write = len(body.Sections) > 0 || v.Digest.Kind == domain.BulletinTrouble && v.Digest.EndedAt == nil
-		want.Content, want.Outline = slack.RenderBulletin(body), slack.RenderBulletin(publish.DigestOutline(body))
+		want.Write = len(body.Sections) > 0 || v.Digest.Kind == domain.DigestTrouble && v.Digest.EndedAt == nil
+		want.Content, want.Outline = slack.RenderDigest(body), slack.RenderDigest(publish.DigestOutline(body))
 		return want, nil
 	}
 	want.Decision, err = v.Gate.PlanAlert(ctx, v.Row)
 	if want.Write || v.Row.Ref != "" || v.Row.Intent != nil {
 		v.Card.IssueURL = issueURL
-		want.Content, want.Outline = slack.RenderCard(v.Card), slack.RenderCard(publish.Gist(v.Card))
+		want.Content, want.Outline = slack.RenderCard(v.Card), slack.RenderCard(publish.Outline(v.Card))
 		want.Notices = publish.Replies(v.News, v.Row.Announced)
 	}
 	return want, err

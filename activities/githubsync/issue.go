@@ -30,7 +30,7 @@ type issue struct {
 func (s *Syncer) withIssue(ctx context.Context, e *domain.GitHubEvent, known store.Delivery, fn func(*issue) error) error {
 	return s.db.InTx(ctx, func(q *store.Queries) (err error) {
 		i := &issue{commands: s.commands, q: q}
-		if !strings.HasPrefix(known.SubjectID, domain.BulletinPrefix) {
+		if !strings.HasPrefix(known.SubjectID, domain.DigestPrefix) {
 			problem, err := q.LockProblem(ctx, known.SubjectID)
 			if err != nil {
 				return fmt.Errorf("lock problem: %w", err)

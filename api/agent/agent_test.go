@@ -71,7 +71,7 @@ func TestAReportFromFilingToItsReceipt(t *testing.T) {
 	s.expect(304, poll, "", unchanged)
 	s.expect(304, poll+"?wait=0.01", "", unchanged)
 
-	s.exec(`INSERT INTO problems (id, workspace, origin, founder_id, workaround, first_seen, last_seen, spread_at)
+	s.exec(`INSERT INTO problems (id, workspace, origin, first_report_id, workaround, first_seen, last_seen, spread_at)
 		VALUES ('prb_1', 'default', 'default', 'fb_other', 'Use v2', now(), now(), now())`)
 	s.exec(`UPDATE reports SET triaged_at = now(), problem_id = 'prb_1', evidence_request = '{"message": "Logs?", "expires_at": "2999-01-01T00:00:00Z"}'`)
 	changed := s.expect(200, poll+"?wait=600", "", unchanged)

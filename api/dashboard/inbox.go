@@ -156,8 +156,8 @@ func (d *dashboard) showFilterSuggestions(c echo.Context, who auth.Principal) er
 // with links to this list with some filters changed.
 func (l *listing) with(pairs ...string) string { return relink(l.path, l.Values, pairs...) }
 
-// twin links to the same filters in the other kind of list.
-func (l *listing) twin() string {
+// otherList links to the same filters in the other kind of list.
+func (l *listing) otherList() string {
 	if l.view == reportsView {
 		return relink(inboxView.path, l.Values, "status", l.Tab)
 	}

@@ -365,7 +365,7 @@ func matchOf(out *simulate.Outcome) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if out.Founded {
+		if out.Created {
 			templ_7745c5c3_Err = textFact("Problem", "It would found a new one.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -151,7 +151,7 @@ func trendsContent(p *trendsPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(p.Workspaces) > 1 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<form action=\"/trends\" class=\"twin\" data-filters><input type=\"hidden\" name=\"days\" value=\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<form action=\"/trends\" class=\"aside-link\" data-filters><input type=\"hidden\" name=\"days\" value=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -304,7 +304,7 @@ func trendFigures(p *trendsPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = figure("New problems", number(p.Founded)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = figure("New problems", number(p.Created)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

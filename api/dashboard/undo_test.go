@@ -60,12 +60,12 @@ func TestUndoingAMoveOrASplitRegroups(t *testing.T) {
 	s := newSite(t)
 	v := s.signIn(adminToken)
 	s.file("acme", "alpha")
-	twin, _ := s.file("acme", "alpha")
+	duplicate, _ := s.file("acme", "alpha")
 	lone, other := s.file("acme", "omega")
 	_, third := s.file("acme", "sigma")
 	for _, form := range []url.Values{
-		{"command": {"report.split"}, "id": {twin}},
-		{"command": {"report.mark-duplicate"}, "id": {twin}, "other": {other}},
+		{"command": {"report.split"}, "id": {duplicate}},
+		{"command": {"report.mark-duplicate"}, "id": {duplicate}, "other": {other}},
 		{"command": {"report.mark-duplicate"}, "id": {lone}, "other": {third}},
 	} {
 		was := s.standing(form.Get("id"))

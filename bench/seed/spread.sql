@@ -18,18 +18,18 @@ SELECT f.id, 'default', (SELECT words FROM seed_wordings WHERE id = f.wording) F
 
 -- Of the problems that have been quiet for a week, half are fixed and a tenth ignored. A fifth of all are accepted.
 INSERT INTO problems (id, workspace, origin, version, status, resolution, resolved_at, fixed_from, accepted_at, accepted_report,
-                      founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason,
+                      first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason,
                       critical_at, report_count, source_count, agents, first_seen, last_seen, spread_at, rank)
 SELECT p.id, 'default', 'default', s.reports,
        CASE WHEN d.resolution <> '' THEN 'resolved' WHEN d.accepted THEN 'reviewed' ELSE 'open' END, d.resolution,
        CASE WHEN d.resolution <> '' THEN s.last_seen + interval '1 day' END,
        CASE WHEN d.resolution = 'fixed' THEN s.last_seen + interval '1 day' END,
-       CASE WHEN d.accepted THEN s.first_seen END, CASE WHEN d.accepted THEN s.founder_id ELSE '' END,
-       s.founder_id, best.id, w.title, w.category, w.operation, w.status_code, w.score, s.defect_score, s.criticality,
+       CASE WHEN d.accepted THEN s.first_seen END, CASE WHEN d.accepted THEN s.first_report_id ELSE '' END,
+       s.first_report_id, best.id, w.title, w.category, w.operation, w.status_code, w.score, s.defect_score, s.criticality,
        coalesce(w.assessment->>'critical_reason', ''), s.critical_at, s.reports, p.source_count, s.agents, s.first_seen, s.last_seen, p.spread_at, p.rank
 FROM seed_problems p
 JOIN (
-    SELECT problem_id, count(*) AS reports, min(id) AS founder_id, coalesce(max(score) FILTER (WHERE defect), 0) AS defect_score,
+    SELECT problem_id, count(*) AS reports, min(id) AS first_report_id, coalesce(max(score) FILTER (WHERE defect), 0) AS defect_score,
            max(criticality) AS criticality, max(received_at) FILTER (WHERE criticality > 0) AS critical_at,
            array_agg(DISTINCT agent) AS agents, min(received_at) AS first_seen, max(received_at) AS last_seen
     FROM seed_facts GROUP BY problem_id

@@ -27,8 +27,8 @@ func (f Fault) Critical() bool { return f.kind.status >= 500 }
 type API struct {
 	// OneSurface puts every fault on the same operation.
 	OneSurface bool
-	// Calm leaves out critical faults.
-	Calm bool
+	// NoOutages leaves out critical faults.
+	NoOutages bool
 }
 
 // Fault returns the nth fault, which is always the same.
@@ -40,7 +40,7 @@ func (a API) Fault(n int) Fault {
 		Field: name(3*n) + "_" + pick(r, attributes), Other: name(3*n+1) + "_" + pick(r, attributes),
 		Code: strings.ToUpper(name(3*n+2) + "_" + pick(r, verdicts)), kind: &kinds[r.IntN(len(kinds))],
 	}
-	if r.IntN(criticalOneIn) == 0 && !a.Calm {
+	if r.IntN(criticalOneIn) == 0 && !a.NoOutages {
 		f.kind = &outages[r.IntN(len(outages))]
 	}
 	if a.OneSurface {

@@ -40,7 +40,7 @@ func check(ctx context.Context, s *site, t *traffic) (*verdict, error) {
 	c.read(ctx)
 	found = append(append(found, c.checkSubmissions(ctx)...), c.checkCommands(ctx)...)
 
-	late, err := c.awaitCalm(ctx)
+	late, err := c.awaitSettled(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,8 +53,8 @@ func check(ctx context.Context, s *site, t *traffic) (*verdict, error) {
 	return c.verdict, err
 }
 
-// awaitCalm gives what is published, which lags by design, time to come right and the workflows time to end.
-func (c *checker) awaitCalm(ctx context.Context) (findings, error) {
+// awaitSettled gives what is published, which lags by design, time to come right and the workflows time to end.
+func (c *checker) awaitSettled(ctx context.Context) (findings, error) {
 	progress := rate.Sometimes{Interval: 15 * time.Second}
 	for deadline := time.Now().Add(c.site.patience); ctx.Err() == nil; pause(ctx, time.Second) {
 		found, last := c.checkPublished(ctx, c.readPublished(ctx)), time.Now().After(deadline)

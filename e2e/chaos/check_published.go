@@ -54,7 +54,7 @@ func (c *checker) readPublished(ctx context.Context) *published {
 		if m.ThreadTS != "" || id == "" {
 			continue
 		}
-		if shown.messages[id] = append(shown.messages[id], m); strings.HasPrefix(id, domain.BulletinPrefix) {
+		if shown.messages[id] = append(shown.messages[id], m); strings.HasPrefix(id, domain.DigestPrefix) {
 			shown.storms[id] = all[query.Problem](ctx, c, "/problems?sort=newest&storm="+id)
 			shown.storms[id] = append(shown.storms[id], all[query.Problem](ctx, c, "/problems?sort=newest&resolution=merged&storm="+id)...)
 			for _, p := range shown.storms[id] {
@@ -136,7 +136,7 @@ func openOf(issues []githubtest.Issue) []githubtest.Issue {
 }
 
 func (c *checker) notePublished(shown *published) {
-	threads, twins, replies, repeats := 0, 0, map[string]bool{}, 0
+	threads, duplicates, replies, repeats := 0, 0, map[string]bool{}, 0
 	reply := func(text string) {
 		if replies[text] {
 			repeats++
@@ -151,7 +151,7 @@ func (c *checker) notePublished(shown *published) {
 		}
 	}
 	for _, issues := range shown.issues {
-		twins += len(issues) - 1
+		duplicates += len(issues) - 1
 		for _, issue := range issues {
 			for _, comment := range issue.Comments {
 				reply(comment.Body)
@@ -160,7 +160,7 @@ func (c *checker) notePublished(shown *published) {
 	}
 	c.note("%d Slack messages, of which %d are digests holding %d problems; %d issues; %d replies and comments, %d of them repeated",
 		threads, len(shown.storms), len(shown.digested), len(shown.issues), len(replies)+repeats, repeats)
-	c.note("twins: %d in GitHub, and %d calls to delete one in Slack", twins, len(c.site.slackServer.Calls(slacktest.Delete)))
+	c.note("duplicates: %d in GitHub, and %d calls to delete one in Slack", duplicates, len(c.site.slackServer.Calls(slacktest.Delete)))
 }
 
 func (c *checker) checkLimits() (found findings) {

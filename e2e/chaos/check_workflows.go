@@ -52,7 +52,7 @@ func isUntaken(a *workflow.PendingActivityInfo) bool {
 	return a.State != enums.PENDING_ACTIVITY_STATE_STARTED
 }
 
-// expectedWaits names the workflows of the reports that founded a problem or were asked for evidence.
+// expectedWaits names the workflows of the reports that created a problem or were asked for evidence.
 func (c *checker) expectedWaits() map[string]bool {
 	waits := map[string]bool{}
 	for _, r := range c.reports {

@@ -160,7 +160,7 @@ func (s *site) emptyEmbeddedTemporal(ctx context.Context) error {
 }
 
 func (s *site) serviceFaults(random *rand.Rand) []fault {
-	// A lag may end before Earshot gives a write up, or after, when it makes a twin.
+	// A lag may end before Earshot gives a write up, or after, when it makes a duplicate.
 	lag := s.publishing.Settle/2 + time.Duration(random.Int64N(int64(2*s.publishing.Settle)))
 	late, wait := s.publishing.Timeout+time.Second, time.Duration(1+random.IntN(3))*time.Second
 	const half = 0.5

@@ -48,11 +48,11 @@ type Throttle interface {
 
 // Client is safe for concurrent use. Repositories are named "owner/name".
 type Client struct {
-	base    *url.URL
-	timeout time.Duration
-	token   string
-	app     *app
-	brake   brake
+	base        *url.URL
+	timeout     time.Duration
+	token       string
+	app         *app
+	rateLimiter rateLimiter
 
 	mu    sync.Mutex
 	login string
@@ -64,7 +64,7 @@ func New(o Options) (*Client, error) {
 	if !ok {
 		return nil, errors.New("EARSHOT_GITHUB_API_URL must be an http or https URL")
 	}
-	c := &Client{base: base, timeout: cmp.Or(o.Timeout, defaultTimeout), token: strings.TrimSpace(o.Token), brake: brake{shared: o.Throttle}}
+	c := &Client{base: base, timeout: cmp.Or(o.Timeout, defaultTimeout), token: strings.TrimSpace(o.Token), rateLimiter: rateLimiter{shared: o.Throttle}}
 	if (c.token == "") == (o.AppID == 0) {
 		return nil, errors.New("set either EARSHOT_GITHUB_TOKEN, or EARSHOT_GITHUB_APP_ID with EARSHOT_GITHUB_APP_KEY")
 	}
@@ -124,9 +124,9 @@ func (c *Client) do(ctx context.Context, r request, out any) (reply, error) {
 }
 
 // send uses a new go-github client for each call. That client remembers rate limits, but misses those that
-// come as 429 and can overestimate the rest by an hour, so the brake does that job.
+// come as 429 and can overestimate the rest by an hour, so the rateLimiter does that job.
 func (c *Client) send(ctx context.Context, auth http.RoundTripper, r request, out any) (reply, error) {
-	if err := c.brake.check(ctx); err != nil {
+	if err := c.rateLimiter.check(ctx); err != nil {
 		return reply{}, err
 	}
 	api := gh.NewClient(&http.Client{Transport: follower{base: c.base, next: auth}, Timeout: c.timeout})
@@ -144,7 +144,7 @@ func (c *Client) send(ctx context.Context, auth http.RoundTripper, r request, ou
 		got = reply{status: resp.StatusCode, header: resp.Header}
 	}
 	if err == nil || got.status == http.StatusNotModified {
-		c.brake.release()
+		c.rateLimiter.release()
 		return got, nil
 	}
 	return got, c.classify(ctx, r, got, err)

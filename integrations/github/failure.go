@@ -35,7 +35,7 @@ func (c *Client) classify(ctx context.Context, r request, got reply, err error) 
 	}
 	said := strings.ToLower(explanation(err))
 	if isThrottle(got, said) {
-		return c.brake.share(ctx, c.brake.apply(got.header))
+		return c.rateLimiter.share(ctx, c.rateLimiter.apply(got.header))
 	}
 	return refused(r, got.status, said, err)
 }

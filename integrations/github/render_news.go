@@ -16,18 +16,18 @@ const (
 	sectionFrame = 2 * maxInline
 )
 
-// RenderBulletin returns the incident issue of a storm.
-func RenderBulletin(b domain.Bulletin) Draft {
+// RenderDigest returns the incident issue of a storm.
+func RenderDigest(b domain.Digest) Draft {
 	text := prose.Join(paragraphs, link("From Earshot", b.URL)+prose.Labelled(": ", words(b.Text, maxSentence)), untrusted)
 	sections := b.Sections[:min(len(b.Sections), maxSections)]
 	for i, section := range sections {
-		text += paragraphs + bulletinSection(section, (ownBytes-len(text))/(len(sections)-i)-sectionFrame)
+		text += paragraphs + digestSection(section, (ownBytes-len(text))/(len(sections)-i)-sectionFrame)
 	}
 	heading := cmp.Or(titleText(b.Title), "Many problems at once")
 	return Draft{Title: heading, Body: seal(b.Marker, heading, text)}
 }
 
-func bulletinSection(section domain.BulletinSection, room int) string {
+func digestSection(section domain.DigestSection, room int) string {
 	var lines []string
 	for _, l := range section.Lines {
 		facts := prose.Join(", ", prose.Labelled("critical, ", l.Criticality.Basis()), count(l.Reports, "report"))

@@ -79,9 +79,9 @@ func requireInert(t require.TestingT, body string, markers int) {
 }
 
 func requireInertEverywhere(t require.TestingT, text string) {
-	line := domain.BulletinLine{ProblemID: "prb_1", Title: text}
-	bulletin := domain.Bulletin{Marker: "m1", Title: text, Sections: []domain.BulletinSection{{Heading: "Held", Lines: []domain.BulletinLine{line, line}}}}
-	for _, d := range []github.Draft{github.RenderCard(saying(text)), github.RenderBulletin(bulletin)} {
+	line := domain.DigestLine{ProblemID: "prb_1", Title: text}
+	digest := domain.Digest{Marker: "m1", Title: text, Sections: []domain.DigestSection{{Heading: "Held", Lines: []domain.DigestLine{line, line}}}}
+	for _, d := range []github.Draft{github.RenderCard(saying(text)), github.RenderDigest(digest)} {
 		require.True(t, utf8.ValidString(d.Title))
 		require.NotEmpty(t, strings.TrimSpace(d.Title))
 		require.LessOrEqual(t, len(utf16.Encode([]rune(d.Title))), 256)
@@ -134,13 +134,13 @@ func TestLimitsHoldWithEveryFieldFull(t *testing.T) {
 	card := saying(long)
 	card.Workaround, card.CriticalReason, card.FixedIn, card.MovedTo, card.Route.Team = long, long, long, long, long
 	card.Criticality, card.Suspect = domain.CriticalClaimed, &domain.Suspect{Version: long}
-	bulletin := domain.Bulletin{Marker: "m1", Text: long, Sections: make([]domain.BulletinSection, 30)}
+	digest := domain.Digest{Marker: "m1", Text: long, Sections: make([]domain.DigestSection, 30)}
 	notice := domain.Notice{Marker: "m1"}
 	for i := range 100 {
 		card.Attachments = append(card.Attachments, domain.Evidence{Content: fmt.Sprint("number ", i, long), AttachedAt: noon.Add(time.Duration(i)), Wanted: i%2 == 1})
 		card.Agents, card.Route.Paths, card.Route.Owners = append(card.Agents, long), append(card.Route.Paths, long), append(card.Route.Owners, long)
 		card.Suspect.Commits = append(card.Suspect.Commits, domain.Commit{Subject: long, Author: long})
-		bulletin.Sections[i%30] = domain.BulletinSection{Heading: long[:600], Lines: make([]domain.BulletinLine, 2000)}
+		digest.Sections[i%30] = domain.DigestSection{Heading: long[:600], Lines: make([]domain.DigestLine, 2000)}
 		notice.Items = append(notice.Items, domain.NoticeItem{Actor: long, Text: long})
 	}
 	card.Route.Labels = []string{long, long}
@@ -149,7 +149,7 @@ func TestLimitsHoldWithEveryFieldFull(t *testing.T) {
 	assert.Contains(t, d.Body, "number 99")
 	require.Len(t, d.Labels, 1)
 	assert.Equal(t, 50, utf8.RuneCountInString(d.Labels[0]))
-	requireInert(t, github.RenderBulletin(bulletin).Body, 2)
+	requireInert(t, github.RenderDigest(digest).Body, 2)
 	requireInert(t, github.RenderNotice(notice).Body, 1)
 }
 

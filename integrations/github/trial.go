@@ -8,10 +8,10 @@ import (
 	"earshot/internal/domain"
 )
 
-// SendTest opens the bulletin as an issue and closes it, to prove the path to a repository.
-func (c *Client) SendTest(ctx context.Context, repo string, test domain.Bulletin) (string, error) {
+// SendTest opens the digest as an issue and closes it, to prove the path to a repository.
+func (c *Client) SendTest(ctx context.Context, repo string, test domain.Digest) (string, error) {
 	pace(ctx)
-	issue, err := c.Create(ctx, repo, RenderBulletin(test))
+	issue, err := c.Create(ctx, repo, RenderDigest(test))
 	if err != nil {
 		return "", err
 	}
@@ -22,7 +22,7 @@ func (c *Client) SendTest(ctx context.Context, repo string, test domain.Bulletin
 	return "Opened and closed " + issue.URL, nil
 }
 
-// pace leaves the second between writes that GitHub asks for. A test does not wait in the publisher's lane.
+// pace leaves the second between writes that GitHub asks for. A test does not wait for the shared rate limit.
 func pace(ctx context.Context) {
 	select {
 	case <-ctx.Done():

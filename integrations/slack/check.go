@@ -91,9 +91,9 @@ func failed(check string, err error) domain.Finding {
 	return domain.Finding{Check: check, Detail: d.what, Fix: cmp.Or(d.fix, "try again in a minute")}
 }
 
-// SendTest posts the bulletin, to prove the path to a channel.
-func (c *Client) SendTest(ctx context.Context, channel string, test domain.Bulletin) (string, error) {
-	if _, err := c.Post(ctx, channel, "", RenderBulletin(test)); err != nil {
+// SendTest posts the digest, to prove the path to a channel.
+func (c *Client) SendTest(ctx context.Context, channel string, test domain.Digest) (string, error) {
+	if _, err := c.Post(ctx, channel, "", RenderDigest(test)); err != nil {
 		return "", err
 	}
 	return "Posted a message.", nil

@@ -164,11 +164,11 @@ func TestFindPagesByNameAndSkipsOtherApps(t *testing.T) {
 		replies = append(replies, post(t, client, alerts, first.TS, notice("reply")))
 	}
 	server.Copy(server.Messages(alerts)[0])
-	twin := post(t, client, "alerts", "", notice("wanted"))
+	duplicate := post(t, client, "alerts", "", notice("wanted"))
 
 	found, err := client.Find(t.Context(), "#alerts", "", "wanted", since)
 	require.NoError(t, err)
-	require.Equal(t, []slack.Posted{first, twin}, found)
+	require.Equal(t, []slack.Posted{first, duplicate}, found)
 	found, err = client.Find(t.Context(), alerts, first.TS, "reply", since)
 	require.NoError(t, err)
 	require.Equal(t, replies, found)

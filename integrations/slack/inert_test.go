@@ -43,14 +43,14 @@ func render(kind int, text func() string, repeat int) slack.Message {
 	tool, fixed, moved, withheld := card, card, card, card
 	tool.Report.Tool = &domain.ToolFeedback{Expected: text(), Actual: text()}
 	fixed.Status, moved.MovedTo, withheld.Withheld = domain.StatusResolved, text(), text()
-	list := domain.BulletinSection{Heading: text(), Lines: slices.Repeat([]domain.BulletinLine{{ProblemID: text(), Title: text(), URL: longURL}}, repeat)}
+	list := domain.DigestSection{Heading: text(), Lines: slices.Repeat([]domain.DigestLine{{ProblemID: text(), Title: text(), URL: longURL}}, repeat)}
 	cards := []domain.Card{card, tool, fixed, moved, withheld}
 	switch kind {
 	case len(cards):
 		return slack.RenderNotice(domain.Notice{Items: slices.Repeat([]domain.NoticeItem{*card.Alert}, repeat)})
 	case len(cards) + 1:
-		return slack.RenderBulletin(domain.Bulletin{
-			Title: text(), Text: text(), URL: longURL, IssueURL: longURL, Sections: slices.Repeat([]domain.BulletinSection{list}, repeat%13),
+		return slack.RenderDigest(domain.Digest{
+			Title: text(), Text: text(), URL: longURL, IssueURL: longURL, Sections: slices.Repeat([]domain.DigestSection{list}, repeat%13),
 		})
 	}
 	return slack.RenderCard(cards[kind])

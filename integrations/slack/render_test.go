@@ -158,11 +158,11 @@ func TestOversizeTextIsShortenedAndDelivered(t *testing.T) {
 }
 
 func TestALongDigestCountsWhatItLeavesOut(t *testing.T) {
-	list := domain.BulletinSection{Heading: "In the storm", Total: 200}
+	list := domain.DigestSection{Heading: "In the storm", Total: 200}
 	for i := range 60 {
-		list.Lines = append(list.Lines, domain.BulletinLine{URL: pageURL, Title: fmt.Sprint("Fault ", i, strings.Repeat("x", 150)), Reports: 1})
+		list.Lines = append(list.Lines, domain.DigestLine{URL: pageURL, Title: fmt.Sprint("Fault ", i, strings.Repeat("x", 150)), Reports: 1})
 	}
-	text := shown(t, slack.RenderBulletin(domain.Bulletin{Title: "Storm", Sections: []domain.BulletinSection{list}})).Shown()
+	text := shown(t, slack.RenderDigest(domain.Digest{Title: "Storm", Sections: []domain.DigestSection{list}})).Shown()
 	listed := strings.Count(text, "Fault ")
 	require.Greater(t, listed, 30)
 	require.Contains(t, text, "*In the storm (200)*")

@@ -72,37 +72,37 @@ type NoticeItem struct {
 	Text  string
 }
 
-// BulletinKind names a message that is about more than one problem.
-type BulletinKind string
+// DigestKind names a message that is about more than one problem.
+type DigestKind string
 
-// The kinds of bulletin.
+// The kinds of digest.
 const (
-	// BulletinStorm is the digest in Slack and the incident issue on GitHub.
-	BulletinStorm   BulletinKind = "storm"
-	BulletinSummary BulletinKind = "summary"
-	// BulletinTrouble is Earshot saying that it is itself unwell.
-	BulletinTrouble BulletinKind = "trouble"
+	// DigestStorm is the digest in Slack and the incident issue on GitHub.
+	DigestStorm   DigestKind = "storm"
+	DigestSummary DigestKind = "summary"
+	// DigestTrouble is Earshot saying that it is itself unwell.
+	DigestTrouble DigestKind = "trouble"
 )
 
-// Bulletin is a storm's digest, a morning summary or a warning. Only the lines' titles are agents' text.
-type Bulletin struct {
-	Marker   string            `json:"-"`
-	Title    string            `json:"title"`
-	Text     string            `json:"text,omitempty"`
-	URL      string            `json:"url,omitempty"`
-	IssueURL string            `json:"issue_url,omitempty"`
-	Sections []BulletinSection `json:"sections,omitempty"`
+// Digest is a storm's digest, a morning summary or a warning. Only the lines' titles are agents' text.
+type Digest struct {
+	Marker   string          `json:"-"`
+	Title    string          `json:"title"`
+	Text     string          `json:"text,omitempty"`
+	URL      string          `json:"url,omitempty"`
+	IssueURL string          `json:"issue_url,omitempty"`
+	Sections []DigestSection `json:"sections,omitempty"`
 }
 
-// BulletinSection lists the first of Total problems.
-type BulletinSection struct {
-	Heading string         `json:"heading"`
-	Total   int64          `json:"total"`
-	Lines   []BulletinLine `json:"lines"`
+// DigestSection lists the first of Total problems.
+type DigestSection struct {
+	Heading string       `json:"heading"`
+	Total   int64        `json:"total"`
+	Lines   []DigestLine `json:"lines"`
 }
 
-// BulletinLine is one problem in a bulletin. Its title is empty when withheld.
-type BulletinLine struct {
+// DigestLine is one problem in a digest. Its title is empty when withheld.
+type DigestLine struct {
 	ProblemID   string      `json:"problem_id"`
 	URL         string      `json:"url"`
 	Title       string      `json:"title"`

@@ -22,7 +22,7 @@ func (d Destination) Kind() Destination {
 	return Destination(kind)
 }
 
-// DeliveryState is how a problem or bulletin stands with one destination.
+// DeliveryState is how a problem or digest stands with one destination.
 type DeliveryState string
 
 // The states of a delivery.

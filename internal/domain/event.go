@@ -7,7 +7,7 @@ type EventKind string
 const (
 	EventReceived         EventKind = "received"
 	EventTriaged          EventKind = "triaged"
-	EventFounded          EventKind = "founded"
+	EventCreated          EventKind = "founded"
 	EventCritical         EventKind = "critical"
 	EventCriticalAgain    EventKind = "critical_again"
 	EventConfirmed        EventKind = "confirmed"

@@ -14,7 +14,7 @@ const (
 	EvidencePrefix    = "ev_"
 	ReceiptPrefix     = "rcpt_"
 	ProblemPrefix     = "prb_"
-	BulletinPrefix    = "bul_"
+	DigestPrefix      = "bul_"
 	TokenPrefix       = "tok_"
 )
 
@@ -37,7 +37,7 @@ func NewID(prefix string, at time.Time) string {
 	return spell(prefix, at, random)
 }
 
-// ProblemIDFor names the problem that a submission founds. It discloses nothing of the submission's id,
+// ProblemIDFor names the problem that a submission creates. It discloses nothing of the submission's id,
 // and comes out the same when a restored database triages that submission again.
 func ProblemIDFor(submissionID string, at time.Time) string {
 	sum := sha256.Sum256([]byte(submissionID))
@@ -82,7 +82,7 @@ func WorkflowID(id string) string {
 }
 
 var workflowKinds = map[string]string{
-	ReportPrefix: "report", ObservationPrefix: "observations", ProblemPrefix: "problem", BulletinPrefix: "digest",
+	ReportPrefix: "report", ObservationPrefix: "observations", ProblemPrefix: "problem", DigestPrefix: "digest",
 }
 
 // IsID reports whether untrusted text has the form of an id, and so is safe to look up or log.

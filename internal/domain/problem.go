@@ -40,8 +40,8 @@ type Snooze struct {
 	UntilSpike bool  `json:"until_spike,omitempty"`
 }
 
-// Pulse is a problem's rate of arrivals, as two counts that decay at different speeds.
-type Pulse struct {
+// Rate is a problem's rate of arrivals, as two counts that decay at different speeds.
+type Rate struct {
 	Recent   float64   `json:"recent"`
 	Baseline float64   `json:"baseline"`
 	At       time.Time `json:"at"`

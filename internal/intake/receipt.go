@@ -61,7 +61,7 @@ func (s *Service) reportReceipt(id string, row store.ReadReportReceiptsRow) (dom
 	if err := json.Unmarshal(row.Hints, &receipt.Hints); err != nil {
 		return domain.Receipt{}, fmt.Errorf("read hints: %w", err)
 	}
-	if first := said(row.FounderID); first != nil && *first != id {
+	if first := said(row.FirstReportID); first != nil && *first != id {
 		receipt.DuplicateOf = row.ProblemID
 	}
 	receipt.Status = domain.StatusOfReceipt(row.RejectedAt != nil, row.EvidenceRequest.OpenAt(time.Now()), receipt.DuplicateOf != nil)

@@ -21,16 +21,16 @@ const (
 
 func TestReceiptStates(t *testing.T) {
 	f := setup(t, config.Default())
-	founder, second := f.submit(report("ip:a")), f.submit(report("ip:a"))
+	first, second := f.submit(report("ip:a")), f.submit(report("ip:a"))
 	assert.Equal(t, domain.Receipt{
-		ID: founder.ReceiptID, FeedbackID: &founder.ID, Status: domain.ReceiptAccepted, BudgetRemaining: 98, Hints: []string{},
-	}, f.receipt(founder))
+		ID: first.ReceiptID, FeedbackID: &first.ID, Status: domain.ReceiptAccepted, BudgetRemaining: 98, Hints: []string{},
+	}, f.receipt(first))
 
-	f.triage(founder, "prb_1")
+	f.triage(first, "prb_1")
 	f.triage(second, "prb_1")
-	got := f.receipt(founder)
+	got := f.receipt(first)
 	assert.Equal(t, domain.Receipt{
-		ID: founder.ReceiptID, FeedbackID: &founder.ID, Status: domain.ReceiptAccepted, BudgetRemaining: 98,
+		ID: first.ReceiptID, FeedbackID: &first.ID, Status: domain.ReceiptAccepted, BudgetRemaining: 98,
 		Hints: []string{"Add steps."}, QualityScore: new(0.5), ProblemID: new("prb_1"), TriagedAt: got.TriagedAt,
 	}, got)
 	assert.Equal(t, domain.ReceiptDuplicate, f.receipt(second).Status)
@@ -53,10 +53,10 @@ func TestReceiptStates(t *testing.T) {
 
 	f.exec("UPDATE problems SET status = 'resolved', resolution = 'fixed', fixed_in = 'v2'")
 	assert.Equal(t, &domain.KnownIssue{Status: domain.StatusResolved, Resolution: new(domain.ResolutionFixed), FixedIn: new("v2")},
-		f.receipt(founder).KnownIssue)
+		f.receipt(first).KnownIssue)
 
 	f.exec("UPDATE budgets SET opened_at = now() - interval '61 minutes'")
-	assert.Equal(t, 100, f.receipt(founder).BudgetRemaining)
+	assert.Equal(t, 100, f.receipt(first).BudgetRemaining)
 }
 
 func TestOneReadAnswersEachOfItsAskers(t *testing.T) {

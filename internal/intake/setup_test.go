@@ -82,7 +82,7 @@ func (f fixture) text(sql string, args ...any) (result string) {
 // triage does to the rows what the workflow would.
 func (f fixture) triage(accepted Accepted, problemID string) {
 	f.t.Helper()
-	f.exec(`INSERT INTO problems (id, workspace, origin, founder_id, first_seen, last_seen, spread_at)
+	f.exec(`INSERT INTO problems (id, workspace, origin, first_report_id, first_seen, last_seen, spread_at)
 		VALUES ($1, 'default', 'default', $2, now(), now(), now()) ON CONFLICT DO NOTHING`, problemID, accepted.ID)
 	f.exec(`UPDATE reports SET triaged_at = now(), problem_id = $1, score = 0.5, assessment = '{"hints":["Add steps."]}' WHERE id = $2`,
 		problemID, accepted.ID)

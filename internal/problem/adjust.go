@@ -28,7 +28,7 @@ func (c *Change) Include(ctx context.Context, r *store.Report) error {
 		one.Unconfirmed = r.Assessment.AuthFailure
 	}
 	c.add(&one)
-	// It was sent earlier, so it neither quickens the problem's pulse nor lifts its rank.
+	// It was sent earlier, so it neither quickens the problem's rate nor lifts its rank.
 	c.arrivals = []arrival{arrivalOf(r)}
 	_, err := count(ctx, c.q, []*Change{c})
 	c.arrivals = nil
@@ -74,7 +74,7 @@ func (c *Change) Exclude(ctx context.Context, reports ...*store.Report) error {
 
 // subtract takes one report out of the sums, unless they may owe something to it alone.
 func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err error) {
-	if r.ID == c.BestID || r.ID == c.ShownID || r.ID == c.FounderID || !r.ReceivedAt.After(c.FirstSeen) {
+	if r.ID == c.BestID || r.ID == c.ShownID || r.ID == c.FirstReportID || !r.ReceivedAt.After(c.FirstSeen) {
 		return false, nil
 	}
 	wanted := store.FindStandInParams{ProblemID: &c.ID, Agent: r.Agent, Criticality: int16(r.Criticality), Defects: defects()}
@@ -104,7 +104,7 @@ func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err 
 func (c *Change) PrepareToExclude(ctx context.Context, ids []string) (exclude func(context.Context) error, err error) {
 	const fewReports = 200
 	isObservation := func(id string) bool { return !domain.IsID(domain.ReportPrefix, id) }
-	if c.BestID == "" || len(ids) > fewReports || slices.Contains(ids, c.FounderID) || slices.ContainsFunc(ids, isObservation) {
+	if c.BestID == "" || len(ids) > fewReports || slices.Contains(ids, c.FirstReportID) || slices.ContainsFunc(ids, isObservation) {
 		return c.Recount, nil
 	}
 	var counted []*store.Report

@@ -16,8 +16,8 @@ const quietDay = 24 * time.Hour
 func (c *Change) AddReport(r *store.Report) {
 	c.ReportCount++
 	c.Latent = false
-	if c.FounderID == "" {
-		c.FounderID = r.ID
+	if c.FirstReportID == "" {
+		c.FirstReportID = r.ID
 	}
 	if c.Resolution == domain.ResolutionRejected {
 		// Its other reports were rejected after this one had been matched with it.

@@ -102,18 +102,18 @@ func LockReport(ctx context.Context, q *store.Queries, id string) (store.Report,
 	}
 }
 
-// Found creates an empty problem, to be filled by AddReport, AddObservation or Include.
-func Found(ctx context.Context, q *store.Queries, workspace, origin string, at time.Time) (*Change, error) {
+// Create makes an empty problem, to be filled by AddReport, AddObservation or Include.
+func Create(ctx context.Context, q *store.Queries, workspace, origin string, at time.Time) (*Change, error) {
 	id := domain.NewID(domain.ProblemPrefix, at)
-	founded, err := FoundAll(ctx, q, store.InsertProblemsParams{Workspace: workspace, Origin: origin, Ids: []string{id}, Ats: []time.Time{at}})
-	return founded[id], err
+	created, err := CreateAll(ctx, q, store.InsertProblemsParams{Workspace: workspace, Origin: origin, Ids: []string{id}, Ats: []time.Time{at}})
+	return created[id], err
 }
 
-// FoundAll is Found for several problems with given ids, by which it returns them.
-func FoundAll(ctx context.Context, q *store.Queries, wanted store.InsertProblemsParams) (map[string]*Change, error) {
+// CreateAll is Create for several problems with given ids, by which it returns them.
+func CreateAll(ctx context.Context, q *store.Queries, wanted store.InsertProblemsParams) (map[string]*Change, error) {
 	rows, err := q.InsertProblems(ctx, wanted)
 	if err != nil {
-		return nil, fmt.Errorf("found problem: %w", err)
+		return nil, fmt.Errorf("create problem: %w", err)
 	}
 	return changesOf(q, rows), nil
 }

@@ -33,7 +33,7 @@ func arrive(ctx context.Context, q *store.Queries, changes []*Change) error {
 	}
 	for i, c := range changes {
 		c.SpreadAt = latest(c.SpreadAt, spreadAt[i])
-		if surgeAt := c.beat(); !surgeAt.IsZero() {
+		if surgeAt := c.observe(); !surgeAt.IsZero() {
 			if err := c.spike(ctx, surgeAt); err != nil {
 				return err
 			}
@@ -43,14 +43,14 @@ func arrive(ctx context.Context, q *store.Queries, changes []*Change) error {
 	return nil
 }
 
-// beat takes the problem's pulse at each arrival, and returns the time of the latest that made it surge, if one did.
-func (c *Change) beat() (surgeAt time.Time) {
+// observe updates the problem's rate at each arrival, and returns the time of the latest that made it surge, if one did.
+func (c *Change) observe() (surgeAt time.Time) {
 	for _, a := range c.arrivals {
 		if total := c.ReportCount + c.ObservationCount; c.Snooze != nil && c.Snooze.UntilCount > 0 && total >= c.Snooze.UntilCount {
 			c.Wake(fmt.Sprintf("The snooze ended: it has now been seen %d times.", total), a.at)
 		}
 		var surging bool
-		if c.Pulse, surging = Beat(c.Pulse, c.FirstSeen, a.at, 1); surging {
+		if c.Rate, surging = Observe(c.Rate, c.FirstSeen, a.at, 1); surging {
 			surgeAt = latest(surgeAt, a.at)
 		}
 	}
@@ -122,7 +122,7 @@ func (c *Change) spike(ctx context.Context, at time.Time) error {
 	if parties < SpikeSources {
 		return nil
 	}
-	c.Pulse.Spiking, c.Latent = true, false
+	c.Rate.Spiking, c.Latent = true, false
 	if c.Snooze != nil && c.Snooze.UntilSpike {
 		c.Wake("The snooze ended with a spike.", at)
 	}
@@ -131,7 +131,7 @@ func (c *Change) spike(ctx context.Context, at time.Time) error {
 	c.Record(Event{
 		Kind: domain.EventSpiked, At: at,
 		Detail: fmt.Sprintf("About %.0f reports and observations in the last %.0f minutes, from several sources: far above its usual rate.",
-			c.Pulse.Recent, SpikeWindow.Minutes()),
+			c.Rate.Recent, SpikeWindow.Minutes()),
 		Announce: c.Resolution == domain.ResolutionIgnored || c.Status != domain.StatusResolved && !justAlerted,
 	})
 	return nil

@@ -17,7 +17,7 @@ func (c *Change) Recount(ctx context.Context) error {
 	}
 	c.ReportCount, c.ObservationCount = sum.Reports+c.ExpiredReports, sum.Observations+c.ExpiredObservations
 	c.DefectScore, c.Agents = sum.DefectScore, sum.Agents
-	if err := c.refound(ctx, sum.FirstID); err != nil {
+	if err := c.chooseFirst(ctx, sum.FirstID); err != nil {
 		return err
 	}
 	if err := c.reshow(ctx, sum); err != nil {
@@ -35,19 +35,19 @@ func defects() (categories []string) {
 	return categories
 }
 
-// refound names a new founder if the old one has moved away. One that was rejected or deleted
+// chooseFirst names a new first report if the old one has moved away. One that was rejected or deleted
 // keeps the place, so that the other receipts stay duplicates.
-func (c *Change) refound(ctx context.Context, firstID string) error {
-	if c.FounderID != "" {
-		home, err := c.q.ProblemOfReport(ctx, c.FounderID)
+func (c *Change) chooseFirst(ctx context.Context, firstID string) error {
+	if c.FirstReportID != "" {
+		home, err := c.q.ProblemOfReport(ctx, c.FirstReportID)
 		if store.IsNotFound(err) || err == nil && home != nil && *home == c.ID {
 			return nil
 		}
 		if err != nil {
-			return fmt.Errorf("find founder: %w", err)
+			return fmt.Errorf("find the first report: %w", err)
 		}
 	}
-	c.FounderID = firstID
+	c.FirstReportID = firstID
 	return nil
 }
 

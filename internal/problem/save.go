@@ -102,7 +102,7 @@ func (c *Change) isNews() bool {
 	crossed := func(sources int) bool { return was.SourceCount < int64(sources) && c.SourceCount >= int64(sources) }
 	wantedIssue, _ := publish.Issue(was)
 	wantsIssue, _ := publish.Issue(&c.Problem)
-	return len(c.events) > 0 || c.newToken || c.FounderID != was.FounderID ||
+	return len(c.events) > 0 || c.newToken || c.FirstReportID != was.FirstReportID ||
 		c.Criticality != was.Criticality || c.Outage != was.Outage || c.Unconfirmed != was.Unconfirmed ||
 		!c.TextFixed && c.Score >= was.Score+clearlyBetter ||
 		!reflect.DeepEqual(c.Adjustment, was.Adjustment) ||
@@ -116,13 +116,13 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		FixedIn: p.FixedIn, MergedInto: p.MergedInto, AcceptedAt: p.AcceptedAt, AcceptedReport: p.AcceptedReport,
 		AcceptedExtent: p.AcceptedExtent, AcceptedEvidence: p.AcceptedEvidence, TextFixed: p.TextFixed, ShownID: p.ShownID,
 		Snooze: p.Snooze, Workaround: p.Workaround, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
-		FounderID: p.FounderID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
+		FirstReportID: p.FirstReportID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
 		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,
 		CriticalReason: p.CriticalReason, CriticalAt: p.CriticalAt, Outage: p.Outage,
 		Unconfirmed: p.Unconfirmed, AuthError: p.AuthError,
 		ReportCount: p.ReportCount, ObservationCount: p.ObservationCount, SourceCount: p.SourceCount,
 		ExpiredReports: p.ExpiredReports, ExpiredObservations: p.ExpiredObservations, ExpiredUntil: p.ExpiredUntil,
-		Agents: p.Agents, FirstSeen: p.FirstSeen, LastSeen: p.LastSeen, SpreadAt: p.SpreadAt, Pulse: p.Pulse,
+		Agents: p.Agents, FirstSeen: p.FirstSeen, LastSeen: p.LastSeen, SpreadAt: p.SpreadAt, Rate: p.Rate,
 		Rank: p.Rank, Route: p.Route, Adjustment: p.Adjustment, Suspect: p.Suspect, SuspectSince: p.SuspectSince,
 	}
 }

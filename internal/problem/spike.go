@@ -20,13 +20,13 @@ const (
 	warmUp = 3 * SpikeWindow
 
 	surgeCount, surgeRatio = 20, 5
-	// Calm lies well under a surge, so that a rate near the line does not alert again and again.
-	calmCount, calmRatio = 5, 2
+	// The rate that ends a spike lies well under a surge, so that a rate near the line does not alert again and again.
+	settledCount, settledRatio = 5, 2
 )
 
-// Beat adds n arrivals to a problem's pulse, in any order of time. Surging means that the problem is
-// far above its usual rate and not already Spiking. The caller sets Spiking; Beat clears it after a calm.
-func Beat(p domain.Pulse, firstSeen, at time.Time, n int) (next domain.Pulse, surging bool) {
+// Observe adds n arrivals to a problem's rate, in any order of time. Surging means that the problem is
+// far above its usual rate and not already Spiking. The caller sets Spiking; Observe clears it once the rate has fallen.
+func Observe(p domain.Rate, firstSeen, at time.Time, n int) (next domain.Rate, surging bool) {
 	if at.After(p.At) {
 		p.Recent *= decay(at.Sub(p.At), SpikeWindow)
 		p.Baseline *= decay(at.Sub(p.At), baselineWindow)
@@ -34,7 +34,7 @@ func Beat(p domain.Pulse, firstSeen, at time.Time, n int) (next domain.Pulse, su
 	}
 	age := p.At.Sub(firstSeen)
 	usual := usualCount(p, age)
-	if p.Recent < max(calmCount, calmRatio*usual) {
+	if p.Recent < max(settledCount, settledRatio*usual) {
 		p.Spiking = false
 	}
 	p.Recent += float64(n) * decay(p.At.Sub(at), SpikeWindow)
@@ -44,7 +44,7 @@ func Beat(p domain.Pulse, firstSeen, at time.Time, n int) (next domain.Pulse, su
 
 // usualCount is what Recent would be at the problem's earlier rate. Recent arrivals are taken out of
 // the baseline so that a surge does not hide itself, and a young problem's is scaled to its age.
-func usualCount(p domain.Pulse, age time.Duration) float64 {
+func usualCount(p domain.Rate, age time.Duration) float64 {
 	age = max(age, warmUp)
 	covered := func(window time.Duration) float64 { return window.Seconds() * (1 - decay(age, window)) }
 	return max(p.Baseline-p.Recent, 0) * SpikeWindow.Seconds() / (covered(baselineWindow) - covered(SpikeWindow))

@@ -16,16 +16,16 @@ var epoch = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 
 // traffic plays arrivals to one problem, and marks each surge as a spike as the pipeline does.
 type traffic struct {
-	pulse domain.Pulse
-	now   time.Duration
+	rate domain.Rate
+	now  time.Duration
 }
 
 func (tr *traffic) spikes(perHour int, length time.Duration) int {
 	spikes := 0
 	for end := tr.now + length; tr.now < end; tr.now += time.Hour / time.Duration(perHour) {
 		var surging bool
-		if tr.pulse, surging = problem.Beat(tr.pulse, epoch, epoch.Add(tr.now), 1); surging {
-			tr.pulse.Spiking = true
+		if tr.rate, surging = problem.Observe(tr.rate, epoch, epoch.Add(tr.now), 1); surging {
+			tr.rate.Spiking = true
 			spikes++
 		}
 	}
@@ -46,7 +46,7 @@ func TestSpikeAlertsOnceAndAgainAfterACalm(t *testing.T) {
 	assert.Equal(t, 1, tr.spikes(600, time.Hour))
 	assert.Zero(t, tr.spikes(6, 5*time.Minute)+tr.spikes(600, 20*time.Minute), "a pause is no calm")
 	assert.Zero(t, tr.spikes(6, 3*time.Hour))
-	assert.False(t, tr.pulse.Spiking)
+	assert.False(t, tr.rate.Spiking)
 	assert.Equal(t, 1, tr.spikes(600, 30*time.Minute))
 }
 
@@ -68,9 +68,9 @@ func TestFirstBurstOfANewProblemIsOneSpike(t *testing.T) {
 }
 
 func TestOrderOfArrivalsDoesNotMatter(t *testing.T) {
-	play := func(seconds []int) (p domain.Pulse) {
+	play := func(seconds []int) (p domain.Rate) {
 		for _, s := range seconds {
-			p, _ = problem.Beat(p, epoch, epoch.Add(time.Duration(s)*time.Second), 2)
+			p, _ = problem.Observe(p, epoch, epoch.Add(time.Duration(s)*time.Second), 2)
 		}
 		return p
 	}

@@ -202,8 +202,8 @@ func (g Gate) stormFor(ctx context.Context, by trust) (stormID string, err error
 			return "", err
 		}
 	}
-	stormID, err = g.Q.OpenBulletin(ctx, store.OpenBulletinParams{
-		ID: domain.NewID(domain.BulletinPrefix, g.Now), Workspace: p.Workspace, Kind: domain.BulletinStorm,
+	stormID, err = g.Q.OpenDigest(ctx, store.OpenDigestParams{
+		ID: domain.NewID(domain.DigestPrefix, g.Now), Workspace: p.Workspace, Kind: domain.DigestStorm,
 		Key: p.Route.Channel, Route: p.Route, At: g.Now,
 	})
 	if err != nil {

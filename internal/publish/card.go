@@ -76,9 +76,9 @@ func Withhold(card domain.Card, why string) domain.Card {
 	return card
 }
 
-// Gist returns the card without what any agent can change unasked: counts, further accounts and attachments.
-// A change of the gist is news, and worth a prompt edit. Any other change waits for the periodic one.
-func Gist(card domain.Card) domain.Card {
+// Outline returns the card without what any agent can change unasked: counts, further accounts and attachments.
+// A change of the outline is news, and worth a prompt edit. Any other change waits for the periodic one.
+func Outline(card domain.Card) domain.Card {
 	card.Reports, card.Observations, card.Sources, card.Agents = 0, 0, 0, nil
 	card.FirstSeen, card.LastSeen = time.Time{}, time.Time{}
 	card.Further, card.Score = nil, 0

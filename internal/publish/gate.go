@@ -217,7 +217,7 @@ func (g Gate) waitForStorm(ctx context.Context, stormID string) (Decision, error
 	if stormID == "" || g.Problem.AcceptedAt != nil {
 		return Decision{}, nil
 	}
-	storm, err := g.Q.GetBulletin(ctx, stormID)
+	storm, err := g.Q.GetDigest(ctx, stormID)
 	if err != nil && !store.IsNotFound(err) {
 		return Decision{}, fmt.Errorf("read storm: %w", err)
 	}

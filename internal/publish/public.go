@@ -49,8 +49,8 @@ func ForPublic(ctx context.Context, q *store.Queries, p *store.Problem, card dom
 	return card, nil
 }
 
-// BulletinForPublic keeps only the titles that their problems' own routes would publish, unread, in that repository.
-func BulletinForPublic(b domain.Bulletin, repo string) domain.Bulletin {
+// DigestForPublic keeps only the titles that their problems' own routes would publish, unread, in that repository.
+func DigestForPublic(b domain.Digest, repo string) domain.Digest {
 	b.Sections = slices.Clone(b.Sections)
 	for i := range b.Sections {
 		lines := slices.Clone(b.Sections[i].Lines)

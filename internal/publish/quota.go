@@ -73,7 +73,7 @@ func (g Gate) charge(ctx context.Context, quotas ...Quota) (*Hold, error) {
 	return nil, g.count(ctx, quotas...)
 }
 
-// lock makes admissions take turns until the transaction ends, so that two cannot share the last of a quota.
+// lock serialises admissions until the transaction ends, so that two cannot share the last of a quota.
 func (g Gate) lock(ctx context.Context) error {
 	if err := g.Q.LockName(ctx, "admissions"); err != nil {
 		return fmt.Errorf("lock the caps: %w", err)

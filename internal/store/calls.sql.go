@@ -374,11 +374,11 @@ func (q *Queries) ToolFilingsThisHour(ctx context.Context, workspace string, dep
 
 const workaroundsForCall = `-- name: WorkaroundsForCall :many
 SELECT p.workaround FROM problems p
-WHERE p.origin = $1 AND p.operation = $2 AND (p.workaround <> '' OR p.founder_id <> '')
+WHERE p.origin = $1 AND p.operation = $2 AND (p.workaround <> '' OR p.first_report_id <> '')
     AND EXISTS (SELECT FROM problems w WHERE w.origin = $1 AND w.operation = $2 AND w.workaround <> '')
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN $3::integer >= 400 THEN p.status_code = $3::integer
-        WHEN p.founder_id = '' THEN EXISTS (
+        WHEN p.first_report_id = '' THEN EXISTS (
             SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
             WHERE some_calls.gateway ->> 'outcome' = $4::text
                 AND coalesce((some_calls.gateway ->> 'status_code')::integer, 0) = $3::integer)

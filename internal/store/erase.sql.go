@@ -180,7 +180,7 @@ INSERT INTO wakeups (subject_id, signal_at) SELECT DISTINCT subject_id, 'epoch':
 ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch'
 `
 
-// The problems that were merged into this one kept titles from its reports, and bulletins list titles too.
+// The problems that were merged into this one kept titles from its reports, and digests list titles too.
 func (q *Queries) ScrubDeliveries(ctx context.Context, erasedTitle string, problemID string) error {
 	_, err := q.db.Exec(ctx, scrubDeliveries, erasedTitle, problemID)
 	return err

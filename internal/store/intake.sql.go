@@ -241,10 +241,10 @@ func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]
 }
 
 const readReportReceipts = `-- name: ReadReportReceipts :many
-SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.founder_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.first_report_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
     SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
            r.rejected_at, r.rejection_reason, r.evidence_request,
-           p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+           p.first_report_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
            r.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM reports r
     LEFT JOIN problems p ON p.id = r.problem_id
@@ -263,7 +263,7 @@ type ReadReportReceiptsRow struct {
 	RejectedAt      *time.Time
 	RejectionReason string
 	EvidenceRequest *domain.EvidenceRequest
-	FounderID       *string
+	FirstReportID   *string
 	ProblemStatus   string
 	Resolution      string
 	SureMatch       bool
@@ -295,7 +295,7 @@ func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadR
 			&i.RejectedAt,
 			&i.RejectionReason,
 			&i.EvidenceRequest,
-			&i.FounderID,
+			&i.FirstReportID,
 			&i.ProblemStatus,
 			&i.Resolution,
 			&i.SureMatch,

@@ -27,18 +27,6 @@ type Budget struct {
 	BytesAt      time.Time
 }
 
-type Bulletin struct {
-	ID        string
-	Workspace string
-	Kind      domain.BulletinKind
-	Key       string
-	Route     domain.Route
-	Text      string
-	CreatedAt time.Time
-	LastAt    time.Time
-	EndedAt   *time.Time
-}
-
 type Call struct {
 	ID           int64
 	Workspace    string
@@ -125,6 +113,18 @@ type Delivery struct {
 	AlertedAt       *time.Time
 	EditAdmitted    bool
 	LastCommand     int64
+}
+
+type Digest struct {
+	ID        string
+	Workspace string
+	Kind      domain.DigestKind
+	Key       string
+	Route     domain.Route
+	Text      string
+	CreatedAt time.Time
+	LastAt    time.Time
+	EndedAt   *time.Time
 }
 
 type Event struct {
@@ -250,7 +250,7 @@ type Problem struct {
 	Workaround          string
 	EvidenceRequest     *domain.EvidenceRequest
 	LastAction          string
-	FounderID           string
+	FirstReportID       string
 	BestID              string
 	Title               string
 	Category            domain.Category
@@ -272,7 +272,7 @@ type Problem struct {
 	FirstSeen           time.Time
 	LastSeen            time.Time
 	SpreadAt            time.Time
-	Pulse               domain.Pulse
+	Rate                domain.Rate
 	Rank                float64
 	Route               domain.Route
 	Suspect             *domain.Suspect
@@ -387,7 +387,7 @@ type Session struct {
 }
 
 type SlackInteraction struct {
-	Digest     []byte
+	Hash       []byte
 	Workspace  string
 	ReceivedAt time.Time
 }

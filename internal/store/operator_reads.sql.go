@@ -372,7 +372,7 @@ FROM (
 ) d, (
     SELECT count(*) FILTER (WHERE k.failures >= $1::integer) AS parked,
            count(*) FILTER (WHERE k.leased OR k.signal_at <= now()) AS unplanned
-    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN bulletins b ON b.id = k.subject_id
+    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN digests b ON b.id = k.subject_id
     WHERE (k.leased OR k.signal_at IS NOT NULL OR k.failures > 0)
       AND ('*' = ANY ($2::text[]) OR coalesce(p.workspace, b.workspace) = ANY ($2::text[]))
 ) w

@@ -246,7 +246,7 @@ func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindS
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1
 `
 
 func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error) {
@@ -271,7 +271,7 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.Workaround,
 		&i.EvidenceRequest,
 		&i.LastAction,
-		&i.FounderID,
+		&i.FirstReportID,
 		&i.BestID,
 		&i.Title,
 		&i.Category,
@@ -293,7 +293,7 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.FirstSeen,
 		&i.LastSeen,
 		&i.SpreadAt,
-		&i.Pulse,
+		&i.Rate,
 		&i.Rank,
 		&i.Route,
 		&i.Suspect,
@@ -315,7 +315,7 @@ WITH given AS (
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
-RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error
+RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error
 `
 
 type InsertProblemsParams struct {
@@ -358,7 +358,7 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.Workaround,
 			&i.EvidenceRequest,
 			&i.LastAction,
-			&i.FounderID,
+			&i.FirstReportID,
 			&i.BestID,
 			&i.Title,
 			&i.Category,
@@ -380,7 +380,7 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.FirstSeen,
 			&i.LastSeen,
 			&i.SpreadAt,
-			&i.Pulse,
+			&i.Rate,
 			&i.Rank,
 			&i.Route,
 			&i.Suspect,
@@ -456,7 +456,7 @@ func (q *Queries) ListArrivals(ctx context.Context, problemID *string) ([]ListAr
 }
 
 const lockProblem = `-- name: LockProblem :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
@@ -481,7 +481,7 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.Workaround,
 		&i.EvidenceRequest,
 		&i.LastAction,
-		&i.FounderID,
+		&i.FirstReportID,
 		&i.BestID,
 		&i.Title,
 		&i.Category,
@@ -503,7 +503,7 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.FirstSeen,
 		&i.LastSeen,
 		&i.SpreadAt,
-		&i.Pulse,
+		&i.Rate,
 		&i.Rank,
 		&i.Route,
 		&i.Suspect,
@@ -520,7 +520,7 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 }
 
 const lockProblems = `-- name: LockProblems :many
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, founder_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, pulse, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
@@ -551,7 +551,7 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.Workaround,
 			&i.EvidenceRequest,
 			&i.LastAction,
-			&i.FounderID,
+			&i.FirstReportID,
 			&i.BestID,
 			&i.Title,
 			&i.Category,
@@ -573,7 +573,7 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.FirstSeen,
 			&i.LastSeen,
 			&i.SpreadAt,
-			&i.Pulse,
+			&i.Rate,
 			&i.Rank,
 			&i.Route,
 			&i.Suspect,
@@ -802,13 +802,13 @@ UPDATE problems SET
     fixed_in = $9, merged_into = $10, accepted_at = $11, accepted_report = $12,
     accepted_extent = $13, accepted_evidence = $14, text_fixed = $15, shown_id = $16,
     snooze = $17, workaround = $18, evidence_request = $19, last_action = $20,
-    founder_id = $21, best_id = $22, title = $23, category = $24, operation = $25,
+    first_report_id = $21, best_id = $22, title = $23, category = $24, operation = $25,
     status_code = $26, score = $27, defect_score = $28, criticality = $29,
     critical_reason = $30, critical_at = $31, outage = $32,
     unconfirmed = $33, auth_error = $34,
     report_count = $35, observation_count = $36, source_count = $37,
     expired_reports = $38, expired_observations = $39, expired_until = $40,
-    agents = $41, first_seen = $42, last_seen = $43, spread_at = $44, pulse = $45,
+    agents = $41, first_seen = $42, last_seen = $43, spread_at = $44, rate = $45,
     rank = $46, route = $47, adjustment = $48, suspect = $49, suspect_since = $50
 WHERE id = $51
 `
@@ -834,7 +834,7 @@ type UpdateProblemParams struct {
 	Workaround          string
 	EvidenceRequest     *domain.EvidenceRequest
 	LastAction          string
-	FounderID           string
+	FirstReportID       string
 	BestID              string
 	Title               string
 	Category            domain.Category
@@ -858,7 +858,7 @@ type UpdateProblemParams struct {
 	FirstSeen           time.Time
 	LastSeen            time.Time
 	SpreadAt            time.Time
-	Pulse               domain.Pulse
+	Rate                domain.Rate
 	Rank                float64
 	Route               domain.Route
 	Adjustment          domain.Adjustment
@@ -889,7 +889,7 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.Workaround,
 		arg.EvidenceRequest,
 		arg.LastAction,
-		arg.FounderID,
+		arg.FirstReportID,
 		arg.BestID,
 		arg.Title,
 		arg.Category,
@@ -913,7 +913,7 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.FirstSeen,
 		arg.LastSeen,
 		arg.SpreadAt,
-		arg.Pulse,
+		arg.Rate,
 		arg.Rank,
 		arg.Route,
 		arg.Adjustment,

@@ -60,12 +60,12 @@ func (q *Queries) ExpireProblems(ctx context.Context, firstProblem string, befor
 }
 
 const expireRecords = `-- name: ExpireRecords :one
-WITH old_bulletins AS (
-    DELETE FROM bulletins WHERE id IN (SELECT b.id FROM bulletins b WHERE b.last_at < $1::timestamptz LIMIT $2::integer) RETURNING id
+WITH old_digests AS (
+    DELETE FROM digests WHERE id IN (SELECT b.id FROM digests b WHERE b.last_at < $1::timestamptz LIMIT $2::integer) RETURNING id
 ), delivered AS (
-    DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM old_bulletins)
+    DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM old_digests)
 ), woken AS (
-    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM old_bulletins)
+    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM old_digests)
 ), old_events AS (
     DELETE FROM events WHERE id IN (SELECT e.id FROM events e WHERE e.problem_id = '' AND e.at < $1 LIMIT $2) RETURNING 1
 ), old_releases AS (
@@ -81,7 +81,7 @@ WITH old_bulletins AS (
 ), old_tallies AS (
     DELETE FROM tallies WHERE ctid = ANY (ARRAY(SELECT t.ctid FROM tallies t WHERE t.at < now() - interval '1 day' LIMIT $2)) RETURNING 1
 )
-SELECT ((SELECT count(*) FROM old_bulletins) + (SELECT count(*) FROM old_events) + (SELECT count(*) FROM old_releases)
+SELECT ((SELECT count(*) FROM old_digests) + (SELECT count(*) FROM old_events) + (SELECT count(*) FROM old_releases)
     + (SELECT count(*) FROM old_tallies))::bigint
 `
 

@@ -9,16 +9,16 @@ import (
 
 const claimSlackInteraction = `-- name: ClaimSlackInteraction :execrows
 WITH expired AS (
-    DELETE FROM slack_interactions WHERE digest IN (
-        SELECT s.digest FROM slack_interactions s WHERE s.received_at < now() - interval '1 day' LIMIT 100 FOR UPDATE SKIP LOCKED
+    DELETE FROM slack_interactions WHERE hash IN (
+        SELECT s.hash FROM slack_interactions s WHERE s.received_at < now() - interval '1 day' LIMIT 100 FOR UPDATE SKIP LOCKED
     )
 )
-INSERT INTO slack_interactions (digest, workspace) VALUES ($1, $2) ON CONFLICT DO NOTHING
+INSERT INTO slack_interactions (hash, workspace) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
 
 // Each claim also clears away some that have expired, so the table needs no sweep.
-func (q *Queries) ClaimSlackInteraction(ctx context.Context, digest []byte, workspace string) (int64, error) {
-	result, err := q.db.Exec(ctx, claimSlackInteraction, digest, workspace)
+func (q *Queries) ClaimSlackInteraction(ctx context.Context, hash []byte, workspace string) (int64, error) {
+	result, err := q.db.Exec(ctx, claimSlackInteraction, hash, workspace)
 	if err != nil {
 		return 0, err
 	}

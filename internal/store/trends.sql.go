@@ -238,9 +238,9 @@ func (q *Queries) TrendLeaders(ctx context.Context, arg TrendLeadersParams) ([]T
 const trendProblems = `-- name: TrendProblems :one
 SELECT (
     SELECT count(*) FROM problems n
-    WHERE n.first_seen >= $1 AND n.founder_id <> '' AND n.resolution <> 'merged'
+    WHERE n.first_seen >= $1 AND n.first_report_id <> '' AND n.resolution <> 'merged'
       AND ('*' = ANY ($2::text[]) OR n.workspace = ANY ($2::text[]))
-) AS founded, count(*) AS fixed,
+) AS created, count(*) AS fixed,
     coalesce(percentile_cont(0.5) WITHIN GROUP (ORDER BY date_part('epoch', p.resolved_at - p.first_seen)), 0)::float8 AS median_seconds
 FROM problems p
 WHERE p.resolution = 'fixed' AND p.resolved_at >= $1
@@ -248,7 +248,7 @@ WHERE p.resolution = 'fixed' AND p.resolved_at >= $1
 `
 
 type TrendProblemsRow struct {
-	Founded       int64
+	Created       int64
 	Fixed         int64
 	MedianSeconds float64
 }
@@ -256,7 +256,7 @@ type TrendProblemsRow struct {
 func (q *Queries) TrendProblems(ctx context.Context, since time.Time, workspaces []string) (TrendProblemsRow, error) {
 	row := q.db.QueryRow(ctx, trendProblems, since, workspaces)
 	var i TrendProblemsRow
-	err := row.Scan(&i.Founded, &i.Fixed, &i.MedianSeconds)
+	err := row.Scan(&i.Created, &i.Fixed, &i.MedianSeconds)
 	return i, err
 }
 

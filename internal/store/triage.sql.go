@@ -277,7 +277,7 @@ func (q *Queries) ProblemOfAuthError(ctx context.Context, origin string, authErr
 }
 
 const problemOfCall = `-- name: ProblemOfCall :one
-SELECT id, (founder_id = '')::boolean AS unreported, outage, critical_at FROM problems
+SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = $1 AND operation = $2 AND status_code = $3
   AND (workspace = $4 OR handed_over) AND resolution NOT IN ('merged', 'rejected')
   AND (status <> 'resolved' AND snooze IS NULL OR $5::boolean AND coalesce(fixed_from > now(), true))

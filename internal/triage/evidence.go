@@ -13,7 +13,7 @@ import (
 	"earshot/internal/store"
 )
 
-// askOnArrival passes on an operator's standing request, or asks a thin founder for what it lacks.
+// askOnArrival passes on an operator's standing request, or asks a thin first report for what it lacks.
 func (p *Pipeline) askOnArrival(r *store.Report, change *problem.Change, now time.Time) {
 	if !r.Via.CanAttach() || len(r.Body.Evidence) >= domain.MaxEvidence {
 		return
@@ -22,7 +22,7 @@ func (p *Pipeline) askOnArrival(r *store.Report, change *problem.Change, now tim
 		r.EvidenceRequest = change.EvidenceRequest
 		return
 	}
-	if change.FounderID == r.ID && r.Category.IsDefect() && r.Score < domain.ActionableScore {
+	if change.FirstReportID == r.ID && r.Category.IsDefect() && r.Score < domain.ActionableScore {
 		message, types := score.MissingEvidence(r.Body, *r.Assessment)
 		r.EvidenceRequest = p.newRequest(message, types, now)
 		change.Record(problem.Event{Kind: domain.EventEvidenceRequested, Detail: message, ReportID: r.ID})
@@ -66,16 +66,16 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, entry int64) 
 	return standing, err
 }
 
-// markReviewed notes that an operator has looked at an open problem, which ends its founder's wait for one.
+// markReviewed notes that an operator has looked at an open problem, which ends its first report's wait for one.
 func markReviewed(ctx context.Context, q *store.Queries, problem *problem.Change, askedID string) error {
 	if problem.Status != domain.StatusOpen {
 		return nil
 	}
 	problem.Status = domain.StatusReviewed
-	if problem.FounderID == askedID {
+	if problem.FirstReportID == askedID {
 		return nil
 	}
-	_, err := Enqueue(ctx, q, problem.Workspace, domain.JobWake, problem.FounderID, nil)
+	_, err := Enqueue(ctx, q, problem.Workspace, domain.JobWake, problem.FirstReportID, nil)
 	return err
 }
 

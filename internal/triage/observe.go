@@ -99,7 +99,7 @@ func (p *Pipeline) fileClusters(ctx context.Context, clusters []*cluster, blocke
 			for _, o := range c.observations {
 				if !c.postponed {
 					ids, problemIDs = append(ids, o.ID), append(problemIDs, problemID)
-					sure = append(sure, c.founds || c.found.Sure)
+					sure = append(sure, c.creates || c.found.Sure)
 				}
 			}
 		}
@@ -122,7 +122,7 @@ func (p *Pipeline) joinCluster(ctx context.Context, q *store.Queries, c *cluster
 	for _, o := range c.observations {
 		c.problem.AddObservation(o)
 	}
-	if !c.founds {
+	if !c.creates {
 		return c.problem.ID, nil
 	}
 	if err := p.route(ctx, q, c.problem, c.observations[0].Body, c.observations[0].Gateway); err != nil {

@@ -107,7 +107,7 @@ func noteOpinion(change *problem.Change, r *store.Report, found domain.Match) {
 			Kind: domain.EventGrouped, ReportID: r.ID, Announce: true,
 			Detail: "The language model put another critical report here. Split it off if it is a different fault.",
 		})
-	case r.Opinion.CallersMistake && change.FounderID == "":
+	case r.Opinion.CallersMistake && change.FirstReportID == "":
 		change.Record(problem.Event{
 			Kind: domain.EventSuggested, ReportID: r.ID,
 			Detail: "The language model takes this for the caller's own mistake. If it is, you can ignore the problem.",

@@ -33,7 +33,7 @@ type item struct {
 	unavailable bool
 	// authError names the error, if the report is about a refused credential.
 	authError string
-	// isReport lets it become an exemplar of a problem that it joins. Any founder with words does.
+	// isReport lets it become an exemplar of a problem that it joins. So does anything with words that creates one.
 	isReport bool
 	// proposed is what FindDuplicates found before the transaction. Observations have no such step.
 	proposed *domain.Match
@@ -43,9 +43,9 @@ type item struct {
 // placement is where an item goes.
 type placement struct {
 	found dedupe.Match
-	// problemID is that of the problem that it joins or founds. It is empty if it has none.
+	// problemID is that of the problem that it joins or creates. It is empty if it has none.
 	problemID string
-	founds    bool
+	creates   bool
 	// postponed means that it has no problem yet, and must be placed alone.
 	postponed bool
 	lesson    *dedupe.Lesson
@@ -89,17 +89,17 @@ func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) (
 	}
 	// Every transaction takes the workspaces' locks in the same order, and before it locks any problem.
 	byOrigin := func(a, b dedupe.Pool) int { return strings.Compare(a.Origin, b.Origin) }
-	founded := map[string]*problem.Change{}
+	created := map[string]*problem.Change{}
 	for _, pool := range slices.SortedFunc(maps.Keys(byPool), byOrigin) {
-		founders, err := p.choose(ctx, q, byPool[pool], len(items) == 1)
+		creators, err := p.choose(ctx, q, byPool[pool], len(items) == 1)
 		if err != nil {
 			return nil, fmt.Errorf("find duplicates: %w", err)
 		}
-		if err := found(ctx, q, founders, founded); err != nil {
+		if err := create(ctx, q, creators, created); err != nil {
 			return nil, err
 		}
 	}
-	return lockProblems(ctx, q, items, founded)
+	return lockProblems(ctx, q, items, created)
 }
 
 // dropClosedGuesses forgets each proposal that was a guess at a problem which has been closed since.
@@ -130,7 +130,7 @@ func dropClosedGuesses(ctx context.Context, q *store.Queries, items []*item) err
 // the workspace's advisory lock and searches again, so that paraphrases that arrive together make one problem.
 func (p *Pipeline) choose(ctx context.Context, q *store.Queries, items []*item, alone bool) ([]*item, error) {
 	if items[0].proposed == nil {
-		if founders, err := p.plan(ctx, q, items, alone); err != nil || len(founders) == 0 {
+		if creators, err := p.plan(ctx, q, items, alone); err != nil || len(creators) == 0 {
 			return nil, err
 		}
 	}
@@ -140,7 +140,7 @@ func (p *Pipeline) choose(ctx context.Context, q *store.Queries, items []*item, 
 	return p.plan(ctx, q, items, alone)
 }
 
-func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, alone bool) (founders []*item, err error) {
+func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, alone bool) (creators []*item, err error) {
 	search, err := p.index.Search(ctx, q, items[0].pool, docsOf(items))
 	if err != nil {
 		return nil, err
@@ -161,16 +161,16 @@ func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, al
 			it.postponed = true
 			continue
 		default:
-			it.problemID, it.founds, founders = domain.ProblemIDFor(it.id, it.at), true, append(founders, it)
+			it.problemID, it.creates, creators = domain.ProblemIDFor(it.id, it.at), true, append(creators, it)
 		}
 		reported[it.problemID] = reported[it.problemID] || it.isReport
-		if it.isReport || it.founds && !it.callOnly {
+		if it.isReport || it.creates && !it.callOnly {
 			if it.lesson, err = search.Learn(ctx, it.problemID, it.id, it.doc); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return founders, nil
+	return creators, nil
 }
 
 // learn keeps an item as an exemplar of its problem, if it says something new.
@@ -222,34 +222,34 @@ func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item
 	return found, nil
 }
 
-// found creates the problems of one pool's founders, and adds them to founded.
-func found(ctx context.Context, q *store.Queries, founders []*item, founded map[string]*problem.Change) error {
-	if len(founders) == 0 {
+// create makes the problems of one pool's creators, and adds them to created.
+func create(ctx context.Context, q *store.Queries, creators []*item, created map[string]*problem.Change) error {
+	if len(creators) == 0 {
 		return nil
 	}
-	wanted := store.InsertProblemsParams{Workspace: founders[0].pool.Workspace, Origin: founders[0].pool.Origin}
-	for _, it := range founders {
+	wanted := store.InsertProblemsParams{Workspace: creators[0].pool.Workspace, Origin: creators[0].pool.Origin}
+	for _, it := range creators {
 		wanted.Ids, wanted.Ats = append(wanted.Ids, it.problemID), append(wanted.Ats, it.at)
 	}
-	created, err := problem.FoundAll(ctx, q, wanted)
+	created, err := problem.CreateAll(ctx, q, wanted)
 	if err != nil {
 		return err
 	}
-	for _, it := range founders {
+	for _, it := range creators {
 		change := created[it.problemID]
 		change.Operation, change.StatusCode, change.Latent = it.operation, int32(it.doc.Status), it.callOnly
 		change.AuthError = it.authError
-		change.Record(problem.Event{Kind: domain.EventFounded, Detail: "No earlier problem matched.", At: it.at})
-		founded[change.ID] = change
+		change.Record(problem.Event{Kind: domain.EventCreated, Detail: "No earlier problem matched.", At: it.at})
+		created[change.ID] = change
 	}
 	return nil
 }
 
 // lockProblems gives each item its problem, and returns each problem once.
-func lockProblems(ctx context.Context, q *store.Queries, items []*item, founded map[string]*problem.Change) (changed []*problem.Change, err error) {
+func lockProblems(ctx context.Context, q *store.Queries, items []*item, created map[string]*problem.Change) (changed []*problem.Change, err error) {
 	var ids []string
 	for _, it := range items {
-		if it.problemID != "" && founded[it.problemID] == nil {
+		if it.problemID != "" && created[it.problemID] == nil {
 			ids = append(ids, it.problemID)
 		}
 	}
@@ -259,7 +259,7 @@ func lockProblems(ctx context.Context, q *store.Queries, items []*item, founded 
 	}
 	listed := map[*problem.Change]bool{nil: true}
 	for _, it := range items {
-		if it.problem = cmp.Or(founded[it.problemID], locked[it.problemID]); !listed[it.problem] {
+		if it.problem = cmp.Or(created[it.problemID], locked[it.problemID]); !listed[it.problem] {
 			changed, listed[it.problem] = append(changed, it.problem), true
 		}
 	}

@@ -90,7 +90,7 @@ func (p *Pipeline) fileAlone(ctx context.Context, q *store.Queries, f filing) (*
 // standingOf says how a report stands, and what its workflow should wait for. The problem may be nil.
 func standingOf(r *store.Report, change *problem.Change) domain.Filed {
 	standing := domain.Filed{Workspace: r.Workspace, Score: r.Score, Critical: r.Criticality > domain.NotCritical}
-	first := change != nil && change.FounderID == r.ID
+	first := change != nil && change.FirstReportID == r.ID
 	standing.Status = domain.StatusOfReceipt(r.RejectedAt != nil, r.EvidenceRequest != nil, change != nil && !first)
 	if change != nil {
 		standing.ProblemID = change.ID

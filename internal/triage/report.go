@@ -97,10 +97,10 @@ func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now 
 	}
 	r.ProblemID, r.Workspace, r.GroupingReason, r.Resembles = &change.ID, change.Workspace, found.Reason, found.Similar
 	// A problem is whatever its first report is about.
-	r.SureMatch = found.Sure || change.FounderID == ""
+	r.SureMatch = found.Sure || change.FirstReportID == ""
 	noteOpinion(change, r.Report, found)
 	change.AddReport(r.Report)
-	first := change.FounderID == r.ID
+	first := change.FirstReportID == r.ID
 	if first {
 		change.SuspectSince, change.Route = &r.ReceivedAt, r.routing.Route
 	}

@@ -38,9 +38,9 @@ func New(db *store.DB, cfg *config.Live, submissions *intake.Service, pipe *tria
 type Outcome struct {
 	// Report is as it would be stored, after redaction.
 	Report store.Report
-	// Problem is the one that it joined or, if Founded, the one that it would found.
+	// Problem is the one that it joined or, if Created, the one that it would found.
 	Problem store.Problem
-	Founded bool
+	Created bool
 	Similar []Similar
 	Slack   Verdict
 	GitHub  Verdict
@@ -126,7 +126,7 @@ func (s *Service) file(ctx context.Context, q *store.Queries, draft intake.Draft
 	if out.Problem, err = q.GetProblemRow(ctx, *out.Report.ProblemID); err != nil {
 		return now, out, fmt.Errorf("read its problem: %w", err)
 	}
-	out.Founded = out.Problem.ReportCount+out.Problem.ObservationCount == 1
+	out.Created = out.Problem.ReportCount+out.Problem.ObservationCount == 1
 	return now, out, nil
 }
 
@@ -164,7 +164,7 @@ func (s *Service) decide(ctx context.Context, q *store.Queries, out *Outcome, si
 	alert, why := publish.Alert(problem, news, earlier, time.Now())
 	if alert != nil {
 		card.Alert, why = new(publish.Item(alert)), alert.Detail
-	} else if !out.Founded && problem.Criticality > domain.NotCritical {
+	} else if !out.Created && problem.Criticality > domain.NotCritical {
 		why = "No new alert: a problem alerts once, and a duplicate only changes its counts."
 	}
 	out.Slack = Verdict{Writes: alert != nil, Why: why, Card: card}

@@ -83,7 +83,7 @@ func TestEveryCommandIsAuditedOnceHoweverOftenItIsRepeated(t *testing.T) {
 	require.Len(t, covered, len(command.Specs()))
 }
 
-func TestAcceptingAnswersTheFoundersWaitAndItsRequestForEvidence(t *testing.T) {
+func TestAcceptingAnswersTheFirstReportsWaitAndItsRequestForEvidence(t *testing.T) {
 	d := open(t)
 	thin := bug("orders")
 	thin.Submission.Title, thin.Submission.Summary, thin.Submission.Evidence = "broken", "", nil

@@ -15,9 +15,9 @@ import (
 
 // askedByProblem files reports that each inherit a standing request.
 func askedByProblem(d *commandtest.Desk, n int) (problemID string, reportIDs []string) {
-	founder := bug("orders")
-	founder.Via = domain.ViaGateway // It cannot attach, so only later reports are asked.
-	_, problemID = d.File(founder)
+	first := bug("orders")
+	first.Via = domain.ViaGateway // It cannot attach, so only later reports are asked.
+	_, problemID = d.File(first)
 	d.Run(cmd{Action: command.AskProblem, ID: problemID, Types: []domain.EvidenceType{"HTTP log", "error_trace"}})
 	for range n {
 		id, _ := d.File(bug("orders"))
@@ -76,9 +76,9 @@ func TestSimilarNamesNoProblemOfAnotherWorkspace(t *testing.T) {
 	require.Empty(t, seen.Similar)
 }
 
-func TestAskingADuplicateEndsTheFoundersWaitForAnOperator(t *testing.T) {
+func TestAskingADuplicateEndsTheFirstReportsWaitForAnOperator(t *testing.T) {
 	d := open(t)
-	founder, problemID := d.File(bug("orders"))
+	first, problemID := d.File(bug("orders"))
 	duplicate, _ := d.File(bug("orders"))
 	_, err := d.Commands.Commit(t.Context(), auth.Grant("oncall", "acme", domain.RoleOperator), cmd{Action: command.AskReport, ID: duplicate})
 	require.NoError(t, err)
@@ -87,5 +87,5 @@ func TestAskingADuplicateEndsTheFoundersWaitForAnOperator(t *testing.T) {
 	_, err = d.Pipeline.RequestEvidence(t.Context(), duplicate, entry.ID)
 	require.NoError(t, err)
 	require.Equal(t, domain.StatusReviewed, d.Problem(problemID).Status)
-	require.Equal(t, 1, d.Count("SELECT count(*) FROM outbox WHERE job = 'wake' AND subject_id = $1", founder))
+	require.Equal(t, 1, d.Count("SELECT count(*) FROM outbox WHERE job = 'wake' AND subject_id = $1", first))
 }

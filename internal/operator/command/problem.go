@@ -65,7 +65,7 @@ func (r *run) close(ctx context.Context, resolution domain.Resolution) error {
 
 // closeRequests stops asking the problem's first and best reports for evidence.
 func (r *run) closeRequests(ctx context.Context) error {
-	if err := r.q.CloseEvidenceRequests(ctx, []string{r.problem.FounderID, r.problem.BestID}); err != nil {
+	if err := r.q.CloseEvidenceRequests(ctx, []string{r.problem.FirstReportID, r.problem.BestID}); err != nil {
 		return fmt.Errorf("close requests for evidence: %w", err)
 	}
 	return nil

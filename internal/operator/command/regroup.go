@@ -109,7 +109,7 @@ func (r *run) split(ctx context.Context) error {
 		return err
 	}
 	from := r.problem
-	fresh, err := problem.Found(ctx, r.q, from.Workspace, r.report.Origin, r.report.ReceivedAt)
+	fresh, err := problem.Create(ctx, r.q, from.Workspace, r.report.Origin, r.report.ReceivedAt)
 	if err != nil {
 		return err
 	}

@@ -114,8 +114,8 @@ func (r *run) lockProblem(ctx context.Context, id string) (*problem.Change, erro
 }
 
 func (r *run) noteWaiting(problem *problem.Change) {
-	if problem != nil && problem.Status == domain.StatusOpen && problem.FounderID != "" {
-		r.waiting[problem.ID] = problem.FounderID
+	if problem != nil && problem.Status == domain.StatusOpen && problem.FirstReportID != "" {
+		r.waiting[problem.ID] = problem.FirstReportID
 	}
 }
 
@@ -169,12 +169,12 @@ func (r *run) save(ctx context.Context) error {
 		if err := problem.Save(ctx); err != nil {
 			return err
 		}
-		founder := r.waiting[problem.ID]
-		itsReport := r.report != nil && r.report.ID == founder
-		if founder == "" || problem.Status == domain.StatusOpen && !itsReport {
+		first := r.waiting[problem.ID]
+		itsReport := r.report != nil && r.report.ID == first
+		if first == "" || problem.Status == domain.StatusOpen && !itsReport {
 			continue
 		}
-		if _, err := triage.Enqueue(ctx, r.q, problem.Workspace, domain.JobWake, founder, nil); err != nil {
+		if _, err := triage.Enqueue(ctx, r.q, problem.Workspace, domain.JobWake, first, nil); err != nil {
 			return err
 		}
 	}

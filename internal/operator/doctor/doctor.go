@@ -40,8 +40,8 @@ type Service struct {
 // Client reaches Slack or GitHub. Its targets are channels or repositories.
 type Client interface {
 	Check(ctx context.Context, targets []string) []domain.Finding
-	// SendTest writes the bulletin there, and says what it did.
-	SendTest(ctx context.Context, target string, test domain.Bulletin) (string, error)
+	// SendTest writes the digest there, and says what it did.
+	SendTest(ctx context.Context, target string, test domain.Digest) (string, error)
 }
 
 // SlackClient can also tell whether clicks on buttons will arrive.

@@ -26,7 +26,7 @@ func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, erro
 	if err != nil {
 		return Checkup{}, err
 	}
-	test := domain.Bulletin{
+	test := domain.Digest{
 		Marker: rand.Text(), Title: "Test from Earshot", URL: s.Config.Get().Env.PublicURL,
 		Text: p.Name + " asked Earshot to prove that it can write here. Nothing is wrong.",
 	}
@@ -59,7 +59,7 @@ func (s *Service) admitTest(ctx context.Context, p auth.Principal, workspaces []
 	return nil
 }
 
-func sendTests(ctx context.Context, client Client, targets []string, test domain.Bulletin) []domain.Finding {
+func sendTests(ctx context.Context, client Client, targets []string, test domain.Digest) []domain.Finding {
 	if client == nil {
 		return nil
 	}

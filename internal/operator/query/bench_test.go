@@ -27,7 +27,7 @@ CREATE TEMP TABLE seed AS SELECT n, at, pg_temp.id('prb_', at) AS id, pg_temp.id
 FROM generate_series(1, 50000) n, LATERAL (SELECT timestamptz '2026-03-31 12:00Z' - (50000 - n) * interval '155 s' AS at) t;
 
 INSERT INTO problems (id, workspace, origin, status, resolution, snooze, title, category, operation, criticality, report_count, agents,
-                      first_seen, last_seen, spread_at, rank, route, founder_id)
+                      first_seen, last_seen, spread_at, rank, route, first_report_id)
 SELECT id, w, w, CASE WHEN n > 45000 THEN 'open' WHEN n < 10 THEN 'reviewed' ELSE 'resolved' END, CASE WHEN n BETWEEN 10 AND 45000 THEN 'fixed' ELSE '' END,
        CASE WHEN n < 4 THEN '{"until_spike": true}'::jsonb END, 'Creating thing' || n || ' returns an unexpected error for the currency field',
        CASE WHEN n = 5 THEN 'friction' ELSE 'bug' END, 'POST /v1/things' || n % 500, (n % 50 = 0)::int, 20,

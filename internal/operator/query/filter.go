@@ -48,7 +48,7 @@ type Filter struct {
 	Operation string
 	Source    domain.Source
 	Problem   string
-	// Resolution, Held, Snoozed and Storm (a bulletin's id) match a report by its problem.
+	// Resolution, Held, Snoozed and Storm (a digest's id) match a report by its problem.
 	Resolution domain.Resolution
 	Held       *bool
 	Snoozed    *bool

@@ -79,7 +79,7 @@ func (s *Service) Problem(ctx context.Context, p auth.Principal, id string) (Pro
 	d := ProblemDetail{
 		Problem: listed[0], CriticalReason: row.CriticalReason, HandedOver: row.HandedOver, LastAction: row.LastAction,
 		AcceptedAt: row.AcceptedAt, ResolvedAt: row.ResolvedAt, AwaitingRelease: row.FixedFrom != nil && row.FixedFrom.After(time.Now()),
-		FirstReportID: row.FounderID, BestReportID: row.BestID, EvidenceRequest: stillOpen(row.EvidenceRequest), Suspect: row.Suspect,
+		FirstReportID: row.FirstReportID, BestReportID: row.BestID, EvidenceRequest: stillOpen(row.EvidenceRequest), Suspect: row.Suspect,
 	}
 	if err := s.addAccount(ctx, &d, row); err != nil {
 		return d, err

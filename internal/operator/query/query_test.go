@@ -73,7 +73,7 @@ func stocked(t *testing.T) *shelf {
 	s.problem("payments fail", "acme", noon, "rank = 3, criticality = 2, operation = 'POST /pay', agents = '{Acme/Coder}', last_seen = first_seen + '5 hours'")
 	s.problem("docs typo", "acme", noon.Add(time.Hour), "rank = 1, category = 'docs_mismatch', status = 'resolved', resolution = 'fixed'")
 	s.problem("slow search", "beta", noon.Add(2*time.Hour), `rank = 1.5, snooze = '{"until_spike": true}'`)
-	s.problem("twin", "acme", noon, "status = 'resolved', resolution = 'merged'")
+	s.problem("duplicate", "acme", noon, "status = 'resolved', resolution = 'merged'")
 	s.problem("failed calls", "acme", noon, "latent = true")
 	s.exec(`INSERT INTO deliveries (subject_id, destination, workspace, state, storm_id)
 		SELECT id, unnest(ARRAY['slack', 'github']), workspace, 'held', 'bul_1' FROM problems WHERE id = $1`, s.ids["slow search"])
@@ -148,20 +148,20 @@ func TestReportFilters(t *testing.T) {
 func TestProblemFilters(t *testing.T) {
 	s := stocked(t)
 	for search, want := range map[string][]string{
-		"":                       {"payments fail", "slow search", "docs typo"},
-		"sort=newest":            {"slow search", "docs typo", "payments fail"},
-		"status=unresolved":      {"payments fail", "slow search"},
-		"resolution=merged":      {"twin"},
-		"latent=true":            {"failed calls"},
-		"critical=true":          {"payments fail"},
-		"agent=acme/coder":       {"payments fail"},
-		"held=true":              {"slow search"},
-		"q=PAYMENT":              {"payments fail"},
-		"q=declined":             {"payments fail"},
-		"q=%25":                  nil,
-		"q=" + s.ids["spam"]:     {"payments fail"},
-		"q=" + s.ids["twin"]:     {"twin"},
-		"from=2026-03-31T13:30Z": {"payments fail", "slow search"},
+		"":                        {"payments fail", "slow search", "docs typo"},
+		"sort=newest":             {"slow search", "docs typo", "payments fail"},
+		"status=unresolved":       {"payments fail", "slow search"},
+		"resolution=merged":       {"duplicate"},
+		"latent=true":             {"failed calls"},
+		"critical=true":           {"payments fail"},
+		"agent=acme/coder":        {"payments fail"},
+		"held=true":               {"slow search"},
+		"q=PAYMENT":               {"payments fail"},
+		"q=declined":              {"payments fail"},
+		"q=%25":                   nil,
+		"q=" + s.ids["spam"]:      {"payments fail"},
+		"q=" + s.ids["duplicate"]: {"duplicate"},
+		"from=2026-03-31T13:30Z":  {"payments fail", "slow search"},
 		// The payments problem spans this window, but was not reported in it.
 		"from=2026-03-31T12:30Z&to=2026-03-31T13:30Z": {"docs typo"},
 	} {

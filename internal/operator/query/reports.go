@@ -28,7 +28,7 @@ type Report struct {
 	// ProblemID and Score are nil until triage.
 	ProblemID *string  `json:"problem_id"`
 	Score     *float64 `json:"score"`
-	// Duplicate means that another report founded its problem.
+	// Duplicate means that another report created its problem.
 	Duplicate  bool            `json:"duplicate"`
 	Title      string          `json:"title"`
 	Category   domain.Category `json:"category"`
@@ -58,7 +58,7 @@ const (
 
 	selectReports = `
 SELECT r.id, r.workspace, ` + reportStatus + ` AS status, r.rejected_at IS NOT NULL AS rejected, r.criticality, r.problem_id,
-       CASE WHEN r.triaged_at IS NOT NULL THEN r.score END AS score, coalesce(p.founder_id <> r.id, false) AS duplicate,
+       CASE WHEN r.triaged_at IS NOT NULL THEN r.score END AS score, coalesce(p.first_report_id <> r.id, false) AS duplicate,
        r.title, r.category, r.operation, r.agent, r.source, r.via, r.received_at, r.triaged_at, r.grouping_reason,
        CASE WHEN @full THEN r.body END AS submission, r.status AS own_state,
        CASE WHEN p.id IS NOT NULL THEN json_build_object(

@@ -51,7 +51,7 @@ type Pause struct {
 	PausedAt  time.Time `json:"paused_at"`
 }
 
-// Delivery is how a problem or bulletin stands with Slack or GitHub.
+// Delivery is how a problem or digest stands with Slack or GitHub.
 type Delivery struct {
 	SubjectID   string               `json:"subject_id"`
 	Workspace   string               `json:"workspace"`

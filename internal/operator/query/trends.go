@@ -36,8 +36,8 @@ type Trends struct {
 	Hours                          []store.TrendSeriesRow
 	Reports                        int64
 	Operations, Categories, Agents []Leader
-	// Founded counts the problems first reported in the span, and Fixed those resolved as fixed in it.
-	Founded, Fixed int64
+	// Created counts the problems first reported in the span, and Fixed those resolved as fixed in it.
+	Created, Fixed int64
 	// TimeToFix is the median from a fixed problem's first report to its resolution.
 	TimeToFix time.Duration
 	Releases  []Release
@@ -50,9 +50,9 @@ type Leader struct {
 	Reports int64
 }
 
-// DuplicateRate is the share of reports that founded no problem.
+// DuplicateRate is the share of reports that created no problem.
 func (t *Trends) DuplicateRate() float64 {
-	return float64(max(t.Reports-t.Founded, 0)) / float64(max(t.Reports, 1))
+	return float64(max(t.Reports-t.Created, 0)) / float64(max(t.Reports, 1))
 }
 
 // Trends reads the last days, one of trends.Spans, of a workspace, or with "" of all that the principal can view.
@@ -75,7 +75,7 @@ func (s *Service) Trends(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return t, fmt.Errorf("count problems: %w", err)
 	}
-	t.Founded, t.Fixed, t.TimeToFix = problems.Founded, problems.Fixed, time.Duration(problems.MedianSeconds*float64(time.Second))
+	t.Created, t.Fixed, t.TimeToFix = problems.Created, problems.Fixed, time.Duration(problems.MedianSeconds*float64(time.Second))
 	if t.Tools, err = s.db.CallsByTool(ctx, store.CallsByToolParams{Since: t.Since, Until: now, Workspaces: workspaces, MaxRows: topTools}); err != nil {
 		return t, fmt.Errorf("count calls: %w", err)
 	}

@@ -94,11 +94,11 @@ DELETE FROM tool_filings WHERE key = $1 AND receipt_id = '';
 -- An error status tells faults apart. With none, the problem must hold a report of a call that ended the same way,
 -- since every remark about the operation that names no status has status_code 0 too.
 SELECT p.workaround FROM problems p
-WHERE p.origin = @origin AND p.operation = @operation AND (p.workaround <> '' OR p.founder_id <> '')
+WHERE p.origin = @origin AND p.operation = @operation AND (p.workaround <> '' OR p.first_report_id <> '')
     AND EXISTS (SELECT FROM problems w WHERE w.origin = @origin AND w.operation = @operation AND w.workaround <> '')
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN @status_code::integer >= 400 THEN p.status_code = @status_code::integer
-        WHEN p.founder_id = '' THEN EXISTS (
+        WHEN p.first_report_id = '' THEN EXISTS (
             SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
             WHERE some_calls.gateway ->> 'outcome' = @outcome::text
                 AND coalesce((some_calls.gateway ->> 'status_code')::integer, 0) = @status_code::integer)

@@ -36,7 +36,7 @@ SELECT id::text FROM observations_gone
 UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = @sender AND r.triaged_at IS NOT NULL AND r.problem_id = @problem_id LIMIT @max_rows::integer);
 
 -- name: ScrubDeliveries :exec
--- The problems that were merged into this one kept titles from its reports, and bulletins list titles too.
+-- The problems that were merged into this one kept titles from its reports, and digests list titles too.
 WITH merged AS (
     UPDATE problems p SET title = @erased_title, operation = '' WHERE p.merged_into = @problem_id::text AND p.merged_into <> '' RETURNING p.id
 ), shown AS (

@@ -69,7 +69,7 @@ WHERE id = @id;
 SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
     SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
            r.rejected_at, r.rejection_reason, r.evidence_request,
-           p.founder_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
+           p.first_report_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
            r.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM reports r
     LEFT JOIN problems p ON p.id = r.problem_id

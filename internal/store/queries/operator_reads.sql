@@ -48,7 +48,7 @@ FROM (
 ) d, (
     SELECT count(*) FILTER (WHERE k.failures >= @parked_after::integer) AS parked,
            count(*) FILTER (WHERE k.leased OR k.signal_at <= now()) AS unplanned
-    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN bulletins b ON b.id = k.subject_id
+    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN digests b ON b.id = k.subject_id
     WHERE (k.leased OR k.signal_at IS NOT NULL OR k.failures > 0)
       AND ('*' = ANY (@workspaces::text[]) OR coalesce(p.workspace, b.workspace) = ANY (@workspaces::text[]))
 ) w;

@@ -22,13 +22,13 @@ UPDATE problems SET
     fixed_in = @fixed_in, merged_into = @merged_into, accepted_at = @accepted_at, accepted_report = @accepted_report,
     accepted_extent = @accepted_extent, accepted_evidence = @accepted_evidence, text_fixed = @text_fixed, shown_id = @shown_id,
     snooze = @snooze, workaround = @workaround, evidence_request = @evidence_request, last_action = @last_action,
-    founder_id = @founder_id, best_id = @best_id, title = @title, category = @category, operation = @operation,
+    first_report_id = @first_report_id, best_id = @best_id, title = @title, category = @category, operation = @operation,
     status_code = @status_code, score = @score, defect_score = @defect_score, criticality = @criticality,
     critical_reason = @critical_reason, critical_at = @critical_at, outage = @outage,
     unconfirmed = @unconfirmed, auth_error = @auth_error,
     report_count = @report_count, observation_count = @observation_count, source_count = @source_count,
     expired_reports = @expired_reports, expired_observations = @expired_observations, expired_until = @expired_until,
-    agents = @agents, first_seen = @first_seen, last_seen = @last_seen, spread_at = @spread_at, pulse = @pulse,
+    agents = @agents, first_seen = @first_seen, last_seen = @last_seen, spread_at = @spread_at, rate = @rate,
     rank = @rank, route = @route, adjustment = @adjustment, suspect = @suspect, suspect_since = @suspect_since
 WHERE id = @id;
 

@@ -41,12 +41,12 @@ DELETE FROM problems WHERE problems.id IN (SELECT id FROM dead);
 
 -- name: ExpireRecords :one
 -- Deletes a batch of each remaining kind of row that has outlived its use, and returns how many went.
-WITH old_bulletins AS (
-    DELETE FROM bulletins WHERE id IN (SELECT b.id FROM bulletins b WHERE b.last_at < @before::timestamptz LIMIT @max_rows::integer) RETURNING id
+WITH old_digests AS (
+    DELETE FROM digests WHERE id IN (SELECT b.id FROM digests b WHERE b.last_at < @before::timestamptz LIMIT @max_rows::integer) RETURNING id
 ), delivered AS (
-    DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM old_bulletins)
+    DELETE FROM deliveries WHERE subject_id IN (SELECT id FROM old_digests)
 ), woken AS (
-    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM old_bulletins)
+    DELETE FROM wakeups WHERE subject_id IN (SELECT id FROM old_digests)
 ), old_events AS (
     DELETE FROM events WHERE id IN (SELECT e.id FROM events e WHERE e.problem_id = '' AND e.at < @before LIMIT @max_rows) RETURNING 1
 ), old_releases AS (
@@ -62,5 +62,5 @@ WITH old_bulletins AS (
 ), old_tallies AS (
     DELETE FROM tallies WHERE ctid = ANY (ARRAY(SELECT t.ctid FROM tallies t WHERE t.at < now() - interval '1 day' LIMIT @max_rows)) RETURNING 1
 )
-SELECT ((SELECT count(*) FROM old_bulletins) + (SELECT count(*) FROM old_events) + (SELECT count(*) FROM old_releases)
+SELECT ((SELECT count(*) FROM old_digests) + (SELECT count(*) FROM old_events) + (SELECT count(*) FROM old_releases)
     + (SELECT count(*) FROM old_tallies))::bigint;

@@ -69,9 +69,9 @@ GROUP BY top.value ORDER BY 2 DESC, 1 LIMIT @max_rows;
 -- name: TrendProblems :one
 SELECT (
     SELECT count(*) FROM problems n
-    WHERE n.first_seen >= @since AND n.founder_id <> '' AND n.resolution <> 'merged'
+    WHERE n.first_seen >= @since AND n.first_report_id <> '' AND n.resolution <> 'merged'
       AND ('*' = ANY (@workspaces::text[]) OR n.workspace = ANY (@workspaces::text[]))
-) AS founded, count(*) AS fixed,
+) AS created, count(*) AS fixed,
     coalesce(percentile_cont(0.5) WITHIN GROUP (ORDER BY date_part('epoch', p.resolved_at - p.first_seen)), 0)::float8 AS median_seconds
 FROM problems p
 WHERE p.resolution = 'fixed' AND p.resolved_at >= @since

@@ -46,7 +46,7 @@ WHERE s.score < excluded.score AND NOT s.dismissed;
 -- name: ProblemOfCall :one
 -- The problem that a failed call counts towards. That is a guess, so a report finds only an open one. A call with no
 -- report may add to a closed problem's count, unless its fix has shipped.
-SELECT id, (founder_id = '')::boolean AS unreported, outage, critical_at FROM problems
+SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = @origin AND operation = @operation AND status_code = @status_code
   AND (workspace = @workspace OR handed_over) AND resolution NOT IN ('merged', 'rejected')
   AND (status <> 'resolved' AND snooze IS NULL OR @call_only::boolean AND coalesce(fixed_from > now(), true))

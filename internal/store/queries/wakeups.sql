@@ -26,7 +26,7 @@ UPDATE wakeups w SET signal_at = NULL, leased = true, failures = w.failures + du
 FROM due WHERE w.subject_id = due.subject_id
 RETURNING w.subject_id, w.failures, coalesce(
     (SELECT p.workspace FROM problems p WHERE p.id = w.subject_id),
-    (SELECT b.workspace FROM bulletins b WHERE b.id = w.subject_id), '')::text AS workspace;
+    (SELECT b.workspace FROM digests b WHERE b.id = w.subject_id), '')::text AS workspace;
 
 -- name: ReleaseWakeup :exec
 UPDATE wakeups SET leased = false, signal_at = 'epoch' WHERE subject_id = $1;

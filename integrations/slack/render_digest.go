@@ -14,15 +14,15 @@ const (
 	maxListed = 8000
 )
 
-// RenderBulletin renders a digest, summary or warning. Lists that are too long say how much was left out.
-func RenderBulletin(bulletin domain.Bulletin) Message {
-	m := Message{Marker: bulletin.Marker}
-	title := cmp.Or(oneLine(bulletin.Title, maxSection), "Earshot")
-	intro, ways := inert(bulletin.Text, 2*maxNote), links(bulletin.IssueURL, bulletin.URL)
+// RenderDigest renders a digest, summary or warning. Lists that are too long say how much was left out.
+func RenderDigest(digest domain.Digest) Message {
+	m := Message{Marker: digest.Marker}
+	title := cmp.Or(oneLine(digest.Title, maxSection), "Earshot")
+	intro, ways := inert(digest.Text, 2*maxNote), links(digest.IssueURL, digest.URL)
 	m.append(header(title, title))
 	m.add(intro, paragraph)
 	text := []string{inert(title, maxLine), intro}
-	sections := bulletin.Sections[:min(len(bulletin.Sections), maxSections)]
+	sections := digest.Sections[:min(len(digest.Sections), maxSections)]
 	for _, list := range sections {
 		total := max(list.Total, int64(len(list.Lines)))
 		if total == 0 {
@@ -37,11 +37,11 @@ func RenderBulletin(bulletin domain.Bulletin) Message {
 	return m
 }
 
-func (m *Message) addList(heading string, total int64, problems []domain.BulletinLine, room int) {
+func (m *Message) addList(heading string, total int64, problems []domain.DigestLine, room int) {
 	lines := []string{"*" + heading + "*"}
 	room -= size(lines[0]) + 1
 	for _, problem := range problems {
-		line := bulletinLine(problem)
+		line := digestLine(problem)
 		if room -= size(line) + 1; room < 0 {
 			break
 		}
@@ -57,8 +57,8 @@ func (m *Message) addList(heading string, total int64, problems []domain.Bulleti
 	}
 }
 
-// bulletinLine never makes the title the link: an agent would choose the words that people click.
-func bulletinLine(line domain.BulletinLine) string {
+// digestLine never makes the title the link: an agent would choose the words that people click.
+func digestLine(line domain.DigestLine) string {
 	id := inert(line.ProblemID, maxName)
 	return symbol(line.Criticality) + " " + prose.Join(" · ",
 		inert(line.Title, maxName), line.Criticality.Basis(), prose.Count(line.Reports, "report"), cmp.Or(link(line.URL, "open"), id))

@@ -17,8 +17,8 @@ const (
 	longestWait = time.Hour
 )
 
-// brake holds back every call while a rate limit lasts. GitHub bans clients that keep calling.
-type brake struct {
+// rateLimiter holds back every call while a rate limit lasts. GitHub bans clients that keep calling.
+type rateLimiter struct {
 	shared Throttle
 
 	mu      sync.Mutex
@@ -30,7 +30,7 @@ func throttled(wait time.Duration) *domain.Failure {
 	return &domain.Failure{Class: domain.FailureThrottled, RetryAfter: wait, Cause: "GitHub's rate limit was reached"}
 }
 
-func (b *brake) check(ctx context.Context) (err error) {
+func (b *rateLimiter) check(ctx context.Context) (err error) {
 	b.mu.Lock()
 	wait := time.Until(b.until)
 	b.mu.Unlock()
@@ -46,7 +46,7 @@ func (b *brake) check(ctx context.Context) (err error) {
 }
 
 // share tells the other processes of a throttle, which it returns.
-func (b *brake) share(ctx context.Context, f *domain.Failure) *domain.Failure {
+func (b *rateLimiter) share(ctx context.Context, f *domain.Failure) *domain.Failure {
 	if b.shared != nil {
 		if err := b.shared.Extend(ctx, f.RetryAfter); err != nil {
 			slog.Warn("other processes will not know of GitHub's rate limit", "error", err)
@@ -55,13 +55,13 @@ func (b *brake) share(ctx context.Context, f *domain.Failure) *domain.Failure {
 	return f
 }
 
-func (b *brake) release() {
+func (b *rateLimiter) release() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.unnamed = 0
 }
 
-func (b *brake) apply(header http.Header) *domain.Failure {
+func (b *rateLimiter) apply(header http.Header) *domain.Failure {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	wait, named := namedWait(header)

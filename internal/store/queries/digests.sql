@@ -1,23 +1,23 @@
--- name: OpenBulletin :one
--- Starts a bulletin, or renews the one under way.
-WITH bulletin AS (
-    INSERT INTO bulletins AS b (id, workspace, kind, key, route, text, created_at, last_at)
+-- name: OpenDigest :one
+-- Starts a digest, or renews the one under way.
+WITH digest AS (
+    INSERT INTO digests AS b (id, workspace, kind, key, route, text, created_at, last_at)
     VALUES (@id, @workspace, @kind, @key, @route, @text, @at, @at)
     ON CONFLICT (workspace, kind, key) WHERE ended_at IS NULL DO UPDATE SET last_at = excluded.last_at
     RETURNING b.id
 ), queued AS (
-    INSERT INTO wakeups (subject_id, signal_at, urgent) SELECT bulletin.id, 'epoch', true FROM bulletin WHERE bulletin.id = @id
+    INSERT INTO wakeups (subject_id, signal_at, urgent) SELECT digest.id, 'epoch', true FROM digest WHERE digest.id = @id
 )
-SELECT id FROM bulletin;
+SELECT id FROM digest;
 
--- name: GetBulletin :one
-SELECT * FROM bulletins WHERE id = $1;
+-- name: GetDigest :one
+SELECT * FROM digests WHERE id = $1;
 
--- name: LockBulletin :one
-SELECT * FROM bulletins WHERE id = $1 FOR UPDATE;
+-- name: LockDigest :one
+SELECT * FROM digests WHERE id = $1 FOR UPDATE;
 
--- name: EndBulletin :exec
-UPDATE bulletins SET ended_at = $2 WHERE id = $1;
+-- name: EndDigest :exec
+UPDATE digests SET ended_at = $2 WHERE id = $1;
 
 -- name: ListStormProblems :many
 SELECT p.id, p.title, p.criticality, p.report_count, p.route, count(*) OVER () AS total
