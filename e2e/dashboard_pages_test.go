@@ -21,7 +21,8 @@ type object = map[string]any
 
 // hostile is a report with the same text in every field that an agent fills.
 func hostile(text, title string) object {
-	var evidence []object
+	// Markup alone is nothing to act on, and would get no issue.
+	evidence := []object{{"type": "http_summary", "content": `POST /v1/orders -> HTTP 500 {"error": "ledger_locked"}`}}
 	for _, kind := range domain.EvidenceTypes {
 		evidence = append(evidence, object{"type": kind, "content": "1. " + text})
 	}
@@ -39,8 +40,6 @@ func TestBrowserShowsAnAgentsMarkupAsText(t *testing.T) {
 	other := w.file(defect(1))
 	receipt := w.file(hostile(markup, markup+"\u202egnp.exe"))
 	w.awaitDelivery(*receipt.ProblemID, "slack", "preview")
-	// Markup says nothing to act on, so only an operator can ask for its issue.
-	w.command("/problems/"+*receipt.ProblemID+"/accept", "")
 	w.awaitDelivery(*receipt.ProblemID, "github", "preview")
 	w.await("the trends", func() bool { return w.count("SELECT count(*) FROM trend_changes") == 0 })
 	inert := func(where string) {

@@ -170,6 +170,9 @@ func TestAWrappedServerReportsAndOutlivesEarshot(t *testing.T) {
 	record := w.gatewayOf(verified.File(mcptest.Complaint("stock", "timeout")))
 	assert.Equal(t, domain.GatewayRecord{Deployment: "wrap:shop", Tool: "stock", Outcome: domain.OutcomeOK, LatencyMS: record.LatencyMS}, *record)
 	w.alerts(0)
+	verified.File(`{"tool": "stock", "category": "other", "blame": "api", "severity": "critical",
+		"expected": "A count", "actual": "Reading the count set it to zero"}`)
+	assert.Contains(t, w.alerts(1)[0].Shown(), "set it to zero", "harm outweighs a recorded success")
 
 	require.True(t, anonymous.Call("charge", `{}`).IsError)
 	receipt := anonymous.File(mcptest.Complaint("charge", "error_response"))
