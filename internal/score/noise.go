@@ -16,7 +16,8 @@ const (
 	noiseBits, languageBits = 8, 20
 	reach                   = 16
 	// mostBits bounds what one word earns, so that it cannot excuse the noise beside it.
-	mostBits = 10
+	mostBits    = 10
+	tellingBits = 6
 	// doubtPerLetter is taken from what is not listed, so that text which is only half like language counts as noise.
 	doubtPerLetter = 0.25
 	// oddBits is the cost of what language seldom does, such as a digit inside a word or a row of bare numbers.
@@ -42,9 +43,15 @@ func believed(tokens []token) []bool {
 		}
 	}
 	isNoise := func(at, step int) bool {
+		// A token that chance seldom makes is believed even beside one id.
+		excuses := bits[at] >= tellingBits || tokens[at].is(outcome) || statusOf(tokens[at]) != 0 && followsWord(tokens, at)
 		sum, peak := 0.0, 0.0
 		for n := 0; n < reach && at >= 0 && at < len(bits) && sum < languageBits; n++ {
-			sum += bits[at]
+			if excuses && bits[at] <= -oddBits {
+				excuses = false
+			} else {
+				sum += bits[at]
+			}
 			peak = max(peak, sum)
 			if peak-sum >= noiseBits {
 				return true
@@ -58,6 +65,10 @@ func believed(tokens []token) []bool {
 		verdicts[i] = plausible[i] && !isNoise(i, -1) && !isNoise(i, 1)
 	}
 	return verdicts
+}
+
+func followsWord(tokens []token, at int) bool {
+	return at > 0 && tokens[at-1].is(outcome|condition) && len(tokens[at-1].text) > 2
 }
 
 func tokenBits(t token) float64 {

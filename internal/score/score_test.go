@@ -3,6 +3,7 @@ package score_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -206,5 +207,22 @@ func BenchmarkAssessLargest(b *testing.B) {
 				score.Assess(sub, nil)
 			}
 		})
+	}
+}
+
+// Real reports hold ids, brands and code names that are spelled like nothing else.
+func TestAnOddWordDoesNotHideAClearReport(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 0))
+	for range 200 {
+		odd := junk(random, []string{lower, lower + digits, digits + "abcdef", "bdkvzaeu"}[random.IntN(4)], 4+random.IntN(29))
+		for _, sub := range []domain.Submission{
+			bug("Creating "+odd+" returns 500", "Got 500 with "+odd+"_failed on every try."),
+			bug(odd+" returns 503", ""),
+			bug("Checkout fails with 502 for "+odd, ""),
+			bug("Listing "+odd+" ignores the "+odd+"_limit parameter", "Expected 10 items, as the docs say. Got all 250 instead."),
+			bug("Invoice total is wrong "+odd, "The tax is added twice for "+odd+"."),
+		} {
+			require.GreaterOrEqual(t, scoreOf(sub), domain.ActionableScore, sub.Title)
+		}
 	}
 }

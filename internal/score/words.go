@@ -60,7 +60,7 @@ func loadVocabulary() vocabulary {
 		var file struct {
 			Words   map[string]string
 			Phrases map[string][]string
-			// Spelling lists words with no role, which teach noise.go what language looks like.
+			// Spelling lists words with no role, which teach noise.go what language looks like and override stems.
 			Spelling string
 		}
 		data, _ := languages.ReadFile(path)
@@ -97,6 +97,10 @@ func (v vocabulary) addWords(list string, roles role) {
 // rolesOf looks up a word in lower case.
 func rolesOf(word string) role {
 	const longestStem = 24
+	if roles, listed := lexicon.words[strings.TrimSuffix(word, "s")]; listed && roles == 0 {
+		// "Callback" is a subject, although "call*" is common.
+		return 0
+	}
 	roles := lexicon.words[word]
 	for n := min(len(word), longestStem); n >= shortestStem; n-- {
 		roles |= lexicon.stems[word[:n]]

@@ -142,10 +142,11 @@ spelling: id ids url uri utc json xml yaml csv pdf png jpg jpeg gif webp svg zip
   character checkout checksum column command comment config connection cookie copy count country coupon currency cursor
   database date day decimal default delete delivery deploy display download draft drop duplicate email emoji empty encode
   entry enum event exception expired export false field file filter flag folder format group guest header hidden host
-  hour idempotency ignored image import index invalid invoice item job key label large length limit line link list locale
+  hour idempotency ignore ignored image import index invalid invoice item job key label large length limit line link list locale
   login match maximum member metadata minute missing month name negative new null object offset old order package page
   pagination parameter parse password path payload payment photo policy price product project proxy public query queue
   quota range read record refresh refund rejected retry row rule schedule schema scope search second secret send
   session shipment shipping show signature size skip slow sort stock stored string subscription sync table tag task tax
   template text ticket timestamp timezone title token total tracking true truncated twice type unicode update upload
   value version video webhook week weekly weight window workflow write year zero
+  workspace worker property properties document container attendee fixture lookup revision international
