@@ -30,7 +30,7 @@ func hostile(text, title string) object {
 		"reporter": object{"agent_vendor": domain.Shorten(text, 128), "agent_product": domain.Shorten(text, 128), "agent_version": domain.Shorten(text, 64)},
 		"subject":  object{"surface": text, "domain": text, "product": domain.Shorten(text, 128)},
 		"signal":   object{"category": "bug", "severity": "critical", "confidence": 1},
-		"content":  object{"title": title, "summary": "Expected " + text + ". Got " + text, "hypothesis": text},
+		"content":  object{"title": title, "summary": "Expected " + text + ". Got HTTP 500 with " + text, "hypothesis": text},
 		"evidence": evidence,
 	}
 }

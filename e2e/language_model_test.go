@@ -3,7 +3,6 @@ package e2e
 import (
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,10 +23,10 @@ func newWorldWithModel(t *testing.T) (*world, *llmtest.Server) {
 
 func TestALanguageModelJoinsAParaphraseInTheOpen(t *testing.T) {
 	w, model := newWorldWithModel(t)
-	first := w.file(rig.NewReport("POST /v1/orders", "Order with a coupon returns 500", "Any coupon_code makes it fail."))
+	first := w.file(rig.NewReport("POST /v1/orders", "Order with a coupon returns 500", "Any order with coupon_code set fails with 500."))
 	w.alerts(1)
 	model.Behave(llmtest.Behaviour{Content: `{"same_as": ["A"], "critical": true, "callers_mistake": false}`})
-	second := w.file(rig.NewReport("POST /v1/orders", "Order returns 500 for my shopper", "She had typed in a voucher."))
+	second := w.file(rig.NewReport("POST /v1/orders", "Order of my shopper returns 500", "Any order with her voucher fails with 500."))
 	require.Equal(t, first.ProblemID, second.DuplicateOf)
 	w.alerts(1)
 	assert.Contains(t, w.published(), "The language model put another critical report here")
@@ -53,10 +52,8 @@ func TestAHangingLanguageModelHoldsUpNoAlert(t *testing.T) {
 	for n := range 50 {
 		backlog = append(backlog, w.submit(defect(n), from(n)...))
 	}
-	t0 := time.Now()
 	urgent := w.file(critical(100), from(100)...)
 	w.await("the alert", func() bool { return len(w.slack.Messages("")) == 1 })
-	t.Log("TIMING", time.Since(t0))
 
 	// The critical report came last, and did not wait for the first.
 	assert.True(t, urgent.TriagedAt.Before(*w.triaged(backlog[0].ID).TriagedAt))

@@ -20,7 +20,7 @@ func TestAgentReportsReachTheirTargets(t *testing.T) {
 	p, err := readProduct(path)
 	require.NoError(t, err)
 	e := evaluation{create: func() (string, error) { return pgtest.URL(t), nil }, orders: 2}
-	figures, err := e.measure(t.Context(), p)
+	figures, err := e.measureGrouping(t.Context(), p)
 	require.NoError(t, err)
 	var table strings.Builder
 	require.NoError(t, report(&table, figures), table.String())

@@ -49,7 +49,12 @@ func (e evaluation) measure(ctx context.Context, p product) ([]figure, error) {
 	if _, ok := trackers[p.name]; ok {
 		return e.measureTracker(ctx, p)
 	}
-	return e.measureGrouping(ctx, p)
+	grouping, err := e.measureGrouping(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	judged, err := e.measureJudges(ctx, p)
+	return slices.Concat(grouping, judged, measureCritical(p)), err
 }
 
 // measureGrouping gives the means over shuffled orders of a product's reports.
@@ -64,7 +69,7 @@ func (e evaluation) measureGrouping(ctx context.Context, p product) ([]figure, e
 		{data: p.name, measure: "right problem in the first 8", target: shortlistTarget},
 	}
 	for seed := range e.orders {
-		t, err := stream(ctx, e.create, p.shuffled(seed))
+		t, err := stream(ctx, e.create, p.shuffled(seed), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +90,7 @@ func (p product) shuffled(seed int) []sample {
 
 // measureTracker streams a tracker's bugs in time order.
 func (e evaluation) measureTracker(ctx context.Context, p product) ([]figure, error) {
-	t, err := stream(ctx, e.create, p.samples)
+	t, err := stream(ctx, e.create, p.samples, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -27,8 +27,8 @@ type site struct {
 }
 
 // stream sends the samples one at a time through intake and triage, and tallies where they went.
-// The labels reach only the tally.
-func stream(ctx context.Context, create newDatabase, samples []sample) (*tally, error) {
+// The labels reach only the tally, and a judge that is a stand-in. The judge may be nil.
+func stream(ctx context.Context, create newDatabase, samples []sample, j *judge) (*tally, error) {
 	url, err := create()
 	if err != nil {
 		return nil, fmt.Errorf("create a database: %w", err)
@@ -44,12 +44,20 @@ func stream(ctx context.Context, create newDatabase, samples []sample) (*tally, 
 		return nil, err
 	}
 
+	if j != nil {
+		s.pipeline.UseLanguageModel(j.client)
+	}
+
 	t := newTally()
 	for i, sample := range samples {
+		if j != nil && j.labels != nil {
+			j.labels.expect(sample)
+		}
 		report, err := s.file(ctx, sample, domain.CustomerSource(fmt.Sprint(i)))
 		if err != nil {
 			return nil, fmt.Errorf("report %d: %w", i+1, err)
 		}
+		t.countOpinion(report.Opinion)
 		t.add(sample.group, *report.ProblemID, report.Resembles)
 	}
 	return t, nil

@@ -14,6 +14,8 @@ type tally struct {
 	groups map[string]int
 	// ranks holds, for each report with an earlier duplicate, where its suggestions put a problem that had one.
 	ranks []rank
+	// asked counts the reports that a language model was to read, and answered those that it gave an opinion on.
+	asked, answered int
 }
 
 // rank is a place among a report's suggestions, from 1. It is 0 if none of them was right.
@@ -32,6 +34,16 @@ func (t *tally) add(group, problem string, similar []domain.Similar) {
 	}
 	t.groups[group]++
 	t.groupsIn[problem] = append(t.groupsIn[problem], group)
+}
+
+func (t *tally) countOpinion(opinion *domain.Opinion) {
+	if opinion == nil {
+		return
+	}
+	t.asked++
+	if opinion.Failure == "" {
+		t.answered++
+	}
 }
 
 // merge follows a problem that was merged into another.

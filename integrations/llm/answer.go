@@ -3,11 +3,11 @@ package llm
 import (
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
-	"github.com/sashabaranov/go-openai/jsonschema"
 
 	"earshot/internal/domain"
 )
@@ -23,20 +23,27 @@ func keysOf(question domain.Question) []string {
 	return keys
 }
 
+// answerSchema needs maxItems, or a small model repeats one key until its tokens run out.
+const answerSchema = `{
+	"type": "object",
+	"properties": {
+		"same_as": {"type": "array", "maxItems": %d, "items": {"type": "string", "enum": %s}},
+		"critical": {"type": "boolean"},
+		"callers_mistake": {"type": "boolean"}
+	},
+	"required": ["same_as", "critical", "callers_mistake"],
+	"additionalProperties": false
+}`
+
 // answerFormat has the endpoint hold the model to an answer that parseAnswer can read.
 func answerFormat(keys []string) *openai.ChatCompletionResponseFormat {
+	// With no keys this lists the empty string, since an enum may not be empty.
+	enum := `["` + strings.Join(keys, `", "`) + `"]`
 	return &openai.ChatCompletionResponseFormat{
 		Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
-		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Strict: true, Schema: &jsonschema.Definition{
-			Type: jsonschema.Object,
-			Properties: map[string]jsonschema.Definition{
-				"same_as":         {Type: jsonschema.Array, Items: &jsonschema.Definition{Type: jsonschema.String, Enum: keys}},
-				"critical":        {Type: jsonschema.Boolean},
-				"callers_mistake": {Type: jsonschema.Boolean},
-			},
-			Required:             []string{"same_as", "critical", "callers_mistake"},
-			AdditionalProperties: false,
-		}},
+		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
+			Name: "answer", Strict: true, Schema: json.RawMessage(fmt.Sprintf(answerSchema, len(keys), enum)),
+		},
 	}
 }
 
@@ -54,7 +61,7 @@ func parseAnswer(content string, keys []string) (answer domain.Answer, ok bool) 
 	for _, key := range given.SameAs {
 		key = strings.ToUpper(strings.TrimSpace(key))
 		switch {
-		case slices.Contains(answer.SameAs, key):
+		case key == "" || slices.Contains(answer.SameAs, key):
 		case slices.Contains(keys, key):
 			answer.SameAs = append(answer.SameAs, key)
 		default:

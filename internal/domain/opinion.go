@@ -65,5 +65,5 @@ func OpinionTimeout(c Criticality) time.Duration {
 	if c == NotCritical {
 		return 15 * time.Second
 	}
-	return 4 * time.Second
+	return 3500 * time.Millisecond
 }

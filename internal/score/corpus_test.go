@@ -22,7 +22,10 @@ func TestScoreOfAgentReports(t *testing.T) {
 	paths, err := filepath.Glob("../../bench/eval/testdata/*.jsonl")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
-	for _, path := range append(paths, "../../../shared/data/agent-reports.jsonl") {
+	for _, name := range []string{"agent-reports", "deskfinch", "cartplover", "mailwren"} {
+		paths = append(paths, "../../../shared/data/"+name+".jsonl")
+	}
+	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) { checkScores(t, path) })
 	}
 }
@@ -35,15 +38,24 @@ func checkScores(t *testing.T, path string) {
 	require.NoError(t, err)
 	var scores []float64
 	for line := range strings.Lines(string(data)) {
-		var row struct{ Report json.RawMessage }
+		var row struct {
+			Report       json.RawMessage
+			GiveFeedback json.RawMessage `json:"give_feedback"`
+		}
 		require.NoError(t, json.Unmarshal([]byte(line), &row))
 		sub, err := protocol.ParseFeedback(row.Report)
+		if row.GiveFeedback != nil {
+			sub, err = protocol.ParseToolFeedback(row.GiveFeedback)
+		}
 		require.NoError(t, err)
 		plain := scoreOf(sub)
 		scores = append(scores, plain)
 
 		sub.Evidence = append(append(sub.Evidence, sub.Evidence...), domain.Evidence{Content: sub.Summary})
 		sub.Summary = strings.Repeat(sub.Summary+" ", 3) + strings.Join(filler, " ")
+		if sub.Tool != nil {
+			sub.Tool.Actual += "\n" + strings.Join(filler, " ")
+		}
 		assert.LessOrEqual(t, scoreOf(sub), plain, sub.Title)
 	}
 	slices.Sort(scores)

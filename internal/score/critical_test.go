@@ -67,6 +67,7 @@ func TestAgentThatGotNothingUsableIsClaimed(t *testing.T) {
 		{bug("Upload fails", "", "ConnectionResetError(104)"), "no connection"},
 		{bug("Server error on every try", ""), server},
 		{bug("Forbidden", ""), auth},
+		{bug("Lookup fails", "Six of them return 500 UNHANDLED."), server},
 		{bug("No se crea el envío", "La API devuelve 503 cuando hay tildes."), server},
 		{bug("Interner Serverfehler beim Anlegen", ""), server},
 		{bug("La connexion est réinitialisée", ""), "no connection"},

@@ -153,8 +153,7 @@ func (a *account) weigh(rest []token) float64 {
 		return 0
 	case isDigits(t.text):
 		// A number is a fact with what it counts, or as a value.
-		counts := len(rest) > 1 && len(t.after) <= 1 && !rest[1].is(common) && !isDigits(rest[1].text)
-		if counts || t.before == "=" {
+		if countsSomething(rest) || t.before == "=" {
 			return exactWeight
 		}
 		return 0

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"earshot/internal/apispec/surface"
 )
@@ -18,10 +19,12 @@ func markStatuses(text string, s sentence) {
 	inEnglish := surface.Statuses(text[s[0].start-len(s[0].before) : last.start+len(last.text)+len(last.after)])
 	slices.Sort(inEnglish)
 	inEnglish = slices.Compact(inEnglish)
+	// surface.Statuses reads only English. In another language, a sentence that tells of an outcome is enough.
 	isForeign := slices.ContainsFunc(s, func(t token) bool { return t.is(outcome) && !t.is(english) })
 	for i, t := range s {
 		status := statusOf(t)
-		if slices.Contains(inEnglish, status) || isForeign && status >= http.StatusBadRequest && isForeignStatus(s, i) {
+		isError := status >= http.StatusBadRequest && http.StatusText(status) != "" && !s[max(0, i-2):i].has(contrast)
+		if slices.Contains(inEnglish, status) || isError && (precedesCode(s[i:]) || isForeign && !countsSomething(s[i:])) {
 			s[i].roles |= received
 		}
 	}
@@ -37,10 +40,13 @@ func statusOf(t token) int {
 	return status
 }
 
-// isForeignStatus does for other languages what surface.Statuses does for English. In a sentence that tells of
-// an outcome, a number is a status if it is neither hoped for nor followed by what it counts.
-func isForeignStatus(s sentence, at int) bool {
-	hopedFor := s[max(0, at-2):at].has(contrast)
-	counts := at+1 < len(s) && len(s[at].after) <= 1 && !s[at+1].is(common)
-	return !hopedFor && !counts && http.StatusText(statusOf(s[at])) != ""
+// precedesCode reports whether a number is followed by an error code, such as UNHANDLED or AccessDenied.
+func precedesCode(rest []token) bool {
+	const shortestCode = 5
+	return len(rest) > 1 && len(rest[1].text) >= shortestCode && strings.ContainsFunc(rest[1].text[1:], unicode.IsUpper)
+}
+
+// countsSomething reports whether a number is followed by what it counts.
+func countsSomething(rest []token) bool {
+	return len(rest) > 1 && len(rest[0].after) <= 1 && !rest[1].is(common) && !isDigits(rest[1].text)
 }

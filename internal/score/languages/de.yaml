@@ -31,6 +31,8 @@ phrases:
     - serverfehler*
     - intern* fehler*
     - server fehler
+    - serverseitig* fehler*
+    - serverproblem*
     - dienst ~ nicht verfügbar
   auth_failure:
     - zugriff ~ verweigert

@@ -73,9 +73,10 @@ phrases:
     - tls|ssl ~ handshake ~ fail*|error
     - certificate ~ expired
   server_error:
-    - server error|errors|failure|fault|exception
+    - server error|errors|failure|fault|exception|problem|trouble
     - internal error|errors|failure
-    - server side error|failure
+    - server side error|failure|problem|fault
+    - error|problem|failure|fault on the|its|their server|end|side
     - an unexpected error
     - bad gateway
     - service unavailable
@@ -85,7 +86,7 @@ phrases:
     - api|server|service|endpoint|backend is|was|went|seems|appears down|unavailable
     - server|endpoint|backend|handler crash*
     - crash* the server|endpoint
-    - wrong on its|their|your end|side
+    - wrong on its|their|your|our end|side
     - gateway gave|gives up
     - unhandled exception
   auth_failure:
@@ -135,7 +136,6 @@ phrases:
   lost_money:
     - charged|billed|debited|refunded ~ twice
     - double charg*|bill*
-    - overcharged
 spelling: id ids url uri utc json xml yaml csv pdf png jpg jpeg gif webp svg zip html css sql sdk cli ssl tls dns sms jwt
   oauth uuid utf ascii eur usd gbp kb mb gb ms kg lb v ip db ui account address amount archive argument array attachment
   backoff balance batch billing blank block body boolean booking bucket bulk byte cache callback cancel capture card cart

@@ -26,7 +26,7 @@ phrases:
     - error de conexión
   server_error:
     - error|fallo interno
-    - error|fallo de|del servidor
+    - error|fallo|problema de|del|en ~ servidor
     - servicio no disponible
   auth_failure:
     - no autorizado|autenticado
