@@ -24,7 +24,8 @@ func TestLongTextIsShortenedAndDelivered(t *testing.T) {
 		for range 10 {
 			report.Evidence = append(report.Evidence, rig.Evidence{Type: "log_excerpt", Content: strings.Repeat(filler, 20_000/len(filler))})
 		}
-		w.file(report)
+		// Filler is nothing to act on, so an operator has to ask for the issue.
+		w.command("/problems/"+*w.file(report).ProblemID+"/accept", "")
 		report.Content.Title += filler
 		w.call(http.StatusBadRequest, http.MethodPost, "/api/v1/feedback", report)
 	}
@@ -54,6 +55,7 @@ func TestNULIsReplacedAndListsStillWork(t *testing.T) {
 	filed := w.file(`{"reporter": {"agent_vendor": "a\u0000", "agent_product": "b"}, "k\u0000ey": 1,
 		"subject": {"surface": "GET /v1/a\u0000b", "domain": "d"}, "signal": {"category": "bug", "severity": "critical", "confidence": 1},
 		"content": {"title": "nul\u0000here"}, "evidence": [{"type": "other", "content": {"in\u0000": ["deep\u0000"]}}]}`)
+	w.command("/problems/"+*filed.ProblemID+"/accept", "")
 	assert.Contains(t, w.issues(1)[0].Title, "nul\uFFFDhere")
 	for _, path := range []string{"/reports", "/reports?q=nul", "/reports/" + *filed.FeedbackID, "/problems", "/problems/" + *filed.ProblemID} {
 		assert.Contains(t, string(w.call(http.StatusOK, http.MethodGet, "/ops/v1"+path, nil).Body), *filed.ProblemID, path)

@@ -27,9 +27,11 @@ const (
 	operations, faultsPerOperation    = 9, 3
 )
 
-var gameLimits = fmt.Sprintf(
-	"source_alerts_per_hour: %d, source_issues_per_hour: %d, source_edits_per_hour: %d, storm_alerts: %d",
-	mostAlerts, mostIssues, mostEdits, stormAlerts)
+// limitsOf gives half of the games no storm, whose digest would hide a source that passed its caps.
+func limitsOf(seed uint64) string {
+	const form = "source_alerts_per_hour: %d, source_issues_per_hour: %d, source_edits_per_hour: %d, storm_alerts: %d"
+	return fmt.Sprintf(form, mostAlerts, mostIssues, mostEdits, []int{1000, stormAlerts}[seed/2%2])
+}
 
 // Every piece of an agent's text carries a stamp of its own. It looks like an id, so matching ignores it.
 var stamps = regexp.MustCompile(`req_7Q\d{5}`)
@@ -54,6 +56,7 @@ type screen struct {
 type game struct {
 	*site
 	*ledger
+	limits  string
 	random  *rand.Rand
 	stamped int
 	reports []sent
@@ -68,7 +71,8 @@ type game struct {
 
 func newGame(t *testing.T, seed uint64) *game {
 	g := &game{
-		site: newSite(t, gameLimits), ledger: newLedger(), random: rand.New(rand.NewPCG(seed, 0)),
+		site: newSite(t, limitsOf(seed)), limits: limitsOf(seed), ledger: newLedger(),
+		random:  rand.New(rand.NewPCG(seed, 0)),
 		vouched: map[string]bool{}, verified: map[int]bool{},
 		verifiedOdds: []int{10, 2}[seed%2], tokenOdds: []int{40, 40, 5}[seed%3],
 	}
@@ -226,6 +230,6 @@ func (g *game) reload() {
 	g.t.Logf("public: %s", list)
 	route := fmt.Sprintf("{name: open, match: {path: %s}, github: {repo: %s}}", list, publicRepo)
 	old := g.Config.Get()
-	require.NoError(g.t, os.WriteFile(old.Env.ConfigPath, []byte(settings(gameLimits, route)), 0o600))
+	require.NoError(g.t, os.WriteFile(old.Env.ConfigPath, []byte(settings(g.limits, route)), 0o600))
 	require.Eventually(g.t, func() bool { return g.Config.Get() != old }, time.Minute, 10*time.Millisecond)
 }
