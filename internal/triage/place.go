@@ -231,12 +231,12 @@ func create(ctx context.Context, q *store.Queries, creators []*item, created map
 	for _, it := range creators {
 		wanted.Ids, wanted.Ats = append(wanted.Ids, it.problemID), append(wanted.Ats, it.at)
 	}
-	created, err := problem.CreateAll(ctx, q, wanted)
+	inserted, err := problem.CreateAll(ctx, q, wanted)
 	if err != nil {
 		return err
 	}
 	for _, it := range creators {
-		change := created[it.problemID]
+		change := inserted[it.problemID]
 		change.Operation, change.StatusCode, change.Latent = it.operation, int32(it.doc.Status), it.callOnly
 		change.AuthError = it.authError
 		change.Record(problem.Event{Kind: domain.EventCreated, Detail: "No earlier problem matched.", At: it.at})
