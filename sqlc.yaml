@@ -37,6 +37,7 @@ sql:
           - {column: outbox.priority, go_type: earshot/internal/domain.OutboxPriority}
           - {column: outbox.payload, go_type: {import: earshot/internal/domain, type: EvidenceAsk, pointer: true}}
           - {column: problems.status, go_type: earshot/internal/domain.Status}
+          - {column: problems.priority, go_type: earshot/internal/domain.Priority}
           - {column: problems.resolution, go_type: earshot/internal/domain.Resolution}
           - {column: problems.accepted_extent, go_type: earshot/internal/domain.Extent}
           - {column: problems.snooze, go_type: {import: earshot/internal/domain, type: Snooze, pointer: true}}

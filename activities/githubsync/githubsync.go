@@ -15,9 +15,6 @@ import (
 	"earshot/internal/store"
 )
 
-// actorPrefix starts the name of whoever acted through GitHub.
-const actorPrefix = "github:"
-
 // Syncer is safe for concurrent use, and each of its steps is safe to run twice.
 type Syncer struct {
 	db       *store.DB
@@ -33,7 +30,7 @@ func New(db *store.DB, cfg *config.Live, commands *command.Service, client *gith
 
 // operator is whoever caused an event. GitHub has already checked that they may.
 func operator(e *domain.GitHubEvent, workspace string) auth.Principal {
-	return auth.Grant(actorPrefix+cmp.Or(e.Actor, "someone"), workspace, domain.RoleOperator)
+	return auth.Grant(domain.GitHubActorPrefix+cmp.Or(e.Actor, "someone"), workspace, domain.RoleOperator)
 }
 
 func throttle(err error) time.Duration {

@@ -107,7 +107,7 @@ func (i *issue) follow(ctx context.Context, e *domain.GitHubEvent, own bool) err
 	case !isNews(e, i.Delivery):
 		return i.q.SetIssueState(ctx, i.SubjectID, closed, &e.At)
 	}
-	overtaken, err := i.q.DecidedElsewhereSince(ctx, i.SubjectID, e.At.Add(time.Second), actorPrefix)
+	overtaken, err := i.q.DecidedElsewhereSince(ctx, i.SubjectID, e.At.Add(time.Second), domain.GitHubActorPrefix)
 	if err != nil {
 		return fmt.Errorf("read the problem's timeline: %w", err)
 	}

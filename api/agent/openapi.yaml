@@ -250,6 +250,7 @@ components:
             resolution: {type: [string, "null"], enum: [fixed, ignored, rejected, merged, null]}
             workaround: {type: [string, "null"], description: "Set when the submission is sure to be this problem, until the fix ships."}
             possible_workaround: {type: string, description: "The workaround, when the submission only may be this problem."}
+            explanation: {type: string, description: "Why the problem is ignored, in an operator's words. Only a sure match is told."}
             fixed_in: {type: [string, "null"]}
     Error:
       type: object

@@ -95,7 +95,7 @@ func (h *Slack) act(ctx context.Context, r *request) (err error) {
 	}
 	// The role is in the workspace that posted the message, so its buttons stop working once the problem is handed over.
 	cmd.ID, cmd.Version, cmd.Extent = alert.SubjectID, r.Version, domain.ExtentExcerpt
-	return h.run(ctx, r, auth.Grant(member.Name+" (Slack)", alert.RoutedFor, domain.RoleOperator), alert.RoutedFor, cmd)
+	return h.run(ctx, r, auth.Grant(member.Name+domain.SlackActorSuffix, alert.RoutedFor, domain.RoleOperator), alert.RoutedFor, cmd)
 }
 
 func (h *Slack) openForm(ctx context.Context, r *request, workspace string) error {

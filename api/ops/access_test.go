@@ -58,6 +58,7 @@ func accessTable() []access {
 		{"problems/ignore"}, {"problems/snooze"}, {"problems/unsnooze"}, {"problems/retry"}, {"problems/status", `"status": "reviewed"`},
 		{"problems/merge", `"into": "OTHER"`}, {"problems/dismiss-suggestion", `"problem_id": "OTHER"`},
 		{"problems/workaround", `"text": "Wait"`}, {"problems/reassign", `"workspace": "acme"`},
+		{"problems/assign", `"assignee": "me"`}, {"problems/note", `"text": "Seen"`}, {"problems/edit", `"priority": "low"`},
 	} {
 		list, verb, _ := strings.Cut(c[0], "/")
 		id := strings.ToUpper(strings.TrimSuffix(list, "s"))

@@ -21,7 +21,7 @@ func (a *API) readRoutes() []route {
 		wholeRoute("/me", "Who holds this token", viewer, func(_ context.Context, p auth.Principal) (auth.Principal, error) { return p, nil }),
 		workspaceRoute("/status", "The backlog, waiting and failed deliveries, and pauses", q.Status),
 		workspaceRoute("/parked", "Parked deliveries and jobs, with their causes", q.Parked),
-		pageRoute("/reports", "List reports, newest first", viewer, filtersBut("sort", "latent"), q.Reports),
+		pageRoute("/reports", "List reports, newest first", viewer, filtersBut(query.ProblemFilters...), q.Reports),
 		idRoute("/reports/{id}", "One report, with its evidence and timeline", q.Report),
 		pageRoute("/problems", "List problems, by rank or newest first", viewer, filtersBut("full"), q.Problems),
 		idRoute("/problems/{id}", "One problem, with its deliveries and timeline", q.Problem),

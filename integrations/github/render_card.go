@@ -45,7 +45,7 @@ func RenderCard(card domain.Card) Draft {
 }
 
 func cardTitle(card domain.Card) string {
-	return cmp.Or(titleText(card.Report.Title), titleText(card.Report.Summary), titleText(card.Operation),
+	return cmp.Or(titleText(card.Title()), titleText(card.Report.Summary), titleText(card.Operation),
 		titleText("Problem "+card.ProblemID+" reported by agents"))
 }
 

@@ -18,7 +18,7 @@ func RenderCard(card domain.Card) Message {
 	if card.Withheld != "" {
 		card.Report, card.Further, card.Operation, card.Agents = domain.Submission{}, nil, "", nil
 	}
-	title := cmp.Or(oneLine(card.Report.Title, maxSection), oneLine(card.Report.Summary, maxSection))
+	title := cmp.Or(oneLine(card.Title(), maxSection), oneLine(card.Report.Summary, maxSection))
 	m := Message{Marker: card.Marker, Text: cardText(card, title)}
 	m.append(header(title, "A problem was reported"))
 	m.add(prose.Join("\n", prose.Join(" ", standing(card), cardMention(card)), whyNow(card)), paragraph)

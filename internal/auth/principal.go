@@ -3,6 +3,7 @@ package auth
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
@@ -19,6 +20,12 @@ type Principal struct {
 // Grant returns a principal with one role in one workspace.
 func Grant(name, workspace string, role domain.Role) Principal {
 	return Principal{Name: name, Roles: map[string]domain.Role{workspace: role}}
+}
+
+// Handle returns the principal's name as an assignee, which does not say where they act from.
+func (p Principal) Handle() string {
+	name := strings.TrimPrefix(p.Name, domain.GitHubActorPrefix)
+	return strings.TrimSuffix(strings.TrimSuffix(name, domain.SlackActorSuffix), domain.MCPActorSuffix)
 }
 
 // Can reports whether the principal has at least that role there. Only a role in all workspaces

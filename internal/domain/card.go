@@ -1,6 +1,9 @@
 package domain
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Card is a problem as Slack and GitHub show it. Its Report, Further, Attachments, Operation and Agents
 // are agents' text. Evidence ids, like report and receipt ids, are never shown.
@@ -28,6 +31,10 @@ type Card struct {
 	LastAction string
 	Workaround string
 	FixedIn    string
+	Assignee   string
+	Priority   Priority
+	// EditedTitle is the title that an operator wrote, or empty. See Title.
+	EditedTitle string
 
 	// Version binds a button's command to what an excerpt of this card shows.
 	Version string
@@ -54,6 +61,9 @@ type Card struct {
 	Suspect  *Suspect
 	IssueURL string
 }
+
+// Title returns the problem's title. Routes match the agent's own, so that an edit moves no problem.
+func (c *Card) Title() string { return cmp.Or(c.EditedTitle, c.Report.Title) }
 
 // Notice is news about a problem, for its Slack thread and as a comment on its issue.
 type Notice struct {

@@ -42,9 +42,13 @@ const (
 	EventSplit             EventKind = "split"
 	EventWorkaround        EventKind = "workaround"
 	EventReassigned        EventKind = "reassigned"
-	EventRetried           EventKind = "retried"
-	EventReleased          EventKind = "released"
-	EventErased            EventKind = "erased"
+	// EventAssigned is also the removal of an assignee.
+	EventAssigned EventKind = "assigned"
+	EventNoted    EventKind = "noted"
+	EventEdited   EventKind = "edited"
+	EventRetried  EventKind = "retried"
+	EventReleased EventKind = "released"
+	EventErased   EventKind = "erased"
 	// EventAdministered covers commands about no one problem: tokens, pausing, blocking.
 	EventAdministered EventKind = "administered"
 )

@@ -49,6 +49,8 @@ type KnownIssue struct {
 	Resolution *Resolution `json:"resolution"`
 	Workaround *string     `json:"workaround"`
 	// PossibleWorkaround takes the place of Workaround when the submission only may be this problem.
-	PossibleWorkaround string  `json:"possible_workaround,omitempty"`
-	FixedIn            *string `json:"fixed_in"`
+	PossibleWorkaround string `json:"possible_workaround,omitempty"`
+	// Explanation says why the problem is ignored, as when the call was wrong. Only a sure match is told.
+	Explanation string  `json:"explanation,omitempty"`
+	FixedIn     *string `json:"fixed_in"`
 }

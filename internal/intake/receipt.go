@@ -52,7 +52,7 @@ func (s *Service) reportReceipt(id string, row store.ReadReportReceiptsRow) (dom
 		ID: domain.ReceiptID(id), FeedbackID: &id, Status: domain.ReceiptAccepted, TriagedAt: row.TriagedAt, ProblemID: row.ProblemID,
 		BudgetRemaining: s.remaining(row.Source, row.OpenedAt, row.Submissions),
 		KnownIssue: knownIssue(problemState{
-			row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn, row.FixedFrom, row.SureMatch,
+			row.ProblemStatus, row.Resolution, row.Workaround, row.Explanation, row.FixedIn, row.FixedFrom, row.SureMatch,
 		}),
 	}
 	if row.TriagedAt != nil {
@@ -83,17 +83,17 @@ func (s *Service) observationReceipt(id string, row store.ReadObservationReceipt
 		ObservationID: id, Status: domain.ReceiptAccepted, TriagedAt: row.TriagedAt, ProblemID: row.ProblemID,
 		BudgetRemaining: s.remaining(row.Source, row.OpenedAt, row.Submissions),
 		KnownIssue: knownIssue(problemState{
-			row.ProblemStatus, row.Resolution, row.Workaround, row.FixedIn, row.FixedFrom, row.SureMatch,
+			row.ProblemStatus, row.Resolution, row.Workaround, row.Explanation, row.FixedIn, row.FixedFrom, row.SureMatch,
 		}),
 	}
 }
 
 // problemState is what a receipt reads of its problem.
 type problemState struct {
-	status, resolution  string
-	workaround, fixedIn *string
-	fixedFrom           *time.Time
-	sureMatch           bool
+	status, resolution               string
+	workaround, explanation, fixedIn *string
+	fixedFrom                        *time.Time
+	sureMatch                        bool
 }
 
 // knownIssue is nil until an operator or a release has said something about the problem.
@@ -108,6 +108,9 @@ func knownIssue(p problemState) *domain.KnownIssue {
 		known.Workaround = said(p.workaround)
 	default:
 		known.PossibleWorkaround = *p.workaround
+	}
+	if p.sureMatch && p.explanation != nil {
+		known.Explanation = *p.explanation
 	}
 	if known == (domain.KnownIssue{Status: domain.StatusOpen}) {
 		return nil

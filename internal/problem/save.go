@@ -115,6 +115,8 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		Status: p.Status, Resolution: p.Resolution, ResolvedAt: p.ResolvedAt, FixedFrom: p.FixedFrom,
 		FixedIn: p.FixedIn, MergedInto: p.MergedInto, AcceptedAt: p.AcceptedAt, AcceptedReport: p.AcceptedReport,
 		AcceptedExtent: p.AcceptedExtent, AcceptedEvidence: p.AcceptedEvidence, TextFixed: p.TextFixed, ShownID: p.ShownID,
+		Assignee: p.Assignee, Priority: p.Priority, TitleEdited: p.TitleEdited, TitleUnread: p.TitleUnread,
+		AcceptedTitle: p.AcceptedTitle, Explanation: p.Explanation,
 		Snooze: p.Snooze, Workaround: p.Workaround, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
 		FirstReportID: p.FirstReportID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
 		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,

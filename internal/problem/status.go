@@ -16,6 +16,7 @@ const releaseWait = 7 * 24 * time.Hour
 func (c *Change) Resolve(ctx context.Context, resolution domain.Resolution, at time.Time, nextRelease bool) error {
 	c.Status, c.Resolution, c.ResolvedAt = domain.StatusResolved, resolution, &at
 	c.Snooze, c.EvidenceRequest, c.FixedFrom, c.FixedIn = nil, nil, nil, ""
+	c.Explanation = ""
 	if resolution != domain.ResolutionFixed {
 		return nil
 	}
@@ -34,7 +35,7 @@ func (c *Change) Resolve(ctx context.Context, resolution domain.Resolution, at t
 // Reopen makes the problem open again.
 func (c *Change) Reopen() {
 	c.Status, c.Resolution, c.ResolvedAt = domain.StatusOpen, "", nil
-	c.Snooze, c.FixedFrom, c.FixedIn = nil, nil, ""
+	c.Snooze, c.FixedFrom, c.FixedIn, c.Explanation = nil, nil, "", ""
 }
 
 // Wake ends a snooze, and tells the thread why.

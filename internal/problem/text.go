@@ -31,14 +31,29 @@ func (c *Change) show(r *store.Report) {
 }
 
 func (c *Change) takeText(r *store.Report) {
-	c.Title, c.Category = r.Title, r.Category
+	c.suggestTitle(r.Title)
+	c.Category = r.Category
 	if c.TextFixed {
 		c.ShownID = r.ID
 	}
 }
 
 func (c *Change) showObservation(o *store.Observation) {
-	c.Title, c.Category = o.Body.Headline(), o.Body.Category
+	c.suggestTitle(o.Body.Headline())
+	c.Category = o.Body.Category
+}
+
+// suggestTitle takes an agent's title, unless an operator has written one.
+func (c *Change) suggestTitle(title string) {
+	if !c.TitleEdited {
+		c.Title = title
+	}
+}
+
+// ShowReport fixes the problem's text to that of one of its reports.
+func (c *Change) ShowReport(r *store.Report) {
+	c.TextFixed = true
+	c.takeText(r)
 }
 
 // FixText stops the problem's text from changing. If it was not fixed yet, it becomes the given report's.
@@ -82,7 +97,7 @@ func (c *Change) Retitle(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the shown report: %w", err)
 	}
-	c.Title = shown.Title
+	c.suggestTitle(shown.Title)
 	if c.Operation == "" {
 		c.Operation = shown.Operation
 	}

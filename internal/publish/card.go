@@ -29,8 +29,12 @@ func Card(ctx context.Context, q *store.Queries, p *store.Problem) (domain.Card,
 		LastAction: p.LastAction, Workaround: p.Workaround, FixedIn: p.FixedIn, Score: p.Score, Operation: p.Operation,
 		Reports: p.ReportCount, Observations: p.ObservationCount, Sources: p.SourceCount, Agents: p.Agents,
 		FirstSeen: p.FirstSeen.UTC(), LastSeen: p.LastSeen.UTC(), Route: p.Route, Suspect: p.Suspect,
+		Assignee: p.Assignee, Priority: p.PriorityInForce(),
 		Accepted: p.AcceptedAt != nil && p.AcceptedReport == p.Shown(),
 		Version:  version.Of(p).Showing(version.View{Extent: domain.ExtentExcerpt}).String(),
+	}
+	if p.TitleEdited {
+		card.EditedTitle = p.Title
 	}
 	if p.BestID == "" {
 		return card, showObservation(ctx, q, p, &card)
@@ -40,7 +44,9 @@ func Card(ctx context.Context, q *store.Queries, p *store.Problem) (domain.Card,
 		return card, fmt.Errorf("read the shown report: %w", err)
 	}
 	card.Report, card.Gateway, card.Score = shown.Body, shown.Gateway, shown.Score
-	card.Report.Title = p.Title
+	if !p.TitleEdited {
+		card.Report.Title = p.Title
+	}
 	if p.Criticality == domain.CriticalVerified && shown.Criticality != domain.CriticalVerified {
 		if card.Gateway, err = q.FirstVerifiedCall(ctx, &p.ID); err != nil && !store.IsNotFound(err) {
 			return card, fmt.Errorf("read the gateway's record: %w", err)
@@ -60,6 +66,9 @@ func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, ca
 	}
 	card.Report, card.Gateway = observation.Body, observation.Gateway
 	card.Report.Title, card.Report.Category = p.Title, p.Category
+	if p.TitleEdited {
+		card.Report.Title = observation.Body.Headline()
+	}
 	if card.Report.Surface == "" {
 		card.Report.Surface = p.Operation
 	}
@@ -72,7 +81,7 @@ func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, ca
 // Withhold returns the card with a reason in place of all agents' text.
 func Withhold(card domain.Card, why string) domain.Card {
 	card.Report, card.Attachments, card.Agents, card.Operation, card.Gateway = domain.Submission{}, nil, nil, "", nil
-	card.Further, card.Withheld = nil, why
+	card.Further, card.EditedTitle, card.Withheld = nil, "", why
 	return card
 }
 

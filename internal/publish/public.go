@@ -19,6 +19,9 @@ func AllowsUnreadText(route domain.Route, repo string) bool {
 // ForPublic narrows a card to the text that an operator had on their screen when they accepted the problem.
 func ForPublic(ctx context.Context, q *store.Queries, p *store.Problem, card domain.Card) (domain.Card, error) {
 	card = Withhold(card, "This repository is public, and no operator has accepted the agent's text.")
+	if p.TitleEdited && !p.TitleUnread {
+		card.EditedTitle = p.Title
+	}
 	accepted, err := q.GetReportRow(ctx, p.AcceptedReport)
 	if err != nil && !store.IsNotFound(err) {
 		return card, fmt.Errorf("read accepted report: %w", err)
@@ -27,8 +30,8 @@ func ForPublic(ctx context.Context, q *store.Queries, p *store.Problem, card dom
 		return card, nil
 	}
 	card.Withheld, card.Report, card.Score = "", accepted.Body.Within(p.AcceptedExtent), accepted.Score
-	// A problem's screens show its own title and operation, which may have come from another submission.
-	if accepted.ID == p.Shown() && accepted.Title != p.Title {
+	// A problem's screens show its own title and operation, which may have come from an operator or another submission.
+	if !p.AcceptedTitle {
 		card.Report.Title = ""
 	}
 	if accepted.Operation == p.Operation {

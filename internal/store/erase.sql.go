@@ -165,7 +165,8 @@ func (q *Queries) RenameErasedSource(ctx context.Context, mention string, worksp
 
 const scrubDeliveries = `-- name: ScrubDeliveries :exec
 WITH merged AS (
-    UPDATE problems p SET title = $1, operation = '' WHERE p.merged_into = $2::text AND p.merged_into <> '' RETURNING p.id
+    UPDATE problems p SET title = $1, title_edited = false, operation = ''
+    WHERE p.merged_into = $2::text AND p.merged_into <> '' RETURNING p.id
 ), shown AS (
     SELECT id FROM merged UNION ALL SELECT $2::text
 ), subjects AS (

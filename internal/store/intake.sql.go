@@ -181,10 +181,10 @@ func (q *Queries) PruneIntake(ctx context.Context, before time.Time, most int32)
 }
 
 const readObservationReceipts = `-- name: ReadObservationReceipts :many
-SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.explanation, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
     SELECT o.source, o.triaged_at, o.problem_id,
            coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-           o.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
+           o.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM observations o
     LEFT JOIN problems p ON p.id = o.problem_id
     LEFT JOIN budgets b ON b.source = o.source
@@ -201,6 +201,7 @@ type ReadObservationReceiptsRow struct {
 	Resolution    string
 	SureMatch     bool
 	Workaround    *string
+	Explanation   *string
 	FixedFrom     *time.Time
 	FixedIn       *string
 	OpenedAt      *time.Time
@@ -225,6 +226,7 @@ func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]
 			&i.Resolution,
 			&i.SureMatch,
 			&i.Workaround,
+			&i.Explanation,
 			&i.FixedFrom,
 			&i.FixedIn,
 			&i.OpenedAt,
@@ -241,11 +243,11 @@ func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]
 }
 
 const readReportReceipts = `-- name: ReadReportReceipts :many
-SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.first_report_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.first_report_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.explanation, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
     SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
            r.rejected_at, r.rejection_reason, r.evidence_request,
            p.first_report_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-           r.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
+           r.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM reports r
     LEFT JOIN problems p ON p.id = r.problem_id
     LEFT JOIN budgets b ON b.source = r.source
@@ -268,6 +270,7 @@ type ReadReportReceiptsRow struct {
 	Resolution      string
 	SureMatch       bool
 	Workaround      *string
+	Explanation     *string
 	FixedFrom       *time.Time
 	FixedIn         *string
 	OpenedAt        *time.Time
@@ -300,6 +303,7 @@ func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadR
 			&i.Resolution,
 			&i.SureMatch,
 			&i.Workaround,
+			&i.Explanation,
 			&i.FixedFrom,
 			&i.FixedIn,
 			&i.OpenedAt,

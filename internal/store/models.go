@@ -284,6 +284,13 @@ type Problem struct {
 	AcceptedEvidence    int32
 	Unconfirmed         bool
 	AuthError           string
+	Assignee            string
+	Priority            domain.Priority
+	TitleEdited         bool
+	TitleUnread         bool
+	AcceptedTitle       bool
+	Explanation         string
+	PriorityLevel       int16
 }
 
 type ProblemHour struct {

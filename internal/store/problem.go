@@ -1,6 +1,10 @@
 package store
 
-import "cmp"
+import (
+	"cmp"
+
+	"earshot/internal/domain"
+)
 
 // Shown returns the id of the report whose account stands for the problem: the best one, until its text is fixed.
 // It is empty while the problem has no report that counts.
@@ -14,4 +18,9 @@ func (p *Problem) Shown() string {
 // TextExpired reports whether retention has deleted the report that the problem's fixed text came from.
 func (p *Problem) TextExpired() bool {
 	return p.ExpiredReports > 0 && (p.BestID == "" || p.TextFixed && p.ShownID == "")
+}
+
+// PriorityInForce returns the priority that an operator chose, or else the route's.
+func (p *Problem) PriorityInForce() domain.Priority {
+	return cmp.Or(p.Priority, p.Route.Priority, domain.PriorityNormal)
 }

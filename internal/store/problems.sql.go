@@ -246,7 +246,7 @@ func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindS
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level FROM problems WHERE id = $1
 `
 
 func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error) {
@@ -305,6 +305,13 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.AcceptedEvidence,
 		&i.Unconfirmed,
 		&i.AuthError,
+		&i.Assignee,
+		&i.Priority,
+		&i.TitleEdited,
+		&i.TitleUnread,
+		&i.AcceptedTitle,
+		&i.Explanation,
+		&i.PriorityLevel,
 	)
 	return i, err
 }
@@ -315,7 +322,7 @@ WITH given AS (
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
-RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error
+RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level
 `
 
 type InsertProblemsParams struct {
@@ -392,6 +399,13 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.AcceptedEvidence,
 			&i.Unconfirmed,
 			&i.AuthError,
+			&i.Assignee,
+			&i.Priority,
+			&i.TitleEdited,
+			&i.TitleUnread,
+			&i.AcceptedTitle,
+			&i.Explanation,
+			&i.PriorityLevel,
 		); err != nil {
 			return nil, err
 		}
@@ -456,7 +470,7 @@ func (q *Queries) ListArrivals(ctx context.Context, problemID *string) ([]ListAr
 }
 
 const lockProblem = `-- name: LockProblem :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level FROM problems WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
@@ -515,12 +529,19 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.AcceptedEvidence,
 		&i.Unconfirmed,
 		&i.AuthError,
+		&i.Assignee,
+		&i.Priority,
+		&i.TitleEdited,
+		&i.TitleUnread,
+		&i.AcceptedTitle,
+		&i.Explanation,
+		&i.PriorityLevel,
 	)
 	return i, err
 }
 
 const lockProblems = `-- name: LockProblems :many
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
@@ -585,6 +606,13 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.AcceptedEvidence,
 			&i.Unconfirmed,
 			&i.AuthError,
+			&i.Assignee,
+			&i.Priority,
+			&i.TitleEdited,
+			&i.TitleUnread,
+			&i.AcceptedTitle,
+			&i.Explanation,
+			&i.PriorityLevel,
 		); err != nil {
 			return nil, err
 		}
@@ -801,16 +829,18 @@ UPDATE problems SET
     status = $5, resolution = $6, resolved_at = $7, fixed_from = $8,
     fixed_in = $9, merged_into = $10, accepted_at = $11, accepted_report = $12,
     accepted_extent = $13, accepted_evidence = $14, text_fixed = $15, shown_id = $16,
-    snooze = $17, workaround = $18, evidence_request = $19, last_action = $20,
-    first_report_id = $21, best_id = $22, title = $23, category = $24, operation = $25,
-    status_code = $26, score = $27, defect_score = $28, criticality = $29,
-    critical_reason = $30, critical_at = $31, outage = $32,
-    unconfirmed = $33, auth_error = $34,
-    report_count = $35, observation_count = $36, source_count = $37,
-    expired_reports = $38, expired_observations = $39, expired_until = $40,
-    agents = $41, first_seen = $42, last_seen = $43, spread_at = $44, rate = $45,
-    rank = $46, route = $47, adjustment = $48, suspect = $49, suspect_since = $50
-WHERE id = $51
+    assignee = $17, priority = $18, title_edited = $19, title_unread = $20,
+    accepted_title = $21, explanation = $22,
+    snooze = $23, workaround = $24, evidence_request = $25, last_action = $26,
+    first_report_id = $27, best_id = $28, title = $29, category = $30, operation = $31,
+    status_code = $32, score = $33, defect_score = $34, criticality = $35,
+    critical_reason = $36, critical_at = $37, outage = $38,
+    unconfirmed = $39, auth_error = $40,
+    report_count = $41, observation_count = $42, source_count = $43,
+    expired_reports = $44, expired_observations = $45, expired_until = $46,
+    agents = $47, first_seen = $48, last_seen = $49, spread_at = $50, rate = $51,
+    rank = $52, route = $53, adjustment = $54, suspect = $55, suspect_since = $56
+WHERE id = $57
 `
 
 type UpdateProblemParams struct {
@@ -830,6 +860,12 @@ type UpdateProblemParams struct {
 	AcceptedEvidence    int32
 	TextFixed           bool
 	ShownID             string
+	Assignee            string
+	Priority            domain.Priority
+	TitleEdited         bool
+	TitleUnread         bool
+	AcceptedTitle       bool
+	Explanation         string
 	Snooze              *domain.Snooze
 	Workaround          string
 	EvidenceRequest     *domain.EvidenceRequest
@@ -885,6 +921,12 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.AcceptedEvidence,
 		arg.TextFixed,
 		arg.ShownID,
+		arg.Assignee,
+		arg.Priority,
+		arg.TitleEdited,
+		arg.TitleUnread,
+		arg.AcceptedTitle,
+		arg.Explanation,
 		arg.Snooze,
 		arg.Workaround,
 		arg.EvidenceRequest,

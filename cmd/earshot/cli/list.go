@@ -83,7 +83,7 @@ func (a *app) listProblems() *cobra.Command {
 
 func (a *app) listReports() *cobra.Command {
 	return listing[query.Report]{
-		use: "list", summary: "List reports, newest first", path: "/reports", filters: filtersBut("sort", "latent"), paged: true,
+		use: "list", summary: "List reports, newest first", path: "/reports", filters: filtersBut(query.ProblemFilters...), paged: true,
 		header: []any{"ID", "WORKSPACE", "STATUS", "CRITICAL", "SCORE", "RECEIVED", "TITLE"},
 		row: func(r query.Report) []any {
 			return []any{r.ID, r.Workspace, reportState(r), r.CriticalBasis, decimal(r.Score), clock(r.ReceivedAt), domain.Shorten(r.Title, titleWidth)}

@@ -54,15 +54,19 @@ func (r *run) vouchFor(report *store.Report) bool {
 	p := r.problem
 	was := version.View{Extent: p.AcceptedExtent, Evidence: int(p.AcceptedEvidence)}
 	seen := version.View{Extent: r.seen.Extent, Evidence: min(r.seen.Evidence, len(report.Body.Evidence))}
+	// A problem's screens show its own title, which need not be the report's.
+	titleSeen := seen.Extent > domain.ExtentNone && (r.report != nil || report.Title == p.Title)
 	switch {
 	case p.AcceptedReport == report.ID:
+		titleSeen = titleSeen || p.AcceptedTitle
 		seen = version.View{Extent: max(seen.Extent, was.Extent), Evidence: max(seen.Evidence, was.Evidence)}
-		if seen == was {
+		if seen == was && titleSeen == p.AcceptedTitle {
 			return false
 		}
 	case seen.Extent == domain.ExtentNone, p.AcceptedReport != "" && seen.Extent < was.Extent:
 		return false
 	}
 	p.AcceptedReport, p.AcceptedExtent, p.AcceptedEvidence = report.ID, seen.Extent, int32(seen.Evidence)
+	p.AcceptedTitle = titleSeen
 	return true
 }

@@ -42,6 +42,9 @@ const (
 	SetWorkaround     Action = "problem.workaround"
 	Reassign          Action = "problem.reassign"
 	RetryProblem      Action = "problem.retry"
+	Assign            Action = "problem.assign"
+	Note              Action = "problem.note"
+	Edit              Action = "problem.edit"
 )
 
 // The actions on a workspace.
@@ -84,9 +87,11 @@ type Command struct {
 	At time.Time `json:"-"`
 	// Extent is how much text the operator is taken to have read if no version says. Zero means all but the evidence.
 	Extent domain.Extent `json:"-"`
+	// Unattended means that a program which reads agents' text gave the command. It can vouch for no text.
+	Unattended bool `json:"-"`
 
 	Reason      string                `json:"reason,omitempty" jsonschema:"Why. It goes in the timeline; a rejection's is also shown to the agent"`
-	Message     string                `json:"message,omitempty" jsonschema:"What the agent should send"`
+	Message     string                `json:"message,omitempty" jsonschema:"What agents are told: the evidence to send, or why the problem is ignored"`
 	Types       []domain.EvidenceType `json:"types,omitempty" jsonschema:"The types of evidence wanted"`
 	ProblemID   string                `json:"problem_id,omitempty" jsonschema:"The other problem"`
 	Into        string                `json:"into,omitempty" jsonschema:"The problem that survives"`
@@ -97,7 +102,11 @@ type Command struct {
 	Until       string                `json:"until,omitempty" jsonschema:"A time, or a span such as 12h or 7d"`
 	Count       int64                 `json:"count,omitempty" jsonschema:"Until this many more reports and observations"`
 	UntilSpike  bool                  `json:"until_spike,omitempty" jsonschema:"Until it spikes"`
-	Text        string                `json:"text,omitempty" jsonschema:"What agents can do meanwhile; empty removes the workaround"`
+	Text        string                `json:"text,omitempty" jsonschema:"A note for the team, or as a workaround what agents can do meanwhile; empty removes a workaround"`
+	Assignee    string                `json:"assignee,omitempty" jsonschema:"A name, best a GitHub login; me for yourself; empty or none for nobody"`
+	Title       *string               `json:"title,omitempty" jsonschema:"A new title; empty brings back the report's"`
+	Priority    *domain.Priority      `json:"priority,omitempty" jsonschema:"urgent, high, normal or low; empty brings back the route's"`
+	ReportID    string                `json:"report_id,omitempty" jsonschema:"The report whose account is to stand for the problem"`
 	Destination domain.Destination    `json:"destination,omitempty" jsonschema:"A destination, such as slack or github; all when empty"`
 	Workspace   string                `json:"workspace,omitempty" jsonschema:"A workspace's name, or * for all where that makes sense"`
 	Source      string                `json:"source,omitempty" jsonschema:"An address, token:ID or customer:ID"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"earshot/internal/domain"
 	"earshot/internal/store/notify"
@@ -102,7 +103,11 @@ func (r *run) erase(ctx context.Context, ids []string) error {
 		return err
 	}
 	title, operation := problem.Title, problem.Operation
-	problem.Title, problem.Operation = domain.ErasedTitle, ""
+	problem.Operation = ""
+	// An operator's title stays, unless it was written over what is being erased, and so may quote it.
+	if !problem.TitleEdited || problem.Shown() == "" || slices.Contains(ids, problem.Shown()) {
+		problem.Title, problem.TitleEdited = domain.ErasedTitle, false
+	}
 	if err := r.discount(ctx, problem, ids, exclude); err != nil {
 		return err
 	}

@@ -45,11 +45,23 @@ func (r *run) resolve(ctx context.Context) error {
 }
 
 func (r *run) ignore(ctx context.Context) error {
-	if r.problem.Resolution == domain.ResolutionIgnored {
+	p, explanation := r.problem, r.cmd.Message
+	ignored := p.Resolution == domain.ResolutionIgnored
+	if ignored && (explanation == "" || explanation == p.Explanation) {
 		return nil
 	}
-	r.decide(domain.EventIgnored, "Ignored", "")
-	return r.close(ctx, domain.ResolutionIgnored)
+	if !ignored {
+		if err := r.close(ctx, domain.ResolutionIgnored); err != nil {
+			return err
+		}
+	}
+	var detail string
+	if explanation != "" {
+		detail = "Agents are told: " + explanation
+	}
+	p.Explanation = explanation
+	r.decide(domain.EventIgnored, "Ignored", detail)
+	return nil
 }
 
 // close resolves the problem. Its reports follow it without being written to.

@@ -59,11 +59,13 @@ func (r *run) absorb(ctx context.Context, into *problem.Change) error {
 	if into.AcceptedAt == nil && from.AcceptedAt != nil {
 		into.AcceptedAt, into.AcceptedReport = from.AcceptedAt, from.AcceptedReport
 		into.AcceptedExtent, into.AcceptedEvidence = from.AcceptedExtent, from.AcceptedEvidence
+		into.AcceptedTitle = from.AcceptedTitle
 		if into.Status == domain.StatusOpen {
 			into.Status = domain.StatusReviewed
 		}
 	}
 	into.Workaround, into.EvidenceRequest = cmp.Or(into.Workaround, from.Workaround), cmp.Or(into.EvidenceRequest, from.EvidenceRequest)
+	into.Assignee, into.Priority = cmp.Or(into.Assignee, from.Assignee), cmp.Or(into.Priority, from.Priority)
 	into.HandedOver, into.Latent = into.HandedOver || from.HandedOver, into.Latent && from.Latent
 	if from.Resolution != domain.ResolutionRejected {
 		r.revive(into)

@@ -32,7 +32,7 @@ func Specs() []Spec {
 		{AskProblem, operator, "Ask a problem's best reporter, and the next ones, for evidence", []string{"message", "types"}, 0},
 		{Resolve, operator, "Resolve a problem as fixed", []string{"next_release", "fixed_in", "resolution", "reason"}, 0},
 		{Reopen, operator, "Reopen a resolved problem", []string{"reason"}, 0},
-		{Ignore, operator, "Resolve a problem as ignored; later reports do not reopen it", []string{"reason"}, 0},
+		{Ignore, operator, "Resolve a problem as ignored; later reports do not reopen it", []string{"reason", "message"}, 0},
 		{Snooze, operator, "Keep a problem quiet until a time, a count or a spike; a day by default", []string{"until", "count", "until_spike", "reason"}, 0},
 		{Unsnooze, operator, "End a problem's snooze", []string{"reason"}, 0},
 		{SetProblemStatus, operator, "Set a problem's status; open also withdraws its acceptance", []string{"status", "reason"}, 1},
@@ -40,6 +40,9 @@ func Specs() []Spec {
 		{DismissSuggestion, operator, "Stop suggesting that two problems are one", []string{"problem_id", "reason"}, 1},
 		{SetWorkaround, operator, "Tell agents, on their receipts, how to get around a problem", []string{"text"}, 1},
 		{Reassign, operator, "Hand a problem from the platform to a workspace, or back", []string{"workspace", "reason"}, 0},
+		{Assign, operator, "Assign a problem to someone", []string{"assignee", "reason"}, 1},
+		{Note, operator, "Add a note to a problem's timeline and brief", []string{"text"}, 1},
+		{Edit, operator, "Change a problem's title or priority, or which report speaks for it", []string{"title", "priority", "report_id", "reason"}, 0},
 		{RetryProblem, operator, "Try a problem's parked deliveries again", []string{"destination"}, 0},
 
 		{AddRelease, operator, "Record a deploy; one to production ships the fixes that await it", []string{"version", "commit", "environment", "released_at", "workspace"}, 0},
@@ -70,6 +73,7 @@ var handlers = map[Action]handler{
 	Resolve: (*run).resolve, Reopen: (*run).reopen, Ignore: (*run).ignore, Snooze: (*run).snooze, Unsnooze: (*run).unsnooze,
 	SetProblemStatus: (*run).setProblemStatus, Merge: (*run).merge, DismissSuggestion: (*run).dismissSuggestion,
 	SetWorkaround: (*run).setWorkaround, Reassign: (*run).reassign, RetryProblem: (*run).retryProblem,
+	Assign: (*run).assign, Note: (*run).note, Edit: (*run).edit,
 
 	AddRelease: (*run).addRelease, Pause: (*run).pause, Resume: (*run).resume, RetryParked: (*run).retryParked,
 	Block: (*run).block, Unblock: (*run).unblock, EraseSource: (*run).eraseSource,

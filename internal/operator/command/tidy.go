@@ -15,6 +15,8 @@ import (
 const (
 	MaxText = 2000
 	maxName = 128
+	// MaxTitle is what GitHub allows an issue.
+	MaxTitle = 256
 )
 
 // tidy brings the arguments to their clean form. Operators' text reaches agents, Slack, GitHub and
@@ -22,7 +24,7 @@ const (
 // since advice with a hole in it would mislead.
 func (r *run) tidy() error {
 	c := &r.cmd
-	for _, name := range []*string{&c.ProblemID, &c.Into, &c.Workspace, &c.Role, (*string)(&c.Status), (*string)(&c.Resolution), (*string)(&c.Destination)} {
+	for _, name := range []*string{&c.ProblemID, &c.ReportID, &c.Into, &c.Workspace, &c.Role, (*string)(&c.Status), (*string)(&c.Resolution), (*string)(&c.Destination)} {
 		*name = tidyName(*name)
 	}
 	for _, field := range []struct {
@@ -32,7 +34,7 @@ func (r *run) tidy() error {
 	}{
 		{"reason", &c.Reason, MaxText}, {"message", &c.Message, MaxText}, {"text", &c.Text, MaxText},
 		{"version", &c.Version, maxName}, {"fixed_in", &c.FixedIn, maxName}, {"environment", &c.Environment, maxName},
-		{"name", &c.Name, maxName}, {"source", &c.Source, MaxText},
+		{"name", &c.Name, maxName}, {"source", &c.Source, MaxText}, {"assignee", &c.Assignee, maxName},
 	} {
 		text := tidyText(*field.text)
 		if utf8.RuneCountInString(text) > field.limit {
@@ -49,7 +51,18 @@ func (r *run) tidy() error {
 	}
 	// These are written for agents to act on, so the team's own address or phone number is meant to be there.
 	c.Message = redactor.Secrets(c.Message)
-	if safe := redactor.Secrets(c.Text); safe != c.Text {
+	c.Assignee = redactor.Secrets(c.Assignee)
+	if c.Action == Note {
+		c.Text = redactor.Secrets(c.Text)
+	}
+	if c.Title != nil {
+		title := strings.Join(strings.Fields(tidyText(*c.Title)), " ")
+		if utf8.RuneCountInString(title) > MaxTitle {
+			return refusal.Invalid("title: must be at most %d characters", MaxTitle)
+		}
+		c.Title = new(redactor.Text(title))
+	}
+	if safe := redactor.Secrets(c.Text); safe != c.Text && c.Action != Note {
 		return refusal.Invalid("text: holds what looks like a secret or personal data, and every agent can read a "+
 			"workaround. Take it out, or write a placeholder such as <your key>. Redacted, it reads: %s", safe)
 	}

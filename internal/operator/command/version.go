@@ -12,10 +12,21 @@ import (
 )
 
 // decidesOn lists what must be as the operator saw it. Counts are in no aspect, so duplicates never refuse a command.
-func decidesOn(action Action) []version.Aspect {
-	switch action {
-	case RetryProblem, DismissSuggestion, EraseReport:
+func decidesOn(cmd *Command) []version.Aspect {
+	switch cmd.Action {
+	case RetryProblem, DismissSuggestion, EraseReport, Note:
 		return nil
+	case Assign:
+		return []version.Aspect{version.Assignee}
+	case Edit:
+		var aspects []version.Aspect
+		if cmd.Title != nil || cmd.ReportID != "" {
+			aspects = append(aspects, version.Text)
+		}
+		if cmd.Priority != nil {
+			aspects = append(aspects, version.Priority)
+		}
+		return aspects
 	case SetWorkaround:
 		return []version.Aspect{version.Workaround}
 	case AskProblem, AskReport, Unsnooze, Reopen:
@@ -61,7 +72,7 @@ func (r *run) checkVersion() error {
 		return refusal.Invalid("version: is not a %s's", r.cmd.Action.Subject())
 	}
 	r.seen = shown.View
-	return conflict("it", shown.Changed(r.version(), decidesOn(r.cmd.Action)), r.problem)
+	return conflict("it", shown.Changed(r.version(), decidesOn(&r.cmd)), r.problem)
 }
 
 // checkTarget does the same for the problem that is to receive reports.
@@ -112,6 +123,10 @@ func describeChange(aspect version.Aspect, p *problem.Change) string {
 		return "the problem is now critical"
 	case version.Workaround:
 		return "someone changed the workaround"
+	case version.Assignee:
+		return "the problem is now assigned to " + cmp.Or(p.Assignee, "nobody")
+	case version.Priority:
+		return "its priority is now " + string(p.PriorityInForce())
 	case version.Grouping:
 		return "the report is now in " + p.ID
 	default:

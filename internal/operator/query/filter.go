@@ -53,6 +53,9 @@ type Filter struct {
 	Held       *bool
 	Snoozed    *bool
 	Storm      string
+	// Assignee, Team and Priority are for lists of problems. Assignee may be domain.Me or domain.Nobody.
+	Assignee, Team string
+	Priority       []domain.Priority
 	// Latent lists the problems that hold only failed calls, of which no agent has complained, instead of the others.
 	Latent bool
 	// Q is words that must all occur, or an id.
@@ -94,6 +97,9 @@ func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 // FilterNames lists the parameters that ParseFilter reads.
 func FilterNames() []string { return slices.Sorted(maps.Keys(FilterHelp)) }
 
+// ProblemFilters are the parameters that a list of reports does not take.
+var ProblemFilters = []string{"sort", "latent", "assignee", "team", "priority"}
+
 // IsFlag reports whether a parameter is true or false.
 func IsFlag(name string) bool {
 	return slices.Contains([]string{"critical", "held", "snoozed", "latent", "full"}, name)
@@ -109,6 +115,9 @@ var FilterHelp = map[string]string{
 	"operation":  "About this operation, such as POST /v1/orders",
 	"source":     "Sent by this address, token:ID or customer:ID",
 	"problem":    "Of this problem",
+	"assignee":   "Assigned to this name, to me, or to none",
+	"team":       "Routed to this team",
+	"priority":   "urgent, high, normal or low; several with commas",
 	"resolution": "The problem's resolution: fixed, ignored, rejected or merged",
 	"held":       "The problem is held back by a cap or a storm",
 	"snoozed":    "The problem is snoozed",
@@ -117,7 +126,7 @@ var FilterHelp = map[string]string{
 	"q":          "Words that must all occur, or an id",
 	"from":       "From this date or time, or this long ago, such as 7d",
 	"to":         "Up to and including this date or time",
-	"sort":       "rank or newest",
+	"sort":       "rank, which puts priority first, or newest",
 	"limit":      "How many to a page: 50 by default, 500 at most",
 	"cursor":     "The next_cursor of the previous page",
 	"full":       "Include each report's whole submission",
@@ -133,6 +142,9 @@ func (f *Filter) parsers(now time.Time) map[string]func(string) error {
 		"operation": func(s string) error { f.Operation = s; return nil },
 		"source":    func(s string) (err error) { f.Source, err = domain.ParseSource(s); return err },
 		"problem":   func(s string) error { f.Problem = strings.ToLower(s); return nil },
+		"assignee":  func(s string) error { f.Assignee = s; return nil },
+		"team":      func(s string) error { f.Team = s; return nil },
+		"priority":  f.parsePriority,
 		"resolution": func(s string) (err error) {
 			f.Resolution, err = oneOf(s, []domain.Resolution{
 				domain.ResolutionFixed, domain.ResolutionIgnored, domain.ResolutionRejected, domain.ResolutionMerged,
@@ -166,6 +178,17 @@ func (f *Filter) parseStatus(text string) error {
 			}
 			f.Status = append(f.Status, status)
 		}
+	}
+	return nil
+}
+
+func (f *Filter) parsePriority(text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		priority, err := oneOf(strings.TrimSpace(name), domain.Priorities)
+		if err != nil {
+			return err
+		}
+		f.Priority = append(f.Priority, priority)
 	}
 	return nil
 }

@@ -16,11 +16,13 @@ import (
 // ProblemDetail is all that is known of a problem. Its reports are a list of their own.
 type ProblemDetail struct {
 	Problem
-	CriticalReason string     `json:"critical_reason"`
-	HandedOver     bool       `json:"handed_over"`
-	LastAction     string     `json:"last_action"`
-	AcceptedAt     *time.Time `json:"accepted_at"`
-	ResolvedAt     *time.Time `json:"resolved_at"`
+	CriticalReason string `json:"critical_reason"`
+	// Explanation is what agents are told of why it is ignored.
+	Explanation string     `json:"explanation"`
+	HandedOver  bool       `json:"handed_over"`
+	LastAction  string     `json:"last_action"`
+	AcceptedAt  *time.Time `json:"accepted_at"`
+	ResolvedAt  *time.Time `json:"resolved_at"`
 	// AwaitingRelease means that it is fixed, but new reports will not reopen it until the next release.
 	AwaitingRelease bool `json:"awaiting_release"`
 	// FirstReportID and BestReportID are empty while it has only observations.
@@ -78,7 +80,8 @@ func (s *Service) Problem(ctx context.Context, p auth.Principal, id string) (Pro
 	}
 	d := ProblemDetail{
 		Problem: listed[0], CriticalReason: row.CriticalReason, HandedOver: row.HandedOver, LastAction: row.LastAction,
-		AcceptedAt: row.AcceptedAt, ResolvedAt: row.ResolvedAt, AwaitingRelease: row.FixedFrom != nil && row.FixedFrom.After(time.Now()),
+		Explanation: row.Explanation,
+		AcceptedAt:  row.AcceptedAt, ResolvedAt: row.ResolvedAt, AwaitingRelease: row.FixedFrom != nil && row.FixedFrom.After(time.Now()),
 		FirstReportID: row.FirstReportID, BestReportID: row.BestID, EvidenceRequest: stillOpen(row.EvidenceRequest), Suspect: row.Suspect,
 	}
 	if err := s.addAccount(ctx, &d, row); err != nil {

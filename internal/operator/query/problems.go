@@ -45,6 +45,11 @@ type Problem struct {
 	Operation string          `json:"operation"`
 	Score     float64         `json:"score"`
 	Rank      float64         `json:"rank"`
+	Assignee  string          `json:"assignee"`
+	Team      string          `json:"team" db:"-"`
+	// Priority is the one in force: ChosenPriority, which is an operator's, or else the route's.
+	Priority       domain.Priority `json:"priority" db:"-"`
+	ChosenPriority domain.Priority `json:"-"`
 
 	ReportCount      int64     `json:"report_count"`
 	ObservationCount int64     `json:"observation_count"`
@@ -77,6 +82,7 @@ const (
 SELECT p.id, p.workspace, p.origin, p.status, p.resolution, p.criticality, p.snooze, p.title, p.category, p.operation,
        p.score, p.rank, p.report_count, p.observation_count, p.source_count, p.agents, p.first_seen, p.last_seen,
        p.route, p.workaround, p.fixed_in, p.merged_into, p.best_id, p.shown_id, p.accepted_at AS accepted,
+       p.assignee, p.priority AS chosen_priority,
        p.status <> 'resolved' AND coalesce(d.held, false) AS held, d.issue_url
 FROM (SELECT * FROM problems p WHERE %[1]s ORDER BY %[2]s LIMIT %[3]d) p, LATERAL (
     SELECT bool_or(state = 'held') AS held, max(url) FILTER (WHERE destination = 'github' AND url <> '') AS issue_url
@@ -89,7 +95,7 @@ ORDER BY %[2]s`
 	searchedReports = 1000
 )
 
-// Problems lists problems, by rank unless the filter says otherwise.
+// Problems lists problems, by priority and then rank unless the filter says otherwise.
 func (s *Service) Problems(ctx context.Context, p auth.Principal, f Filter) (Page[Problem], error) {
 	workspaces, err := scope(p, f.Workspace, domain.RoleViewer)
 	if err != nil {
@@ -97,8 +103,9 @@ func (s *Service) Problems(ctx context.Context, p auth.Principal, f Filter) (Pag
 	}
 	f.Source = s.stored(f.Source)
 	w := problemConditions(&f, workspaces)
-	order, cursor := "p.rank DESC, p.id DESC", func(last Problem) string {
-		return last.ID + "~" + strconv.FormatFloat(last.Rank, 'f', -1, 64)
+	w.addOwner(p, &f)
+	order, cursor := "p.priority_level DESC, p.rank DESC, p.id DESC", func(last Problem) string {
+		return fmt.Sprintf("%s~%s~%d", last.ID, strconv.FormatFloat(last.Rank, 'f', -1, 64), last.Priority.Level())
 	}
 	if f.Sort == SortNewest {
 		order = newestFirst
@@ -119,16 +126,20 @@ func (s *Service) problems(ctx context.Context, w *where, order string, limit in
 		rows[i].spellOut()
 		rows[i].Version = rows[i].version().Showing(version.View{Extent: domain.ExtentTitle}).String()
 		rows[i].RouteName, rows[i].Owners = rows[i].Route.Name, orEmpty(rows[i].Route.Owners)
+		rows[i].Team, rows[i].Priority = rows[i].Route.Team, rows[i].row().PriorityInForce()
 	}
 	return rows, nil
 }
 
-func (p *Problem) version() version.Version {
-	return version.Of(&store.Problem{
+func (p *Problem) version() version.Version { return version.Of(p.row()) }
+
+func (p *Problem) row() *store.Problem {
+	return &store.Problem{
 		ID: p.ID, Workspace: p.Workspace, Status: p.Status, Resolution: p.Resolution, FixedIn: p.FixedIn,
 		AcceptedAt: p.Accepted, Snooze: p.Snooze, Criticality: p.Criticality, Workaround: p.Workaround,
 		BestID: p.BestID, ShownID: p.ShownID, Title: p.Title,
-	})
+		Assignee: p.Assignee, Priority: p.ChosenPriority, Route: p.Route,
+	}
 }
 
 func problemConditions(f *Filter, workspaces []string) *where {
@@ -159,6 +170,24 @@ func problemConditions(f *Filter, workspaces []string) *where {
 		}
 	}
 	return w
+}
+
+// addOwner adds the conditions on who has a problem and how soon it is due. Each repeats its index's own condition.
+func (w *where) addOwner(who auth.Principal, f *Filter) {
+	const assignedTo = "p.assignee <> '' AND lower(p.assignee) IN "
+	switch name := strings.TrimPrefix(f.Assignee, "@"); strings.ToLower(name) {
+	case domain.Nobody:
+		w.add("p.assignee = ''", nil)
+	case domain.Me:
+		// Someone who signs in as ann@acme.example is ann on GitHub and in Slack.
+		w.add(assignedTo+"(lower(?), lower(split_part(?, '@', 1)))", who.Handle())
+	default:
+		w.addText(assignedTo+"(lower(?))", name)
+	}
+	w.addText("p.route ->> 'team' IS NOT NULL AND lower(ltrim(p.route ->> 'team', '@')) = lower(ltrim(?, '@'))", f.Team)
+	if len(f.Priority) > 0 {
+		w.add("p.priority_level = ANY (?)", convert(f.Priority, domain.Priority.Level))
+	}
 }
 
 // addProblemFlags adds the conditions that lists of reports take from their problems too.
@@ -200,16 +229,18 @@ func (w *where) addProblemCursor(f *Filter) error {
 	if f.Cursor == "" {
 		return nil
 	}
-	id, number, _ := strings.Cut(f.Cursor, "~")
-	rank, err := strconv.ParseFloat(number, 64)
-	if err != nil || !domain.IsID(domain.ProblemPrefix, id) {
+	id, numbers, _ := strings.Cut(f.Cursor, "~")
+	rankText, levelText, _ := strings.Cut(numbers, "~")
+	rank, rankErr := strconv.ParseFloat(rankText, 64)
+	level, levelErr := strconv.ParseInt(levelText, 10, 8)
+	if rankErr != nil || levelErr != nil || !domain.IsID(domain.ProblemPrefix, id) {
 		return errCursor
 	}
 	if f.Sort == SortNewest {
 		w.add("p.id < ?", id)
 		return nil
 	}
-	w.args["rank"] = rank
-	w.add("(p.rank, p.id) < (@rank, ?)", id)
+	w.args["level"], w.args["rank"] = level, rank
+	w.add("(p.priority_level, p.rank, p.id) < (@level, @rank, ?)", id)
 	return nil
 }

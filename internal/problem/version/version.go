@@ -30,6 +30,9 @@ const (
 	Status      Aspect = 's'
 	Criticality Aspect = 'c'
 	Workaround  Aspect = 'w'
+	Assignee    Aspect = 'a'
+	// Priority is the one that an operator chose.
+	Priority Aspect = 'p'
 	// Report is what has been decided about one report, and Grouping is the problem that holds it.
 	Report   Aspect = 'r'
 	Grouping Aspect = 'g'
@@ -53,6 +56,8 @@ func Of(p *store.Problem) Version {
 	v := Version{hashes: map[Aspect]string{
 		Text:       hash(p.ID, p.Shown(), p.Title),
 		Workaround: hash(p.Workaround),
+		Assignee:   hash(p.Assignee),
+		Priority:   hash(p.Priority),
 	}}
 	v.addStatus(p)
 	return v

@@ -38,7 +38,8 @@ UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = @sender AND r.triag
 -- name: ScrubDeliveries :exec
 -- The problems that were merged into this one kept titles from its reports, and digests list titles too.
 WITH merged AS (
-    UPDATE problems p SET title = @erased_title, operation = '' WHERE p.merged_into = @problem_id::text AND p.merged_into <> '' RETURNING p.id
+    UPDATE problems p SET title = @erased_title, title_edited = false, operation = ''
+    WHERE p.merged_into = @problem_id::text AND p.merged_into <> '' RETURNING p.id
 ), shown AS (
     SELECT id FROM merged UNION ALL SELECT @problem_id::text
 ), subjects AS (

@@ -70,7 +70,7 @@ SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORD
     SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
            r.rejected_at, r.rejection_reason, r.evidence_request,
            p.first_report_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-           r.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
+           r.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM reports r
     LEFT JOIN problems p ON p.id = r.problem_id
     LEFT JOIN budgets b ON b.source = r.source
@@ -81,7 +81,7 @@ SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORD
 SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
     SELECT o.source, o.triaged_at, o.problem_id,
            coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
-           o.sure_match, p.workaround, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
+           o.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM observations o
     LEFT JOIN problems p ON p.id = o.problem_id
     LEFT JOIN budgets b ON b.source = o.source

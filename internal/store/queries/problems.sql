@@ -21,6 +21,8 @@ UPDATE problems SET
     status = @status, resolution = @resolution, resolved_at = @resolved_at, fixed_from = @fixed_from,
     fixed_in = @fixed_in, merged_into = @merged_into, accepted_at = @accepted_at, accepted_report = @accepted_report,
     accepted_extent = @accepted_extent, accepted_evidence = @accepted_evidence, text_fixed = @text_fixed, shown_id = @shown_id,
+    assignee = @assignee, priority = @priority, title_edited = @title_edited, title_unread = @title_unread,
+    accepted_title = @accepted_title, explanation = @explanation,
     snooze = @snooze, workaround = @workaround, evidence_request = @evidence_request, last_action = @last_action,
     first_report_id = @first_report_id, best_id = @best_id, title = @title, category = @category, operation = @operation,
     status_code = @status_code, score = @score, defect_score = @defect_score, criticality = @criticality,
