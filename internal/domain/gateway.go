@@ -16,7 +16,10 @@ const (
 	OutcomeGatewayError Outcome = "gateway_error"
 )
 
-// GatewayRecord is the gateway's own account of the call that a report is about.
+// SpansDeployment stands in a record for the API's own spans. No real deployment can have this name.
+const SpansDeployment = "(spans)"
+
+// GatewayRecord is the account of a call that the gateway gave, or the API's own span of it.
 type GatewayRecord struct {
 	Deployment string  `json:"deployment"`
 	Tool       string  `json:"tool"`
@@ -30,6 +33,30 @@ type GatewayRecord struct {
 	Unverified bool `json:"unverified,omitempty"`
 	// NoCredential marks a call that reached the upstream with no credential, so that a refusal proves nothing.
 	NoCredential bool `json:"no_credential,omitempty"`
+	// RequestID and TraceID are what the API's own logs and traces know the call by.
+	RequestID string `json:"request_id,omitempty"`
+	TraceID   string `json:"trace_id,omitempty"`
+	// ErrorCode is the API's own name for the failure, such as card_declined.
+	ErrorCode string `json:"error_code,omitempty"`
+}
+
+// FromSpan reports whether the record came from the API's own traces.
+func (g *GatewayRecord) FromSpan() bool { return g != nil && g.Deployment == SpansDeployment }
+
+// Recorder names who recorded the call, for the middle of a sentence.
+func (g *GatewayRecord) Recorder() string {
+	if g.FromSpan() {
+		return "the API"
+	}
+	return "the gateway"
+}
+
+// Code returns the error code, or "" when there is none or no record.
+func (g *GatewayRecord) Code() string {
+	if g == nil {
+		return ""
+	}
+	return g.ErrorCode
 }
 
 // Status returns the HTTP status, or 0 when there is none or no record.
