@@ -14,10 +14,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/client"
 )
 
 // behindTLS puts a TLS front before the world's Temporal, as a hosted one has, and points Earshot at it.
@@ -36,6 +38,12 @@ func (w *world) behindTLS(allowed func(*http.Request) bool) (cert, key string) {
 	}
 	front := httptest.NewUnstartedServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		assert.NotContains(w.t, fmt.Sprint(r.Header), "earshot_session")
+		if strings.Contains(r.URL.Path, "OperatorService") {
+			// Temporal Cloud keeps this service to itself.
+			rw.Header().Set("Content-Type", "application/grpc")
+			rw.Header().Set("Grpc-Status", "7")
+			return
+		}
 		if assert.True(w.t, allowed(r), "%s came without the credentials", r.URL.Path) {
 			proxy.ServeHTTP(rw, r)
 		}
@@ -78,4 +86,20 @@ func TestHostedTemporalTakesAnAPIKeyOrACertificate(t *testing.T) {
 			w.call(http.StatusOK, http.MethodGet, workflowList, nil, w.session(w.Token)...)
 		})
 	}
+}
+
+func TestWorkflowsRunWhereSearchAttributesCannotBeAdded(t *testing.T) {
+	w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true, before: func(w *world) {
+		w.behindTLS(func(*http.Request) bool { return true })
+		w.Env = append(w.Env, "EARSHOT_TEMPORAL_API_KEY=cloud-key")
+	}})
+	filed := w.file(critical(1))
+	w.alerts(1)
+	assert.Contains(t, w.Output(), "workflows will have no search attributes")
+	temporal, err := client.Dial(client.Options{HostPort: w.temporal.Address})
+	require.NoError(t, err)
+	defer temporal.Close()
+	described, err := temporal.DescribeWorkflowExecution(t.Context(), "report/"+*filed.FeedbackID, "")
+	require.NoError(t, err)
+	assert.NotContains(t, described.WorkflowExecutionInfo.SearchAttributes.GetIndexedFields(), "EarshotWorkspace")
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"earshot/e2e/rig"
+	"earshot/integrations/github/githubtest"
 	"earshot/internal/domain"
 	"earshot/workflows"
 )
@@ -129,4 +131,41 @@ func (w *world) recordHistory(name, workflowID string) {
 func (w *world) keep(path string, text []byte) {
 	require.NoError(w.t, os.MkdirAll(filepath.Dir(path), 0o755))
 	require.NoError(w.t, os.WriteFile(path, append(text, '\n'), 0o644))
+}
+
+// The fixture is a whole database, the embedded Temporal's tables included, as kill -9 left it in the first version:
+// one report waits for evidence, six wait for triage, and GitHub has made an issue without answering.
+func TestUnfinishedWorkOfTheFirstVersionCarriesOn(t *testing.T) {
+	var was struct {
+		Waiting, InFlight domain.Receipt
+		Backlog           []string
+		Issues            []struct{ Title, Body string }
+	}
+	text, err := os.ReadFile("testdata/released/v1-unfinished.json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &was))
+	w := newWorld(t, setup{config: timeless, errorsExpected: true, before: func(w *world) {
+		script, err := exec.Command("gzip", "-dc", "testdata/released/v1-unfinished.sql.gz").Output()
+		require.NoError(t, err)
+		// The last statement keeps loading it from passing for a restore, which would have Earshot search before every write.
+		_, err = w.db.Exec(t.Context(), string(script)+"RESET ALL; UPDATE installation SET written_by = pg_current_xact_id()::xid::text")
+		require.NoError(t, err)
+		for _, issue := range was.Issues {
+			w.github.As(githubtest.Login).Open(repo, githubtest.Issue{Title: issue.Title, Body: issue.Body})
+		}
+	}})
+
+	for _, id := range was.Backlog {
+		assert.NotNil(t, w.triaged(id).ProblemID)
+	}
+	w.alerts(2)
+	w.issues(4)
+	assert.Len(t, w.github.Calls(githubtest.OpCreate), 2, "the write in flight was found, and not made again")
+	assert.Equal(t, 1, w.count("SELECT count(*) FROM deliveries WHERE subject_id = $1 AND ref = '2'", *was.InFlight.ProblemID))
+	assert.Equal(t, 8, w.count("SELECT sum(report_count) FROM problems"))
+
+	assert.Equal(t, "waiting for evidence", statusOf[workflows.ReportStatus](w, "report/"+*was.Waiting.FeedbackID).Step)
+	w.attach(was.Waiting, rig.Evidence{Type: "log_excerpt", Content: "sent after the upgrade"})
+	w.awaitReceipt(was.Waiting.ID, "the request to close", isAccepted)
+	assert.Contains(t, w.issues(4)[0].Body, "sent after the upgrade")
 }

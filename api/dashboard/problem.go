@@ -24,12 +24,13 @@ const (
 type problemPage struct {
 	query.ProblemDetail
 	// Best is nil while the problem has only observations.
-	Best    *query.ReportDetail
-	Week    query.Activity
-	Reports query.Page[query.Report]
-	Paged   bool
-	Alike   []lookAlike
-	CanAct  bool
+	Best     *query.ReportDetail
+	Week     query.Activity
+	Reports  query.Page[query.Report]
+	Paged    bool
+	Alike    []lookAlike
+	CanAct   bool
+	Workflow workflow
 	// Recipients are the workspaces that it can be handed to.
 	Recipients []string
 	// MergedFrom is the problem that was asked for, if that one was merged into this.
@@ -62,6 +63,7 @@ func (d *dashboard) showProblem(c echo.Context, who auth.Principal) error {
 	if from := c.QueryParam("merged"); domain.IsID(domain.ProblemPrefix, from) {
 		page.MergedFrom = from
 	}
+	page.Workflow = d.workflowOf(who, detail.ID, problemSteps(&detail))
 	page.Recipients = d.recipients(who, &detail)
 	if page.Reports, err = d.Queries.Reports(ctx, who, query.Filter{Problem: detail.ID, Limit: reportsPerPage, Cursor: c.QueryParam("cursor")}); err != nil {
 		return err
@@ -116,6 +118,7 @@ func (d *dashboard) showReport(c echo.Context, who auth.Principal) error {
 	if err != nil {
 		return err
 	}
-	content := reportContent(&report, who.Can(report.Workspace, domain.RoleOperator))
+	steps := d.workflowOf(who, report.ID, reportSteps(&report))
+	content := reportContent(&report, steps, who.Can(report.Workspace, domain.RoleOperator))
 	return d.renderPage(c, who, reportsView.path, titleOf(report.Title, report.Operation), content)
 }

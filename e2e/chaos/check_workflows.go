@@ -65,6 +65,12 @@ func (c *checker) expectedWaits() map[string]bool {
 			waits[domain.WorkflowID(cmd.report.FeedbackID)] = true
 		}
 	}
+	// A problem that is posted keeps its workflow until it is resolved, and a held one waits on a timer.
+	for _, receipt := range c.receipts {
+		if receipt.ProblemID != nil && (receipt.KnownIssue == nil || receipt.KnownIssue.Status != domain.StatusResolved) {
+			waits[domain.WorkflowID(*receipt.ProblemID)] = true
+		}
+	}
 	return waits
 }
 

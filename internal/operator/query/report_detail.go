@@ -25,6 +25,8 @@ type ReportDetail struct {
 	ScoreParts      []domain.ScorePart `json:"score_parts"`
 	Hints           []string           `json:"hints"`
 	Similar         []domain.Similar   `json:"similar"`
+	// Steps are what the team's own steps said.
+	Steps []domain.StepOutcome `json:"steps"`
 	// Opinion is null unless a language model was to be asked.
 	Opinion         *domain.Opinion         `json:"opinion"`
 	Gateway         *domain.GatewayRecord   `json:"gateway"`
@@ -100,7 +102,7 @@ func reportDetail(listed Report, row *store.Report) ReportDetail {
 		Report: listed, ReceiptID: domain.ReceiptID(row.ID), Origin: row.Origin, Blame: body.Blame,
 		OwnStatus: row.Status, RejectionReason: row.RejectionReason, CriticalReason: assessment.CriticalReason,
 		ScoreParts: orEmpty(assessment.Parts), Hints: orEmpty(assessment.Hints),
-		Similar: orEmpty(row.Resembles), Opinion: row.Opinion, Gateway: row.Gateway,
+		Similar: orEmpty(row.Resembles), Steps: orEmpty(row.Steps), Opinion: row.Opinion, Gateway: row.Gateway,
 		Evidence: orEmpty(row.Body.Evidence), EvidenceRequest: stillOpen(row.EvidenceRequest),
 	}
 }

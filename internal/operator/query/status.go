@@ -59,9 +59,11 @@ type Delivery struct {
 	State       domain.DeliveryState `json:"state"`
 	Reason      string               `json:"reason"`
 	// Target is the channel or repository, and Ref the message's ts or the issue's number.
-	Target   string     `json:"target"`
-	Ref      string     `json:"ref"`
-	URL      string     `json:"url"`
+	Target string `json:"target"`
+	Ref    string `json:"ref"`
+	URL    string `json:"url"`
+	// Activity is the write that is next, if any.
+	Activity string     `json:"activity"`
 	Failures int32      `json:"failures"`
 	RetryAt  *time.Time `json:"retry_at"`
 	// Content is the message or issue as last sent, or as it would be. It holds agents' text.
@@ -134,6 +136,7 @@ func (s *Service) Parked(ctx context.Context, p auth.Principal, workspace string
 func deliveryOf(d store.Delivery) Delivery {
 	return Delivery{
 		SubjectID: d.SubjectID, Workspace: d.Workspace, Destination: d.Destination, State: d.State, Reason: d.Reason,
-		Target: cmp.Or(d.Target, d.RoutedTo), Ref: d.Ref, URL: d.URL, Failures: d.Failures, RetryAt: d.RetryAt, Content: d.Content,
+		Target: cmp.Or(d.Target, d.RoutedTo), Ref: d.Ref, URL: d.URL,
+		Activity: d.Activity, Failures: d.Failures, RetryAt: d.RetryAt, Content: d.Content,
 	}
 }
