@@ -35,6 +35,20 @@ linters:
           files: ["${base-path}/activities/**", "!$test"]
           allow: [earshot/activities, earshot/internal, earshot/integrations]
           deny: [{pkg: earshot/, desc: activities imports only internal and integrations}]
+        delivery:
+          list-mode: lax
+          files: ["${base-path}/activities/delivery/**", "!$test"]
+          deny:
+            - {pkg: earshot/integrations, desc: the engine names no destination}
+            - {pkg: earshot/activities/destinations, desc: the engine names no destination}
+        decisions:
+          list-mode: lax
+          files: ["${base-path}/internal/score/**", "${base-path}/internal/redact/**", "${base-path}/internal/dedupe/match/**", "${base-path}/internal/domain/**", "!$test"]
+          deny: [{pkg: earshot/internal/store, desc: a decision does no I/O}]
+        examples:
+          list-mode: lax
+          files: ["${base-path}/examples/**"]
+          deny: [{pkg: earshot/, desc: an example must work outside this module}]
         worker:
           list-mode: lax
           files: ["${base-path}/worker/**", "!$test"]

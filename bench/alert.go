@@ -38,8 +38,8 @@ func (b *bench) alert(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	limit := percentile(empty, 50)
-	b.printTime("Critical report to Slack's server, idle, median", percentile(idle, 50), ms(limit)+", empty workflow of five regular activities", limit)
+	b.printTime("Critical report to Slack's server, idle, median", percentile(idle, 50),
+		ms(percentile(empty, 50))+", empty workflow of five regular activities", 100*time.Millisecond)
 
 	loaded, err := w.probe(ctx, stream, idleProbes, loadedProbes, deepBacklog)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"earshot/bench/workload"
 	"earshot/e2e/rig"
 	"earshot/internal/domain"
+	"earshot/internal/intake/protocol"
 )
 
 const (
@@ -26,7 +27,12 @@ type feed struct {
 	backlog int
 }
 
-func reportFeed(s *workload.Stream) feed { return feed{next: reportsOf(s), backlog: 300} }
+const reportBacklog = 300
+
+// reportFeed sends reports of which nine in ten repeat an earlier text.
+func reportFeed(s *workload.Stream) feed {
+	return feed{next: func() request { return post(protocol.FeedbackPath, s.Source(), s.Repeating()) }, backlog: reportBacklog}
+}
 
 func (w *world) backlog(ctx context.Context) (int, error) {
 	return w.count(ctx, "SELECT count(*) FROM outbox")

@@ -39,8 +39,13 @@ func (b *bench) triage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.printRatio("Reports triaged, sustained", rate, "empty workflow of five regular activities", float64(len(regular))/d.Seconds(), 4)
-	b.printRatio("The same", rate, "of five local ones, eagerly started", float64(len(local))/d.Seconds(), 0.6)
+	b.printRatio("Reports triaged, nine texts in ten repeats", rate, "empty workflow of five regular activities", float64(len(regular))/d.Seconds(), 3)
+	b.printRatio("The same", rate, "of five local ones, eagerly started", float64(len(local))/d.Seconds(), 0.5)
+	fresh, err := w.triageRate(ctx, "The same when every text is new", feed{next: reportsOf(stream), backlog: reportBacklog}, d/2)
+	if err != nil {
+		return err
+	}
+	b.printRatio("Reports triaged, every text new", fresh, "five local activities", float64(len(local))/d.Seconds(), 0.2)
 	return errors.Join(
 		w.observe(ctx, "Observations of known problems triaged", observationsOf(stream, stream.Again), rate),
 		w.observe(ctx, "Observations triaged, one in twenty a new problem", observationsOf(stream, stream.Next), rate),

@@ -119,13 +119,13 @@ func TestARefusedSignalLeavesTheReportWaitingForTheNext(t *testing.T) {
 
 func TestTeamsStepsRunSideBySideAndAFailureIsPassedOn(t *testing.T) {
 	r := newRun(t)
+	step := func(context.Context, domain.StepInput) (domain.StepResult, error) { panic("it is mocked") }
+	r.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: "Tier"})
+	r.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: "CRM"})
 	r.newReport(domain.Routed{Workspace: "acme", Steps: []domain.Step{
 		{Name: "tier", Activity: "Tier", TaskQueue: "team", Timeout: time.Hour},
 		{Name: "crm", Activity: "CRM", TaskQueue: "team", Timeout: time.Hour},
 	}})
-	step := func(context.Context, domain.StepInput) (domain.StepResult, error) { panic("it is mocked") }
-	r.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: "Tier"})
-	r.RegisterActivityWithOptions(step, activity.RegisterOptions{Name: "CRM"})
 	input := domain.StepInput{ReportID: reportID, Workspace: "acme"}
 	r.OnActivity("Tier", mock.Anything, input).After(time.Minute).Return(domain.StepResult{Reject: true}, nil)
 	r.OnActivity("CRM", mock.Anything, input).After(time.Minute).

@@ -11,9 +11,11 @@ import (
 
 const (
 	// NewOneIn is how often a submission is about a fault that none before it was.
-	NewOneIn    = 20
-	secretOneIn = 10
-	sources     = 5000
+	NewOneIn = 20
+	// newTextOneIn is how often Repeating words a report afresh.
+	newTextOneIn = 10
+	secretOneIn  = 10
+	sources      = 5000
 	// SecretPrefix begins the key that some reports leak.
 	SecretPrefix = "sk_" + "live_"
 )
@@ -24,6 +26,13 @@ type Stream struct {
 	// Known is how many faults have been told of.
 	Known  int
 	random *rand.Rand
+	told   []telling
+}
+
+// telling is a fault, and the seed of one wording of it.
+type telling struct {
+	fault   Fault
+	wording uint64
 }
 
 // NewStream returns a stream that follows on from the API's first known faults.
@@ -52,9 +61,29 @@ func (s *Stream) Source() string {
 	return fmt.Sprintf("198.18.%d.%d", n/250, 1+n%250)
 }
 
+// Repeating returns a report whose text, nine times in ten, an earlier one had apart from its ids. As with Next,
+// one in NewOneIn is about a new fault.
+func (s *Stream) Repeating() rig.Report {
+	if len(s.told) > 0 && s.random.IntN(newTextOneIn) > 0 {
+		age := int(math.Pow(float64(len(s.told)+1), s.random.Float64()))
+		return s.tell(s.told[len(s.told)-min(age, len(s.told))])
+	}
+	t := telling{wording: s.random.Uint64()}
+	if s.Known == 0 || s.random.IntN(NewOneIn/newTextOneIn) == 0 {
+		t.fault = s.Fault(s.Known)
+		s.Known++
+	} else {
+		t.fault = s.Again()
+	}
+	s.told = append(s.told, t)
+	return s.tell(t)
+}
+
 // Report tells of a fault in about 1 KB of JSON, with ids, asides and a wording of its own.
-func (s *Stream) Report(f Fault) rig.Report {
-	r := s.random
+func (s *Stream) Report(f Fault) rig.Report { return s.tell(telling{f, s.random.Uint64()}) }
+
+func (s *Stream) tell(t telling) rig.Report {
+	f, r, ids := t.fault, rand.New(rand.NewPCG(t.wording, 3)), s.random
 	call, fill := s.call(f)
 	account := r.Perm(len(f.kind.accounts))
 	summary := strings.Join([]string{
@@ -62,10 +91,10 @@ func (s *Stream) Report(f Fault) rig.Report {
 	}, " ")
 	headers := "Accept: application/json"
 	if r.IntN(secretOneIn) == 0 {
-		headers = fmt.Sprintf("Authorization: Bearer %s%016x%08x\nFrom: user%d@customer.example", SecretPrefix, r.Uint64(), r.Uint32(), r.IntN(1000))
+		headers = fmt.Sprintf("Authorization: Bearer %s%016x%08x\nFrom: user%d@customer.example", SecretPrefix, ids.Uint64(), ids.Uint32(), ids.IntN(1000))
 	}
 	exchange := fmt.Sprintf("CALL\n%s\n\n{\"FIELD\": %d, \"OTHER\": %d}\n\nHTTP/1.1 %d\nX-Request-Id: req_%012x\n\n{\"code\": \"CODE\", \"message\": %q}",
-		headers, r.Int32(), r.Int32(), f.kind.status, r.Uint64()>>16, f.kind.answer)
+		headers, ids.Int32(), ids.Int32(), f.kind.status, ids.Uint64()>>16, f.kind.answer)
 	report := rig.NewReport(call, fill(pick(r, f.kind.titles)), fill(summary), rig.Evidence{Type: "http_summary", Content: fill(exchange)})
 	agent := pick(r, agents)
 	report.Reporter.Vendor, report.Reporter.Product = agent[0], agent[1]

@@ -12,7 +12,6 @@ import (
 
 	"earshot/cmd/earshot/demo"
 	"earshot/internal/config"
-	"earshot/internal/store"
 )
 
 func demoCommand() *cobra.Command {
@@ -49,7 +48,7 @@ func (s *server) seedDemo(ctx context.Context) error {
 	if _, err := fmt.Fprintln(s.out, "Playing a week of reports through triage. Everything is deleted when you press Ctrl-C."); err != nil {
 		return err
 	}
-	db, err := s.openStore(ctx, store.IndexPlans, "SET synchronous_commit = off")
+	db, err := s.openStore(ctx, "SET synchronous_commit = off")
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"earshot/integrations/llm"
 	"earshot/internal/embedded/temporal"
 	"earshot/internal/operator/command"
-	"earshot/internal/store"
 	"earshot/internal/triage"
 	"earshot/worker"
 )
@@ -41,7 +40,7 @@ func (s *server) setUpWorker(ctx context.Context) error {
 	s.closers = append(s.closers, func() error { client.Close(); return nil })
 
 	// The worker has its own pool, so that a backlog never keeps intake waiting for a connection.
-	db, err := s.openStore(ctx, store.IndexPlans)
+	db, err := s.openStore(ctx)
 	if err != nil {
 		return err
 	}

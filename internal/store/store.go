@@ -40,10 +40,6 @@ type DB struct {
 // Setting is a statement that each of a pool's connections starts with.
 type Setting string
 
-// IndexPlans suits the worker, all of whose queries have an index. Its queues swing between empty and
-// large, and a scan planned while one was empty would be kept for as long as the connection lasts.
-const IndexPlans Setting = "SET enable_seqscan = off"
-
 // ParseURL reads a connection string. Its error, unlike the parser's own, cannot quote the password.
 func ParseURL(url string) (*pgxpool.Config, error) {
 	cfg, err := pgxpool.ParseConfig(url)
