@@ -21,6 +21,7 @@ UPDATE outbox SET failures = 2, ready_at = '-infinity' WHERE failures < 2 AND jo
 -- lost, and many changes make one signal.
 CREATE TABLE wakeups (
     subject_id   text COLLATE "C" PRIMARY KEY,
+    workspace    text NOT NULL,
     signal_at    timestamptz,
     urgent       boolean NOT NULL DEFAULT false,
     -- When the workflow should have planned again by itself. If it has not, Temporal has lost it or it is stuck.
@@ -36,8 +37,8 @@ CREATE TABLE wakeups (
 CREATE INDEX wakeups_due ON wakeups (LEAST(signal_at, overdue_at));
 CREATE INDEX wakeups_unanswered ON wakeups (subject_id) WHERE leased OR signal_at IS NOT NULL OR failures > 0;
 
-INSERT INTO wakeups (subject_id, signal_at, failures, counts_from, sources_from)
-SELECT subject_id,
+INSERT INTO wakeups (subject_id, workspace, signal_at, failures, counts_from, sources_from)
+SELECT subject_id, min(workspace),
     min(CASE WHEN lane <> '' OR writing_until IS NOT NULL THEN now() WHEN state <> 'preview' OR due_at <= now() THEN due_at END),
     max(CASE WHEN lane <> '' OR writing_until IS NOT NULL THEN 2 ELSE 0 END), now(), now()
 FROM deliveries GROUP BY subject_id;
@@ -66,6 +67,7 @@ CREATE INDEX deliveries_waiting ON deliveries (rate_limit, urgency, subject_id) 
 -- The pace of calls to a service, and its demands to wait, for all workers.
 CREATE TABLE rate_limits (
     name    text PRIMARY KEY,
+    workspace text NOT NULL DEFAULT '*',
     free_at timestamptz NOT NULL,
     -- A call is under way, and free_at is when its lease lapses.
     busy    boolean NOT NULL DEFAULT false,

@@ -23,6 +23,9 @@ const (
 	urgencySpare
 )
 
+// atOnce is a time that no step of the clock can put in the future.
+var atOnce = time.Unix(0, 0)
+
 // next is what a delivery needs: a call, or else something to wait for. A zero time means no such wait.
 type next struct {
 	step *step
@@ -193,7 +196,7 @@ func (d *delivery) hold(hold *publish.Hold) next {
 	if hold == nil {
 		return next{}
 	}
-	n := next{again: latest(hold.Until, d.Now.Add(d.Now.Sub(d.Problem.LastSeen)/10)), sourcesFrom: d.Now}
+	n := next{again: latest(hold.Until, d.Now.Add(d.Now.Sub(d.Problem.LastSeen)/10)), sourcesFrom: atOnce}
 	if hold.ForAll {
 		n.sourcesFrom = hold.Until
 	}
@@ -210,7 +213,7 @@ func (d *delivery) rest(ctx context.Context, gate *publish.Gate, s *step) (next,
 		// The edit will show whatever has come by then, so further duplicates need wake nobody.
 		again = earliest(again, row.NextEditAt)
 	} else if editable {
-		n.countsFrom = d.Now
+		n.countsFrom = atOnce
 	}
 	if again != nil {
 		n.again = *again

@@ -36,7 +36,7 @@ func (s *Subject) plan(ctx context.Context) (domain.Plan, error) {
 	plan.Timer.Advance(s.snoozeEnd(), "End the snooze")
 	plan.Timer.Advance(s.digestEnd(), "End the digest")
 
-	wakeup := store.SaveWakeupParams{SubjectID: s.ID}
+	wakeup := store.SaveWakeupParams{SubjectID: s.ID, Workspace: s.Workspace}
 	for _, d := range s.deliveries {
 		next, err := d.next(ctx)
 		if err != nil {

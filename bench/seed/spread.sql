@@ -74,7 +74,7 @@ SELECT p.id, d.destination, 'default', CASE WHEN d.wanted THEN 'preview' ELSE 'n
     ('slack', p.criticality > 0), ('github', p.defect_score >= 0.4 OR p.source_count >= 3 OR p.accepted_at IS NOT NULL)
 ) d (destination, wanted);
 
-INSERT INTO wakeups (subject_id, counts_from) SELECT DISTINCT subject_id, now() FROM deliveries WHERE state = 'preview';
+INSERT INTO wakeups (subject_id, workspace, counts_from) SELECT DISTINCT subject_id, workspace, now() FROM deliveries WHERE state = 'preview';
 
 INSERT INTO releases (workspace, version, commit, environment, released_at)
 SELECT 'default', 'v1.' || day, md5(day::text), 'production', now() - (85 - day) * interval '1 day' FROM generate_series(1, 84) day;

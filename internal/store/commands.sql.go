@@ -566,8 +566,8 @@ func (q *Queries) RetryParkedJobs(ctx context.Context, parkedAfter int32, worksp
 }
 
 const retryParkedWakeups = `-- name: RetryParkedWakeups :execrows
-UPDATE wakeups w SET failures = 0, error = '', signal_at = 'epoch' FROM problems p
-WHERE p.id = w.subject_id AND w.failures >= $1 AND w.failures > 0 AND $2::text IN ('*', p.workspace)
+UPDATE wakeups SET failures = 0, error = '', signal_at = 'epoch'
+WHERE failures >= $1 AND failures > 0 AND $2::text IN ('*', workspace)
 `
 
 func (q *Queries) RetryParkedWakeups(ctx context.Context, parkedAfter int32, workspace string) (int64, error) {

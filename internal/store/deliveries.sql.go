@@ -364,9 +364,9 @@ WITH unparked AS (
         WHERE p.state = 'parked' AND $1::text IN ('', p.routed_to) AND p.subject_id <> $2::text FOR UPDATE SKIP LOCKED
     ) AS parked
     WHERE (d.subject_id, d.destination) = (parked.subject_id, parked.destination)
-    RETURNING d.subject_id
+    RETURNING d.subject_id, d.workspace
 )
-INSERT INTO wakeups (subject_id, signal_at) SELECT DISTINCT subject_id, 'epoch'::timestamptz FROM unparked
+INSERT INTO wakeups (subject_id, workspace, signal_at) SELECT DISTINCT subject_id, workspace, 'epoch'::timestamptz FROM unparked
 ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch'
 `
 

@@ -214,7 +214,8 @@ WITH digest AS (
     ON CONFLICT (workspace, kind, key) WHERE ended_at IS NULL DO UPDATE SET last_at = excluded.last_at
     RETURNING b.id
 ), queued AS (
-    INSERT INTO wakeups (subject_id, signal_at, urgent) SELECT digest.id, 'epoch', true FROM digest WHERE digest.id = $1
+    INSERT INTO wakeups (subject_id, workspace, signal_at, urgent)
+    SELECT digest.id, $2, 'epoch', true FROM digest WHERE digest.id = $1
 )
 SELECT id FROM digest
 `

@@ -451,8 +451,8 @@ func (q *Queries) PostponeGitHubEvent(ctx context.Context, wait time.Duration, k
 }
 
 const rerouteRecentIssues = `-- name: RerouteRecentIssues :exec
-INSERT INTO wakeups (subject_id, signal_at)
-SELECT d.subject_id, 'epoch' FROM deliveries d JOIN problems p ON p.id = d.subject_id
+INSERT INTO wakeups (subject_id, workspace, signal_at)
+SELECT d.subject_id, p.workspace, 'epoch' FROM deliveries d JOIN problems p ON p.id = d.subject_id
 WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = lower($1) AND NOT d.closed
     AND p.first_seen > now() - interval '1 hour'
 ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch'

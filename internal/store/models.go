@@ -312,10 +312,11 @@ type ProblemSource struct {
 }
 
 type RateLimit struct {
-	Name   string
-	FreeAt time.Time
-	Busy   bool
-	SetAt  time.Time
+	Name      string
+	Workspace string
+	FreeAt    time.Time
+	Busy      bool
+	SetAt     time.Time
 }
 
 type Release struct {
@@ -477,6 +478,7 @@ type TrendTotal struct {
 
 type Wakeup struct {
 	SubjectID   string
+	Workspace   string
 	SignalAt    *time.Time
 	Urgent      bool
 	OverdueAt   *time.Time

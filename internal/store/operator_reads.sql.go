@@ -213,8 +213,9 @@ const parkedJobList = `-- name: ParkedJobList :many
 SELECT o.id, o.workspace, o.job, o.subject_id, o.created_at, o.failures, o.error FROM outbox o
 WHERE o.failures >= $2 AND ('*' = ANY ($3::text[]) OR o.workspace = ANY ($3::text[]))
 UNION ALL
-SELECT 0, p.workspace, 'publish', p.id, p.last_seen, w.failures, w.error FROM wakeups w JOIN problems p ON p.id = w.subject_id
-WHERE w.failures >= $2 AND w.failures > 0 AND ('*' = ANY ($3::text[]) OR p.workspace = ANY ($3::text[]))
+SELECT 0, w.workspace, 'publish', w.subject_id, coalesce(p.last_seen, now()), w.failures, w.error
+FROM wakeups w LEFT JOIN problems p ON p.id = w.subject_id
+WHERE w.failures >= $2 AND w.failures > 0 AND ('*' = ANY ($3::text[]) OR w.workspace = ANY ($3::text[]))
 ORDER BY 1, 4 LIMIT $1
 `
 
@@ -372,9 +373,9 @@ FROM (
 ) d, (
     SELECT count(*) FILTER (WHERE k.failures >= $1::integer) AS parked,
            count(*) FILTER (WHERE k.leased OR k.signal_at <= now()) AS unplanned
-    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN digests b ON b.id = k.subject_id
+    FROM wakeups k
     WHERE (k.leased OR k.signal_at IS NOT NULL OR k.failures > 0)
-      AND ('*' = ANY ($2::text[]) OR coalesce(p.workspace, b.workspace) = ANY ($2::text[]))
+      AND ('*' = ANY ($2::text[]) OR k.workspace = ANY ($2::text[]))
 ) w
 `
 

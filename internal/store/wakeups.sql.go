@@ -19,15 +19,13 @@ UPDATE wakeups w SET signal_at = NULL, leased = true, failures = w.failures + du
     overdue_at = CASE WHEN w.leased AND NOT due.lapsed THEN w.overdue_at
         ELSE now() + $1::interval * power(2, due.lapsed::integer * LEAST(w.failures + 1, 8)) END
 FROM due WHERE w.subject_id = due.subject_id
-RETURNING w.subject_id, w.failures, coalesce(
-    (SELECT p.workspace FROM problems p WHERE p.id = w.subject_id),
-    (SELECT b.workspace FROM digests b WHERE b.id = w.subject_id), '')::text AS workspace
+RETURNING w.subject_id, w.workspace, w.failures
 `
 
 type ClaimWakeupsRow struct {
 	SubjectID string
-	Failures  int32
 	Workspace string
+	Failures  int32
 }
 
 // The lease lapses by itself. If the workflow has not planned by then, that counts as a failure and doubles the lease.
@@ -40,7 +38,7 @@ func (q *Queries) ClaimWakeups(ctx context.Context, lease time.Duration, most in
 	var items []ClaimWakeupsRow
 	for rows.Next() {
 		var i ClaimWakeupsRow
-		if err := rows.Scan(&i.SubjectID, &i.Failures, &i.Workspace); err != nil {
+		if err := rows.Scan(&i.SubjectID, &i.Workspace, &i.Failures); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -95,7 +93,7 @@ func (q *Queries) ReleaseWakeup(ctx context.Context, subjectID string) error {
 }
 
 const saveWakeup = `-- name: SaveWakeup :exec
-INSERT INTO wakeups (subject_id, overdue_at, counts_from, sources_from) VALUES ($1, $2, $3, $4)
+INSERT INTO wakeups (subject_id, workspace, overdue_at, counts_from, sources_from) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (subject_id) DO UPDATE SET
     signal_at = NULL, urgent = false, leased = false, failures = 0, error = '',
     overdue_at = excluded.overdue_at, counts_from = excluded.counts_from, sources_from = excluded.sources_from
@@ -103,6 +101,7 @@ ON CONFLICT (subject_id) DO UPDATE SET
 
 type SaveWakeupParams struct {
 	SubjectID   string
+	Workspace   string
 	OverdueAt   *time.Time
 	CountsFrom  *time.Time
 	SourcesFrom *time.Time
@@ -112,6 +111,7 @@ type SaveWakeupParams struct {
 func (q *Queries) SaveWakeup(ctx context.Context, arg SaveWakeupParams) error {
 	_, err := q.db.Exec(ctx, saveWakeup,
 		arg.SubjectID,
+		arg.Workspace,
 		arg.OverdueAt,
 		arg.CountsFrom,
 		arg.SourcesFrom,
@@ -120,9 +120,12 @@ func (q *Queries) SaveWakeup(ctx context.Context, arg SaveWakeupParams) error {
 }
 
 const wake = `-- name: Wake :exec
-INSERT INTO wakeups AS w (subject_id, signal_at, urgent)
-SELECT DISTINCT id, 'epoch'::timestamptz, $1::boolean FROM unnest($2::text[]) AS id ORDER BY id
-ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch', urgent = w.urgent OR excluded.urgent
+INSERT INTO wakeups AS w (subject_id, workspace, signal_at, urgent)
+SELECT s.id, s.workspace, 'epoch', $1::boolean FROM (
+    SELECT p.id, p.workspace FROM problems p WHERE p.id = ANY ($2::text[])
+    UNION ALL SELECT d.id, d.workspace FROM digests d WHERE d.id = ANY ($2::text[])
+) s ORDER BY s.id
+ON CONFLICT (subject_id) DO UPDATE SET workspace = excluded.workspace, signal_at = 'epoch', urgent = w.urgent OR excluded.urgent
 `
 
 // Has the subjects' workflows signalled. Notify the deliveries topic in the same transaction. The time is one that

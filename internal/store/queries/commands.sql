@@ -113,8 +113,8 @@ RETURNING subject_id;
 SELECT DISTINCT split_part(destination, ':', 1)::text FROM deliveries ORDER BY 1;
 
 -- name: RetryParkedWakeups :execrows
-UPDATE wakeups w SET failures = 0, error = '', signal_at = 'epoch' FROM problems p
-WHERE p.id = w.subject_id AND w.failures >= @parked_after AND w.failures > 0 AND @workspace::text IN ('*', p.workspace);
+UPDATE wakeups SET failures = 0, error = '', signal_at = 'epoch'
+WHERE failures >= @parked_after AND failures > 0 AND @workspace::text IN ('*', workspace);
 
 -- name: RetryParkedJobs :execrows
 UPDATE outbox SET failures = 0, error = '', ready_at = '-infinity' WHERE failures >= @parked_after AND @workspace::text IN ('*', workspace);

@@ -36,9 +36,9 @@ WITH unparked AS (
         WHERE p.state = 'parked' AND @routed_to::text IN ('', p.routed_to) AND p.subject_id <> @except_id::text FOR UPDATE SKIP LOCKED
     ) AS parked
     WHERE (d.subject_id, d.destination) = (parked.subject_id, parked.destination)
-    RETURNING d.subject_id
+    RETURNING d.subject_id, d.workspace
 )
-INSERT INTO wakeups (subject_id, signal_at) SELECT DISTINCT subject_id, 'epoch'::timestamptz FROM unparked
+INSERT INTO wakeups (subject_id, workspace, signal_at) SELECT DISTINCT subject_id, workspace, 'epoch'::timestamptz FROM unparked
 ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch';
 
 -- name: IsPaused :one

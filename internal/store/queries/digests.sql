@@ -6,7 +6,8 @@ WITH digest AS (
     ON CONFLICT (workspace, kind, key) WHERE ended_at IS NULL DO UPDATE SET last_at = excluded.last_at
     RETURNING b.id
 ), queued AS (
-    INSERT INTO wakeups (subject_id, signal_at, urgent) SELECT digest.id, 'epoch', true FROM digest WHERE digest.id = @id
+    INSERT INTO wakeups (subject_id, workspace, signal_at, urgent)
+    SELECT digest.id, @workspace, 'epoch', true FROM digest WHERE digest.id = @id
 )
 SELECT id FROM digest;
 

@@ -48,9 +48,9 @@ WITH merged AS (
     WHERE d.subject_id >= 'bul_' AND d.subject_id < 'bum' AND strpos(d.content::text, shown.id) > 0
 ), scrubbed AS (
     UPDATE deliveries d SET content = NULL, overwrite = (d.ref <> '' OR d.intent IS NOT NULL)
-    WHERE d.subject_id = ANY (ARRAY(SELECT id FROM subjects)) RETURNING d.subject_id
+    WHERE d.subject_id = ANY (ARRAY(SELECT id FROM subjects)) RETURNING d.subject_id, d.workspace
 )
-INSERT INTO wakeups (subject_id, signal_at) SELECT DISTINCT subject_id, 'epoch'::timestamptz FROM scrubbed
+INSERT INTO wakeups (subject_id, workspace, signal_at) SELECT DISTINCT subject_id, workspace, 'epoch'::timestamptz FROM scrubbed
 ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch';
 
 -- name: RenameErasedSource :exec

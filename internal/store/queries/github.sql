@@ -85,8 +85,8 @@ RETURNING (changed_at = now())::boolean;
 
 -- name: RerouteRecentIssues :exec
 -- Has the issues looked at again that may have been routed just before a repository's owners were read.
-INSERT INTO wakeups (subject_id, signal_at)
-SELECT d.subject_id, 'epoch' FROM deliveries d JOIN problems p ON p.id = d.subject_id
+INSERT INTO wakeups (subject_id, workspace, signal_at)
+SELECT d.subject_id, p.workspace, 'epoch' FROM deliveries d JOIN problems p ON p.id = d.subject_id
 WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = lower(@repo) AND NOT d.closed
     AND p.first_seen > now() - interval '1 hour'
 ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch';

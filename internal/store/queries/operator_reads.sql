@@ -48,9 +48,9 @@ FROM (
 ) d, (
     SELECT count(*) FILTER (WHERE k.failures >= @parked_after::integer) AS parked,
            count(*) FILTER (WHERE k.leased OR k.signal_at <= now()) AS unplanned
-    FROM wakeups k LEFT JOIN problems p ON p.id = k.subject_id LEFT JOIN digests b ON b.id = k.subject_id
+    FROM wakeups k
     WHERE (k.leased OR k.signal_at IS NOT NULL OR k.failures > 0)
-      AND ('*' = ANY (@workspaces::text[]) OR coalesce(p.workspace, b.workspace) = ANY (@workspaces::text[]))
+      AND ('*' = ANY (@workspaces::text[]) OR k.workspace = ANY (@workspaces::text[]))
 ) w;
 
 -- name: PauseList :many
@@ -66,8 +66,9 @@ ORDER BY subject_id DESC, destination LIMIT @max_rows;
 SELECT o.id, o.workspace, o.job, o.subject_id, o.created_at, o.failures, o.error FROM outbox o
 WHERE o.failures >= @parked_after AND ('*' = ANY (@workspaces::text[]) OR o.workspace = ANY (@workspaces::text[]))
 UNION ALL
-SELECT 0, p.workspace, 'publish', p.id, p.last_seen, w.failures, w.error FROM wakeups w JOIN problems p ON p.id = w.subject_id
-WHERE w.failures >= @parked_after AND w.failures > 0 AND ('*' = ANY (@workspaces::text[]) OR p.workspace = ANY (@workspaces::text[]))
+SELECT 0, w.workspace, 'publish', w.subject_id, coalesce(p.last_seen, now()), w.failures, w.error
+FROM wakeups w LEFT JOIN problems p ON p.id = w.subject_id
+WHERE w.failures >= @parked_after AND w.failures > 0 AND ('*' = ANY (@workspaces::text[]) OR w.workspace = ANY (@workspaces::text[]))
 ORDER BY 1, 4 LIMIT @max_rows;
 
 -- name: ReleaseList :many

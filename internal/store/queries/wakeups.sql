@@ -1,9 +1,12 @@
 -- name: Wake :exec
 -- Has the subjects' workflows signalled. Notify the deliveries topic in the same transaction. The time is one that
 -- no step of the clock can put in the future.
-INSERT INTO wakeups AS w (subject_id, signal_at, urgent)
-SELECT DISTINCT id, 'epoch'::timestamptz, @urgent::boolean FROM unnest(@subject_ids::text[]) AS id ORDER BY id
-ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch', urgent = w.urgent OR excluded.urgent;
+INSERT INTO wakeups AS w (subject_id, workspace, signal_at, urgent)
+SELECT s.id, s.workspace, 'epoch', @urgent::boolean FROM (
+    SELECT p.id, p.workspace FROM problems p WHERE p.id = ANY (@subject_ids::text[])
+    UNION ALL SELECT d.id, d.workspace FROM digests d WHERE d.id = ANY (@subject_ids::text[])
+) s ORDER BY s.id
+ON CONFLICT (subject_id) DO UPDATE SET workspace = excluded.workspace, signal_at = 'epoch', urgent = w.urgent OR excluded.urgent;
 
 -- name: WakeForCounts :exec
 -- Signals only the workflows that wait to hear of duplicates or of new sources, and each of them once.
@@ -24,16 +27,14 @@ UPDATE wakeups w SET signal_at = NULL, leased = true, failures = w.failures + du
     overdue_at = CASE WHEN w.leased AND NOT due.lapsed THEN w.overdue_at
         ELSE now() + sqlc.arg(lease)::interval * power(2, due.lapsed::integer * LEAST(w.failures + 1, 8)) END
 FROM due WHERE w.subject_id = due.subject_id
-RETURNING w.subject_id, w.failures, coalesce(
-    (SELECT p.workspace FROM problems p WHERE p.id = w.subject_id),
-    (SELECT b.workspace FROM digests b WHERE b.id = w.subject_id), '')::text AS workspace;
+RETURNING w.subject_id, w.workspace, w.failures;
 
 -- name: ReleaseWakeup :exec
 UPDATE wakeups SET leased = false, signal_at = 'epoch' WHERE subject_id = $1;
 
 -- name: SaveWakeup :exec
 -- Answers every signal so far, since the caller has just planned under the subject's lock.
-INSERT INTO wakeups (subject_id, overdue_at, counts_from, sources_from) VALUES ($1, $2, $3, $4)
+INSERT INTO wakeups (subject_id, workspace, overdue_at, counts_from, sources_from) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (subject_id) DO UPDATE SET
     signal_at = NULL, urgent = false, leased = false, failures = 0, error = '',
     overdue_at = excluded.overdue_at, counts_from = excluded.counts_from, sources_from = excluded.sources_from;
