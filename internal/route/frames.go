@@ -37,11 +37,11 @@ func (r *Repository) framesIn(sub domain.Submission) []string {
 func (r *Repository) filesIn(text string) []string {
 	var files []string
 	before, name, frames := "", "", 0
-	for token := range strings.FieldsFuncSeq(unescape(text), endsFileName) {
+	for token := range strings.FieldsFuncSeq(keepGroups(unescape(text)), endsFileName) {
 		// A line number tells a frame from a file that is only mentioned.
 		numbered := token == "line" || token == "on" || '0' <= token[0] && token[0] <= '9'
 		if numbered && path.Ext(name) != "" && len(r.byName[path.Base(name)]) > 0 {
-			if file := r.resolve(qualify(before, name)); file != "" {
+			if file := r.resolve(restoreGroups.Replace(qualify(before, name))); file != "" {
 				files = append(files, file)
 			}
 			if frames++; frames == maxFrames {
@@ -69,8 +69,23 @@ func unescape(text string) string {
 	return jsonEscapes.Replace(text)
 }
 
+// A folder in parentheses, such as Next.js's /(shop)/, is part of a path. Any other parenthesis ends one.
+const groupOpen, groupClose = "\uE000", "\uE001"
+
+var (
+	groupFolder   = regexp.MustCompile(`/\(([\w.-]+)\)`)
+	restoreGroups = strings.NewReplacer(groupOpen, "(", groupClose, ")")
+)
+
+func keepGroups(text string) string {
+	if !strings.Contains(text, "/(") {
+		return text
+	}
+	return groupFolder.ReplaceAllString(text, "/"+groupOpen+"${1}"+groupClose)
+}
+
 func endsFileName(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-@+$[]", r)
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-@+$[]"+groupOpen+groupClose, r)
 }
 
 // qualify puts the package of a JVM frame, as in "com.acme.Pay.charge(Pay.java:42)", before its file.

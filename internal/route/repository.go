@@ -4,13 +4,12 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/hmarr/codeowners"
 )
 
 // Repository is a repository's CODEOWNERS and file list, parsed for routing. A nil value knows nothing.
 type Repository struct {
-	rules codeowners.Ruleset
+	rules  []ownerRule
+	faults []string
 	// files are sorted, and byName holds them by their last element.
 	files  []string
 	byName map[string][]string
@@ -19,26 +18,15 @@ type Repository struct {
 // NewRepository skips the lines of CODEOWNERS that are not valid, as GitHub does.
 func NewRepository(codeOwners string, files []string) *Repository {
 	repo := &Repository{files: slices.Sorted(slices.Values(files)), byName: map[string][]string{}}
-	owners := codeowners.WithOwnerMatchers([]codeowners.OwnerMatcher{codeowners.OwnerMatchFunc(anyOwner)})
-	for line := range strings.Lines(strings.TrimPrefix(codeOwners, "\ufeff")) {
-		// The pattern "/" matches no file, and the library panics when it tries.
-		if rules, err := codeowners.ParseFile(strings.NewReader(line), owners); err == nil && len(rules) > 0 && rules[0].RawPattern() != "/" {
-			repo.rules = append(repo.rules, rules[0])
-		}
-	}
+	repo.rules, repo.faults = parseCodeOwners(codeOwners)
 	for _, file := range repo.files {
 		repo.byName[path.Base(file)] = append(repo.byName[path.Base(file)], file)
 	}
 	return repo
 }
 
-// anyOwner keeps an owner as it is spelled. The library's own matchers refuse addresses that GitHub takes.
-func anyOwner(text string) (codeowners.Owner, error) {
-	if !strings.Contains(strings.TrimSuffix(text, "@"), "@") {
-		return codeowners.Owner{}, codeowners.ErrNoMatch
-	}
-	return codeowners.Owner{Value: text}, nil
-}
+// Faults tells of each line of CODEOWNERS that Earshot or GitHub cannot read.
+func (r *Repository) Faults() []string { return r.faults }
 
 // ownersOf returns the owners of a file or folder: those of the last rule that matches it.
 func (r *Repository) ownersOf(name string) []string {
@@ -46,20 +34,25 @@ func (r *Repository) ownersOf(name string) []string {
 		return nil
 	}
 	// Rules are written for files, so a folder is owned as a file directly inside it would be.
-	if _, isFile := slices.BinarySearch(r.files, name); strings.HasSuffix(name, "/") || !isFile && path.Ext(name) == "" {
+	if r.isFolder(name) {
 		name = path.Join(name, "_")
 	}
-	rule, err := r.rules.Match(name)
-	if err != nil || rule == nil {
-		return nil
-	}
-	var owners []string
-	for _, owner := range rule.Owners {
-		if !slices.Contains(owners, owner.Value) {
-			owners = append(owners, owner.Value)
+	for _, rule := range slices.Backward(r.rules) {
+		if rule.matches(name) {
+			return slices.Clone(rule.owners)
 		}
 	}
-	return owners
+	return nil
+}
+
+// isFolder goes by the list of files, and by the name's extension where the list does not tell.
+func (r *Repository) isFolder(name string) bool {
+	if _, isFile := slices.BinarySearch(r.files, name); isFile {
+		return false
+	}
+	i, _ := slices.BinarySearch(r.files, name+"/")
+	holdsFiles := i < len(r.files) && strings.HasPrefix(r.files[i], name+"/")
+	return holdsFiles || strings.HasSuffix(name, "/") || strings.HasSuffix(name, "]") || path.Ext(name) == ""
 }
 
 // defaultOwners are those of a rule such as "*", which covers a file wherever it is.

@@ -3,6 +3,7 @@ package route
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -58,6 +59,9 @@ func (r *Router) repository(ctx context.Context, q *store.Queries, name string) 
 		return nil, err
 	}
 	known = parsed{changedAt: row.ChangedAt, repo: NewRepository(row.Codeowners, row.Files)}
+	if faults := known.repo.Faults(); len(faults) > 0 {
+		slog.Warn("CODEOWNERS has lines that cannot be read", "repository", name, "lines", len(faults), "first", faults[0])
+	}
 	r.mu.Lock()
 	r.parsed[name] = known
 	r.mu.Unlock()

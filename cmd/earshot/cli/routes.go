@@ -91,6 +91,9 @@ func (t *routeTrial) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	for _, fault := range repo.Faults() {
+		cmd.PrintErrln("CODEOWNERS, " + fault + ".")
+	}
 	routing := route.Route(cfg, in)
 	verdict := routeVerdict{
 		Workspace: in.Workspace, Criticality: cmp.Or(in.Criticality.Basis(), config.NotCritical),
