@@ -24,8 +24,12 @@ import (
 const (
 	// maxLine is far above what any client takes, and only keeps a runaway server from using all memory.
 	maxLine = 256 << 20
-	// stopGrace is how long the server has to end after a signal, and its children to let go of its output.
-	stopGrace = 3 * time.Second
+	// outputGrace is how long the children of a server that has ended may keep its output open.
+	outputGrace = 3 * time.Second
+	// exitGrace is how long a server has to end by itself once its input has ended.
+	exitGrace = 2 * time.Second
+	// answerGrace is how long it has before that to answer what it was asked, as when requests come from a pipe.
+	answerGrace = 10 * time.Second
 )
 
 // Options say what to run and where to report.
@@ -51,11 +55,21 @@ type wrapper struct {
 	client io.Writer
 }
 
-// Run relays messages until the server ends. The error of a server that failed is an *exec.ExitError.
+// Run relays messages until the server ends, or the client has left. It leaves none of the server's processes
+// behind. The error of a server that failed is an *exec.ExitError.
 func Run(ctx context.Context, options Options) error {
-	cmd := exec.CommandContext(ctx, options.Command[0], options.Command[1:]...)
+	wanted, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := exec.CommandContext(wanted, options.Command[0], options.Command[1:]...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "EARSHOT_") })
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, stopGrace
+	// A signal to the group also reaches the real server behind npx, uvx or sh -c.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	stopServer := sync.OnceFunc(func() { stopGroup(cmd.Process.Pid) })
+	cmd.Cancel = func() error {
+		stopServer()
+		return nil
+	}
+	cmd.WaitDelay = outputGrace
 	fromServer, serverOut := io.Pipe()
 	cmd.Stdout, cmd.Stderr = serverOut, options.Stderr
 	toServer, err := cmd.StdinPipe()
@@ -65,6 +79,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return fmt.Errorf("start the server: %w", err)
 	}
+	defer watchGroup(cmd.Process.Pid)()
 
 	reporter := newReporter(options)
 	w := &wrapper{conversation: rewrite.New(reporter, session.Agent(nil)), client: options.Stdout}
@@ -73,8 +88,10 @@ func Run(ctx context.Context, options Options) error {
 	go reporter.run(batches)
 	// Reading standard input cannot be interrupted, so this is not waited for.
 	go func() {
-		defer toServer.Close()
 		eachLine(options.Stdin, func(line []byte) { w.fromClient(ctx, line, toServer) })
+		_ = toServer.Close() // It is closed already if the server has ended.
+		waitUntil(answerGrace, func() bool { return !w.conversation.Waiting() })
+		time.AfterFunc(exitGrace, stop)
 	}()
 	var relaying sync.WaitGroup
 	relaying.Go(func() {
@@ -82,11 +99,13 @@ func Run(ctx context.Context, options Options) error {
 		eachLine(fromServer, func(line []byte) { w.send(w.conversation.FromServer(ctx, line, 0).Data) })
 	})
 	err = cmd.Wait()
+	stopped := wanted.Err() != nil
 	_ = serverOut.Close() // Closing a pipe cannot fail.
 	relaying.Wait()
-	w.finish(ctx)
+	w.finish(ctx, stopped)
+	stopServer()
 	reporter.flush(ctx)
-	if ctx.Err() != nil || errors.Is(err, exec.ErrWaitDelay) {
+	if stopped || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
 	return err
@@ -119,9 +138,9 @@ func (w *wrapper) fromClient(ctx context.Context, line []byte, server io.Writer)
 }
 
 // finish answers what the server left open, and waits for the wrapper's own answers.
-func (w *wrapper) finish(ctx context.Context) {
+func (w *wrapper) finish(ctx context.Context, stopped bool) {
 	outcome := domain.OutcomeUnreachable
-	if ctx.Err() != nil {
+	if stopped {
 		outcome = domain.OutcomeHungUp
 	}
 	for _, answer := range w.conversation.Abandon(ctx, outcome, 0, "the server ended before it had answered").Answers {
