@@ -135,7 +135,7 @@ func mapped(paths ...string) string {
 
 func TestCodeownersNamesAndAssignsOwners(t *testing.T) {
 	w := newWorld(t, setup{config: mapped("api/pay.go", "ui/a.css", "old/job.go"), before: func(w *world) {
-		w.github.As("dev").Push(repo, "Start", map[string]string{".github/CODEOWNERS": "* @core\n**/*.css @web\n/old/ @departed @acme/api\n"})
+		w.github.As("dev").Push(repo, "Start", map[string]string{".github/CODEOWNERS": "* @core\n**/*.css @web\n/old/ @departed @acme/api\n!ui @web\n"})
 		w.github.SetPermission(repo, "core", githubtest.PermissionWrite)
 		w.github.SetPermission(repo, "web", githubtest.PermissionWrite)
 	}})
@@ -145,6 +145,7 @@ func TestCodeownersNamesAndAssignsOwners(t *testing.T) {
 		assert.Equal(t, assignees, w.issues(n + 1)[n].Assignees)
 	}
 	assert.Contains(t, w.github.Issue(repo, 3).Body, " @acme/api\n")
+	assert.Contains(t, w.doctorSays(), "line 4 (!ui) is skipped")
 }
 
 func TestSuspectsFollowTheAlertAndNeverDelayIt(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -218,5 +219,26 @@ func TestToolsListsOperationsAndThoseLeftOut(t *testing.T) {
   cancelOrder  DELETE /orders/{id}
   getOrder     GET /orders/{id}
   Note: POST /invoices (uploadInvoice) is not served: its body is a file or binary data (application/pdf)
+  Size: 3 kB
 `, string(output))
+}
+
+func TestToolsWarnsOfALargeListAndOffersFiltersThatCutIt(t *testing.T) {
+	t.Parallel()
+	description := "swagger: '2.0'\nhost: api.example\npaths:\n  /v1/orders: {get: {}}\n  /v1/orders/{id}: {get: {}}\n"
+	for i := range 150 {
+		description += fmt.Sprintf("  /v1/n%d: {get: {tags: [admin]}}\n", i)
+	}
+	file := filepath.Join(t.TempDir(), "api.yaml")
+	require.NoError(t, os.WriteFile(file, []byte(description), 0o600))
+	tools := func(flags ...string) string {
+		output, err := rig.Command(bin.Earshot, nil, append([]string{"tools", "--openapi", file}, flags...)...).Output()
+		require.NoError(t, err)
+		return string(output)
+	}
+	assert.Regexp(t, `(?s)Warning: The list has 153 tools.*tag:admin +150 tools +\d+ kB\n +/v1/orders/\*\* +2 tools`, tools())
+	for _, cut := range []string{tools("--exclude", "tag:admin"), tools("--include", "/v1/orders/**")} {
+		assert.Contains(t, cut, ": 2 tools")
+		assert.NotContains(t, cut, "Warning")
+	}
 }

@@ -39,6 +39,10 @@ type deployment struct {
 	credentialHeaders []string
 	serve             func(http.ResponseWriter, *visitor)
 	clash             sync.Once
+	// front is set for a deployment in front of an MCP server, and size and warnings for any other.
+	front    *proxy.Proxy
+	size     apitools.Size
+	warnings []apitools.Warning
 }
 
 // current returns the deployments of the configuration now in force. Requests under way keep the old ones.
@@ -70,14 +74,18 @@ func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deploymen
 	}}
 	target := upstream.Target{URL: settings.Target(), Client: g.client, Headers: ownHeaders(settings), Timeout: settings.Timeout}
 	if settings.MCP != "" {
-		front := proxy.New(g.stopping, target)
+		d.front = proxy.New(g.stopping, target)
 		d.credentialHeaders = slices.Concat(usualCredentialHeaders, settings.ForwardHeaders)
-		d.serve = func(w http.ResponseWriter, v *visitor) { front.Serve(w, v.request, proxyHost{d, v.caller, v}) }
+		d.serve = func(w http.ResponseWriter, v *visitor) { d.front.Serve(w, v.request, proxyHost{d, v.caller, v}) }
 		return d
 	}
 	catalog := Catalog(settings)
 	for _, note := range catalog.Notes {
 		slog.Warn(note, "deployment", settings.Name)
+	}
+	d.size, d.warnings = catalog.Size(), catalog.Warnings(settings.Name)
+	for _, warning := range d.warnings {
+		slog.Warn(warning.Detail+" "+warning.Fix, "deployment", settings.Name)
 	}
 	h := g.newHosted(settings.Name, tool.Instructions)
 	d.scope.Operations = map[string]domain.GatewayRecord{}
@@ -85,7 +93,9 @@ func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deploymen
 		known := operation.Record("")
 		d.scope.Operations[strings.ToLower(known.Tool)] = known
 		d.scope.Operations[strings.ToLower(known.Method+" "+known.Path)] = known
+		d.scope.Operations[strings.ToLower(operation.Definition.Name)] = known
 		h.add(operation.Definition, d.answerer(operation, target))
+		h.aliases[operation.FullName] = operation.Definition.Name
 	}
 	h.add(tool.Definition(false), func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
 		return d.feedback.Give(ctx, d.scope, v.caller, arguments)
@@ -106,10 +116,11 @@ func ownHeaders(settings *config.Deployment) http.Header {
 func Catalog(settings *config.Deployment) apitools.Catalog {
 	unused := slices.Concat(settings.Include, settings.Exclude)
 	catalog := apitools.Build(settings.Document(), apitools.Options{
+		Server: settings.Name, SchemaDepth: settings.SchemaDepth,
 		OwnHeaders: ownHeaders(settings), ForwardHeaders: settings.ForwardHeaders,
-		Selects: func(name string, op openapi.Operation, tags []string) bool {
-			unused = slices.DeleteFunc(unused, func(s config.Selector) bool { return s.Matches(name, op, tags) })
-			return settings.Serves(name, op, tags)
+		Selects: func(name, short string, op openapi.Operation, tags []string) bool {
+			unused = slices.DeleteFunc(unused, func(s config.Selector) bool { return s.Matches(name, short, op, tags) })
+			return settings.Serves(name, short, op, tags)
 		},
 	})
 	for _, selector := range unused {

@@ -28,21 +28,29 @@ type toolFunc func(ctx context.Context, v *visitor, arguments json.RawMessage) *
 
 // hosted is an MCP server whose tools are Earshot's own work. The SDK runs it without sessions, which the 2026
 // revision needs. Older clients still get a session id, which holds what the SDK would otherwise forget.
-type hosted struct{ server *sdk.Server }
+type hosted struct {
+	server *sdk.Server
+	// aliases maps names that can be called, though they may not be listed, to the listed ones.
+	aliases map[string]string
+}
 
 func (g *Gateway) newHosted(name, instructions string) hosted {
 	server := sdk.NewServer(&sdk.Implementation{Name: name, Version: g.deps.Version}, &sdk.ServerOptions{
 		Instructions: instructions, PageSize: onePage, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	aliases := map[string]string{}
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 			if params, ok := request.GetParams().(*sdk.InitializeParams); ok && params != nil {
 				visitorOf(ctx).reply.Set(session.Header, session.NewID(session.Agent(params.ClientInfo), ""))
 			}
+			if params, ok := request.GetParams().(*sdk.CallToolParamsRaw); ok && params != nil {
+				params.Name = cmp.Or(aliases[params.Name], params.Name)
+			}
 			return next(ctx, method, request)
 		}
 	})
-	return hosted{server}
+	return hosted{server, aliases}
 }
 
 // visitorOf relies on the SDK to give a handler the values of its request's context.

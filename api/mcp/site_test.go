@@ -44,6 +44,8 @@ type site struct {
 	servers map[string]*mcptest.Upstream
 	// url is its first API process.
 	url string
+	// gateway is that of its latest.
+	gateway *mcp.Gateway
 }
 
 // newSite takes further settings for both deployments, and further top-level ones.
@@ -94,6 +96,7 @@ func (s *site) start() string {
 		DB: s.db, Config: s.cfg, Hub: hub, Tokens: auth.New(s.db, hub, adminToken), Intake: intake.New(s.db, s.cfg, hub), Version: "test",
 	})
 	require.NoError(s.t, err)
+	s.gateway = gateway
 	var running sync.WaitGroup
 	running.Go(func() { hub.Run(ctx) })
 	running.Go(func() { gateway.Run(ctx) })

@@ -33,14 +33,15 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
 	agent.Register(e, submissions, s.tokens, s.cfg, s.db)
-	if err := s.setUpGateway(ctx, e, submissions); err != nil {
+	gateway, err := s.setUpGateway(ctx, e, submissions)
+	if err != nil {
 		return err
 	}
 	pipe := triage.New(s.db, s.cfg, s.router)
 	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipe)
 	proxies := &httpx.ProxyWatch{Config: s.cfg}
 	e.Use(proxies.Middleware)
-	checks := &doctor.Service{DB: s.db, Config: s.cfg, UntrustedProxy: proxies.Untrusted}
+	checks := &doctor.Service{DB: s.db, Config: s.cfg, Deployments: gateway.Check, UntrustedProxy: proxies.Untrusted}
 	if s.slack != nil {
 		checks.Slack = s.slack
 	}

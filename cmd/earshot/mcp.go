@@ -13,16 +13,27 @@ import (
 	"github.com/spf13/cobra"
 
 	"earshot/api/mcp"
+	"earshot/api/mcp/apitools"
 	"earshot/internal/config"
 	"earshot/internal/intake"
 )
 
 // deploymentFlags give a deployment without a configuration file.
-type deploymentFlags struct{ mcp, openAPI, upstream string }
+type deploymentFlags struct {
+	mcp, openAPI, upstream string
+	include, exclude       []string
+	schemaDepth            int
+}
 
 func (f *deploymentFlags) addOpenAPI(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.openAPI, "openapi", "", "serve this OpenAPI `file`'s operations as tools, at /mcp/api")
 	cmd.Flags().StringVar(&f.upstream, "upstream", "", "the API's base `URL` for --openapi (default: the file's first server)")
+	cmd.Flags().StringArrayVar(&f.include, "include", nil,
+		"with --openapi, serve only what this `filter` picks: tag:GLOB, /path/**, \"GET /**\" or a name (repeatable)")
+	cmd.Flags().StringArrayVar(&f.exclude, "exclude", nil,
+		"with --openapi, leave out what this `filter` picks (repeatable)")
+	cmd.Flags().IntVar(&f.schemaDepth, "schema-depth", 0,
+		"with --openapi, spell out this many `levels` of nested objects (default: all)")
 }
 
 func (f *deploymentFlags) add(cmd *cobra.Command) {
@@ -37,22 +48,35 @@ func (f *deploymentFlags) load() (*config.Config, error) {
 		deployments = append(deployments, config.Deployment{Name: "tools", MCP: f.mcp})
 	}
 	if f.openAPI != "" {
-		deployments = append(deployments, config.Deployment{Name: "api", OpenAPI: f.openAPI, Upstream: f.upstream})
+		deployments = append(deployments, config.Deployment{
+			Name: "api", OpenAPI: f.openAPI, Upstream: f.upstream,
+			Include: selectors(f.include), Exclude: selectors(f.exclude), SchemaDepth: f.schemaDepth,
+		})
 	} else if f.upstream != "" {
 		return nil, errors.New("--upstream needs --openapi")
+	} else if len(f.include)+len(f.exclude) > 0 || f.schemaDepth != 0 {
+		return nil, errors.New("--include, --exclude and --schema-depth need --openapi")
 	}
 	return config.LoadWith(os.Getenv, deployments)
 }
 
-func (s *server) setUpGateway(ctx context.Context, e *echo.Echo, submissions *intake.Service) error {
+func selectors(filters []string) []config.Selector {
+	var all []config.Selector
+	for _, filter := range filters {
+		all = append(all, config.Selector(filter))
+	}
+	return all
+}
+
+func (s *server) setUpGateway(ctx context.Context, e *echo.Echo, submissions *intake.Service) (*mcp.Gateway, error) {
 	gateway, err := mcp.New(ctx, mcp.Dependencies{DB: s.db, Config: s.cfg, Hub: s.hub, Tokens: s.tokens, Intake: submissions, Version: version})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	gateway.Register(e)
 	s.background(gateway.Run)
 	s.closers = append(s.closers, func() error { gateway.Close(); return nil })
-	return nil
+	return gateway, nil
 }
 
 // clientConfig is what an MCP client needs in order to use the deployments, or "" if there are none.
@@ -99,14 +123,7 @@ func listTools(out io.Writer, cfg *config.Config) error {
 			if d.Document() == nil {
 				continue
 			}
-			catalog := mcp.Catalog(&d)
-			fmt.Fprintf(&listing, "%s/%s: %d tools, and give_feedback\n", mcp.Path, d.Name, len(catalog.Tools))
-			for _, t := range catalog.Tools {
-				fmt.Fprintf(&listing, "  %s\t%s %s\n", t.Definition.Name, t.Method, t.Path)
-			}
-			for _, note := range catalog.Notes {
-				fmt.Fprintf(&listing, "  Note: %s\n", note)
-			}
+			listDeployment(&listing, d.Name, mcp.Catalog(&d))
 		}
 	}
 	if listing.Len() == 0 {
@@ -115,4 +132,35 @@ func listTools(out io.Writer, cfg *config.Config) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	_, err := io.WriteString(table, listing.String())
 	return errors.Join(err, table.Flush())
+}
+
+// groupsShown is how many of a large list's groups are offered as filters.
+const groupsShown = 15
+
+func listDeployment(listing *strings.Builder, name string, catalog apitools.Catalog) {
+	fmt.Fprintf(listing, "%s/%s: %d tools, and give_feedback\n", mcp.Path, name, len(catalog.Tools))
+	for _, t := range catalog.Tools {
+		fmt.Fprintf(listing, "  %s\t%s %s", t.Definition.Name, t.Method, t.Path)
+		if t.FullName != t.Definition.Name {
+			fmt.Fprintf(listing, " (in full: %s)", t.FullName)
+		}
+		listing.WriteString("\n")
+	}
+	for _, note := range catalog.Notes {
+		fmt.Fprintf(listing, "  Note: %s\n", note)
+	}
+	fmt.Fprintf(listing, "  Size: %s\n", catalog.Size())
+	warnings := catalog.Warnings(name)
+	for _, warning := range warnings {
+		fmt.Fprintf(listing, "  Warning: %s\n    %s\n", warning.Detail, warning.Fix)
+	}
+	if len(warnings) == 0 {
+		return
+	}
+	groups := catalog.Groups()
+	fmt.Fprintf(listing, "  The largest of %d groups, as filters for include or exclude (flags: --include, --exclude):\n",
+		len(groups))
+	for _, group := range groups[:min(len(groups), groupsShown)] {
+		fmt.Fprintf(listing, "    %s\t%d tools\t%s\n", group.Selector, group.Tools, group.Size)
+	}
 }

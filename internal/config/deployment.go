@@ -34,6 +34,8 @@ type Deployment struct {
 	// Include and Exclude choose among OpenAPI's operations. With no Include, all are included.
 	Include []Selector `yaml:"include"`
 	Exclude []Selector `yaml:"exclude"`
+	// SchemaDepth is how many levels of nested objects a tool's schema spells out, or 0 for all.
+	SchemaDepth int `yaml:"schema_depth"`
 	// Headers go with every request to the upstream. ${NAME} in a value is a variable of the environment.
 	Headers map[string]Secret `yaml:"headers"`
 	// ForwardHeaders carry callers' own credentials, beside Authorization and OpenAPI's security schemes.
@@ -55,16 +57,17 @@ func (d *Deployment) Document() *openapi3.T { return d.document }
 func (d *Deployment) Target() *url.URL { return d.target }
 
 // Serves reports whether the filters let an operation through.
-func (d *Deployment) Serves(tool string, op openapi.Operation, tags []string) bool {
-	matches := func(s Selector) bool { return s.Matches(tool, op, tags) }
+func (d *Deployment) Serves(tool, short string, op openapi.Operation, tags []string) bool {
+	matches := func(s Selector) bool { return s.Matches(tool, short, op, tags) }
 	return (len(d.Include) == 0 || slices.ContainsFunc(d.Include, matches)) && !slices.ContainsFunc(d.Exclude, matches)
 }
 
 // Selector picks operations: "tag:GLOB", "/PATH/GLOB", "METHOD /PATH/GLOB", or a glob of a tool's name or operationId.
 type Selector string
 
-// Matches reports whether it picks the operation that is served as that tool.
-func (s Selector) Matches(tool string, op openapi.Operation, tags []string) bool {
+// Matches reports whether it picks the operation that is served as that tool. The short name, which is
+// listed in place of a long one, must be given whole: a glob could match its abbreviations by chance.
+func (s Selector) Matches(tool, short string, op openapi.Operation, tags []string) bool {
 	if tag, ok := strings.CutPrefix(string(s), "tag:"); ok {
 		return slices.ContainsFunc(tags, Glob(strings.TrimSpace(tag)).Matches)
 	}
@@ -74,7 +77,7 @@ func (s Selector) Matches(tool string, op openapi.Operation, tags []string) bool
 	if strings.HasPrefix(string(s), "/") {
 		return Glob(s).Matches(op.Path)
 	}
-	return Glob(s).Matches(tool) || Glob(s).Matches(op.ID)
+	return Glob(s).Matches(tool) || strings.EqualFold(string(s), short) || Glob(s).Matches(op.ID)
 }
 
 func (l *loader) checkDeployment(key string, d *Deployment) {
@@ -83,6 +86,9 @@ func (l *loader) checkDeployment(key string, d *Deployment) {
 	}
 	if l.written(key + ".feedback_per_hour") {
 		positive(l, key+".feedback_per_hour", d.FeedbackPerHour)
+	}
+	if d.SchemaDepth < 0 || d.SchemaDepth > 0 && d.OpenAPI == "" {
+		l.fault(key+".schema_depth", "cannot be negative, and applies only to openapi")
 	}
 	d.Timeout, d.FeedbackPerHour = cmp.Or(d.Timeout, defaultDeploymentTimeout), cmp.Or(d.FeedbackPerHour, DefaultFeedbackPerHour)
 	switch {

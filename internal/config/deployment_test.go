@@ -75,10 +75,10 @@ func TestFiltersPickOperations(t *testing.T) {
 	op := openapi.Operation{Method: "DELETE", Path: "/orders/{order_id}", ID: "orders/cancel"}
 	for selector, want := range map[config.Selector]bool{
 		"orders_*": true, "orders/cancel": true, "tag: Admin": true, "/orders/**": true, "delete /orders/{id}": true, "DELETE *": true,
-		"orders": false, "tag:orders": false, "/orders": false, "GET /**": false,
+		"orde_canc": true, "orde_*": false, "orders": false, "tag:orders": false, "/orders": false, "GET /**": false,
 	} {
 		included, excluded := config.Deployment{Include: []config.Selector{selector}}, config.Deployment{Exclude: []config.Selector{selector}}
-		assert.Equal(t, want, included.Serves("orders_cancel", op, []string{"admin"}), selector)
-		assert.Equal(t, !want, excluded.Serves("orders_cancel", op, []string{"admin"}), selector)
+		assert.Equal(t, want, included.Serves("orders_cancel", "orde_canc", op, []string{"admin"}), selector)
+		assert.Equal(t, !want, excluded.Serves("orders_cancel", "orde_canc", op, []string{"admin"}), selector)
 	}
 }

@@ -2,12 +2,17 @@ package apitools
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
 
 	"earshot/internal/domain"
 )
@@ -15,7 +20,7 @@ import (
 // maxSpelledOut bounds a value that is written as pairs, by its size if every leaf repeated its whole key.
 const maxSpelledOut = 16 << 20
 
-// arguments are a call's values by argument name. Numbers stay as they were written.
+// arguments are a call's values by argument name. Numbers stay as they were written, but for plainIntegers.
 type arguments map[string]any
 
 func decodeJSON(data []byte, into any) error {
@@ -39,12 +44,14 @@ func (t *Tool) readArguments(raw json.RawMessage) (arguments, error) {
 	}
 	args := arguments{}
 	var faults, known []string
-	take := func(argument, alias string, required, structured bool) {
+	take := func(argument string, aliases []string, required, structured bool) {
 		known = append(known, argument)
 		value, ok := given[argument]
-		if !ok {
-			value = given[alias]
-			delete(given, alias)
+		for _, alias := range aliases {
+			if !ok {
+				value, ok = given[alias]
+				delete(given, alias)
+			}
 		}
 		delete(given, argument)
 		if value != nil {
@@ -54,18 +61,23 @@ func (t *Tool) readArguments(raw json.RawMessage) (arguments, error) {
 		}
 	}
 	for _, p := range t.parameters {
-		take(p.argument, t.aliasOf(p), p.required, p.structured)
+		take(p.argument, p.aliases, p.required, p.structured)
+		if value, ok := args[p.argument]; ok {
+			args[p.argument] = plainIntegers(value, p.schema)
+		}
 	}
 	if t.body != nil {
 		t.body.gather(given)
-		take(bodyArgument, bodyArgument, t.body.required, t.body.structured)
+		take(bodyArgument, nil, t.body.required, t.body.structured)
 	}
 	if len(given) > 0 {
 		unknown := domain.Shorten(strings.Join(slices.Sorted(maps.Keys(given)), ", "), 200)
-		faults = append(faults, fmt.Sprintf("the tool takes no argument named %s (it takes [%s])", unknown, strings.Join(known, ", ")))
+		takes := strings.Join(known, ", ")
+		faults = append(faults, fmt.Sprintf("the tool takes no argument named %s (it takes [%s])", unknown, takes))
 	}
 	for name, value := range args {
-		if (name != bodyArgument || t.body == nil || t.body.kind != bodyJSON) && spelledOut(value, len(name)) > maxSpelledOut {
+		isJSONBody := name == bodyArgument && t.body != nil && t.body.kind == bodyJSON
+		if !isJSONBody && spelledOut(value, len(name)) > maxSpelledOut {
 			faults = append(faults, name+" is too large for a URL or a form")
 		}
 	}
@@ -73,14 +85,6 @@ func (t *Tool) readArguments(raw json.RawMessage) (arguments, error) {
 		return nil, errors.New(strings.Join(faults, "; "))
 	}
 	return args, nil
-}
-
-// aliasOf lets an agent that has read the API's docs use a parameter's name on the wire, unless that is another argument.
-func (t *Tool) aliasOf(p parameter) string {
-	if p.name == p.argument || p.name == bodyArgument || slices.ContainsFunc(t.parameters, func(o parameter) bool { return o.argument == p.name }) {
-		return p.argument
-	}
-	return p.name
 }
 
 // gather moves the body's members into it when an agent has sent them beside the other arguments.
@@ -109,8 +113,52 @@ func unwrap(value any, structured bool) any {
 	text, _ := value.(string)
 	text = strings.TrimSpace(text)
 	var inner any
-	if structured && (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) && decodeJSON([]byte(text), &inner) == nil {
+	looksStructured := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
+	if structured && looksStructured && decodeJSON([]byte(text), &inner) == nil {
 		return inner
+	}
+	return value
+}
+
+// notPlain matches a number with a fraction or an exponent. Its bounds keep the whole number short.
+var notPlain = regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40}([eE][+-]?\d{1,2})?|[eE][+-]?\d{1,2})$`)
+
+// plainIntegers writes 21000000.0 and 2.1e7 as 21000000 wherever the schema takes no fractions. JSON Schema counts
+// them as integers, and clients that hold every number as a float send them, but few servers parse them.
+func plainIntegers(value any, ref *openapi3.SchemaRef) any {
+	return plainIntegersIn(value, alternatives(ref))
+}
+
+func plainIntegersIn(value any, schemas []*openapi3.Schema) any {
+	if len(schemas) == 0 {
+		return value
+	}
+	inner := func(of func(*openapi3.Schema) *openapi3.SchemaRef) []*openapi3.Schema {
+		var refs []*openapi3.SchemaRef
+		for _, s := range schemas {
+			refs = append(refs, of(s))
+		}
+		return alternatives(refs...)
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for name, member := range value {
+			value[name] = plainIntegersIn(member, inner(func(s *openapi3.Schema) *openapi3.SchemaRef {
+				return cmp.Or(s.Properties[name], s.AdditionalProperties.Schema)
+			}))
+		}
+	case []any:
+		items := inner(func(s *openapi3.Schema) *openapi3.SchemaRef { return s.Items })
+		for i, item := range value {
+			value[i] = plainIntegersIn(item, items)
+		}
+	case json.Number:
+		onlyIntegers := hasType(schemas, openapi3.TypeInteger) && !hasType(schemas, openapi3.TypeNumber)
+		if onlyIntegers && notPlain.MatchString(value.String()) {
+			if exact, ok := new(big.Rat).SetString(value.String()); ok && exact.IsInt() {
+				return json.Number(exact.Num().String())
+			}
+		}
 	}
 	return value
 }

@@ -36,16 +36,8 @@ type requestBody struct {
 	// properties are the members that the schema names.
 	properties map[string]*openapi3.SchemaRef
 	encoding   map[string]*openapi3.Encoding
-}
-
-func baseType(mediaType string) string {
-	base, _, _ := strings.Cut(mediaType, ";")
-	return strings.ToLower(strings.TrimSpace(base))
-}
-
-func isJSON(mediaType string) bool {
-	base := baseType(mediaType)
-	return strings.HasSuffix(base, "/json") || strings.HasSuffix(base, "+json")
+	// forLists is used in place of this form when the body is an array. It is nil for most operations.
+	forLists *requestBody
 }
 
 // bodyOf returns nil for an operation with no body.
@@ -55,23 +47,74 @@ func bodyOf(spec *openapi3.Operation) (*requestBody, error) {
 	}
 	declared := spec.RequestBody.Value
 	mediaTypes := slices.Sorted(maps.Keys(declared.Content))
-	best := &requestBody{kind: bodyUnwritable}
+	var forms []*requestBody
 	for _, mediaType := range mediaTypes {
-		body := readBody(mediaType, cmp.Or(declared.Content[mediaType], &openapi3.MediaType{}))
-		if body.kind < best.kind || mediaType == "application/json" {
-			best = body
-		}
+		forms = append(forms, readBody(mediaType, cmp.Or(declared.Content[mediaType], &openapi3.MediaType{})))
 	}
+	slices.SortStableFunc(forms, func(a, b *requestBody) int { return cmp.Or(int(a.kind-b.kind), a.rank()-b.rank()) })
+	best := forms[0]
 	if best.kind == bodyUnwritable {
 		return nil, fmt.Errorf("its body is a file or binary data (%s)", strings.Join(mediaTypes, ", "))
 	}
 	best.description, best.required = declared.Description, declared.Required
+	best.forLists = listForm(best, forms[1:])
+	best.structured = best.structured || best.forLists != nil
 	return best, nil
+}
+
+// rank orders the media types of one kind. JSON Patch comes last, since it takes nothing but a list of operations.
+func (b *requestBody) rank() int {
+	return map[string]int{mediaJSON: -2, mediaMergePatch: -1, mediaJSONPatch: 1}[baseType(b.contentType)]
+}
+
+// listForm returns the form for a body that is a list, if the best form takes none and another does.
+func listForm(best *requestBody, others []*requestBody) *requestBody {
+	if best.kind != bodyJSON || takesType(best.schema, openapi3.TypeArray) {
+		return nil
+	}
+	for _, form := range others {
+		switch {
+		case form.kind != bodyJSON:
+		case takesType(form.schema, openapi3.TypeArray):
+			return form
+		case baseType(form.contentType) != mediaJSONPatch:
+		case valueOf(form.schema) == nil || slices.ContainsFunc(append(others, best), isMergePatch):
+			// Kubernetes gives every kind of patch one schema, an object's. ASP.NET also lists JSON Patch for any
+			// body at all, but never beside a merge patch.
+			form.schema = jsonPatchSchema()
+			return form
+		}
+	}
+	return nil
+}
+
+func isMergePatch(form *requestBody) bool {
+	return strings.HasSuffix(baseType(form.contentType), "merge-patch+json")
+}
+
+func jsonPatchSchema() *openapi3.SchemaRef {
+	step := openapi3.NewObjectSchema().WithRequired([]string{"op", "path"}).WithProperties(map[string]*openapi3.Schema{
+		"op":   openapi3.NewStringSchema().WithEnum("add", "remove", "replace", "move", "copy", "test"),
+		"path": openapi3.NewStringSchema(), "from": openapi3.NewStringSchema(), "value": {},
+	})
+	return openapi3.NewArraySchema().WithItems(step).NewRef()
+}
+
+// argument returns the schema and the description of the body as a tool's argument.
+func (b *requestBody) argument() (*openapi3.SchemaRef, string) {
+	if b.forLists == nil {
+		return b.schema, b.description
+	}
+	either := &openapi3.Schema{AnyOf: openapi3.SchemaRefs{b.schema, b.forLists.schema}}
+	note := fmt.Sprintf("An array is sent as %s, and an object as %s.", b.forLists.contentType, b.contentType)
+	return either.NewRef(), strings.TrimSpace(note + " " + b.description)
 }
 
 func readBody(mediaType string, media *openapi3.MediaType) *requestBody {
 	body := &requestBody{
-		contentType: mediaType, schema: media.Schema, structured: wantsStructure(media.Schema),
+		// Whatever charset the description names, the body is written in this one.
+		contentType: charsetParameter.ReplaceAllString(mediaType, "${1}utf-8"),
+		schema:      media.Schema, structured: wantsStructure(media.Schema),
 		encoding: media.Encoding, properties: map[string]*openapi3.SchemaRef{},
 	}
 	for _, s := range alternatives(media.Schema) {
@@ -80,16 +123,17 @@ func readBody(mediaType string, media *openapi3.MediaType) *requestBody {
 	switch base := baseType(mediaType); {
 	case isJSON(base) || base == "*/*" && !isFile(media.Schema):
 		if strings.Contains(base, "*") {
-			body.contentType = "application/json"
+			body.contentType = mediaJSON
 		}
 	case base == "application/x-www-form-urlencoded":
 		body.kind, body.structured = bodyForm, true
 	case base == "multipart/form-data" && !slices.ContainsFunc(slices.Collect(maps.Values(body.properties)), isFile):
 		body.kind, body.structured = bodyMultipart, true
-	case strings.HasPrefix(base, "text/") || strings.HasSuffix(base, "xml") || strings.HasSuffix(base, "yaml"):
+	case isText(base):
 		body.kind, body.structured = bodyText, false
-		body.contentType = strings.Replace(mediaType, "text/*", "text/plain", 1)
-		body.schema = (&openapi3.Schema{Type: &openapi3.Types{openapi3.TypeString}, Description: "The body, as " + base + "."}).NewRef()
+		body.contentType = strings.Replace(body.contentType, "text/*", "text/plain", 1)
+		body.schema = openapi3.NewStringSchema().NewRef()
+		body.schema.Value.Description = "The body, as " + base + "."
 		clear(body.properties)
 	default:
 		body.kind = bodyUnwritable
@@ -109,6 +153,10 @@ func isFile(ref *openapi3.SchemaRef) bool {
 
 // write returns the body and its content type.
 func (b *requestBody) write(value any) (body, contentType string, err error) {
+	if _, isList := value.([]any); isList && b.forLists != nil {
+		return b.forLists.write(value)
+	}
+	value = plainIntegers(value, b.schema)
 	switch b.kind {
 	case bodyJSON:
 		return jsonText(value), b.contentType, nil
@@ -121,7 +169,7 @@ func (b *requestBody) write(value any) (body, contentType string, err error) {
 	}
 	maps.DeleteFunc(fields, func(_ string, field any) bool { return field == nil })
 	if b.kind == bodyMultipart {
-		return writeMultipart(fields)
+		return b.writeMultipart(fields)
 	}
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
@@ -144,13 +192,16 @@ func (b *requestBody) styleOf(name string, value any) style {
 	return s
 }
 
-func writeMultipart(fields map[string]any) (body, contentType string, err error) {
+func (b *requestBody) writeMultipart(fields map[string]any) (body, contentType string, err error) {
 	var out bytes.Buffer
 	form := multipart.NewWriter(&out)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		items, isArray := fields[name].([]any)
 		if !isArray {
 			items = []any{fields[name]}
+		} else if s := b.styleOf(name, items); !s.explode {
+			parts, _ := s.parts(items, verbatim)
+			items = []any{strings.Join(parts, s.separator())}
 		}
 		for _, item := range items {
 			err = errors.Join(err, form.WriteField(name, text(item)))

@@ -57,7 +57,8 @@ func (t *Tool) Call(ctx context.Context, target upstream.Target, raw json.RawMes
 	reply.Sent, reply.Record.LatencyMS = true, time.Since(began).Milliseconds()
 	if err != nil {
 		outcome, reason := upstream.Explain(ctx, err)
-		reply.Record.Outcome, reply.Result = outcome, tool.Failure(fmt.Sprintf("%s %s failed: %s.", t.Method, t.template, reason))
+		reply.Record.Outcome = outcome
+		reply.Result = tool.Failure(fmt.Sprintf("%s %s failed: %s.", t.Method, t.template, reason))
 		return reply
 	}
 	reply.Record.StatusCode = &response.StatusCode
@@ -67,10 +68,14 @@ func (t *Tool) Call(ctx context.Context, target upstream.Target, raw json.RawMes
 
 // Record starts the record of a call of the tool.
 func (t *Tool) Record(outcome domain.Outcome) domain.GatewayRecord {
-	return domain.GatewayRecord{Tool: t.Definition.Name, Method: t.Method, Path: t.Path, Outcome: outcome}
+	return domain.GatewayRecord{Tool: t.FullName, Method: t.Method, Path: t.Path, Outcome: outcome}
 }
 
-func (t *Tool) read(response *http.Response, body []byte, target upstream.Target) (domain.Outcome, *sdk.CallToolResult) {
+func (t *Tool) read(
+	response *http.Response, body []byte, target upstream.Target,
+) (domain.Outcome, *sdk.CallToolResult) {
+	contentType := response.Header.Get("Content-Type")
+	body = asUTF8(contentType, body)
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
 	var headers string
 	for _, name := range usefulHeaders {
@@ -83,9 +88,9 @@ func (t *Tool) read(response *http.Response, body []byte, target upstream.Target
 			status += ", a redirect that the gateway does not follow"
 		}
 		said := domain.Shorten(target.Conceal(string(body)), maxErrorText)
-		return domain.OutcomeHTTPError, tool.Failure(strings.TrimSpace(fmt.Sprintf("%s %s answered %s%s\n\n%s", t.Method, t.template, status, headers, said)))
+		message := fmt.Sprintf("%s %s answered %s%s\n\n%s", t.Method, t.template, status, headers, said)
+		return domain.OutcomeHTTPError, tool.Failure(strings.TrimSpace(message))
 	}
-	contentType := response.Header.Get("Content-Type")
 	result := &sdk.CallToolResult{}
 	if len(body) > 0 {
 		result.Content = append(result.Content, t.content(contentType, body))
@@ -105,16 +110,18 @@ func (t *Tool) content(contentType string, body []byte) sdk.Content {
 		return &sdk.ImageContent{MIMEType: base, Data: body}
 	case strings.HasPrefix(base, "audio/"):
 		return &sdk.AudioContent{MIMEType: base, Data: body}
-	case utf8.Valid(body) || strings.HasPrefix(base, "text/") || isJSON(base):
+	case utf8.Valid(body) || isText(base) || isJSON(base):
 		return &sdk.TextContent{Text: string(body)}
 	default:
-		return &sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "earshot://reply/" + t.Definition.Name, MIMEType: base, Blob: body}}
+		uri := "earshot://reply/" + t.FullName
+		return &sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: uri, MIMEType: base, Blob: body}}
 	}
 }
 
 // keepsPromise checks a reply against the JSON schema that the description gives for its status, if it gives one.
 func (t *Tool) keepsPromise(status int, contentType string, body []byte) bool {
-	if t.responses == nil || t.Method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified {
+	bodiless := t.Method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified
+	if t.responses == nil || bodiless {
 		return true
 	}
 	promised := t.responses.Status(status)
@@ -135,7 +142,8 @@ func (t *Tool) keepsPromise(status int, contentType string, body []byte) bool {
 	}
 	var value any
 	return json.Unmarshal(body, &value) == nil &&
-		media.Schema.Value.VisitJSON(value, openapi3.FailFast(), openapi3.VisitAsResponse(), openapi3.DisablePatternValidation()) == nil
+		media.Schema.Value.VisitJSON(value,
+			openapi3.FailFast(), openapi3.VisitAsResponse(), openapi3.DisablePatternValidation()) == nil
 }
 
 // acceptOf asks for JSON, in the operation's own media type if it has one, and takes anything.

@@ -17,13 +17,18 @@ import (
 	"earshot/internal/domain"
 )
 
+// maxDescription is under the 2,048 characters of a tool's description that Claude Code shows to its model.
 const maxDescription = 2000
 
 // Tool is one operation.
 type Tool struct {
 	Definition *sdk.Tool
-	// Method and Path are as the description has them.
+	// FullName differs from the definition's name if that had to be shortened. It can be called too, and calls are
+	// recorded under it, so that it stays the same whatever the deployment is named.
+	FullName string
+	// Method, Path and Tags are as the description has them.
 	Method, Path string
+	Tags         []string
 
 	template    string
 	parameters  []parameter
@@ -43,7 +48,11 @@ type Catalog struct {
 // Options narrow and shape a catalog.
 type Options struct {
 	// Selects says whether to serve an operation. Nil serves all.
-	Selects func(tool string, op openapi.Operation, tags []string) bool
+	Selects func(fullName, listedName string, op openapi.Operation, tags []string) bool
+	// Server is the name that clients know the deployment by, and put before each tool's.
+	Server string
+	// SchemaDepth is how many levels of nested objects a tool's schema spells out, or 0 for all.
+	SchemaDepth int
 	// OwnHeaders are set by the deployment, so no argument stands for them.
 	OwnHeaders http.Header
 	// ForwardHeaders are passed from the caller, beside those that the description's security schemes name.
@@ -54,30 +63,37 @@ type Options struct {
 func Build(doc *openapi3.T, options Options) Catalog {
 	catalog := Catalog{Notes: openapi.LostParts(doc)}
 	operations := openapi.Operations(doc)
-	names, notes := nameTools(operations)
+	names := nameTools(operations, options.Server)
 	credentials := credentialsOf(doc, options.ForwardHeaders)
 	for i, op := range operations {
 		item := doc.Paths.Value(op.Path)
 		spec := item.GetOperation(op.Method)
-		if options.Selects != nil && !options.Selects(names[i], op, spec.Tags) {
+		name := names[i]
+		if options.Selects != nil && !options.Selects(name.full, name.listed, op, spec.Tags) {
 			continue
 		}
-		t := &Tool{Method: op.Method, Path: op.Path, responses: spec.Responses, credentials: credentials}
+		note := func(format string, args ...any) {
+			catalog.Notes = append(catalog.Notes, op.Method+" "+op.Path+" "+fmt.Sprintf(format, args...))
+		}
+		t := &Tool{
+			FullName: name.full, Method: op.Method, Path: op.Path, Tags: spec.Tags,
+			responses: spec.Responses, credentials: credentials,
+		}
 		err := cmp.Or(openapi.RequestFault(doc, item, spec), checkServers(doc, item, spec))
 		if err == nil {
-			err = t.define(names[i], item, spec, options.OwnHeaders)
+			err = t.define(name.listed, item, spec, options)
 		}
 		if err != nil {
-			catalog.Notes = append(catalog.Notes, fmt.Sprintf("%s %s (%s) is not served: %v", op.Method, op.Path, names[i], err))
+			note("(%s) is not served: %v", name.listed, err)
 			continue
 		}
 		catalog.Tools = append(catalog.Tools, t)
 		if err := openapi.ReplyFault(doc, spec); err != nil {
 			t.responses = nil
-			catalog.Notes = append(catalog.Notes, fmt.Sprintf("%s %s (%s) is served, but its replies are not checked: %v", op.Method, op.Path, names[i], err))
+			note("(%s) is served, but its replies are not checked: %v", name.listed, err)
 		}
-		if notes[i] != "" {
-			catalog.Notes = append(catalog.Notes, fmt.Sprintf("%s %s is served as %s: %s", op.Method, op.Path, names[i], notes[i]))
+		if name.why != "" {
+			note("is served as %s: %s", name.listed, name.why)
 		}
 	}
 	return catalog
@@ -91,7 +107,7 @@ func checkServers(doc *openapi3.T, item *openapi3.PathItem, spec *openapi3.Opera
 	}
 	shared := slices.ContainsFunc(own, func(a *openapi3.Server) bool {
 		return slices.ContainsFunc(doc.Servers, func(b *openapi3.Server) bool {
-			return a != nil && b != nil && strings.TrimRight(a.URL, "/") == strings.TrimRight(b.URL, "/")
+			return a != nil && b != nil && withoutScheme(a.URL) == withoutScheme(b.URL)
 		})
 	})
 	if len(own) > 0 && len(doc.Servers) > 0 && !shared {
@@ -100,7 +116,12 @@ func checkServers(doc *openapi3.T, item *openapi3.PathItem, spec *openapi3.Opera
 	return nil
 }
 
-func (t *Tool) define(name string, item *openapi3.PathItem, spec *openapi3.Operation, own http.Header) (err error) {
+// withoutScheme allows for descriptions converted from Swagger, which name one server as //host and https://host.
+func withoutScheme(server string) string {
+	return strings.TrimRight(strings.TrimPrefix(strings.TrimPrefix(server, "https:"), "http:"), "/")
+}
+
+func (t *Tool) define(name string, item *openapi3.PathItem, spec *openapi3.Operation, options Options) (err error) {
 	// Some descriptions tell operations on one path apart by a fragment.
 	t.template, _, _ = strings.Cut(t.Path, "#")
 	switch {
@@ -112,12 +133,14 @@ func (t *Tool) define(name string, item *openapi3.PathItem, spec *openapi3.Opera
 	if t.body, err = bodyOf(spec); err != nil {
 		return err
 	}
-	if t.parameters, err = parametersOf(t.template, item, spec, own, t.body != nil); err != nil {
+	if t.parameters, err = parametersOf(t.template, item, spec, options.OwnHeaders, t.body != nil); err != nil {
 		return err
 	}
 	// A description may declare its key as a parameter too. It comes from the client's headers, never from the model.
-	t.parameters = slices.DeleteFunc(t.parameters, func(p parameter) bool { return slices.ContainsFunc(t.credentials, p.carries) })
-	input, err := json.Marshal(t.inputSchema())
+	t.parameters = slices.DeleteFunc(t.parameters, func(p parameter) bool {
+		return slices.ContainsFunc(t.credentials, p.carries)
+	})
+	input, err := json.Marshal(t.inputSchema(options.SchemaDepth))
 	if err != nil {
 		return fmt.Errorf("its schema is not JSON: %w", err)
 	}
@@ -129,15 +152,17 @@ func (t *Tool) define(name string, item *openapi3.PathItem, spec *openapi3.Opera
 	return nil
 }
 
-func (t *Tool) inputSchema() *schema {
+func (t *Tool) inputSchema(depth int) *schema {
 	var roots []*openapi3.SchemaRef
 	for _, p := range t.parameters {
 		roots = append(roots, p.schema)
 	}
+	var body *openapi3.SchemaRef
+	var aboutBody string
 	if t.body != nil {
-		roots = append(roots, t.body.schema)
+		body, aboutBody = t.body.argument()
 	}
-	converter := newConverter(roots)
+	converter := newConverter(append(roots, body), depth)
 	input := &schema{Type: "object", Properties: map[string]*schema{}}
 	add := func(name, description string, required bool, source *openapi3.SchemaRef) {
 		property := converter.convert(source)
@@ -149,9 +174,14 @@ func (t *Tool) inputSchema() *schema {
 	}
 	for _, p := range t.parameters {
 		add(p.argument, p.description, p.required, p.schema)
+		if property := input.Properties[p.argument]; p.argument != p.name {
+			// Parameters that differ only by a sign or a location often share one description.
+			which := fmt.Sprintf("The %s parameter `%s`. ", p.in, p.name)
+			property.Description = strings.TrimSpace(which + property.Description)
+		}
 	}
 	if t.body != nil {
-		add(bodyArgument, t.body.description, t.body.required, t.body.schema)
+		add(bodyArgument, aboutBody, t.body.required, body)
 	}
 	input.Defs = converter.defs
 	return input
@@ -162,8 +192,9 @@ func (t *Tool) describe(item *openapi3.PathItem, spec *openapi3.Operation) strin
 	if spec.Deprecated {
 		parts = slices.Insert(parts, 0, "Deprecated.")
 	}
-	prose := domain.Shorten(strings.TrimSpace(strings.Join(slices.Compact(parts), "\n\n")), maxDescription)
-	return strings.TrimSpace(prose + "\n\n" + t.Method + " " + t.template)
+	ending := "\n\n" + t.Method + " " + t.template
+	prose := domain.Shorten(strings.TrimSpace(strings.Join(slices.Compact(parts), "\n\n")), maxDescription-len(ending))
+	return strings.TrimSpace(prose + ending)
 }
 
 // hintsOf goes by what HTTP promises of a method. It promises nothing of POST, which may cancel as well as create.

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	validator "github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -33,15 +33,23 @@ func inputOf(tool *apitools.Tool) string {
 	return string(tool.Definition.InputSchema.(json.RawMessage))
 }
 
-// resolved fails on a reference that leads nowhere.
+// resolved fails on a schema that breaks JSON Schema 2020-12, or has a reference that leads nowhere.
 func resolved(t *testing.T, tool *apitools.Tool) *jsonschema.Resolved {
 	t.Helper()
+	var plain any
+	require.NoError(t, json.Unmarshal([]byte(inputOf(tool)), &plain))
+	require.NoError(t, metaSchema().Validate(plain), tool.Definition.Name)
 	var schema jsonschema.Schema
 	require.NoError(t, json.Unmarshal([]byte(inputOf(tool)), &schema))
 	ready, err := schema.Resolve(nil)
 	require.NoError(t, err, tool.Definition.Name)
 	return ready
 }
+
+// metaSchema is built into the library.
+var metaSchema = sync.OnceValue(func() *validator.Schema {
+	return validator.NewCompiler().MustCompile("https://json-schema.org/draft/2020-12/schema")
+})
 
 func TestNamesAreUniqueAndOutliveOtherOperations(t *testing.T) {
 	long := strings.Repeat("verylong", 10)
@@ -58,7 +66,7 @@ func TestNamesAreUniqueAndOutliveOtherOperations(t *testing.T) {
 
 	grown := describe(t, "3.0.3", "{/0: {get: {operationId: twin}, put: {operationId: list.x}}, "+paths+"}")
 	assert.Subset(t, namesByOperation(t, apitools.Build(grown, apitools.Options{})), names)
-	filtered := apitools.Build(grown, apitools.Options{Selects: func(_ string, op openapi.Operation, _ []string) bool {
+	filtered := apitools.Build(grown, apitools.Options{Selects: func(_, _ string, op openapi.Operation, _ []string) bool {
 		return op.Method == http.MethodGet && op.Path == "/c"
 	}})
 	assert.Equal(t, map[string]string{"GET /c": names["GET /c"]}, namesByOperation(t, filtered))
@@ -79,6 +87,11 @@ servers: [{url: "https://api.example"}]`), apitools.Options{})
 		`GET /c (get_c) is not served: parameter "p" has a location ("header") or style ("deepObject") that the gateway cannot write`,
 		"GET /d/../e (get_d_e) is not served: its path must start with / and hold no query and no dot segment",
 	}, catalog.Notes)
+}
+
+func TestAServerNamedWithAnotherSchemeIsTheSameServer(t *testing.T) {
+	tool := only(t, "{/p: {get: {servers: [{url: 'https://api.example/'}]}}}\nservers: [{url: //api.example}]")
+	assert.Equal(t, "get_p", tool.FullName)
 }
 
 func TestHintsFollowTheMethod(t *testing.T) {
@@ -118,40 +131,4 @@ func TestATangleOfReferencesGivesASchemaOfBoundedSize(t *testing.T) {
 		assert.Less(t, len(inputOf(tool)), 150*min(nodes, 1500))
 		assert.Error(t, resolved(t, tool).Validate(map[string]any{"body": map[string]any{"a": map[string]any{"b": 1}}}))
 	}
-}
-
-func TestGitHubsDescriptionIsServedAndItsCallsAreEncoded(t *testing.T) {
-	const file = "../../../e2e/node/node_modules/@octokit/openapi/generated/api.github.com.json"
-	if _, err := os.Stat(file); err != nil {
-		t.Skip("GitHub's description is not installed: run make node-deps")
-	}
-	began := time.Now()
-	doc, err := openapi.Load(file, os.ReadFile)
-	require.NoError(t, err)
-	loaded := time.Now()
-	catalog := apitools.Build(doc, apitools.Options{})
-	t.Logf("%d tools; read in %s and built in %s; notes: %q", len(catalog.Tools), loaded.Sub(began), time.Since(loaded), catalog.Notes)
-	require.Greater(t, len(namesByOperation(t, catalog)), 1000)
-	require.Len(t, openapi.Operations(doc), len(catalog.Tools)+len(catalog.Notes), "each operation is a tool or a note")
-
-	target, tools := targetOf(t, "", echo), map[string]*apitools.Tool{}
-	for _, tool := range catalog.Tools {
-		tools[tool.Definition.Name] = tool
-		arguments := map[string]any{}
-		for _, name := range resolved(t, tool).Schema().Required {
-			arguments[name] = "a b"
-		}
-		encoded, err := json.Marshal(arguments)
-		require.NoError(t, err)
-		got := send(t, tool, target, string(encoded), nil)
-		path, _, _ := strings.Cut(got.URI, "?")
-		require.Equal(t, tool.Method, got.Method)
-		require.Equal(t, strings.Count(tool.Path, "{"), strings.Count(path, "a%20b"), tool.Path)
-	}
-	created := send(t, tools["issues_create"], target, `{"owner": "o", "repo": "r", "body": {"title": "é", "labels": ["bug"]}}`, nil)
-	assert.Equal(t, []string{"/repos/o/r/issues", `{"labels":["bug"],"title":"é"}`}, []string{created.URI, created.Body})
-	assert.Equal(t, "/repos/o/r/contents/docs%2Fa%23b.md?ref=fix%2Fx",
-		send(t, tools["repos_get-content"], target, `{"owner": "o", "repo": "r", "path": "docs/a#b.md", "ref": "fix/x"}`, nil).URI)
-	assert.Equal(t, "/search/repositories?q=c%2B%2B%20stars%3A%3E5&per_page=100",
-		send(t, tools["search_repos"], target, `{"q": "c++ stars:>5", "per_page": 100}`, nil).URI)
 }

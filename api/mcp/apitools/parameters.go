@@ -24,14 +24,18 @@ type parameter struct {
 	// argument is its name in the tool, and name its name on the wire.
 	argument, name, in string
 	description        string
-	required           bool
-	schema             *openapi3.SchemaRef
-	structured         bool
+	// aliases are other names that a call may give it.
+	aliases    []string
+	required   bool
+	schema     *openapi3.SchemaRef
+	structured bool
 	style
 }
 
 // parametersOf gathers an operation's parameters, its own in place of its path's.
-func parametersOf(template string, item *openapi3.PathItem, spec *openapi3.Operation, own http.Header, hasBody bool) ([]parameter, error) {
+func parametersOf(
+	template string, item *openapi3.PathItem, spec *openapi3.Operation, own http.Header, hasBody bool,
+) ([]parameter, error) {
 	var all []parameter
 	index := func(in, name string) int {
 		return slices.IndexFunc(all, func(p parameter) bool { return p.in == in && p.name == name })
@@ -69,7 +73,8 @@ func parametersOf(template string, item *openapi3.PathItem, spec *openapi3.Opera
 func readParameter(spec *openapi3.Parameter) (parameter, error) {
 	method, err := spec.SerializationMethod()
 	if err != nil || !slices.Contains(stylesIn[spec.In], method.Style) {
-		return parameter{}, fmt.Errorf("parameter %q has a location (%q) or style (%q) that the gateway cannot write", spec.Name, spec.In, spec.Style)
+		return parameter{}, fmt.Errorf("parameter %q has a location (%q) or style (%q) that the gateway cannot write",
+			spec.Name, spec.In, spec.Style)
 	}
 	p := parameter{
 		name: spec.Name, in: spec.In, description: spec.Description, schema: spec.Schema,
@@ -83,21 +88,6 @@ func readParameter(spec *openapi3.Parameter) (parameter, error) {
 	}
 	p.structured = wantsStructure(p.schema)
 	return p, nil
-}
-
-// nameArguments tells parameters of one name apart by their location. The first, which is the path's, keeps it.
-func nameArguments(all []parameter, hasBody bool) {
-	taken := map[string]bool{"": true, bodyArgument: hasBody}
-	for i := range all {
-		p := &all[i]
-		plain := tidy(p.name, notInArgument)
-		for _, p.argument = range []string{plain, p.in + "_" + plain, withHash(plain, p.in+" "+p.name)} {
-			if !taken[p.argument] && len(p.argument) <= maxName {
-				break
-			}
-		}
-		taken[p.argument] = true
-	}
 }
 
 // credential is a header in which a caller sends its own key, and where the API expects that key.

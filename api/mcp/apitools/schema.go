@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
@@ -17,29 +18,30 @@ const maxSchemas = 1500
 
 // schema is the part of JSON Schema 2020-12 that tells an agent what to send.
 type schema struct {
-	Ref              string             `json:"$ref,omitempty"`
-	Type             any                `json:"type,omitempty"`
-	Description      string             `json:"description,omitempty"`
-	Format           string             `json:"format,omitempty"`
-	Enum             []any              `json:"enum,omitempty"`
-	Const            any                `json:"const,omitempty"`
-	Default          any                `json:"default,omitempty"`
-	Deprecated       bool               `json:"deprecated,omitempty"`
-	Minimum          *float64           `json:"minimum,omitempty"`
-	Maximum          *float64           `json:"maximum,omitempty"`
-	ExclusiveMinimum *float64           `json:"exclusiveMinimum,omitempty"`
-	ExclusiveMaximum *float64           `json:"exclusiveMaximum,omitempty"`
-	MultipleOf       *float64           `json:"multipleOf,omitempty"`
-	MinLength        uint64             `json:"minLength,omitempty"`
-	MaxLength        *uint64            `json:"maxLength,omitempty"`
-	Pattern          string             `json:"pattern,omitempty"`
-	MinItems         uint64             `json:"minItems,omitempty"`
-	MaxItems         *uint64            `json:"maxItems,omitempty"`
-	UniqueItems      bool               `json:"uniqueItems,omitempty"`
-	PrefixItems      []*schema          `json:"prefixItems,omitempty"`
-	Items            *schema            `json:"items,omitempty"`
-	Properties       map[string]*schema `json:"properties,omitzero"`
-	Required         []string           `json:"required,omitempty"`
+	Ref               string             `json:"$ref,omitempty"`
+	Type              any                `json:"type,omitempty"`
+	Description       string             `json:"description,omitempty"`
+	Format            string             `json:"format,omitempty"`
+	Enum              []any              `json:"enum,omitempty"`
+	Const             any                `json:"const,omitempty"`
+	Default           any                `json:"default,omitempty"`
+	Deprecated        bool               `json:"deprecated,omitempty"`
+	Minimum           *float64           `json:"minimum,omitempty"`
+	Maximum           *float64           `json:"maximum,omitempty"`
+	ExclusiveMinimum  *float64           `json:"exclusiveMinimum,omitempty"`
+	ExclusiveMaximum  *float64           `json:"exclusiveMaximum,omitempty"`
+	MultipleOf        *float64           `json:"multipleOf,omitempty"`
+	MinLength         uint64             `json:"minLength,omitempty"`
+	MaxLength         *uint64            `json:"maxLength,omitempty"`
+	Pattern           string             `json:"pattern,omitempty"`
+	MinItems          uint64             `json:"minItems,omitempty"`
+	MaxItems          *uint64            `json:"maxItems,omitempty"`
+	UniqueItems       bool               `json:"uniqueItems,omitempty"`
+	PrefixItems       []*schema          `json:"prefixItems,omitempty"`
+	Items             *schema            `json:"items,omitempty"`
+	Properties        map[string]*schema `json:"properties,omitzero"`
+	PatternProperties map[string]*schema `json:"patternProperties,omitempty"`
+	Required          []string           `json:"required,omitempty"`
 	// AdditionalProperties is a bool or a *schema.
 	AdditionalProperties any                `json:"additionalProperties,omitempty"`
 	AllOf                []*schema          `json:"allOf,omitempty"`
@@ -57,14 +59,31 @@ type converter struct {
 	defs  map[string]*schema
 }
 
-// newConverter goes breadth first, so that what maxSchemas cuts off is the deepest.
-func newConverter(roots []*openapi3.SchemaRef) *converter {
+// newConverter goes breadth first, so that what maxSchemas cuts off is the deepest. So does maxDepth, unless it is 0.
+func newConverter(roots []*openapi3.SchemaRef, maxDepth int) *converter {
 	c := &converter{uses: map[*openapi3.Schema]int{}, names: map[*openapi3.Schema]string{}, defs: map[string]*schema{}}
-	for queue := slices.Clone(roots); len(queue) > 0 && len(c.uses) < maxSchemas; queue = queue[1:] {
-		if s := valueOf(queue[0]); s != nil {
-			if c.uses[s]++; c.uses[s] == 1 {
-				queue = append(queue, children(s)...)
-			}
+	type visit struct {
+		schema *openapi3.Schema
+		depth  int
+	}
+	var queue []visit
+	for _, root := range roots {
+		queue = append(queue, visit{valueOf(root), 0})
+	}
+	for ; len(queue) > 0 && len(c.uses) < maxSchemas; queue = queue[1:] {
+		s, depth := queue[0].schema, queue[0].depth
+		if s == nil || maxDepth > 0 && depth >= maxDepth && c.uses[s] == 0 {
+			continue
+		}
+		c.uses[s]++
+		if c.uses[s] > 1 {
+			continue
+		}
+		if len(s.Properties) > 0 {
+			depth++
+		}
+		for _, child := range children(s) {
+			queue = append(queue, visit{child.Value, depth})
 		}
 	}
 	if len(c.uses) == maxSchemas {
@@ -84,11 +103,15 @@ func valueOf(ref *openapi3.SchemaRef) *openapi3.Schema {
 }
 
 func children(s *openapi3.Schema) []*openapi3.SchemaRef {
-	refs := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems, openapi3.SchemaRefs{s.Items, s.Not, s.AdditionalProperties.Schema})
+	refs := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems)
+	refs = append(refs, s.Items, s.Not, s.AdditionalProperties.Schema)
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		if !readOnly(s.Properties[name]) {
 			refs = append(refs, s.Properties[name])
 		}
+	}
+	for _, pattern := range slices.Sorted(maps.Keys(s.PatternProperties)) {
+		refs = append(refs, s.PatternProperties[pattern])
 	}
 	return slices.DeleteFunc(refs, func(ref *openapi3.SchemaRef) bool { return valueOf(ref) == nil })
 }
@@ -144,6 +167,17 @@ func (c *converter) expand(s *openapi3.Schema) *schema {
 	} else if extra.Has != nil {
 		out.AdditionalProperties = *extra.Has
 	}
+	for _, pattern := range slices.Sorted(maps.Keys(s.PatternProperties)) {
+		if !isPortable(pattern) {
+			// Without the pattern, the members that it stands for would count as additional.
+			out.AdditionalProperties = nil
+			continue
+		}
+		if out.PatternProperties == nil {
+			out.PatternProperties = map[string]*schema{}
+		}
+		out.PatternProperties[pattern] = c.convert(s.PatternProperties[pattern])
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		if out.Properties == nil {
 			out.Properties = map[string]*schema{}
@@ -152,7 +186,9 @@ func (c *converter) expand(s *openapi3.Schema) *schema {
 			out.Properties[name] = c.convert(s.Properties[name])
 		}
 	}
-	out.Required = slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return readOnly(s.Properties[name]) })
+	out.Required = slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool {
+		return readOnly(s.Properties[name])
+	})
 	if s.Nullable && len(out.AllOf)+len(out.AnyOf)+len(out.OneOf) > 0 {
 		return &schema{AnyOf: []*schema{out, {Type: "null"}}}
 	}
@@ -169,6 +205,9 @@ func keywords(s *openapi3.Schema) *schema {
 		Enum: s.Enum, Const: s.Const, Default: s.Default, Deprecated: s.Deprecated, MultipleOf: s.MultipleOf,
 		MinLength: s.MinLength, MaxLength: s.MaxLength, Pattern: s.Pattern,
 		MinItems: s.MinItems, MaxItems: s.MaxItems, UniqueItems: s.UniqueItems,
+	}
+	if !isPortable(s.Pattern) {
+		out.Pattern, out.Description = "", strings.TrimSpace(out.Description+" Must match the pattern "+s.Pattern)
 	}
 	out.Minimum, out.ExclusiveMinimum = bound(s.Min, s.ExclusiveMin)
 	out.Maximum, out.ExclusiveMaximum = bound(s.Max, s.ExclusiveMax)
@@ -191,11 +230,11 @@ func bound(limit *float64, exclusive openapi3.ExclusiveBound) (inclusive, strict
 	return limit, exclusive.Value
 }
 
-// alternatives returns a schema with all that it is composed of.
-func alternatives(ref *openapi3.SchemaRef) []*openapi3.Schema {
+// alternatives returns the schemas with all that they are composed of.
+func alternatives(refs ...*openapi3.SchemaRef) []*openapi3.Schema {
 	var found []*openapi3.Schema
 	seen := map[*openapi3.Schema]bool{}
-	for queue := (openapi3.SchemaRefs{ref}); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(refs); len(queue) > 0; queue = queue[1:] {
 		if s := valueOf(queue[0]); s != nil && !seen[s] {
 			seen[s], found = true, append(found, s)
 			queue = append(queue, slices.Concat(s.AllOf, s.AnyOf, s.OneOf)...)
@@ -204,6 +243,12 @@ func alternatives(ref *openapi3.SchemaRef) []*openapi3.Schema {
 	return found
 }
 
+func hasType(schemas []*openapi3.Schema, name string) bool {
+	return slices.ContainsFunc(schemas, func(s *openapi3.Schema) bool { return s.Type.Includes(name) })
+}
+
+func takesType(ref *openapi3.SchemaRef, name string) bool { return hasType(alternatives(ref), name) }
+
 // wantsStructure reports whether a schema takes an object or an array, and no string.
 func wantsStructure(ref *openapi3.SchemaRef) bool {
 	structure := false
@@ -211,7 +256,8 @@ func wantsStructure(ref *openapi3.SchemaRef) bool {
 		if s.Type.Includes(openapi3.TypeString) {
 			return false
 		}
-		structure = structure || len(s.Properties) > 0 || s.Type.Includes(openapi3.TypeObject) || s.Type.Includes(openapi3.TypeArray)
+		structure = structure || len(s.Properties) > 0 ||
+			s.Type.Includes(openapi3.TypeObject) || s.Type.Includes(openapi3.TypeArray)
 	}
 	return structure
 }

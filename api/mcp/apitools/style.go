@@ -107,12 +107,9 @@ func (s style) pairs(name string, value any) []string {
 		return parts
 	}
 	if !s.explode {
-		separator := ","
-		switch s.kind {
-		case openapi3.SerializationSpaceDelimited:
-			separator = "%20"
-		case openapi3.SerializationPipeDelimited:
-			separator = "%7C"
+		separator := s.separator()
+		if separator != "," {
+			separator = escape(separator)
 		}
 		parts = []string{strings.Join(parts, separator)}
 	}
@@ -120,6 +117,18 @@ func (s style) pairs(name string, value any) []string {
 		parts[i] = escape(name) + "=" + parts[i]
 	}
 	return parts
+}
+
+// separator stands between the items of a list that is not exploded.
+func (s style) separator() string {
+	switch s.kind {
+	case openapi3.SerializationSpaceDelimited:
+		return " "
+	case openapi3.SerializationPipeDelimited:
+		return "|"
+	default:
+		return ","
+	}
 }
 
 // brackets goes on below the one level that OpenAPI defines, in the way that Rails, PHP and qs read.

@@ -14,6 +14,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"golang.org/x/time/rate"
 
 	"earshot/api/httpx"
 	"earshot/api/mcp/rewrite"
@@ -37,6 +38,8 @@ type Proxy struct {
 	suspended *lru.Cache[resumePoint, *rewrite.Conversation]
 	// underWay holds the exchange of each requestName that is being served.
 	underWay sync.Map
+	// oldTransport logs ErrOldTransport now and then, since clients try again and again.
+	oldTransport rate.Sometimes
 }
 
 // requestName is how a client of the 2025 revisions names the request that it cancels.
@@ -51,7 +54,9 @@ type resumePoint struct{ session, lastEvent string }
 // New returns a proxy whose standing streams end with the context.
 func New(stopping context.Context, target upstream.Target) *Proxy {
 	suspended, _ := lru.New[resumePoint, *rewrite.Conversation](maxSuspended) // It refuses only a size under 1.
-	return &Proxy{target: target, stopping: stopping, suspended: suspended}
+	return &Proxy{
+		target: target, stopping: stopping, suspended: suspended, oldTransport: rate.Sometimes{Interval: time.Minute},
+	}
 }
 
 // exchange is one HTTP request on its way through.
@@ -208,6 +213,11 @@ func (x *exchange) whole(ctx context.Context, response *http.Response) {
 		return
 	}
 	status := response.StatusCode
+	if x.r.Method == http.MethodPost && x.session.Upstream == "" && isRefusal(status, body) &&
+		x.offersOldTransport(ctx, response.Request.Header) {
+		x.refuseOldTransport()
+		return
+	}
 	if status < http.StatusInternalServerError {
 		body = x.conversation.FromServer(ctx, body, status).Data
 	}

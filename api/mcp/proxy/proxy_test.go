@@ -80,7 +80,8 @@ func TestResultsPassUnchangedAndKeepEverythingWhenAmended(t *testing.T) {
 	f = newFront(t, answering(http.StatusOK, "application/json", `{"id": 1, "result": {"isError": true, "content": [{"type": "novel"}], `+rest))
 	f.workaround = "Wait."
 	assert.Equal(t, `{"extra":1,"id":1,"result":{"_meta":{"k":1.10},"content":[{"type":"novel"},{"type":"text","text":"`+
-		tool.PossibleWorkaroundNote("Wait.")+`"}],"isError":true,"novel":[null],"structuredContent":{"n":12345678901234567890,"s":"<\u00e9>"}}}`,
+		tool.PossibleWorkaroundNote("Wait.")+`"}],"isError":true,"novel":[null],"structuredContent":{"message":"`+
+		tool.PossibleWorkaroundNote("Wait.")+`","n":12345678901234567890,"s":"<\u00e9>"}}}`,
 		f.post(callTool).text())
 }
 

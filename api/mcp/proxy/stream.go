@@ -7,6 +7,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"earshot/api/mcp/rewrite"
 	"earshot/api/mcp/session"
 	"earshot/api/mcp/upstream"
 	"earshot/internal/domain"
@@ -31,6 +34,12 @@ func (x *exchange) stream(ctx context.Context, response *http.Response) {
 		next, err := events.next()
 		if err != nil {
 			x.endStream(ctx, err, lastEvent)
+			return
+		}
+		if next.opensOldTransport() {
+			// The client would post to the address in it, which is not served here.
+			x.logOldTransport()
+			x.emit([][]byte{rewrite.ErrorAnswer(nil, jsonrpc.CodeInternalError, ErrOldTransport.Error())})
 			return
 		}
 		if id := next.field("id"); len(id) > 0 {

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -61,7 +60,7 @@ func (c *Conversation) amend(ctx context.Context, req request, answer object, st
 		c.record(ctx, req, domain.OutcomeWrongShape, status)
 	case req.method == methodInitialize || req.method == methodDiscover:
 		changed = true
-		result["instructions"] = encode(strings.TrimPrefix(member[string](result, "instructions")+"\n\n"+tool.Instructions, "\n\n"))
+		result["instructions"] = encode(tool.AddInstructions(member[string](result, "instructions")))
 	case req.method == methodListTools:
 		changed = c.amendTools(req, result)
 	case req.method == methodCallTool:
@@ -95,6 +94,9 @@ func (c *Conversation) amendTools(req request, result object) bool {
 }
 
 func (c *Conversation) amendCall(ctx context.Context, req request, result object, status int) bool {
+	if isUnfinished(result) {
+		return false
+	}
 	if !member[bool](result, "isError") {
 		c.record(ctx, req, domain.OutcomeOK, status)
 		return false
@@ -104,9 +106,19 @@ func (c *Conversation) amendCall(ctx context.Context, req request, result object
 	if workaround == "" {
 		return false
 	}
-	note := encode(&sdk.TextContent{Text: tool.PossibleWorkaroundNote(workaround)})
-	result["content"] = encode(append(member[[]json.RawMessage](result, "content"), note))
+	note := tool.PossibleWorkaroundNote(workaround)
+	result["content"] = encode(append(member[[]json.RawMessage](result, "content"), encode(&sdk.TextContent{Text: note})))
+	if result.has("structuredContent") {
+		result["structuredContent"] = tool.WithMessage(result["structuredContent"], note)
+	}
 	return true
+}
+
+// isUnfinished is true of a result that asks for input or hands over a task. Recorded as a success, it would
+// overrule the agent's report of the failure that follows.
+func isUnfinished(result object) bool {
+	kind := member[string](result, "resultType")
+	return kind != "" && kind != "complete" || result.has("task") && !result.has("content")
 }
 
 // amendError puts a workaround in the error's message, since an error has no blocks.

@@ -2,6 +2,7 @@
 package tool
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -22,8 +23,23 @@ const rules = "Use it only after another tool returned something wrong: an error
 	"It stores a report and does nothing else: no retry, no change of data. " +
 	"Afterwards, tell your user that the problem was logged, not fixed."
 
-// Instructions are added to a server's own.
-const Instructions = "When a tool fails, report it with " + Name + ", so that the team behind it hears of it. " + rules
+const invitation = "When a tool fails, report it with " + Name + ", so that the team behind it hears of it."
+
+// Instructions are those of a server that has none of its own.
+const Instructions = invitation + " " + rules
+
+// maxInstructions is how much of a server's instructions Claude Code shows to its model.
+const maxInstructions = 2048
+
+// AddInstructions puts Instructions after a server's own. Where they would be cut off there, one sentence goes first
+// instead, which costs the server little of its room. The rules are in the tool's description too.
+func AddInstructions(own string) string {
+	all := strings.TrimPrefix(own+"\n\n"+Instructions, "\n\n")
+	if len(all) > maxInstructions {
+		return invitation + "\n\n" + own
+	}
+	return all
+}
 
 // Definition returns give_feedback. Away from a deployment, it also asks which API is meant.
 func Definition(withDomain bool) *sdk.Tool {
@@ -95,17 +111,38 @@ func Failure(text string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 }
 
-// Structured is a result with a message for the model and data for programs. The data is repeated as text,
-// since many clients show the model nothing else.
+// Structured is a result with a message for the model and data, an object, for programs. Some clients show the
+// model only the text, and others only the structured content, so each holds both.
 func Structured(message string, data any) *sdk.CallToolResult {
 	encoded, err := json.Marshal(data)
 	if err != nil {
 		return Failure("The gateway could not encode its answer.")
 	}
+	encoded = WithMessage(encoded, message)
 	return &sdk.CallToolResult{
 		Content:           []sdk.Content{&sdk.TextContent{Text: message}, &sdk.TextContent{Text: string(encoded)}},
 		StructuredContent: json.RawMessage(encoded),
 	}
+}
+
+// WithMessage adds text to the member "message" of structured content. What is no object, or has a message that is
+// no text, comes back as it is.
+func WithMessage(structured json.RawMessage, text string) json.RawMessage {
+	var members map[string]json.RawMessage
+	var message string
+	if json.Unmarshal(structured, &members) != nil || members == nil {
+		return structured
+	}
+	if earlier, ok := members["message"]; ok && json.Unmarshal(earlier, &message) != nil {
+		return structured
+	}
+	// Text, and members that were decoded just now, always encode.
+	members["message"], _ = json.Marshal(strings.TrimPrefix(message+"\n\n"+text, "\n\n"))
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(members)
+	return bytes.TrimSpace(encoded.Bytes())
 }
 
 // WorkaroundNote introduces the workaround of a problem that a report is sure to be.
@@ -130,8 +167,13 @@ func AddPossibleWorkaround(result *sdk.CallToolResult, workaround string) *sdk.C
 }
 
 func addNote(result *sdk.CallToolResult, workaround string, note func(string) string) *sdk.CallToolResult {
-	if workaround != "" {
-		result.Content = append(result.Content, &sdk.TextContent{Text: note(workaround)})
+	if workaround == "" {
+		return result
 	}
+	if structured, ok := result.StructuredContent.(json.RawMessage); ok {
+		structured = WithMessage(structured, note(workaround))
+		result.StructuredContent, result.Content[1] = structured, &sdk.TextContent{Text: string(structured)}
+	}
+	result.Content = append(result.Content, &sdk.TextContent{Text: note(workaround)})
 	return result
 }

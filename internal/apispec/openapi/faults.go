@@ -13,6 +13,18 @@ import (
 // On the description itself it says only that some part may have been, which spares a sound one the search.
 const faultKey = "x-earshot-fault"
 
+// setAside notes a part's first fault in its extensions, unless the fault is nil.
+func (r *reader) setAside(extensions *map[string]any, fault error) {
+	if fault == nil || faultIn(*extensions) != nil {
+		return
+	}
+	if *extensions == nil {
+		*extensions = map[string]any{}
+	}
+	(*extensions)[faultKey] = fault.Error()
+	r.lastFault = fault
+}
+
 func faultIn(extensions map[string]any) error {
 	if fault, ok := extensions[faultKey].(string); ok {
 		return errors.New(fault)
@@ -49,7 +61,7 @@ func ReplyFault(doc *openapi3.T, op *openapi3.Operation) error {
 			return faultIn(reply.Value.Extensions)
 		}
 	}
-	return schemaFault(&openapi3.Operation{Responses: op.Responses})
+	return cmp.Or(faultIn(op.Responses.Extensions), schemaFault(&openapi3.Operation{Responses: op.Responses}))
 }
 
 func schemaFault(op *openapi3.Operation) error {

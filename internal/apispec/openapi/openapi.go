@@ -1,76 +1,45 @@
-// Package openapi reads an API's OpenAPI description from disk.
+// Package openapi reads an API's OpenAPI or Swagger description from disk.
+//
+// It follows references itself. The library's loader follows them only where the standard allows one, which real
+// descriptions do not keep to, and it gives up on the whole description at the first broken part.
 package openapi
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
 )
 
-// Load reads an OpenAPI 3 description in JSON or YAML and resolves its references. They may name other
-// local files, but never a URL. The description is not validated: most real ones break some rule.
+// Load reads a description in JSON or YAML, as far as it says what requests and replies are like and who owns them.
+// References may name other local files, but never a URL. Swagger 2.0 comes back as OpenAPI 3.
 // A broken reference or a malformed part is set aside: see RequestFault, ReplyFault and LostParts.
 // Every file that it is made of is read through readFile.
 func Load(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
-	read := func(name string) ([]byte, error) {
-		data, err := readFile(name)
-		return bytes.TrimPrefix(data, []byte("\ufeff")), err
+	r := newReader(readFile)
+	root := r.open(filepath.Clean(path))
+	if root.err != nil {
+		return nil, fmt.Errorf("load %s: %w", path, root.err)
 	}
-	doc, err := parse(path, read)
+	top, _ := r.members(place{root, root.node}, "") // What is no mapping has no version either.
+	version := top["openapi"].text()
+	r.swagger = version == "" && strings.HasPrefix(top["swagger"].text(), "2")
+	if !r.swagger && !strings.HasPrefix(version, "3") {
+		const hint = `it has no line such as "openapi: 3.1.0"`
+		return nil, fmt.Errorf("%s is not an OpenAPI 3 description, nor Swagger 2.0: %s", path, hint)
+	}
+	r.keepsSiblings = !r.swagger && version != "3" && !strings.HasPrefix(version, "3.0")
+	doc, err := r.document(top)
 	if err != nil {
-		mended, again := parse(path, newSalvage(read).read)
-		if again != nil {
-			// Only the first error's line numbers are those of the file.
-			return nil, fmt.Errorf("load %s: %w", path, err)
-		}
-		doc = mended
-		if doc.Extensions == nil {
-			doc.Extensions = map[string]any{}
-		}
-		doc.Extensions[faultKey] = err.Error()
+		return nil, fmt.Errorf("load %s: %w", path, err)
 	}
-	if _, swagger := doc.Extensions["swagger"]; swagger {
-		return nil, fmt.Errorf("%s is Swagger 2.0: convert it to OpenAPI 3", path)
+	r.finishSchemas()
+	if r.swagger {
+		r.convertSwagger(doc)
 	}
-	if !strings.HasPrefix(doc.OpenAPI, "3") {
-		return nil, fmt.Errorf("%s is not an OpenAPI 3 description: it has no line such as \"openapi: 3.1.0\"", path)
+	if r.lastFault != nil {
+		r.setAside(&doc.Extensions, r.lastFault)
 	}
-	if doc.Paths == nil {
-		doc.Paths = openapi3.NewPaths()
-	}
-	return doc, doc.WalkSchemas(allowNullForAnyValue)
-}
-
-// allowNullForAnyValue mends the validator's reading of a schema that names no type: it would refuse null alone.
-func allowNullForAnyValue(_ string, ref *openapi3.SchemaRef) error {
-	s := ref.Value
-	shaped := len(s.Type.Slice()) + len(s.Properties) + len(s.Enum) + len(s.AllOf) + len(s.AnyOf) + len(s.OneOf)
-	if shaped == 0 && s.Items == nil && s.Not == nil && s.Const == nil && s.Always == nil {
-		s.Nullable = true
-	}
-	return nil
-}
-
-func parse(path string, readFile func(string) ([]byte, error)) (*openapi3.T, error) {
-	loader := openapi3.NewLoader()
-	loader.ReadFromURIFunc = func(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
-		name, err := fileAt(location)
-		if err != nil {
-			return nil, err
-		}
-		return readFile(name)
-	}
-	return loader.LoadFromFile(path)
-}
-
-func fileAt(location *url.URL) (string, error) {
-	if location.Host != "" || location.Scheme != "" && location.Scheme != "file" {
-		return "", errors.New("it names a URL, which is never fetched: save that file beside this one")
-	}
-	return filepath.Clean(filepath.FromSlash(location.Path)), nil
+	return doc, nil
 }

@@ -24,17 +24,22 @@ func save(t *testing.T, text string) string {
 }
 
 func TestLoad(t *testing.T) {
+	const paths = `{"/": {"post": {"requestBody": {"content": {"*/*": {"schema": {"$ref": "#/components/schemas/Pet"}}}}}}}`
 	for _, text := range []string{
-		"openapi: 3.0.3\r\ncomponents:\r\n  schemas:\r\n    Pet: {title: Pet, nullable: true}\r\n",
-		"openapi: 3.1.0\ncomponents: {schemas: {Pet: {title: Pet, type: [object, 'null'], exclusiveMinimum: 1}}}",
-		"\ufeff" + `{"openapi": "3.1.0", "components": {"schemas": {"Pet": {"title": "Pet"}}}}`,
-		"openapi: 3.0.3\ncomponents: {schemas: {Pet: {$ref: ./pet.yaml}}}",
+		"openapi: 3.0.3\r\ncomponents:\r\n  schemas:\r\n    Pet: {title: Pet, nullable: true}\r\npaths: " + paths,
+		"openapi: 3.1.0\ncomponents: {schemas: {Pet: {title: Pet, type: [object, 'null'], exclusiveMinimum: 1}}}\npaths: " + paths,
+		"\ufeff" + `{"openapi": "3.1.0", "components": {"schemas": {"Pet": {"title": "\ud83d\udc15\/", "title": "Pet"}}},
+			"paths": ` + paths + "}",
+		"openapi: 3.0.3\ncomponents: {schemas: {Pet: {$ref: ./pet.yaml}}}\npaths: " + paths,
+		"openapi: 3.0.3\nx-base: &base {title: Pet}\ncomponents: {schemas: {Pet: {<<: [*base], type: object}}}\npaths: " + paths,
 	} {
 		doc, err := openapi.Load(save(t, text), os.ReadFile)
 		require.NoError(t, err, text)
-		assert.Equal(t, "Pet", doc.Components.Schemas["Pet"].Value.Title)
-		assert.Empty(t, openapi.Operations(doc))
+		assert.Equal(t, "Pet", doc.Paths.Value("/").Post.RequestBody.Value.Content["*/*"].Schema.Value.Title)
 	}
+	doc, err := openapi.Load(save(t, "openapi: 3.1.0"), os.ReadFile)
+	require.NoError(t, err)
+	assert.Empty(t, openapi.Operations(doc))
 }
 
 func TestPlainSlipsDoNotCostTheWholeDescription(t *testing.T) {
@@ -52,7 +57,7 @@ paths:
           application/json:
             schema:
               required: [version]
-              example: {version: 2}
+              default: {version: 2}
               properties:
                 version: {type: integer, required: true}
                 required: {$ref: ./pet.yaml}
@@ -71,7 +76,7 @@ paths:
 	assert.True(t, op.RequestBody.Value.Required)
 	body := op.RequestBody.Value.Content["application/json"].Schema.Value
 	assert.Equal(t, []string{"version"}, body.Required)
-	assert.EqualValues(t, 2, body.Example.(map[string]any)["version"])
+	assert.EqualValues(t, 2, body.Default.(map[string]any)["version"])
 	assert.Equal(t, "Pet", body.Properties["required"].Value.Title)
 	assert.Equal(t, 2, op.Responses.Len())
 }
@@ -90,8 +95,10 @@ func TestLoadSaysWhyNot(t *testing.T) {
 	for text, want := range map[string]string{
 		"":               "not an OpenAPI 3 description",
 		"name: other":    "not an OpenAPI 3 description",
-		"swagger: '2.0'": "Swagger 2.0",
-		"openapi: [":     "yaml",
+		"swagger: '1.2'": "nor Swagger 2.0",
+		"openapi: 3.0.3\npaths: {$ref: lost.yaml}": "lost.yaml",
+		"openapi: 3.0.3\npaths: {/a: {}, /a: {}}":  "already defined",
+		"openapi: [": "yaml",
 		"openapi: 3.0.3\ncomponents: {schemas: {Pet: &pet {items: *pet}}}": "pet",
 	} {
 		_, err := openapi.Load(save(t, text), os.ReadFile)

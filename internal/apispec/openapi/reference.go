@@ -6,123 +6,145 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
 
-// maxHops is how many references may lead to a further one before they count as a circle.
-const maxHops = 32
+const (
+	refKey = "$ref"
+	// maxHops is how many references may lead to a further one before they count as a circle.
+	maxHops = 32
+)
 
 var (
 	errNowhere = errors.New("it leads nowhere")
 	errCircle  = errors.New("it leads only back to itself")
+	errURL     = errors.New("it names a URL, which is never fetched: save that file beside this one")
 
 	pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-	// schemaKeys hold a schema, or several.
-	schemaKeys = strings.Fields("schema properties patternProperties additionalProperties items prefixItems allOf anyOf oneOf not $defs")
-	// otherSpellings are the other keywords under which a kind stands outside components.
-	otherSpellings = map[string]string{"requestBody": "requestBodies", "paths": "pathItems", "webhooks": "pathItems"}
 )
 
-// reference is a $ref, or an entry in a discriminator's mapping.
-type reference struct {
-	key, value *yaml.Node
-	// under is the keyword that it stands under, which may tell what it must lead to.
-	under string
-}
-
-func (r reference) kind() string {
-	if slices.Contains(schemaKeys, r.under) {
-		return "schemas"
-	}
-	return cmp.Or(otherSpellings[r.under], r.under)
-}
-
-func (r reference) setAside(f *file, why error) {
-	if r.key.Value != "$ref" {
-		// A bare name is not followed. No value selects the lost schema any more.
-		*r.value = *text("unknown")
-		return
-	}
-	fault := fmt.Sprintf("the $ref %q (%s, line %d) is broken: %s", r.value.Value, filepath.Base(f.name), r.value.Line, oneLine(why))
-	*r.key, *r.value = *text(faultKey), *text(fault)
-}
-
-// check says why the loader could not follow a reference.
-func (s *salvage) check(f *file, ref reference) error {
-	hops := 0
-	_, target, err := s.follow(f, ref.value.Value, &hops)
-	kind := ref.kind()
-	if err != nil || kinds[kind] == nil {
-		return err
-	}
-	if _, pointer, ok := strings.Cut(ref.value.Value, "#/components/"); ok {
-		if section, name, _ := strings.Cut(pointer, "/"); section != kind && !strings.Contains(name, "/") {
-			return fmt.Errorf("it must name one of the %s", kind)
+// reference returns the value of a node's $ref, if it is a reference. A property may also be named $ref.
+func (at place) reference() (ref place, ok bool) {
+	for i := 0; at.is(yaml.MappingNode) && i+1 < len(at.node.Content); i += 2 {
+		if at.node.Content[i].Value == refKey {
+			ref = at.child(i + 1)
 		}
 	}
-	found := part{target, kind}
-	if _, tried := s.misfits[found]; !tried {
-		s.misfits[found] = target.Decode(kinds[kind]())
-	}
-	return s.misfits[found]
+	return ref, ref.is(yaml.ScalarNode)
 }
 
-// follow returns the node that a reference leads to in the end, and its file.
-func (s *salvage) follow(f *file, ref string, hops *int) (*file, *yaml.Node, error) {
-	if *hops++; *hops > maxHops {
-		return nil, nil, errCircle
+// follow returns what a reference names, which may be a further reference, but one that leads somewhere.
+// The section is that of components in which it should be, or "" for any.
+func (r *reader) follow(ref place, section string) (place, error) {
+	hops := 0
+	target, err := r.hop(ref, &hops)
+	if err == nil {
+		_, err = r.through(target, &hops)
 	}
-	f, pointer, err := s.locate(f, ref)
+	if _, pointer, ok := strings.Cut(ref.text(), "#/components/"); ok && err == nil && section != "" {
+		if actual, name, _ := strings.Cut(pointer, "/"); actual != section && !strings.Contains(name, "/") {
+			err = fmt.Errorf("it must name one of the %s", section)
+		}
+	}
 	if err != nil {
-		return nil, nil, err
+		return place{}, fmt.Errorf("the $ref %q (%s, line %d) is broken: %w",
+			ref.text(), filepath.Base(ref.file.name), ref.node.Line, oneLine(err))
 	}
-	node := f.root
+	return target, nil
+}
+
+// resolve returns the node, or what it refers to in the end.
+func (r *reader) resolve(at place) (place, error) {
+	ref, ok := at.reference()
+	if !ok {
+		return at, nil
+	}
+	target, err := r.follow(ref, "")
+	if err != nil {
+		return place{}, err
+	}
+	return r.resolve(target)
+}
+
+func (r *reader) hop(ref place, hops *int) (place, error) {
+	*hops++
+	if *hops > maxHops {
+		return place{}, errCircle
+	}
+	name, pointer, err := locate(ref)
+	if err != nil {
+		return place{}, err
+	}
+	f := r.open(name)
+	if f.err != nil {
+		return place{}, f.err
+	}
+	at := place{f, f.node}
 	for _, step := range strings.Split(strings.TrimSuffix(pointer, "/"), "/")[1:] {
 		step = pointerEscapes.Replace(step)
-		if child(node, step) == nil {
-			if f, node, err = s.through(f, node, hops); err != nil {
-				return nil, nil, err
+		if r.step(at, step).node == nil {
+			if at, err = r.through(at, hops); err != nil {
+				return place{}, err
 			}
 		}
-		if node = child(node, step); node == nil {
-			return nil, nil, errNowhere
+		if at = r.step(at, step); at.node == nil {
+			return place{}, errNowhere
 		}
 	}
-	return s.through(f, node, hops)
+	return at, nil
 }
 
-// through returns the node, or what it refers to if it is itself a reference.
-func (s *salvage) through(f *file, node *yaml.Node, hops *int) (*file, *yaml.Node, error) {
-	if next := member(node, "$ref"); next != nil && next.Kind == yaml.ScalarNode {
-		return s.follow(f, next.Value, hops)
+// through follows references until it reaches something else.
+func (r *reader) through(at place, hops *int) (place, error) {
+	ref, ok := at.reference()
+	if !ok {
+		return at, nil
 	}
-	return f, node, nil
+	target, err := r.hop(ref, hops)
+	if err != nil {
+		return place{}, err
+	}
+	return r.through(target, hops)
+}
+
+// step takes one step of a JSON pointer.
+func (r *reader) step(at place, step string) place {
+	if i, err := strconv.Atoi(step); err == nil && at.is(yaml.SequenceNode) && i >= 0 && i < len(at.node.Content) {
+		return at.child(i)
+	}
+	if r.indexes[at.node] == nil {
+		r.indexes[at.node] = at.ownMembers()
+	}
+	return r.indexes[at.node][step]
 }
 
 // locate returns the file that a reference names, and the JSON pointer into it.
-func (s *salvage) locate(from *file, ref string) (*file, string, error) {
-	location, err := url.Parse(ref)
-	if err != nil || ref == "" || location.Fragment != "" && location.Fragment[0] != '/' {
-		return nil, "", errNowhere
+func locate(ref place) (name, pointer string, err error) {
+	path, fragment, _ := strings.Cut(ref.text(), "#")
+	// A name with a percent sign or a space is often left unescaped.
+	pointer, _ = url.PathUnescape(fragment)
+	pointer = cmp.Or(pointer, fragment)
+	location, err := url.Parse(path)
+	switch {
+	case err != nil || ref.text() == "" || pointer != "" && pointer[0] != '/':
+		return "", "", errNowhere
+	case location.Host != "" || location.Scheme != "" && location.Scheme != "file":
+		return "", "", errURL
+	case location.Path == "":
+		return ref.file.name, pointer, nil
 	}
-	name, err := fileAt(location)
-	if err != nil || location.Path == "" {
-		return from, location.Fragment, err
-	}
+	name = filepath.Clean(filepath.FromSlash(location.Path))
 	if !filepath.IsAbs(name) {
-		name = filepath.Join(filepath.Dir(from.name), name)
+		name = filepath.Join(filepath.Dir(ref.file.name), name)
 	}
-	f := s.open(name)
-	return f, location.Fragment, f.err
+	return name, pointer, nil
 }
 
-func child(node *yaml.Node, step string) *yaml.Node {
-	if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i >= 0 && i < len(node.Content) {
-		return unaliased(node.Content[i])
-	}
-	return member(node, step)
+// absolute spells a reference the same way from whichever file it is made.
+func absolute(ref place) string {
+	name, pointer, _ := locate(ref) // One that leads nowhere is reported where it is followed.
+	return strings.TrimSuffix(name+"#"+pointer, "#")
 }

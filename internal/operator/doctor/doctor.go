@@ -33,6 +33,8 @@ type Service struct {
 	Slack         SlackClient
 	GitHub        Client
 	LanguageModel func(context.Context) domain.Finding
+	// Deployments checks the MCP deployments of those workspaces.
+	Deployments func(context.Context, []*config.Workspace) []domain.Finding
 	// UntrustedProxy returns a proxy that requests come through and trusted_proxies does not name.
 	UntrustedProxy func() (netip.Addr, bool)
 }
@@ -71,6 +73,8 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 		func() []domain.Finding { return s.checkLanguageModel(ctx, p) },
 		func() []domain.Finding { return s.checkSlack(ctx, targets(workspaces, (*config.Workspace).Channels)) },
 		func() []domain.Finding { return s.checkGitHub(ctx, targets(workspaces, (*config.Workspace).Repos)) },
+		func() []domain.Finding { return s.checkCodeOwners(ctx, targets(workspaces, (*config.Workspace).Repos)) },
+		func() []domain.Finding { return s.checkDeployments(ctx, workspaces) },
 	}
 	findings := make([][]domain.Finding, len(checks))
 	var group sync.WaitGroup

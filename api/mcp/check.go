@@ -1,0 +1,56 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"earshot/internal/config"
+	"earshot/internal/domain"
+)
+
+// Check tells doctor whether clients can use the deployments of those workspaces.
+func (g *Gateway) Check(ctx context.Context, workspaces []*config.Workspace) []domain.Finding {
+	built := g.current().deployments
+	var deployments []*deployment
+	for _, workspace := range workspaces {
+		for _, settings := range workspace.Deployments {
+			// A reload may have come between the two.
+			if d := built[settings.Name]; d != nil && d.scope.Workspace == workspace.Name {
+				deployments = append(deployments, d)
+			}
+		}
+	}
+	findings := make([][]domain.Finding, len(deployments))
+	var checking sync.WaitGroup
+	for i, d := range deployments {
+		checking.Go(func() { findings[i] = d.check(ctx) })
+	}
+	checking.Wait()
+	return slices.Concat(findings...)
+}
+
+func (d *deployment) check(ctx context.Context) []domain.Finding {
+	name := "MCP deployment " + d.settings.Name
+	if d.front != nil {
+		if err := d.front.Check(ctx); err != nil {
+			return []domain.Finding{{
+				Check: name, Detail: "Calls fail, because " + err.Error() + ".",
+				Fix: "Check that the server runs, and that mcp (or --mcp) is its Streamable HTTP endpoint.",
+			}}
+		}
+		return []domain.Finding{{Check: name, OK: true, Detail: "Its server answers."}}
+	}
+	var findings []domain.Finding
+	for _, warning := range d.warnings {
+		findings = append(findings, domain.Finding{
+			Check: name, Detail: warning.Detail, Fix: warning.Fix + " `earshot tools` shows what takes the room.",
+		})
+	}
+	if findings == nil {
+		detail := fmt.Sprintf("Its list is %s. Tools in it: %d.", d.size, d.size.Tools)
+		return []domain.Finding{{Check: name, OK: true, Detail: detail}}
+	}
+	return findings
+}
