@@ -131,4 +131,6 @@ type Post struct {
 	Closed           bool
 	// ChangedAt is the service's time of the edit, if that closed or reopened the post.
 	ChangedAt *time.Time
+	// Note, if set, is what the timeline says of a new post.
+	Note string
 }

@@ -132,6 +132,8 @@ func (d *delivery) added(ctx context.Context, a *attempt) error {
 		return d.note(ctx, domain.EventPublished, fmt.Sprintf("alerted %s: %s", row.RoutedTo, a.Alert.Detail))
 	case intent.Notice:
 		return nil
+	case a.post.Note != "":
+		return d.note(ctx, domain.EventPublished, a.post.Note)
 	}
 	return d.note(ctx, domain.EventPublished, fmt.Sprintf("opened %s#%s. %s", row.Target, row.Ref, a.Reason))
 }
