@@ -45,6 +45,7 @@ sql:
           - {column: problems.route, go_type: earshot/internal/domain.Route}
           - {column: problems.suspect, go_type: {import: earshot/internal/domain, type: Suspect, pointer: true}}
           - {column: events.kind, go_type: earshot/internal/domain.EventKind}
+          - {column: events.topic, go_type: earshot/internal/domain.Topic}
           - {column: deliveries.state, go_type: earshot/internal/domain.DeliveryState}
           - {column: digests.kind, go_type: earshot/internal/domain.DigestKind}
           - {column: digests.route, go_type: earshot/internal/domain.Route}

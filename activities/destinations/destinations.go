@@ -20,5 +20,7 @@ func All(db *store.DB, clients Clients) []delivery.Destination {
 	return []delivery.Destination{
 		slackAlerts{clients.Slack},
 		githubIssues{clients.GitHub, db},
+		pagerDutyPages{},
+		webhookEvents{db},
 	}
 }

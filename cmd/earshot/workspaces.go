@@ -15,14 +15,19 @@ const workspaceCheckTimeout = 10 * time.Second
 // reload reads the settings again, and refuses those that would strand a workspace's data.
 func (s *server) reload(ctx context.Context) (*config.Config, error) {
 	next, err := s.load()
-	if err != nil || slices.Equal(workspaceNames(next), workspaceNames(s.cfg.Get())) {
-		return next, err
+	if err != nil {
+		return nil, err
+	}
+	if now := s.cfg.Get(); slices.Equal(workspaceNames(next), workspaceNames(now)) &&
+		slices.Equal(next.WebhookIDs(), now.WebhookIDs()) {
+		return next, nil
 	}
 	return next, s.keepWorkspaces(ctx, next)
 }
 
-// keepWorkspaces notes the settings' workspaces, unless one with stored data has gone from them. Its tokens would
-// stop working, its alerts would become previews, and its known problems would get second issues.
+// keepWorkspaces notes the settings' workspaces and their webhooks, unless a workspace with stored data has gone.
+// Its tokens would stop working, its alerts would become previews, and its known problems would get second
+// issues.
 func (s *server) keepWorkspaces(ctx context.Context, cfg *config.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, workspaceCheckTimeout)
 	defer cancel()
@@ -38,6 +43,9 @@ func (s *server) keepWorkspaces(ctx context.Context, cfg *config.Config) error {
 	}
 	if err := s.db.SetConfiguredWorkspaces(ctx, names); err != nil {
 		return fmt.Errorf("note the workspaces: %w", err)
+	}
+	if err := s.db.SetConfiguredWebhooks(ctx, cfg.WebhookIDs()); err != nil {
+		return fmt.Errorf("note the webhooks: %w", err)
 	}
 	return nil
 }

@@ -100,6 +100,7 @@ func (l *loader) checkPublishing(p Publishing) {
 	positive(l, "publishing.source_issues_per_hour", p.SourceIssuesPerHour)
 	positive(l, "publishing.source_edits_per_hour", p.SourceEditsPerHour)
 	positive(l, "publishing.anonymous_issues_per_hour", p.AnonymousIssuesPerHour)
+	positive(l, "publishing.pages_per_hour", p.PagesPerHour)
 	positive(l, "publishing.storm_alerts", p.StormAlerts)
 	positive(l, "publishing.storm_window", p.StormWindow)
 	positive(l, "publishing.storm_quiet", p.StormQuiet)

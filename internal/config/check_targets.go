@@ -32,6 +32,10 @@ func (l *loader) checkTargets(key string, t *Targets) {
 	if t.Alert.Mention = mention; mention != "" && !mentionForm.MatchString(mention) {
 		l.fault(key+".alert.mention", "must be here, channel, or the id of a Slack user (U…) or group (S…)")
 	}
+	if t.Alert.When != "" {
+		checkEnum(l, key+".alert.when", &t.Alert.When, domain.AlertWhens)
+	}
+	l.checkPagerDuty(key+".pagerduty", t)
 	if t.Issue.When != "" {
 		checkEnum(l, key+".issue.when", &t.Issue.When, []domain.IssueWhen{domain.IssueAuto, domain.IssueAccepted, domain.IssueNever})
 	}

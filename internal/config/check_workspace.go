@@ -96,6 +96,7 @@ func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
 	l.checkTargets(key, &w.Targets)
 	l.checkSummary(key+".summary", &w.Summary)
 	l.checkSteps(key+".steps", w.Steps)
+	l.checkWebhooks(key+".webhooks", w)
 	l.checkRoutes(key+".routes", w.Routes)
 	for i := range w.SourcePaths {
 		source, key := &w.SourcePaths[i], item(key+".source_paths", i)
@@ -133,6 +134,9 @@ func (l *loader) checkRoutes(key string, routes []Route) {
 		l.claim(names, key+".name", route.Name)
 		l.checkMatch(key+".match", &route.Match)
 		l.checkTargets(key, &route.Targets)
+		if route.Priority != "" {
+			checkEnum(l, key+".priority", &route.Priority, domain.Priorities)
+		}
 		route.written = func(child string) bool { return lines[key+"."+child] > 0 }
 		if route.Match.isEmpty() && i < len(routes)-1 {
 			l.warn(key, "matches every problem, so the routes after it are never used")

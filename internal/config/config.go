@@ -114,6 +114,8 @@ type Publishing struct {
 	SourceIssuesPerHour    int `yaml:"source_issues_per_hour"`
 	SourceEditsPerHour     int `yaml:"source_edits_per_hour"`
 	AnonymousIssuesPerHour int `yaml:"anonymous_issues_per_hour"`
+	// PagesPerHour is for each PagerDuty service.
+	PagesPerHour int `yaml:"pages_per_hour"`
 
 	// More than StormAlerts alerts within StormWindow in a channel is a storm, which ends after StormQuiet without one.
 	StormAlerts int           `yaml:"storm_alerts"`

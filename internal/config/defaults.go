@@ -38,6 +38,7 @@ func Default() *Config {
 			SourceIssuesPerHour:    5,
 			SourceEditsPerHour:     20,
 			AnonymousIssuesPerHour: 50,
+			PagesPerHour:           20,
 			StormAlerts:            10,
 			StormWindow:            time.Minute,
 			StormQuiet:             2 * time.Minute,

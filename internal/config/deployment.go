@@ -19,10 +19,7 @@ const DefaultFeedbackPerHour = 1000
 
 const defaultDeploymentTimeout = 30 * time.Second
 
-var (
-	headerName = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
-	variable   = regexp.MustCompile(`\$\{\w+\}`)
-)
+var headerName = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
 
 // Deployment is an MCP endpoint that Earshot hosts. It has either OpenAPI and Upstream, or MCP.
 type Deployment struct {
@@ -153,18 +150,11 @@ func (l *loader) checkUpstream(key string, d *Deployment) {
 func (l *loader) checkHeaders(key string, d *Deployment) {
 	for name, value := range d.Headers {
 		key := key + ".headers." + name
-		expanded := variable.ReplaceAllStringFunc(string(value), func(reference string) string {
-			name := strings.Trim(reference, "${}")
-			value := l.get(name)
-			if value == "" {
-				l.fault(key, "needs the variable %s, which is not set", name)
-			}
-			return value
-		})
-		if !headerName.MatchString(name) || strings.ContainsFunc(expanded, unicode.IsControl) {
+		l.expand(key, &value)
+		if !headerName.MatchString(name) || strings.ContainsFunc(string(value), unicode.IsControl) {
 			l.fault(key, "must be a header's name and a value on one line")
 		}
-		d.Headers[name] = Secret(expanded)
+		d.Headers[name] = value
 	}
 	for i, name := range d.ForwardHeaders {
 		if !headerName.MatchString(name) {

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -73,7 +74,7 @@ func TestEveryExampleInTheManualLoads(t *testing.T) {
 				if strings.HasPrefix(name, "EARSHOT_") {
 					return e[name]
 				}
-				return os.TempDir()
+				return cmp.Or(map[string]string{"HOOK_SECRET": hookSecret, "PAGERDUTY_KEY": "key"}[name], os.TempDir())
 			})
 			assert.NoError(t, err, "%s:\n%s", page, block[1])
 			examples++

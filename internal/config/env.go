@@ -15,6 +15,8 @@ type Env struct {
 	GitHub      GitHubEnv
 	OIDC        OIDCEnv
 	LLM         LLMEnv
+	// PagerDutyURL is the base of the Events API, or empty for the usual one.
+	PagerDutyURL string
 }
 
 // LLMEnv reaches a language model. With no URL, none is asked.
@@ -43,14 +45,3 @@ type GitHubEnv struct {
 	WebhookSecret Secret
 	APIURL        string
 }
-
-// Secret is text that prints as a placeholder. Convert it to a string to use it.
-type Secret string
-
-func (Secret) String() string { return "[secret]" }
-
-// GoString hides the secret from %#v.
-func (s Secret) GoString() string { return s.String() }
-
-// MarshalText hides the secret from JSON and structured logs.
-func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

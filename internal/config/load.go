@@ -23,6 +23,8 @@ type loader struct {
 	documents map[string]*openapi3.T
 	faults    []fault
 	faulted   map[string]bool
+	// secretsOptional lets a ${NAME} that is not set pass.
+	secretsOptional bool
 }
 
 // Load reads the environment and the file that EARSHOT_CONFIG names. Its error is an *Error.
@@ -30,13 +32,27 @@ func Load(getenv func(string) string) (*Config, error) { return LoadWith(getenv,
 
 // LoadWith is Load with deployments from the command line, which join the first workspace.
 func LoadWith(getenv func(string) string, deployments []Deployment) (*Config, error) {
-	l := &loader{
+	return newLoader(getenv).load(deployments)
+}
+
+// LoadRules is Load for trying routes out, which sends nothing and so needs no secret's variable to be set.
+func LoadRules(getenv func(string) string) (*Config, error) {
+	l := newLoader(getenv)
+	l.secretsOptional = true
+	return l.load(nil)
+}
+
+func newLoader(getenv func(string) string) *loader {
+	return &loader{
 		cfg:       Default(),
 		getenv:    getenv,
 		lines:     map[string]int{},
 		documents: map[string]*openapi3.T{},
 		faulted:   map[string]bool{},
 	}
+}
+
+func (l *loader) load(deployments []Deployment) (*Config, error) {
 	l.cfg.files = stamps{}
 	l.readEnv()
 	if l.cfg.Env.ConfigPath != "" {

@@ -123,7 +123,7 @@ workspaces:
 	assert.Equal(t, config.Targets{
 		Slack:  config.SlackTarget{Channel: "#alerts"},
 		GitHub: config.GitHubTarget{Repo: "acme/api", Assignees: []string{"a", "b"}},
-		Alert:  domain.AlertRule{Mention: "here"},
+		Alert:  domain.AlertRule{Mention: "here", RemindAfter: 4 * time.Hour},
 	}, cfg.Workspace(domain.DefaultWorkspace).Targets)
 	assert.Equal(t, "09:05", cfg.Workspaces[0].Summary.At)
 }

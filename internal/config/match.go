@@ -23,6 +23,8 @@ type Match struct {
 	Criticality []string          `yaml:"criticality"`
 	Agent       []Glob            `yaml:"agent"`
 	Status      []Status          `yaml:"status"`
+	Text        []string          `yaml:"text"`
+	ErrorCode   []string          `yaml:"error_code"`
 }
 
 // NotCritical is the value of Match.Criticality for a problem that is neither claimed nor verified.
@@ -47,15 +49,18 @@ func (g Glob) pattern() string {
 	return pattern
 }
 
-// Status is an HTTP status such as "503", or a class such as "5xx".
+// Status is an HTTP status such as "503", or a class such as "5xx", or StatusTimeout.
 type Status string
+
+// StatusTimeout stands for a call that got no answer.
+const StatusTimeout Status = "timeout"
 
 // Matches reports whether the code is that status or of that class.
 func (s Status) Matches(code int) bool {
 	return code >= 100 && strings.HasPrefix(strconv.Itoa(code), strings.TrimSuffix(string(s), "xx"))
 }
 
-var statusForm = regexp.MustCompile(`^[1-5](\d\d|xx)$`)
+var statusForm = regexp.MustCompile(`^([1-5](\d\d|xx)|timeout)$`)
 
 func (l *loader) checkMatch(key string, m *Match) {
 	l.checkDomains(key+".domain", m.Domain)
@@ -77,7 +82,17 @@ func (l *loader) checkMatch(key string, m *Match) {
 	for i, status := range m.Status {
 		m.Status[i] = Status(strings.ToLower(string(status)))
 		if !statusForm.MatchString(string(m.Status[i])) {
-			l.fault(item(key+".status", i), "must be an HTTP status such as 503, or a class such as 5xx")
+			l.fault(item(key+".status", i), "must be an HTTP status such as 503, a class such as 5xx, or timeout")
+		}
+	}
+	for i, text := range m.Text {
+		if strings.TrimFunc(text, domain.IsWordBreak) == "" {
+			l.fault(item(key+".text", i), "must have a letter or a digit")
+		}
+	}
+	for i, code := range m.ErrorCode {
+		if strings.TrimFunc(code, domain.IsWordBreak) == "" || strings.ContainsAny(code, " \t\n*") {
+			l.fault(item(key+".error_code", i), "must be one whole code, such as key_expired (words go under the key text)")
 		}
 	}
 }

@@ -43,6 +43,7 @@ func (l *loader) readEnv() {
 	l.readGitHub(&env.GitHub)
 	l.readOIDC(&env.OIDC)
 	l.readLLM(&env.LLM)
+	env.PagerDutyURL = l.baseURL("EARSHOT_PAGERDUTY_API_URL")
 }
 
 func (l *loader) readLLM(llm *LLMEnv) {

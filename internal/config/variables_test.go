@@ -9,11 +9,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"earshot/internal/config"
+	"earshot/internal/domain"
 )
 
 func keyPair(t *testing.T) (cert, key string) {
@@ -97,7 +99,9 @@ func TestChannelAndRepositoryVariables(t *testing.T) {
 
 	lone := load(t, "workspaces: {name: acme, preview: true}", variables...)
 	assert.Equal(t, "acme/env", lone.Workspace("acme").GitHub.Repo)
-	assert.Equal(t, config.Targets{Slack: config.SlackTarget{Channel: "C0ENV"}, Preview: true}, lone.Platform.Targets)
+	assert.Equal(t, config.Targets{
+		Slack: config.SlackTarget{Channel: "C0ENV"}, Alert: domain.AlertRule{RemindAfter: 4 * time.Hour}, Preview: true,
+	}, lone.Platform.Targets)
 
 	own := load(t, "workspaces: {slack: {channel: C0FILE}}\nplatform: {slack: {channel: C0OWN}}", variables...)
 	assert.Equal(t, "C0FILE", own.Workspaces[0].Slack.Channel)

@@ -16,7 +16,7 @@ func (c *Config) Warnings(environ []string) []string {
 			continue
 		}
 		// Other EARSHOT_ variables may be the command line's, or an orchestrator's.
-		integration := slices.ContainsFunc([]string{"SLACK", "GITHUB", "TEMPORAL"}, func(service string) bool {
+		integration := slices.ContainsFunc([]string{"SLACK", "GITHUB", "TEMPORAL", "PAGERDUTY"}, func(service string) bool {
 			return strings.HasPrefix(upper, "EARSHOT_"+service+"_")
 		})
 		if guess := closest(name, c.variables); guess != "" && (integration || editDistance(upper, guess) <= 2) {

@@ -18,6 +18,7 @@ type Workspace struct {
 	Targets     `yaml:",inline"`
 	Summary     Summary       `yaml:"summary"`
 	Steps       []domain.Step `yaml:"steps"`
+	Webhooks    []Webhook     `yaml:"webhooks"`
 	Routes      []Route       `yaml:"routes"`
 	SourcePaths []SourcePath  `yaml:"source_paths"`
 	Teams       []Team        `yaml:"teams"`
@@ -28,11 +29,12 @@ type Workspace struct {
 
 // Targets are where problems go and by which rules. A route's replace its workspace's.
 type Targets struct {
-	Slack   SlackTarget      `yaml:"slack"`
-	GitHub  GitHubTarget     `yaml:"github"`
-	Alert   domain.AlertRule `yaml:"alert"`
-	Issue   domain.IssueRule `yaml:"issue"`
-	Preview bool             `yaml:"preview"`
+	Slack     SlackTarget      `yaml:"slack"`
+	GitHub    GitHubTarget     `yaml:"github"`
+	PagerDuty PagerDutyTarget  `yaml:"pagerduty"`
+	Alert     domain.AlertRule `yaml:"alert"`
+	Issue     domain.IssueRule `yaml:"issue"`
+	Preview   bool             `yaml:"preview"`
 }
 
 // SlackTarget names a channel.
@@ -56,10 +58,11 @@ type Summary struct {
 
 // Route gives the problems that it matches their team and targets.
 type Route struct {
-	Name    string `yaml:"name"`
-	Match   Match  `yaml:"match"`
-	Team    string `yaml:"team"`
-	Targets `yaml:",inline"`
+	Name     string          `yaml:"name"`
+	Match    Match           `yaml:"match"`
+	Team     string          `yaml:"team"`
+	Priority domain.Priority `yaml:"priority"`
+	Targets  `yaml:",inline"`
 
 	// written tells a "false" or "0" in the file from a key that was left out.
 	written func(key string) bool
@@ -89,6 +92,9 @@ func (w *Workspace) TargetsOf(r *Route) Targets {
 		t.GitHub.Assignees = w.GitHub.Assignees
 	}
 	inherit(r, "preview", &t.Preview, w.Preview)
+	inherit(r, "pagerduty.routing_key", &t.PagerDuty.RoutingKey, w.PagerDuty.RoutingKey)
+	inherit(r, "pagerduty.min_sources", &t.PagerDuty.MinSources, w.PagerDuty.MinSources)
+	inherit(r, "alert.when", &t.Alert.When, w.Alert.When)
 	inherit(r, "alert.min_sources", &t.Alert.MinSources, w.Alert.MinSources)
 	inherit(r, "alert.verified_only", &t.Alert.VerifiedOnly, w.Alert.VerifiedOnly)
 	inherit(r, "alert.mention", &t.Alert.Mention, w.Alert.Mention)

@@ -67,12 +67,35 @@ type Route struct {
 	Preview bool      `json:"preview,omitempty"`
 	Alert   AlertRule `json:"alert"`
 	Issue   IssueRule `json:"issue"`
+	Page    PageRule  `json:"page,omitzero"`
 }
 
-// AlertRule narrows which critical problems alert.
+// PageRule says whom a critical problem pages.
+type PageRule struct {
+	// Service stands for a routing key, which is a secret. It is empty if nobody is paged.
+	Service string `json:"service"`
+	// MinSources is how many anonymous sources must call a problem critical. 0 means the default.
+	MinSources int `json:"min_sources,omitempty"`
+}
+
+// AlertWhen says which problems alert.
+type AlertWhen string
+
+// The alert rules. The empty value is AlertCritical.
+const (
+	AlertAlways   AlertWhen = "always"
+	AlertCritical AlertWhen = "critical"
+	AlertNever    AlertWhen = "never"
+)
+
+// AlertWhens lists every alert rule.
+var AlertWhens = []AlertWhen{AlertAlways, AlertCritical, AlertNever}
+
+// AlertRule decides which problems alert.
 type AlertRule struct {
-	MinSources   int  `json:"min_sources,omitempty" yaml:"min_sources"`
-	VerifiedOnly bool `json:"verified_only,omitempty" yaml:"verified_only"`
+	When         AlertWhen `json:"when,omitempty" yaml:"when"`
+	MinSources   int       `json:"min_sources,omitempty" yaml:"min_sources"`
+	VerifiedOnly bool      `json:"verified_only,omitempty" yaml:"verified_only"`
 	// Mention is "here", "channel", or a Slack user or group id.
 	Mention string `json:"mention,omitempty" yaml:"mention"`
 	// RemindAfter is how long a verified failure may go untouched before its one reminder. 0 means never.

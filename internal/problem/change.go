@@ -40,6 +40,8 @@ type Event struct {
 	At time.Time
 	// Announce tells the problem's thread and issue, if it has them.
 	Announce bool
+
+	topic domain.Topic
 }
 
 // Lock holds a problem until the transaction ends. Lock several in the order of their ids, and before any report.

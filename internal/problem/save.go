@@ -69,10 +69,11 @@ func (c *Change) write(ctx context.Context, q *store.Queries) error {
 			Announce: c.Status != domain.StatusResolved,
 		})
 	}
+	c.nameTopics()
 	for _, e := range c.events {
 		if err := q.AddEvent(ctx, store.AddEventParams{
 			Workspace: c.Workspace, ProblemID: c.ID, ReportID: e.ReportID, At: e.At,
-			Kind: e.Kind, Actor: e.Actor, Detail: e.Detail, Announce: e.Announce,
+			Kind: e.Kind, Actor: e.Actor, Detail: e.Detail, Announce: e.Announce, Topic: e.topic,
 		}); err != nil {
 			return err
 		}
@@ -102,7 +103,7 @@ func (c *Change) isNews() bool {
 	crossed := func(sources int) bool { return was.SourceCount < int64(sources) && c.SourceCount >= int64(sources) }
 	wantedIssue, _ := publish.Issue(was)
 	wantsIssue, _ := publish.Issue(&c.Problem)
-	return len(c.events) > 0 || c.newToken || c.FirstReportID != was.FirstReportID ||
+	return len(c.events) > 0 || c.newToken || c.FirstReportID != was.FirstReportID || c.Latent != was.Latent ||
 		c.Criticality != was.Criticality || c.Outage != was.Outage || c.Unconfirmed != was.Unconfirmed ||
 		!c.TextFixed && c.Score >= was.Score+clearlyBetter ||
 		!reflect.DeepEqual(c.Adjustment, was.Adjustment) ||

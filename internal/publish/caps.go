@@ -23,7 +23,7 @@ const (
 
 // request asks for room for an alert or an issue. A reopening, and a comment on a spike, count as an issue.
 type request struct {
-	// what is "alerts" or "issues".
+	// what is "alerts", "pages" or "issues".
 	what                string
 	dailyCap, perSource int
 	// anonymous are the quotas that all anonymous sources share.
@@ -67,14 +67,21 @@ func (g Gate) admitAlert(ctx context.Context, event *store.Event) (trust, *Hold,
 	if p.AcceptedAt != nil && !p.AcceptedAt.Before(event.At) {
 		return "", nil, g.lock(ctx)
 	}
+	r := g.interruption("alerts", event)
+	r.dailyCap = p.Route.Alert.DailyCap
+	return g.admit(ctx, r)
+}
+
+// interruption asks for an alert or a page, which a source that brought about the event pays for.
+func (g Gate) interruption(what string, event *store.Event) request {
 	r := request{
-		what: "alerts", dailyCap: p.Route.Alert.DailyCap, perSource: g.Limits.SourceAlertsPerHour,
-		payers: store.ListChargeableSourcesParams{ProblemID: p.ID, Since: event.At},
+		what: what, perSource: g.Limits.SourceAlertsPerHour,
+		payers: store.ListChargeableSourcesParams{ProblemID: g.Problem.ID, Since: event.At},
 	}
 	if event.Kind == domain.EventCritical {
 		r.payers.Since, r.payers.Critical = time.Time{}, true
 	}
-	return g.admit(ctx, r)
+	return r
 }
 
 // admitIssue charges an issue to a source that reported the problem, or news on it to one seen since that news.

@@ -43,22 +43,30 @@ const HeldAsPublic = "Held until an operator accepts it: the repository is publi
 // Alert returns the newest event after the given one that calls for an alert now. With none, it says why.
 // The news is newest first.
 func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*store.Event, string) {
+	rule := p.Route.Alert
+	if rule.When == domain.AlertNever {
+		return nil, "No alert: its route never alerts."
+	}
 	why := "No alert: it is not critical, and has not regressed or spiked."
+	if rule.When == domain.AlertAlways {
+		news = append(slices.Clip(news), opening(p))
+	}
 	for i := range news {
 		event := &news[i]
-		if event.ID <= after || !event.Kind.Alerts() {
+		opened := event.Kind == domain.EventCreated
+		if event.ID <= after || !event.Kind.Alerts() && !opened {
 			continue
 		}
 		critical := event.Kind == domain.EventCritical || event.Kind == domain.EventCriticalAgain
-		rule := p.Route.Alert
 		switch {
+		case opened && (p.Latent || now.Sub(p.LastSeen) > staleNews):
 		case critical && p.Criticality == domain.NotCritical:
-		case event.Kind != domain.EventCritical && now.Sub(event.At) > staleNews:
+		case event.Kind != domain.EventCritical && !opened && now.Sub(event.At) > staleNews:
 		case p.Status == domain.StatusResolved && !breaksSilence(p, event):
 			why = fmt.Sprintf("No alert: it is resolved as %s.", p.Resolution)
 		case p.Snooze != nil:
 			why = "No alert: it is snoozed."
-		case p.Unconfirmed && event.Kind != domain.EventSpiked:
+		case p.Unconfirmed && event.Kind != domain.EventSpiked && !opened:
 			why = "No alert yet: " + unconfirmed
 		case critical && rule.VerifiedOnly && p.Criticality != domain.CriticalVerified:
 			why = "No alert: its route alerts only on failures that the gateway verified."
@@ -69,6 +77,11 @@ func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*s
 		}
 	}
 	return nil, why
+}
+
+// opening stands for the problem's start, on a route that always alerts. Its id comes before that of any news.
+func opening(p *store.Problem) store.Event {
+	return store.Event{ID: 1, Kind: domain.EventCreated, At: p.FirstSeen, Detail: "Its route always alerts."}
 }
 
 // confirmationsAsAlerts gives a problem that was only a line in a digest another chance of an alert, when the

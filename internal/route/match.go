@@ -19,10 +19,11 @@ type subject struct {
 	op surface.Operation
 	// paths and tools are each spelling that a glob may have been written for.
 	paths, tools []string
+	said         *account
 }
 
 func subjectOf(in Case, templates *surface.Templates) *subject {
-	s := &subject{Case: in}
+	s := &subject{Case: in, said: accountOf(in)}
 	text := in.Report.Surface
 	if gw := in.Gateway; gw != nil {
 		s.tools = append(s.tools, gw.Tool)
@@ -85,7 +86,9 @@ func (s *subject) conditions(m *config.Match) []condition {
 		{"critical", m.Critical != nil, m.Critical != nil && *m.Critical == critical, strconv.FormatBool(critical)},
 		oneOf("criticality", m.Criticality, cmp.Or(s.Criticality.Basis(), config.NotCritical)),
 		anyGlob("agent", m.Agent, agent.Name(), agent.Vendor, agent.Product),
-		anyOf("status", m.Status, func(status config.Status) bool { return status.Matches(s.Gateway.Status()) }),
+		anyOf("status", m.Status, s.said.hasStatus),
+		anyOf("error_code", m.ErrorCode, s.said.hasCode),
+		anyOf("text", m.Text, s.said.hasPhrase),
 	}, func(c condition) bool { return !c.set })
 }
 

@@ -70,6 +70,7 @@ func (r *Routing) Decide(repo *Repository) domain.Route {
 	out := domain.Route{
 		Name: r.route.Name, Reason: r.reason, Team: r.route.Team, Channel: t.Slack.Channel, Repo: t.GitHub.Repo,
 		Labels: t.GitHub.Labels, Assignees: t.GitHub.Assignees, Preview: t.Preview, Alert: t.Alert, Issue: t.Issue,
+		Priority: r.route.Priority, Page: t.PagerDuty.Rule(),
 	}
 	r.adjust(&out)
 	out.Paths = r.paths(repo)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -90,7 +91,7 @@ func TestConditions(t *testing.T) {
 		{`{status: 5XX}`, outage, true},
 		{`{status: [401, 503]}`, outage, true},
 		{`{status: [4xx, 500]}`, outage, false},
-		{`{status: 5xx}`, about("GET /v1/x", "HTTP 500"), false},
+		{`{status: 5xx}`, about("GET /v1/x", "HTTP 500"), true},
 	} {
 		routed := route.Route(workspace(t, "routes: {name: r, match: "+c.match+"}"), c.in).Decide(nil)
 		assert.Equal(t, c.want, routed.Name == "r", "%s on %s", c.match, c.in.Report.Surface)
@@ -167,7 +168,7 @@ func TestCatchAllOwnerTakesAProblemWithNoPath(t *testing.T) {
 func TestRouteInheritsOnlyWhatItLeavesOut(t *testing.T) {
 	cfg := workspace(t, owned)
 	refunds := route.Route(cfg, about("POST /v1/pay/refunds")).Decide(nil)
-	assert.Equal(t, domain.AlertRule{MinSources: 2}, refunds.Alert)
+	assert.Equal(t, domain.AlertRule{MinSources: 2, RemindAfter: 4 * time.Hour}, refunds.Alert)
 	assert.Equal(t, []string{"agent"}, refunds.Labels)
 	assert.Equal(t, "acme/pay", refunds.Repo)
 	assert.False(t, refunds.Issue.PublicText, "it was allowed for another repository")
@@ -175,7 +176,7 @@ func TestRouteInheritsOnlyWhatItLeavesOut(t *testing.T) {
 
 	reads := route.Route(cfg, about("GET /v1/pay"))
 	assert.Equal(t, []string{"refunds: path does not match"}, reads.Skipped)
-	assert.Equal(t, domain.AlertRule{MinSources: 2, VerifiedOnly: true}, reads.Decide(nil).Alert)
+	assert.Equal(t, domain.AlertRule{MinSources: 2, VerifiedOnly: true, RemindAfter: 4 * time.Hour}, reads.Decide(nil).Alert)
 	assert.Empty(t, reads.Decide(nil).Labels)
 	assert.True(t, reads.Decide(nil).Issue.PublicText)
 }

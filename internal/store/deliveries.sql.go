@@ -126,7 +126,7 @@ func (q *Queries) IssueOfProblem(ctx context.Context, subjectID string) (IssueOf
 }
 
 const listNews = `-- name: ListNews :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical', 'confirmed')) ORDER BY id DESC LIMIT 20
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical', 'confirmed')) ORDER BY id DESC LIMIT 20
 `
 
 // The newest events that a problem's thread or issue may be told of, newest first.
@@ -149,6 +149,7 @@ func (q *Queries) ListNews(ctx context.Context, problemID string) ([]Event, erro
 			&i.Actor,
 			&i.Detail,
 			&i.Announce,
+			&i.Topic,
 		); err != nil {
 			return nil, err
 		}

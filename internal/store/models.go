@@ -137,6 +137,7 @@ type Event struct {
 	Actor     string
 	Detail    string
 	Announce  bool
+	Topic     domain.Topic
 }
 
 type Exemplar struct {
@@ -487,4 +488,11 @@ type Wakeup struct {
 	Error       string
 	CountsFrom  *time.Time
 	SourcesFrom *time.Time
+}
+
+type Webhook struct {
+	ID         string
+	Workspace  string
+	AfterEvent int64
+	Removed    bool
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const auditList = `-- name: AuditList :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events
 WHERE actor <> '' AND ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[])) AND id < $2
 ORDER BY id DESC LIMIT $3
 `
@@ -35,6 +35,7 @@ func (q *Queries) AuditList(ctx context.Context, workspaces []string, before int
 			&i.Actor,
 			&i.Detail,
 			&i.Announce,
+			&i.Topic,
 		); err != nil {
 			return nil, err
 		}
@@ -453,7 +454,7 @@ func (q *Queries) SuggestionsOf(ctx context.Context, iD string, workspace string
 }
 
 const timelineOfProblem = `-- name: TimelineOfProblem :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events WHERE problem_id = $1 ORDER BY id DESC LIMIT $2
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events WHERE problem_id = $1 ORDER BY id DESC LIMIT $2
 `
 
 func (q *Queries) TimelineOfProblem(ctx context.Context, problemID string, maxRows int32) ([]Event, error) {
@@ -475,6 +476,7 @@ func (q *Queries) TimelineOfProblem(ctx context.Context, problemID string, maxRo
 			&i.Actor,
 			&i.Detail,
 			&i.Announce,
+			&i.Topic,
 		); err != nil {
 			return nil, err
 		}
@@ -487,7 +489,7 @@ func (q *Queries) TimelineOfProblem(ctx context.Context, problemID string, maxRo
 }
 
 const timelineOfReport = `-- name: TimelineOfReport :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events WHERE id IN (
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events WHERE id IN (
     (SELECT e.id FROM events e WHERE e.report_id = $1 AND e.report_id <> '' ORDER BY e.id DESC LIMIT $2)
     UNION ALL
     (SELECT e.id FROM events e
@@ -516,6 +518,7 @@ func (q *Queries) TimelineOfReport(ctx context.Context, reportID string, maxRows
 			&i.Actor,
 			&i.Detail,
 			&i.Announce,
+			&i.Topic,
 		); err != nil {
 			return nil, err
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 const listNotes = `-- name: ListNotes :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce FROM events WHERE problem_id = $1 AND kind = 'noted' ORDER BY id DESC LIMIT $2
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events WHERE problem_id = $1 AND kind = 'noted' ORDER BY id DESC LIMIT $2
 `
 
 // The latest notes on a problem, newest first.
@@ -31,6 +31,7 @@ func (q *Queries) ListNotes(ctx context.Context, problemID string, limit int32) 
 			&i.Actor,
 			&i.Detail,
 			&i.Announce,
+			&i.Topic,
 		); err != nil {
 			return nil, err
 		}

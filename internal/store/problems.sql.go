@@ -11,8 +11,8 @@ import (
 )
 
 const addEvent = `-- name: AddEvent :exec
-INSERT INTO events (workspace, problem_id, report_id, at, kind, actor, detail, announce)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO events (workspace, problem_id, report_id, at, kind, actor, detail, announce, topic)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type AddEventParams struct {
@@ -24,6 +24,7 @@ type AddEventParams struct {
 	Actor     string
 	Detail    string
 	Announce  bool
+	Topic     domain.Topic
 }
 
 func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
@@ -36,6 +37,7 @@ func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
 		arg.Actor,
 		arg.Detail,
 		arg.Announce,
+		arg.Topic,
 	)
 	return err
 }

@@ -79,4 +79,22 @@ func (i installation) Collect(out chan<- prometheus.Metric) {
 	gauge("deliveries_parked", "Messages and issues that need an operator.", float64(status.DeliveriesFailed))
 	gauge("deliveries_held", "Messages and issues that a cap holds back.", float64(status.DeliveriesHeld))
 	flag("paused", "1 if any outbound writes are paused.", status.Paused)
+	i.collectCritical(ctx, out)
+}
+
+// collectCritical gives a figure for every workspace, so that a rule can tell "none" from "no data".
+func (i installation) collectCritical(ctx context.Context, out chan<- prometheus.Metric) {
+	rows, err := i.db.CountOpenCriticalProblems(ctx)
+	if err != nil {
+		return
+	}
+	counts := map[string]int64{}
+	for _, row := range rows {
+		counts[row.Workspace] = row.Count
+	}
+	desc := prometheus.NewDesc("earshot_open_critical_problems", "Critical problems that are not resolved.",
+		[]string{"workspace"}, nil)
+	for _, w := range i.cfg.Get().AllWorkspaces() {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(counts[w.Name]), w.Name)
+	}
 }

@@ -35,8 +35,8 @@ UPDATE problems SET
 WHERE id = @id;
 
 -- name: AddEvent :exec
-INSERT INTO events (workspace, problem_id, report_id, at, kind, actor, detail, announce)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+INSERT INTO events (workspace, problem_id, report_id, at, kind, actor, detail, announce, topic)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 
 -- name: CountArrivals :many
 -- Counts submissions towards their problems, and says in order what was known of each source before.
