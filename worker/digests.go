@@ -17,6 +17,8 @@ const (
 	summaryAge      = 10 * time.Minute
 
 	lateBacklog = 5 * time.Minute
+	// catchUp is how long a worker that has just started may take over what waited for it, before that is trouble.
+	catchUp = time.Minute
 )
 
 func (w *Worker) openSummaries(ctx context.Context, now time.Time) error {
@@ -57,11 +59,11 @@ func (w *Worker) reportTrouble(ctx context.Context, now time.Time) error {
 			errs = append(errs, w.openDigest(ctx, workspace, domain.DigestTrouble, key, text, now))
 		}
 	}
-	if outbox.Late {
+	if outbox.Late && now.Sub(w.createdAt) > catchUp {
 		warn(&cfg.Platform, "backlog", "Reports have waited more than five minutes for triage. None is lost. Check Temporal and the workers.")
 	}
 	if outbox.Parked {
-		warn(&cfg.Platform, "triage", "A report keeps failing triage and is parked. The health page gives the cause.")
+		warn(&cfg.Platform, "triage", "A report keeps failing triage, or a problem cannot be published, and is parked. The health page gives the cause.")
 	}
 	for _, p := range parked {
 		warn(cfg.Workspace(p.Workspace), string(p.Destination), "Deliveries are parked, and resume when this is fixed: "+p.Reason)

@@ -38,19 +38,20 @@ func init() { sdkworker.SetStickyWorkflowCacheSize(cachedWorkflows) }
 
 // Worker is one process's share of the work.
 type Worker struct {
-	db       *store.DB
-	cfg      *config.Live
-	hub      *notify.Hub
-	temporal client.Client
-	steps    *activities.Activities
-	started  atomic.Bool
+	db        *store.DB
+	cfg       *config.Live
+	hub       *notify.Hub
+	temporal  client.Client
+	steps     *activities.Activities
+	createdAt time.Time
+	started   atomic.Bool
 	// indexed means that the namespace has the search attributes.
 	indexed atomic.Bool
 }
 
 // New returns a worker that has not started.
 func New(temporal client.Client, hub *notify.Hub, steps *activities.Activities) *Worker {
-	return &Worker{db: steps.DB, cfg: steps.Config, hub: hub, temporal: temporal, steps: steps}
+	return &Worker{db: steps.DB, cfg: steps.Config, hub: hub, temporal: temporal, steps: steps, createdAt: time.Now()}
 }
 
 // Run works until the context ends. It waits out a Temporal that is down, at the start or later.

@@ -126,6 +126,9 @@ func dynamicConfig() dc.StaticClient {
 		dc.MatchingRPS.Key():                                  unlimited,
 		dc.MatchingPersistenceMaxQPS.Key():                    unlimited,
 
+		// A first start waits for every service to learn of the search attributes.
+		dc.NamespaceCacheRefreshInterval.Key(): 400 * time.Millisecond,
+
 		// The defaults suit a dedicated host: 128,000 cached workflows and 512 workers a queue.
 		dc.HistoryCacheHostLevelMaxSize.Key():                        2048,
 		dc.EventsHostLevelCacheMaxSizeBytes.Key():                    8 << 20,
