@@ -50,6 +50,7 @@ sql:
           - {column: digests.kind, go_type: earshot/internal/domain.DigestKind}
           - {column: digests.route, go_type: earshot/internal/domain.Route}
           - {column: deliveries.content, go_type: encoding/json.RawMessage}
+          - {column: deliveries.issue_sync, go_type: {import: earshot/internal/domain, type: IssueSync, pointer: true}}
           - {column: deliveries.intent, go_type: {import: earshot/internal/domain, type: Intent, pointer: true}}
           - {column: github_events.event, go_type: {import: earshot/internal/domain, type: GitHubEvent, pointer: true}}
           - {column: release_commits.commits, go_type: {import: earshot/internal/domain, type: Commit, slice: true}}

@@ -9,10 +9,20 @@ var filters = []string{
 	"q={word}", "q=customer", "q=pagination+repeats", "q=timeout+spreadsheet", "q=nowhere", "q={report}", "q={word}&status=open", "q=customer&critical=true",
 }
 
+// ownerFilters are for problems alone.
+var ownerFilters = []string{
+	"assignee=me", "assignee=none", "assignee=dev1", "assignee=dev1&status=unresolved", "team=team1", "team=nobody",
+	"priority=urgent", "priority=normal", "priority=low,high&status=open", "team=team1&assignee=none&priority=high",
+}
+
 func reads() []string {
 	calls := []string{
 		"/status", "/parked", "/releases", "/audit", "/tokens", "/sources/blocked", "/problems?sort=newest", "/problems?latent=true",
 		"/reports?full=true", "/reports?cursor={report}", "/reports/{report}", "/reports/{member}", "/problems/{problem}", "/problems/{largest}",
+	}
+	calls = append(calls, "/problems/{problem}/brief", "/problems/{largest}/brief")
+	for _, filter := range ownerFilters {
+		calls = append(calls, "/problems?"+filter)
 	}
 	for _, filter := range filters {
 		calls = append(calls, "/reports?"+filter, "/problems?"+filter)
@@ -23,6 +33,7 @@ func reads() []string {
 var pages = []string{
 	"/", "/?status=resolved", "/?q={word}", "/?q=customer", "/?from={day}&to={day}", "/held", "/platform", "/reports", "/reports?q={word}",
 	"/problems/{problem}", "/problems/{largest}", "/reports/{report}", "/reports/{member}",
+	"/?assignee=me&status=unresolved", "/?team=team1", "/problems/{largest}/brief",
 	"/trends", "/trends?days=90", "/health", "/routes", "/tokens", "/simulator",
 	"/parts/candidates?problem={problem}&q={word}", "/parts/suggestions",
 }
@@ -30,12 +41,15 @@ var pages = []string{
 var commandLines = []string{
 	"version", "status", "parked", "audit", "releases list", "tokens list", "sources list",
 	"problems list", "problems list --critical", "problems show {problem}", "problems show {largest}",
+	"problems list --assignee me", "problems brief {largest}",
 	"reports list", "reports list --problem {largest}", "reports show {report}", "export --problem {problem}",
 	"problems snooze {other}", "problems unsnooze {other}",
 }
 
 // commands are in an order in which each changes something.
 var commands = []string{
+	`/problems/{problem}/assign {"assignee":"me"}`, `/problems/{problem}/note {"text":"Look at {word}."}`,
+	`/problems/{problem}/edit {"title":"About {word}","priority":"high"}`,
 	`/problems/{problem}/workaround {"text":"Leave out {word}."}`, `/problems/{problem}/snooze {}`, `/problems/{problem}/unsnooze {}`,
 	`/reports/{report}/request-evidence {"message":"Send the response."}`, `/problems/{other}/request-evidence {"message":"Send the response."}`,
 	`/reports/{report}/accept {}`, `/problems/{other}/accept {}`, `/reports/{duplicate}/status {"status":"resolved"}`,
@@ -51,6 +65,7 @@ var commands = []string{
 }
 
 var largestCommands = []string{
+	`/problems/{largest}/note {"text":"Look at {word}."}`, `/problems/{largest}/edit {"report_id":"{member}"}`,
 	`/problems/{largest}/workaround {"text":"Leave out {word}."}`, `/problems/{largest}/resolve {}`, `/problems/{largest}/reopen {}`,
 	`/problems/{largest}/accept {}`, `/reports/{member}/reject {"reason":"Not ours."}`, `/reports/{member}/restore {}`,
 	`/reports/{member}/split {}`, `/reports/{member}/mark-duplicate {"problem_id":"{largest}"}`, `/reports/{member}/erase {}`,

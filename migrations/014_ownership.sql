@@ -25,3 +25,10 @@ DROP INDEX problems_by_rank;
 CREATE INDEX problems_by_priority ON problems (priority_level, rank, id);
 CREATE INDEX problems_by_assignee ON problems (lower(assignee)) WHERE assignee <> '';
 CREATE INDEX problems_by_team ON problems (lower(ltrim(route ->> 'team', '@'))) WHERE route ->> 'team' IS NOT NULL;
+
+-- The ids by which the API's own logs know the calls that a report is about. They move and go with their report.
+ALTER TABLE reports ADD COLUMN request_ids text[];
+CREATE INDEX reports_with_request_ids ON reports (problem_id, id) WHERE request_ids IS NOT NULL;
+
+-- What Earshot and an issue last agreed on (domain.IssueSync), by which a change is told from its echo.
+ALTER TABLE deliveries ADD COLUMN issue_sync jsonb;

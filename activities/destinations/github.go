@@ -29,7 +29,15 @@ type issue struct {
 	public bool
 	// keepText leaves text that Earshot itself has since deleted under its retention policy.
 	keepText bool
-	state    github.State
+	// keepTitle leaves a title that a person gave the issue, since the problem's own may not be shown in its place.
+	keepTitle bool
+	state     github.State
+}
+
+// issueOutline changes when a repository is made public, so that unread text leaves the issue at once.
+type issueOutline struct {
+	github.Draft
+	Guarded bool `json:"guarded,omitempty"`
 }
 
 func (g githubIssues) Describe() delivery.Description {
@@ -79,7 +87,8 @@ func (g githubIssues) Want(ctx context.Context, v *delivery.View) (want delivery
 	}
 	content.Draft = github.RenderCard(v.Card)
 	content.keepText = !v.Row.Overwrite && !v.Leaving && publish.KeepsIssueText(v.Problem, &v.Card)
-	want.Content, want.Outline = content, github.RenderCard(publish.Outline(v.Card))
+	content.keepTitle = v.Leaving || guarded && v.Card.EditedTitle == ""
+	want.Content, want.Outline = content, issueOutline{github.RenderCard(publish.Outline(v.Card)), guarded}
 	return want, nil
 }
 
@@ -106,17 +115,11 @@ func (g githubIssues) wantChanges(ctx context.Context, v *delivery.View) (want d
 		want.Untouched = v.Row.Closed
 	}
 	want.Closed = v.Problem.Status == domain.StatusResolved || v.Leaving || want.Untouched
+	want.FollowUp = g.assignment(v, want.Closed)
 	if want.Closed {
 		state, err = closedState(ctx, v)
-		return want, state, err
 	}
-	if row, logins := *v.Row, v.Route.Assignees; !row.Assigned && len(logins) > 0 {
-		want.FollowUp = func(ctx context.Context) (func(*store.Delivery), error) {
-			err := g.client.Assign(ctx, row.Target, domain.IssueNumber(row.Ref), logins)
-			return func(row *store.Delivery) { row.Assigned = true }, unlessGone(err)
-		}
-	}
-	return want, state, nil
+	return want, state, err
 }
 
 func closedState(ctx context.Context, v *delivery.View) (github.State, error) {
@@ -157,6 +160,10 @@ func (g githubIssues) Edit(ctx context.Context, call *delivery.Call) (delivery.P
 		return delivery.Post{}, err
 	}
 	change := github.Edit{Overwrite: row.Overwrite}
+	sync := row.Sync()
+	if !content.keepTitle {
+		change.FollowedTitle = sync.Title
+	}
 	if !content.keepText {
 		change.Draft = &content.Draft
 	}
@@ -164,6 +171,11 @@ func (g githubIssues) Edit(ctx context.Context, call *delivery.Call) (delivery.P
 		change.State = &content.state
 	}
 	updated, err := g.client.Update(ctx, row.Target, domain.IssueNumber(row.Ref), change)
+	if err == nil && sync.Title != "" && updated.Fields.TitleHash == updated.Fields.WrittenTitleHash {
+		// The title is Earshot's again.
+		sync.Title = ""
+		err = g.db.SetIssueSync(ctx, row.SubjectID, &sync)
+	}
 	post := issuePost(updated)
 	if change.State != nil {
 		post.ChangedAt = &updated.UpdatedAt

@@ -70,6 +70,8 @@ func (s *Syncer) apply(ctx context.Context, e *domain.GitHubEvent) error {
 	switch e.Change {
 	case domain.IssueClosed, domain.IssueReopened:
 		return s.applyState(ctx, e, known)
+	case domain.IssueEdited:
+		return s.applyEdit(ctx, e, known)
 	case domain.EvidenceAsked:
 		return s.askForEvidence(ctx, e, known)
 	default:

@@ -193,7 +193,8 @@ func TestRateLimitOnAReadStopsEveryProcess(t *testing.T) {
 
 	other := f.newClient()
 	_, readErr := other.Look(t.Context(), repo, 1)
-	for _, err := range []error{readErr, other.Assign(t.Context(), repo, 1, []string{"dev"})} {
+	_, writeErr := other.Assign(t.Context(), repo, 1, []string{"dev"})
+	for _, err := range []error{readErr, writeErr} {
 		var failure *domain.Failure
 		require.ErrorAs(t, err, &failure)
 		assert.Greater(t, failure.RetryAfter, 50*time.Minute)

@@ -48,6 +48,11 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
+	return newFixtureWith(t, settings)
+}
+
+func newFixtureWith(t *testing.T, settings string) *fixture {
+	t.Helper()
 	t.Parallel()
 	f := &fixture{t: t, Desk: commandtest.NewWith(t, settings), github: githubtest.New(githubtest.Options{Repos: []string{repo, "acme/web"}})}
 	f.dev = f.github.As("dev")

@@ -96,6 +96,12 @@ func (s *Syncer) compare(ctx context.Context, known store.Delivery, seen github.
 			return err
 		}
 	}
+	if isEdited(seen.Fields, known) {
+		edit := domain.GitHubEvent{Change: domain.IssueEdited, Repo: seen.Repo, Number: seen.Number, Fields: seen.Fields}
+		if err := s.tell(ctx, edit); err != nil {
+			return err
+		}
+	}
 	return s.readCommands(ctx, known, seen)
 }
 

@@ -37,6 +37,7 @@ var done = map[command.Action]string{
 	command.Unsnooze: "Woke", command.SetProblemStatus: "Set the status of", command.Merge: "Merged",
 	command.DismissSuggestion: "Dismissed a suggestion for", command.SetWorkaround: "Saved the workaround of",
 	command.Reassign: "Handed over", command.RetryProblem: "Retrying the deliveries of",
+	command.Assign: "Set the assignee of", command.Note: "Added a note to", command.Edit: "Edited",
 	command.AcceptReport: "Accepted", command.RejectReport: "Rejected", command.RestoreReport: "Restored",
 	command.AskReport: "Requested evidence for", command.MarkDuplicate: "Moved", command.SplitReport: "Split off",
 	command.SetReportStatus: "Set the status of",
@@ -56,6 +57,13 @@ func commandOf(form url.Values) (command.Command, error) {
 		Until: form.Get("until"), UntilSpike: form.Get("until_spike") == "true", Text: form.Get("text"),
 		Destination: domain.Destination(form.Get("destination")), Workspace: form.Get("workspace"),
 		Source: form.Get("source"), Name: form.Get("name"), Role: form.Get("role"),
+		Assignee: form.Get("assignee"), ReportID: form.Get("report_id"),
+	}
+	if form.Has("title") {
+		cmd.Title = new(form.Get("title"))
+	}
+	if form.Has("priority") {
+		cmd.Priority = new(domain.Priority(form.Get("priority")))
 	}
 	for _, kind := range form["types"] {
 		cmd.Types = append(cmd.Types, domain.EvidenceType(kind))

@@ -161,11 +161,12 @@ func (l *listing) otherList() string {
 	if l.view == reportsView {
 		return relink(inboxView.path, l.Values, "status", l.Tab)
 	}
-	return relink(reportsView.path, l.Values, "status", l.Tab, "sort", "", l.fixed[0], l.fixed[1])
+	return relink(reportsView.path, l.Values, "status", l.Tab, "sort", "", l.fixed[0], l.fixed[1],
+		"assignee", "", "team", "", "priority", "")
 }
 
 // formFields are the filters that have a control. The others are kept in hidden fields.
-var formFields = []string{"q", "workspace", "critical", "category", "sort", "agent", "operation", "from", "to"}
+var formFields = []string{"q", "workspace", "critical", "category", "priority", "sort", "agent", "operation", "from", "to"}
 
 func (l *listing) hiddenFilters() []string {
 	return slices.DeleteFunc(query.FilterNames(), func(name string) bool { return l.Values.Get(name) == "" || slices.Contains(formFields, name) })
@@ -173,7 +174,7 @@ func (l *listing) hiddenFilters() []string {
 
 // chips are the filters in force whose control is folded away, or that have none.
 func (l *listing) chips() []string {
-	names := []string{"agent", "operation", "source", "problem", "storm", "resolution", "held", "snoozed", "latent"}
+	names := []string{"agent", "operation", "source", "problem", "storm", "resolution", "held", "snoozed", "latent", "assignee", "team"}
 	return slices.DeleteFunc(names, func(name string) bool { return l.Values.Get(name) == "" })
 }
 

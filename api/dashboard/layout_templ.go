@@ -506,6 +506,7 @@ var shortcuts = [][2]string{
 	{"j", "Next row"}, {"k", "Previous row"}, {"o", "Open"}, {"u", "Back to the list"}, {"x", "Select the row"}, {"X", "Select all"},
 	{"/", "Search"}, {".", "Show new arrivals"}, {"a", "Accept"}, {"d", "Duplicate of…"}, {"r", "Reject…"}, {"e", "Request evidence…"},
 	{"s", "Snooze…"}, {"f", "Resolve as fixed"}, {"i", "Ignore"}, {"w", "Reopen or wake"}, {"z", "Undo"}, {"Esc", "Clear the selection"},
+	{"m", "Take: assign to me"},
 }
 
 func helpDialog() templ.Component {
@@ -549,7 +550,7 @@ func helpDialog() templ.Component {
 				var templ_7745c5c3_Var22 string
 				templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(shortcut[0])
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/layout.templ`, Line: 130, Col: 27}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/layout.templ`, Line: 131, Col: 27}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 				if templ_7745c5c3_Err != nil {
@@ -562,7 +563,7 @@ func helpDialog() templ.Component {
 				var templ_7745c5c3_Var23 string
 				templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(shortcut[1])
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/layout.templ`, Line: 131, Col: 22}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/layout.templ`, Line: 132, Col: 22}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var23))
 				if templ_7745c5c3_Err != nil {

@@ -433,12 +433,22 @@ func memberRow(p *problemPage, r query.Report) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.CanAct && p.ReportCount > 1 && !r.Rejected {
+			if r.ID != p.ShownReportID {
+				templ_7745c5c3_Err = commandButton("Show above", "", command.Edit, "report_id", r.ID).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, " ")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = commandButton("Split off", "", command.SplitReport, "id", r.ID, versionField+r.ID, r.Version).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, "</li>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "</li>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

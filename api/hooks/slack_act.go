@@ -19,6 +19,7 @@ var buttons = map[slack.Action]command.Command{
 	slack.ActionAccept:  {Action: command.AcceptProblem},
 	slack.ActionResolve: {Action: command.Resolve},
 	slack.ActionIgnore:  {Action: command.Ignore},
+	slack.ActionTake:    {Action: command.Assign, Assignee: domain.Me},
 	slack.ActionReopen:  {Action: command.Reopen},
 	slack.ActionSnooze:  {Action: command.Snooze, Until: "24h", UntilSpike: true},
 }

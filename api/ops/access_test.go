@@ -39,6 +39,7 @@ func accessTable() []access {
 		{"POST /doctor/send-test", "", admin, true},
 		{"GET /reports/REPORT", "", viewer, false},
 		{"GET /problems/PROBLEM", "", viewer, false},
+		{"GET /problems/PROBLEM/brief", "", viewer, false},
 		{"POST /tokens", `{"workspace": "acme", "name": "made by CALLER", "role": "viewer"}`, admin, false},
 		{"POST /tokens/TOKEN/revoke", "", admin, false},
 		{"POST /releases", `{"workspace": "acme", "version": "1"}`, operator, false},
@@ -149,7 +150,7 @@ func TestTheTableHasEveryRouteAndNothingElseIsOpen(t *testing.T) {
 	f := open(t)
 	var registered, walked []string
 	for _, route := range f.echo.Routes() {
-		if path, ok := strings.CutPrefix(route.Path, "/ops"); ok && route.Method != echo.RouteNotFound {
+		if path, ok := strings.CutPrefix(route.Path, "/ops"); ok && route.Method != echo.RouteNotFound && path != "/mcp" {
 			registered = append(registered, route.Method+" /ops"+path)
 		}
 	}

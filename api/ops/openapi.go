@@ -114,6 +114,9 @@ func (d *document) operation(r route) (*operation, error) {
 			"default": payloadOf("Refused: 400 invalid, 401 no token, 403 role too low, 404 unknown or another workspace's, 409 not as things stand", failure),
 		},
 	}
+	if r.data == reflect.TypeFor[markdown]() {
+		op.Responses["200"] = payload{Description: "Done", Content: map[string]map[string]*schema{markdownType: {"schema": data}}}
+	}
 	if r.spec == nil {
 		return op, nil
 	}
@@ -145,10 +148,14 @@ func parametersOf(r route) []parameter {
 	return parameters
 }
 
-func requestBodyOf(r route) (*payload, error) {
-	all, err := jsonschema.For[commandBody](&jsonschema.ForOptions{
+func commandSchema() (*schema, error) {
+	return jsonschema.For[commandBody](&jsonschema.ForOptions{
 		TypeSchemas: map[reflect.Type]*schema{reflect.TypeFor[domain.EvidenceType](): enum(domain.EvidenceTypes)},
 	})
+}
+
+func requestBodyOf(r route) (*payload, error) {
+	all, err := commandSchema()
 	if err != nil {
 		return nil, err
 	}

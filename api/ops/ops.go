@@ -1,4 +1,5 @@
-// Package ops serves the operator API. One table of routes gives both the handlers and their OpenAPI description.
+// Package ops serves the operator API, and the part of it that MCP offers.
+// One table of routes gives both the handlers and their OpenAPI description.
 package ops
 
 import (
@@ -56,13 +57,20 @@ type request struct {
 	filter query.Filter
 }
 
+// markdown is an answer that is served as it is.
+type markdown string
+
+const markdownType = "text/markdown"
+
 type item[T any] struct {
 	Data T `json:"data"`
 }
 
 // Register adds the routes. Everything under /ops, known or not, needs an operator's token.
 func (a *API) Register(e *echo.Echo) {
-	v1 := e.Group("/ops", a.authenticate).Group(strings.TrimPrefix(Prefix, "/ops"))
+	all := e.Group("/ops", a.authenticate)
+	all.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", a.serveMCP())
+	v1 := all.Group(strings.TrimPrefix(Prefix, "/ops"))
 	routes := slices.Concat(a.readRoutes(), a.commandRoutes())
 	for _, r := range routes {
 		v1.Add(r.method, strings.ReplaceAll(r.path, "{id}", ":id"), r.serve)
@@ -102,6 +110,9 @@ func (r route) serve(c echo.Context) error {
 	body, err := r.handle(request{Context: c, who: who, filter: filter})
 	if err != nil {
 		return err
+	}
+	if text, ok := body.(markdown); ok {
+		return c.Blob(http.StatusOK, markdownType+"; charset=utf-8", []byte(text))
 	}
 	if isPending(body) {
 		return c.JSON(http.StatusAccepted, body)

@@ -24,6 +24,8 @@ import (
 
 const rootToken = "root-token"
 
+func init() { openapi3filter.RegisterBodyDecoder("text/markdown", openapi3filter.PlainBodyDecoder) }
+
 // front is the API on a desk, with the description that it serves.
 type front struct {
 	*commandtest.Desk

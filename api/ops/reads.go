@@ -23,8 +23,16 @@ func (a *API) readRoutes() []route {
 		workspaceRoute("/parked", "Parked deliveries and jobs, with their causes", q.Parked),
 		pageRoute("/reports", "List reports, newest first", viewer, filtersBut(query.ProblemFilters...), q.Reports),
 		idRoute("/reports/{id}", "One report, with its evidence and timeline", q.Report),
-		pageRoute("/problems", "List problems, by rank or newest first", viewer, filtersBut("full"), q.Problems),
+		pageRoute("/problems", "List problems, by priority and rank or newest first", viewer, filtersBut("full"), q.Problems),
 		idRoute("/problems/{id}", "One problem, with its deliveries and timeline", q.Problem),
+		{
+			method: http.MethodGet, path: "/problems/{id}/brief", role: viewer, data: reflect.TypeFor[markdown](),
+			summary: "One page from which an engineer or a coding agent can start on a problem",
+			handle: func(r request) (any, error) {
+				text, err := a.brief(r.Request().Context(), r.who, r.Param("id"))
+				return markdown(text), err
+			},
+		},
 		pageRoute("/releases", "List releases", viewer, []string{"workspace", "from", "to", "limit", "cursor"}, q.Releases),
 		pageRoute("/audit", "What operators did, latest first", admin, []string{"workspace", "limit", "cursor"}, q.Audit),
 		onePageRoute("/tokens", "List tokens, without their secrets", admin, q.Tokens),

@@ -67,11 +67,13 @@ func TestAssignSkipsWhoCannotBeAssigned(t *testing.T) {
 	server, client := setup(t, githubtest.Options{})
 	server.SetPermission(repo, "dev", githubtest.PermissionWrite)
 	create(t, client)
-	require.NoError(t, client.Assign(t.Context(), repo, 1, []string{"departed", "@acme/api", "a@acme.example"}))
+	_, err := client.Assign(t.Context(), repo, 1, []string{"departed", "@acme/api", "a@acme.example"})
+	require.NoError(t, err)
 	assert.Empty(t, server.Calls(githubtest.OpAssign))
 
 	server.As("lead").Edit(repo, 1, func(i *githubtest.Issue) { i.Assignees = []string{"lead"} })
-	require.NoError(t, client.Assign(t.Context(), repo, 1, []string{"departed", "@dev"}))
+	_, err = client.Assign(t.Context(), repo, 1, []string{"departed", "@dev"})
+	require.NoError(t, err)
 	assert.Equal(t, []string{"lead", "dev"}, server.Issue(repo, 1).Assignees)
 }
 
@@ -128,7 +130,10 @@ func TestRenamesAndTransfersAreFollowed(t *testing.T) {
 	moved, err := client.Update(t.Context(), repo, 1, github.Edit{State: &github.State{Closed: true, Reason: github.ReasonNotPlanned}})
 	require.NoError(t, err)
 	there := server.Issue("acme/web", 2)
-	assert.Equal(t, github.Issue{Repo: "acme/web", Number: 2, URL: there.URL, Closed: true, Reason: "not_planned", UpdatedAt: there.UpdatedAt}, moved)
+	assert.Equal(t, github.Issue{
+		Repo: "acme/web", Number: 2, URL: there.URL, Closed: true, Reason: "not_planned", UpdatedAt: there.UpdatedAt,
+		Fields: moved.Fields,
+	}, moved)
 	assert.Len(t, there.Comments, 1)
 }
 

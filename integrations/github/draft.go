@@ -70,7 +70,8 @@ func split(body, marker string) part {
 }
 
 // revise returns the title and body that bring an issue up to the draft, each empty if it is to stay as it is.
-func revise(title, body string, d Draft, overwrite bool) (newTitle, newBody string) {
+func revise(title, body string, e Edit) (newTitle, newBody string) {
+	d, overwrite := e.Draft, e.Overwrite
 	m := openingLine.FindStringSubmatch(d.Body)
 	if m == nil {
 		return "", ""
@@ -80,7 +81,9 @@ func revise(title, body string, d Draft, overwrite bool) (newTitle, newBody stri
 	if !p.intact && !overwrite {
 		return "", ""
 	}
-	if overwrite || digest(title) == p.titleDigest {
+	// A followed title that still says the same stays as the person typed it.
+	outdated := digest(title) == e.FollowedTitle && titleText(PlainTitle(title)) != d.Title
+	if overwrite || outdated || digest(title) == p.titleDigest {
 		p.titleDigest = want.titleDigest
 		if title != d.Title {
 			newTitle = d.Title

@@ -32,6 +32,7 @@ type payload struct {
 	DeploymentStatus *gh.DeploymentStatus  `json:"deployment_status"`
 	Release          *gh.RepositoryRelease `json:"release"`
 	Changes          struct {
+		Title         *gh.EditTitle  `json:"title"`
 		NewIssue      *gh.Issue      `json:"new_issue"`
 		NewRepository *gh.Repository `json:"new_repository"`
 	} `json:"changes"`
@@ -86,6 +87,13 @@ func (p *payload) issue() *domain.GitHubEvent {
 		event.Change = domain.IssueClosed
 	case "reopened":
 		event.Change = domain.IssueReopened
+	case "edited", "assigned", "unassigned":
+		event.Change, event.Fields = domain.IssueEdited, fieldsOf(p.Issue)
+		// Most edits are Earshot's own, of the body.
+		retitled := p.Changes.Title != nil || event.Fields.TitleHash != event.Fields.WrittenTitleHash
+		if p.Action == "edited" && !retitled && len(event.Fields.Assignees) == 0 {
+			return nil
+		}
 	case "deleted":
 		event.Change = domain.IssueDeleted
 	case "transferred":

@@ -3,12 +3,13 @@ package github
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v60/github"
+
+	"earshot/internal/domain"
 )
 
 // The reasons for which an issue is closed.
@@ -17,8 +18,6 @@ const (
 	ReasonNotPlanned = "not_planned"
 	ReasonDuplicate  = "duplicate"
 )
-
-const maxAssignees = 10
 
 // Issue is an issue as GitHub last showed it.
 type Issue struct {
@@ -30,11 +29,13 @@ type Issue struct {
 	// Reason is empty while the issue is open.
 	Reason    string
 	UpdatedAt time.Time
+	Fields    domain.IssueFields
 }
 
 // issueOf takes asked as the repository unless the issue names its own.
 func issueOf(asked string, i *gh.Issue) Issue {
 	issue := Issue{Repo: asked, Number: i.GetNumber(), URL: i.GetHTMLURL(), Closed: i.GetState() == "closed", UpdatedAt: i.GetUpdatedAt().Time}
+	issue.Fields = fieldsOf(i)
 	if _, repo, ok := strings.Cut(i.GetRepositoryURL(), "/repos/"); ok {
 		issue.Repo = repo
 	}
@@ -42,6 +43,17 @@ func issueOf(asked string, i *gh.Issue) Issue {
 		issue.Reason = i.GetStateReason()
 	}
 	return issue
+}
+
+func fieldsOf(i *gh.Issue) domain.IssueFields {
+	fields := domain.IssueFields{Title: i.GetTitle(), TitleHash: digest(i.GetTitle())}
+	if m := closingLine.FindStringSubmatch(i.GetBody()); m != nil {
+		fields.WrittenTitleHash = m[2]
+	}
+	for _, user := range i.Assignees {
+		fields.Assignees = append(fields.Assignees, user.GetLogin())
+	}
+	return fields
 }
 
 // Create opens an issue. Assignees are added apart, because one bad login would make GitHub refuse the issue.
@@ -87,6 +99,8 @@ type Edit struct {
 	State *State
 	// Overwrite replaces the title and Earshot's part of the body even if a person changed them, as an erasure must.
 	Overwrite bool
+	// FollowedTitle is the hash of a person's title that Earshot has taken over, and so may replace like its own.
+	FollowedTitle string
 }
 
 // State is whether an issue is closed, and why.
@@ -120,7 +134,7 @@ func (c *Client) Update(ctx context.Context, repo string, number int, e Edit) (I
 		}
 	}
 	if e.Draft != nil {
-		p.Title, p.Body = revise(current.GetTitle(), current.GetBody(), *e.Draft, e.Overwrite)
+		p.Title, p.Body = revise(current.GetTitle(), current.GetBody(), e)
 	}
 	if p == (patch{}) {
 		return issue, nil
@@ -146,30 +160,6 @@ func (c *Client) statePatch(ctx context.Context, repo string, s State) (patch, e
 	}
 	p.DuplicateOf = original.GetID()
 	return p, nil
-}
-
-// Assign adds those of the logins that can be assigned, and removes nobody. Teams and e-mail addresses are skipped.
-func (c *Client) Assign(ctx context.Context, repo string, number int, logins []string) error {
-	var add struct {
-		Assignees []string `json:"assignees"`
-	}
-	for _, login := range logins {
-		login = strings.TrimPrefix(strings.TrimSpace(login), "@")
-		if login == "" || strings.ContainsAny(login, "/@") || len(add.Assignees) == maxAssignees {
-			continue
-		}
-		got, err := c.do(ctx, get(repo, "/assignees/%s", url.PathEscape(login)), nil)
-		if err == nil {
-			add.Assignees = append(add.Assignees, login)
-		} else if got.status != http.StatusNotFound {
-			return err
-		}
-	}
-	if len(add.Assignees) == 0 {
-		return nil
-	}
-	_, err := c.do(ctx, write(http.MethodPost, repo, add, "/issues/%d/assignees", number), nil)
-	return err
 }
 
 // Comment adds a comment to an issue.

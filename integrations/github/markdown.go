@@ -61,6 +61,9 @@ func titleText(text string) string {
 	return strings.TrimSpace(domain.ShortenBy(defuse(oneLine(text)), maxTitle, utf16.RuneLen))
 }
 
+// PlainTitle takes out of an issue's title what Earshot put in to defuse it.
+func PlainTitle(title string) string { return strings.ReplaceAll(title, joiner, "") }
+
 // words shows an operator's or Earshot's own text as prose. It must not start a line.
 func words(text string, bytes int) string {
 	return cut(markup.ReplaceAllString(defuse(oneLine(text)), `\${0}`), bytes)

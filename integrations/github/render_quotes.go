@@ -27,7 +27,7 @@ type quote struct {
 
 // quotes renders agents' texts within the given bytes. The report as filed and the answers to requests are always
 // shown, and answers have first call on three quarters of the room. What nobody asked for gets only what they leave.
-func quotes(card domain.Card, room int) string {
+func quotes(card domain.Card, otherEvidence []domain.Evidence, room int) string {
 	filed := filedQuotes(card.Report)
 	answers := attachedQuotes(slices.Concat(card.Report.Evidence, card.Attachments), true)
 	room -= quoteFrame * (len(filed) + len(answers))
@@ -36,7 +36,8 @@ func quotes(card domain.Card, room int) string {
 
 	shown := slices.Concat(filed, answers)
 	for _, extra := range [][]*quote{
-		attachedQuotes(card.Report.Evidence, false), furtherQuotes(card.Further), attachedQuotes(card.Attachments, false),
+		attachedQuotes(card.Report.Evidence, false), furtherQuotes(card.Further), otherEvidenceQuotes(otherEvidence),
+		attachedQuotes(card.Attachments, false),
 	} {
 		extra = extra[:min(len(extra), room/(quoteFrame+shortestQuote))]
 		room -= quoteFrame * len(extra)

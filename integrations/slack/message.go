@@ -21,6 +21,7 @@ type Action string
 const (
 	ActionAccept          Action = "accept"
 	ActionRequestEvidence Action = "request_evidence"
+	ActionTake            Action = "take"
 	ActionResolve         Action = "resolve"
 	ActionIgnore          Action = "ignore"
 	ActionSnooze          Action = "snooze"

@@ -150,7 +150,8 @@ func facts(card domain.Card) []*slackapi.TextBlockObject {
 		{"Where", where(card)},
 		{"Seen", prose.Join("\n", counts(card), seen(card))},
 		{"Owner", cmp.Or(inert(prose.Join(", ", append([]string{card.Route.Team}, card.Route.Owners...)...), maxLine), inert(card.Workspace, maxName))},
-		{"Status", progress(card)},
+		{"Assignee", inert(card.Assignee, maxName)},
+		{"Status", prose.Join(", ", progress(card), priority(card))},
 		{"Gateway record", gateway(card.Gateway)},
 		{"Agents", inert(prose.Join(", ", card.Agents...), maxLine)},
 	} {
@@ -193,6 +194,13 @@ func progress(card domain.Card) string {
 		return "Reviewed"
 	}
 	return "Open"
+}
+
+func priority(card domain.Card) string {
+	if card.Priority.Level() == 0 || card.Status == domain.StatusResolved {
+		return ""
+	}
+	return string(card.Priority) + " priority"
 }
 
 func snoozeEnd(snooze domain.Snooze) string {
@@ -268,5 +276,5 @@ func buttons(card domain.Card) []slackapi.BlockElement {
 	if card.Snooze == nil {
 		row = append(row, button(ActionSnooze, "Snooze"))
 	}
-	return row
+	return append(row, button(ActionTake, "Take"))
 }

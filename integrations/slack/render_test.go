@@ -72,7 +72,8 @@ Accept
 Request evidence
 Resolve
 Ignore
-Snooze`, shown(t, slack.RenderCard(card)).Shown())
+Snooze
+Take`, shown(t, slack.RenderCard(card)).Shown())
 }
 
 func TestAClaimNeverReadsAsVerified(t *testing.T) {
@@ -111,9 +112,9 @@ func TestButtonsFitTheStatus(t *testing.T) {
 		change  func(*domain.Card)
 		buttons string
 	}{
-		"Reviewed":                {func(c *domain.Card) { c.Status, c.Accepted = domain.StatusReviewed, true }, "Request evidence,Resolve,Ignore,Snooze"},
-		"*Status*\nReviewed":      {func(c *domain.Card) { c.Status = domain.StatusReviewed }, "Accept,Request evidence,Resolve,Ignore,Snooze"},
-		"Snoozed until it spikes": {func(c *domain.Card) { c.Snooze = &domain.Snooze{UntilSpike: true} }, "Accept,Request evidence,Resolve,Ignore"},
+		"Reviewed":                {func(c *domain.Card) { c.Status, c.Accepted = domain.StatusReviewed, true }, "Request evidence,Resolve,Ignore,Snooze,Take"},
+		"*Status*\nReviewed":      {func(c *domain.Card) { c.Status = domain.StatusReviewed }, "Accept,Request evidence,Resolve,Ignore,Snooze,Take"},
+		"Snoozed until it spikes": {func(c *domain.Card) { c.Snooze = &domain.Snooze{UntilSpike: true} }, "Accept,Request evidence,Resolve,Ignore,Take"},
 		"*Resolved* in 2.4.1":     {resolved(domain.ResolutionFixed, ""), "Reopen"},
 		"*Ignored*":               {resolved(domain.ResolutionIgnored, ""), "Reopen"},
 		"*Merged* into prb_2":     {resolved(domain.ResolutionMerged, "prb_2"), ""},

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Card is a problem as Slack and GitHub show it. Its Report, Further, Attachments, Operation and Agents
+// Card is a problem as Slack and GitHub show it. Its Report, Further, Attachments, RequestIDs, Operation and Agents
 // are agents' text. Evidence ids, like report and receipt ids, are never shown.
 type Card struct {
 	ProblemID string
@@ -47,6 +47,8 @@ type Card struct {
 	Further []Submission
 	// Attachments were sent later, to the problem's other reports.
 	Attachments []Evidence
+	// RequestIDs are those that its reports quote, latest first.
+	RequestIDs []string
 	// Withheld says why the card holds no agent's text (a public repository, an erasure), or is empty.
 	Withheld string
 

@@ -3,6 +3,7 @@ package domain
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -91,3 +92,9 @@ func IsID(prefix, text string) bool {
 	return ok && len(body) >= timeChars+nameChars && len(body) <= timeChars+capabilityChars &&
 		strings.Trim(body, idAlphabet) == ""
 }
+
+// capability matches the ids that let their holder read a receipt or attach evidence.
+var capability = regexp.MustCompile(`(?i)(fb|obs|rcpt)_[` + idAlphabet + `]{30}`)
+
+// HideCapabilities takes the ids of reports, observations and receipts out of a text.
+func HideCapabilities(text string) string { return capability.ReplaceAllString(text, "[id hidden]") }

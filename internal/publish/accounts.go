@@ -37,14 +37,22 @@ func furtherAccounts(
 	said := wordsOf(abridge(shown.Body))
 	for _, other := range others {
 		account := abridge(other)
-		words := wordsOf(account)
-		maps.DeleteFunc(words, func(word string, _ bool) bool { return said[word] })
-		if len(words) >= newWordsToAdd && len(accounts) < maxFurtherAccounts {
+		if len(accounts) < maxFurtherAccounts && addsTo(said, account) {
 			accounts = append(accounts, account)
-			maps.Copy(said, words)
 		}
 	}
 	return accounts, nil
+}
+
+// addsTo reports whether a text has enough words that have not been said, and if so counts them as said.
+func addsTo(said map[string]bool, text domain.Submission) bool {
+	words := wordsOf(text)
+	maps.DeleteFunc(words, func(word string, _ bool) bool { return said[word] })
+	if len(words) < newWordsToAdd {
+		return false
+	}
+	maps.Copy(said, words)
+	return true
 }
 
 func abridge(report domain.Submission) domain.Submission {

@@ -55,6 +55,9 @@ func Card(ctx context.Context, q *store.Queries, p *store.Problem) (domain.Card,
 	if card.Further, err = furtherAccounts(ctx, q, p, &shown); err != nil {
 		return card, err
 	}
+	if card.RequestIDs, err = requestIDs(ctx, q, p.ID); err != nil {
+		return card, err
+	}
 	err = addAttachments(ctx, q, &card, shown.ID)
 	return card, err
 }
@@ -81,16 +84,16 @@ func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, ca
 // Withhold returns the card with a reason in place of all agents' text.
 func Withhold(card domain.Card, why string) domain.Card {
 	card.Report, card.Attachments, card.Agents, card.Operation, card.Gateway = domain.Submission{}, nil, nil, "", nil
-	card.Further, card.EditedTitle, card.Withheld = nil, "", why
+	card.Further, card.RequestIDs, card.EditedTitle, card.Withheld = nil, nil, "", why
 	return card
 }
 
-// Outline returns the card without what any agent can change unasked: counts, further accounts and attachments.
+// Outline returns the card without what any agent can change unasked: counts, further accounts, ids and attachments.
 // A change of the outline is news, and worth a prompt edit. Any other change waits for the periodic one.
 func Outline(card domain.Card) domain.Card {
 	card.Reports, card.Observations, card.Sources, card.Agents = 0, 0, 0, nil
 	card.FirstSeen, card.LastSeen = time.Time{}, time.Time{}
-	card.Further, card.Score = nil, 0
+	card.Further, card.RequestIDs, card.Score = nil, nil, 0
 	card.Report.Evidence = slices.DeleteFunc(slices.Clone(card.Report.Evidence), domain.Evidence.IsUnasked)
 	card.Attachments = slices.DeleteFunc(slices.Clone(card.Attachments), domain.Evidence.IsUnasked)
 	return card

@@ -96,7 +96,7 @@ func (q *Queries) DropObservationsOf(ctx context.Context, problemID *string, sou
 }
 
 const firstReportAfter = `-- name: FirstReportAfter :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key FROM reports WHERE problem_id = $1 AND id >= $2 AND received_at > $3 AND rejected_at IS NULL
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE problem_id = $1 AND id >= $2 AND received_at > $3 AND rejected_at IS NULL
   AND sure_match
 ORDER BY id LIMIT 1
 `
@@ -136,6 +136,7 @@ func (q *Queries) FirstReportAfter(ctx context.Context, problemID *string, first
 		&i.Attachments,
 		&i.Opinion,
 		&i.OpinionKey,
+		&i.RequestIds,
 	)
 	return i, err
 }

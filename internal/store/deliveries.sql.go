@@ -12,7 +12,7 @@ import (
 )
 
 const addDelivery = `-- name: AddDelivery :one
-INSERT INTO deliveries (subject_id, destination, workspace) VALUES ($1, $2, $3) RETURNING subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command
+INSERT INTO deliveries (subject_id, destination, workspace) VALUES ($1, $2, $3) RETURNING subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync
 `
 
 func (q *Queries) AddDelivery(ctx context.Context, subjectID string, destination domain.Destination, workspace string) (Delivery, error) {
@@ -59,6 +59,7 @@ func (q *Queries) AddDelivery(ctx context.Context, subjectID string, destination
 		&i.AlertedAt,
 		&i.EditAdmitted,
 		&i.LastCommand,
+		&i.IssueSync,
 	)
 	return i, err
 }
@@ -110,18 +111,19 @@ func (q *Queries) IsTouchedSince(ctx context.Context, problemID string, eventID 
 }
 
 const issueOfProblem = `-- name: IssueOfProblem :one
-SELECT target, ref FROM deliveries WHERE subject_id = $1 AND destination = 'github'
+SELECT target, ref, url FROM deliveries WHERE subject_id = $1 AND destination = 'github'
 `
 
 type IssueOfProblemRow struct {
 	Target string
 	Ref    string
+	URL    string
 }
 
 func (q *Queries) IssueOfProblem(ctx context.Context, subjectID string) (IssueOfProblemRow, error) {
 	row := q.db.QueryRow(ctx, issueOfProblem, subjectID)
 	var i IssueOfProblemRow
-	err := row.Scan(&i.Target, &i.Ref)
+	err := row.Scan(&i.Target, &i.Ref, &i.URL)
 	return i, err
 }
 
@@ -162,7 +164,7 @@ func (q *Queries) ListNews(ctx context.Context, problemID string) ([]Event, erro
 }
 
 const lockDeliveries = `-- name: LockDeliveries :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC FOR UPDATE
 `
 
 func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -215,6 +217,7 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
+			&i.IssueSync,
 		); err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ func (q *Queries) DecidedElsewhereSince(ctx context.Context, problemID string, s
 }
 
 const deliveryOfIssue = `-- name: DeliveryOfIssue :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries WHERE destination = 'github' AND lower(target) = lower($1) AND ref = $2 AND ref <> '' LIMIT 1
 `
 
 func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) (Delivery, error) {
@@ -108,6 +108,7 @@ func (q *Queries) DeliveryOfIssue(ctx context.Context, repo string, ref string) 
 		&i.AlertedAt,
 		&i.EditAdmitted,
 		&i.LastCommand,
+		&i.IssueSync,
 	)
 	return i, err
 }
@@ -154,7 +155,7 @@ func (q *Queries) GetReleaseCommits(ctx context.Context, releaseID int64, repo s
 }
 
 const listDeliveriesByIssueNumber = `-- name: ListDeliveriesByIssueNumber :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries WHERE destination = 'github' AND ref = $1 AND ref <> ''
 `
 
 func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) ([]Delivery, error) {
@@ -207,6 +208,7 @@ func (q *Queries) ListDeliveriesByIssueNumber(ctx context.Context, ref string) (
 			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
+			&i.IssueSync,
 		); err != nil {
 			return nil, err
 		}
@@ -390,7 +392,7 @@ func (q *Queries) ListRepositoryNames(ctx context.Context, presentName string) (
 }
 
 const lockIssueDelivery = `-- name: LockIssueDelivery :one
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries WHERE subject_id = $1 AND destination = 'github' FOR UPDATE
 `
 
 func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Delivery, error) {
@@ -437,6 +439,7 @@ func (q *Queries) LockIssueDelivery(ctx context.Context, subjectID string) (Deli
 		&i.AlertedAt,
 		&i.EditAdmitted,
 		&i.LastCommand,
+		&i.IssueSync,
 	)
 	return i, err
 }
@@ -569,7 +572,7 @@ WHERE destination = 'github' AND subject_id IN (
     SELECT d.subject_id FROM deliveries d WHERE d.destination = 'github' AND d.ref <> '' AND NOT d.closed
     ORDER BY d.looked_at LIMIT $1 FOR UPDATE SKIP LOCKED
 )
-RETURNING subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command
+RETURNING subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync
 `
 
 // The open issues that have gone longest without being read by themselves.
@@ -623,6 +626,7 @@ func (q *Queries) TakeIssuesToLookAt(ctx context.Context, limit int32) ([]Delive
 			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
+			&i.IssueSync,
 		); err != nil {
 			return nil, err
 		}

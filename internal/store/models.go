@@ -113,6 +113,7 @@ type Delivery struct {
 	AlertedAt       *time.Time
 	EditAdmitted    bool
 	LastCommand     int64
+	IssueSync       *domain.IssueSync
 }
 
 type Digest struct {
@@ -368,6 +369,7 @@ type Report struct {
 	Attachments      []byte
 	Opinion          *domain.Opinion
 	OpinionKey       []byte
+	RequestIds       []string
 }
 
 type ReportWord struct {

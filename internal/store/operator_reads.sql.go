@@ -79,7 +79,7 @@ func (q *Queries) BlockList(ctx context.Context, workspaces []string) ([]Blocked
 }
 
 const deliveriesShownWith = `-- name: DeliveriesShownWith :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC
 `
 
 func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]Delivery, error) {
@@ -132,6 +132,7 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
+			&i.IssueSync,
 		); err != nil {
 			return nil, err
 		}
@@ -144,7 +145,7 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 }
 
 const parkedDeliveryList = `-- name: ParkedDeliveryList :many
-SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command FROM deliveries
+SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries
 WHERE state = 'parked' AND ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]))
 ORDER BY subject_id DESC, destination LIMIT $2
 `
@@ -199,6 +200,7 @@ func (q *Queries) ParkedDeliveryList(ctx context.Context, workspaces []string, m
 			&i.AlertedAt,
 			&i.EditAdmitted,
 			&i.LastCommand,
+			&i.IssueSync,
 		); err != nil {
 			return nil, err
 		}

@@ -5,7 +5,36 @@ package store
 
 import (
 	"context"
+
+	"earshot/internal/domain"
 )
+
+const listNamedSources = `-- name: ListNamedSources :many
+(SELECT c.source FROM problem_sources c WHERE c.problem_id = $1 AND c.party < 'd' ORDER BY c.party LIMIT $2::integer)
+UNION ALL
+(SELECT t.source FROM problem_sources t WHERE t.problem_id = $1 AND t.party > 't' ORDER BY t.party LIMIT $2::integer)
+`
+
+// Some of a problem's customers and tokens. Addresses sort between the two, and each range is read from the primary key.
+func (q *Queries) ListNamedSources(ctx context.Context, problemID string, most int32) ([]domain.Source, error) {
+	rows, err := q.db.Query(ctx, listNamedSources, problemID, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []domain.Source
+	for rows.Next() {
+		var source domain.Source
+		if err := rows.Scan(&source); err != nil {
+			return nil, err
+		}
+		items = append(items, source)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
 
 const listNotes = `-- name: ListNotes :many
 SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events WHERE problem_id = $1 AND kind = 'noted' ORDER BY id DESC LIMIT $2
@@ -41,4 +70,75 @@ func (q *Queries) ListNotes(ctx context.Context, problemID string, limit int32) 
 		return nil, err
 	}
 	return items, nil
+}
+
+const listRequestIDs = `-- name: ListRequestIDs :many
+SELECT request_ids FROM reports
+WHERE problem_id = $1 AND request_ids IS NOT NULL AND rejected_at IS NULL ORDER BY id DESC LIMIT $2
+`
+
+// The request ids of a problem's latest reports that have any.
+func (q *Queries) ListRequestIDs(ctx context.Context, problemID *string, limit int32) ([][]string, error) {
+	rows, err := q.db.Query(ctx, listRequestIDs, problemID, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]string
+	for rows.Next() {
+		var request_ids []string
+		if err := rows.Scan(&request_ids); err != nil {
+			return nil, err
+		}
+		items = append(items, request_ids)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listStrongestReports = `-- name: ListStrongestReports :many
+WITH counted AS NOT MATERIALIZED (
+    SELECT r.id, r.title, r.score, pg_column_size(r.body) AS size FROM reports r
+    WHERE r.problem_id = $1 AND r.rejected_at IS NULL
+), sampled AS (
+    (SELECT id, title, score, size FROM counted ORDER BY id LIMIT 250)
+    UNION ALL (SELECT id, title, score, size FROM counted ORDER BY id DESC LIMIT 250)
+    UNION ALL (SELECT id, title, score, size FROM counted WHERE counted.id = $2::text)
+), chosen AS (
+    SELECT min(s.id) AS id, s.score FROM sampled s GROUP BY s.title, s.score, s.size ORDER BY 2 DESC, 1 LIMIT 16
+)
+SELECT r.body FROM chosen JOIN reports r ON r.id = chosen.id ORDER BY chosen.score DESC, r.id
+`
+
+// The highest scores among a problem's best, earliest and latest reports, so that the cost does not grow with it.
+// Title, score and size tell mere repeats apart without reading their bodies.
+func (q *Queries) ListStrongestReports(ctx context.Context, problemID *string, bestID string) ([]domain.Submission, error) {
+	rows, err := q.db.Query(ctx, listStrongestReports, problemID, bestID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []domain.Submission
+	for rows.Next() {
+		var body domain.Submission
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const setIssueSync = `-- name: SetIssueSync :exec
+UPDATE deliveries SET issue_sync = $2 WHERE subject_id = $1 AND destination = 'github'
+`
+
+func (q *Queries) SetIssueSync(ctx context.Context, subjectID string, issueSync *domain.IssueSync) error {
+	_, err := q.db.Exec(ctx, setIssueSync, subjectID, issueSync)
+	return err
 }

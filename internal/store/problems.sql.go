@@ -66,7 +66,7 @@ func (q *Queries) AnyObservation(ctx context.Context, problemID *string) (Observ
 }
 
 const bestReport = `-- name: BestReport :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
 `
 
 // Of equals the latest, which retention will take last.
@@ -104,6 +104,7 @@ func (q *Queries) BestReport(ctx context.Context, problemID *string) (Report, er
 		&i.Attachments,
 		&i.Opinion,
 		&i.OpinionKey,
+		&i.RequestIds,
 	)
 	return i, err
 }
@@ -212,7 +213,7 @@ func (q *Queries) CountRecentParties(ctx context.Context, problemID string, sinc
 }
 
 const findStandIn = `-- name: FindStandIn :one
-WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
+WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
 SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason FROM counted c
 WHERE c.criticality >= $1::smallint
   AND EXISTS (SELECT FROM counted a WHERE a.agent = $2::text)

@@ -35,7 +35,7 @@ func (q *Queries) FinishEntriesOf(ctx context.Context, subjectIds []string) erro
 }
 
 const getReportRow = `-- name: GetReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key FROM reports WHERE id = $1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE id = $1
 `
 
 func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
@@ -72,6 +72,7 @@ func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
 		&i.Attachments,
 		&i.Opinion,
 		&i.OpinionKey,
+		&i.RequestIds,
 	)
 	return i, err
 }
@@ -157,7 +158,7 @@ func (q *Queries) ListUntriagedObservations(ctx context.Context, ids []string) (
 }
 
 const lockReportRow = `-- name: LockReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key FROM reports WHERE id = $1 FOR UPDATE
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE id = $1 FOR UPDATE
 `
 
 func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) {
@@ -194,12 +195,13 @@ func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) 
 		&i.Attachments,
 		&i.Opinion,
 		&i.OpinionKey,
+		&i.RequestIds,
 	)
 	return i, err
 }
 
 const lockUntriagedReports = `-- name: LockUntriagedReports :many
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, EXISTS (
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
@@ -250,6 +252,7 @@ func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]Loc
 			&i.Report.Attachments,
 			&i.Report.Opinion,
 			&i.Report.OpinionKey,
+			&i.Report.RequestIds,
 			&i.Blocked,
 		); err != nil {
 			return nil, err
@@ -332,19 +335,19 @@ func (q *Queries) ProblemOfReport(ctx context.Context, id string) (*string, erro
 
 const saveTriage = `-- name: SaveTriage :exec
 WITH finished AS (
-    DELETE FROM outbox WHERE subject_id = $21 AND job = ANY ($22::text[])
+    DELETE FROM outbox WHERE subject_id = $22 AND job = ANY ($23::text[])
 ), indexed AS (
     INSERT INTO report_words (report_id, workspace, words)
-    SELECT $21, $1, strip(to_tsvector('simple', $23::text)) WHERE $23 <> ''
+    SELECT $22, $1, strip(to_tsvector('simple', $24::text)) WHERE $24 <> ''
     ON CONFLICT DO NOTHING
 )
 UPDATE reports SET
     workspace = $1, triaged_at = $2, problem_id = $3, title = $4, agent = $5,
     category = $6, operation = $7, score = $8, criticality = $9, assessment = $10,
     assessed_evidence = $11, grouping_reason = $12, resembles = $13, steps = $14, opinion = $15,
-    sure_match = $16, rejected_at = $17, rejection_reason = $18,
-    evidence_request = $19, evidence_due_at = $20
-WHERE reports.id = $21
+    sure_match = $16, request_ids = $17, rejected_at = $18, rejection_reason = $19,
+    evidence_request = $20, evidence_due_at = $21
+WHERE reports.id = $22
 `
 
 type SaveTriageParams struct {
@@ -364,6 +367,7 @@ type SaveTriageParams struct {
 	Steps            []domain.StepOutcome
 	Opinion          *domain.Opinion
 	SureMatch        bool
+	RequestIds       []string
 	RejectedAt       *time.Time
 	RejectionReason  string
 	EvidenceRequest  *domain.EvidenceRequest
@@ -392,6 +396,7 @@ func (q *Queries) SaveTriage(ctx context.Context, arg SaveTriageParams) error {
 		arg.Steps,
 		arg.Opinion,
 		arg.SureMatch,
+		arg.RequestIds,
 		arg.RejectedAt,
 		arg.RejectionReason,
 		arg.EvidenceRequest,

@@ -165,7 +165,7 @@ func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words s
 		Title: r.Title, Agent: r.Agent, Category: r.Category, Operation: r.Operation,
 		Score: r.Score, Criticality: r.Criticality, Assessment: r.Assessment, AssessedEvidence: r.AssessedEvidence,
 		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps, Opinion: r.Opinion, SureMatch: r.SureMatch,
-		RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
+		RequestIds: r.Body.RequestIDs(), RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
 		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due,
 	}); err != nil {
 		return fmt.Errorf("update report: %w", err)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -72,7 +73,7 @@ func (a *app) local() (server, error) {
 	return server{cmp.Or(recorded, config.URLOf(cfg.Env.Listen)), token}, nil
 }
 
-// ops calls the operator API, and decodes the whole answer.
+// ops calls the operator API, and decodes the whole answer, or copies it if given a writer.
 func (a *app) ops(ctx context.Context, method, path string, body, answer any) error {
 	return a.asOperator(ctx, method, opsPrefix+path, body, answer)
 }
@@ -147,6 +148,10 @@ func (s server) call(ctx context.Context, method, path string, body, answer any)
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return s.refusal(response)
+	}
+	if w, ok := answer.(io.Writer); ok {
+		_, err := io.Copy(w, response.Body)
+		return err
 	}
 	if err := json.NewDecoder(response.Body).Decode(answer); err != nil {
 		return fail(exitUnavailable, "%s does not answer as Earshot would: %w", s.url, err)

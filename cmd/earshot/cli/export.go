@@ -153,5 +153,6 @@ func problemColumns(p query.Problem) []column {
 		{"first_seen", stamp(p.FirstSeen)}, {"last_seen", stamp(p.LastSeen)}, {"category", string(p.Category)},
 		{"operation", p.Operation}, {"title", p.Title}, {"route", p.RouteName}, {"owners", strings.Join(p.Owners, " ")},
 		{"issue_url", deref(p.IssueURL)}, {"workaround", p.Workaround}, {"fixed_in", p.FixedIn},
+		{"priority", string(p.Priority)}, {"assignee", p.Assignee}, {"team", p.Team},
 	}
 }

@@ -73,10 +73,13 @@ func (l listing[T]) draw(s *sheet, rows []T, idsOnly bool) {
 
 func (a *app) listProblems() *cobra.Command {
 	return listing[query.Problem]{
-		use: "list", summary: "List problems, by rank", path: "/problems", filters: filtersBut(), paged: true,
-		header: []any{"ID", "WORKSPACE", "STATUS", "CRITICAL", "REPORTS", "SOURCES", "LAST SEEN", "TITLE"},
+		use: "list", summary: "List problems, by priority and rank", path: "/problems", filters: filtersBut(), paged: true,
+		header: []any{"ID", "WORKSPACE", "STATUS", "CRITICAL", "REPORTS", "SOURCES", "LAST SEEN", "PRIORITY", "ASSIGNEE", "TITLE"},
 		row: func(p query.Problem) []any {
-			return []any{p.ID, p.Workspace, problemState(p), p.CriticalBasis, p.ReportCount, p.SourceCount, clock(p.LastSeen), domain.Shorten(p.Title, titleWidth)}
+			return []any{
+				p.ID, p.Workspace, problemState(p), p.CriticalBasis, p.ReportCount, p.SourceCount, clock(p.LastSeen),
+				p.Priority, p.Assignee, domain.Shorten(p.Title, titleWidth),
+			}
 		},
 	}.command(a)
 }

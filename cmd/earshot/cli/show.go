@@ -29,6 +29,18 @@ func show[T any](a *app, subject string, draw func(*sheet, T)) *cobra.Command {
 
 func (a *app) showProblem() *cobra.Command { return show(a, command.SubjectProblem, drawProblem) }
 
+// brief prints the server's Markdown as it is, which holds no control character.
+func (a *app) brief() *cobra.Command {
+	return &cobra.Command{
+		Use: "brief ID", Short: "Print one Markdown page from which an engineer or a coding agent can start",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeIDs(command.SubjectProblem),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := "/problems/" + url.PathEscape(strings.TrimSpace(args[0])) + "/brief"
+			return a.ops(cmd.Context(), http.MethodGet, path, nil, cmd.OutOrStdout())
+		},
+	}
+}
+
 func (a *app) showReport() *cobra.Command { return show(a, command.SubjectReport, drawReport) }
 
 func drawProblem(s *sheet, p query.ProblemDetail) {
@@ -38,6 +50,9 @@ func drawProblem(s *sheet, p query.ProblemDetail) {
 	s.field("Operation", p.Operation)
 	s.field("Workspace", p.Workspace)
 	s.field("Status", problemState(p.Problem))
+	s.field("Priority", string(p.Priority))
+	s.field("Assignee", p.Assignee)
+	s.field("Team", p.Team)
 	s.field("Last action", p.LastAction)
 	s.field("Merged into", p.MergedInto)
 	if p.AwaitingRelease {
@@ -54,6 +69,7 @@ func drawProblem(s *sheet, p query.ProblemDetail) {
 	s.field("Owners", strings.Join(p.Owners, ", "))
 	s.field("Suspect release", deref(p.Suspect).Version)
 	s.field("Workaround", p.Workaround)
+	s.field("Agents are told", p.Explanation)
 	s.field("Asking for", deref(p.EvidenceRequest).Message)
 	drawAccount(s, p.Account, p.Gateway, p.Account.Evidence)
 	for _, other := range p.FurtherAccounts {

@@ -102,6 +102,7 @@ func (s *Server) updateIssue(c *call) *response {
 	if i.Author != c.login && !c.repo.canPush(c.login) {
 		return refuse(http.StatusForbidden, "Must have push access to edit this issue.")
 	}
+	oldTitle := i.Title
 	i.Title, i.Body = strings.TrimSpace(*cmp.Or(f.Title, &i.Title)), *cmp.Or(f.Body, &i.Body)
 	i.Labels, i.Assignees = *cmp.Or(f.Labels, &i.Labels), *cmp.Or(f.Assignees, &i.Assignees)
 	i.UpdatedAt = now()
@@ -112,7 +113,11 @@ func (s *Server) updateIssue(c *call) *response {
 	if action == "closed" {
 		i.DuplicateOf = 1 + slices.IndexFunc(c.repo.issues, func(original *issue) bool { return original.id == f.DuplicateOf })
 	}
-	s.sendLater(s.issueEvent(cmp.Or(action, "edited"), i, c.login))
+	if action == "" {
+		s.sendLater(s.editEvent(i, oldTitle, c.login))
+	} else {
+		s.sendLater(s.issueEvent(action, i, c.login))
+	}
 	return answer(http.StatusOK, s.wireIssue(i))
 }
 
@@ -138,11 +143,31 @@ func (s *Server) addAssignees(c *call) *response {
 		return refusal
 	}
 	for _, login := range value(f.Assignees) {
-		if !slices.Contains(c.issue.Assignees, login) && len(c.issue.Assignees) < maxAssignees {
+		if !slices.ContainsFunc(c.issue.Assignees, sameLogin(login)) && len(c.issue.Assignees) < maxAssignees {
 			c.issue.Assignees, c.issue.UpdatedAt = append(c.issue.Assignees, login), now()
+			s.sendLater(s.issueEvent("assigned", c.issue, c.login))
 		}
 	}
 	return answer(http.StatusCreated, s.wireIssue(c.issue))
+}
+
+// removeAssignees ignores a login that is not assigned, and a caller without push access.
+func (s *Server) removeAssignees(c *call) *response {
+	var f fields
+	if err := json.Unmarshal(c.body, &f); err != nil {
+		return refuse(http.StatusBadRequest, "Problems parsing JSON")
+	}
+	for _, login := range value(f.Assignees) {
+		if at := slices.IndexFunc(c.issue.Assignees, sameLogin(login)); at >= 0 && c.repo.canPush(c.login) {
+			c.issue.Assignees, c.issue.UpdatedAt = slices.Delete(c.issue.Assignees, at, at+1), now()
+			s.sendLater(s.issueEvent("unassigned", c.issue, c.login))
+		}
+	}
+	return answer(http.StatusOK, s.wireIssue(c.issue))
+}
+
+func sameLogin(login string) func(string) bool {
+	return func(other string) bool { return strings.EqualFold(other, login) }
 }
 
 func (s *Server) getIssue(c *call) *response { return answer(http.StatusOK, s.wireIssue(c.issue)) }

@@ -43,9 +43,22 @@ func (p Person) Reopen(repo string, number int) Delivery {
 // Edit changes an issue's title, body, labels, assignees or lock.
 func (p Person) Edit(repo string, number int, change func(*Issue)) Delivery {
 	return p.act(repo, number, func(i *issue) Delivery {
+		oldTitle := i.Title
 		change(&i.Issue)
 		i.UpdatedAt = now()
-		return p.s.issueEvent("edited", i, p.login)
+		return p.s.editEvent(i, oldTitle, p.login)
+	})
+}
+
+// Assign replaces an issue's assignees.
+func (p Person) Assign(repo string, number int, logins ...string) Delivery {
+	return p.act(repo, number, func(i *issue) Delivery {
+		action := "assigned"
+		if len(logins) < len(i.Assignees) {
+			action = "unassigned"
+		}
+		i.Assignees, i.UpdatedAt = logins, now()
+		return p.s.issueEvent(action, i, p.login)
 	})
 }
 
@@ -69,7 +82,7 @@ func (p Person) Transfer(repo string, number int, to string) Delivery {
 		i.movedTo, moved.closedBy, moved.closedAt = moved, i.closedBy, i.closedAt
 		return event("issues", payload{
 			Action: "transferred", Issue: p.s.wireIssue(i), Repository: i.repo.wire(), Sender: user(p.login),
-			Changes: &transfer{NewIssue: p.s.wireIssue(moved), NewRepository: moved.repo.wire()},
+			Changes: &changes{NewIssue: p.s.wireIssue(moved), NewRepository: moved.repo.wire()},
 		})
 	})
 }

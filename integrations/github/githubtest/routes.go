@@ -20,6 +20,7 @@ const (
 	OpUpdate       Op = "update issue"
 	OpComment      Op = "create comment"
 	OpAssign       Op = "add assignees"
+	OpUnassign     Op = "remove assignees"
 	OpGet          Op = "get issue"
 	OpList         Op = "list issues"
 	OpListComments Op = "list comments"
@@ -53,6 +54,7 @@ func (s *Server) routes() http.Handler {
 	inRepo("PATCH", "/issues/{number}", OpUpdate, s.updateIssue)
 	inRepo("POST", "/issues/{number}/comments", OpComment, s.createComment)
 	inRepo("POST", "/issues/{number}/assignees", OpAssign, s.addAssignees)
+	inRepo("DELETE", "/issues/{number}/assignees", OpUnassign, s.removeAssignees)
 	inRepo("GET", "/issues/{number}", OpGet, s.getIssue)
 	inRepo("GET", "/issues", OpList, s.listIssues)
 	inRepo("GET", "/issues/{number}/comments", OpListComments, s.listComments)

@@ -28,15 +28,16 @@ type payload struct {
 	Sender           *gh.User              `json:"sender"`
 	Issue            *gh.Issue             `json:"issue,omitempty"`
 	Comment          *gh.IssueComment      `json:"comment,omitempty"`
-	Changes          *transfer             `json:"changes,omitempty"`
+	Changes          *changes              `json:"changes,omitempty"`
 	Deployment       *gh.Deployment        `json:"deployment,omitempty"`
 	DeploymentStatus *gh.DeploymentStatus  `json:"deployment_status,omitempty"`
 	Release          *gh.RepositoryRelease `json:"release,omitempty"`
 }
 
-type transfer struct {
-	NewIssue      *gh.Issue      `json:"new_issue"`
-	NewRepository *gh.Repository `json:"new_repository"`
+type changes struct {
+	Title         *gh.EditTitle  `json:"title,omitempty"`
+	NewIssue      *gh.Issue      `json:"new_issue,omitempty"`
+	NewRepository *gh.Repository `json:"new_repository,omitempty"`
 }
 
 // SetWebhook sends events to the URL from now on, those of API clients' own writes included. An empty URL stops them.
@@ -95,6 +96,14 @@ func event(name string, p payload) Delivery {
 
 func (s *Server) issueEvent(action string, i *issue, sender string) Delivery {
 	return event("issues", payload{Action: action, Issue: s.wireIssue(i), Repository: i.repo.wire(), Sender: user(sender)})
+}
+
+func (s *Server) editEvent(i *issue, oldTitle, sender string) Delivery {
+	edit := payload{Action: "edited", Issue: s.wireIssue(i), Repository: i.repo.wire(), Sender: user(sender), Changes: &changes{}}
+	if i.Title != oldTitle {
+		edit.Changes.Title = &gh.EditTitle{From: &oldTitle}
+	}
+	return event("issues", edit)
 }
 
 func (s *Server) commentEvent(i *issue, c Comment) Delivery {

@@ -13,7 +13,8 @@ import (
 
 func (r *run) assign(context.Context) error {
 	p, name := r.problem, strings.TrimPrefix(r.cmd.Assignee, "@")
-	switch strings.ToLower(name) {
+	// With its @, even "me" is somebody's login.
+	switch strings.ToLower(r.cmd.Assignee) {
 	case domain.Me:
 		name = r.who.Handle()
 	case domain.Nobody:

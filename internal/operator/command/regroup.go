@@ -26,6 +26,13 @@ func (r *run) merge(ctx context.Context) error {
 	case r.problem.MergedInto != "":
 		return refusal.Conflict("this problem was already merged into %s", r.problem.MergedInto)
 	}
+	if r.cmd.Unattended {
+		if err := r.refuseIfPublic(ctx, into); err != nil {
+			return err
+		}
+		// What a person allowed to be shown of this problem must not pass to another on a program's word.
+		r.problem.AcceptedReport, r.problem.Workaround, r.problem.EvidenceRequest = "", "", nil
+	}
 	return r.absorb(ctx, into)
 }
 

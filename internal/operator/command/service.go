@@ -155,6 +155,9 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 	if err := r.checkVersion(); err != nil {
 		return nil, err
 	}
+	if err := r.checkUnattended(ctx); err != nil {
+		return nil, err
+	}
 	if err := handlers[cmd.Action](r, ctx); err != nil {
 		return nil, err
 	}

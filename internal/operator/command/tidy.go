@@ -60,7 +60,7 @@ func (r *run) tidy() error {
 		if utf8.RuneCountInString(title) > MaxTitle {
 			return refusal.Invalid("title: must be at most %d characters", MaxTitle)
 		}
-		c.Title = new(redactor.Text(title))
+		c.Title = new(redactor.Secrets(title))
 	}
 	if safe := redactor.Secrets(c.Text); safe != c.Text && c.Action != Note {
 		return refusal.Invalid("text: holds what looks like a secret or personal data, and every agent can read a "+

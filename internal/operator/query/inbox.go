@@ -64,18 +64,24 @@ func (s *Service) Activity(ctx context.Context, problems []Problem, now time.Tim
 
 // Card returns a problem's account: its best report or an observation, the gateway's record, and later attachments.
 func (s *Service) Card(ctx context.Context, p auth.Principal, id string) (domain.Card, error) {
-	if !domain.IsID(domain.ProblemPrefix, id) {
-		return domain.Card{}, refusal.NotFound("problem")
-	}
-	row, err := s.db.GetProblemRow(ctx, id)
-	if store.IsNotFound(err) {
-		return domain.Card{}, refusal.NotFound("problem")
-	}
+	row, err := s.problemRow(ctx, p, id)
 	if err != nil {
-		return domain.Card{}, fmt.Errorf("read problem: %w", err)
-	}
-	if err := p.Require(row.Workspace, domain.RoleViewer, "problem"); err != nil {
 		return domain.Card{}, err
 	}
 	return publish.Card(ctx, s.db.Queries, &row)
+}
+
+// problemRow reads a problem that the principal can view.
+func (s *Service) problemRow(ctx context.Context, p auth.Principal, id string) (store.Problem, error) {
+	if !domain.IsID(domain.ProblemPrefix, id) {
+		return store.Problem{}, refusal.NotFound("problem")
+	}
+	row, err := s.db.GetProblemRow(ctx, id)
+	if store.IsNotFound(err) {
+		return row, refusal.NotFound("problem")
+	}
+	if err != nil {
+		return row, fmt.Errorf("read problem: %w", err)
+	}
+	return row, p.Require(row.Workspace, domain.RoleViewer, "problem")
 }

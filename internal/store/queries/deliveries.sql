@@ -57,7 +57,7 @@ ON CONFLICT (name) DO UPDATE SET public = excluded.public;
 SELECT * FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical', 'confirmed')) ORDER BY id DESC LIMIT 20;
 
 -- name: IssueOfProblem :one
-SELECT target, ref FROM deliveries WHERE subject_id = $1 AND destination = 'github';
+SELECT target, ref, url FROM deliveries WHERE subject_id = $1 AND destination = 'github';
 
 -- name: FirstVerifiedCall :one
 SELECT gateway FROM reports WHERE problem_id = $1 AND criticality = 2 AND rejected_at IS NULL ORDER BY id LIMIT 1;

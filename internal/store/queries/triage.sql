@@ -26,7 +26,7 @@ UPDATE reports SET
     workspace = @workspace, triaged_at = @triaged_at, problem_id = @problem_id, title = @title, agent = @agent,
     category = @category, operation = @operation, score = @score, criticality = @criticality, assessment = @assessment,
     assessed_evidence = @assessed_evidence, grouping_reason = @grouping_reason, resembles = @resembles, steps = @steps, opinion = @opinion,
-    sure_match = @sure_match, rejected_at = @rejected_at, rejection_reason = @rejection_reason,
+    sure_match = @sure_match, request_ids = @request_ids, rejected_at = @rejected_at, rejection_reason = @rejection_reason,
     evidence_request = @evidence_request, evidence_due_at = @evidence_due_at
 WHERE reports.id = @id;
 
