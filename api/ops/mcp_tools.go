@@ -96,13 +96,15 @@ type agentsText struct {
 
 func (a *API) listProblems(ctx context.Context, who auth.Principal, arguments json.RawMessage) (string, error) {
 	const defaultLimit = "20"
-	var given map[string]any
+	var given map[string]json.RawMessage
 	if err := json.Unmarshal(arguments, &given); err != nil {
 		return "", fmt.Errorf("read the arguments: %w", err)
 	}
 	params := url.Values{"limit": {defaultLimit}}
 	for name, value := range given {
-		params.Set(name, fmt.Sprint(value))
+		text := string(value)
+		_ = json.Unmarshal(value, &text) // A number or a flag reads the same in JSON as in a URL.
+		params.Set(name, text)
 	}
 	filter, err := query.ParseFilter(params, time.Now().UTC())
 	if err != nil {
