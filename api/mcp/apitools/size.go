@@ -64,7 +64,7 @@ func (c Catalog) Warnings(server string) []Warning {
 	}
 	if size.Bytes > maxListBytes {
 		warnings = append(warnings, Warning{
-			fmt.Sprintf("The list is %s, or about %d,000 tokens, which many clients send to the model with every request.",
+			fmt.Sprintf("The list is %s, or about %dk tokens, which many clients send to the model with every request.",
 				size, size.Bytes/4000),
 			filter + " Set schema_depth to spell out fewer levels of each body.",
 		})

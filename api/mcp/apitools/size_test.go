@@ -55,7 +55,7 @@ func TestAListThatClientsCannotTakeIsWarnedOf(t *testing.T) {
 	assert.Equal(t, []any{"/v1/a/**", 86}, []any{groups[0].Selector, groups[0].Tools})
 	wordy := listOf(120, 1900).Warnings("api")
 	require.Len(t, wordy, 1)
-	assert.Regexp(t, `^The list is 2\d\d kB`, wordy[0].Detail)
+	assert.Regexp(t, `^The list is 2\d\d kB, or about 6\dk tokens`, wordy[0].Detail)
 }
 
 func TestSchemaDepthLeavesDeeperObjectsOpen(t *testing.T) {
