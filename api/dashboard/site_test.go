@@ -99,7 +99,7 @@ func (s *site) file(workspace, title string, change ...func(*domain.Submission))
 	require.NoError(s.t, s.pipeline.Triage(s.t.Context(), accepted.ID))
 	problem, err := s.DB.ProblemOfReport(s.t.Context(), accepted.ID)
 	require.NoError(s.t, err)
-	return accepted.ID, *problem
+	return accepted.ID, problem
 }
 
 func (s *site) run(cmd command.Command) command.Result {

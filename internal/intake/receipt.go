@@ -64,7 +64,8 @@ func (s *Service) reportReceipt(id string, row store.ReadReportReceiptsRow) (dom
 	if first := said(row.FirstReportID); first != nil && *first != id {
 		receipt.DuplicateOf = row.ProblemID
 	}
-	receipt.Status = domain.StatusOfReceipt(row.RejectedAt != nil, row.EvidenceRequest.OpenAt(time.Now()), receipt.DuplicateOf != nil)
+	asked := !row.RequestClosed && row.EvidenceRequest.OpenAt(time.Now())
+	receipt.Status = domain.StatusOfReceipt(row.RejectedAt != nil, asked, receipt.DuplicateOf != nil)
 	if receipt.Status == domain.ReceiptRejected {
 		receipt.Reason = said(&row.RejectionReason)
 	}

@@ -77,7 +77,7 @@ func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err 
 	if r.ID == c.BestID || r.ID == c.ShownID || r.ID == c.FirstReportID || !r.ReceivedAt.After(c.FirstSeen) {
 		return false, nil
 	}
-	wanted := store.FindStandInParams{ProblemID: &c.ID, Agent: r.Agent, Criticality: int16(r.Criticality), Defects: defects()}
+	wanted := store.FindStandInParams{ProblemID: c.ID, Agent: r.Agent, Criticality: int16(r.Criticality), Defects: defects()}
 	if r.Category.IsDefect() {
 		wanted.DefectScore = r.Score
 	}

@@ -57,7 +57,7 @@ func TestAdjustmentsComeToWhatARecountWould(t *testing.T) {
 			{{Action: command.MarkDuplicate, ID: report, ProblemID: other}},
 			{{Action: command.RejectReport, ID: report}},
 			{{Action: command.SplitReport, ID: report}},
-			{{Action: command.Merge, ID: *home, Into: other}},
+			{{Action: command.Merge, ID: home, Into: other}},
 			{{Action: command.EraseReport, ID: report}},
 			{{Action: command.RejectReport, ID: report}, {Action: command.EraseReport, ID: report}},
 		}
@@ -68,7 +68,7 @@ func TestAdjustmentsComeToWhatARecountWould(t *testing.T) {
 			}
 			require.NoError(t, err)
 			changes++
-			requireRecounted(t, db, *home)
+			requireRecounted(t, db, home)
 			requireRecounted(t, db, result.ProblemID)
 		}
 	}
@@ -91,8 +91,10 @@ func requireRecounted(t *testing.T, db *store.DB, id string) {
 	ctx := t.Context()
 	state := func(p store.Problem) (_ store.Problem, rows string) {
 		require.NoError(t, db.Pool.QueryRow(ctx, `SELECT concat(
-			ARRAY(SELECT h FROM problem_hours h WHERE problem_id = $1 ORDER BY hour),
-			ARRAY(SELECT s FROM problem_sources s WHERE problem_id = $1 ORDER BY source))`, id).Scan(&rows))
+			ARRAY(SELECT (hour, sum(reports), sum(observations)) FROM problem_hours
+				WHERE problem_id = ANY (parts_of($1)) GROUP BY hour ORDER BY hour),
+			ARRAY(SELECT (party, source, bool_or(reported), bool_or(critical), max(last_seen)) FROM problem_sources
+				WHERE problem_id = ANY (parts_of($1)) GROUP BY party, source ORDER BY source))`, id).Scan(&rows))
 		p.Agents = slices.Sorted(slices.Values(p.Agents))
 		return p, rows
 	}

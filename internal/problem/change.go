@@ -84,8 +84,8 @@ func LockReport(ctx context.Context, q *store.Queries, id string) (store.Report,
 	}
 	for {
 		var change *Change
-		if problemID != nil {
-			if change, err = Lock(ctx, q, *problemID); err != nil {
+		if problemID != "" {
+			if change, err = Lock(ctx, q, problemID); err != nil {
 				return store.Report{}, nil, err
 			}
 		}
@@ -99,8 +99,8 @@ func LockReport(ctx context.Context, q *store.Queries, id string) (store.Report,
 		if change != nil && change.ID == *report.ProblemID {
 			return report, change, nil
 		}
-		// It was triaged or moved in between. Now that it is locked, it stays.
-		problemID = report.ProblemID
+		// It was triaged or moved in between, or its problem was merged.
+		problemID = *report.ProblemID
 	}
 }
 

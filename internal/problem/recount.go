@@ -11,7 +11,14 @@ import (
 // Recount works the problem out afresh from its stored submissions, after some were moved, rejected
 // or erased. Rejected reports do not count; what retention has deleted still does.
 func (c *Change) Recount(ctx context.Context) error {
-	sum, err := c.q.SummariseReports(ctx, defects(), &c.ID)
+	if err := c.recountReports(ctx); err != nil {
+		return err
+	}
+	return c.recountArrivals(ctx)
+}
+
+func (c *Change) recountReports(ctx context.Context) error {
+	sum, err := c.q.SummariseReports(ctx, defects(), c.ID)
 	if err != nil {
 		return fmt.Errorf("summarise reports: %w", err)
 	}
@@ -20,10 +27,7 @@ func (c *Change) Recount(ctx context.Context) error {
 	if err := c.chooseFirst(ctx, sum.FirstID); err != nil {
 		return err
 	}
-	if err := c.reshow(ctx, sum); err != nil {
-		return err
-	}
-	return c.recountArrivals(ctx)
+	return c.reshow(ctx, sum)
 }
 
 func defects() (categories []string) {
@@ -40,7 +44,7 @@ func defects() (categories []string) {
 func (c *Change) chooseFirst(ctx context.Context, firstID string) error {
 	if c.FirstReportID != "" {
 		home, err := c.q.ProblemOfReport(ctx, c.FirstReportID)
-		if store.IsNotFound(err) || err == nil && home != nil && *home == c.ID {
+		if store.IsNotFound(err) || err == nil && home == c.ID {
 			return nil
 		}
 		if err != nil {
@@ -59,7 +63,7 @@ func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) erro
 		if sum.Observations == 0 || c.ExpiredReports > 0 {
 			return nil
 		}
-		observation, err := c.q.AnyObservation(ctx, &c.ID)
+		observation, err := c.q.AnyObservation(ctx, c.ID)
 		if err != nil {
 			return fmt.Errorf("read an observation: %w", err)
 		}
@@ -82,12 +86,13 @@ func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) erro
 }
 
 func (c *Change) recountArrivals(ctx context.Context) error {
-	arrivals, err := c.q.ListArrivals(ctx, &c.ID)
+	arrivals, err := c.q.ListArrivals(ctx, c.ID)
 	if err != nil {
 		return fmt.Errorf("list arrivals: %w", err)
 	}
-	rows := store.RestoreArrivalsParams{ProblemID: c.ID, Workspace: c.Workspace}
+	rows := store.RestoreArrivalsParams{Workspace: c.Workspace}
 	for i, a := range arrivals {
+		rows.Parts = append(rows.Parts, a.Part)
 		rows.Parties = append(rows.Parties, domain.Source(a.Sender).Party())
 		rows.Sources = append(rows.Sources, a.Sender)
 		rows.Hours = append(rows.Hours, a.Hour)

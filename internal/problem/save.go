@@ -83,6 +83,7 @@ func (c *Change) write(ctx context.Context, q *store.Queries) error {
 
 func (c *Change) update(ctx context.Context, q *store.Queries) error {
 	c.Version++
+	c.TextReplaced = c.TextReplaced || c.showsAnother()
 	c.Rank = Rank(c.Criticality, c.SourceCount, c.Score, c.SpreadAt)
 	if err := q.UpdateProblem(ctx, updateOf(&c.Problem)); err != nil {
 		return fmt.Errorf("update problem: %w", err)
@@ -117,7 +118,7 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		FixedIn: p.FixedIn, MergedInto: p.MergedInto, AcceptedAt: p.AcceptedAt, AcceptedReport: p.AcceptedReport,
 		AcceptedExtent: p.AcceptedExtent, AcceptedEvidence: p.AcceptedEvidence, TextFixed: p.TextFixed, ShownID: p.ShownID,
 		Assignee: p.Assignee, Priority: p.Priority, TitleEdited: p.TitleEdited, TitleUnread: p.TitleUnread,
-		AcceptedTitle: p.AcceptedTitle, Explanation: p.Explanation,
+		AcceptedTitle: p.AcceptedTitle, Explanation: p.Explanation, TextReplaced: p.TextReplaced,
 		Snooze: p.Snooze, Workaround: p.Workaround, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
 		FirstReportID: p.FirstReportID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
 		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,

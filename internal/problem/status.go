@@ -45,10 +45,10 @@ func (c *Change) Wake(why string, at time.Time) {
 }
 
 // Absorb takes over everything that another problem holds, and leaves that one resolved as merged.
-// The caller saves both.
+// No submission is rewritten: the other becomes a part of this one. The caller saves both.
 func (c *Change) Absorb(ctx context.Context, other *Change) error {
-	if err := c.q.MoveProblemRows(ctx, c.ID, c.Workspace, &other.ID); err != nil {
-		return fmt.Errorf("move submissions: %w", err)
+	if err := c.q.MergeProblem(ctx, c.ID, other.ID); err != nil {
+		return fmt.Errorf("merge problem: %w", err)
 	}
 	taken := other.Problem
 	c.ExpiredReports += other.ExpiredReports
@@ -74,6 +74,16 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 		}
 	}
 	return c.recountSources(ctx)
+}
+
+// Unmerge makes a merged problem stand alone again, and open. The caller recounts it and the one that had taken it.
+func (c *Change) Unmerge(ctx context.Context) error {
+	if err := c.q.UnmergeProblem(ctx, c.ID); err != nil {
+		return fmt.Errorf("unmerge problem: %w", err)
+	}
+	c.MergedInto = ""
+	c.Reopen()
+	return nil
 }
 
 func latest(a, b time.Time) time.Time {

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,6 +57,12 @@ func (c *Change) ShowReport(r *store.Report) {
 	c.takeText(r)
 }
 
+// showsAnother reports whether the change replaced text that someone may have read.
+func (c *Change) showsAnother() bool {
+	was := &c.before
+	return was.Title != "" && c.Shown() != "" && c.Shown() != cmp.Or(was.ShownID, was.BestID, was.FirstReportID)
+}
+
 // FixText stops the problem's text from changing. If it was not fixed yet, it becomes the given report's.
 func (c *Change) FixText(r *store.Report) {
 	if c.TextFixed && !c.TextExpired() {
@@ -78,7 +85,7 @@ func (c *Change) rechooseText(ctx context.Context, bestID string) error {
 	if !c.TextFixed || c.TextExpired() {
 		return nil
 	}
-	stays, err := c.q.CountsInProblem(ctx, c.ShownID, &c.ID)
+	stays, err := c.q.CountsInProblem(ctx, c.ShownID, c.ID)
 	if err != nil {
 		return fmt.Errorf("look for the shown report: %w", err)
 	}
@@ -112,7 +119,7 @@ func (c *Change) Expire(ctx context.Context, reportIDs []string) error {
 	if c.BestID != "" && !slices.Contains(reportIDs, c.BestID) {
 		return nil
 	}
-	best, err := c.q.BestReport(ctx, &c.ID)
+	best, err := c.q.BestReport(ctx, c.ID)
 	if store.IsNotFound(err) {
 		c.BestID = ""
 		return nil

@@ -27,7 +27,7 @@ func furtherAccounts(
 		return nil, nil
 	}
 	others, err := q.ListFurtherReports(ctx, store.ListFurtherReportsParams{
-		ProblemID: &p.ID, ShownID: shown.ID, BestID: p.BestID,
+		ProblemID: p.ID, ShownID: shown.ID, BestID: p.BestID,
 		WantCritical: p.Criticality > domain.NotCritical && shown.Criticality == domain.NotCritical,
 	})
 	if err != nil {

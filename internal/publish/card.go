@@ -48,7 +48,7 @@ func Card(ctx context.Context, q *store.Queries, p *store.Problem) (domain.Card,
 		card.Report.Title = p.Title
 	}
 	if p.Criticality == domain.CriticalVerified && shown.Criticality != domain.CriticalVerified {
-		if card.Gateway, err = q.FirstVerifiedCall(ctx, &p.ID); err != nil && !store.IsNotFound(err) {
+		if card.Gateway, err = q.FirstVerifiedCall(ctx, p.ID); err != nil && !store.IsNotFound(err) {
 			return card, fmt.Errorf("read the gateway's record: %w", err)
 		}
 	}
@@ -63,7 +63,7 @@ func Card(ctx context.Context, q *store.Queries, p *store.Problem) (domain.Card,
 }
 
 func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, card *domain.Card) error {
-	observation, err := q.AnyObservation(ctx, &p.ID)
+	observation, err := q.AnyObservation(ctx, p.ID)
 	if err != nil && !store.IsNotFound(err) {
 		return fmt.Errorf("read an observation: %w", err)
 	}

@@ -379,11 +379,11 @@ WHERE p.origin = $1 AND p.operation = $2 AND (p.workaround <> '' OR p.first_repo
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN $3::integer >= 400 THEN p.status_code = $3::integer
         WHEN p.first_report_id = '' THEN EXISTS (
-            SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
+            SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(p.id))::text[]) LIMIT 100) AS some_calls
             WHERE some_calls.gateway ->> 'outcome' = $4::text
                 AND coalesce((some_calls.gateway ->> 'status_code')::integer, 0) = $3::integer)
         ELSE EXISTS (
-            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first_reports
+            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.id = ANY ((SELECT first_reports_of(p.id, 100))::text[])) AS first_reports
             WHERE first_reports.gateway ->> 'outcome' = $4::text
                 AND coalesce((first_reports.gateway ->> 'status_code')::integer, 0) = $3::integer)
         END

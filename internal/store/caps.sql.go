@@ -10,7 +10,8 @@ import (
 
 const criticalStanding = `-- name: CriticalStanding :one
 WITH callers AS NOT MATERIALIZED (
-    SELECT s.party, s.source FROM problem_sources s WHERE s.problem_id = $2 AND s.critical AND s.last_seen > $3
+    SELECT s.party, s.source FROM problem_sources s
+    WHERE s.problem_id = ANY ((SELECT parts_of($2))::text[]) AND s.critical AND s.last_seen > $3
 )
 SELECT (SELECT count(*) FROM (SELECT DISTINCT party FROM callers LIMIT $1) AS parties) AS sources,
        EXISTS (SELECT FROM callers WHERE starts_with(source, 'token:')) AS token,
@@ -36,7 +37,7 @@ func (q *Queries) CriticalStanding(ctx context.Context, enough int32, problemID 
 const hasOutageSince = `-- name: HasOutageSince :one
 SELECT EXISTS (
     SELECT FROM reports
-    WHERE problem_id = $1::text AND id >= $2 AND criticality = 2 AND rejected_at IS NULL
+    WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND id >= $2 AND criticality = 2 AND rejected_at IS NULL
 )
 `
 
@@ -61,7 +62,7 @@ func (q *Queries) LastCommand(ctx context.Context, problemID string) (int64, err
 const lastSender = `-- name: LastSender :one
 SELECT sender::text FROM (
     (SELECT s.source AS sender, s.last_seen AS at FROM problem_sources s
-     WHERE s.problem_id = $1 ORDER BY s.last_seen DESC LIMIT 1)
+     WHERE s.problem_id = ANY ((SELECT parts_of($1))::text[]) ORDER BY s.last_seen DESC LIMIT 1)
     UNION ALL
     (SELECT r.source, e.at FROM events e JOIN reports r ON r.id = e.report_id
      WHERE e.problem_id = $1 AND e.kind = 'evidence_attached' ORDER BY e.id DESC LIMIT 1)

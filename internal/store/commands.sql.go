@@ -44,15 +44,11 @@ func (q *Queries) CloseEvidenceRequests(ctx context.Context, ids []string) error
 }
 
 const closeEvidenceRequestsOf = `-- name: CloseEvidenceRequestsOf :exec
-UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL
-WHERE id = ANY (ARRAY(
-    SELECT r.id FROM reports r WHERE r.problem_id = $1 AND r.evidence_due_at IS NOT NULL
-    ORDER BY r.evidence_due_at DESC LIMIT $2
-))
+UPDATE problems SET requests_closed_at = clock_timestamp() WHERE id = ANY ((SELECT parts_of($1))::text[])
 `
 
-func (q *Queries) CloseEvidenceRequestsOf(ctx context.Context, problemID *string, maxRows int32) error {
-	_, err := q.db.Exec(ctx, closeEvidenceRequestsOf, problemID, maxRows)
+func (q *Queries) CloseEvidenceRequestsOf(ctx context.Context, problemID string) error {
+	_, err := q.db.Exec(ctx, closeEvidenceRequestsOf, problemID)
 	return err
 }
 
@@ -71,11 +67,11 @@ func (q *Queries) DismissSuggestion(ctx context.Context, problemID string, other
 
 const dropObservationsOf = `-- name: DropObservationsOf :many
 UPDATE observations SET problem_id = NULL
-WHERE id IN (SELECT o.id FROM observations o WHERE o.problem_id = $1 AND o.source = $2 LIMIT $3)
+WHERE id IN (SELECT o.id FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($1))::text[]) AND o.source = $2 LIMIT $3)
 RETURNING id
 `
 
-func (q *Queries) DropObservationsOf(ctx context.Context, problemID *string, source domain.Source, maxRows int32) ([]string, error) {
+func (q *Queries) DropObservationsOf(ctx context.Context, problemID string, source domain.Source, maxRows int32) ([]string, error) {
 	rows, err := q.db.Query(ctx, dropObservationsOf, problemID, source, maxRows)
 	if err != nil {
 		return nil, err
@@ -96,13 +92,16 @@ func (q *Queries) DropObservationsOf(ctx context.Context, problemID *string, sou
 }
 
 const firstReportAfter = `-- name: FirstReportAfter :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE problem_id = $1 AND id >= $2 AND received_at > $3 AND rejected_at IS NULL
-  AND sure_match
-ORDER BY id LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at FROM reports WHERE reports.id = (
+    SELECT min(first.id) FROM unnest(parts_of($1)) AS part (id), LATERAL (
+        SELECT r.id FROM reports r
+        WHERE r.problem_id = part.id AND r.id >= $2 AND r.received_at > $3 AND r.rejected_at IS NULL AND r.sure_match
+        ORDER BY r.id LIMIT 1
+    ) first)
 `
 
 // Ids sort by time, so the first id of that moment spares the reports before it.
-func (q *Queries) FirstReportAfter(ctx context.Context, problemID *string, firstID string, after time.Time) (Report, error) {
+func (q *Queries) FirstReportAfter(ctx context.Context, problemID string, firstID string, after time.Time) (Report, error) {
 	row := q.db.QueryRow(ctx, firstReportAfter, problemID, firstID, after)
 	var i Report
 	err := row.Scan(
@@ -137,32 +136,21 @@ func (q *Queries) FirstReportAfter(ctx context.Context, problemID *string, first
 		&i.Opinion,
 		&i.OpinionKey,
 		&i.RequestIds,
+		&i.AskedAt,
 	)
 	return i, err
 }
 
-const handOverRows = `-- name: HandOverRows :exec
-WITH moved AS (
-    UPDATE reports r SET workspace = $1 WHERE r.problem_id = $2 RETURNING r.id
-), words AS (
-    UPDATE report_words w SET workspace = $1 FROM moved WHERE w.report_id = moved.id
-), observed AS (
-    UPDATE observations o SET workspace = $1 WHERE o.problem_id = $2
-), sources AS (
-    UPDATE problem_sources s SET workspace = $1 WHERE s.problem_id = $2
-), hours AS (
-    UPDATE problem_hours h SET workspace = $1 WHERE h.problem_id = $2
-), delivered AS (
-    UPDATE deliveries d SET workspace = $1 WHERE d.subject_id = $2
-), suggested AS (
+const handOverParts = `-- name: HandOverParts :exec
+WITH suggested AS (
     DELETE FROM suggestions g WHERE (g.problem_id = $2 OR g.other_id = $2) AND NOT g.dismissed
 )
 UPDATE problems p SET workspace = $1 WHERE p.merged_into = $2 AND p.merged_into <> ''
 `
 
-// Gives everything that belongs to a problem to its new workspace.
-func (q *Queries) HandOverRows(ctx context.Context, workspace string, problemID string) error {
-	_, err := q.db.Exec(ctx, handOverRows, workspace, problemID)
+// Gives the problems that were merged into one to its new workspace. The trigger note_hand_over does the rest.
+func (q *Queries) HandOverParts(ctx context.Context, workspace string, problemID string) error {
+	_, err := q.db.Exec(ctx, handOverParts, workspace, problemID)
 	return err
 }
 
@@ -216,10 +204,10 @@ func (q *Queries) LastPendingAsk(ctx context.Context, subjectID string) (LastPen
 }
 
 const listCountedReports = `-- name: ListCountedReports :many
-SELECT id FROM reports WHERE problem_id = $1 AND rejected_at IS NULL LIMIT $2
+SELECT id FROM reports WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND rejected_at IS NULL LIMIT $2
 `
 
-func (q *Queries) ListCountedReports(ctx context.Context, problemID *string, maxRows int32) ([]string, error) {
+func (q *Queries) ListCountedReports(ctx context.Context, problemID string, maxRows int32) ([]string, error) {
 	rows, err := q.db.Query(ctx, listCountedReports, problemID, maxRows)
 	if err != nil {
 		return nil, err
@@ -240,10 +228,10 @@ func (q *Queries) ListCountedReports(ctx context.Context, problemID *string, max
 }
 
 const listCountedReportsFrom = `-- name: ListCountedReportsFrom :many
-SELECT id FROM reports WHERE source = $1 AND triaged_at IS NOT NULL AND problem_id = $2 AND rejected_at IS NULL LIMIT $3
+SELECT id FROM reports WHERE source = $1 AND triaged_at IS NOT NULL AND problem_id = ANY ((SELECT parts_of($2))::text[]) AND rejected_at IS NULL LIMIT $3
 `
 
-func (q *Queries) ListCountedReportsFrom(ctx context.Context, source domain.Source, problemID *string, maxRows int32) ([]string, error) {
+func (q *Queries) ListCountedReportsFrom(ctx context.Context, source domain.Source, problemID string, maxRows int32) ([]string, error) {
 	rows, err := q.db.Query(ctx, listCountedReportsFrom, source, problemID, maxRows)
 	if err != nil {
 		return nil, err
@@ -343,7 +331,7 @@ func (q *Queries) LockFixesAwaiting(ctx context.Context, workspace string, relea
 
 const lockProblemsInOrder = `-- name: LockProblemsInOrder :exec
 SELECT p.id FROM problems p
-WHERE p.id IN (SELECT unnest($1::text[]) COLLATE "C" UNION SELECT r.problem_id FROM reports r WHERE r.id = ANY ($1::text[]))
+WHERE p.id IN (SELECT unnest($1::text[]) COLLATE "C" UNION SELECT survivor_of(r.problem_id) FROM reports r WHERE r.id = ANY ($1::text[]))
 ORDER BY p.id FOR NO KEY UPDATE OF p
 `
 
@@ -351,6 +339,20 @@ ORDER BY p.id FOR NO KEY UPDATE OF p
 func (q *Queries) LockProblemsInOrder(ctx context.Context, ids []string) error {
 	_, err := q.db.Exec(ctx, lockProblemsInOrder, ids)
 	return err
+}
+
+const mergedProblemOfReport = `-- name: MergedProblemOfReport :one
+SELECT p.id FROM reports r JOIN problems p ON p.id = r.problem_id
+WHERE r.id = $1 AND p.merged_into <> ''
+  AND NOT EXISTS (SELECT FROM reports other WHERE other.problem_id = p.id AND other.id <> r.id)
+`
+
+// The merged problem under which a report was filed, if it has no other report.
+func (q *Queries) MergedProblemOfReport(ctx context.Context, id string) (string, error) {
+	row := q.db.QueryRow(ctx, mergedProblemOfReport, id)
+	var id_2 string
+	err := row.Scan(&id_2)
+	return id_2, err
 }
 
 const pauseDelete = `-- name: PauseDelete :execrows
@@ -378,7 +380,8 @@ func (q *Queries) PauseInsert(ctx context.Context, workspace string, actor strin
 }
 
 const problemsOfSource = `-- name: ProblemsOfSource :many
-SELECT DISTINCT problem_id FROM problem_sources WHERE source = $1 AND $2::text IN ('*', workspace) ORDER BY problem_id
+SELECT DISTINCT survivor_of(problem_id)::text FROM problem_sources
+WHERE source = $1 AND $2::text IN ('*', workspace_of(problem_id, workspace)) ORDER BY 1
 `
 
 func (q *Queries) ProblemsOfSource(ctx context.Context, source domain.Source, workspace string) ([]string, error) {
@@ -389,11 +392,11 @@ func (q *Queries) ProblemsOfSource(ctx context.Context, source domain.Source, wo
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
-		var problem_id string
-		if err := rows.Scan(&problem_id); err != nil {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
 			return nil, err
 		}
-		items = append(items, problem_id)
+		items = append(items, column_1)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -477,13 +480,17 @@ func (q *Queries) ReleaseNamed(ctx context.Context, arg ReleaseNamedParams) (Rel
 
 const reportToAsk = `-- name: ReportToAsk :one
 SELECT r.id FROM reports r
-WHERE r.id IN ((SELECT l.id FROM reports l WHERE l.problem_id = $1 ORDER BY l.id DESC LIMIT 100) UNION SELECT b.id FROM reports b WHERE b.id = $2)
+WHERE r.id IN (
+    SELECT latest.id FROM unnest(parts_of($1)) AS part (id), LATERAL (
+        SELECT l.id FROM reports l WHERE l.problem_id = part.id ORDER BY l.id DESC LIMIT 100
+    ) latest
+    UNION SELECT b.id FROM reports b WHERE b.id = $2)
   AND r.rejected_at IS NULL AND r.via = ANY ($3::text[]) AND coalesce(jsonb_array_length(r.body->'evidence'), 0) < $4::integer
 ORDER BY (r.id = $2) DESC, r.id DESC LIMIT 1
 `
 
 type ReportToAskParams struct {
-	ProblemID   *string
+	ProblemID   string
 	BestID      string
 	Vias        []string
 	MaxEvidence int32
@@ -503,11 +510,17 @@ func (q *Queries) ReportToAsk(ctx context.Context, arg ReportToAskParams) (strin
 }
 
 const restoreReportsOf = `-- name: RestoreReportsOf :many
-UPDATE reports SET rejected_at = NULL, rejection_reason = '' WHERE problem_id = $1 AND rejected_at = $2 RETURNING id
+WITH rejected AS (
+    SELECT r.id, rank() OVER (ORDER BY r.rejected_at DESC) AS place FROM reports r
+    WHERE r.problem_id = ANY ((SELECT parts_of($1))::text[]) AND r.rejected_at IS NOT NULL
+)
+UPDATE reports SET rejected_at = NULL, rejection_reason = ''
+WHERE reports.id IN (SELECT rejected.id FROM rejected WHERE place = 1) RETURNING reports.id
 `
 
-func (q *Queries) RestoreReportsOf(ctx context.Context, problemID *string, rejectedAt *time.Time) ([]string, error) {
-	rows, err := q.db.Query(ctx, restoreReportsOf, problemID, rejectedAt)
+// Restores the reports of a problem that were rejected last.
+func (q *Queries) RestoreReportsOf(ctx context.Context, problemID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, restoreReportsOf, problemID)
 	if err != nil {
 		return nil, err
 	}
@@ -581,17 +594,20 @@ func (q *Queries) RetryParkedWakeups(ctx context.Context, parkedAfter int32, wor
 
 const saveDecision = `-- name: SaveDecision :exec
 UPDATE reports SET
-    problem_id = $1, grouping_reason = $2, status = $3,
+    problem_id = CASE WHEN survivor_of(problem_id) = $1 THEN problem_id ELSE $1 END,
+    workspace = CASE WHEN survivor_of(problem_id) <> $1 THEN $2 ELSE workspace END,
+    grouping_reason = $3, status = $4,
     -- An operator who moves a report is sure of it.
-    sure_match = sure_match OR problem_id IS DISTINCT FROM $1 OR grouping_reason <> $2,
-    rejected_at = $4, rejection_reason = $5,
-    evidence_request = CASE WHEN $6::boolean THEN evidence_request END,
-    evidence_due_at = CASE WHEN $6::boolean THEN evidence_due_at END
-WHERE id = $7
+    sure_match = sure_match OR survivor_of(problem_id) IS DISTINCT FROM $1 OR grouping_reason <> $3,
+    rejected_at = $5, rejection_reason = $6,
+    evidence_request = CASE WHEN $7::boolean THEN evidence_request END,
+    evidence_due_at = CASE WHEN $7::boolean THEN evidence_due_at END
+WHERE id = $8
 `
 
 type SaveDecisionParams struct {
 	ProblemID       *string
+	Workspace       string
 	GroupingReason  string
 	Status          domain.Status
 	RejectedAt      *time.Time
@@ -603,6 +619,7 @@ type SaveDecisionParams struct {
 func (q *Queries) SaveDecision(ctx context.Context, arg SaveDecisionParams) error {
 	_, err := q.db.Exec(ctx, saveDecision,
 		arg.ProblemID,
+		arg.Workspace,
 		arg.GroupingReason,
 		arg.Status,
 		arg.RejectedAt,

@@ -65,10 +65,13 @@ func (q *Queries) AddDelivery(ctx context.Context, subjectID string, destination
 }
 
 const firstVerifiedCall = `-- name: FirstVerifiedCall :one
-SELECT gateway FROM reports WHERE problem_id = $1 AND criticality = 2 AND rejected_at IS NULL ORDER BY id LIMIT 1
+SELECT gateway FROM reports WHERE reports.id = (
+    SELECT min(first.id) FROM unnest(parts_of($1)) AS part (id), LATERAL (
+        SELECT r.id FROM reports r WHERE r.problem_id = part.id AND r.criticality = 2 AND r.rejected_at IS NULL ORDER BY r.id LIMIT 1
+    ) first)
 `
 
-func (q *Queries) FirstVerifiedCall(ctx context.Context, problemID *string) (*domain.GatewayRecord, error) {
+func (q *Queries) FirstVerifiedCall(ctx context.Context, problemID string) (*domain.GatewayRecord, error) {
 	row := q.db.QueryRow(ctx, firstVerifiedCall, problemID)
 	var gateway *domain.GatewayRecord
 	err := row.Scan(&gateway)

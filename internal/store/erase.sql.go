@@ -43,14 +43,14 @@ func (q *Queries) DeleteReports(ctx context.Context, ids []string) ([]DeleteRepo
 
 const eraseFromProblem = `-- name: EraseFromProblem :many
 WITH sources_gone AS (
-    DELETE FROM problem_sources s WHERE s.problem_id = $1::text AND s.source = $2::text
+    DELETE FROM problem_sources s WHERE s.problem_id = ANY ((SELECT parts_of($1))::text[]) AND s.source = $2::text
 ), observations_gone AS (
     DELETE FROM observations WHERE observations.id IN (
-        SELECT o.id FROM observations o WHERE o.problem_id = $1 AND o.source = $2 LIMIT $3::integer
+        SELECT o.id FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($1))::text[]) AND o.source = $2 LIMIT $3::integer
     ) RETURNING observations.id
 )
 SELECT id::text FROM observations_gone
-UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = $2 AND r.triaged_at IS NOT NULL AND r.problem_id = $1 LIMIT $3::integer)
+UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = $2 AND r.triaged_at IS NOT NULL AND r.problem_id = ANY ((SELECT parts_of($1))::text[]) LIMIT $3::integer)
 `
 
 // Deletes a batch of a source's observations, and lists them with a batch of its reports.
@@ -107,12 +107,12 @@ func (q *Queries) EraseUnplaced(ctx context.Context, sender string, workspace st
 }
 
 const problemsHoldingSource = `-- name: ProblemsHoldingSource :many
-SELECT problem_id::text FROM (
+SELECT DISTINCT survivor_of(problem_id)::text FROM (
     SELECT r.problem_id, r.workspace FROM reports r WHERE r.source = $1::text AND r.triaged_at IS NOT NULL
     UNION SELECT o.problem_id, o.workspace FROM observations o WHERE o.source = $1
     UNION SELECT s.problem_id, s.workspace FROM problem_sources s WHERE s.source = $1
 ) AS held
-WHERE problem_id IS NOT NULL AND $2::text IN ('*', held.workspace) ORDER BY 1
+WHERE problem_id IS NOT NULL AND $2::text IN ('*', workspace_of(problem_id, held.workspace)) ORDER BY 1
 `
 
 func (q *Queries) ProblemsHoldingSource(ctx context.Context, sender string, workspace string) ([]string, error) {
@@ -123,11 +123,11 @@ func (q *Queries) ProblemsHoldingSource(ctx context.Context, sender string, work
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
-		var problem_id string
-		if err := rows.Scan(&problem_id); err != nil {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
 			return nil, err
 		}
-		items = append(items, problem_id)
+		items = append(items, column_1)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -153,7 +153,7 @@ func (q *Queries) ForgetExemplar(ctx context.Context, submissionID string) error
 
 const getExemplarHeir = `-- name: GetExemplarHeir :one
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
-WHERE r.problem_id = $1::text AND r.rejected_at IS NULL
+WHERE r.id = ANY ((SELECT first_reports_of($1, 200))::text[]) AND r.rejected_at IS NULL
   AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
 ORDER BY r.id LIMIT 1 FOR SHARE SKIP LOCKED
 `

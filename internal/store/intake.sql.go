@@ -145,7 +145,7 @@ func (q *Queries) LockBudgets(ctx context.Context, sources []string) ([]Budget, 
 }
 
 const lockReportEvidence = `-- name: LockReportEvidence :one
-SELECT workspace, coalesce(body->'evidence', '[]')::jsonb AS evidence FROM reports WHERE id = $1 FOR UPDATE
+SELECT workspace_of(problem_id, workspace)::text AS workspace, coalesce(body->'evidence', '[]')::jsonb AS evidence FROM reports WHERE id = $1 FOR UPDATE
 `
 
 type LockReportEvidenceRow struct {
@@ -182,11 +182,12 @@ func (q *Queries) PruneIntake(ctx context.Context, before time.Time, most int32)
 
 const readObservationReceipts = `-- name: ReadObservationReceipts :many
 SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.explanation, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
-    SELECT o.source, o.triaged_at, o.problem_id,
+    SELECT o.source, o.triaged_at, p.id AS problem_id,
            coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
            o.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM observations o
-    LEFT JOIN problems p ON p.id = o.problem_id
+    LEFT JOIN problems filed ON filed.id = o.problem_id
+    LEFT JOIN problems p ON p.id = coalesce(nullif(filed.merged_into, ''), filed.id)
     LEFT JOIN budgets b ON b.source = o.source
     WHERE o.id = asked.id LIMIT 1
 ) found
@@ -243,13 +244,15 @@ func (q *Queries) ReadObservationReceipts(ctx context.Context, ids []string) ([]
 }
 
 const readReportReceipts = `-- name: ReadReportReceipts :many
-SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.first_report_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.explanation, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
-    SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
+SELECT asked.place::integer AS place, found.source, found.triaged_at, found.problem_id, found.score, found.hints, found.rejected_at, found.rejection_reason, found.evidence_request, found.request_closed, found.first_report_id, found.problem_status, found.resolution, found.sure_match, found.workaround, found.explanation, found.fixed_from, found.fixed_in, found.opened_at, found.submissions FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
+    SELECT r.source, r.triaged_at, p.id AS problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
            r.rejected_at, r.rejection_reason, r.evidence_request,
+           coalesce(r.asked_at < filed.requests_closed_at, false)::boolean AS request_closed,
            p.first_report_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
            r.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM reports r
-    LEFT JOIN problems p ON p.id = r.problem_id
+    LEFT JOIN problems filed ON filed.id = r.problem_id
+    LEFT JOIN problems p ON p.id = coalesce(nullif(filed.merged_into, ''), filed.id)
     LEFT JOIN budgets b ON b.source = r.source
     WHERE r.id = asked.id LIMIT 1
 ) found
@@ -265,6 +268,7 @@ type ReadReportReceiptsRow struct {
 	RejectedAt      *time.Time
 	RejectionReason string
 	EvidenceRequest *domain.EvidenceRequest
+	RequestClosed   bool
 	FirstReportID   *string
 	ProblemStatus   string
 	Resolution      string
@@ -298,6 +302,7 @@ func (q *Queries) ReadReportReceipts(ctx context.Context, ids []string) ([]ReadR
 			&i.RejectedAt,
 			&i.RejectionReason,
 			&i.EvidenceRequest,
+			&i.RequestClosed,
 			&i.FirstReportID,
 			&i.ProblemStatus,
 			&i.Resolution,

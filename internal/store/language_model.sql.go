@@ -34,7 +34,7 @@ func (q *Queries) CountLanguageModelUsage(ctx context.Context, arg CountLanguage
 
 const listCandidates = `-- name: ListCandidates :many
 SELECT p.id, p.title, p.operation, p.route, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed,
-    ARRAY(SELECT r.id FROM reports r WHERE r.problem_id = p.id AND r.rejected_at IS NULL ORDER BY r.id LIMIT 2)::text[] AS report_ids
+    first_reports_of(p.id, 2)::text[] AS report_ids
 FROM problems p
 WHERE p.id = ANY ($1::text[]) AND p.origin = $2 AND p.workspace = $3 AND p.resolution NOT IN ('merged', 'rejected')
 `
@@ -148,7 +148,8 @@ func (q *Queries) ListReportBodies(ctx context.Context, ids []string) ([]ListRep
 }
 
 const opinionByKey = `-- name: OpinionByKey :one
-SELECT opinion, problem_id FROM reports WHERE opinion_key = $1 AND opinion IS NOT NULL ORDER BY id LIMIT 1
+SELECT r.opinion, p.id AS problem_id FROM reports r LEFT JOIN problems p ON p.id = survivor_of(r.problem_id)
+WHERE r.opinion_key = $1 AND r.opinion IS NOT NULL ORDER BY r.id LIMIT 1
 `
 
 type OpinionByKeyRow struct {

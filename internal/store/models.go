@@ -68,6 +68,28 @@ type CallWriter struct {
 	FlushedAt time.Time
 }
 
+type ChangedRow struct {
+	CommandID int64
+	Workspace string
+	TableName string
+	Key       []byte
+	Original  []byte
+	Changes   []byte
+}
+
+type Command struct {
+	ID         int64
+	Workspace  string
+	SubjectID  string
+	Action     string
+	Actor      string
+	UndoID     string
+	At         time.Time
+	ProblemIds []string
+	Undone     bool
+	Obstacle   string
+}
+
 type ConfiguredWorkspace struct {
 	Workspace string
 }
@@ -198,6 +220,11 @@ type LanguageModelUsage struct {
 	OutputTokens int64
 }
 
+type MovedProblem struct {
+	ProblemID string
+	Workspace string
+}
+
 type Observation struct {
 	ID         string
 	Workspace  string
@@ -293,6 +320,8 @@ type Problem struct {
 	AcceptedTitle       bool
 	Explanation         string
 	PriorityLevel       int16
+	RequestsClosedAt    *time.Time
+	TextReplaced        bool
 }
 
 type ProblemHour struct {
@@ -370,6 +399,7 @@ type Report struct {
 	Opinion          *domain.Opinion
 	OpinionKey       []byte
 	RequestIds       []string
+	AskedAt          time.Time
 }
 
 type ReportWord struct {
@@ -440,8 +470,8 @@ type ToolFiling struct {
 type TrendChange struct {
 	Workspace    string
 	At           time.Time
-	Reports      int16
-	Observations int16
+	Reports      int32
+	Observations int32
 	Criticality  domain.Criticality
 	Operation    string
 	Category     domain.Category

@@ -495,7 +495,7 @@ SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, 
     (SELECT e.id FROM events e WHERE e.report_id = $1 AND e.report_id <> '' ORDER BY e.id DESC LIMIT $2)
     UNION ALL
     (SELECT e.id FROM events e
-     WHERE e.problem_id = (SELECT r.problem_id FROM reports r WHERE r.id = $1) AND e.report_id = ''
+     WHERE e.problem_id = (SELECT survivor_of(r.problem_id) FROM reports r WHERE r.id = $1) AND e.report_id = ''
      ORDER BY e.id DESC LIMIT $2)
 ) ORDER BY id DESC
 `

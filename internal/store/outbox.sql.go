@@ -125,7 +125,7 @@ func (q *Queries) ReleaseOutbox(ctx context.Context, ids []int64) error {
 
 const wakeOverdueReports = `-- name: WakeOverdueReports :execrows
 INSERT INTO outbox (workspace, job, subject_id, priority)
-SELECT r.workspace, 'wake', r.id, 2 FROM reports r
+SELECT workspace_of(r.problem_id, r.workspace), 'wake', r.id, 2 FROM reports r
 WHERE r.evidence_due_at < now() - $1::interval AND NOT EXISTS (SELECT FROM outbox o WHERE o.subject_id = r.id OFFSET 0)
 LIMIT 500
 `

@@ -43,10 +43,10 @@ func (q *Queries) AddEvent(ctx context.Context, arg AddEventParams) error {
 }
 
 const anyObservation = `-- name: AnyObservation :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, sure_match FROM observations WHERE problem_id = $1 LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, sure_match FROM observations WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) LIMIT 1
 `
 
-func (q *Queries) AnyObservation(ctx context.Context, problemID *string) (Observation, error) {
+func (q *Queries) AnyObservation(ctx context.Context, problemID string) (Observation, error) {
 	row := q.db.QueryRow(ctx, anyObservation, problemID)
 	var i Observation
 	err := row.Scan(
@@ -66,11 +66,11 @@ func (q *Queries) AnyObservation(ctx context.Context, problemID *string) (Observ
 }
 
 const bestReport = `-- name: BestReport :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at FROM reports WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
 `
 
 // Of equals the latest, which retention will take last.
-func (q *Queries) BestReport(ctx context.Context, problemID *string) (Report, error) {
+func (q *Queries) BestReport(ctx context.Context, problemID string) (Report, error) {
 	row := q.db.QueryRow(ctx, bestReport, problemID)
 	var i Report
 	err := row.Scan(
@@ -105,13 +105,14 @@ func (q *Queries) BestReport(ctx context.Context, problemID *string) (Report, er
 		&i.Opinion,
 		&i.OpinionKey,
 		&i.RequestIds,
+		&i.AskedAt,
 	)
 	return i, err
 }
 
 const clearArrivals = `-- name: ClearArrivals :exec
-WITH hours AS (DELETE FROM problem_hours h WHERE h.problem_id = $1 AND h.hour > $2)
-DELETE FROM problem_sources s WHERE s.problem_id = $1 AND s.last_seen > $2
+WITH hours AS (DELETE FROM problem_hours h WHERE h.problem_id = ANY ((SELECT parts_of($1))::text[]) AND h.hour > $2)
+DELETE FROM problem_sources s WHERE s.problem_id = ANY ((SELECT parts_of($1))::text[]) AND s.last_seen > $2
 `
 
 // Keeps what only expired submissions account for.
@@ -144,12 +145,12 @@ WITH arrivals AS (
         last_seen = GREATEST(s.last_seen, excluded.last_seen)
 )
 SELECT
-    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = a.problem_id AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
+    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = ANY (a.parts) AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
     coalesce((
-        SELECT p.reported >= (a.reports > 0) AND p.critical >= a.critical FROM problem_sources p
-        WHERE p.problem_id = a.problem_id AND p.party = a.party AND p.source = a.source
+        SELECT bool_or(p.reported) >= (a.reports > 0) AND bool_or(p.critical) >= a.critical FROM problem_sources p
+        WHERE p.problem_id = ANY (a.parts) AND p.party = a.party AND p.source = a.source
     ), false)::boolean AS known_standing
-FROM arrivals a
+FROM (SELECT arrivals.problem_id, arrivals.workspace, arrivals.party, arrivals.source, arrivals.at, arrivals.reports, arrivals.observations, arrivals.critical, parts_of(arrivals.problem_id) AS parts FROM arrivals OFFSET 0) a
 `
 
 type CountArrivalsParams struct {
@@ -201,7 +202,7 @@ func (q *Queries) CountArrivals(ctx context.Context, arg CountArrivalsParams) ([
 
 const countRecentParties = `-- name: CountRecentParties :one
 SELECT count(*) FROM (
-    SELECT DISTINCT party FROM problem_sources WHERE problem_id = $1 AND last_seen >= $2 LIMIT $3
+    SELECT DISTINCT party FROM problem_sources WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND last_seen >= $2 LIMIT $3
 ) AS recent
 `
 
@@ -213,20 +214,26 @@ func (q *Queries) CountRecentParties(ctx context.Context, problemID string, sinc
 }
 
 const findStandIn = `-- name: FindStandIn :one
-WITH counted AS NOT MATERIALIZED (SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports r WHERE r.problem_id = $5 AND r.rejected_at IS NULL)
-SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason FROM counted c
-WHERE c.criticality >= $1::smallint
-  AND EXISTS (SELECT FROM counted a WHERE a.agent = $2::text)
-  AND ($3::float8 = 0 OR EXISTS (SELECT FROM counted d WHERE d.category = ANY ($4::text[]) AND d.score >= $3))
+WITH counted AS NOT MATERIALIZED (
+    SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at FROM reports r WHERE r.problem_id = ANY ((SELECT parts_of($1))::text[]) AND r.rejected_at IS NULL
+)
+SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason
+FROM unnest(parts_of($1)) AS part (id), LATERAL (
+    SELECT l.id, l.received_at, l.assessment FROM reports l
+    WHERE l.problem_id = part.id AND l.rejected_at IS NULL AND l.criticality >= $2::smallint
+    ORDER BY l.id DESC LIMIT 1
+) c
+WHERE EXISTS (SELECT FROM counted a WHERE a.agent = $3::text)
+  AND ($4::float8 = 0 OR EXISTS (SELECT FROM counted d WHERE d.category = ANY ($5::text[]) AND d.score >= $4))
 ORDER BY c.id DESC LIMIT 1
 `
 
 type FindStandInParams struct {
+	ProblemID   string
 	Criticality int16
 	Agent       string
 	DefectScore float64
 	Defects     []string
-	ProblemID   *string
 }
 
 type FindStandInRow struct {
@@ -237,11 +244,11 @@ type FindStandInRow struct {
 // The latest report of a problem that is as critical as one that has left, if others also have its agent and its defect score.
 func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindStandInRow, error) {
 	row := q.db.QueryRow(ctx, findStandIn,
+		arg.ProblemID,
 		arg.Criticality,
 		arg.Agent,
 		arg.DefectScore,
 		arg.Defects,
-		arg.ProblemID,
 	)
 	var i FindStandInRow
 	err := row.Scan(&i.ReceivedAt, &i.CriticalReason)
@@ -249,7 +256,7 @@ func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindS
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level FROM problems WHERE id = $1
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced FROM problems WHERE id = $1
 `
 
 func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error) {
@@ -315,6 +322,8 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.AcceptedTitle,
 		&i.Explanation,
 		&i.PriorityLevel,
+		&i.RequestsClosedAt,
+		&i.TextReplaced,
 	)
 	return i, err
 }
@@ -325,7 +334,7 @@ WITH given AS (
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
-RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level
+RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced
 `
 
 type InsertProblemsParams struct {
@@ -409,6 +418,8 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.AcceptedTitle,
 			&i.Explanation,
 			&i.PriorityLevel,
+			&i.RequestsClosedAt,
+			&i.TextReplaced,
 		); err != nil {
 			return nil, err
 		}
@@ -421,19 +432,20 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 }
 
 const listArrivals = `-- name: ListArrivals :many
-SELECT source::text AS sender, date_trunc('hour', received_at, 'UTC')::timestamptz AS hour,
+SELECT problem_id::text AS part, source::text AS sender, date_trunc('hour', received_at, 'UTC')::timestamptz AS hour,
        count(*) FILTER (WHERE report)::integer AS reports, count(*) FILTER (WHERE NOT report)::integer AS observations,
        bool_or(critical) AS critical, min(received_at)::timestamptz AS first_seen, max(received_at)::timestamptz AS last_seen
 FROM (
-    SELECT source, received_at, true AS report, criticality > 0 AS critical
-    FROM reports WHERE reports.problem_id = $1 AND rejected_at IS NULL
+    SELECT problem_id, source, received_at, true AS report, criticality > 0 AS critical
+    FROM reports WHERE reports.problem_id = ANY ((SELECT parts_of($1))::text[]) AND rejected_at IS NULL
     UNION ALL
-    SELECT source, received_at, false, false FROM observations WHERE observations.problem_id = $1
+    SELECT problem_id, source, received_at, false, false FROM observations WHERE observations.problem_id = ANY ((SELECT parts_of($1))::text[])
 ) AS arrivals
-GROUP BY 1, 2
+GROUP BY 1, 2, 3
 `
 
 type ListArrivalsRow struct {
+	Part         string
 	Sender       string
 	Hour         time.Time
 	Reports      int32
@@ -443,8 +455,8 @@ type ListArrivalsRow struct {
 	LastSeen     time.Time
 }
 
-// What a problem's stored submissions add up to, by source and hour.
-func (q *Queries) ListArrivals(ctx context.Context, problemID *string) ([]ListArrivalsRow, error) {
+// What a problem's stored submissions add up to, by part, source and hour.
+func (q *Queries) ListArrivals(ctx context.Context, problemID string) ([]ListArrivalsRow, error) {
 	rows, err := q.db.Query(ctx, listArrivals, problemID)
 	if err != nil {
 		return nil, err
@@ -454,6 +466,7 @@ func (q *Queries) ListArrivals(ctx context.Context, problemID *string) ([]ListAr
 	for rows.Next() {
 		var i ListArrivalsRow
 		if err := rows.Scan(
+			&i.Part,
 			&i.Sender,
 			&i.Hour,
 			&i.Reports,
@@ -473,7 +486,7 @@ func (q *Queries) ListArrivals(ctx context.Context, problemID *string) ([]ListAr
 }
 
 const lockProblem = `-- name: LockProblem :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level FROM problems WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced FROM problems WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
@@ -539,12 +552,14 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.AcceptedTitle,
 		&i.Explanation,
 		&i.PriorityLevel,
+		&i.RequestsClosedAt,
+		&i.TextReplaced,
 	)
 	return i, err
 }
 
 const lockProblems = `-- name: LockProblems :many
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
@@ -616,6 +631,8 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.AcceptedTitle,
 			&i.Explanation,
 			&i.PriorityLevel,
+			&i.RequestsClosedAt,
+			&i.TextReplaced,
 		); err != nil {
 			return nil, err
 		}
@@ -628,7 +645,7 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 }
 
 const markSourceCritical = `-- name: MarkSourceCritical :exec
-UPDATE problem_sources SET critical = true WHERE problem_id = $1 AND party = $2 AND source = $3
+UPDATE problem_sources SET critical = true WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND party = $2 AND source = $3
 `
 
 func (q *Queries) MarkSourceCritical(ctx context.Context, problemID string, party string, source domain.Source) error {
@@ -636,57 +653,39 @@ func (q *Queries) MarkSourceCritical(ctx context.Context, problemID string, part
 	return err
 }
 
-const moveProblemRows = `-- name: MoveProblemRows :exec
-WITH moved_reports AS (
-    UPDATE reports r SET problem_id = $1, workspace = $2 WHERE r.problem_id = $3
-), moved_observations AS (
-    UPDATE observations o SET problem_id = $1, workspace = $2 WHERE o.problem_id = $3
-), repointed AS (
-    UPDATE problems p SET merged_into = $1 WHERE p.merged_into = $3 AND p.merged_into <> ''
-), settled AS (
-    DELETE FROM suggestions g WHERE g.problem_id = $3 OR g.other_id = $3
-), hours AS (
-    DELETE FROM problem_hours h WHERE h.problem_id = $3 RETURNING h.problem_id, h.hour, h.workspace, h.reports, h.observations
-), added_hours AS (
-    INSERT INTO problem_hours AS t (problem_id, hour, workspace, reports, observations)
-    SELECT $1, hour, $2, reports, observations FROM hours
-    ON CONFLICT (problem_id, hour) DO UPDATE
-    SET reports = t.reports + excluded.reports, observations = t.observations + excluded.observations
-), sources AS (
-    DELETE FROM problem_sources s WHERE s.problem_id = $3 RETURNING s.problem_id, s.party, s.source, s.workspace, s.reported, s.critical, s.last_seen
+const mergeProblem = `-- name: MergeProblem :exec
+WITH settled AS (
+    DELETE FROM suggestions g WHERE g.problem_id = $2::text OR g.other_id = $2
 )
-INSERT INTO problem_sources AS t (problem_id, party, source, workspace, reported, critical, last_seen)
-SELECT $1, party, source, $2, reported, critical, last_seen FROM sources
-ON CONFLICT (problem_id, party, source) DO UPDATE
-SET reported = t.reported OR excluded.reported, critical = t.critical OR excluded.critical,
-    last_seen = GREATEST(t.last_seen, excluded.last_seen)
+UPDATE problems SET merged_into = $1 WHERE id = ANY ((SELECT parts_of($2))::text[])
 `
 
-// Gives one problem's submissions to another, with their hours and sources.
-func (q *Queries) MoveProblemRows(ctx context.Context, intoID string, workspace string, fromID *string) error {
-	_, err := q.db.Exec(ctx, moveProblemRows, intoID, workspace, fromID)
+// Makes one problem, and those that were merged into it, parts of another.
+func (q *Queries) MergeProblem(ctx context.Context, intoID string, fromID string) error {
+	_, err := q.db.Exec(ctx, mergeProblem, intoID, fromID)
 	return err
 }
 
 const restoreArrivals = `-- name: RestoreArrivals :exec
 WITH arrivals AS (
-    SELECT unnest($3::text[]) AS party, unnest($4::text[]) AS source, unnest($5::timestamptz[]) AS hour,
+    SELECT unnest($2::text[]) AS part,
+           unnest($3::text[]) AS party, unnest($4::text[]) AS source, unnest($5::timestamptz[]) AS hour,
            unnest($6::integer[]) AS reports, unnest($7::integer[]) AS observations,
            unnest($8::boolean[]) AS critical, unnest($9::timestamptz[]) AS last_seen
 ), hourly AS (
     INSERT INTO problem_hours (problem_id, hour, workspace, reports, observations)
-    SELECT $1, hour, $2, sum(reports), sum(observations) FROM arrivals GROUP BY hour
+    SELECT part, hour, $1, sum(reports), sum(observations) FROM arrivals GROUP BY part, hour
     ON CONFLICT DO NOTHING
 )
 INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
-SELECT $1, party, source, $2, sum(reports) > 0, bool_or(critical), max(last_seen)
-FROM arrivals GROUP BY party, source
+SELECT part, party, source, $1, sum(reports) > 0, bool_or(critical), max(last_seen)
+FROM arrivals GROUP BY part, party, source
 ON CONFLICT DO NOTHING
 `
 
 type RestoreArrivalsParams struct {
-	ProblemID    string
 	Workspace    string
+	Parts        []string
 	Parties      []string
 	Sources      []string
 	Hours        []time.Time
@@ -698,8 +697,8 @@ type RestoreArrivalsParams struct {
 
 func (q *Queries) RestoreArrivals(ctx context.Context, arg RestoreArrivalsParams) error {
 	_, err := q.db.Exec(ctx, restoreArrivals,
-		arg.ProblemID,
 		arg.Workspace,
+		arg.Parts,
 		arg.Parties,
 		arg.Sources,
 		arg.Hours,
@@ -739,9 +738,9 @@ SELECT
     coalesce((array_agg(id ORDER BY criticality DESC, id DESC))[1], '')::text AS gravest_id,
     coalesce(max(score) FILTER (WHERE category = ANY ($1::text[])), 0)::float8 AS defect_score,
     coalesce((array_agg(DISTINCT agent))[1:20], '{}')::text[] AS agents,
-    (SELECT count(*) FROM observations o WHERE o.problem_id = $2) AS observations
+    (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($2))::text[])) AS observations
 FROM reports
-WHERE reports.problem_id = $2 AND rejected_at IS NULL
+WHERE reports.problem_id = ANY ((SELECT parts_of($2))::text[]) AND rejected_at IS NULL
 `
 
 type SummariseReportsRow struct {
@@ -754,7 +753,7 @@ type SummariseReportsRow struct {
 	Observations int64
 }
 
-func (q *Queries) SummariseReports(ctx context.Context, defects []string, problemID *string) (SummariseReportsRow, error) {
+func (q *Queries) SummariseReports(ctx context.Context, defects []string, problemID string) (SummariseReportsRow, error) {
 	row := q.db.QueryRow(ctx, summariseReports, defects, problemID)
 	var i SummariseReportsRow
 	err := row.Scan(
@@ -771,7 +770,7 @@ func (q *Queries) SummariseReports(ctx context.Context, defects []string, proble
 
 const summariseSources = `-- name: SummariseSources :one
 SELECT count(DISTINCT party) AS parties, coalesce(max(last_seen), 'epoch')::timestamptz AS last_seen
-FROM problem_sources WHERE problem_id = $1
+FROM problem_sources WHERE problem_id = ANY ((SELECT parts_of($1))::text[])
 `
 
 type SummariseSourcesRow struct {
@@ -787,25 +786,30 @@ func (q *Queries) SummariseSources(ctx context.Context, problemID string) (Summa
 }
 
 const uncountReport = `-- name: UncountReport :exec
-WITH rest AS (
+WITH its_hour AS (
+    SELECT h.problem_id, h.hour FROM problem_hours h
+    WHERE h.problem_id = ANY ((SELECT parts_of($1))::text[])
+      AND h.hour = date_trunc('hour', $4::timestamptz, 'UTC') AND h.reports > 0
+    LIMIT 1
+), rest AS (
     SELECT bool_or(report) AS reported, bool_or(critical) AS critical, max(received_at) AS last_seen FROM (
         SELECT r.received_at, true AS report, r.criticality > 0 AS critical FROM reports r
-        WHERE r.source = $3::text AND r.triaged_at IS NOT NULL AND r.problem_id = $1::text AND r.rejected_at IS NULL
+        WHERE r.source = $3::text AND r.triaged_at IS NOT NULL AND r.problem_id = ANY ((SELECT parts_of($1))::text[]) AND r.rejected_at IS NULL
         UNION ALL
-        SELECT o.received_at, false, false FROM observations o WHERE o.source = $3 AND o.problem_id = $1
+        SELECT o.received_at, false, false FROM observations o WHERE o.source = $3 AND o.problem_id = ANY ((SELECT parts_of($1))::text[])
     ) AS arrivals
 ), lowered AS (
     UPDATE problem_hours h SET reports = h.reports - 1
-    WHERE h.problem_id = $1 AND h.hour = date_trunc('hour', $4::timestamptz, 'UTC') AND h.reports + h.observations > 1
+    WHERE (h.problem_id, h.hour) IN (SELECT problem_id, hour FROM its_hour) AND h.reports + h.observations > 1
 ), emptied AS (
     DELETE FROM problem_hours h
-    WHERE h.problem_id = $1 AND h.hour = date_trunc('hour', $4::timestamptz, 'UTC') AND h.reports + h.observations = 1
+    WHERE (h.problem_id, h.hour) IN (SELECT problem_id, hour FROM its_hour) AND h.reports + h.observations = 1
 ), kept AS (
     UPDATE problem_sources s SET reported = rest.reported, critical = rest.critical, last_seen = rest.last_seen FROM rest
-    WHERE s.problem_id = $1 AND s.party = $2 AND s.source = $3 AND rest.last_seen IS NOT NULL
+    WHERE s.problem_id = ANY ((SELECT parts_of($1))::text[]) AND s.party = $2 AND s.source = $3 AND rest.last_seen IS NOT NULL
 )
 DELETE FROM problem_sources s USING rest
-WHERE s.problem_id = $1 AND s.party = $2 AND s.source = $3 AND rest.last_seen IS NULL
+WHERE s.problem_id = ANY ((SELECT parts_of($1))::text[]) AND s.party = $2 AND s.source = $3 AND rest.last_seen IS NULL
 `
 
 type UncountReportParams struct {
@@ -826,24 +830,34 @@ func (q *Queries) UncountReport(ctx context.Context, arg UncountReportParams) er
 	return err
 }
 
+const unmergeProblem = `-- name: UnmergeProblem :exec
+UPDATE problems SET merged_into = '' WHERE id = $1
+`
+
+func (q *Queries) UnmergeProblem(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, unmergeProblem, id)
+	return err
+}
+
 const updateProblem = `-- name: UpdateProblem :exec
 UPDATE problems SET
     version = $1, latent = $2, workspace = $3, handed_over = $4,
     status = $5, resolution = $6, resolved_at = $7, fixed_from = $8,
     fixed_in = $9, merged_into = $10, accepted_at = $11, accepted_report = $12,
     accepted_extent = $13, accepted_evidence = $14, text_fixed = $15, shown_id = $16,
-    assignee = $17, priority = $18, title_edited = $19, title_unread = $20,
-    accepted_title = $21, explanation = $22,
-    snooze = $23, workaround = $24, evidence_request = $25, last_action = $26,
-    first_report_id = $27, best_id = $28, title = $29, category = $30, operation = $31,
-    status_code = $32, score = $33, defect_score = $34, criticality = $35,
-    critical_reason = $36, critical_at = $37, outage = $38,
-    unconfirmed = $39, auth_error = $40,
-    report_count = $41, observation_count = $42, source_count = $43,
-    expired_reports = $44, expired_observations = $45, expired_until = $46,
-    agents = $47, first_seen = $48, last_seen = $49, spread_at = $50, rate = $51,
-    rank = $52, route = $53, adjustment = $54, suspect = $55, suspect_since = $56
-WHERE id = $57
+    text_replaced = $17,
+    assignee = $18, priority = $19, title_edited = $20, title_unread = $21,
+    accepted_title = $22, explanation = $23,
+    snooze = $24, workaround = $25, evidence_request = $26, last_action = $27,
+    first_report_id = $28, best_id = $29, title = $30, category = $31, operation = $32,
+    status_code = $33, score = $34, defect_score = $35, criticality = $36,
+    critical_reason = $37, critical_at = $38, outage = $39,
+    unconfirmed = $40, auth_error = $41,
+    report_count = $42, observation_count = $43, source_count = $44,
+    expired_reports = $45, expired_observations = $46, expired_until = $47,
+    agents = $48, first_seen = $49, last_seen = $50, spread_at = $51, rate = $52,
+    rank = $53, route = $54, adjustment = $55, suspect = $56, suspect_since = $57
+WHERE id = $58
 `
 
 type UpdateProblemParams struct {
@@ -863,6 +877,7 @@ type UpdateProblemParams struct {
 	AcceptedEvidence    int32
 	TextFixed           bool
 	ShownID             string
+	TextReplaced        bool
 	Assignee            string
 	Priority            domain.Priority
 	TitleEdited         bool
@@ -924,6 +939,7 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.AcceptedEvidence,
 		arg.TextFixed,
 		arg.ShownID,
+		arg.TextReplaced,
 		arg.Assignee,
 		arg.Priority,
 		arg.TitleEdited,

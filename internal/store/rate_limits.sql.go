@@ -33,7 +33,7 @@ func (q *Queries) CountWritesAhead(ctx context.Context, rateLimit string, urgenc
 
 const listChargeableSources = `-- name: ListChargeableSources :many
 SELECT source FROM problem_sources
-WHERE problem_id = $1 AND last_seen >= $2 AND critical >= $3 AND reported >= $4
+WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND last_seen >= $2 AND critical >= $3 AND reported >= $4
 ORDER BY starts_with(source, 'token:') DESC, last_seen DESC LIMIT 10
 `
 

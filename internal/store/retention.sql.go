@@ -9,7 +9,7 @@ import (
 )
 
 const expireObservations = `-- name: ExpireObservations :many
-DELETE FROM observations WHERE id = ANY ($1::text[]) AND coalesce(problem_id, '') = $2::text RETURNING received_at
+DELETE FROM observations WHERE id = ANY ($1::text[]) AND coalesce(survivor_of(problem_id), '') = $2::text RETURNING received_at
 `
 
 func (q *Queries) ExpireObservations(ctx context.Context, ids []string, problemID string) ([]time.Time, error) {
@@ -37,9 +37,15 @@ WITH dead AS (
     SELECT p.id FROM problems p
     WHERE p.id < $1 AND (p.status = 'resolved' OR p.report_count = 0 AND p.status = 'open')
       AND p.last_seen < $2 AND coalesce(p.resolved_at, p.last_seen) < $2
-      AND NOT EXISTS (SELECT FROM reports r WHERE r.problem_id = p.id)
-      AND NOT EXISTS (SELECT FROM observations o WHERE o.problem_id = p.id)
+      AND NOT EXISTS (SELECT FROM reports r WHERE r.problem_id = ANY (parts_of(p.id) || p.id))
+      AND NOT EXISTS (SELECT FROM observations o WHERE o.problem_id = ANY (parts_of(p.id) || p.id))
     LIMIT $3 FOR UPDATE SKIP LOCKED
+), still_counted AS (
+    INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
+    SELECT m.merged_into, s.party, s.source, s.workspace, s.reported, s.critical, s.last_seen
+    FROM problem_sources s JOIN problems m ON m.id = s.problem_id JOIN problems survivor ON survivor.id = m.merged_into
+    WHERE m.id IN (SELECT id FROM dead) AND survivor.id NOT IN (SELECT id FROM dead)
+    ON CONFLICT DO NOTHING
 ), timelines AS (
     DELETE FROM events WHERE events.problem_id IN (SELECT id FROM dead)
 ), delivered AS (
@@ -96,9 +102,9 @@ func (q *Queries) ExpireRecords(ctx context.Context, before time.Time, maxRows i
 const expireTraces = `-- name: ExpireTraces :exec
 WITH sources AS (
     UPDATE problem_sources s SET party = 'expired:' || gen_random_uuid(), source = 'expired'
-    WHERE s.problem_id = $1 AND s.last_seen <= $3 AND s.source <> 'expired'
+    WHERE s.problem_id = ANY ((SELECT parts_of($1))::text[]) AND s.last_seen <= $3 AND s.source <> 'expired'
 ), hours AS (
-    DELETE FROM problem_hours h WHERE h.problem_id = $1 AND h.hour + interval '1 hour' < $3
+    DELETE FROM problem_hours h WHERE h.problem_id = ANY ((SELECT parts_of($1))::text[]) AND h.hour + interval '1 hour' < $3
 )
 UPDATE deliveries SET content = NULL WHERE subject_id = $1 AND $2::boolean
 `
@@ -110,10 +116,10 @@ func (q *Queries) ExpireTraces(ctx context.Context, problemID string, shownTextG
 }
 
 const listExpiredSubmissions = `-- name: ListExpiredSubmissions :many
-(SELECT r.id, coalesce(r.problem_id, '')::text AS problem_id FROM reports r
+(SELECT r.id, coalesce(survivor_of(r.problem_id), '')::text AS problem_id FROM reports r
  WHERE r.id < $1 AND r.triaged_at IS NOT NULL ORDER BY r.id LIMIT $2::integer)
 UNION ALL
-(SELECT o.id, coalesce(o.problem_id, '')::text FROM observations o
+(SELECT o.id, coalesce(survivor_of(o.problem_id), '')::text FROM observations o
  WHERE o.id < $3::text AND o.triaged_at IS NOT NULL ORDER BY o.id LIMIT $2::integer)
 `
 
@@ -143,7 +149,7 @@ func (q *Queries) ListExpiredSubmissions(ctx context.Context, firstReport string
 }
 
 const stillInProblem = `-- name: StillInProblem :many
-SELECT r.id FROM reports r WHERE r.id = ANY ($1::text[]) AND coalesce(r.problem_id, '') = $2::text
+SELECT r.id FROM reports r WHERE r.id = ANY ($1::text[]) AND coalesce(survivor_of(r.problem_id), '') = $2::text
 `
 
 func (q *Queries) StillInProblem(ctx context.Context, ids []string, problemID string) ([]string, error) {

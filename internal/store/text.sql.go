@@ -11,10 +11,10 @@ import (
 )
 
 const countsInProblem = `-- name: CountsInProblem :one
-SELECT EXISTS (SELECT FROM reports WHERE id = $1 AND problem_id = $2 AND rejected_at IS NULL)
+SELECT EXISTS (SELECT FROM reports WHERE id = $1 AND survivor_of(problem_id) = $2::text AND rejected_at IS NULL)
 `
 
-func (q *Queries) CountsInProblem(ctx context.Context, iD string, problemID *string) (bool, error) {
+func (q *Queries) CountsInProblem(ctx context.Context, iD string, problemID string) (bool, error) {
 	row := q.db.QueryRow(ctx, countsInProblem, iD, problemID)
 	var exists bool
 	err := row.Scan(&exists)
@@ -36,7 +36,7 @@ SELECT r.id, r.body, e.answered_at FROM (
     WHERE events.problem_id = $1 AND kind = 'evidence_attached'
     GROUP BY report_id ORDER BY report_id = $2 DESC, 2 DESC, max(events.id) DESC LIMIT 4
 ) e JOIN reports r ON r.id = e.report_id
-WHERE r.problem_id = $1 AND r.rejected_at IS NULL
+WHERE survivor_of(r.problem_id) = $1 AND r.rejected_at IS NULL
 ORDER BY r.id
 `
 
@@ -71,13 +71,15 @@ func (q *Queries) ListAttachedReports(ctx context.Context, problemID string, sho
 const listFurtherReports = `-- name: ListFurtherReports :many
 WITH earliest AS (
     SELECT r.id, r.title, r.score, pg_column_size(r.body) AS size FROM reports r
-    WHERE r.problem_id = $2 AND r.rejected_at IS NULL ORDER BY r.id LIMIT 100
+    WHERE r.id = ANY ((SELECT first_reports_of($2, 100))::text[])
 ), chosen AS (
     SELECT b.id, 0 AS place FROM reports b WHERE b.id = $3
     UNION ALL (
-        SELECT r.id, 0 FROM reports r
-        WHERE $4::boolean AND r.problem_id = $2 AND r.criticality > 0 AND r.rejected_at IS NULL
-        ORDER BY r.id LIMIT 1
+        SELECT critical.id, 0 FROM unnest(parts_of($2)) AS part (id), LATERAL (
+            SELECT r.id FROM reports r
+            WHERE $4::boolean AND r.problem_id = part.id AND r.criticality > 0 AND r.rejected_at IS NULL
+            ORDER BY r.id LIMIT 1
+        ) critical ORDER BY 1 LIMIT 1
     )
     UNION ALL (SELECT min(e.id), 1 FROM earliest e GROUP BY e.title, e.score, e.size ORDER BY 1 LIMIT 8)
 )
@@ -87,7 +89,7 @@ WHERE r.id <> $1 ORDER BY c.place, r.id
 
 type ListFurtherReportsParams struct {
 	ShownID      string
-	ProblemID    *string
+	ProblemID    string
 	BestID       string
 	WantCritical bool
 }

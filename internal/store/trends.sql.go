@@ -111,9 +111,12 @@ func (q *Queries) LockTrendSpans(ctx context.Context) ([]int32, error) {
 }
 
 const problemActivity = `-- name: ProblemActivity :many
-SELECT problem_id, (date_part('epoch', hour - $1::timestamptz) / 3600)::integer / $2::integer AS slot,
+SELECT asked.id::text AS problem_id, (date_part('epoch', hour - $1::timestamptz) / 3600)::integer / $2::integer AS slot,
        sum(reports + observations)::bigint AS total
-FROM problem_hours WHERE problem_id = ANY ($3::text[]) AND hour >= $1::timestamptz
+FROM unnest($3::text[]) AS asked (id), LATERAL (
+    SELECT h.hour, h.reports, h.observations FROM problem_hours h
+    WHERE h.problem_id = ANY ((SELECT parts_of(asked.id))::text[]) AND h.hour >= $1::timestamptz OFFSET 0
+) hours
 GROUP BY 1, 2
 `
 

@@ -34,49 +34,6 @@ func (q *Queries) FinishEntriesOf(ctx context.Context, subjectIds []string) erro
 	return err
 }
 
-const getReportRow = `-- name: GetReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE id = $1
-`
-
-func (q *Queries) GetReportRow(ctx context.Context, id string) (Report, error) {
-	row := q.db.QueryRow(ctx, getReportRow, id)
-	var i Report
-	err := row.Scan(
-		&i.ID,
-		&i.Workspace,
-		&i.Origin,
-		&i.Source,
-		&i.Via,
-		&i.ReceivedAt,
-		&i.Body,
-		&i.Gateway,
-		&i.TriagedAt,
-		&i.ProblemID,
-		&i.Title,
-		&i.Agent,
-		&i.Category,
-		&i.Operation,
-		&i.Score,
-		&i.Criticality,
-		&i.Assessment,
-		&i.AssessedEvidence,
-		&i.GroupingReason,
-		&i.Resembles,
-		&i.Status,
-		&i.RejectedAt,
-		&i.RejectionReason,
-		&i.EvidenceRequest,
-		&i.EvidenceDueAt,
-		&i.Steps,
-		&i.SureMatch,
-		&i.Attachments,
-		&i.Opinion,
-		&i.OpinionKey,
-		&i.RequestIds,
-	)
-	return i, err
-}
-
 const hasEventOfReport = `-- name: HasEventOfReport :one
 SELECT EXISTS (SELECT FROM events WHERE report_id = $1 AND report_id <> '' AND kind = $2)
 `
@@ -157,51 +114,8 @@ func (q *Queries) ListUntriagedObservations(ctx context.Context, ids []string) (
 	return items, nil
 }
 
-const lockReportRow = `-- name: LockReportRow :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids FROM reports WHERE id = $1 FOR UPDATE
-`
-
-func (q *Queries) LockReportRow(ctx context.Context, id string) (Report, error) {
-	row := q.db.QueryRow(ctx, lockReportRow, id)
-	var i Report
-	err := row.Scan(
-		&i.ID,
-		&i.Workspace,
-		&i.Origin,
-		&i.Source,
-		&i.Via,
-		&i.ReceivedAt,
-		&i.Body,
-		&i.Gateway,
-		&i.TriagedAt,
-		&i.ProblemID,
-		&i.Title,
-		&i.Agent,
-		&i.Category,
-		&i.Operation,
-		&i.Score,
-		&i.Criticality,
-		&i.Assessment,
-		&i.AssessedEvidence,
-		&i.GroupingReason,
-		&i.Resembles,
-		&i.Status,
-		&i.RejectedAt,
-		&i.RejectionReason,
-		&i.EvidenceRequest,
-		&i.EvidenceDueAt,
-		&i.Steps,
-		&i.SureMatch,
-		&i.Attachments,
-		&i.Opinion,
-		&i.OpinionKey,
-		&i.RequestIds,
-	)
-	return i, err
-}
-
 const lockUntriagedReports = `-- name: LockUntriagedReports :many
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, EXISTS (
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
@@ -253,6 +167,7 @@ func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]Loc
 			&i.Report.Opinion,
 			&i.Report.OpinionKey,
 			&i.Report.RequestIds,
+			&i.Report.AskedAt,
 			&i.Blocked,
 		); err != nil {
 			return nil, err
@@ -323,37 +238,155 @@ func (q *Queries) ProblemOfCall(ctx context.Context, arg ProblemOfCallParams) (P
 }
 
 const problemOfReport = `-- name: ProblemOfReport :one
-SELECT problem_id FROM reports WHERE id = $1
+SELECT coalesce(survivor_of(problem_id), '')::text FROM reports WHERE id = $1
 `
 
-func (q *Queries) ProblemOfReport(ctx context.Context, id string) (*string, error) {
+// Empty while the report has none.
+func (q *Queries) ProblemOfReport(ctx context.Context, id string) (string, error) {
 	row := q.db.QueryRow(ctx, problemOfReport, id)
-	var problem_id *string
-	err := row.Scan(&problem_id)
-	return problem_id, err
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const readReport = `-- name: ReadReport :one
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, p.merged_into, p.workspace, p.requests_closed_at
+FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1
+`
+
+type ReadReportRow struct {
+	Report           Report
+	MergedInto       *string
+	Workspace        *string
+	RequestsClosedAt *time.Time
+}
+
+// Use GetReportRow, which applies the other columns to the report.
+func (q *Queries) ReadReport(ctx context.Context, id string) (ReadReportRow, error) {
+	row := q.db.QueryRow(ctx, readReport, id)
+	var i ReadReportRow
+	err := row.Scan(
+		&i.Report.ID,
+		&i.Report.Workspace,
+		&i.Report.Origin,
+		&i.Report.Source,
+		&i.Report.Via,
+		&i.Report.ReceivedAt,
+		&i.Report.Body,
+		&i.Report.Gateway,
+		&i.Report.TriagedAt,
+		&i.Report.ProblemID,
+		&i.Report.Title,
+		&i.Report.Agent,
+		&i.Report.Category,
+		&i.Report.Operation,
+		&i.Report.Score,
+		&i.Report.Criticality,
+		&i.Report.Assessment,
+		&i.Report.AssessedEvidence,
+		&i.Report.GroupingReason,
+		&i.Report.Resembles,
+		&i.Report.Status,
+		&i.Report.RejectedAt,
+		&i.Report.RejectionReason,
+		&i.Report.EvidenceRequest,
+		&i.Report.EvidenceDueAt,
+		&i.Report.Steps,
+		&i.Report.SureMatch,
+		&i.Report.Attachments,
+		&i.Report.Opinion,
+		&i.Report.OpinionKey,
+		&i.Report.RequestIds,
+		&i.Report.AskedAt,
+		&i.MergedInto,
+		&i.Workspace,
+		&i.RequestsClosedAt,
+	)
+	return i, err
+}
+
+const readReportForUpdate = `-- name: ReadReportForUpdate :one
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, p.merged_into, p.workspace, p.requests_closed_at
+FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1 FOR UPDATE OF r
+`
+
+type ReadReportForUpdateRow struct {
+	Report           Report
+	MergedInto       *string
+	Workspace        *string
+	RequestsClosedAt *time.Time
+}
+
+func (q *Queries) ReadReportForUpdate(ctx context.Context, id string) (ReadReportForUpdateRow, error) {
+	row := q.db.QueryRow(ctx, readReportForUpdate, id)
+	var i ReadReportForUpdateRow
+	err := row.Scan(
+		&i.Report.ID,
+		&i.Report.Workspace,
+		&i.Report.Origin,
+		&i.Report.Source,
+		&i.Report.Via,
+		&i.Report.ReceivedAt,
+		&i.Report.Body,
+		&i.Report.Gateway,
+		&i.Report.TriagedAt,
+		&i.Report.ProblemID,
+		&i.Report.Title,
+		&i.Report.Agent,
+		&i.Report.Category,
+		&i.Report.Operation,
+		&i.Report.Score,
+		&i.Report.Criticality,
+		&i.Report.Assessment,
+		&i.Report.AssessedEvidence,
+		&i.Report.GroupingReason,
+		&i.Report.Resembles,
+		&i.Report.Status,
+		&i.Report.RejectedAt,
+		&i.Report.RejectionReason,
+		&i.Report.EvidenceRequest,
+		&i.Report.EvidenceDueAt,
+		&i.Report.Steps,
+		&i.Report.SureMatch,
+		&i.Report.Attachments,
+		&i.Report.Opinion,
+		&i.Report.OpinionKey,
+		&i.Report.RequestIds,
+		&i.Report.AskedAt,
+		&i.MergedInto,
+		&i.Workspace,
+		&i.RequestsClosedAt,
+	)
+	return i, err
 }
 
 const saveTriage = `-- name: SaveTriage :exec
 WITH finished AS (
-    DELETE FROM outbox WHERE subject_id = $22 AND job = ANY ($23::text[])
+    DELETE FROM outbox WHERE subject_id = $23 AND job = ANY ($24::text[])
 ), indexed AS (
     INSERT INTO report_words (report_id, workspace, words)
-    SELECT $22, $1, strip(to_tsvector('simple', $24::text)) WHERE $24 <> ''
+    SELECT $23, $1, strip(to_tsvector('simple', $25::text)) WHERE $25 <> ''
     ON CONFLICT DO NOTHING
 )
 UPDATE reports SET
-    workspace = $1, triaged_at = $2, problem_id = $3, title = $4, agent = $5,
+    workspace = CASE WHEN problem_id IS NULL THEN $1 ELSE workspace END,
+    problem_id = coalesce(problem_id, $2), triaged_at = $3, title = $4, agent = $5,
     category = $6, operation = $7, score = $8, criticality = $9, assessment = $10,
     assessed_evidence = $11, grouping_reason = $12, resembles = $13, steps = $14, opinion = $15,
     sure_match = $16, request_ids = $17, rejected_at = $18, rejection_reason = $19,
-    evidence_request = $20, evidence_due_at = $21
-WHERE reports.id = $22
+    asked_at = CASE WHEN $20 <> coalesce(evidence_due_at, 'epoch') THEN clock_timestamp() ELSE asked_at END,
+    -- A request stays until it is replaced, answered or lapses, even if a resolution has closed it, for undo's sake.
+    evidence_request = coalesce($21,
+        CASE WHEN assessed_evidence = $11 AND evidence_due_at > $22::timestamptz THEN evidence_request END),
+    evidence_due_at = coalesce($20,
+        CASE WHEN assessed_evidence = $11 AND evidence_due_at > $22 THEN evidence_due_at END)
+WHERE reports.id = $23
 `
 
 type SaveTriageParams struct {
 	Workspace        string
-	TriagedAt        *time.Time
 	ProblemID        *string
+	TriagedAt        *time.Time
 	Title            string
 	Agent            string
 	Category         domain.Category
@@ -370,8 +403,9 @@ type SaveTriageParams struct {
 	RequestIds       []string
 	RejectedAt       *time.Time
 	RejectionReason  string
-	EvidenceRequest  *domain.EvidenceRequest
 	EvidenceDueAt    *time.Time
+	EvidenceRequest  *domain.EvidenceRequest
+	Now              time.Time
 	ID               string
 	Jobs             []string
 	Words            string
@@ -381,8 +415,8 @@ type SaveTriageParams struct {
 func (q *Queries) SaveTriage(ctx context.Context, arg SaveTriageParams) error {
 	_, err := q.db.Exec(ctx, saveTriage,
 		arg.Workspace,
-		arg.TriagedAt,
 		arg.ProblemID,
+		arg.TriagedAt,
 		arg.Title,
 		arg.Agent,
 		arg.Category,
@@ -399,8 +433,9 @@ func (q *Queries) SaveTriage(ctx context.Context, arg SaveTriageParams) error {
 		arg.RequestIds,
 		arg.RejectedAt,
 		arg.RejectionReason,
-		arg.EvidenceRequest,
 		arg.EvidenceDueAt,
+		arg.EvidenceRequest,
+		arg.Now,
 		arg.ID,
 		arg.Jobs,
 		arg.Words,

@@ -22,7 +22,7 @@ SELECT c.workspace FROM configured_workspaces c
 WHERE c.workspace <> ALL($1::text[]) AND (
     EXISTS (SELECT FROM problems p WHERE p.workspace = c.workspace OR p.origin = c.workspace)
     OR EXISTS (SELECT FROM outbox o WHERE o.workspace = c.workspace)
-    OR EXISTS (SELECT FROM reports r WHERE r.workspace = c.workspace AND r.triaged_at IS NOT NULL)
+    OR EXISTS (SELECT FROM reports r WHERE r.workspace = c.workspace AND r.triaged_at IS NOT NULL AND r.problem_id IS NULL)
     OR EXISTS (SELECT FROM tokens t WHERE t.workspace = c.workspace AND t.revoked_at IS NULL)
     OR EXISTS (SELECT FROM pauses p WHERE p.workspace = c.workspace)
     OR EXISTS (SELECT FROM blocked_sources b WHERE b.workspace = c.workspace)

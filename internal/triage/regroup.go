@@ -40,7 +40,7 @@ func (p *Pipeline) Reroute(ctx context.Context, q *store.Queries, problem *probl
 	body, gateway := shown.Body, shown.Gateway
 	if store.IsNotFound(err) {
 		var observation store.Observation
-		observation, err = q.AnyObservation(ctx, &problem.ID)
+		observation, err = q.AnyObservation(ctx, problem.ID)
 		body, gateway = observation.Body, observation.Gateway
 	}
 	if store.IsNotFound(err) {

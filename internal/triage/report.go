@@ -166,7 +166,7 @@ func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words s
 		Score: r.Score, Criticality: r.Criticality, Assessment: r.Assessment, AssessedEvidence: r.AssessedEvidence,
 		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps, Opinion: r.Opinion, SureMatch: r.SureMatch,
 		RequestIds: r.Body.RequestIDs(), RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
-		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due,
+		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due, Now: time.Now(),
 	}); err != nil {
 		return fmt.Errorf("update report: %w", err)
 	}

@@ -139,7 +139,7 @@ func (s *seeder) decide(ctx context.Context, f *fault, d decision, at time.Time)
 	if err != nil {
 		return fmt.Errorf("find the problem of %s: %w", f.Surface, err)
 	}
-	cmd := command.Command{Action: command.Action(command.SubjectProblem + "." + d.Do), ID: *problemID, At: at, FixedIn: d.FixedIn}
+	cmd := command.Command{Action: command.Action(command.SubjectProblem + "." + d.Do), ID: problemID, At: at, FixedIn: d.FixedIn}
 	switch cmd.Action {
 	case command.SetWorkaround:
 		cmd.Text = d.Text

@@ -10,12 +10,20 @@ import (
 	"earshot/internal/store"
 )
 
+const unreadNote = "Another report has replaced the one that it first showed, " +
+	"so a public repository gets that text only from an accept with a version."
+
 func (r *run) acceptProblem(ctx context.Context) error {
-	if r.problem.Resolution == domain.ResolutionRejected {
+	if r.problem.Resolution == domain.ResolutionRejected || isEmpty(r.problem) {
 		return refusal.Conflict("this problem was rejected: reopen it first")
 	}
 	if r.problem.Shown() == "" {
 		return r.accept(ctx, nil)
+	}
+	if r.problem.TextReplaced && r.cmd.shownVersion() == "" {
+		// The operator may have read the report that it showed before.
+		r.seen = version.View{}
+		r.result.Note = unreadNote
 	}
 	shown, err := r.q.GetReportRow(ctx, r.problem.Shown())
 	if err != nil {
@@ -44,7 +52,7 @@ func (r *run) accept(ctx context.Context, report *store.Report) error {
 	}
 	p.Reopen()
 	p.Status, p.AcceptedAt, p.Latent = domain.StatusReviewed, &r.now, false
-	r.decide(domain.EventAccepted, "Accepted", "")
+	r.decide(domain.EventAccepted, "Accepted", r.result.Note)
 	return nil
 }
 

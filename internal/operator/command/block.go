@@ -105,11 +105,11 @@ func (r *run) rejectFrom(ctx context.Context, problemID string, source domain.So
 	if r.problem, err = r.lockProblem(ctx, problemID); err != nil {
 		return false, err
 	}
-	reports, err := r.q.ListCountedReportsFrom(ctx, source, &problemID, rejectBatch)
+	reports, err := r.q.ListCountedReportsFrom(ctx, source, problemID, rejectBatch)
 	if err != nil {
 		return false, fmt.Errorf("list reports: %w", err)
 	}
-	observations, err := r.q.DropObservationsOf(ctx, &problemID, source, rejectBatch)
+	observations, err := r.q.DropObservationsOf(ctx, problemID, source, rejectBatch)
 	if err != nil {
 		return false, fmt.Errorf("drop observations: %w", err)
 	}

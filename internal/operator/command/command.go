@@ -133,6 +133,8 @@ type Result struct {
 	Pending bool `json:"pending,omitempty"`
 	// Count is how many reports were rejected, problems released, or parked things retried.
 	Count int64 `json:"count,omitempty"`
+	// Note says what the command did not do, though one might expect it to.
+	Note string `json:"note,omitempty"`
 
 	// Version is the report's or problem's after the command, by which an undo can tell that nothing has happened since.
 	Version version.Version `json:"-"`

@@ -35,7 +35,7 @@ func (r *run) askProblem(ctx context.Context) error {
 		return nil
 	}
 	reportID, err := r.q.ReportToAsk(ctx, store.ReportToAskParams{
-		ProblemID: &p.ID, BestID: p.BestID, MaxEvidence: domain.MaxEvidence, Vias: []string{string(domain.ViaHTTP), string(domain.ViaMCP)},
+		ProblemID: p.ID, BestID: p.BestID, MaxEvidence: domain.MaxEvidence, Vias: []string{string(domain.ViaHTTP), string(domain.ViaMCP)},
 	})
 	if err != nil && !store.IsNotFound(err) {
 		return fmt.Errorf("choose a report to ask: %w", err)

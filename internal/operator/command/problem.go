@@ -9,13 +9,12 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
 	"earshot/internal/operator/when"
+	"earshot/internal/problem"
 )
 
 const (
 	defaultSnooze  = 24 * time.Hour
 	maxSnoozeCount = 1_000_000_000
-	// maxClosedRequests keeps resolving quick. Older requests, whose agents are long gone, are left to lapse.
-	maxClosedRequests = 200
 )
 
 func (r *run) resolve(ctx context.Context) error {
@@ -66,21 +65,10 @@ func (r *run) ignore(ctx context.Context) error {
 
 // close resolves the problem. Its reports follow it without being written to.
 func (r *run) close(ctx context.Context, resolution domain.Resolution) error {
-	if err := r.closeRequests(ctx); err != nil {
-		return err
-	}
-	if err := r.q.CloseEvidenceRequestsOf(ctx, &r.problem.ID, maxClosedRequests); err != nil {
-		return fmt.Errorf("close the latest requests for evidence: %w", err)
-	}
-	return r.problem.Resolve(ctx, resolution, r.now, r.cmd.NextRelease)
-}
-
-// closeRequests stops asking the problem's first and best reports for evidence.
-func (r *run) closeRequests(ctx context.Context) error {
-	if err := r.q.CloseEvidenceRequests(ctx, []string{r.problem.FirstReportID, r.problem.BestID}); err != nil {
+	if err := r.q.CloseEvidenceRequestsOf(ctx, r.problem.ID); err != nil {
 		return fmt.Errorf("close requests for evidence: %w", err)
 	}
-	return nil
+	return r.problem.Resolve(ctx, resolution, r.now, r.cmd.NextRelease)
 }
 
 func (r *run) reopen(ctx context.Context) error {
@@ -94,21 +82,28 @@ func (r *run) reopen(ctx context.Context) error {
 	return nil
 }
 
-// unresolve opens the problem. A rejected one gets back the reports whose rejection closed it.
+// unresolve opens the problem. A rejected one gets back the reports whose rejection closed it, even if it was
+// ignored or resolved afterwards.
 func (r *run) unresolve(ctx context.Context) error {
-	if r.problem.Resolution != domain.ResolutionRejected {
+	if r.problem.Resolution != domain.ResolutionRejected && !isEmpty(r.problem) {
 		r.problem.Reopen()
 		return nil
 	}
-	ids, err := r.q.RestoreReportsOf(ctx, &r.problem.ID, r.problem.ResolvedAt)
+	ids, err := r.q.RestoreReportsOf(ctx, r.problem.ID)
 	if err != nil {
 		return fmt.Errorf("restore reports: %w", err)
 	}
+	if len(ids) == 0 && isEmpty(r.problem) {
+		return refusal.Conflict("this problem has no reports left, so there is nothing to reopen")
+	}
+	r.problem.Reopen()
 	if err := r.readmit(ctx, ids...); err != nil {
 		return err
 	}
 	return r.problem.Recount(ctx)
 }
+
+func isEmpty(p *problem.Change) bool { return p.ReportCount+p.ObservationCount == 0 }
 
 func (r *run) setProblemStatus(ctx context.Context) error {
 	p, status := r.problem, r.cmd.Status

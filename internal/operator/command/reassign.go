@@ -27,8 +27,8 @@ func (r *run) reassign(ctx context.Context) error {
 	if r.cfg.Get().Workspace(to) == nil {
 		return refusal.Invalid("workspace: there is none of that name")
 	}
-	if err := r.q.HandOverRows(ctx, to, p.ID); err != nil {
-		return fmt.Errorf("move the problem's rows: %w", err)
+	if err := r.q.HandOverParts(ctx, to, p.ID); err != nil {
+		return fmt.Errorf("move the problem's parts: %w", err)
 	}
 	p.Workspace, p.HandedOver = to, true
 	// The suspect was one of the old workspace's releases.

@@ -77,8 +77,8 @@ func (r *run) absorb(ctx context.Context, into *problem.Change) error {
 	if from.Resolution != domain.ResolutionRejected {
 		r.revive(into)
 	}
-	if err := r.closeRequests(ctx); err != nil {
-		return err
+	if err := r.q.CloseEvidenceRequests(ctx, []string{from.FirstReportID, from.BestID}); err != nil {
+		return fmt.Errorf("close requests for evidence: %w", err)
 	}
 	if err := dedupe.Merge(ctx, r.q, from.ID, into.ID); err != nil {
 		return fmt.Errorf("merge in the index: %w", err)
@@ -88,7 +88,16 @@ func (r *run) absorb(ctx context.Context, into *problem.Change) error {
 	}
 	r.decide(domain.EventMerged, "Merged", fmt.Sprintf("Merged into %s.", into.ID))
 	r.record(into, domain.EventMerged, fmt.Sprintf("%s was merged into this problem.", from.ID))
-	return nil
+	if into.Resolution == domain.ResolutionFixed && from.LastSeen.After(*into.FixedFrom) {
+		if err := into.RegressIfReported(ctx, r.now); err != nil {
+			return err
+		}
+	}
+	if into.Status != domain.StatusResolved {
+		return nil
+	}
+	into.EvidenceRequest = nil
+	return r.q.CloseEvidenceRequestsOf(ctx, into.ID)
 }
 
 func (r *run) markDuplicate(ctx context.Context) error {
@@ -160,7 +169,13 @@ func (r *run) move(ctx context.Context, to *problem.Change) error {
 	if err := from.Exclude(ctx, r.report); err != nil {
 		return err
 	}
-	return to.Include(ctx, r.report)
+	if err := to.Include(ctx, r.report); err != nil {
+		return err
+	}
+	if to.Resolution != domain.ResolutionFixed || !r.report.ReceivedAt.After(*to.FixedFrom) {
+		return nil
+	}
+	return to.RegressIfReported(ctx, r.now)
 }
 
 func (r *run) dismissSuggestion(ctx context.Context) error {

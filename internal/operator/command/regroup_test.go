@@ -107,9 +107,8 @@ func TestWhoMayHandAProblemToWhom(t *testing.T) {
 	requireRefused(t, d, acme, handTo("beta"), refusal.CodeForbidden)
 	_, err = d.Commands.Run(t.Context(), acme, handTo("platform"))
 	require.NoError(t, err)
-	for _, table := range []string{"reports", "report_words", "problems", "problem_sources", "problem_hours", "deliveries"} {
-		require.Zero(t, d.Count("SELECT count(*) FROM "+table+" WHERE workspace <> 'platform'"), table)
-	}
+	require.Equal(t, "platform", d.Report(report).Workspace)
+	require.Zero(t, d.Count("SELECT count(*) FROM deliveries WHERE workspace <> 'platform'"))
 
 	unsure.Submission.Domain = "api.beta.example"
 	_, betas := d.File(unsure)

@@ -69,7 +69,7 @@ func (r *run) rejectProblem(ctx context.Context) error {
 	if r.problem.ReportCount > rejectBatch {
 		return refusal.Conflict("a problem of more than %d reports cannot be rejected whole: ignore it, or block their source", rejectBatch)
 	}
-	ids, err := r.q.ListCountedReports(ctx, &r.problem.ID, rejectBatch)
+	ids, err := r.q.ListCountedReports(ctx, r.problem.ID, rejectBatch)
 	if err != nil {
 		return fmt.Errorf("list reports: %w", err)
 	}
@@ -163,7 +163,7 @@ func (r *run) triageAgain(ctx context.Context) error {
 			return err
 		}
 	}
-	r.report.RejectedAt = nil
+	r.report.RejectedAt, r.report.RejectionReason = nil, ""
 	return r.recordOnReport(ctx, domain.EventReopened, "The report is no longer rejected.")
 }
 
@@ -173,6 +173,12 @@ func (r *run) setReportStatus(ctx context.Context) error {
 		status, detail = "", "The report follows its problem again."
 	} else if !slices.Contains(domain.Statuses, status) {
 		return refusal.Invalid("status: must be open, reviewed, resolved or follow")
+	}
+	if status == domain.StatusOpen || status == domain.StatusReviewed {
+		// A rejected report cannot be open.
+		if err := r.restoreReport(ctx); err != nil {
+			return err
+		}
 	}
 	if r.report.Status == status {
 		return nil
@@ -196,7 +202,8 @@ func (r *run) recordOnReport(ctx context.Context, kind domain.EventKind, detail 
 func (r *run) saveReport(ctx context.Context) error {
 	report := r.report
 	if err := r.q.SaveDecision(ctx, store.SaveDecisionParams{
-		ID: report.ID, ProblemID: report.ProblemID, GroupingReason: report.GroupingReason, Status: report.Status,
+		ID: report.ID, ProblemID: report.ProblemID, Workspace: report.Workspace,
+		GroupingReason: report.GroupingReason, Status: report.Status,
 		RejectedAt: report.RejectedAt, RejectionReason: report.RejectionReason, KeepRequest: report.EvidenceRequest != nil,
 	}); err != nil {
 		return fmt.Errorf("update report: %w", err)

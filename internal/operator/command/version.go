@@ -58,7 +58,7 @@ func (r *run) checkVersion() error {
 	if !r.cmd.Action.InBulk() {
 		return nil
 	}
-	given := cmp.Or(r.cmd.Version, r.cmd.versionOf(r.cmd.ID))
+	given := r.cmd.shownVersion()
 	if given == "" {
 		r.seen = version.View{Extent: cmp.Or(r.cmd.Extent, domain.ExtentFull)}
 		return nil
@@ -88,6 +88,8 @@ func (r *run) checkTarget(target *problem.Change) error {
 	changed := shown.Changed(version.Of(&target.Problem), []version.Aspect{version.Status, version.Text})
 	return conflict(target.ID, changed, target)
 }
+
+func (c *Command) shownVersion() string { return cmp.Or(c.Version, c.versionOf(c.ID)) }
 
 func (c *Command) versionOf(id string) string {
 	for key, given := range c.Versions {

@@ -155,12 +155,12 @@ func problemConditions(f *Filter, workspaces []string) *where {
 	// One call of lower for each problem costs much less than one for each of its agents.
 	w.addText(`strpos(lower(chr(10) || array_to_string(p.agents, chr(10)) || chr(10)), chr(10) || lower(?) || chr(10)) > 0`, f.Agent)
 	w.addText("lower(p.operation) = lower(?)", f.Operation)
-	w.addText("p.id IN (SELECT problem_id FROM problem_sources WHERE source = ?)", string(f.Source))
+	w.addText("p.id IN (SELECT survivor_of(problem_id) FROM problem_sources WHERE source = ?)", string(f.Source))
 	w.addText("p.id = ?", f.Problem)
 	w.addProblemWindow(f)
 
 	reportID, problemID := f.soughtIDs()
-	w.addText("p.id = (SELECT problem_id FROM reports WHERE id = ?)", reportID)
+	w.addText("p.id = (SELECT survivor_of(problem_id) FROM reports WHERE id = ?)", reportID)
 	w.addText("p.id = ?", problemID)
 	if reportID == "" && problemID == "" && f.Problem == "" {
 		w.addProblemSearch(f, workspaces)
@@ -209,7 +209,8 @@ func (w *where) addProblemWindow(f *Filter) {
 		// A problem that spans the window may have been silent during it.
 		w.args["to"] = f.To
 		w.add(`p.first_seen >= ? OR p.last_seen <= @to OR EXISTS (
-			SELECT FROM problem_hours WHERE problem_id = p.id AND hour > ?::timestamptz - interval '1 hour' AND hour <= @to)`, f.From)
+			SELECT FROM problem_hours WHERE problem_id = ANY ((SELECT parts_of(p.id))::text[])
+			AND hour > ?::timestamptz - interval '1 hour' AND hour <= @to)`, f.From)
 	}
 }
 
@@ -220,9 +221,15 @@ func (w *where) addProblemSearch(f *Filter, workspaces []string) {
 	}
 	w.args["words"], w.args["workspaces"] = strings.Join(f.words(), " "), workspaces
 	w.add(fmt.Sprintf(`@words <> '' AND lower(p.title || ' ' || p.operation) LIKE ALL (?) OR p.id IN (
-		SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM report_words
-		WHERE words @@ plainto_tsquery('simple', @words) AND ('*' = ANY (@workspaces) OR workspace = ANY (@workspaces))
-		LIMIT %d)`, searchedReports), f.patterns())
+		SELECT survivor_of(problem_id) FROM ((
+			SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM report_words
+			WHERE words @@ plainto_tsquery('simple', @words) AND ('*' = ANY (@workspaces) OR workspace = ANY (@workspaces))
+			LIMIT %d
+		) UNION (
+			SELECT m.problem_id FROM moved_problems m WHERE m.workspace = ANY (@workspaces) AND EXISTS (
+				SELECT FROM (SELECT id FROM reports WHERE problem_id = m.problem_id ORDER BY id LIMIT %[1]d) r
+				JOIN report_words ON report_id = r.id WHERE words @@ plainto_tsquery('simple', @words))
+		)) found)`, searchedReports), f.patterns())
 }
 
 func (w *where) addProblemCursor(f *Filter) error {

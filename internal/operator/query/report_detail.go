@@ -40,7 +40,7 @@ func (s *Service) Report(ctx context.Context, p auth.Principal, id string) (Repo
 	if !domain.IsID(domain.ReportPrefix, id) {
 		return ReportDetail{}, refusal.NotFound("report")
 	}
-	w := reportConditions(&Filter{Q: id}, []string{domain.AllWorkspaces})
+	w := reportConditions(&Filter{Q: id})
 	listed, err := s.reports(ctx, "reports", w, 1)
 	if err != nil {
 		return ReportDetail{}, err

@@ -56,15 +56,21 @@ const (
 	// reportStatus is the report's own, else resolved once rejected, else its problem's.
 	reportStatus = `CASE WHEN r.status <> '' THEN r.status WHEN r.rejected_at IS NOT NULL THEN 'resolved' ELSE coalesce(p.status, 'open') END`
 
+	// A report keeps the problem and workspace that it was filed under. A merge or a hand-over changes only problems.
+	reportWorkspace = `coalesce(p.workspace, r.workspace)`
+	joinProblem     = `LEFT JOIN problems filed ON filed.id = r.problem_id
+LEFT JOIN problems p ON p.id = coalesce(nullif(filed.merged_into, ''), filed.id)`
+
 	selectReports = `
-SELECT r.id, r.workspace, ` + reportStatus + ` AS status, r.rejected_at IS NOT NULL AS rejected, r.criticality, r.problem_id,
+SELECT r.id, ` + reportWorkspace + ` AS workspace, ` + reportStatus + ` AS status,
+       r.rejected_at IS NOT NULL AS rejected, r.criticality, p.id AS problem_id,
        CASE WHEN r.triaged_at IS NOT NULL THEN r.score END AS score, coalesce(p.first_report_id <> r.id, false) AS duplicate,
        r.title, r.category, r.operation, r.agent, r.source, r.via, r.received_at, r.triaged_at, r.grouping_reason,
        CASE WHEN @full THEN r.body END AS submission, r.status AS own_state,
        CASE WHEN p.id IS NOT NULL THEN json_build_object(
            'ID', p.id, 'Workspace', p.workspace, 'Status', p.status, 'Resolution', p.resolution, 'FixedIn', p.fixed_in,
            'AcceptedAt', p.accepted_at, 'Snooze', p.snooze, 'Criticality', p.criticality) END AS problem_state
-FROM %s r LEFT JOIN problems p ON p.id = r.problem_id
+FROM %s r ` + joinProblem + `
 WHERE %s ORDER BY r.id DESC LIMIT %d`
 
 	triagedReports = `(SELECT * FROM reports WHERE triaged_at IS NOT NULL)`
@@ -94,8 +100,10 @@ func (s *Service) Reports(ctx context.Context, p auth.Principal, f Filter) (Page
 		return Page[Report]{}, errCursor
 	}
 	f.Source = s.stored(f.Source)
-	triaged := reportConditions(&f, workspaces)
+	triaged := reportConditions(&f)
 	untriaged := triaged.clone()
+	untriaged.addScope("r.workspace", workspaces)
+	untriaged.addText("r.problem_id = ?", f.soughtProblem())
 	if reportID, problemID := f.soughtIDs(); f.Q != "" && reportID == "" && problemID == "" {
 		untriaged.add(`cardinality(?::text[]) > 0 AND lower(concat_ws(' ', r.title, r.operation, r.body->>'summary')) LIKE ALL (?)`, f.patterns())
 		if err := s.narrowBySearch(ctx, triaged, &f); err != nil {
@@ -115,18 +123,64 @@ func (s *Service) Reports(ctx context.Context, p auth.Principal, f Filter) (Page
 // of reports can serve, it tries the latest reports before it searches the problems.
 func (s *Service) triaged(ctx context.Context, w *where, f *Filter, workspaces []string) ([]Report, error) {
 	problems, wanted := newWhere(), f.limit()+1
-	if problems.addProblemFlags(f); len(problems.conditions) == 0 && len(f.Status) == 0 || f.Problem != "" {
-		return s.reports(ctx, triagedReports, w, wanted)
+	if problemID := f.soughtProblem(); problemID != "" {
+		w.addScope("p.workspace", workspaces)
+		w.args["problem"] = problemID
+		return s.reportsUnder(ctx, "SELECT unnest(parts_of(@problem))", w, wanted)
+	}
+	problems.addProblemFlags(f)
+	if len(problems.conditions) == 0 && len(f.Status) == 0 {
+		return s.reportsIn(ctx, workspaces, w, wanted)
 	}
 	latest := w.clone()
 	latest.add(fmt.Sprintf(`r.id >= (SELECT id FROM reports WHERE id < ? ORDER BY id DESC OFFSET %d LIMIT 1)`, latestReports), cmp.Or(f.Cursor, "~"))
-	if rows, err := s.reports(ctx, triagedReports, latest, wanted); err != nil || len(rows) == wanted {
+	if rows, err := s.reportsIn(ctx, workspaces, latest, wanted); err != nil || len(rows) == wanted {
 		return rows, err
 	}
 	if err := s.narrowByProblem(ctx, w, problems, f, workspaces); err != nil {
 		return nil, err
 	}
-	return s.reports(ctx, triagedReports, w, wanted)
+	return s.reportsIn(ctx, workspaces, w, wanted)
+}
+
+// reportsIn lists the reports that some workspaces hold: those filed there that have stayed, and those handed to them.
+func (s *Service) reportsIn(ctx context.Context, workspaces []string, w *where, limit int) ([]Report, error) {
+	if slices.Contains(workspaces, domain.AllWorkspaces) {
+		return s.reports(ctx, triagedReports, w, limit)
+	}
+	stayed := w.clone()
+	stayed.addScope("r.workspace", workspaces)
+	stayed.add(`r.problem_id IS NULL OR r.problem_id NOT IN (
+		SELECT problem_id FROM moved_problems WHERE workspace <> ALL (?))`, workspaces)
+	filed, err := s.reports(ctx, triagedReports, stayed, limit)
+	if err != nil {
+		return nil, err
+	}
+	moved := w.clone()
+	moved.args["holders"] = workspaces
+	if len(filed) == limit {
+		moved.add("r.id > ?", filed[limit-1].ID)
+	}
+	handed, err := s.reportsUnder(ctx, "SELECT problem_id FROM moved_problems WHERE workspace = ANY (@holders)", moved, limit)
+	rows := newestOf(filed, handed)
+	return rows[:min(len(rows), limit)], err
+}
+
+// reportsUnder lists the reports that were filed under the problems that a query names. It reads each problem's in
+// the order of their index, so that a large one is never sorted.
+func (s *Service) reportsUnder(ctx context.Context, problems string, w *where, limit int) ([]Report, error) {
+	newest := &where{args: w.args}
+	newest.add(fmt.Sprintf(`r.id = ANY (ARRAY(
+		SELECT found.id FROM (%s) part (id), LATERAL (
+			SELECT r.id FROM reports r %s WHERE r.problem_id = part.id AND %s ORDER BY r.id DESC LIMIT %d
+		) found ORDER BY found.id DESC LIMIT %[4]d))`, problems, joinProblem, w, limit), nil)
+	return s.reports(ctx, "reports", newest, limit)
+}
+
+// soughtProblem returns the problem whose reports are wanted, if the filter or its search names one.
+func (f *Filter) soughtProblem() string {
+	_, searched := f.soughtIDs()
+	return cmp.Or(f.Problem, searched)
 }
 
 func (s *Service) reports(ctx context.Context, from string, w *where, limit int) ([]Report, error) {
@@ -141,11 +195,11 @@ func (s *Service) reports(ctx context.Context, from string, w *where, limit int)
 	return rows, nil
 }
 
-func reportConditions(f *Filter, workspaces []string) *where {
+// reportConditions leaves the workspaces and the problem to the caller.
+func reportConditions(f *Filter) *where {
 	w := newWhere()
 	w.args["full"] = f.Full
-	w.addScope("r.workspace", workspaces)
-	w.addText("r.workspace <> ?", f.Except)
+	w.addText(reportWorkspace+" <> ?", f.Except)
 	w.addProblemFlags(f)
 	if len(f.Status) > 0 {
 		// Without coalesce Postgres expects one report in 200 to match, and may sort them all rather than walk back.
@@ -156,11 +210,10 @@ func reportConditions(f *Filter, workspaces []string) *where {
 	w.addText("lower(r.agent) = lower(?)", f.Agent)
 	w.addText("lower(r.operation) = lower(?)", f.Operation)
 	w.addText("r.source = ?", string(f.Source))
-	w.addText("r.problem_id = ?", f.Problem)
 	w.addText("r.id < ?", f.Cursor)
 	reportID, problemID := f.soughtIDs()
 	w.addText("r.id = ?", reportID)
-	w.addText("r.problem_id = ?", problemID)
+	w.addText("p.id = ?", problemID)
 	// Ids sort by time, so the indexes that end in the id serve the window too.
 	if !f.From.IsZero() {
 		w.add("r.id >= ?", domain.FirstID(domain.ReportPrefix, f.From))
@@ -193,7 +246,7 @@ func (s *Service) narrowByProblem(ctx context.Context, w, problems *where, f *Fi
 			AND coalesce(nullif(status, ''), 'resolved') = ANY (@statuses) UNION ALL `
 	}
 	narrowed, err := s.narrow(ctx, w, ownStatus+`SELECT r.id FROM problems p,
-		LATERAL (SELECT id FROM reports WHERE problem_id = p.id OFFSET 0) r WHERE `+problems.String(), problems)
+		LATERAL (SELECT id FROM reports WHERE problem_id = ANY ((SELECT parts_of(p.id))::text[]) OFFSET 0) r WHERE `+problems.String(), problems)
 	if narrowed || err != nil {
 		return err
 	}
@@ -210,7 +263,8 @@ func (s *Service) narrowByProblem(ctx context.Context, w, problems *where, f *Fi
 		// Implied by the status itself, but tested against a hash before the join, so that a flood of
 		// reports with another status is passed without a lookup for each. The limit keeps the hash in memory.
 		w.add(`r.status <> '' OR r.rejected_at IS NOT NULL OR r.problem_id NOT IN (
-			SELECT id FROM problems WHERE status <> ALL (?) ORDER BY last_seen DESC LIMIT 10000)`, domain.Names(f.Status))
+			SELECT x.id FROM problems x LEFT JOIN problems survivor ON survivor.id = x.merged_into
+			WHERE coalesce(survivor.status, x.status) <> ALL (?) ORDER BY x.last_seen DESC LIMIT 10000)`, domain.Names(f.Status))
 	}
 	return nil
 }

@@ -99,11 +99,11 @@ WHERE p.origin = @origin AND p.operation = @operation AND (p.workaround <> '' OR
     AND (p.resolution IN ('', 'ignored') OR (p.resolution = 'fixed' AND p.fixed_from > now()))
     AND CASE WHEN @status_code::integer >= 400 THEN p.status_code = @status_code::integer
         WHEN p.first_report_id = '' THEN EXISTS (
-            SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = p.id LIMIT 100) AS some_calls
+            SELECT FROM (SELECT o.gateway FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(p.id))::text[]) LIMIT 100) AS some_calls
             WHERE some_calls.gateway ->> 'outcome' = @outcome::text
                 AND coalesce((some_calls.gateway ->> 'status_code')::integer, 0) = @status_code::integer)
         ELSE EXISTS (
-            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.problem_id = p.id ORDER BY r.id LIMIT 100) AS first_reports
+            SELECT FROM (SELECT r.gateway FROM reports r WHERE r.id = ANY ((SELECT first_reports_of(p.id, 100))::text[])) AS first_reports
             WHERE first_reports.gateway ->> 'outcome' = @outcome::text
                 AND coalesce((first_reports.gateway ->> 'status_code')::integer, 0) = @status_code::integer)
         END

@@ -6,35 +6,43 @@ SELECT workspace FROM reports WHERE id = $1 AND triaged_at IS NULL;
 -- name: LockProblemsInOrder :exec
 -- A report's id stands for its problem.
 SELECT p.id FROM problems p
-WHERE p.id IN (SELECT unnest(@ids::text[]) COLLATE "C" UNION SELECT r.problem_id FROM reports r WHERE r.id = ANY (@ids::text[]))
+WHERE p.id IN (SELECT unnest(@ids::text[]) COLLATE "C" UNION SELECT survivor_of(r.problem_id) FROM reports r WHERE r.id = ANY (@ids::text[]))
 ORDER BY p.id FOR NO KEY UPDATE OF p;
 
 -- name: SaveDecision :exec
 UPDATE reports SET
-    problem_id = @problem_id, grouping_reason = @grouping_reason, status = @status,
+    problem_id = CASE WHEN survivor_of(problem_id) = @problem_id THEN problem_id ELSE @problem_id END,
+    workspace = CASE WHEN survivor_of(problem_id) <> @problem_id THEN @workspace ELSE workspace END,
+    grouping_reason = @grouping_reason, status = @status,
     -- An operator who moves a report is sure of it.
-    sure_match = sure_match OR problem_id IS DISTINCT FROM @problem_id OR grouping_reason <> @grouping_reason,
+    sure_match = sure_match OR survivor_of(problem_id) IS DISTINCT FROM @problem_id OR grouping_reason <> @grouping_reason,
     rejected_at = @rejected_at, rejection_reason = @rejection_reason,
     evidence_request = CASE WHEN @keep_request::boolean THEN evidence_request END,
     evidence_due_at = CASE WHEN @keep_request::boolean THEN evidence_due_at END
 WHERE id = @id;
 
 -- name: ListCountedReports :many
-SELECT id FROM reports WHERE problem_id = @problem_id AND rejected_at IS NULL LIMIT @max_rows;
+SELECT id FROM reports WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL LIMIT @max_rows;
 
 -- name: ListCountedReportsFrom :many
-SELECT id FROM reports WHERE source = @source AND triaged_at IS NOT NULL AND problem_id = @problem_id AND rejected_at IS NULL LIMIT @max_rows;
+SELECT id FROM reports WHERE source = @source AND triaged_at IS NOT NULL AND problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL LIMIT @max_rows;
 
 -- name: RejectReports :exec
 UPDATE reports SET rejected_at = @at, rejection_reason = @reason, status = '', evidence_request = NULL, evidence_due_at = NULL
 WHERE id = ANY (@ids::text[]);
 
 -- name: RestoreReportsOf :many
-UPDATE reports SET rejected_at = NULL, rejection_reason = '' WHERE problem_id = @problem_id AND rejected_at = @rejected_at RETURNING id;
+-- Restores the reports of a problem that were rejected last.
+WITH rejected AS (
+    SELECT r.id, rank() OVER (ORDER BY r.rejected_at DESC) AS place FROM reports r
+    WHERE r.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND r.rejected_at IS NOT NULL
+)
+UPDATE reports SET rejected_at = NULL, rejection_reason = ''
+WHERE reports.id IN (SELECT rejected.id FROM rejected WHERE place = 1) RETURNING reports.id;
 
 -- name: DropObservationsOf :many
 UPDATE observations SET problem_id = NULL
-WHERE id IN (SELECT o.id FROM observations o WHERE o.problem_id = @problem_id AND o.source = @source LIMIT @max_rows)
+WHERE id IN (SELECT o.id FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND o.source = @source LIMIT @max_rows)
 RETURNING id;
 
 -- name: UntriageReport :execrows
@@ -48,16 +56,16 @@ WHERE r.id = $1 AND NOT EXISTS (
 UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL WHERE id = ANY (@ids::text[]) AND evidence_due_at IS NOT NULL;
 
 -- name: CloseEvidenceRequestsOf :exec
-UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL
-WHERE id = ANY (ARRAY(
-    SELECT r.id FROM reports r WHERE r.problem_id = @problem_id AND r.evidence_due_at IS NOT NULL
-    ORDER BY r.evidence_due_at DESC LIMIT @max_rows
-));
+UPDATE problems SET requests_closed_at = clock_timestamp() WHERE id = ANY ((SELECT parts_of(@problem_id))::text[]);
 
 -- name: ReportToAsk :one
 -- The problem's best report if it can take more evidence, else the latest that can.
 SELECT r.id FROM reports r
-WHERE r.id IN ((SELECT l.id FROM reports l WHERE l.problem_id = @problem_id ORDER BY l.id DESC LIMIT 100) UNION SELECT b.id FROM reports b WHERE b.id = @best_id)
+WHERE r.id IN (
+    SELECT latest.id FROM unnest(parts_of(@problem_id)) AS part (id), LATERAL (
+        SELECT l.id FROM reports l WHERE l.problem_id = part.id ORDER BY l.id DESC LIMIT 100
+    ) latest
+    UNION SELECT b.id FROM reports b WHERE b.id = @best_id)
   AND r.rejected_at IS NULL AND r.via = ANY (@vias::text[]) AND coalesce(jsonb_array_length(r.body->'evidence'), 0) < sqlc.arg(max_evidence)::integer
 ORDER BY (r.id = sqlc.arg(best_id)) DESC, r.id DESC LIMIT 1;
 
@@ -74,24 +82,18 @@ SELECT EXISTS (SELECT FROM deliveries WHERE subject_id = @problem_id AND gone_at
 INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, dismissed) VALUES ($1, $2, $3, 0, '', true)
 ON CONFLICT (problem_id, other_id) DO UPDATE SET dismissed = true WHERE NOT s.dismissed;
 
--- name: HandOverRows :exec
--- Gives everything that belongs to a problem to its new workspace.
-WITH moved AS (
-    UPDATE reports r SET workspace = @workspace WHERE r.problem_id = @problem_id RETURNING r.id
-), words AS (
-    UPDATE report_words w SET workspace = @workspace FROM moved WHERE w.report_id = moved.id
-), observed AS (
-    UPDATE observations o SET workspace = @workspace WHERE o.problem_id = @problem_id
-), sources AS (
-    UPDATE problem_sources s SET workspace = @workspace WHERE s.problem_id = @problem_id
-), hours AS (
-    UPDATE problem_hours h SET workspace = @workspace WHERE h.problem_id = @problem_id
-), delivered AS (
-    UPDATE deliveries d SET workspace = @workspace WHERE d.subject_id = @problem_id
-), suggested AS (
+-- name: HandOverParts :exec
+-- Gives the problems that were merged into one to its new workspace. The trigger note_hand_over does the rest.
+WITH suggested AS (
     DELETE FROM suggestions g WHERE (g.problem_id = @problem_id OR g.other_id = @problem_id) AND NOT g.dismissed
 )
 UPDATE problems p SET workspace = @workspace WHERE p.merged_into = @problem_id AND p.merged_into <> '';
+
+-- name: MergedProblemOfReport :one
+-- The merged problem under which a report was filed, if it has no other report.
+SELECT p.id FROM reports r JOIN problems p ON p.id = r.problem_id
+WHERE r.id = $1 AND p.merged_into <> ''
+  AND NOT EXISTS (SELECT FROM reports other WHERE other.problem_id = p.id AND other.id <> r.id);
 
 -- name: PauseInsert :execrows
 INSERT INTO pauses (workspace, actor) VALUES ($1, $2) ON CONFLICT DO NOTHING;
@@ -129,7 +131,8 @@ DELETE FROM blocked_sources WHERE source IN (@source, erased_name(@source)) AND 
 SELECT EXISTS (SELECT FROM blocked_sources WHERE source IN (@source, erased_name(@source)) AND workspace = '*');
 
 -- name: ProblemsOfSource :many
-SELECT DISTINCT problem_id FROM problem_sources WHERE source = @source AND @workspace::text IN ('*', workspace) ORDER BY problem_id;
+SELECT DISTINCT survivor_of(problem_id)::text FROM problem_sources
+WHERE source = @source AND @workspace::text IN ('*', workspace_of(problem_id, workspace)) ORDER BY 1;
 
 -- name: ReleaseInsert :one
 -- Finds no row when the release is already known.
@@ -150,6 +153,9 @@ ORDER BY id FOR NO KEY UPDATE;
 
 -- name: FirstReportAfter :one
 -- Ids sort by time, so the first id of that moment spares the reports before it.
-SELECT * FROM reports WHERE problem_id = @problem_id AND id >= @first_id AND received_at > @after AND rejected_at IS NULL
-  AND sure_match
-ORDER BY id LIMIT 1;
+SELECT * FROM reports WHERE reports.id = (
+    SELECT min(first.id) FROM unnest(parts_of(@problem_id)) AS part (id), LATERAL (
+        SELECT r.id FROM reports r
+        WHERE r.problem_id = part.id AND r.id >= @first_id AND r.received_at > @after AND r.rejected_at IS NULL AND r.sure_match
+        ORDER BY r.id LIMIT 1
+    ) first);

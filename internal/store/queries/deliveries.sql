@@ -60,4 +60,7 @@ SELECT * FROM events WHERE problem_id = $1 AND (announce OR kind IN ('critical',
 SELECT target, ref, url FROM deliveries WHERE subject_id = $1 AND destination = 'github';
 
 -- name: FirstVerifiedCall :one
-SELECT gateway FROM reports WHERE problem_id = $1 AND criticality = 2 AND rejected_at IS NULL ORDER BY id LIMIT 1;
+SELECT gateway FROM reports WHERE reports.id = (
+    SELECT min(first.id) FROM unnest(parts_of(@problem_id)) AS part (id), LATERAL (
+        SELECT r.id FROM reports r WHERE r.problem_id = part.id AND r.criticality = 2 AND r.rejected_at IS NULL ORDER BY r.id LIMIT 1
+    ) first);

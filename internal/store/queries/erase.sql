@@ -16,24 +16,24 @@ WITH calls_gone AS (
 SELECT id::text FROM observations_gone UNION ALL SELECT id::text FROM unplaced;
 
 -- name: ProblemsHoldingSource :many
-SELECT problem_id::text FROM (
+SELECT DISTINCT survivor_of(problem_id)::text FROM (
     SELECT r.problem_id, r.workspace FROM reports r WHERE r.source = @sender::text AND r.triaged_at IS NOT NULL
     UNION SELECT o.problem_id, o.workspace FROM observations o WHERE o.source = @sender
     UNION SELECT s.problem_id, s.workspace FROM problem_sources s WHERE s.source = @sender
 ) AS held
-WHERE problem_id IS NOT NULL AND @workspace::text IN ('*', held.workspace) ORDER BY 1;
+WHERE problem_id IS NOT NULL AND @workspace::text IN ('*', workspace_of(problem_id, held.workspace)) ORDER BY 1;
 
 -- name: EraseFromProblem :many
 -- Deletes a batch of a source's observations, and lists them with a batch of its reports.
 WITH sources_gone AS (
-    DELETE FROM problem_sources s WHERE s.problem_id = @problem_id::text AND s.source = @sender::text
+    DELETE FROM problem_sources s WHERE s.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND s.source = @sender::text
 ), observations_gone AS (
     DELETE FROM observations WHERE observations.id IN (
-        SELECT o.id FROM observations o WHERE o.problem_id = @problem_id AND o.source = @sender LIMIT @max_rows::integer
+        SELECT o.id FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND o.source = @sender LIMIT @max_rows::integer
     ) RETURNING observations.id
 )
 SELECT id::text FROM observations_gone
-UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = @sender AND r.triaged_at IS NOT NULL AND r.problem_id = @problem_id LIMIT @max_rows::integer);
+UNION ALL (SELECT r.id::text FROM reports r WHERE r.source = @sender AND r.triaged_at IS NOT NULL AND r.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) LIMIT @max_rows::integer);
 
 -- name: ScrubDeliveries :exec
 -- The problems that were merged into this one kept titles from its reports, and digests list titles too.

@@ -86,7 +86,7 @@ SELECT o.body, o.gateway FROM observations o WHERE o.id = @id::text;
 -- name: GetExemplarHeir :one
 -- The lock keeps an erasure from missing the exemplar that is about to be made.
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
-WHERE r.problem_id = @problem_id::text AND r.rejected_at IS NULL
+WHERE r.id = ANY ((SELECT first_reports_of(@problem_id, 200))::text[]) AND r.rejected_at IS NULL
   AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
 ORDER BY r.id LIMIT 1 FOR SHARE SKIP LOCKED;
 

@@ -56,7 +56,7 @@ SELECT source, coalesce(attachments -> @hash::text, '{}')::jsonb AS earlier,
 FROM reports WHERE id = @id;
 
 -- name: LockReportEvidence :one
-SELECT workspace, coalesce(body->'evidence', '[]')::jsonb AS evidence FROM reports WHERE id = $1 FOR UPDATE;
+SELECT workspace_of(problem_id, workspace)::text AS workspace, coalesce(body->'evidence', '[]')::jsonb AS evidence FROM reports WHERE id = $1 FOR UPDATE;
 
 -- name: AppendReportEvidence :exec
 UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || @evidence::jsonb),
@@ -67,23 +67,26 @@ WHERE id = @id;
 -- Place counts from 1 in the given ids. The limit keeps each lookup a keyed one: as a plain join, a plan that
 -- was made while the tables were small would go on scanning them as they grow.
 SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
-    SELECT r.source, r.triaged_at, r.problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
+    SELECT r.source, r.triaged_at, p.id AS problem_id, r.score, coalesce(nullif(r.assessment->'hints', 'null'), '[]')::jsonb AS hints,
            r.rejected_at, r.rejection_reason, r.evidence_request,
+           coalesce(r.asked_at < filed.requests_closed_at, false)::boolean AS request_closed,
            p.first_report_id, coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
            r.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM reports r
-    LEFT JOIN problems p ON p.id = r.problem_id
+    LEFT JOIN problems filed ON filed.id = r.problem_id
+    LEFT JOIN problems p ON p.id = coalesce(nullif(filed.merged_into, ''), filed.id)
     LEFT JOIN budgets b ON b.source = r.source
     WHERE r.id = asked.id LIMIT 1
 ) found;
 
 -- name: ReadObservationReceipts :many
 SELECT asked.place::integer AS place, found.* FROM unnest(@ids::text[]) WITH ORDINALITY AS asked (id, place), LATERAL (
-    SELECT o.source, o.triaged_at, o.problem_id,
+    SELECT o.source, o.triaged_at, p.id AS problem_id,
            coalesce(p.status, 'open')::text AS problem_status, coalesce(p.resolution, '')::text AS resolution,
            o.sure_match, p.workaround, p.explanation, p.fixed_from, p.fixed_in, b.opened_at, b.submissions
     FROM observations o
-    LEFT JOIN problems p ON p.id = o.problem_id
+    LEFT JOIN problems filed ON filed.id = o.problem_id
+    LEFT JOIN problems p ON p.id = coalesce(nullif(filed.merged_into, ''), filed.id)
     LEFT JOIN budgets b ON b.source = o.source
     WHERE o.id = asked.id LIMIT 1
 ) found;

@@ -1,7 +1,7 @@
 -- name: ListCandidates :many
 -- The problems that a language model may be shown, each with its first two reports.
 SELECT p.id, p.title, p.operation, p.route, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed,
-    ARRAY(SELECT r.id FROM reports r WHERE r.problem_id = p.id AND r.rejected_at IS NULL ORDER BY r.id LIMIT 2)::text[] AS report_ids
+    first_reports_of(p.id, 2)::text[] AS report_ids
 FROM problems p
 WHERE p.id = ANY (@ids::text[]) AND p.origin = @origin AND p.workspace = @workspace AND p.resolution NOT IN ('merged', 'rejected');
 
@@ -9,7 +9,8 @@ WHERE p.id = ANY (@ids::text[]) AND p.origin = @origin AND p.workspace = @worksp
 SELECT id, operation, body FROM reports WHERE id = ANY (@ids::text[]);
 
 -- name: OpinionByKey :one
-SELECT opinion, problem_id FROM reports WHERE opinion_key = $1 AND opinion IS NOT NULL ORDER BY id LIMIT 1;
+SELECT r.opinion, p.id AS problem_id FROM reports r LEFT JOIN problems p ON p.id = survivor_of(r.problem_id)
+WHERE r.opinion_key = $1 AND r.opinion IS NOT NULL ORDER BY r.id LIMIT 1;
 
 -- name: SaveOpinion :exec
 UPDATE reports SET opinion = @opinion, opinion_key = @opinion_key WHERE id = @id AND triaged_at IS NULL;

@@ -20,7 +20,7 @@ SELECT * FROM events WHERE id IN (
     (SELECT e.id FROM events e WHERE e.report_id = @report_id AND e.report_id <> '' ORDER BY e.id DESC LIMIT @max_rows)
     UNION ALL
     (SELECT e.id FROM events e
-     WHERE e.problem_id = (SELECT r.problem_id FROM reports r WHERE r.id = @report_id) AND e.report_id = ''
+     WHERE e.problem_id = (SELECT survivor_of(r.problem_id) FROM reports r WHERE r.id = @report_id) AND e.report_id = ''
      ORDER BY e.id DESC LIMIT @max_rows)
 ) ORDER BY id DESC;
 

@@ -39,6 +39,6 @@ WHERE subject_id = @subject_id;
 -- name: WakeOverdueReports :execrows
 -- A request whose timer did not fire has lost its workflow, as on a new Temporal.
 INSERT INTO outbox (workspace, job, subject_id, priority)
-SELECT r.workspace, 'wake', r.id, 2 FROM reports r
+SELECT workspace_of(r.problem_id, r.workspace), 'wake', r.id, 2 FROM reports r
 WHERE r.evidence_due_at < now() - @grace::interval AND NOT EXISTS (SELECT FROM outbox o WHERE o.subject_id = r.id OFFSET 0)
 LIMIT 500;

@@ -21,6 +21,7 @@ UPDATE problems SET
     status = @status, resolution = @resolution, resolved_at = @resolved_at, fixed_from = @fixed_from,
     fixed_in = @fixed_in, merged_into = @merged_into, accepted_at = @accepted_at, accepted_report = @accepted_report,
     accepted_extent = @accepted_extent, accepted_evidence = @accepted_evidence, text_fixed = @text_fixed, shown_id = @shown_id,
+    text_replaced = @text_replaced,
     assignee = @assignee, priority = @priority, title_edited = @title_edited, title_unread = @title_unread,
     accepted_title = @accepted_title, explanation = @explanation,
     snooze = @snooze, workaround = @workaround, evidence_request = @evidence_request, last_action = @last_action,
@@ -64,16 +65,16 @@ WITH arrivals AS (
         last_seen = GREATEST(s.last_seen, excluded.last_seen)
 )
 SELECT
-    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = a.problem_id AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
+    coalesce((SELECT true FROM problem_sources p WHERE p.problem_id = ANY (a.parts) AND p.party = a.party LIMIT 1), false)::boolean AS known_party,
     coalesce((
-        SELECT p.reported >= (a.reports > 0) AND p.critical >= a.critical FROM problem_sources p
-        WHERE p.problem_id = a.problem_id AND p.party = a.party AND p.source = a.source
+        SELECT bool_or(p.reported) >= (a.reports > 0) AND bool_or(p.critical) >= a.critical FROM problem_sources p
+        WHERE p.problem_id = ANY (a.parts) AND p.party = a.party AND p.source = a.source
     ), false)::boolean AS known_standing
-FROM arrivals a;
+FROM (SELECT arrivals.*, parts_of(arrivals.problem_id) AS parts FROM arrivals OFFSET 0) a;
 
 -- name: CountRecentParties :one
 SELECT count(*) FROM (
-    SELECT DISTINCT party FROM problem_sources WHERE problem_id = $1 AND last_seen >= @since LIMIT @enough
+    SELECT DISTINCT party FROM problem_sources WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND last_seen >= @since LIMIT @enough
 ) AS recent;
 
 -- name: SendsReleases :one
@@ -87,113 +88,109 @@ SELECT
     coalesce((array_agg(id ORDER BY criticality DESC, id DESC))[1], '')::text AS gravest_id,
     coalesce(max(score) FILTER (WHERE category = ANY (@defects::text[])), 0)::float8 AS defect_score,
     coalesce((array_agg(DISTINCT agent))[1:20], '{}')::text[] AS agents,
-    (SELECT count(*) FROM observations o WHERE o.problem_id = @problem_id) AS observations
+    (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])) AS observations
 FROM reports
-WHERE reports.problem_id = @problem_id AND rejected_at IS NULL;
+WHERE reports.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL;
 
 -- name: ListArrivals :many
--- What a problem's stored submissions add up to, by source and hour.
-SELECT source::text AS sender, date_trunc('hour', received_at, 'UTC')::timestamptz AS hour,
+-- What a problem's stored submissions add up to, by part, source and hour.
+SELECT problem_id::text AS part, source::text AS sender, date_trunc('hour', received_at, 'UTC')::timestamptz AS hour,
        count(*) FILTER (WHERE report)::integer AS reports, count(*) FILTER (WHERE NOT report)::integer AS observations,
        bool_or(critical) AS critical, min(received_at)::timestamptz AS first_seen, max(received_at)::timestamptz AS last_seen
 FROM (
-    SELECT source, received_at, true AS report, criticality > 0 AS critical
-    FROM reports WHERE reports.problem_id = @problem_id AND rejected_at IS NULL
+    SELECT problem_id, source, received_at, true AS report, criticality > 0 AS critical
+    FROM reports WHERE reports.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL
     UNION ALL
-    SELECT source, received_at, false, false FROM observations WHERE observations.problem_id = @problem_id
+    SELECT problem_id, source, received_at, false, false FROM observations WHERE observations.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])
 ) AS arrivals
-GROUP BY 1, 2;
+GROUP BY 1, 2, 3;
 
 -- name: ClearArrivals :exec
 -- Keeps what only expired submissions account for.
-WITH hours AS (DELETE FROM problem_hours h WHERE h.problem_id = @problem_id AND h.hour > @expired_until)
-DELETE FROM problem_sources s WHERE s.problem_id = @problem_id AND s.last_seen > @expired_until;
+WITH hours AS (DELETE FROM problem_hours h WHERE h.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND h.hour > @expired_until)
+DELETE FROM problem_sources s WHERE s.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND s.last_seen > @expired_until;
 
 -- name: RestoreArrivals :exec
 WITH arrivals AS (
-    SELECT unnest(@parties::text[]) AS party, unnest(@sources::text[]) AS source, unnest(@hours::timestamptz[]) AS hour,
+    SELECT unnest(@parts::text[]) AS part,
+           unnest(@parties::text[]) AS party, unnest(@sources::text[]) AS source, unnest(@hours::timestamptz[]) AS hour,
            unnest(@reports::integer[]) AS reports, unnest(@observations::integer[]) AS observations,
            unnest(@critical::boolean[]) AS critical, unnest(@last_seen::timestamptz[]) AS last_seen
 ), hourly AS (
     INSERT INTO problem_hours (problem_id, hour, workspace, reports, observations)
-    SELECT @problem_id, hour, @workspace, sum(reports), sum(observations) FROM arrivals GROUP BY hour
+    SELECT part, hour, @workspace, sum(reports), sum(observations) FROM arrivals GROUP BY part, hour
     ON CONFLICT DO NOTHING
 )
 INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
-SELECT @problem_id, party, source, @workspace, sum(reports) > 0, bool_or(critical), max(last_seen)
-FROM arrivals GROUP BY party, source
+SELECT part, party, source, @workspace, sum(reports) > 0, bool_or(critical), max(last_seen)
+FROM arrivals GROUP BY part, party, source
 ON CONFLICT DO NOTHING;
 
 -- name: SummariseSources :one
 SELECT count(DISTINCT party) AS parties, coalesce(max(last_seen), 'epoch')::timestamptz AS last_seen
-FROM problem_sources WHERE problem_id = $1;
+FROM problem_sources WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]);
 
 -- name: FindStandIn :one
 -- The latest report of a problem that is as critical as one that has left, if others also have its agent and its defect score.
-WITH counted AS NOT MATERIALIZED (SELECT * FROM reports r WHERE r.problem_id = @problem_id AND r.rejected_at IS NULL)
-SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason FROM counted c
-WHERE c.criticality >= @criticality::smallint
-  AND EXISTS (SELECT FROM counted a WHERE a.agent = @agent::text)
+WITH counted AS NOT MATERIALIZED (
+    SELECT * FROM reports r WHERE r.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND r.rejected_at IS NULL
+)
+SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason
+FROM unnest(parts_of(@problem_id)) AS part (id), LATERAL (
+    SELECT l.id, l.received_at, l.assessment FROM reports l
+    WHERE l.problem_id = part.id AND l.rejected_at IS NULL AND l.criticality >= @criticality::smallint
+    ORDER BY l.id DESC LIMIT 1
+) c
+WHERE EXISTS (SELECT FROM counted a WHERE a.agent = @agent::text)
   AND (@defect_score::float8 = 0 OR EXISTS (SELECT FROM counted d WHERE d.category = ANY (@defects::text[]) AND d.score >= @defect_score))
 ORDER BY c.id DESC LIMIT 1;
 
 -- name: UncountReport :exec
 -- Takes a report that has left out of its hour, and works its source's standing out afresh.
-WITH rest AS (
+WITH its_hour AS (
+    SELECT h.problem_id, h.hour FROM problem_hours h
+    WHERE h.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])
+      AND h.hour = date_trunc('hour', @at::timestamptz, 'UTC') AND h.reports > 0
+    LIMIT 1
+), rest AS (
     SELECT bool_or(report) AS reported, bool_or(critical) AS critical, max(received_at) AS last_seen FROM (
         SELECT r.received_at, true AS report, r.criticality > 0 AS critical FROM reports r
-        WHERE r.source = @sender::text AND r.triaged_at IS NOT NULL AND r.problem_id = @problem_id::text AND r.rejected_at IS NULL
+        WHERE r.source = @sender::text AND r.triaged_at IS NOT NULL AND r.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND r.rejected_at IS NULL
         UNION ALL
-        SELECT o.received_at, false, false FROM observations o WHERE o.source = @sender AND o.problem_id = @problem_id
+        SELECT o.received_at, false, false FROM observations o WHERE o.source = @sender AND o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])
     ) AS arrivals
 ), lowered AS (
     UPDATE problem_hours h SET reports = h.reports - 1
-    WHERE h.problem_id = @problem_id AND h.hour = date_trunc('hour', @at::timestamptz, 'UTC') AND h.reports + h.observations > 1
+    WHERE (h.problem_id, h.hour) IN (SELECT * FROM its_hour) AND h.reports + h.observations > 1
 ), emptied AS (
     DELETE FROM problem_hours h
-    WHERE h.problem_id = @problem_id AND h.hour = date_trunc('hour', @at::timestamptz, 'UTC') AND h.reports + h.observations = 1
+    WHERE (h.problem_id, h.hour) IN (SELECT * FROM its_hour) AND h.reports + h.observations = 1
 ), kept AS (
     UPDATE problem_sources s SET reported = rest.reported, critical = rest.critical, last_seen = rest.last_seen FROM rest
-    WHERE s.problem_id = @problem_id AND s.party = @party AND s.source = @sender AND rest.last_seen IS NOT NULL
+    WHERE s.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND s.party = @party AND s.source = @sender AND rest.last_seen IS NOT NULL
 )
 DELETE FROM problem_sources s USING rest
-WHERE s.problem_id = @problem_id AND s.party = @party AND s.source = @sender AND rest.last_seen IS NULL;
+WHERE s.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND s.party = @party AND s.source = @sender AND rest.last_seen IS NULL;
 
 -- name: AnyObservation :one
-SELECT * FROM observations WHERE problem_id = $1 LIMIT 1;
+SELECT * FROM observations WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) LIMIT 1;
 
--- name: MoveProblemRows :exec
--- Gives one problem's submissions to another, with their hours and sources.
-WITH moved_reports AS (
-    UPDATE reports r SET problem_id = @into_id, workspace = @workspace WHERE r.problem_id = @from_id
-), moved_observations AS (
-    UPDATE observations o SET problem_id = @into_id, workspace = @workspace WHERE o.problem_id = @from_id
-), repointed AS (
-    UPDATE problems p SET merged_into = @into_id WHERE p.merged_into = @from_id AND p.merged_into <> ''
-), settled AS (
-    DELETE FROM suggestions g WHERE g.problem_id = @from_id OR g.other_id = @from_id
-), hours AS (
-    DELETE FROM problem_hours h WHERE h.problem_id = @from_id RETURNING h.*
-), added_hours AS (
-    INSERT INTO problem_hours AS t (problem_id, hour, workspace, reports, observations)
-    SELECT @into_id, hour, @workspace, reports, observations FROM hours
-    ON CONFLICT (problem_id, hour) DO UPDATE
-    SET reports = t.reports + excluded.reports, observations = t.observations + excluded.observations
-), sources AS (
-    DELETE FROM problem_sources s WHERE s.problem_id = @from_id RETURNING s.*
+-- name: MergeProblem :exec
+-- Makes one problem, and those that were merged into it, parts of another.
+WITH settled AS (
+    DELETE FROM suggestions g WHERE g.problem_id = @from_id::text OR g.other_id = @from_id
 )
-INSERT INTO problem_sources AS t (problem_id, party, source, workspace, reported, critical, last_seen)
-SELECT @into_id, party, source, @workspace, reported, critical, last_seen FROM sources
-ON CONFLICT (problem_id, party, source) DO UPDATE
-SET reported = t.reported OR excluded.reported, critical = t.critical OR excluded.critical,
-    last_seen = GREATEST(t.last_seen, excluded.last_seen);
+UPDATE problems SET merged_into = @into_id WHERE id = ANY ((SELECT parts_of(@from_id))::text[]);
+
+-- name: UnmergeProblem :exec
+UPDATE problems SET merged_into = '' WHERE id = $1;
 
 -- name: SetProblemRoute :exec
 UPDATE problems SET route = $2 WHERE id = $1;
 
 -- name: BestReport :one
 -- Of equals the latest, which retention will take last.
-SELECT * FROM reports WHERE problem_id = $1 AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1;
+SELECT * FROM reports WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1;
 
 -- name: MarkSourceCritical :exec
-UPDATE problem_sources SET critical = true WHERE problem_id = $1 AND party = $2 AND source = $3;
+UPDATE problem_sources SET critical = true WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND party = @party AND source = @source;

@@ -31,5 +31,5 @@ ORDER BY at DESC OFFSET sqlc.arg(n)::bigint - 1 LIMIT 1;
 -- name: ListChargeableSources :many
 -- The sources that could be charged for an alert or an issue, tokens first.
 SELECT source FROM problem_sources
-WHERE problem_id = @problem_id AND last_seen >= @since AND critical >= @critical AND reported >= @reported
+WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND last_seen >= @since AND critical >= @critical AND reported >= @reported
 ORDER BY starts_with(source, 'token:') DESC, last_seen DESC LIMIT 10;

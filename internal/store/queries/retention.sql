@@ -1,23 +1,23 @@
 -- name: ListExpiredSubmissions :many
-(SELECT r.id, coalesce(r.problem_id, '')::text AS problem_id FROM reports r
+(SELECT r.id, coalesce(survivor_of(r.problem_id), '')::text AS problem_id FROM reports r
  WHERE r.id < @first_report AND r.triaged_at IS NOT NULL ORDER BY r.id LIMIT @max_rows::integer)
 UNION ALL
-(SELECT o.id, coalesce(o.problem_id, '')::text FROM observations o
+(SELECT o.id, coalesce(survivor_of(o.problem_id), '')::text FROM observations o
  WHERE o.id < @first_observation::text AND o.triaged_at IS NOT NULL ORDER BY o.id LIMIT @max_rows::integer);
 
 -- name: StillInProblem :many
-SELECT r.id FROM reports r WHERE r.id = ANY (@ids::text[]) AND coalesce(r.problem_id, '') = @problem_id::text;
+SELECT r.id FROM reports r WHERE r.id = ANY (@ids::text[]) AND coalesce(survivor_of(r.problem_id), '') = @problem_id::text;
 
 -- name: ExpireObservations :many
-DELETE FROM observations WHERE id = ANY (@ids::text[]) AND coalesce(problem_id, '') = @problem_id::text RETURNING received_at;
+DELETE FROM observations WHERE id = ANY (@ids::text[]) AND coalesce(survivor_of(problem_id), '') = @problem_id::text RETURNING received_at;
 
 -- name: ExpireTraces :exec
 -- A source that has sent nothing since keeps its place in the count, but not its address.
 WITH sources AS (
     UPDATE problem_sources s SET party = 'expired:' || gen_random_uuid(), source = 'expired'
-    WHERE s.problem_id = @problem_id AND s.last_seen <= @expired_until AND s.source <> 'expired'
+    WHERE s.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND s.last_seen <= @expired_until AND s.source <> 'expired'
 ), hours AS (
-    DELETE FROM problem_hours h WHERE h.problem_id = @problem_id AND h.hour + interval '1 hour' < @expired_until
+    DELETE FROM problem_hours h WHERE h.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND h.hour + interval '1 hour' < @expired_until
 )
 UPDATE deliveries SET content = NULL WHERE subject_id = @problem_id AND @shown_text_gone::boolean;
 
@@ -27,9 +27,15 @@ WITH dead AS (
     SELECT p.id FROM problems p
     WHERE p.id < @first_problem AND (p.status = 'resolved' OR p.report_count = 0 AND p.status = 'open')
       AND p.last_seen < @before AND coalesce(p.resolved_at, p.last_seen) < @before
-      AND NOT EXISTS (SELECT FROM reports r WHERE r.problem_id = p.id)
-      AND NOT EXISTS (SELECT FROM observations o WHERE o.problem_id = p.id)
+      AND NOT EXISTS (SELECT FROM reports r WHERE r.problem_id = ANY (parts_of(p.id) || p.id))
+      AND NOT EXISTS (SELECT FROM observations o WHERE o.problem_id = ANY (parts_of(p.id) || p.id))
     LIMIT @max_rows FOR UPDATE SKIP LOCKED
+), still_counted AS (
+    INSERT INTO problem_sources (problem_id, party, source, workspace, reported, critical, last_seen)
+    SELECT m.merged_into, s.party, s.source, s.workspace, s.reported, s.critical, s.last_seen
+    FROM problem_sources s JOIN problems m ON m.id = s.problem_id JOIN problems survivor ON survivor.id = m.merged_into
+    WHERE m.id IN (SELECT id FROM dead) AND survivor.id NOT IN (SELECT id FROM dead)
+    ON CONFLICT DO NOTHING
 ), timelines AS (
     DELETE FROM events WHERE events.problem_id IN (SELECT id FROM dead)
 ), delivered AS (

@@ -78,9 +78,12 @@ WHERE p.resolution = 'fixed' AND p.resolved_at >= @since
   AND ('*' = ANY (@workspaces::text[]) OR p.workspace = ANY (@workspaces::text[]));
 
 -- name: ProblemActivity :many
-SELECT problem_id, (date_part('epoch', hour - @since::timestamptz) / 3600)::integer / @step_hours::integer AS slot,
+SELECT asked.id::text AS problem_id, (date_part('epoch', hour - @since::timestamptz) / 3600)::integer / @step_hours::integer AS slot,
        sum(reports + observations)::bigint AS total
-FROM problem_hours WHERE problem_id = ANY (@ids::text[]) AND hour >= @since::timestamptz
+FROM unnest(@ids::text[]) AS asked (id), LATERAL (
+    SELECT h.hour, h.reports, h.observations FROM problem_hours h
+    WHERE h.problem_id = ANY ((SELECT parts_of(asked.id))::text[]) AND h.hour >= @since::timestamptz OFFSET 0
+) hours
 GROUP BY 1, 2;
 
 -- name: QueueSizes :one

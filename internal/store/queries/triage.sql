@@ -1,11 +1,15 @@
--- name: GetReportRow :one
-SELECT * FROM reports WHERE id = $1;
+-- name: ReadReport :one
+-- Use GetReportRow, which applies the other columns to the report.
+SELECT sqlc.embed(r), p.merged_into, p.workspace, p.requests_closed_at
+FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1;
 
--- name: LockReportRow :one
-SELECT * FROM reports WHERE id = $1 FOR UPDATE;
+-- name: ReadReportForUpdate :one
+SELECT sqlc.embed(r), p.merged_into, p.workspace, p.requests_closed_at
+FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1 FOR UPDATE OF r;
 
 -- name: ProblemOfReport :one
-SELECT problem_id FROM reports WHERE id = $1;
+-- Empty while the report has none.
+SELECT coalesce(survivor_of(problem_id), '')::text FROM reports WHERE id = $1;
 
 -- name: LockUntriagedReports :many
 SELECT sqlc.embed(r), EXISTS (
@@ -23,11 +27,17 @@ WITH finished AS (
     ON CONFLICT DO NOTHING
 )
 UPDATE reports SET
-    workspace = @workspace, triaged_at = @triaged_at, problem_id = @problem_id, title = @title, agent = @agent,
+    workspace = CASE WHEN problem_id IS NULL THEN @workspace ELSE workspace END,
+    problem_id = coalesce(problem_id, @problem_id), triaged_at = @triaged_at, title = @title, agent = @agent,
     category = @category, operation = @operation, score = @score, criticality = @criticality, assessment = @assessment,
     assessed_evidence = @assessed_evidence, grouping_reason = @grouping_reason, resembles = @resembles, steps = @steps, opinion = @opinion,
     sure_match = @sure_match, request_ids = @request_ids, rejected_at = @rejected_at, rejection_reason = @rejection_reason,
-    evidence_request = @evidence_request, evidence_due_at = @evidence_due_at
+    asked_at = CASE WHEN @evidence_due_at <> coalesce(evidence_due_at, 'epoch') THEN clock_timestamp() ELSE asked_at END,
+    -- A request stays until it is replaced, answered or lapses, even if a resolution has closed it, for undo's sake.
+    evidence_request = coalesce(@evidence_request,
+        CASE WHEN assessed_evidence = @assessed_evidence AND evidence_due_at > @now::timestamptz THEN evidence_request END),
+    evidence_due_at = coalesce(@evidence_due_at,
+        CASE WHEN assessed_evidence = @assessed_evidence AND evidence_due_at > @now THEN evidence_due_at END)
 WHERE reports.id = @id;
 
 -- name: FinishEntriesOf :exec
