@@ -63,7 +63,7 @@ func rematch(found domain.Match, opinion domain.Opinion, same []candidate, route
 		found.Sure = found.Sure || !vague
 		found.Reason += " The language model agrees."
 	} else {
-		at = slices.IndexFunc(same, func(c candidate) bool { return mayJoin(c, scoreIn(found, c.ID), route) })
+		at = slices.IndexFunc(same, func(c candidate) bool { return mayJoin(c, route) })
 		found.ProblemID, found.Sure, found.Novel = "", false, false
 		found.Reason = "The language model found no problem that it could join."
 	}
@@ -80,22 +80,22 @@ func rematch(found domain.Match, opinion domain.Opinion, same []candidate, route
 }
 
 // mayJoin reports whether the model's word alone may put a report into a problem. A critical report gives up its own
-// alert by joining, so the scorer must see some likeness too, and the problem must alert as the report would.
-func mayJoin(c candidate, score float64, route *domain.Route) bool {
-	if c.Closed || route == nil {
-		return !c.Closed
-	}
-	sameAlert := c.Route.Channel == route.Channel && c.Route.Preview == route.Preview && reflect.DeepEqual(c.Route.Alert, route.Alert)
-	return sameAlert && score >= minSuggestion
+// alert by joining, so the problem must alert the same people as the report would.
+func mayJoin(c candidate, route *domain.Route) bool {
+	return !c.Closed && (route == nil || reflect.DeepEqual(alerting(c.Route), alerting(*route)))
 }
 
-func scoreIn(found domain.Match, problemID string) float64 {
-	for _, similar := range found.Similar {
-		if similar.ProblemID == problemID {
-			return similar.Score
-		}
-	}
-	return 0
+// alerting keeps the parts of a route that decide who is alerted, and when.
+func alerting(r domain.Route) domain.Route {
+	return domain.Route{Name: r.Name, Channel: r.Channel, Preview: r.Preview, Alert: r.Alert}
+}
+
+// isPlausible reports whether the scorer gives a problem at least some chance of being a report's fault.
+func isPlausible(found domain.Match, problemID string) bool {
+	const leastChance = 0.005
+	return slices.ContainsFunc(found.Similar, func(s domain.Similar) bool {
+		return s.ProblemID == problemID && s.Score >= leastChance
+	})
 }
 
 // noteOpinion tells a problem's operators what the model said of a report that is about to be added to it.
@@ -103,8 +103,13 @@ func noteOpinion(change *problem.Change, r *store.Report, found domain.Match) {
 	switch {
 	case r.Opinion == nil || r.Opinion.Reused:
 	case found.ByModel && r.Criticality != domain.NotCritical && change.Criticality != domain.NotCritical:
+		// Its thread always hears of it. If the scorer sees no likeness, the problem alerts again.
+		kind := domain.EventGrouped
+		if !isPlausible(found, change.ID) {
+			kind = domain.EventCriticalAgain
+		}
 		change.Record(problem.Event{
-			Kind: domain.EventGrouped, ReportID: r.ID, Announce: true,
+			Kind: kind, ReportID: r.ID, Announce: true,
 			Detail: "The language model put another critical report here. Split it off if it is a different fault.",
 		})
 	case r.Opinion.CallersMistake && change.FirstReportID == "":
