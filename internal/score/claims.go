@@ -106,11 +106,10 @@ func sentenceMentions(text string, s sentence) []mention {
 	body := len(text)
 	markStatuses(text, s)
 	for _, t := range s {
-		if !t.is(received) {
-			continue
+		if t.is(received) {
+			found = append(found, mention{status: statusOf(t), start: t.start})
 		}
-		found = append(found, mention{status: statusOf(t), start: t.start})
-		if statusOf(t) < http.StatusMultipleChoices && strings.ContainsAny(t.after, "{[") {
+		if statusOf(t)/100 == 2 && strings.ContainsAny(t.after, "{[") {
 			body = t.start
 			break
 		}

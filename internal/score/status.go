@@ -24,7 +24,10 @@ func markStatuses(text string, s sentence) {
 	for i, t := range s {
 		status := statusOf(t)
 		isError := status >= http.StatusBadRequest && http.StatusText(status) != "" && !s[max(0, i-2):i].has(contrast)
-		if slices.Contains(inEnglish, status) || isError && (precedesCode(s[i:]) || isForeign && !countsSomething(s[i:])) {
+		// As in the title "500 adding a payee".
+		opens := i == 0 && len(s) > 1 && strings.HasSuffix(s[1].lower, "ing")
+		looksReceived := opens || precedesCode(s[i:]) || isForeign && !countsSomething(s[i:])
+		if slices.Contains(inEnglish, status) || isError && looksReceived {
 			s[i].roles |= received
 		}
 	}

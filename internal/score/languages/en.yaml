@@ -57,17 +57,20 @@ phrases:
     - unresponsive
     - hangs|hang|hung|hanging $|forever|indefinitely|until|for|and|on|when|with|then|without|if|at|past
   no_connection:
-    - connection|connections|socket|link|line ~
+    - connection|connections|socket ~
       reset|resets|refused|dropped|drops|aborted|severed|terminated|dead|dies|died
     - connection|connections|socket ~ closed|closes|lost|broke|breaks|cut|failed|fails|error|errors|failure|killed
     - reset|resets|refused|refuses|dropped|drops|closed|closes|lost|cuts|cut|aborted ~ connection|connections|socket
     - econn*|enotfound|ehostunreach|epipe
+    - line ~ went dead
+    - attempt|attempts|upload|uploads|transfer|request|call ~ cut off
     - socket hang up
     - broken pipe
     - empty reply from server
     - unexpected eof
     - remote|server disconnected
-    - cannot|t|not|unable|failed ~ connect|reach|resolve $|to|host|the|your|api
+    - cannot|t|not|unable|failed ~ connect|reach $|to|host|the|your|api
+    - t|not resolve host
     - api|server|service|host|endpoint ~ unreachable
     - network|transport error|failure
     - tls|ssl ~ handshake ~ fail*|error
@@ -78,6 +81,8 @@ phrases:
     - server side error|failure|problem|fault
     - error|problem|failure|fault on the|its|their server|end|side
     - an unexpected error
+    - unexpected failure
+    - try again later
     - bad gateway
     - service unavailable
     - return*|got|get|gets|getting|with|a|throws|gives 5xx
@@ -112,7 +117,7 @@ phrases:
   third_party:
     - my|our|customer|customers|user|their|client ~ endpoint|server|handler|service|url|host|site|app|backend|proxy ~
       return*|respond*|answer*|repli*|down|timed|times|gave|gives|sent|threw|offline|unreachable
-    - from my|our|their ~ endpoint|server|handler|receiver|listener|service
+    - 401|403|500|502|503|504|5xx|error|errors|timeout|timeouts from my|our|their ~ endpoint|server|handler|receiver|listener
     - receiver|listener|subscriber|provider|carrier|bank|processor|partner|destination|website ~
       return*|respond*|answer*|repli*|down|timed|times|gave|gives
     - remote|external|party|origin|target|receiving|source|callback|subscriber|hook ~
