@@ -13,7 +13,7 @@ func measureCritical(p product) []figure {
 	if !slices.ContainsFunc(p.samples, func(s sample) bool { return s.critical }) {
 		return nil
 	}
-	var labelled, flagged, right int
+	var labelled, flagged, right, unrated, unratedRight int
 	for _, s := range p.samples {
 		level, _ := score.Criticality(s.report, nil)
 		isFlagged := level != domain.NotCritical
@@ -26,6 +26,12 @@ func measureCritical(p product) []figure {
 		if s.critical && isFlagged {
 			right++
 		}
+		if isFlagged && s.report.Severity != domain.SeverityCritical {
+			unrated++
+			if s.critical {
+				unratedRight++
+			}
+		}
 	}
 	want := floor{0.95, 0.95}
 	if p.name == "mailwren" {
@@ -33,6 +39,7 @@ func measureCritical(p product) []figure {
 	}
 	return []figure{
 		{data: p.name, measure: "critical flag: precision", value: ratio(right, flagged), target: want.precision},
+		{data: p.name, measure: "critical flag: precision without `severity: critical`", value: ratio(unratedRight, unrated)},
 		{data: p.name, measure: "critical flag: recall", value: ratio(right, labelled), target: want.recall},
 	}
 }

@@ -87,7 +87,7 @@ func mayJoin(c candidate, route *domain.Route) bool {
 
 // alerting keeps the parts of a route that decide who is alerted, and when.
 func alerting(r domain.Route) domain.Route {
-	return domain.Route{Name: r.Name, Channel: r.Channel, Preview: r.Preview, Alert: r.Alert}
+	return domain.Route{Name: r.Name, Channel: r.Channel, Preview: r.Preview, Alert: r.Alert, Page: r.Page}
 }
 
 // isPlausible reports whether the scorer gives a problem at least some chance of being a report's fault.

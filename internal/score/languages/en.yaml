@@ -115,8 +115,10 @@ phrases:
     - locked out
     - get|gets|getting|got|am signed|logged out
   third_party:
-    - my|our|customer|customers|user|their|client ~ endpoint|server|handler|service|url|host|site|app|backend|proxy ~
-      return*|respond*|answer*|repli*|down|timed|times|gave|gives|sent|threw|offline|unreachable
+    - my|our|customer|customers|user|their|client ~ endpoint|server|handler|service|url|host|site|app|backend|proxy
+      return*|respond*|answer*|repli*|timed|times|gave|gives|sent|threw
+    - my|our|customer|customers|user|their|client ~ endpoint|server|handler|service|url|host|site|app|backend|proxy
+      was|is|had|has|kept|keeps|briefly|once|then ~ return*|respond*|answer*|timing|timed|down|offline|unreachable
     - 401|403|500|502|503|504|5xx|error|errors|timeout|timeouts from my|our|their ~ endpoint|server|handler|receiver|listener
     - receiver|listener|subscriber|provider|carrier|bank|processor|partner|destination|website ~
       return*|respond*|answer*|repli*|down|timed|times|gave|gives
