@@ -5,6 +5,8 @@ import (
 	"earshot/activities/delivery"
 	"earshot/integrations/github"
 	"earshot/integrations/slack"
+	"earshot/internal/config"
+	"earshot/internal/operator/doctor"
 	"earshot/internal/store"
 )
 
@@ -23,4 +25,19 @@ func All(db *store.DB, clients Clients) []delivery.Destination {
 		pagerDutyPages{},
 		webhookEvents{db},
 	}
+}
+
+// prober is a destination that gives doctor its own targets to check.
+type prober interface {
+	probes(*config.Config, *config.Workspace) []doctor.Probe
+}
+
+// Probes lists a workspace's targets among those destinations.
+func Probes(cfg *config.Config, w *config.Workspace) (probes []doctor.Probe) {
+	for _, destination := range All(nil, Clients{}) {
+		if p, ok := destination.(prober); ok {
+			probes = append(probes, p.probes(cfg, w)...)
+		}
+	}
+	return probes
 }

@@ -2,11 +2,14 @@ package destinations
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"earshot/activities/delivery"
 	"earshot/integrations/pagerduty"
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/operator/doctor"
 	"earshot/internal/publish"
 	"earshot/internal/store"
 )
@@ -113,4 +116,24 @@ func (pagerDutyPages) Send(ctx context.Context, call *delivery.Call) (delivery.P
 	content, target := call.Content.(trigger), call.Row.Target
 	post := delivery.Post{Target: target, Ref: content.DedupKey, Note: "paged " + target + "."}
 	return post, content.service.Trigger(ctx, content.Page)
+}
+
+// probes resolve an alert that does not exist, which PagerDuty accepts and drops.
+func (pagerDutyPages) probes(cfg *config.Config, w *config.Workspace) (probes []doctor.Probe) {
+	targets := w.PagerDutyTargets()
+	for _, name := range slices.Sorted(maps.Keys(targets)) {
+		finding := domain.Finding{
+			Check: "PagerDuty " + name, OK: targets[name].HasUsualKey(),
+			Detail: "Workspace " + w.Name + " pages it. Only a test shows whether PagerDuty answers.",
+		}
+		if !finding.OK {
+			finding.Detail = "Its routing key, in workspace " + w.Name + ", does not have 32 characters."
+			finding.Fix = "Copy the integration key of an Events API v2 integration, which is not an API key."
+		}
+		service := pagerduty.New(cfg.Env.PagerDutyURL, string(targets[name].RoutingKey))
+		probes = append(probes, doctor.Probe{Finding: finding, SendTest: func(ctx context.Context) (string, error) {
+			return "PagerDuty accepted an event that pages nobody.", service.Resolve(ctx, "earshot-test")
+		}})
+	}
+	return probes
 }

@@ -2,14 +2,17 @@ package destinations
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"earshot/activities/delivery"
 	"earshot/integrations/webhook"
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/operator/doctor"
 	"earshot/internal/publish"
 	"earshot/internal/store"
 )
@@ -86,7 +89,7 @@ func (w webhookEvents) Want(ctx context.Context, v *delivery.View) (want deliver
 			ID: "msg_" + publish.Marker(w.db, name), Type: event.Topic, Timestamp: event.At.UTC(),
 			Data: webhook.Describe(v.Card, publish.Item(&event)),
 		},
-		endpoint: webhook.Endpoint{URL: string(hook.URL), Secret: string(hook.Secret)},
+		endpoint: endpointOf(hook),
 	}
 	want.Write, want.Uncapped, want.Notices = true, true, []store.Event{event}
 	want.Reason = fmt.Sprintf("Next is %s.", event.Topic)
@@ -101,4 +104,22 @@ func (webhookEvents) Send(ctx context.Context, call *delivery.Call) (delivery.Po
 		failure.Class = domain.FailureOperator
 	}
 	return delivery.Post{Target: target, Ref: content.ID, Note: "began to send its events to " + target + "."}, err
+}
+
+func endpointOf(hook *config.Webhook) webhook.Endpoint {
+	return webhook.Endpoint{URL: string(hook.URL), Secret: string(hook.Secret)}
+}
+
+func (webhookEvents) probes(_ *config.Config, w *config.Workspace) (probes []doctor.Probe) {
+	for _, hook := range w.Webhooks {
+		finding := domain.Finding{
+			Check: "Webhook " + hook.ID(), OK: true,
+			Detail: "It gets " + strings.Join(domain.Names(hook.Events), ", ") + ". Only a test shows whether it answers.",
+		}
+		probes = append(probes, doctor.Probe{Finding: finding, SendTest: func(ctx context.Context) (string, error) {
+			test := webhook.Event{ID: "msg_" + rand.Text(), Type: "test", Timestamp: time.Now().UTC()}
+			return "It accepted a signed event of the type test.", endpointOf(&hook).Send(ctx, test)
+		}})
+	}
+	return probes
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"earshot/activities/destinations"
 	"earshot/api/agent"
 	"earshot/api/dashboard"
 	"earshot/api/dashboard/session"
@@ -42,6 +43,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	proxies := &httpx.ProxyWatch{Config: s.cfg}
 	e.Use(proxies.Middleware)
 	checks := &doctor.Service{DB: s.db, Config: s.cfg, Deployments: gateway.Check, UntrustedProxy: proxies.Untrusted}
+	checks.Probes = destinations.Probes
 	if s.slack != nil {
 		checks.Slack = s.slack
 	}

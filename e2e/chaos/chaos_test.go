@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"earshot/e2e/rig"
+	"earshot/integrations/faulttest"
 	"earshot/integrations/github/githubtest"
 )
 
@@ -30,7 +31,7 @@ func play(t *testing.T, s scenario) *verdict {
 }
 
 func TestEveryKindOfFaultBreaksNoPromise(t *testing.T) {
-	v := play(t, outside(400, 16))
+	v := play(t, outside(400, 20))
 	assert.Zero(t, len(v.findings))
 	assert.Positive(t, v.refusals, "while Postgres is down, the answer is 503")
 }
@@ -51,6 +52,7 @@ func TestTheCheckerNoticesEachSafeguardThatIsOff(t *testing.T) {
 	s.github.WriteGap = time.Hour
 	s.prepare = func(ctx context.Context, site *site) error {
 		site.githubServer.SetListLag(time.Hour)
+		site.pager.Inject(faulttest.Fault{Status: http.StatusBadRequest})
 		site.githubServer.Inject(githubtest.Fault{Op: githubtest.OpCreate, Status: http.StatusBadGateway, Act: true, Times: 1})
 		// A bug that no operator acts on, whose issue is made again because no list shows the first.
 		if _, err := site.apis[0].Do(http.MethodPost, "/api/v1/feedback", reportOf(1000, true, "")); err != nil {
@@ -71,6 +73,7 @@ func TestTheCheckerNoticesEachSafeguardThatIsOff(t *testing.T) {
 	for p, text := range map[promise]string{
 		exactlyOnce:  "the receipts add up to {reports:",
 		oneOfEach:    "has 2 open issues",
+		pagedAndTold: "has no open page",
 		nothingStuck: "orphan has a task that no worker completes",
 		withinLimits: "after the write before",
 		noLeak:       "the owner's own key is in Postgres",

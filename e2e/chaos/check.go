@@ -17,7 +17,7 @@ import (
 // stall is how long the backlog may stand still. It is well above any lease or timeout that holds up triage.
 const stall = 90 * time.Second
 
-// checker compares the ledger with what Earshot, Slack, GitHub and Temporal show.
+// checker compares the ledger with what Earshot, its destinations and Temporal show.
 type checker struct {
 	*traffic
 	*verdict
@@ -45,6 +45,8 @@ func check(ctx context.Context, s *site, t *traffic) (*verdict, error) {
 		return nil, err
 	}
 	c.notePublished(c.readPublished(ctx))
+	c.note("PagerDuty had %d pages in %d events, and the webhook %d requests",
+		len(s.pager.Alerts()), len(s.pager.Events()), len(s.hook.Requests()))
 	c.note("everything had come right, or was given up on, %s after the last request", time.Since(ended).Round(time.Second))
 	leaks, err := c.checkSecrets(ctx)
 	for _, more := range []findings{t.findings, found, late, c.checkLimits(), leaks} {
@@ -58,7 +60,11 @@ func (c *checker) awaitSettled(ctx context.Context) (findings, error) {
 	progress := rate.Sometimes{Interval: 15 * time.Second}
 	for deadline := time.Now().Add(c.site.patience); ctx.Err() == nil; pause(ctx, time.Second) {
 		found, last := c.checkPublished(ctx, c.readPublished(ctx)), time.Now().After(deadline)
-		if len(found) == 0 || last {
+		paging, err := c.checkPagesAndEvents(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if found = append(found, paging...); len(found) == 0 || last {
 			stuck, err := c.checkWorkflows(ctx)
 			if found = append(found, stuck...); len(found) == 0 || last || err != nil {
 				return found, err

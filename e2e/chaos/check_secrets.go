@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"earshot/integrations/pagerduty/pagerdutytest"
+	"earshot/integrations/webhook/webhooktest"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -32,11 +36,16 @@ func (c *checker) checkSecrets(ctx context.Context) (found findings, err error) 
 		places["logs"] += p.Output()
 	}
 	places["Slack"], places["GitHub"] = c.site.slackText(), fmt.Sprint(c.site.githubServer.Calls())
+	places["PagerDuty"], places["the webhook"] = c.site.pageText(), fmt.Sprint(c.site.hook.Requests())
+	credentials := secrets{
+		{kind: "routing key", value: pagerdutytest.RoutingKey}, {kind: "token in the webhook's URL", value: webhooktest.Token},
+		{kind: "webhook's secret", value: strings.TrimPrefix(webhooktest.Secret, "whsec_")},
+	}
 
 	size := 0
 	for place, text := range places {
 		size += len(text)
-		for _, kind := range c.secrets.in(text) {
+		for _, kind := range slices.Concat(c.secrets, credentials).in(text) {
 			found.add(noLeak, "the %s is in %s", kind, place)
 		}
 	}
@@ -53,8 +62,19 @@ func (c *checker) checkSecrets(ctx context.Context) (found findings, err error) 
 			found.add(noLeak, "the search of %s is blind: it does not find %q", place, known)
 		}
 	}
+	if c.site.paged && !strings.Contains(places["the webhook"], alertWords) {
+		found.add(noLeak, "the search of the webhook is blind")
+	}
 	c.note("%d MB were searched for secrets", size>>20)
 	return found, nil
+}
+
+func (s *site) pageText() string {
+	var text strings.Builder
+	for _, event := range s.pager.Events() {
+		fmt.Fprintln(&text, event.Payload.Summary, string(event.Payload.Details))
+	}
+	return text.String()
 }
 
 func (s *site) slackText() string {

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"earshot/e2e/rig"
+	"earshot/integrations/faulttest"
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/embedded/postgres"
@@ -176,7 +177,25 @@ func (s *site) serviceFaults(random *rand.Rand) []fault {
 			githubtest.Fault{Status: http.StatusBadGateway, Act: true, Chance: half}, githubtest.Fault{Status: http.StatusInternalServerError, Chance: half}),
 		s.githubFault("GitHub drops its answers, and its lists lag", lag,
 			githubtest.Fault{Op: githubtest.OpCreate, Drop: true, Times: 2}, githubtest.Fault{Op: githubtest.OpUpdate, Drop: true, Times: 2}),
+		s.pagingFault("PagerDuty and the webhook act, then time out or drop their answers",
+			faulttest.Fault{Act: true, Stall: late}, faulttest.Fault{Act: true}),
+		s.pagingFault("PagerDuty and the webhook fail, then throttle", faulttest.Fault{Status: http.StatusBadGateway},
+			faulttest.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"2"}}, Times: 1}),
 	}
+}
+
+// pagingFault gives each fault its share of the spell.
+func (s *site) pagingFault(name string, faults ...faulttest.Fault) fault {
+	return fault{name: name, ofService: true, strike: func(ctx context.Context) error {
+		for _, f := range faults {
+			s.pager.Inject(f)
+			s.hook.Inject(f)
+			pause(ctx, serviceSpell/time.Duration(len(faults)))
+		}
+		s.pager.ClearFaults()
+		s.hook.ClearFaults()
+		return nil
+	}}
 }
 
 func (s *site) slackFault(name string, lag time.Duration, faults ...slacktest.Fault) fault {

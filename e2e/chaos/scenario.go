@@ -31,6 +31,8 @@ type scenario struct {
 	perBug int
 	// mixed adds bugs that are not critical, observations, attachments and operators' commands.
 	mixed bool
+	// paged gives the workspace a PagerDuty service and a webhook.
+	paged bool
 	// resolveMidway has an operator resolve the problem of the middle report.
 	resolveMidway bool
 
@@ -51,7 +53,7 @@ type scenario struct {
 func quickened(name string, reports int) scenario {
 	const faster, lifted = 10, 1_000_000
 	s := scenario{
-		name: name, seed: 1, reports: reports, patience: 3 * time.Minute,
+		name: name, seed: 1, reports: reports, paged: true, patience: 3 * time.Minute,
 		publishing: config.Default().Publishing, slack: slacktest.RealLimits,
 	}
 	p := &s.publishing
@@ -60,7 +62,7 @@ func quickened(name string, reports int) scenario {
 	p.SlackEditInterval, p.GitHubEditInterval = 10*time.Second, 10*time.Second
 	p.Timeout, p.Settle = 2*time.Second, 3*time.Second
 	p.GitHubWritesPerHour, p.SourceAlertsPerHour, p.SourceIssuesPerHour, p.AnonymousIssuesPerHour = lifted, lifted, lifted, lifted
-	p.SourceEditsPerHour = lifted
+	p.SourceEditsPerHour, p.PagesPerHour = lifted, lifted
 	s.slack.PostInterval, s.slack.PerMinute = s.slack.PostInterval/faster, s.slack.PerMinute*faster
 	s.github = githubtest.Limits{WriteGap: githubtest.RealLimits.WriteGap / faster, WritesPerMinute: githubtest.RealLimits.WritesPerMinute * faster}
 	return s

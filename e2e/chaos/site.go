@@ -17,7 +17,9 @@ import (
 
 	"earshot/e2e/rig"
 	"earshot/integrations/github/githubtest"
+	"earshot/integrations/pagerduty/pagerdutytest"
 	"earshot/integrations/slack/slacktest"
+	"earshot/integrations/webhook/webhooktest"
 	"earshot/internal/embedded/postgres"
 )
 
@@ -42,6 +44,11 @@ workspaces:
       - {name: search, match: {path: "/v1/search/**"}, slack: {channel: C0SEARCH}}
 `
 
+// paging adds to the workspace.
+const paging = `    pagerduty: {routing_key: "${PAGERDUTY_KEY}"}
+    webhooks: [{url: "${HOOK_URL}", secret: "${HOOK_SECRET}"}]
+`
+
 // site is a running installation, with its stand-ins.
 type site struct {
 	scenario
@@ -51,6 +58,8 @@ type site struct {
 
 	slackServer  *slacktest.Server
 	githubServer *githubtest.Server
+	pager        *pagerdutytest.Server
+	hook         *webhooktest.Server
 	// In the embedded set-up, both lists hold the one process.
 	apis, workers []*rig.Server
 	processes     []*rig.Process
@@ -68,6 +77,7 @@ func (s *site) dataDir() string { return filepath.Join(s.dir, "data") }
 func (s *site) start(ctx context.Context, bin rig.Binaries) error {
 	s.slackServer = slacktest.New(slacktest.Options{Limits: s.slack, Seed: s.seed})
 	s.githubServer = githubtest.New(githubtest.Options{Repos: []string{repo}, Limits: s.github, Seed: s.seed})
+	s.pager, s.hook = pagerdutytest.New(), webhooktest.New()
 	configPath := filepath.Join(s.dir, "earshot.yaml")
 	if err := errors.Join(os.Chmod(s.dir, 0o711), s.writeConfig(configPath)); err != nil {
 		return err
@@ -76,6 +86,8 @@ func (s *site) start(ctx context.Context, bin rig.Binaries) error {
 		"EARSHOT_DATA_DIR=" + s.dataDir(), "EARSHOT_CONFIG=" + configPath, "EARSHOT_PUBLIC_URL=" + publicURL,
 		"EARSHOT_SLACK_BOT_TOKEN=" + slacktest.BotToken, "EARSHOT_SLACK_API_URL=" + s.slackServer.URL,
 		"EARSHOT_GITHUB_TOKEN=" + githubtest.Token, "EARSHOT_GITHUB_API_URL=" + s.githubServer.URL,
+		"PAGERDUTY_KEY=" + pagerdutytest.RoutingKey, "EARSHOT_PAGERDUTY_API_URL=" + s.pager.URL,
+		"HOOK_URL=" + s.hook.URL, "HOOK_SECRET=" + webhooktest.Secret,
 	}
 	if s.embedded {
 		s.apis = []*rig.Server{rig.NewServer(bin, "all", env...)}
@@ -96,7 +108,11 @@ func (s *site) writeConfig(path string) error {
 	if err != nil {
 		return fmt.Errorf("encode the settings: %w", err)
 	}
-	text := settings + "publishing: " + string(publishing)
+	text := settings
+	if s.paged {
+		text += paging
+	}
+	text += "publishing: " + string(publishing)
 	if !s.noOwnPattern {
 		text += `redact: {patterns: ["` + ownPrefix + `[A-Za-z0-9]+"]}`
 	}
@@ -175,6 +191,8 @@ func (s *site) close(keepLogs bool) error {
 	}
 	s.slackServer.Close()
 	s.githubServer.Close()
+	s.pager.Close()
+	s.hook.Close()
 	doomed := s.dir
 	if keepLogs || errors.Join(errs...) != nil {
 		doomed = s.dataDir()

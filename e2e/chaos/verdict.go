@@ -12,12 +12,13 @@ type promise string
 const (
 	exactlyOnce  promise = "Every acknowledged report and command took effect once, and counts are exact"
 	oneOfEach    promise = "Every problem that should has one open issue, and one thread or a place in a digest"
+	pagedAndTold promise = "Every problem that should has one open page, and the webhook has all its events in order"
 	nothingStuck promise = "No workflow is stuck"
 	withinLimits promise = "No rate limit or write budget was broken"
-	noLeak       promise = "No planted secret is in Postgres, Temporal, the logs, Slack or GitHub"
+	noLeak       promise = "No planted secret is in Postgres, Temporal, the logs or any destination"
 )
 
-var promises = []promise{exactlyOnce, oneOfEach, nothingStuck, withinLimits, noLeak}
+var promises = []promise{exactlyOnce, oneOfEach, pagedAndTold, nothingStuck, withinLimits, noLeak}
 
 type finding struct {
 	promise promise

@@ -17,7 +17,7 @@ type Event struct {
 	ID        string       `json:"id"`
 	Type      domain.Topic `json:"type"`
 	Timestamp time.Time    `json:"timestamp"`
-	Data      Data         `json:"data"`
+	Data      Data         `json:"data,omitzero"`
 }
 
 // Data says what happened, and how the problem stands at the time of sending.

@@ -35,6 +35,8 @@ type Service struct {
 	LanguageModel func(context.Context) domain.Finding
 	// Deployments checks the MCP deployments of those workspaces.
 	Deployments func(context.Context, []*config.Workspace) []domain.Finding
+	// Probes lists a workspace's other targets.
+	Probes func(*config.Config, *config.Workspace) []Probe
 	// UntrustedProxy returns a proxy that requests come through and trusted_proxies does not name.
 	UntrustedProxy func() (netip.Addr, bool)
 }
@@ -75,6 +77,7 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 		func() []domain.Finding { return s.checkGitHub(ctx, targets(workspaces, (*config.Workspace).Repos)) },
 		func() []domain.Finding { return s.checkCodeOwners(ctx, targets(workspaces, (*config.Workspace).Repos)) },
 		func() []domain.Finding { return s.checkDeployments(ctx, workspaces) },
+		func() []domain.Finding { return s.checkProbes(workspaces) },
 	}
 	findings := make([][]domain.Finding, len(checks))
 	var group sync.WaitGroup

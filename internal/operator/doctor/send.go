@@ -14,6 +14,7 @@ import (
 )
 
 // SendTest is Check, and then posts a message to each channel and opens and closes an issue in each repository.
+// Each probe sends its own test.
 func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, error) {
 	workspaces, err := s.administered(p)
 	if err != nil {
@@ -32,6 +33,7 @@ func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, erro
 	}
 	sent := append(sendTests(ctx, s.Slack, targets(workspaces, (*config.Workspace).Channels), test),
 		sendTests(ctx, s.GitHub, targets(workspaces, (*config.Workspace).Repos), test)...)
+	sent = append(sent, s.testProbes(ctx, workspaces)...)
 	if len(sent) == 0 {
 		sent = append(sent, failed("Test", "There is nowhere to send one.", "Set up Slack or GitHub first."))
 	}
@@ -66,11 +68,15 @@ func sendTests(ctx context.Context, client Client, targets []string, test domain
 	var findings []domain.Finding
 	for _, target := range targets {
 		done, err := client.SendTest(ctx, target, test)
-		finding := passed("Test in "+target, done)
-		if err != nil {
-			finding = failed(finding.Check, err.Error(), "Fix the cause, which the checks above may also name, and send the test again.")
-		}
-		findings = append(findings, finding)
+		findings = append(findings, tested(target, done, err))
 	}
 	return findings
+}
+
+func tested(target, done string, err error) domain.Finding {
+	if err != nil {
+		return failed("Test in "+target, err.Error(),
+			"Fix the cause, which the checks above may also name, and send the test again.")
+	}
+	return passed("Test in "+target, done)
 }
