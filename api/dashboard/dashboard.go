@@ -58,8 +58,8 @@ func Register(ctx context.Context, e *echo.Echo, o Options) {
 	for path, page := range map[string]handler{
 		inboxView.path: d.showProblems(inboxView), heldView.path: d.showProblems(heldView), platformView.path: d.showProblems(platformView),
 		reportsView.path: d.showReports, "/problems/:id": d.showProblem, "/reports/:id": d.showReport,
-		"/problems/:id/brief": d.showBrief,
-		"/trends":             d.showTrends, "/simulator": d.showSimulator,
+		"/problems/:id/brief": d.showBrief, "/problems/:id/rule": d.showRule,
+		"/trends": d.showTrends, "/simulator": d.showSimulator,
 		"/health": d.showHealth, "/routes": d.showRoutes, "/tokens": d.showTokens,
 		"/parts/checks": d.showChecks, "/parts/candidates": d.showCandidates, "/parts/suggestions": d.showFilterSuggestions,
 	} {

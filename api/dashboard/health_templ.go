@@ -375,7 +375,7 @@ func parked(p *healthPage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setting(label(d.Destination)+" "+d.Target, d.Reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = setting(label(d.Destination.Kind())+" "+d.Target, d.Reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

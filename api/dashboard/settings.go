@@ -56,12 +56,17 @@ func conditions(m config.Match) (p phrases) {
 	addValues(&p, "criticality", m.Criticality)
 	addValues(&p, "agent", m.Agent)
 	addValues(&p, "status", m.Status)
+	addValues(&p, "error_code", m.ErrorCode)
+	addValues(&p, "text", m.Text)
 	p.add(m.Critical != nil, "critical: %s", flagValue(m.Critical))
 	return p
 }
 
 func slackRules(t config.Targets) (p phrases) {
 	p.add(t.Preview, "preview only")
+	p.add(t.Alert.When == domain.AlertAlways, "always alerts")
+	p.add(t.Alert.When == domain.AlertNever, "no alerts")
+	p.add(t.PagerDuty.RoutingKey != "" && t.Alert.When != domain.AlertNever, "pages %s", t.PagerDuty.Rule().Service)
 	p.add(t.Alert.Mention != "", "mentions %s", t.Alert.Mention)
 	p.add(t.Alert.VerifiedOnly, "verified failures only")
 	p.add(t.Alert.MinSources > 1, "from %d sources", t.Alert.MinSources)

@@ -39,6 +39,7 @@ func accessTable() []access {
 		{"POST /doctor/send-test", "", admin, true},
 		{"GET /reports/REPORT", "", viewer, false},
 		{"GET /problems/PROBLEM", "", viewer, false},
+		{"GET /problems/PROBLEM/rule", "", viewer, false},
 		{"GET /problems/PROBLEM/brief", "", viewer, false},
 		{"POST /tokens", `{"workspace": "acme", "name": "made by CALLER", "role": "viewer"}`, admin, false},
 		{"POST /tokens/TOKEN/revoke", "", admin, false},

@@ -56,7 +56,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	if s.worker != nil {
 		checks.Temporal = s.worker.Ready
 	}
-	(&ops.API{Auth: s.tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
+	(&ops.API{Auth: s.tokens, Config: s.cfg, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
 	s.background(hooks.RegisterSlack(e, s.db, commands, s.slack, env.Slack).Run)
 	hooks.RegisterGitHub(e, s.db, string(env.GitHub.WebhookSecret))
 	sessions := session.New(s.db, s.cfg, s.tokens)

@@ -79,9 +79,12 @@ func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*s
 	return nil, why
 }
 
-// opening stands for the problem's start, on a route that always alerts. Its id comes before that of any news.
+// OpeningID is the id of the event that opening makes up. It comes before that of any news.
+const OpeningID = 1
+
+// opening stands for the problem's start, on a route that always alerts.
 func opening(p *store.Problem) store.Event {
-	return store.Event{ID: 1, Kind: domain.EventCreated, At: p.FirstSeen, Detail: "Its route always alerts."}
+	return store.Event{ID: OpeningID, Kind: domain.EventCreated, At: p.FirstSeen, Detail: "Its route always alerts."}
 }
 
 // confirmationsAsAlerts gives a problem that was only a line in a digest another chance of an alert, when the

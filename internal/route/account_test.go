@@ -2,12 +2,15 @@ package route_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/route"
 )
@@ -76,4 +79,25 @@ func TestARouteHoldsNeitherTheAgentsWordsNorAKey(t *testing.T) {
 
 	in.Adjustment.Priority = domain.PriorityLow
 	assert.Equal(t, domain.PriorityLow, route.Route(cfg, in).Decide(nil).Priority, "a team's step has the last word")
+}
+
+// BenchmarkRoutesOnText has twenty routes read a report that none of them matches.
+func BenchmarkRoutesOnText(b *testing.B) {
+	cfg := config.Default()
+	w := &cfg.Workspaces[0]
+	for i := range 20 {
+		match := config.Match{Text: []string{fmt.Sprint("charged twice ", i)}}
+		if i%2 == 0 {
+			match = config.Match{ErrorCode: []string{fmt.Sprint("key_expired_", i)}}
+		}
+		w.Routes = append(w.Routes, config.Route{Name: fmt.Sprint(i), Match: match})
+	}
+	for _, lines := range []int{10, 10_000} {
+		in := saying("It fails.", strings.Repeat("the key was charged once\n", lines))
+		b.Run(fmt.Sprint(lines, " lines"), func(b *testing.B) {
+			for b.Loop() {
+				route.Route(cfg, in)
+			}
+		})
+	}
 }

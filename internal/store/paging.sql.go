@@ -5,6 +5,9 @@ package store
 
 import (
 	"context"
+	"time"
+
+	"earshot/internal/domain"
 )
 
 const countOpenCriticalProblems = `-- name: CountOpenCriticalProblems :many
@@ -77,6 +80,71 @@ func (q *Queries) ListPagingEvents(ctx context.Context, problemID string) ([]Eve
 			&i.Detail,
 			&i.Announce,
 			&i.Topic,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRoutingCases = `-- name: ListRoutingCases :many
+WITH recent AS (
+    SELECT p.id, p.title, p.criticality, p.last_seen, coalesce(nullif(p.shown_id, ''), p.best_id) AS shown FROM problems p
+    WHERE p.workspace = $1 AND (p.id = $2 OR p.last_seen > $3 AND p.merged_into = '' AND NOT p.latent)
+    ORDER BY p.id = $2 DESC, p.last_seen DESC LIMIT $4
+)
+SELECT recent.id, recent.title, recent.criticality, recent.last_seen, account.body, account.gateway
+FROM recent, LATERAL (
+    (SELECT r.body, r.gateway FROM reports r WHERE r.id = recent.shown)
+    UNION ALL
+    (SELECT o.body, o.gateway FROM observations o WHERE o.problem_id = recent.id LIMIT 1)
+    LIMIT 1
+) AS account
+ORDER BY recent.last_seen DESC
+`
+
+type ListRoutingCasesParams struct {
+	Workspace string
+	ProblemID string
+	Since     time.Time
+	Most      int32
+}
+
+type ListRoutingCasesRow struct {
+	ID          string
+	Title       string
+	Criticality domain.Criticality
+	LastSeen    time.Time
+	Body        domain.Submission
+	Gateway     *domain.GatewayRecord
+}
+
+// What routes see of a workspace's problems, latest first: the given one, and those seen since a time.
+func (q *Queries) ListRoutingCases(ctx context.Context, arg ListRoutingCasesParams) ([]ListRoutingCasesRow, error) {
+	rows, err := q.db.Query(ctx, listRoutingCases,
+		arg.Workspace,
+		arg.ProblemID,
+		arg.Since,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRoutingCasesRow
+	for rows.Next() {
+		var i ListRoutingCasesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Title,
+			&i.Criticality,
+			&i.LastSeen,
+			&i.Body,
+			&i.Gateway,
 		); err != nil {
 			return nil, err
 		}

@@ -44,6 +44,7 @@ type Outcome struct {
 	Similar []Similar
 	Slack   Verdict
 	GitHub  Verdict
+	Others []Other
 }
 
 // Similar is another problem that the report resembles.
@@ -79,6 +80,9 @@ func (s *Service) Try(ctx context.Context, p auth.Principal, sub domain.Submissi
 		return Outcome{}, err
 	}
 	if out.Similar, err = similar(ctx, q, p, &out); err != nil {
+		return Outcome{}, err
+	}
+	if out.Others, err = s.others(ctx, q, &out.Problem); err != nil {
 		return Outcome{}, err
 	}
 	return out, s.decide(ctx, q, &out, before)
@@ -161,10 +165,15 @@ func (s *Service) decide(ctx context.Context, q *store.Queries, out *Outcome, si
 			earlier = max(earlier, event.ID)
 		}
 	}
+	if !out.Created {
+		// A route that always alerts did so when the problem opened.
+		earlier = max(earlier, publish.OpeningID)
+	}
 	alert, why := publish.Alert(problem, news, earlier, time.Now())
 	if alert != nil {
 		card.Alert, why = new(publish.Item(alert)), alert.Detail
-	} else if !out.Created && problem.Criticality > domain.NotCritical {
+	} else if when := problem.Route.Alert.When; !out.Created && when != domain.AlertNever &&
+		(problem.Criticality > domain.NotCritical || when == domain.AlertAlways) {
 		why = "No new alert: a problem alerts once, and a duplicate only changes its counts."
 	}
 	out.Slack = Verdict{Writes: alert != nil, Why: why, Card: card}

@@ -52,7 +52,8 @@ type app struct {
 func Commands(getenv func(string) string) []*cobra.Command {
 	a := &app{getenv: getenv}
 	commands := []*cobra.Command{
-		a.group("problems", "List, show and decide on problems", command.SubjectProblem, a.listProblems(), a.showProblem(), a.brief()),
+		a.group("problems", "List, show and decide on problems", command.SubjectProblem,
+			a.listProblems(), a.showProblem(), a.brief(), a.ruleCommand()),
 		a.group("reports", "List, show and decide on reports", command.SubjectReport, a.listReports(), a.showReport()),
 		a.group("releases", "Record and list deploys", "release", a.listReleases()),
 		a.group("tokens", "Create, list and revoke operators' and agents' tokens", "token", a.listTokens()),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,8 +22,8 @@ import (
 type routeTrial struct {
 	config, codeOwners, files                         string
 	workspace, surface, domain, tool, category, agent string
-	severity, blame                                   string
-	status                                            int
+	severity, blame, text, errorCode                  string
+	status                                            string
 	expect                                            []string
 	json                                              bool
 }
@@ -52,7 +53,9 @@ func RoutesCommand() *cobra.Command {
 	flags.StringVar(&t.severity, "severity", "", "its severity (default medium)")
 	flags.StringVar(&t.blame, "blame", "", "api, runtime or unknown (default api)")
 	flags.StringVar(&t.agent, "agent", "", "the agent, as vendor/product")
-	flags.IntVar(&t.status, "status", 0, "the HTTP status that the gateway recorded")
+	flags.StringVar(&t.text, "text", "", "what the agent says, such as the status or the error that it got")
+	flags.StringVar(&t.status, "status", "", "the HTTP status that the gateway recorded, or timeout")
+	flags.StringVar(&t.errorCode, "error-code", "", "the error code that the gateway recorded")
 	flags.StringArrayVar(&t.expect, "expect", nil, "fail unless this route matches, or KEY=VALUE holds for a key of the output (repeatable)")
 	flags.BoolVar(&t.json, "json", false, "print JSON")
 	routes := &cobra.Command{
@@ -67,7 +70,7 @@ func RoutesCommand() *cobra.Command {
 }
 
 func (t *routeTrial) run(cmd *cobra.Command, args []string) error {
-	cfg, err := config.Load(func(name string) string {
+	cfg, err := config.LoadRules(func(name string) string {
 		if name == "EARSHOT_CONFIG" && t.config != "" {
 			return t.config
 		}
@@ -118,6 +121,7 @@ func (t *routeTrial) report(stdin io.Reader, args []string) (domain.Submission, 
 		return sub, errors.New("give a report file, --surface or --tool")
 	}
 	sub.Domain = cmp.Or(t.domain, sub.Domain)
+	sub.Summary = cmp.Or(t.text, sub.Summary)
 	sub.Category = cmp.Or(domain.Category(t.category), sub.Category)
 	sub.Severity = cmp.Or(domain.Severity(t.severity), sub.Severity)
 	sub.Blame = cmp.Or(domain.Blame(t.blame), sub.Blame)
@@ -148,20 +152,33 @@ func (t *routeTrial) caseOf(cfg *config.Config, sub domain.Submission) (route.Ca
 		}
 	}
 	in := route.Case{Workspace: domain.WorkspaceByBlame(origin.Name, sub.Blame), Report: sub}
-	if t.tool != "" || t.status != 0 {
-		in.Gateway = &domain.GatewayRecord{Tool: t.tool, Outcome: domain.OutcomeToolError}
-	}
-	switch {
-	case t.status == 0:
-	case t.status < 200 || t.status > 599:
-		return in, errors.New("--status must be from 200 to 599")
-	case t.status < 300:
-		in.Gateway.Outcome, in.Gateway.StatusCode = domain.OutcomeOK, &t.status
-	default:
-		in.Gateway.Outcome, in.Gateway.StatusCode = domain.OutcomeHTTPError, &t.status
+	var err error
+	if in.Gateway, err = t.record(); err != nil {
+		return in, err
 	}
 	in.Criticality, _ = score.Criticality(sub, in.Gateway)
 	return in, nil
+}
+
+// record returns the gateway's record that the flags describe, or nil.
+func (t *routeTrial) record() (*domain.GatewayRecord, error) {
+	record := &domain.GatewayRecord{Tool: t.tool, Outcome: domain.OutcomeToolError, ErrorCode: t.errorCode}
+	status, _ := strconv.Atoi(t.status)
+	switch {
+	case t.status == "" || t.status == "0":
+		if t.tool == "" && t.errorCode == "" {
+			return nil, nil
+		}
+	case strings.EqualFold(t.status, string(config.StatusTimeout)):
+		record.Outcome = domain.OutcomeTimeout
+	case status < 200 || status > 599:
+		return nil, errors.New("--status must be from 200 to 599, or timeout")
+	case status < 300:
+		record.Outcome, record.StatusCode = domain.OutcomeOK, &status
+	default:
+		record.Outcome, record.StatusCode = domain.OutcomeHTTPError, &status
+	}
+	return record, nil
 }
 
 func (t *routeTrial) repository() (*route.Repository, error) {

@@ -70,6 +70,10 @@ labels       none
 assignees    order-lead
 paths        orders/read.go
 preview      false
+priority     normal
+alert        critical
+issue        auto
+pagerduty    none
 
 No route matched. CODEOWNERS gives orders/read.go to @acme/orders, @order-lead. The channel is that of @acme/orders.
 Skipped outage: tool does not match.
@@ -80,7 +84,7 @@ Skipped wishes: category does not match.
 	out, err = run("--workspace acme --tool pay_now --status 503 --json")
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"workspace": "acme", "criticality": "verified", "route": {"name": "outage", "repo": "acme/api",
-		"reason": "Route outage matched tool pay_*, status 5xx.", "alert": {}, "issue": {}}}`, out)
+		"reason": "Route outage matched tool pay_*, status 5xx.", "alert": {"remind_after": 14400000000000}, "issue": {}}}`, out)
 }
 
 func TestRoutesTestExpectations(t *testing.T) {
@@ -129,4 +133,27 @@ func TestInitWritesTheExampleButNeverOverwrites(t *testing.T) {
 	out, err := runOffline(cli.InitCommand(), "-")
 	require.NoError(t, err)
 	assert.Equal(t, config.Example, out)
+}
+
+func TestRoutesTestTriesWordsCodesAndTimeoutsWithNoSecretSet(t *testing.T) {
+	run := routesTester(t)
+	require.NoError(t, os.WriteFile("earshot.yaml", []byte(`workspaces:
+  - routes:
+      - {name: leaks, match: {text: refund}, priority: urgent, alert: {when: always}, pagerduty: {routing_key: "${UNSET_KEY}"}}
+      - {name: keys, match: {error_code: key_expired}, alert: {when: never}, issue: {when: never}}
+      - {name: down, match: {status: [5xx, timeout]}}`), 0o600))
+	for _, args := range []string{
+		"--text Refunds --expect leaks --expect priority=urgent --expect alert=always",
+		"--text key_expired --expect keys --expect alert=never --expect issue=never --expect pagerduty=none",
+		"--error-code key_expired --expect keys",
+		"--status timeout --expect down --expect criticality=verified",
+		"report.json --expect down --expect criticality=claimed",
+		"--expect none",
+	} {
+		_, err := run("--surface /v1/x " + args)
+		assert.NoError(t, err, args)
+	}
+	out, err := run("--surface /v1/x --text refund")
+	require.NoError(t, err)
+	assert.Contains(t, out, "pagerduty    service-")
 }

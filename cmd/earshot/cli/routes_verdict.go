@@ -35,6 +35,9 @@ func (v routeVerdict) lines() []verdictLine {
 		{"workspace", []string{v.Workspace}}, {"criticality", []string{v.Criticality}}, {"route", []string{r.Name}},
 		{"team", []string{r.Team}}, {"owners", r.Owners}, {"channel", []string{r.Channel}}, {"repo", []string{r.Repo}},
 		{"labels", r.Labels}, {"assignees", r.Assignees}, {"paths", r.Paths}, {"preview", []string{strconv.FormatBool(r.Preview)}},
+		{"priority", []string{string(cmp.Or(r.Priority, domain.PriorityNormal))}},
+		{"alert", []string{string(cmp.Or(r.Alert.When, domain.AlertCritical))}},
+		{"issue", []string{string(r.Issue.WithDefaults().When)}}, {"pagerduty", []string{r.Page.Service}},
 	}
 }
 

@@ -25,3 +25,19 @@ SELECT * FROM events WHERE id IN (
 
 -- name: CountOpenCriticalProblems :many
 SELECT workspace, count(*) FROM problems WHERE criticality > 0 AND status <> 'resolved' GROUP BY workspace;
+
+-- name: ListRoutingCases :many
+-- What routes see of a workspace's problems, latest first: the given one, and those seen since a time.
+WITH recent AS (
+    SELECT p.id, p.title, p.criticality, p.last_seen, coalesce(nullif(p.shown_id, ''), p.best_id) AS shown FROM problems p
+    WHERE p.workspace = @workspace AND (p.id = @problem_id OR p.last_seen > @since AND p.merged_into = '' AND NOT p.latent)
+    ORDER BY p.id = @problem_id DESC, p.last_seen DESC LIMIT @most
+)
+SELECT recent.id, recent.title, recent.criticality, recent.last_seen, account.body, account.gateway
+FROM recent, LATERAL (
+    (SELECT r.body, r.gateway FROM reports r WHERE r.id = recent.shown)
+    UNION ALL
+    (SELECT o.body, o.gateway FROM observations o WHERE o.problem_id = recent.id LIMIT 1)
+    LIMIT 1
+) AS account
+ORDER BY recent.last_seen DESC;
