@@ -24,6 +24,7 @@ func TestPagesAndAWebhookThatIsAddedLater(t *testing.T) {
 		"EARSHOT_PAGERDUTY_API_URL=" + pager.URL, "KEY=" + pagerdutytest.RoutingKey,
 		"HOOK_URL=" + hook.URL, "HOOK_SECRET=" + webhooktest.Secret,
 	}})
+	earshot := func(code int, args ...string) string { return w.earshot(code, append(args, "--token", w.Token)...) }
 	id := *w.file(critical(1), from(1)...).ProblemID
 	assert.Contains(t, w.awaitDelivery(id, "pagerduty", "none"), "3 sources")
 	w.alerts(1)
@@ -34,7 +35,7 @@ func TestPagesAndAWebhookThatIsAddedLater(t *testing.T) {
 	}
 	awaitPage(pagerdutytest.Triggered)
 	assert.Contains(t, w.metrics(), `earshot_open_critical_problems{workspace="default"} 1`)
-	assert.Contains(t, w.earshot(0, "problems", "rule", id), "matched 1 of the 1 problems")
+	assert.Contains(t, earshot(0, "problems", "rule", id), "matched 1 of the 1 problems")
 
 	w.configure(paging + `  webhooks: {name: tracker, url: "${HOOK_URL}", secret: "${HOOK_SECRET}"}`)
 	w.await("the webhook", func() bool { return strings.Contains(w.doctorSays(), "Webhook default/tracker") })
@@ -42,17 +43,16 @@ func TestPagesAndAWebhookThatIsAddedLater(t *testing.T) {
 	w.command("/problems/"+id+"/resolve", "{}")
 	awaitPage(pagerdutytest.Resolved)
 	w.awaitDelivery(id, "webhook:default/tracker", "parked")
-	shown := w.earshot(0, "parked") + w.earshot(1, "doctor", "--send-test") + w.earshot(0, "problems", "show", id)
+	shown := earshot(0, "parked") + earshot(1, "doctor", "--send-test") + earshot(0, "problems", "show", id)
 	assert.Regexp(t, `ok +Test in PagerDuty`, shown)
 	assert.Regexp(t, `FAIL +Test in Webhook.*404`, shown)
 	assert.Len(t, pager.Alerts(), 1, "a test pages nobody")
 
 	hook.ClearFaults()
-	w.earshot(0, "retry")
+	earshot(0, "retry")
 	w.awaitDelivery(id, "webhook:default/tracker", "sent")
 	require.Equal(t, []domain.Topic{domain.TopicResolved}, hook.Topics(id))
 	assert.Contains(t, w.metrics(), `earshot_open_critical_problems{workspace="default"} 0`)
-	t.Log(shown)
 
 	everywhere := shown + w.dump() + w.Output() + w.history(domain.WorkflowID(id)) + w.published()
 	for _, secret := range []string{pagerdutytest.RoutingKey, webhooktest.Token, webhooktest.Secret[len("whsec_"):]} {
