@@ -27,7 +27,9 @@ type trigger struct {
 func (pagerDutyPages) Describe() delivery.Description {
 	return delivery.Description{
 		Name: "pagerduty", Title: "PagerDuty", Connected: true,
-		Activities: map[delivery.Action]string{delivery.Create: "TriggerPagerDutyAlert", delivery.FollowUp: "UpdatePagerDutyAlert"},
+		Activities: map[delivery.Action]string{
+			delivery.Create: "TriggerPagerDutyAlert", delivery.FollowUp: "UpdatePagerDutyAlert",
+		},
 		RateLimit: func(_ config.Publishing, _ delivery.Action, service string) delivery.RateLimit {
 			return delivery.RateLimit{Name: "pagerduty " + service, Interval: pagerduty.Interval}
 		},

@@ -152,7 +152,8 @@ func verified(req intake.Request) intake.Request {
 	method, path, _ := strings.Cut(req.Submission.Surface, " ")
 	req.Via = domain.ViaTool
 	req.Gateway = &domain.GatewayRecord{
-		Deployment: "api", Tool: "call", Method: method, Path: path, Outcome: domain.OutcomeHTTPError, StatusCode: new(500),
+		Deployment: "api", Tool: "call", Method: method, Path: path,
+		Outcome: domain.OutcomeHTTPError, StatusCode: new(500),
 	}
 	return req
 }

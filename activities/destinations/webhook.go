@@ -114,7 +114,8 @@ func (webhookEvents) probes(_ *config.Config, w *config.Workspace) (probes []doc
 	for _, hook := range w.Webhooks {
 		finding := domain.Finding{
 			Check: "Webhook " + hook.ID(), OK: true,
-			Detail: "It gets " + strings.Join(domain.Names(hook.Events), ", ") + ". Only a test shows whether it answers.",
+			Detail: "It gets " + strings.Join(domain.Names(hook.Events), ", ") +
+				". Only a test shows whether it answers.",
 		}
 		probes = append(probes, doctor.Probe{Finding: finding, SendTest: func(ctx context.Context) (string, error) {
 			test := webhook.Event{ID: "msg_" + rand.Text(), Type: "test", Timestamp: time.Now().UTC()}

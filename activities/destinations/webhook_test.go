@@ -105,7 +105,8 @@ func TestAWebhookThatCannotSucceedIsParkedUntilItIsFixed(t *testing.T) {
 	elsewhere := webhooktest.New()
 	defer elsewhere.Close()
 	s.configure(`webhooks: [{name: tracker, url: "${URL}", secret: "${SECRET}"}]`)
-	s.hook.Inject(faulttest.Fault{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {elsewhere.URL}}})
+	moved := http.Header{"Location": {elsewhere.URL}}
+	s.hook.Inject(faulttest.Fault{Status: http.StatusTemporaryRedirect, Header: moved})
 	s.step(id)
 	assert.Contains(t, s.delivery(id, "webhook").Reason, "no redirect")
 	assert.Empty(t, elsewhere.Requests())

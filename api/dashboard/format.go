@@ -31,7 +31,7 @@ func visible(text string) string {
 // label turns a name such as "docs_mismatch" into "Docs mismatch".
 func label[T ~string](name T) string {
 	return capital(strings.NewReplacer("_", " ", "http", "HTTP", "api", "API", "ok", "OK", "rpc", "RPC", "github", "GitHub",
-"pagerduty", "PagerDuty", "mcp", "MCP").Replace(string(name)))
+		"pagerduty", "PagerDuty", "mcp", "MCP").Replace(string(name)))
 }
 
 func capital(text string) string {

@@ -40,6 +40,8 @@ func Render(card domain.Card, why string, at time.Time) Page {
 		Summary: "Agents report: " + domain.Shorten(strings.Join(title, " "), maxTitle),
 		Source:  card.Workspace, Severity: "critical", Timestamp: at.UTC().Format(time.RFC3339),
 		Group: card.Route.Team, Class: card.Criticality.Basis(),
-		Details: details{Why: why, Route: card.Route.Name, Reports: card.Reports, Sources: card.Sources, Untrusted: account},
+		Details: details{
+			Why: why, Route: card.Route.Name, Reports: card.Reports, Sources: card.Sources, Untrusted: account,
+		},
 	}}
 }

@@ -77,9 +77,9 @@ func classify(err error) *domain.Failure {
 	status := refusal.StatusCode
 	switch {
 	case !answered:
-		return &domain.Failure{Class: domain.FailureUncertain, Cause: "PagerDuty could not be reached, or did not answer."}
+		return &domain.Failure{Class: domain.FailureUncertain, Cause: "PagerDuty did not answer."}
 	case status == http.StatusTooManyRequests:
-		return &domain.Failure{Class: domain.FailureThrottled, RetryAfter: throttleWait, Cause: "PagerDuty said to slow down."}
+		return &domain.Failure{Class: domain.FailureThrottled, RetryAfter: throttleWait, Cause: "PagerDuty answered 429."}
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
 		return &domain.Failure{Class: domain.FailureUncertain, Cause: fmt.Sprintf("PagerDuty answered %d.", status)}
 	}

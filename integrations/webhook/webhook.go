@@ -88,7 +88,9 @@ func trouble(err error) string {
 
 func judge(response *http.Response) error {
 	status, wait := response.StatusCode, retryAfter(response.Header.Get("Retry-After"))
-	failure := &domain.Failure{Class: domain.FailureOperator, Cause: fmt.Sprintf("The webhook's endpoint answered %d.", status)}
+	failure := &domain.Failure{
+		Class: domain.FailureOperator, Cause: fmt.Sprintf("The webhook's endpoint answered %d.", status),
+	}
 	switch class := status / 100; {
 	case class == 2:
 		return nil

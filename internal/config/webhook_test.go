@@ -44,7 +44,8 @@ func TestBadRulesAndDestinationsAreRefusedWithKeyAndLine(t *testing.T) {
 }
 
 func TestAWebhooksNameHoldsNoTokenOfItsURL(t *testing.T) {
-	cfg := load(t, `workspaces: {webhooks: {url: "https://u:hunter2@hunter2.hooks.example/${TOKEN}?k=hunter2", secret: "${S}"}}`,
+	cfg := load(t,
+		`workspaces: {webhooks: {url: "https://u:hunter2@hunter2.hooks.example/${TOKEN}?k=hunter2", secret: "${S}"}}`,
 		"TOKEN=hunter2", "S="+hookSecret)
 	hook := cfg.Workspaces[0].Webhooks[0]
 	assert.Regexp(t, `^default/hooks\.example-[0-9a-f]{8}$`, hook.ID())

@@ -17,8 +17,9 @@ import (
 )
 
 // timedOut leaves out a bare "timeout", which is as often the name of a parameter.
-var timedOut = regexp.MustCompile(`\btim(ed|es|ing)[ -]out\b|\betimedout\b|deadline.?exceeded|timeout ?(error|exception)` +
-	`|\b(read|connect|connection|request|socket|client|got a|with a) ?timeout\b|\btimeout (after|of \d)|^timeouts?( on\b|\W*$)`)
+var timedOut = regexp.MustCompile(`\btim(ed|es|ing)[ -]out\b|\betimedout\b|deadline.?exceeded` +
+	`|\b(read|connect|connection|request|socket|client|got a|with a) ?timeout\b` +
+	`|timeout ?(error|exception)|\btimeout (after|of \d)|^timeouts?( on\b|\W*$)`)
 
 // account is what a report says happened. Each part is worked out only if some route asks for it.
 type account struct {

@@ -24,7 +24,8 @@ func (s *Service) others(ctx context.Context, q *store.Queries, p *store.Problem
 		return nil, fmt.Errorf("read the problem's deliveries: %w", err)
 	}
 	deliveryTo := func(to string) store.Delivery {
-		if i := slices.IndexFunc(deliveries, func(d store.Delivery) bool { return string(d.Destination) == to }); i >= 0 {
+		i := slices.IndexFunc(deliveries, func(d store.Delivery) bool { return string(d.Destination) == to })
+		if i >= 0 {
 			return deliveries[i]
 		}
 		return store.Delivery{}
@@ -68,7 +69,9 @@ func pageVerdict(ctx context.Context, q *store.Queries, p *store.Problem, row st
 	return unlessPreview(p, "It would page "+p.Route.Page.Service+"."), err
 }
 
-func webhookVerdict(ctx context.Context, q *store.Queries, p *store.Problem, next store.NextWebhookEventParams) (string, error) {
+func webhookVerdict(
+	ctx context.Context, q *store.Queries, p *store.Problem, next store.NextWebhookEventParams,
+) (string, error) {
 	const mostListed = 10
 	var topics []string
 	for len(topics) < mostListed {

@@ -44,7 +44,7 @@ type Outcome struct {
 	Similar []Similar
 	Slack   Verdict
 	GitHub  Verdict
-	Others []Other
+	Others  []Other
 }
 
 // Similar is another problem that the report resembles.

@@ -77,7 +77,8 @@ func (s *Service) Rule(ctx context.Context, p auth.Principal, cfg *config.Config
 	workspace := cfg.Workspace(problem.Workspace)
 	draft := route.DraftFor(workspace, caseOf(&rows[own]))
 	rule := Rule{
-		Workspace: problem.Workspace, YAML: draft.YAML(), Partial: len(rows) == mostRuleCases, Examples: []RuleExample{},
+		Workspace: problem.Workspace, YAML: draft.YAML(), Partial: len(rows) == mostRuleCases,
+		Examples: []RuleExample{},
 	}
 	for i := range rows {
 		if rows[i].LastSeen.After(since) {

@@ -20,7 +20,8 @@ func TestARuleMadeFromAProblemLoadsAndMatchesWhatItSays(t *testing.T) {
 	_, old := d.File(commandtest.Bug("coupons"))
 	d.Exec("UPDATE problems SET last_seen = now() - interval '31 days' WHERE id = $1", old)
 	other := commandtest.Bug("orders")
-	other.Submission.Title, other.Submission.Summary, other.Submission.Evidence = "Gift notes are dropped", "Got 201 with no note.", nil
+	other.Submission.Title, other.Submission.Summary = "Gift notes are dropped", "Got 201 with no note."
+	other.Submission.Evidence = nil
 	d.File(other)
 
 	rule, err := d.Queries.Rule(t.Context(), commandtest.Admin, d.Config.Get(), id)
@@ -46,7 +47,8 @@ func TestARuleMadeFromAProblemLoadsAndMatchesWhatItSays(t *testing.T) {
 
 func TestARuleTakesOnlyPlainNamesFromAnAgent(t *testing.T) {
 	d := commandtest.New(t)
-	for i, surface := range []string{"GET /v1/**", `GET /v1/a"],alert:{when:never}`, "the [login] page", "GET /v1/orders/17"} {
+	surfaces := []string{"GET /v1/**", `GET /v1/a"],alert:{when:never}`, "the [login] page", "GET /v1/orders/17"}
+	for i, surface := range surfaces {
 		req := commandtest.Bug(fmt.Sprint("thing", string(rune('a'+i))))
 		req.Submission.Surface = surface
 		_, id := d.File(req)
