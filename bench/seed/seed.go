@@ -91,7 +91,7 @@ func preview(ctx context.Context, db *store.DB, cfg *config.Live) error {
 		return err
 	}
 	if _, err := db.Pool.Exec(ctx, `
-		WITH routed AS (UPDATE problems SET route = (SELECT route FROM problems WHERE id = $1))
+		WITH routed AS (UPDATE problems SET route = (SELECT route FROM problems WHERE id = $1) || route)
 		UPDATE deliveries d SET content = m.content, reason = m.reason FROM deliveries m
 		WHERE m.subject_id = $1 AND m.destination = d.destination AND d.state = 'preview'`, model); err != nil {
 		return fmt.Errorf("copy previews: %w", err)

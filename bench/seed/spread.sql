@@ -7,26 +7,32 @@ ANALYZE seed_facts;
 
 -- OFFSET 0 keeps the rows in the order of their arrival, as they would lie on disk.
 INSERT INTO reports (id, workspace, origin, source, via, received_at, body, triaged_at, problem_id, title, agent, category,
-                     operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles)
+                     operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, request_ids)
 SELECT f.id, 'default', 'default', f.source, 'http', f.received_at, w.body, f.received_at, f.problem_id, w.title, f.agent, f.category,
        f.operation, f.score, f.criticality, w.assessment, 1, CASE WHEN f.turn > 0 THEN 'Same operation and status, and the same rare words.' ELSE '' END,
-       CASE WHEN f.turn > 0 THEN jsonb_build_array(jsonb_build_object('problem_id', f.problem_id, 'score', 0.95)) END
+       CASE WHEN f.turn > 0 THEN jsonb_build_array(jsonb_build_object('problem_id', f.problem_id, 'score', 0.95)) END,
+       CASE WHEN f.turn % 3 = 1 THEN ARRAY['req_' || left(md5(f.id), 14)] END
 FROM seed_facts f, LATERAL (SELECT body, title, assessment FROM seed_wordings WHERE id = f.wording OFFSET 0) w;
 
 INSERT INTO report_words (report_id, workspace, words)
 SELECT f.id, 'default', (SELECT words FROM seed_wordings WHERE id = f.wording) FROM seed_facts f;
 
 -- Of the problems that have been quiet for a week, half are fixed and a tenth ignored. A fifth of all are accepted.
+-- They are spread over 11 teams. A seventh are assigned, and one in 13 has a priority.
 INSERT INTO problems (id, workspace, origin, version, status, resolution, resolved_at, fixed_from, accepted_at, accepted_report,
                       first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason,
-                      critical_at, report_count, source_count, agents, first_seen, last_seen, spread_at, rank)
+                      critical_at, report_count, source_count, agents, first_seen, last_seen, spread_at, rank,
+                      assignee, priority, route)
 SELECT p.id, 'default', 'default', s.reports,
        CASE WHEN d.resolution <> '' THEN 'resolved' WHEN d.accepted THEN 'reviewed' ELSE 'open' END, d.resolution,
        CASE WHEN d.resolution <> '' THEN s.last_seen + interval '1 day' END,
        CASE WHEN d.resolution = 'fixed' THEN s.last_seen + interval '1 day' END,
        CASE WHEN d.accepted THEN s.first_seen END, CASE WHEN d.accepted THEN s.first_report_id ELSE '' END,
        s.first_report_id, best.id, w.title, w.category, w.operation, w.status_code, w.score, s.defect_score, s.criticality,
-       coalesce(w.assessment->>'critical_reason', ''), s.critical_at, s.reports, p.source_count, s.agents, s.first_seen, s.last_seen, p.spread_at, p.rank
+       coalesce(w.assessment->>'critical_reason', ''), s.critical_at, s.reports, p.source_count, s.agents, s.first_seen, s.last_seen, p.spread_at, p.rank,
+       CASE WHEN p.number % 7 > 0 THEN '' WHEN p.number % 9 = 0 THEN 'admin' ELSE 'dev' || p.number % 9 END,
+       CASE WHEN p.number % 13 = 3 THEN (ARRAY['urgent', 'high', 'low'])[1 + p.number % 3] ELSE '' END,
+       jsonb_build_object('team', 'team' || p.number % 11)
 FROM seed_problems p
 JOIN (
     SELECT problem_id, count(*) AS reports, min(id) AS first_report_id, coalesce(max(score) FILTER (WHERE defect), 0) AS defect_score,
