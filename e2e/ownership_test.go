@@ -59,15 +59,15 @@ workspaces:
 	receipt := w.triaged(agent.File(mcptest.Complaint("getOrder", "error_response")))
 	id := *receipt.ProblemID
 	w.attach(receipt, rig.Evidence{Type: "http_summary", Content: "HTTP/1.1 503\nX-Request-Id: 7f3c2a10"})
-	paged := func(states ...pagerdutytest.State) {
-		w.await("the page to be "+string(states[len(states)-1]), func() bool { return slices.Equal(pager.States(id), states) })
+	paged := func(state pagerdutytest.State) {
+		w.await("the page to be "+string(state), func() bool { return slices.Equal(pager.States(id), []pagerdutytest.State{state}) })
 	}
 	paged(pagerdutytest.Triggered)
 
 	// On-call takes it in Slack, renames it, and passes it on from GitHub.
 	w.press("Take", "*Assignee*\noncall")
 	w.press("Accept", "Accepted by oncall")
-	paged(pagerdutytest.Triggered, pagerdutytest.Acknowledged)
+	paged(pagerdutytest.Acknowledged)
 	earshot("problems", "edit", id, "--title", "Orders cannot be read")
 	w.await("the issue to follow", func() bool {
 		issue := w.issues(1)[0]
@@ -107,7 +107,7 @@ workspaces:
 	coder = mcptest.Dial(t, w.URL+"/ops/mcp", mcptest.Stateless, "Authorization", "Bearer "+token)
 	require.False(t, coder.Call("resolve_problem", `{"id": "`+id+`", "reason": "The pool is larger."}`).IsError)
 
-	paged(pagerdutytest.Triggered, pagerdutytest.Acknowledged, pagerdutytest.Resolved)
+	paged(pagerdutytest.Resolved)
 	w.await("the issue to close", func() bool { return w.issues(1)[0].Closed })
 	w.await("the webhooks", func() bool { return len(hook.Topics(id)) == 3 })
 	assert.Equal(t, []string{"problem.assigned", "problem.assigned", "problem.resolved"}, domain.Names(hook.Topics(id)))
