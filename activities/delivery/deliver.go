@@ -29,6 +29,8 @@ type attempt struct {
 	marker string
 	// intent is set when the call adds something, or looks for what was added.
 	intent *domain.Intent
+	// quoted is the report whose evidence the call's notice shows, if any.
+	quoted string
 
 	post Post
 	// found is what a search turned up: the write itself, or duplicates that are still to be dropped.
@@ -91,8 +93,12 @@ func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt,
 		return nil, nil, d.save(ctx)
 	}
 	s.urgency = row.Urgency
+	answer := s.separateAnswers()
 	a := &attempt{step: s, to: d.to, call: &Call{Want: s.Want}, marker: publish.Marker(d.db, d.ID)}
 	a.call.Notice = d.notice(s)
+	if err := d.quote(ctx, a, answer); err != nil {
+		return nil, nil, err
+	}
 	cause, restoredAt, err := d.restoredSince(ctx, s)
 	if err != nil {
 		return nil, nil, err
@@ -121,7 +127,7 @@ func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt,
 	case Edit:
 		// Should the answer be lost and the problem change back, what was last stored would pass for what is shown.
 		row.ContentHash, row.StateUnsure = "", s.changesState(row)
-	case FollowUp, DropDuplicate:
+	case FollowUp, DropDuplicate, DeleteQuote:
 	}
 	a.call.Row = *row
 	return s, a, d.save(ctx)
@@ -152,7 +158,7 @@ func (d *delivery) notice(s *step) *domain.Notice {
 // intend names a write and the events that it covers.
 func (d *delivery) intend(a *attempt) *domain.Intent {
 	intent := &domain.Intent{
-		Marker: a.marker, Alerted: d.row.Alerted, Announced: d.row.Announced,
+		Marker: a.marker, Alerted: d.row.Alerted, Announced: d.row.Announced, Quoted: a.quoted,
 		At: d.Now, GiveUpAt: d.row.WritingUntil.Add(d.Config.Publishing.Settle),
 	}
 	if a.Alert != nil {
@@ -201,6 +207,8 @@ func (a *attempt) run(ctx context.Context) (err error) {
 		err = a.search(ctx, a.to.(Finder))
 	case DropDuplicate:
 		err = a.dropDuplicate(ctx, a.to.(Finder))
+	case DeleteQuote:
+		err = a.to.(Quoter).DeleteNotice(ctx, Post{Target: a.unwanted.Target, Ref: a.unwanted.Ref})
 	}
 	return err
 }

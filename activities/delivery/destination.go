@@ -10,7 +10,7 @@ import (
 	"earshot/internal/store"
 )
 
-// Destination is an outside service that Earshot writes to. It may also be an Editor and a Finder.
+// Destination is an outside service that Earshot writes to. It may also be an Editor, a Finder and a Quoter.
 // Its calls fail with a *domain.Failure, and any other error counts as an unknown outcome.
 type Destination interface {
 	Describe() Description
@@ -35,6 +35,12 @@ type Finder interface {
 	Find(ctx context.Context, call *Call, marker string, since time.Time) ([]Post, error)
 	// Drop deletes or closes a second post of the same subject.
 	Drop(ctx context.Context, call *Call, duplicate Post) error
+}
+
+// Quoter is a destination whose notices may quote an agent. Send and Find must say where such a notice is.
+type Quoter interface {
+	// DeleteNotice succeeds if the notice is gone already.
+	DeleteNotice(context.Context, Post) error
 }
 
 // Description is what the engine needs to know of a destination.
@@ -67,6 +73,8 @@ const (
 	Search
 	// DropDuplicate looks for a second post that a given-up write made after all.
 	DropDuplicate
+	// DeleteQuote deletes a notice that quotes an agent.
+	DeleteQuote
 )
 
 // adds reports whether the action makes something new, and so is not safe to repeat.
@@ -98,6 +106,8 @@ type Want struct {
 	Outline any
 	// Notices are the events to tell of quietly, oldest first. A new post stands for them, and tells of none.
 	Notices []store.Event
+	// MayQuote lets a Quoter's notices show the evidence that answered a request. Without it, earlier quotes go.
+	MayQuote bool
 	// Closed means that the post should be closed, as an issue can be.
 	Closed bool
 	// Uncapped means that its notices and edits count against no source, as when no person reads them.

@@ -43,6 +43,8 @@ type step struct {
 	limit    RateLimit
 	leaving  bool
 	rendered rendered
+	// unwanted is a quote that must be deleted, if there is one.
+	unwanted *store.Quote
 }
 
 // rendered is content as JSON, with hashes to tell whether it differs from what was sent.
@@ -103,10 +105,14 @@ func (d *delivery) compare(ctx context.Context) (next, error) {
 		row.State, row.Reason, row.Content = domain.DeliveryPreview, "Stored as a preview: "+preview, content.json
 		return next{countsFrom: d.Now.Add(d.editInterval())}, nil
 	}
-	if want.Untouched && row.Intent == nil && !row.Overwrite {
+	unwanted, err := d.quoteToDelete(ctx, want)
+	if err != nil {
+		return next{}, err
+	}
+	if want.Untouched && row.Intent == nil && !row.Overwrite && unwanted == nil {
 		return d.decline(want.Decision), nil
 	}
-	s := &step{Want: want, leaving: view.Leaving, rendered: content}
+	s := &step{Want: want, leaving: view.Leaving, rendered: content, unwanted: unwanted}
 	if !d.choose(s) {
 		return d.rest(ctx, view.Gate, s)
 	}
@@ -160,12 +166,16 @@ func (d *delivery) choose(s *step) bool {
 		s.action, s.urgency = Search, first
 	case row.Ref == "":
 		s.action, s.urgency = Create, first
+	case s.leaving && s.unwanted != nil:
+		s.action, s.urgency = DeleteQuote, urgencyNew
 	case editable && s.leaving:
 		s.action, s.urgency = Edit, urgencyNew
 	case s.Alert != nil:
 		s.action, s.urgency = Notify, urgencyAlert
 	case editable && (row.Overwrite || s.changesState(row)):
 		s.action, s.urgency = Edit, urgencyNew
+	case s.unwanted != nil:
+		s.action, s.urgency = DeleteQuote, urgencyNew
 	case s.FollowUp != nil:
 		s.action, s.urgency = FollowUp, urgencyNews
 	case editable && s.rendered.outline != row.OutlineHash:

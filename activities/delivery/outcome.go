@@ -71,7 +71,9 @@ func (d *delivery) succeed(ctx context.Context, a *attempt) (again *domain.Failu
 		d.shown(a)
 		err = d.added(ctx, a)
 	case Notify, Search:
-		err = d.added(ctx, a)
+		err = errors.Join(d.added(ctx, a), d.rememberQuote(ctx, a))
+	case DeleteQuote:
+		err = d.forgetQuote(ctx, a.unwanted)
 	case Edit:
 		d.edited(a)
 	case FollowUp:

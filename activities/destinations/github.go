@@ -46,6 +46,7 @@ func (g githubIssues) Describe() delivery.Description {
 		Activities: map[delivery.Action]string{
 			delivery.Create: "OpenGitHubIssue", delivery.Edit: "UpdateGitHubIssue", delivery.Notify: "CommentOnGitHubIssue",
 			delivery.FollowUp: "AssignGitHubIssue", delivery.DropDuplicate: "CloseDuplicateGitHubIssue",
+			delivery.DeleteQuote: "DeleteGitHubComment",
 		},
 		RateLimit: func(p config.Publishing, _ delivery.Action, _ string) delivery.RateLimit {
 			return delivery.RateLimit{Name: string(domain.GitHub), Interval: p.GitHubInterval, PerHour: p.GitHubWritesPerHour}
@@ -80,6 +81,7 @@ func (g githubIssues) Want(ctx context.Context, v *delivery.View) (want delivery
 	if err != nil || !want.Write && v.Row.Ref == "" && v.Row.Intent == nil {
 		return want, err
 	}
+	want.MayQuote = !guarded && !v.Leaving
 	if guarded && !v.Leaving {
 		if v.Card, err = publish.ForPublic(ctx, v.Q, v.Problem, v.Card); err != nil {
 			return want, err
@@ -143,12 +145,15 @@ func closedState(ctx context.Context, v *delivery.View) (github.State, error) {
 
 func (g githubIssues) Send(ctx context.Context, call *delivery.Call) (delivery.Post, error) {
 	row, content := &call.Row, call.Content.(issue)
-	if call.Notice != nil {
-		// An issue that takes no more comments still shows the news in its body.
-		return delivery.Post{}, unlessGone(g.client.Comment(ctx, row.Target, domain.IssueNumber(row.Ref), github.RenderNotice(*call.Notice)))
+	if call.Notice == nil || len(call.Notice.Evidence) > 0 {
+		if err := g.checkVisibility(ctx, row.Target, content.public); err != nil {
+			return delivery.Post{}, err
+		}
 	}
-	if err := g.checkVisibility(ctx, row.Target, content.public); err != nil {
-		return delivery.Post{}, err
+	if call.Notice != nil {
+		id, err := g.client.Comment(ctx, row.Target, domain.IssueNumber(row.Ref), github.RenderNotice(*call.Notice))
+		// An issue that takes no more comments still shows the news in its body.
+		return delivery.Post{Target: row.Target, Ref: id}, unlessGone(err)
 	}
 	created, err := g.client.Create(ctx, row.Target, content.Draft)
 	return issuePost(created), err
@@ -199,9 +204,9 @@ func (g githubIssues) checkVisibility(ctx context.Context, repo string, assumed 
 func (g githubIssues) Find(ctx context.Context, call *delivery.Call, marker string, since time.Time) (posts []delivery.Post, err error) {
 	row := &call.Row
 	if call.Notice != nil {
-		found, err := g.client.HasComment(ctx, row.Target, domain.IssueNumber(row.Ref), marker, since)
-		if found {
-			posts = append(posts, delivery.Post{})
+		id, err := g.client.FindComment(ctx, row.Target, domain.IssueNumber(row.Ref), marker, since)
+		if id != "" {
+			posts = append(posts, delivery.Post{Target: row.Target, Ref: id})
 		}
 		return posts, err
 	}
@@ -217,6 +222,10 @@ func (g githubIssues) Drop(ctx context.Context, call *delivery.Call, duplicate d
 		State: &github.State{Closed: true, Reason: github.ReasonDuplicate, DuplicateOf: domain.IssueNumber(call.Row.Ref)},
 	})
 	return err
+}
+
+func (g githubIssues) DeleteNotice(ctx context.Context, comment delivery.Post) error {
+	return unlessGone(g.client.DeleteComment(ctx, comment.Target, comment.Ref))
 }
 
 func issuePost(issue github.Issue) delivery.Post {

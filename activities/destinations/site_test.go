@@ -12,6 +12,8 @@ import (
 	"earshot/activities/delivery"
 	"earshot/activities/delivery/deliverytest"
 	"earshot/activities/destinations"
+	"earshot/integrations/github"
+	"earshot/integrations/github/githubtest"
 	"earshot/integrations/pagerduty/pagerdutytest"
 	"earshot/integrations/slack"
 	"earshot/integrations/slack/slacktest"
@@ -25,7 +27,10 @@ import (
 	"earshot/internal/route"
 )
 
-const token = domain.Source("token:tester")
+const (
+	token = domain.Source("token:tester")
+	repo  = "acme/api"
+)
 
 // site is an installation with stand-ins. Nothing is sent until it is flushed or stepped.
 type site struct {
@@ -34,6 +39,7 @@ type site struct {
 	pager     *pagerdutytest.Server
 	hook      *webhooktest.Server
 	slack     *slacktest.Server
+	github    *githubtest.Server
 	publisher *delivery.Publisher
 }
 
@@ -44,10 +50,12 @@ func newSite(t *testing.T, keys string) *site {
 	s := &site{
 		Desk: commandtest.New(t), t: t,
 		pager: pagerdutytest.New(), hook: webhooktest.New(), slack: slacktest.New(slacktest.Options{}),
+		github: githubtest.New(githubtest.Options{Repos: []string{repo}}),
 	}
 	t.Cleanup(s.pager.Close)
 	t.Cleanup(s.hook.Close)
 	t.Cleanup(s.slack.Close)
+	t.Cleanup(s.github.Close)
 	s.configure(keys)
 	return s
 }
@@ -72,6 +80,8 @@ workspaces:
 	require.NoError(s.t, s.DB.SetConfiguredWebhooks(s.t.Context(), cfg.WebhookIDs()))
 	live := config.NewLive(cfg)
 	clients := destinations.Clients{Slack: slack.New(slack.Options{Token: slacktest.BotToken, APIURL: s.slack.URL})}
+	clients.GitHub, err = github.New(github.Options{Token: githubtest.Token, APIURL: s.github.URL})
+	require.NoError(s.t, err)
 	s.publisher = delivery.New(s.DB, live, route.New(live), destinations.All(s.DB, clients)...)
 }
 

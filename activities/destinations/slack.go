@@ -20,7 +20,7 @@ func (s slackAlerts) Describe() delivery.Description {
 		Name: domain.Slack, Title: "Slack", Connected: s.client != nil,
 		Activities: map[delivery.Action]string{
 			delivery.Create: "PostSlackAlert", delivery.Edit: "UpdateSlackAlert", delivery.Notify: "ReplyToSlackAlert",
-			delivery.DropDuplicate: "DeleteDuplicateSlackAlert",
+			delivery.DropDuplicate: "DeleteDuplicateSlackAlert", delivery.DeleteQuote: "DeleteSlackReply",
 		},
 		RateLimit:    slackLimit,
 		EditInterval: func(p config.Publishing) time.Duration { return p.SlackEditInterval },
@@ -59,6 +59,7 @@ func (slackAlerts) Want(ctx context.Context, v *delivery.View) (want delivery.Wa
 		v.Card.IssueURL = issueURL
 		want.Content, want.Outline = slack.RenderCard(v.Card), slack.RenderCard(publish.Outline(v.Card))
 		want.Notices = publish.Replies(v.News, v.Row.Announced)
+		want.MayQuote = !v.Leaving
 	}
 	return want, err
 }
@@ -91,6 +92,10 @@ func (s slackAlerts) Find(ctx context.Context, call *delivery.Call, marker strin
 
 func (s slackAlerts) Drop(ctx context.Context, _ *delivery.Call, duplicate delivery.Post) error {
 	return s.client.Delete(ctx, duplicate.Target, duplicate.Ref)
+}
+
+func (s slackAlerts) DeleteNotice(ctx context.Context, reply delivery.Post) error {
+	return unlessGone(s.client.Delete(ctx, reply.Target, reply.Ref))
 }
 
 // slackPost gives a link that Slack redirects to the reader's own organisation.

@@ -108,14 +108,20 @@ func TestHasCommentIgnoresCopies(t *testing.T) {
 	create(t, client)
 	comment := github.RenderNotice(domain.Notice{Marker: "n1", Items: []domain.NoticeItem{{Kind: domain.EventRegressed}}})
 	server.As("stranger").Comment(repo, 1, comment.Body)
-	has, err := client.HasComment(t.Context(), repo, 1, "n1", time.Now().Add(-time.Hour))
+	found, err := client.FindComment(t.Context(), repo, 1, "n1", time.Now().Add(-time.Hour))
 	require.NoError(t, err)
-	assert.False(t, has)
+	assert.Empty(t, found)
 
-	require.NoError(t, client.Comment(t.Context(), repo, 1, comment))
-	has, err = client.HasComment(t.Context(), repo, 1, "n1", time.Now().Add(-time.Hour))
+	id, err := client.Comment(t.Context(), repo, 1, comment)
 	require.NoError(t, err)
-	assert.True(t, has)
+	found, err = client.FindComment(t.Context(), repo, 1, "n1", time.Now().Add(-time.Hour))
+	require.NoError(t, err)
+	assert.Equal(t, id, found)
+
+	for range 2 {
+		require.NoError(t, client.DeleteComment(t.Context(), repo, id))
+	}
+	assert.Len(t, server.Issue(repo, 1).Comments, 1)
 }
 
 func TestRenamesAndTransfersAreFollowed(t *testing.T) {
@@ -126,7 +132,8 @@ func TestRenamesAndTransfersAreFollowed(t *testing.T) {
 
 	server.As("dev").Open("acme/web", githubtest.Issue{Title: "Unrelated"})
 	server.As("dev").Transfer(repo, 1, "acme/web")
-	require.NoError(t, client.Comment(t.Context(), repo, 1, github.Comment{Body: "News"}))
+	_, err := client.Comment(t.Context(), repo, 1, github.Comment{Body: "News"})
+	require.NoError(t, err)
 	moved, err := client.Update(t.Context(), repo, 1, github.Edit{State: &github.State{Closed: true, Reason: github.ReasonNotPlanned}})
 	require.NoError(t, err)
 	there := server.Issue("acme/web", 2)
@@ -152,7 +159,8 @@ func TestUnsafeRedirectsAreRefused(t *testing.T) {
 
 	client := newClient(t, github.Options{Token: githubtest.Token, APIURL: api.URL})
 	for number := 1; number <= 3; number++ {
-		failure(t, client.Comment(t.Context(), repo, number, github.Comment{Body: "News"}), domain.FailureOperator)
+		_, err := client.Comment(t.Context(), repo, number, github.Comment{Body: "News"})
+		failure(t, err, domain.FailureOperator)
 	}
 	assert.Zero(t, reached.Load())
 }
@@ -184,7 +192,7 @@ func TestFailuresAreClassed(t *testing.T) {
 			s, client := setup(t, githubtest.Options{})
 			create(t, client)
 			c.cause(s)
-			err := client.Comment(t.Context(), repo, 1, github.Comment{Body: "News"})
+			_, err := client.Comment(t.Context(), repo, 1, github.Comment{Body: "News"})
 			assert.Contains(t, failure(t, err, c.class).Cause, c.says)
 		})
 	}

@@ -161,21 +161,3 @@ func (c *Client) statePatch(ctx context.Context, repo string, s State) (patch, e
 	p.DuplicateOf = original.GetID()
 	return p, nil
 }
-
-// Comment adds a comment to an issue.
-func (c *Client) Comment(ctx context.Context, repo string, number int, comment Comment) error {
-	_, err := c.do(ctx, write(http.MethodPost, repo, comment, "/issues/%d/comments", number), nil)
-	return err
-}
-
-// HasComment reports whether Earshot has, since the time, made a comment that starts with the marker.
-func (c *Client) HasComment(ctx context.Context, repo string, number int, marker string, since time.Time) (bool, error) {
-	login, err := c.Login(ctx)
-	if err != nil {
-		return false, err
-	}
-	comments, err := list[*gh.IssueComment](ctx, c, get(repo, "/issues/%d/comments?%s", number, query(since)), 0)
-	return slices.ContainsFunc(comments, func(comment *gh.IssueComment) bool {
-		return strings.HasPrefix(comment.GetBody(), opening(marker)) && wrote(login, comment.User, comment.GetAuthorAssociation())
-	}), err
-}

@@ -12,6 +12,8 @@ import (
 const (
 	maxNoticeItems = 20
 	maxSections    = 20
+	// answerBytes is how much of an agent's answer a comment quotes.
+	answerBytes = 8000
 	// sectionFrame is the most that a section's heading and its count of further problems take.
 	sectionFrame = 2 * maxInline
 )
@@ -50,7 +52,12 @@ func RenderNotice(n domain.Notice) Comment {
 	for _, item := range n.Items[max(len(n.Items)-maxNoticeItems, 0):] {
 		lines = append(lines, "**"+eventName(item.Kind)+"**"+prose.Labelled(" by ", words(item.Actor, maxInline))+prose.Labelled(": ", words(item.Text, maxSentence)))
 	}
-	return Comment{Body: opening(n.Marker) + paragraphs + strings.Join(lines, paragraphs)}
+	var quoted []*quote
+	for _, e := range n.Evidence[:min(len(n.Evidence), domain.MaxEvidence)] {
+		quoted = addQuote(quoted, "From the agent: "+evidenceName(e.Type), e.Content)
+	}
+	share(quoted, answerBytes)
+	return Comment{Body: prose.Join(paragraphs, opening(n.Marker), strings.Join(lines, paragraphs), renderQuotes(quoted))}
 }
 
 func eventName(kind domain.EventKind) string {

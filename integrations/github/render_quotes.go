@@ -44,7 +44,10 @@ func quotes(card domain.Card, otherEvidence []domain.Evidence, room int) string 
 		room -= share(extra, room)
 		shown = append(shown, extra...)
 	}
+	return renderQuotes(shown)
+}
 
+func renderQuotes(shown []*quote) string {
 	var blocks []string
 	for _, q := range shown {
 		blocks = append(blocks, "#### "+q.heading, fence(cut(q.text, q.room)))

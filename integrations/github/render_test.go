@@ -90,7 +90,8 @@ func requireInertEverywhere(t require.TestingT, text string) {
 		requireInert(t, d.Body, 2)
 	}
 	item := domain.NoticeItem{Kind: domain.EventWorkaround, Actor: text, Text: text}
-	requireInert(t, github.RenderNotice(domain.Notice{Marker: "m1", Items: []domain.NoticeItem{item}}).Body, 1)
+	answer := []domain.Evidence{{Type: domain.EvidenceType(text), Content: text}}
+	requireInert(t, github.RenderNotice(domain.Notice{Marker: "m1", Items: []domain.NoticeItem{item}, Evidence: answer}).Body, 1)
 }
 
 var awkward = []string{

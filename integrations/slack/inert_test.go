@@ -47,7 +47,10 @@ func render(kind int, text func() string, repeat int) slack.Message {
 	cards := []domain.Card{card, tool, fixed, moved, withheld}
 	switch kind {
 	case len(cards):
-		return slack.RenderNotice(domain.Notice{Items: slices.Repeat([]domain.NoticeItem{*card.Alert}, repeat)})
+		return slack.RenderNotice(domain.Notice{
+			Items:    slices.Repeat([]domain.NoticeItem{*card.Alert}, repeat),
+			Evidence: slices.Repeat([]domain.Evidence{{Type: domain.EvidenceType(text()), Content: text()}}, repeat),
+		})
 	case len(cards) + 1:
 		return slack.RenderDigest(domain.Digest{
 			Title: text(), Text: text(), URL: longURL, IssueURL: longURL, Sections: slices.Repeat([]domain.DigestSection{list}, repeat%13),

@@ -9,6 +9,9 @@ import (
 	"earshot/internal/domain"
 )
 
+// maxAnswer is how much of an agent's answer a reply quotes.
+const maxAnswer = 2800
+
 var phrases = map[domain.EventKind]string{
 	domain.EventCritical:          "Now critical",
 	domain.EventCriticalAgain:     "Critical again",
@@ -39,6 +42,12 @@ func RenderNotice(notice domain.Notice) Message {
 	text = prose.Join(" ", mention(notice.Mention), cmp.Or(text, "This problem changed"))
 	m := Message{Marker: notice.Marker, Broadcast: notice.Loud, Text: text}
 	m.add(text, paragraph)
+	pieces := notice.Evidence[:min(len(notice.Evidence), domain.MaxEvidence)]
+	for _, e := range pieces {
+		// Plain text, which Slack never parses.
+		quoted := "From the agent (" + literal(string(e.Type), maxName) + "):\n" + literal(e.Content, maxAnswer/len(pieces))
+		m.append(section(plain(quoted)))
+	}
 	return m
 }
 

@@ -75,6 +75,8 @@ type Notice struct {
 	// Mention is the AlertRule's, when the notice is an alert.
 	Mention string
 	Items   []NoticeItem
+	// Evidence is an agent's text: what it attached in answer to a request.
+	Evidence []Evidence
 }
 
 // NoticeItem is one event of a notice. Actor and Text are an operator's or Earshot's words, never an agent's.

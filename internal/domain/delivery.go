@@ -54,6 +54,8 @@ type Intent struct {
 	At        time.Time `json:"at"`
 	// GiveUpAt is when the write, if it still cannot be found, is taken not to have happened.
 	GiveUpAt time.Time `json:"give_up_at"`
+	// Quoted is the report whose evidence the notice shows, if any.
+	Quoted string `json:"quoted,omitempty"`
 	// Misses counts the searches that did not find it.
 	Misses int `json:"misses,omitempty"`
 }

@@ -322,6 +322,7 @@ type Problem struct {
 	PriorityLevel       int16
 	RequestsClosedAt    *time.Time
 	TextReplaced        bool
+	Public              bool
 }
 
 type ProblemHour struct {
@@ -340,6 +341,16 @@ type ProblemSource struct {
 	Reported  bool
 	Critical  bool
 	LastSeen  time.Time
+}
+
+type Quote struct {
+	ProblemID   string
+	Destination domain.Destination
+	Target      string
+	Ref         string
+	Workspace   string
+	ReportID    string
+	Erased      bool
 }
 
 type RateLimit struct {
@@ -400,6 +411,8 @@ type Report struct {
 	OpinionKey       []byte
 	RequestIds       []string
 	AskedAt          time.Time
+	ReplyTo          string
+	ToldRequestDue   *time.Time
 }
 
 type ReportWord struct {

@@ -115,7 +115,7 @@ func (q *Queries) ListUntriagedObservations(ctx context.Context, ids []string) (
 }
 
 const lockUntriagedReports = `-- name: LockUntriagedReports :many
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, EXISTS (
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.reply_to, r.told_request_due, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
@@ -168,6 +168,8 @@ func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]Loc
 			&i.Report.OpinionKey,
 			&i.Report.RequestIds,
 			&i.Report.AskedAt,
+			&i.Report.ReplyTo,
+			&i.Report.ToldRequestDue,
 			&i.Blocked,
 		); err != nil {
 			return nil, err
@@ -250,7 +252,7 @@ func (q *Queries) ProblemOfReport(ctx context.Context, id string) (string, error
 }
 
 const readReport = `-- name: ReadReport :one
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, p.merged_into, p.workspace, p.requests_closed_at
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.reply_to, r.told_request_due, p.merged_into, p.workspace, p.requests_closed_at
 FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1
 `
 
@@ -298,6 +300,8 @@ func (q *Queries) ReadReport(ctx context.Context, id string) (ReadReportRow, err
 		&i.Report.OpinionKey,
 		&i.Report.RequestIds,
 		&i.Report.AskedAt,
+		&i.Report.ReplyTo,
+		&i.Report.ToldRequestDue,
 		&i.MergedInto,
 		&i.Workspace,
 		&i.RequestsClosedAt,
@@ -306,7 +310,7 @@ func (q *Queries) ReadReport(ctx context.Context, id string) (ReadReportRow, err
 }
 
 const readReportForUpdate = `-- name: ReadReportForUpdate :one
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, p.merged_into, p.workspace, p.requests_closed_at
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.reply_to, r.told_request_due, p.merged_into, p.workspace, p.requests_closed_at
 FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1 FOR UPDATE OF r
 `
 
@@ -353,6 +357,8 @@ func (q *Queries) ReadReportForUpdate(ctx context.Context, id string) (ReadRepor
 		&i.Report.OpinionKey,
 		&i.Report.RequestIds,
 		&i.Report.AskedAt,
+		&i.Report.ReplyTo,
+		&i.Report.ToldRequestDue,
 		&i.MergedInto,
 		&i.Workspace,
 		&i.RequestsClosedAt,

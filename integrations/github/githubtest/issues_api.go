@@ -3,6 +3,7 @@ package githubtest
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -189,6 +190,18 @@ func (s *Server) listIssues(c *call) *response {
 		slices.Reverse(all)
 	}
 	return paged(s, c, all)
+}
+
+// deleteComment serves /issues/comments/{id}, a pattern that the mux cannot have beside /issues/{number}/assignees.
+func (s *Server) deleteComment(c *call) *response {
+	isMeant := func(comment Comment) bool { return fmt.Sprint(comment.ID) == c.PathValue("comment") }
+	for _, i := range c.repo.issues {
+		if c.PathValue("kind") == "comments" && slices.ContainsFunc(i.Comments, isMeant) {
+			i.Comments = slices.DeleteFunc(i.Comments, isMeant)
+			return answer(http.StatusNoContent, nil)
+		}
+	}
+	return notFound()
 }
 
 func (s *Server) listComments(c *call) *response {

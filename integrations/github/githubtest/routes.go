@@ -19,6 +19,7 @@ const (
 	OpCreate       Op = "create issue"
 	OpUpdate       Op = "update issue"
 	OpComment      Op = "create comment"
+	OpUncomment    Op = "delete comment"
 	OpAssign       Op = "add assignees"
 	OpUnassign     Op = "remove assignees"
 	OpGet          Op = "get issue"
@@ -39,7 +40,7 @@ const (
 )
 
 // Writes lists the operations that change an issue.
-var Writes = []Op{OpCreate, OpUpdate, OpComment, OpAssign}
+var Writes = []Op{OpCreate, OpUpdate, OpComment, OpUncomment, OpAssign}
 
 func (op Op) writes() bool { return slices.Contains(Writes, op) }
 
@@ -53,6 +54,7 @@ func (s *Server) routes() http.Handler {
 	inRepo("POST", "/issues", OpCreate, s.createIssue)
 	inRepo("PATCH", "/issues/{number}", OpUpdate, s.updateIssue)
 	inRepo("POST", "/issues/{number}/comments", OpComment, s.createComment)
+	inRepo("DELETE", "/issues/{kind}/{comment}", OpUncomment, s.deleteComment)
 	inRepo("POST", "/issues/{number}/assignees", OpAssign, s.addAssignees)
 	inRepo("DELETE", "/issues/{number}/assignees", OpUnassign, s.removeAssignees)
 	inRepo("GET", "/issues/{number}", OpGet, s.getIssue)
