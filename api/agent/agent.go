@@ -2,6 +2,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -90,26 +91,27 @@ func translateErrors(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// verify returns the agent whose token the request shows, or nil if it shows none. A wrong token is an error.
-func (h *handlers) verify(r *http.Request) (*auth.Agent, error) {
-	token, offered := httpx.Bearer(r)
-	if !offered {
-		return nil, nil
-	}
-	agent, err := httpx.Agent(r.Context(), h.tokens, token)
-	return &agent, err
-}
+// customerHeader names the customer for whom an API's server reports.
+const customerHeader = "Earshot-Customer"
 
 // caller returns who is counted for a request, and the workspace to which its token confines it.
+// A wrong token is an error. The source is empty for a service token that names no customer.
 func (h *handlers) caller(r *http.Request) (source domain.Source, origin string, err error) {
-	agent, err := h.verify(r)
-	if err != nil {
+	cfg := h.cfg.Get()
+	token, offered := httpx.Bearer(r)
+	if !offered {
+		return httpx.Source(r, cfg, h.key), "", nil
+	}
+	if !auth.IsService(token) {
+		agent, err := httpx.Agent(r.Context(), h.tokens, token)
+		return domain.TokenSource(agent.ID), agent.Workspace, err
+	}
+	server, err := httpx.Server(r.Context(), h.tokens, token)
+	id := strings.TrimSpace(cmp.Or(r.Header.Get(customerHeader), r.Header.Get(cfg.SourceHeader)))
+	if err != nil || id == "" {
 		return "", "", err
 	}
-	if agent == nil {
-		return httpx.Source(r, h.cfg.Get(), h.key), "", nil
-	}
-	return domain.TokenSource(agent.ID), agent.Workspace, nil
+	return customer.Stored(domain.CustomerSource(id), cfg.Redact.Patterns, h.key), server.Workspace, nil
 }
 
 // The two documents ignore tokens: an API's own domain redirects here, and its clients may carry its token along.

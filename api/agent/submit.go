@@ -76,6 +76,11 @@ func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte)
 	if req.Source, req.Origin, err = h.caller(r); err != nil {
 		return accepted, err
 	}
+	if req.Source == "" {
+		return accepted, protocol.Invalid(customerHeader, protocol.CodeRequired,
+			"is required with a service token: this header names the customer that the report is for")
+	}
+	req.ShowedToken = req.Origin != ""
 	httpx.ChargeBody(c, httpx.Reports, req.Source)
 	if err := h.intake.Admit(r.Context(), req, r.ContentLength); err != nil {
 		httpx.DiscardBody(c, protocol.MaxBodyBytes)

@@ -288,7 +288,7 @@ func tokensContent(tokens []query.Token, workspaces []string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = enumOptions(append([]domain.Role{auth.RoleAgent}, domain.Roles...), string(domain.RoleOperator)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = enumOptions(append([]domain.Role{auth.RoleAgent, auth.RoleService}, domain.Roles...), string(domain.RoleOperator)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -77,6 +77,12 @@ func HandleError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
+	BeginRefusal(c, answer)
+	_ = c.JSON(answer.Status, answer) // It fails only when the client has gone.
+}
+
+// BeginRefusal counts a refusal and sets its headers. The caller writes its status and body.
+func BeginRefusal(c echo.Context, answer *Error) {
 	metrics.Refusals.WithLabelValues(c.Path(), answer.Code).Inc()
 	header := c.Response().Header()
 	if answer.RetryAfter > 0 {
@@ -85,7 +91,6 @@ func HandleError(err error, c echo.Context) {
 	if answer.Status == http.StatusUnauthorized {
 		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
 	}
-	_ = c.JSON(answer.Status, answer) // It fails only when the client has gone.
 }
 
 // AnswerFor returns what a client may be told of an error, or nil if it is Earshot's own fault.

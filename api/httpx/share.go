@@ -17,6 +17,7 @@ const (
 	otherTraffic Traffic = iota
 	Reports
 	GatewayCalls
+	Spans
 )
 
 // roomKey gives holders of tokens their own room, which no number of anonymous sources can fill.

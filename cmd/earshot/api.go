@@ -16,9 +16,11 @@ import (
 	"earshot/api/hooks"
 	"earshot/api/httpx"
 	"earshot/api/ops"
+	"earshot/api/otlp"
 	"earshot/cmd/earshot/datadir"
 	"earshot/internal/config"
 	"earshot/internal/intake"
+	"earshot/internal/intake/spans"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/doctor"
 	"earshot/internal/operator/query"
@@ -34,6 +36,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	submissions := intake.New(s.db, s.cfg, s.hub)
 	s.background(submissions.Run)
 	agent.Register(e, submissions, s.tokens, s.cfg, s.db)
+	otlp.Register(e, spans.New(s.db, s.cfg, submissions), s.tokens)
 	gateway, err := s.setUpGateway(ctx, e, submissions)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -20,6 +21,12 @@ import (
 // RoleAgent is the role of a token that verifies an agent. It opens nothing to operators' eyes.
 const RoleAgent = "agent"
 
+// RoleService is the role of an API's own server, which may only export spans and report for its customers.
+const RoleService = "service"
+
+// TokenRoles lists the roles that a token may have.
+func TokenRoles() []string { return append(domain.Names(domain.Roles), RoleAgent, RoleService) }
+
 // AdminName is the actor who holds the installation's admin token.
 const AdminName = "admin"
 
@@ -27,6 +34,7 @@ const (
 	// The prefixes let people, redaction and secret scanners tell what a token is.
 	operatorPrefix = "earshot_op_"
 	agentPrefix    = "earshot_agent_"
+	servicePrefix  = "earshot_service_"
 	// cacheLife bounds how long a revocation goes unseen while notifications are cut off.
 	cacheLife = 30 * time.Second
 )
@@ -34,7 +42,7 @@ const (
 // ErrUnauthorized means that a token is missing, unknown, revoked or of the other kind.
 var ErrUnauthorized = errors.New("the token is missing, unknown or revoked")
 
-// Agent is a verified agent. Its Workspace may be domain.AllWorkspaces.
+// Agent is a verified agent, or the holder of a service token. Its Workspace may be domain.AllWorkspaces.
 type Agent struct {
 	ID        string
 	Workspace string
@@ -59,10 +67,7 @@ func New(db *store.DB, hub *notify.Hub, adminToken string) *Service {
 
 // NewToken returns the secret of a new token with that role, and the hash to store in its place.
 func NewToken(role string) (secret string, hash []byte) {
-	prefix := operatorPrefix
-	if role == RoleAgent {
-		prefix = agentPrefix
-	}
+	prefix := cmp.Or(map[string]string{RoleAgent: agentPrefix, RoleService: servicePrefix}[role], operatorPrefix)
 	secret = prefix + strings.ToLower(rand.Text())
 	return secret, digest(secret)
 }
@@ -89,14 +94,26 @@ func (s *Service) Operator(ctx context.Context, bearer string) (Principal, error
 
 // Agent returns the holder of an agent's token, given without the word "Bearer".
 func (s *Service) Agent(ctx context.Context, bearer string) (Agent, error) {
+	return s.findCached(ctx, agentPrefix, bearer)
+}
+
+// Server returns the holder of a service token, given without the word "Bearer".
+func (s *Service) Server(ctx context.Context, bearer string) (Agent, error) {
+	return s.findCached(ctx, servicePrefix, bearer)
+}
+
+// IsService reports whether a credential has the form of a service token.
+func IsService(credential string) bool { return strings.HasPrefix(credential, servicePrefix) }
+
+func (s *Service) findCached(ctx context.Context, prefix, bearer string) (Agent, error) {
 	bearer = strings.TrimSpace(bearer)
 	// The cache is taken before the read, so that a token revoked meanwhile lands in a discarded one.
-	cache, key := s.agentCache(), string(digest(bearer))
+	cache, key := s.agentCache(), prefix+string(digest(bearer))
 	cached, _ := cache.Load(key)
 	if agent, ok := cached.(Agent); ok {
 		return agent, nil
 	}
-	token, err := s.find(ctx, agentPrefix, bearer)
+	token, err := s.find(ctx, prefix, bearer)
 	if err != nil {
 		return Agent{}, err
 	}
@@ -107,7 +124,8 @@ func (s *Service) Agent(ctx context.Context, bearer string) (Agent, error) {
 
 // IsOwn reports whether a credential is meant for Earshot, valid or not, and so must never be passed on.
 func (s *Service) IsOwn(credential string) bool {
-	return strings.HasPrefix(credential, agentPrefix) || strings.HasPrefix(credential, operatorPrefix) || s.isAdmin(credential)
+	return strings.HasPrefix(credential, agentPrefix) || strings.HasPrefix(credential, operatorPrefix) ||
+		IsService(credential) || s.isAdmin(credential)
 }
 
 func (s *Service) isAdmin(token string) bool {

@@ -94,6 +94,7 @@ func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
 		w.Alert.RemindAfter = defaultRemindAfter
 	}
 	l.checkTargets(key, &w.Targets)
+	l.checkTraces(key+".traces", w.Traces)
 	l.checkSummary(key+".summary", &w.Summary)
 	l.checkSteps(key+".steps", w.Steps)
 	l.checkWebhooks(key+".webhooks", w)

@@ -17,6 +17,7 @@ type Workspace struct {
 	OpenAPI     string `yaml:"openapi"`
 	Targets     `yaml:",inline"`
 	Summary     Summary       `yaml:"summary"`
+	Traces      Traces        `yaml:"traces"`
 	Steps       []domain.Step `yaml:"steps"`
 	Webhooks    []Webhook     `yaml:"webhooks"`
 	Routes      []Route       `yaml:"routes"`

@@ -16,6 +16,7 @@ const (
 	EventWoke             EventKind = "woke"
 	EventEvidenceAttached EventKind = "evidence_attached"
 	EventEvidenceLapsed   EventKind = "evidence_lapsed"
+	EventCallRecorded     EventKind = "call_recorded"
 	EventSuggested        EventKind = "suggested"
 	EventGrouped          EventKind = "grouped"
 	EventAsked            EventKind = "asked"

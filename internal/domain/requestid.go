@@ -18,10 +18,10 @@ var requestIDKeywords = []string{"req", "trace", "correlation", "cf-ray"}
 
 // requestID matches an id after its label, as in a header, JSON, XML or a sentence, or one that has the prefix req_.
 var requestID = regexp.MustCompile(`(?i)^(?:(?:(?:request|req|trace|correlation)[-_ .]?id|traceparent|cf-ray)\b` +
-	`(?:[\s"'\x60\\:=#>(*]|\bis\b|\bwas\b){1,12}([a-z0-9][\w.=/+-]{2,126}[a-z0-9])|(req[_-][a-z0-9][\w-]{2,100}[a-z0-9]))`)
+	`(?:[\s"'\x60\\:=#>(*]|\bis\b|\bwas\b){1,12}([a-z0-9][\w.:=/+-]{2,126}[a-z0-9])|(req[_-][a-z0-9][\w-]{2,100}[a-z0-9]))`)
 
-// RequestIDs returns the first few request, trace and correlation ids that the agent quoted.
-func (s Submission) RequestIDs() (ids []string) {
+// Texts returns what the agent wrote of the call that it made.
+func (s Submission) Texts() []string {
 	texts := []string{s.Title, s.Summary, s.Hypothesis}
 	if s.Tool != nil {
 		texts = append(texts, s.Tool.Actual)
@@ -29,7 +29,12 @@ func (s Submission) RequestIDs() (ids []string) {
 	for _, e := range s.Evidence {
 		texts = append(texts, e.Content)
 	}
-	for _, text := range texts {
+	return texts
+}
+
+// RequestIDs returns the first few request, trace and correlation ids that the agent quoted.
+func (s Submission) RequestIDs() (ids []string) {
+	for _, text := range s.Texts() {
 		lower := lowerASCII(text)
 		for _, keyword := range requestIDKeywords {
 			ids = appendRequestIDs(ids, text, lower, keyword)

@@ -9,6 +9,8 @@ type Scored struct {
 	Assessment Assessment `json:"assessment"`
 	// Evidence is how many pieces the assessment saw.
 	Evidence int `json:"evidence"`
+	// Recorded means that it saw a record of the call.
+	Recorded bool `json:"recorded,omitempty"`
 	// New means that the report has not been triaged before.
 	New bool `json:"new"`
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
+	"earshot/internal/intake/callid"
 	"earshot/internal/intake/protocol"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
@@ -188,7 +189,9 @@ func (s *Service) storeAttachment(
 	if err != nil {
 		return Attached{}, fmt.Errorf("encode the answer: %w", err)
 	}
-	if err := q.AppendReportEvidence(ctx, added, answer, a.reportID); err != nil {
+	if err := q.AppendReportEvidence(ctx, store.AppendReportEvidenceParams{
+		ID: a.reportID, Evidence: added, Answer: answer, CallIds: callid.Quoted(domain.Submission{Evidence: a.evidence}),
+	}); err != nil {
 		return Attached{}, fmt.Errorf("append: %w", err)
 	}
 	_, err = q.Enqueue(ctx, store.EnqueueParams{

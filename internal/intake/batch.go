@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -123,6 +124,7 @@ func (b *batch) add(e *entry, turn time.Time) {
 	r.ReceivedAts = append(r.ReceivedAts, e.at)
 	r.Bodies = append(r.Bodies, e.body)
 	r.Gateways = append(r.Gateways, e.gateway)
+	r.CallIds = append(r.CallIds, strings.Join(e.callIDs, " "))
 	r.Jobs = append(r.Jobs, string(e.job))
 	r.Priorities = append(r.Priorities, int16(e.priority))
 	r.Turns = append(r.Turns, turn)

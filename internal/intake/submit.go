@@ -9,6 +9,7 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/intake/callid"
 	"earshot/internal/intake/protocol"
 	"earshot/internal/metrics"
 	"earshot/internal/score"
@@ -20,6 +21,8 @@ type Request struct {
 	Observation bool
 	Source      domain.Source
 	Via         domain.Via
+	// ShowedToken lets in a customer's report that came with a service token, where a workspace requires one.
+	ShowedToken bool
 	// Origin is the workspace that a deployment or a token fixes. When it is empty, the domain decides.
 	Origin  string
 	Gateway *domain.GatewayRecord
@@ -73,7 +76,7 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 	if err != nil {
 		return Accepted{}, err
 	}
-	if origin.RequireToken && !req.Source.Verified() && req.Via != domain.ViaGateway {
+	if origin.RequireToken && !req.Source.Verified() && !req.ShowedToken && req.Via != domain.ViaGateway {
 		return Accepted{}, ErrTokenRequired
 	}
 	bodyHash, err := s.bodyHash(req)
@@ -145,7 +148,7 @@ func draft(cfg *config.Config, req Request, sub domain.Submission, origin *confi
 	d := Draft{Submission: redactor.Submission(sub), Origin: origin.Name, Workspace: workspace}
 	if req.Gateway != nil {
 		// A record that a wrapper sent is as untrusted as the report.
-		record := *req.Gateway
+		record := callid.Clean(*req.Gateway, redactor)
 		for _, text := range []*string{&record.Deployment, &record.Tool, &record.Method, &record.Path} {
 			*text = redactor.Text(protocol.Storable(*text))
 		}
@@ -162,6 +165,7 @@ type entry struct {
 	via               domain.Via
 	at                time.Time
 	body, gateway     []byte
+	callIDs           []string
 	job               domain.Job
 	priority          domain.OutboxPriority
 	budget            config.Budget
@@ -179,6 +183,9 @@ func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 		prefix = domain.ObservationPrefix
 	} else if level, _ := score.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
 		e.priority = domain.OutboxCritical
+	}
+	if !req.Observation {
+		e.callIDs = append(callid.Quoted(d.Submission), callid.Keys(d.Gateway)...)
 	}
 	id := domain.NewID(prefix, e.at)
 	nameEvidence(d.Submission.Evidence, e.at)

@@ -12,6 +12,7 @@ var (
 	Refusals    = counter("refusals_total", "HTTP requests refused, by route and error code.", "route", "error")
 	Deliveries  = counter("delivery_calls_total", "Steps taken with Slack and GitHub, by outcome.", "destination", "outcome")
 	Calls       = counter("gateway_calls_total", "Tool calls through the gateway, by outcome.", "deployment", "outcome")
+	Spans       = counter("spans_total", "Spans that the API exported, by what became of them.", "outcome")
 
 	LanguageModelCalls  = counter("language_model_calls_total", "Questions for the language model, by outcome.", "outcome")
 	LanguageModelTokens = counter("language_model_tokens_total", "Tokens that the language model counted.", "direction")

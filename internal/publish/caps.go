@@ -55,10 +55,20 @@ func (r request) routeQuotas(p *store.Problem, trusted bool) []Quota {
 
 // outageQuota lets one problem an hour past the caps for each failing operation and status. Anyone can repeat a
 // failing call, and describe it in new words each time.
-func (r request) outageQuota(p *store.Problem) Quota {
+func (g Gate) outageQuota(ctx context.Context, r request) (Quota, error) {
+	p := g.Problem
+	call, err := g.Q.FirstVerifiedCall(ctx, p.ID)
+	if err != nil && !store.IsNotFound(err) {
+		return Quota{}, fmt.Errorf("read the verified call: %w", err)
+	}
+	operation, status := p.Operation, int(p.StatusCode)
+	if call != nil && call.Path != "" {
+		// A report that only quotes a call's id may have named any operation.
+		operation, status = call.Method+" "+call.Path, call.Status()
+	}
 	// An operation is an agent's text, which must not outlive an erasure.
-	failure := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", p.Origin, p.Operation, p.StatusCode))
-	return Quota{Name: fmt.Sprintf("%s for outage %x", r.what, failure[:16]), Most: 1, Window: time.Hour}
+	failure := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", p.Origin, operation, status))
+	return Quota{Name: fmt.Sprintf("%s for outage %x", r.what, failure[:16]), Most: 1, Window: time.Hour}, nil
 }
 
 // admitAlert charges the alert for an event, or says why it is held.
@@ -115,15 +125,15 @@ func (g Gate) admit(ctx context.Context, r request) (trust, *Hold, error) {
 		hold, err := g.charge(ctx, r.routeQuotas(g.Problem, true)...)
 		return trustToken, hold, err
 	}
-	exempt, err := g.isExemptOutage(ctx, r)
+	exemption, err := g.outageExemption(ctx, r)
 	if err != nil {
 		return "", nil, err
 	}
-	if !exempt {
+	if exemption == nil {
 		hold, err := g.chargeAnonymous(ctx, r, sources)
 		return "", hold, err
 	}
-	hold, err := g.charge(ctx, append(r.routeQuotas(g.Problem, true), r.outageQuota(g.Problem))...)
+	hold, err := g.charge(ctx, append(r.routeQuotas(g.Problem, true), *exemption)...)
 	if hold == nil && err == nil && len(sources) > 0 {
 		// The source's cap cannot stop this write, but still counts it.
 		err = g.count(ctx, r.sourceQuota(sources[0]))
@@ -131,24 +141,30 @@ func (g Gate) admit(ctx context.Context, r request) (trust, *Hold, error) {
 	return trustOutage, hold, err
 }
 
-// isExemptOutage reports whether the gateway verified the failure behind the request, and no other problem has
-// just been exempted for it.
-func (g Gate) isExemptOutage(ctx context.Context, r request) (bool, error) {
+// outageExemption returns the quota to charge in place of the caps, if the failure behind the request is verified
+// and no other problem has just been exempted for it.
+func (g Gate) outageExemption(ctx context.Context, r request) (*Quota, error) {
 	p := g.Problem
 	if !p.Outage {
-		return false, nil
+		return nil, nil
 	}
 	if since := r.payers.Since; !since.IsZero() {
 		verified, err := g.Q.HasOutageSince(ctx, p.ID, domain.FirstID(domain.ReportPrefix, since))
 		if err != nil {
-			return false, fmt.Errorf("look for a verified report: %w", err)
+			return nil, fmt.Errorf("look for a verified report: %w", err)
 		}
 		if !verified {
-			return false, nil
+			return nil, nil
 		}
 	}
-	hold, err := g.full(ctx, r.outageQuota(p))
-	return hold == nil, err
+	quota, err := g.outageQuota(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if hold, err := g.full(ctx, quota); hold != nil || err != nil {
+		return nil, err
+	}
+	return &quota, nil
 }
 
 func (g Gate) chargeAnonymous(ctx context.Context, r request, sources []domain.Source) (*Hold, error) {

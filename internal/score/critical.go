@@ -19,7 +19,7 @@ func Criticality(sub domain.Submission, gw *domain.GatewayRecord) (domain.Critic
 		case gw.NoCredential && domain.IsAuthStatus(gw.Status()):
 			return domain.CriticalClaimed, "a call with no credential got " + failure
 		}
-		return domain.CriticalVerified, "the gateway recorded " + failure
+		return domain.CriticalVerified, gw.Recorder() + " recorded " + failure
 	}
 	// The gateway sees that a call succeeded, but not what it did. So its record overrules a failure, never harm.
 	harm, failure := claims(sub)

@@ -32,8 +32,7 @@ func (q *Queries) CallClock(ctx context.Context) (time.Time, error) {
 }
 
 const callLatest = `-- name: CallLatest :one
-SELECT id, tool, method, path, outcome, status_code, latency_ms, unverified, no_credential,
-    coalesce(claimed_by <> $1::bytea, false)::boolean AS spent
+SELECT calls.id, calls.workspace, calls.deployment, calls.caller, calls.agent, calls.tool, calls.method, calls.path, calls.outcome, calls.status_code, calls.latency_ms, calls.unverified, calls.at, calls.no_credential, calls.claimed_by, calls.request_id, calls.trace_id, calls.error_code, calls.span_id, coalesce(claimed_by <> $1::bytea, false)::boolean AS spent
 FROM calls
 WHERE caller = $2 AND deployment = $3 AND lower(tool) = lower($4) AND workspace = $5 AND at >= $6
 ORDER BY (outcome = 'is_error' AND method <> ''), coalesce(claimed_by = $1::bytea, false) DESC,
@@ -51,16 +50,8 @@ type CallLatestParams struct {
 }
 
 type CallLatestRow struct {
-	ID           int64
-	Tool         string
-	Method       string
-	Path         string
-	Outcome      string
-	StatusCode   *int32
-	LatencyMs    int64
-	Unverified   bool
-	NoCredential bool
-	Spent        bool
+	Call  Call
+	Spent bool
 }
 
 // A caller's latest failed call of a tool that no other report has claimed, else its latest call. An operation's
@@ -76,15 +67,25 @@ func (q *Queries) CallLatest(ctx context.Context, arg CallLatestParams) (CallLat
 	)
 	var i CallLatestRow
 	err := row.Scan(
-		&i.ID,
-		&i.Tool,
-		&i.Method,
-		&i.Path,
-		&i.Outcome,
-		&i.StatusCode,
-		&i.LatencyMs,
-		&i.Unverified,
-		&i.NoCredential,
+		&i.Call.ID,
+		&i.Call.Workspace,
+		&i.Call.Deployment,
+		&i.Call.Caller,
+		&i.Call.Agent,
+		&i.Call.Tool,
+		&i.Call.Method,
+		&i.Call.Path,
+		&i.Call.Outcome,
+		&i.Call.StatusCode,
+		&i.Call.LatencyMs,
+		&i.Call.Unverified,
+		&i.Call.At,
+		&i.Call.NoCredential,
+		&i.Call.ClaimedBy,
+		&i.Call.RequestID,
+		&i.Call.TraceID,
+		&i.Call.ErrorCode,
+		&i.Call.SpanID,
 		&i.Spent,
 	)
 	return i, err
@@ -280,9 +281,10 @@ func (q *Queries) CallsExpire(ctx context.Context, before time.Time, maxRows int
 const callsInsert = `-- name: CallsInsert :exec
 WITH added AS (
     INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified,
-        no_credential, at)
+        no_credential, request_id, trace_id, error_code, at)
     SELECT c.workspace, c.deployment, c.caller, c.agent, c.tool, coalesce(c.method, ''), coalesce(c.path, ''),
-        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), coalesce(c.no_credential, false), c.at
+        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), coalesce(c.no_credential, false),
+        coalesce(c.request_id, ''), coalesce(c.trace_id, ''), coalesce(c.error_code, ''), c.at
     FROM jsonb_populate_recordset(NULL::calls, jsonb_path_query_array($1::jsonb, '$[*] ? (!exists(@.total_only))')) AS c
 )
 INSERT INTO call_hours AS h (hour, workspace, deployment, tool, calls, failures, latency_ms)

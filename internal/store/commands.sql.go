@@ -92,7 +92,7 @@ func (q *Queries) DropObservationsOf(ctx context.Context, problemID string, sour
 }
 
 const firstReportAfter = `-- name: FirstReportAfter :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at, reply_to, told_request_due FROM reports WHERE reports.id = (
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at, call_ids, call_unscored, reply_to, told_request_due FROM reports WHERE reports.id = (
     SELECT min(first.id) FROM unnest(parts_of($1)) AS part (id), LATERAL (
         SELECT r.id FROM reports r
         WHERE r.problem_id = part.id AND r.id >= $2 AND r.received_at > $3 AND r.rejected_at IS NULL AND r.sure_match
@@ -137,6 +137,8 @@ func (q *Queries) FirstReportAfter(ctx context.Context, problemID string, firstI
 		&i.OpinionKey,
 		&i.RequestIds,
 		&i.AskedAt,
+		&i.CallIds,
+		&i.CallUnscored,
 		&i.ReplyTo,
 		&i.ToldRequestDue,
 	)

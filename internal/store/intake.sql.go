@@ -12,12 +12,25 @@ import (
 
 const appendReportEvidence = `-- name: AppendReportEvidence :exec
 UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || $1::jsonb),
-    attachments = coalesce(attachments, '{}') || $2::jsonb
-WHERE id = $3
+    attachments = coalesce(attachments, '{}') || $2::jsonb,
+    call_ids = call_ids || $3::text[]
+WHERE id = $4
 `
 
-func (q *Queries) AppendReportEvidence(ctx context.Context, evidence []byte, answer []byte, iD string) error {
-	_, err := q.db.Exec(ctx, appendReportEvidence, evidence, answer, iD)
+type AppendReportEvidenceParams struct {
+	Evidence []byte
+	Answer   []byte
+	CallIds  []string
+	ID       string
+}
+
+func (q *Queries) AppendReportEvidence(ctx context.Context, arg AppendReportEvidenceParams) error {
+	_, err := q.db.Exec(ctx, appendReportEvidence,
+		arg.Evidence,
+		arg.Answer,
+		arg.CallIds,
+		arg.ID,
+	)
 	return err
 }
 
@@ -338,11 +351,13 @@ WITH incoming AS (
     SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS workspace, unnest($3::text[]) AS origin,
            unnest($4::text[]) AS source, unnest($5::text[]) AS via, unnest($6::timestamptz[]) AS received_at,
            unnest($7::jsonb[]) AS body, unnest($8::jsonb[]) AS gateway,
-           unnest($9::text[]) AS job, unnest($10::smallint[]) AS priority, unnest($11::timestamptz[]) AS turn,
-           unnest($12::bytea[]) AS key_hash, unnest($13::bytea[]) AS body_hash
+           unnest($9::text[]) AS call_ids,
+           unnest($10::text[]) AS job, unnest($11::smallint[]) AS priority, unnest($12::timestamptz[]) AS turn,
+           unnest($13::bytea[]) AS key_hash, unnest($14::bytea[]) AS body_hash
 ), new_reports AS (
-    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway)
-    SELECT id, workspace, origin, source, via, received_at, body, gateway FROM incoming WHERE job = 'triage'
+    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, call_ids)
+    SELECT id, workspace, origin, source, via, received_at, body, gateway, string_to_array(nullif(call_ids, ''), ' ')
+    FROM incoming WHERE job = 'triage'
 ), new_observations AS (
     INSERT INTO observations (id, workspace, origin, source, via, received_at, body, gateway)
     SELECT id, workspace, origin, source, via, received_at, body, gateway FROM incoming WHERE job = 'observe'
@@ -351,9 +366,9 @@ WITH incoming AS (
     SELECT key_hash, workspace, body_hash, id FROM incoming WHERE key_hash IS NOT NULL
 ), spent AS (
     INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
-    SELECT unnest($14::text[]), unnest($15::timestamptz[]),
-           unnest($16::integer[]), unnest($17::integer[]),
-           unnest($18::bigint[]), unnest($19::timestamptz[])
+    SELECT unnest($15::text[]), unnest($16::timestamptz[]),
+           unnest($17::integer[]), unnest($18::integer[]),
+           unnest($19::bigint[]), unnest($20::timestamptz[])
     ON CONFLICT (source) DO UPDATE
     SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
         bytes = excluded.bytes, bytes_at = excluded.bytes_at
@@ -371,6 +386,7 @@ type StoreSubmissionsParams struct {
 	ReceivedAts        []time.Time
 	Bodies             [][]byte
 	Gateways           [][]byte
+	CallIds            []string
 	Jobs               []string
 	Priorities         []int16
 	Turns              []time.Time
@@ -395,6 +411,7 @@ func (q *Queries) StoreSubmissions(ctx context.Context, arg StoreSubmissionsPara
 		arg.ReceivedAts,
 		arg.Bodies,
 		arg.Gateways,
+		arg.CallIds,
 		arg.Jobs,
 		arg.Priorities,
 		arg.Turns,

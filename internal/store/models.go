@@ -43,6 +43,10 @@ type Call struct {
 	At           time.Time
 	NoCredential bool
 	ClaimedBy    []byte
+	RequestID    string
+	TraceID      string
+	ErrorCode    string
+	SpanID       string
 }
 
 type CallHour struct {
@@ -322,6 +326,7 @@ type Problem struct {
 	PriorityLevel       int16
 	RequestsClosedAt    *time.Time
 	TextReplaced        bool
+	ErrorCode           string
 	Public              bool
 }
 
@@ -411,6 +416,8 @@ type Report struct {
 	OpinionKey       []byte
 	RequestIds       []string
 	AskedAt          time.Time
+	CallIds          []string
+	CallUnscored     bool
 	ReplyTo          string
 	ToldRequestDue   *time.Time
 }

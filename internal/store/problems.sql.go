@@ -66,7 +66,7 @@ func (q *Queries) AnyObservation(ctx context.Context, problemID string) (Observa
 }
 
 const bestReport = `-- name: BestReport :one
-SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at, reply_to, told_request_due FROM reports WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
+SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at, call_ids, call_unscored, reply_to, told_request_due FROM reports WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND rejected_at IS NULL ORDER BY score DESC, id DESC LIMIT 1
 `
 
 // Of equals the latest, which retention will take last.
@@ -106,6 +106,8 @@ func (q *Queries) BestReport(ctx context.Context, problemID string) (Report, err
 		&i.OpinionKey,
 		&i.RequestIds,
 		&i.AskedAt,
+		&i.CallIds,
+		&i.CallUnscored,
 		&i.ReplyTo,
 		&i.ToldRequestDue,
 	)
@@ -217,7 +219,7 @@ func (q *Queries) CountRecentParties(ctx context.Context, problemID string, sinc
 
 const findStandIn = `-- name: FindStandIn :one
 WITH counted AS NOT MATERIALIZED (
-    SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at, reply_to, told_request_due FROM reports r WHERE r.problem_id = ANY ((SELECT parts_of($1))::text[]) AND r.rejected_at IS NULL
+    SELECT id, workspace, origin, source, via, received_at, body, gateway, triaged_at, problem_id, title, agent, category, operation, score, criticality, assessment, assessed_evidence, grouping_reason, resembles, status, rejected_at, rejection_reason, evidence_request, evidence_due_at, steps, sure_match, attachments, opinion, opinion_key, request_ids, asked_at, call_ids, call_unscored, reply_to, told_request_due FROM reports r WHERE r.problem_id = ANY ((SELECT parts_of($1))::text[]) AND r.rejected_at IS NULL
 )
 SELECT c.received_at, coalesce(c.assessment ->> 'critical_reason', '')::text AS critical_reason
 FROM unnest(parts_of($1)) AS part (id), LATERAL (
@@ -258,7 +260,7 @@ func (q *Queries) FindStandIn(ctx context.Context, arg FindStandInParams) (FindS
 }
 
 const getProblemRow = `-- name: GetProblemRow :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, public FROM problems WHERE id = $1
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, error_code, public FROM problems WHERE id = $1
 `
 
 func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error) {
@@ -326,6 +328,7 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.PriorityLevel,
 		&i.RequestsClosedAt,
 		&i.TextReplaced,
+		&i.ErrorCode,
 		&i.Public,
 	)
 	return i, err
@@ -337,7 +340,7 @@ WITH given AS (
 )
 INSERT INTO problems (id, workspace, origin, first_seen, last_seen, spread_at)
 SELECT id, $1, $2, at, at, at FROM given
-RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, public
+RETURNING id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, error_code, public
 `
 
 type InsertProblemsParams struct {
@@ -423,6 +426,7 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.PriorityLevel,
 			&i.RequestsClosedAt,
 			&i.TextReplaced,
+			&i.ErrorCode,
 			&i.Public,
 		); err != nil {
 			return nil, err
@@ -490,7 +494,7 @@ func (q *Queries) ListArrivals(ctx context.Context, problemID string) ([]ListArr
 }
 
 const lockProblem = `-- name: LockProblem :one
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, public FROM problems WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, error_code, public FROM problems WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
@@ -558,13 +562,14 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.PriorityLevel,
 		&i.RequestsClosedAt,
 		&i.TextReplaced,
+		&i.ErrorCode,
 		&i.Public,
 	)
 	return i, err
 }
 
 const lockProblems = `-- name: LockProblems :many
-SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, public FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, error_code, public FROM problems WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, error) {
@@ -638,6 +643,7 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.PriorityLevel,
 			&i.RequestsClosedAt,
 			&i.TextReplaced,
+			&i.ErrorCode,
 			&i.Public,
 		); err != nil {
 			return nil, err

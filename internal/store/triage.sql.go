@@ -115,7 +115,7 @@ func (q *Queries) ListUntriagedObservations(ctx context.Context, ids []string) (
 }
 
 const lockUntriagedReports = `-- name: LockUntriagedReports :many
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.reply_to, r.told_request_due, EXISTS (
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.call_ids, r.call_unscored, r.reply_to, r.told_request_due, EXISTS (
     SELECT FROM blocked_sources b WHERE b.source IN (r.source, erased_name(r.source)) AND b.workspace IN (r.workspace, r.origin, '*')
 ) AS blocked
 FROM reports r WHERE r.id = ANY ((SELECT $1::text[])::text[]) AND r.triaged_at IS NULL ORDER BY r.id FOR UPDATE OF r
@@ -168,6 +168,8 @@ func (q *Queries) LockUntriagedReports(ctx context.Context, ids []string) ([]Loc
 			&i.Report.OpinionKey,
 			&i.Report.RequestIds,
 			&i.Report.AskedAt,
+			&i.Report.CallIds,
+			&i.Report.CallUnscored,
 			&i.Report.ReplyTo,
 			&i.Report.ToldRequestDue,
 			&i.Blocked,
@@ -199,15 +201,17 @@ func (q *Queries) ProblemOfAuthError(ctx context.Context, origin string, authErr
 const problemOfCall = `-- name: ProblemOfCall :one
 SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = $1 AND operation = $2 AND status_code = $3
-  AND (workspace = $4 OR handed_over) AND resolution NOT IN ('merged', 'rejected')
-  AND (status <> 'resolved' AND snooze IS NULL OR $5::boolean AND coalesce(fixed_from > now(), true))
-ORDER BY status = 'resolved' OR snooze IS NOT NULL, last_seen DESC LIMIT 1
+  AND (error_code = '' OR $4::text IN ('', error_code))
+  AND (workspace = $5 OR handed_over) AND resolution NOT IN ('merged', 'rejected')
+  AND (status <> 'resolved' AND snooze IS NULL OR $6::boolean AND coalesce(fixed_from > now(), true))
+ORDER BY status = 'resolved' OR snooze IS NOT NULL, error_code = $4::text DESC, last_seen DESC LIMIT 1
 `
 
 type ProblemOfCallParams struct {
 	Origin     string
 	Operation  string
 	StatusCode int32
+	ErrorCode  string
 	Workspace  string
 	CallOnly   bool
 }
@@ -226,6 +230,7 @@ func (q *Queries) ProblemOfCall(ctx context.Context, arg ProblemOfCallParams) (P
 		arg.Origin,
 		arg.Operation,
 		arg.StatusCode,
+		arg.ErrorCode,
 		arg.Workspace,
 		arg.CallOnly,
 	)
@@ -252,7 +257,7 @@ func (q *Queries) ProblemOfReport(ctx context.Context, id string) (string, error
 }
 
 const readReport = `-- name: ReadReport :one
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.reply_to, r.told_request_due, p.merged_into, p.workspace, p.requests_closed_at
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.call_ids, r.call_unscored, r.reply_to, r.told_request_due, p.merged_into, p.workspace, p.requests_closed_at
 FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1
 `
 
@@ -300,6 +305,8 @@ func (q *Queries) ReadReport(ctx context.Context, id string) (ReadReportRow, err
 		&i.Report.OpinionKey,
 		&i.Report.RequestIds,
 		&i.Report.AskedAt,
+		&i.Report.CallIds,
+		&i.Report.CallUnscored,
 		&i.Report.ReplyTo,
 		&i.Report.ToldRequestDue,
 		&i.MergedInto,
@@ -310,7 +317,7 @@ func (q *Queries) ReadReport(ctx context.Context, id string) (ReadReportRow, err
 }
 
 const readReportForUpdate = `-- name: ReadReportForUpdate :one
-SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.reply_to, r.told_request_due, p.merged_into, p.workspace, p.requests_closed_at
+SELECT r.id, r.workspace, r.origin, r.source, r.via, r.received_at, r.body, r.gateway, r.triaged_at, r.problem_id, r.title, r.agent, r.category, r.operation, r.score, r.criticality, r.assessment, r.assessed_evidence, r.grouping_reason, r.resembles, r.status, r.rejected_at, r.rejection_reason, r.evidence_request, r.evidence_due_at, r.steps, r.sure_match, r.attachments, r.opinion, r.opinion_key, r.request_ids, r.asked_at, r.call_ids, r.call_unscored, r.reply_to, r.told_request_due, p.merged_into, p.workspace, p.requests_closed_at
 FROM reports r LEFT JOIN problems p ON p.id = r.problem_id WHERE r.id = $1 FOR UPDATE OF r
 `
 
@@ -357,6 +364,8 @@ func (q *Queries) ReadReportForUpdate(ctx context.Context, id string) (ReadRepor
 		&i.Report.OpinionKey,
 		&i.Report.RequestIds,
 		&i.Report.AskedAt,
+		&i.Report.CallIds,
+		&i.Report.CallUnscored,
 		&i.Report.ReplyTo,
 		&i.Report.ToldRequestDue,
 		&i.MergedInto,
@@ -368,10 +377,10 @@ func (q *Queries) ReadReportForUpdate(ctx context.Context, id string) (ReadRepor
 
 const saveTriage = `-- name: SaveTriage :exec
 WITH finished AS (
-    DELETE FROM outbox WHERE subject_id = $23 AND job = ANY ($24::text[])
+    DELETE FROM outbox WHERE subject_id = $24 AND job = ANY ($25::text[])
 ), indexed AS (
     INSERT INTO report_words (report_id, workspace, words)
-    SELECT $23, $1, strip(to_tsvector('simple', $25::text)) WHERE $25 <> ''
+    SELECT $24, $1, strip(to_tsvector('simple', $26::text)) WHERE $26 <> ''
     ON CONFLICT DO NOTHING
 )
 UPDATE reports SET
@@ -380,13 +389,14 @@ UPDATE reports SET
     category = $6, operation = $7, score = $8, criticality = $9, assessment = $10,
     assessed_evidence = $11, grouping_reason = $12, resembles = $13, steps = $14, opinion = $15,
     sure_match = $16, request_ids = $17, rejected_at = $18, rejection_reason = $19,
-    asked_at = CASE WHEN $20 <> coalesce(evidence_due_at, 'epoch') THEN clock_timestamp() ELSE asked_at END,
+    call_unscored = $20,
+    asked_at = CASE WHEN $21 <> coalesce(evidence_due_at, 'epoch') THEN clock_timestamp() ELSE asked_at END,
     -- A request stays until it is replaced, answered or lapses, even if a resolution has closed it, for undo's sake.
-    evidence_request = coalesce($21,
-        CASE WHEN assessed_evidence = $11 AND evidence_due_at > $22::timestamptz THEN evidence_request END),
-    evidence_due_at = coalesce($20,
-        CASE WHEN assessed_evidence = $11 AND evidence_due_at > $22 THEN evidence_due_at END)
-WHERE reports.id = $23
+    evidence_request = coalesce($22,
+        CASE WHEN assessed_evidence = $11 AND evidence_due_at > $23::timestamptz THEN evidence_request END),
+    evidence_due_at = coalesce($21,
+        CASE WHEN assessed_evidence = $11 AND evidence_due_at > $23 THEN evidence_due_at END)
+WHERE reports.id = $24
 `
 
 type SaveTriageParams struct {
@@ -409,6 +419,7 @@ type SaveTriageParams struct {
 	RequestIds       []string
 	RejectedAt       *time.Time
 	RejectionReason  string
+	CallUnscored     bool
 	EvidenceDueAt    *time.Time
 	EvidenceRequest  *domain.EvidenceRequest
 	Now              time.Time
@@ -439,6 +450,7 @@ func (q *Queries) SaveTriage(ctx context.Context, arg SaveTriageParams) error {
 		arg.RequestIds,
 		arg.RejectedAt,
 		arg.RejectionReason,
+		arg.CallUnscored,
 		arg.EvidenceDueAt,
 		arg.EvidenceRequest,
 		arg.Now,

@@ -93,10 +93,18 @@ func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, sco
 		return domain.Filed{}, nil
 	}
 	counted := change != nil && r.RejectedAt == nil
-	switch added := scored.Evidence - int(r.AssessedEvidence); {
-	case added > 0:
-		was := r.Score
+	added, was := scored.Evidence-int(r.AssessedEvidence), r.Score
+	recorded := r.CallUnscored && scored.Recorded && added >= 0
+	if recorded || added > 0 {
 		assess(&r, scored)
+	}
+	if recorded && counted {
+		if err := p.weighRecord(ctx, q, &r, change); err != nil {
+			return domain.Filed{}, err
+		}
+	}
+	switch {
+	case added > 0:
 		if counted {
 			if err := p.weighEvidence(ctx, q, &r, change, added, was); err != nil {
 				return domain.Filed{}, err

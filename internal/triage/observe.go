@@ -58,6 +58,7 @@ func (p *Pipeline) clusters(rows []store.ListUntriagedObservationsRow) (clusters
 	type key struct {
 		pool        dedupe.Pool
 		fingerprint string
+		errorCode   string
 		callOnly    bool
 	}
 	byKey := map[key]*cluster{}
@@ -69,7 +70,7 @@ func (p *Pipeline) clusters(rows []store.ListUntriagedObservationsRow) (clusters
 		}
 		it := p.describe(o.ID, o.Origin, o.Body, o.Gateway, o.ReceivedAt)
 		it.callOnly = o.Via == domain.ViaGateway
-		k := key{it.pool, it.doc.Fingerprint, it.callOnly}
+		k := key{it.pool, it.doc.Fingerprint, it.errorCode, it.callOnly}
 		if byKey[k] == nil {
 			byKey[k] = &cluster{item: it}
 			clusters = append(clusters, byKey[k])
@@ -124,6 +125,9 @@ func (p *Pipeline) joinCluster(ctx context.Context, q *store.Queries, c *cluster
 	}
 	if !c.creates {
 		return c.problem.ID, nil
+	}
+	if err := noteErrorCode(ctx, q, c.problem, c.observations[0].Gateway); err != nil {
+		return "", err
 	}
 	if err := p.route(ctx, q, c.problem, c.observations[0].Body, c.observations[0].Gateway); err != nil {
 		return "", err

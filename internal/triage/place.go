@@ -31,6 +31,8 @@ type item struct {
 	recorded, callOnly bool
 	// unavailable means that the gateway got no answer, or one that says the operation is down.
 	unavailable bool
+	// errorCode is the one that was recorded, if any.
+	errorCode string
 	// authError names the error, if the report is about a refused credential.
 	authError string
 	// isReport lets it become an exemplar of a problem that it joins. So does anything with words that creates one.
@@ -53,9 +55,13 @@ type placement struct {
 }
 
 func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domain.GatewayRecord, at time.Time) *item {
+	if gw != nil && gw.Path != "" && body.Tool == nil {
+		// The record knows the operation better than an agent that only quoted the call's id.
+		body.Surface = gw.Method + " " + gw.Path
+	}
 	doc := match.Describe(body, gw, p.cfg.Get().Workspace(origin).Templates())
 	return &item{
-		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil,
+		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil, errorCode: gw.Code(),
 		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,
 		pool:        poolOf(origin, body, gw),
 	}
@@ -206,7 +212,7 @@ func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item
 	// A failed call has no words to compare, so it and the first report of it meet by operation and status.
 	call, err := q.ProblemOfCall(ctx, store.ProblemOfCallParams{
 		Origin: it.pool.Origin, Workspace: it.pool.Workspace, Operation: it.operation, StatusCode: int32(it.doc.Status),
-		CallOnly: it.callOnly,
+		ErrorCode: it.errorCode, CallOnly: it.callOnly,
 	})
 	if store.IsNotFound(err) {
 		return found, nil

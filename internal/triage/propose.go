@@ -11,13 +11,16 @@ import (
 	"earshot/internal/store"
 )
 
-// Score assesses a report with the evidence that it has now.
+// Score assesses a report with the evidence, and the record of its call, that it has now.
 func (p *Pipeline) Score(ctx context.Context, id string) (domain.Scored, error) {
-	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Scored, error) { return scoreOf(r), nil })
+	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Scored, error) { return p.verifyAndScore(ctx, r) })
 }
 
 func scoreOf(r *store.Report) domain.Scored {
-	return domain.Scored{Assessment: score.Assess(r.Body, r.Gateway), Evidence: len(r.Body.Evidence), New: r.TriagedAt == nil}
+	return domain.Scored{
+		Assessment: score.Assess(r.Body, r.Gateway), Evidence: len(r.Body.Evidence), Recorded: r.Gateway != nil,
+		New: r.TriagedAt == nil,
+	}
 }
 
 // FindDuplicates looks for the problem that a report describes.

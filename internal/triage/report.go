@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"earshot/internal/domain"
+	"earshot/internal/intake/callid"
 	"earshot/internal/problem"
 	"earshot/internal/route"
 	"earshot/internal/store"
@@ -71,7 +72,7 @@ func (p *Pipeline) lockNew(ctx context.Context, q *store.Queries, batch []filing
 	reports := make([]newReport, len(rows))
 	for i := range rows {
 		r := &rows[i].Report
-		it, v := p.describeReport(r), verdicts[r.ID]
+		it, v := p.describeReport(r), catchUp(r, verdicts[r.ID])
 		it.proposed = &v.Match
 		r.TriagedAt, r.Workspace = &now, it.pool.Workspace
 		r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, it.operation
@@ -111,6 +112,9 @@ func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now 
 			return err
 		}
 	}
+	if err := noteErrorCode(ctx, q, change, r.Gateway); err != nil {
+		return err
+	}
 	p.askOnArrival(r.Report, change, now)
 	if err := p.learn(ctx, q, r.item); err != nil {
 		return err
@@ -126,6 +130,7 @@ func assess(r *store.Report, scored domain.Scored) {
 	overrule(&scored.Assessment, r.Steps)
 	r.Assessment, r.AssessedEvidence = &scored.Assessment, int32(scored.Evidence)
 	r.Score, r.Criticality = scored.Assessment.Score, scored.Assessment.Criticality
+	r.CallUnscored = r.CallUnscored && !scored.Recorded
 }
 
 func (p *Pipeline) route(ctx context.Context, q *store.Queries, problem *problem.Change, body domain.Submission, gw *domain.GatewayRecord) (err error) {
@@ -151,8 +156,11 @@ func saveReport(ctx context.Context, q *store.Queries, r *store.Report, change *
 }
 
 func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words string) error {
-	jobs := []string{string(domain.JobTriage), string(domain.JobWake)}
-	// Evidence that came while the report was being scored still needs its signal.
+	jobs := []string{string(domain.JobTriage)}
+	// A record or evidence that came while the report was being scored still needs its signal.
+	if !r.CallUnscored {
+		jobs = append(jobs, string(domain.JobWake))
+	}
 	if int(r.AssessedEvidence) >= len(r.Body.Evidence) {
 		jobs = append(jobs, string(domain.JobEvidenceAttached))
 	}
@@ -165,8 +173,8 @@ func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words s
 		Title: r.Title, Agent: r.Agent, Category: r.Category, Operation: r.Operation,
 		Score: r.Score, Criticality: r.Criticality, Assessment: r.Assessment, AssessedEvidence: r.AssessedEvidence,
 		GroupingReason: r.GroupingReason, Resembles: r.Resembles, Steps: r.Steps, Opinion: r.Opinion, SureMatch: r.SureMatch,
-		RequestIds: r.Body.RequestIDs(), RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
-		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due, Now: time.Now(),
+		RequestIds: callid.Shown(r.Body, r.Gateway), RejectedAt: r.RejectedAt, RejectionReason: r.RejectionReason,
+		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due, CallUnscored: r.CallUnscored, Now: time.Now(),
 	}); err != nil {
 		return fmt.Errorf("update report: %w", err)
 	}

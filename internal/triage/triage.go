@@ -1,5 +1,6 @@
 // Package triage does the steps of a report's workflow against Postgres. Score, FindDuplicates and
-// RouteByBlame only read and propose, and UpdateReceipt commits. Each is safe to run twice.
+// RouteByBlame propose, and UpdateReceipt commits. Only Score writes before that: it claims the recorded call
+// that the report quotes. Each is safe to run twice.
 package triage
 
 import (
@@ -12,6 +13,7 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/dedupe"
 	"earshot/internal/domain"
+	"earshot/internal/intake/callid"
 	"earshot/internal/route"
 	"earshot/internal/store"
 	"earshot/internal/store/coalesce"
@@ -39,7 +41,7 @@ func New(db *store.DB, cfg *config.Live, router *route.Router) *Pipeline {
 
 // Triage takes Earshot's own steps one after another, for callers that have no workflow to do it.
 func (p *Pipeline) Triage(ctx context.Context, id string) error {
-	verdicts, err := p.propose(ctx, p.db.Queries, id)
+	verdicts, err := p.propose(ctx, p.db.Queries, id, true)
 	if err != nil {
 		return err
 	}
@@ -47,9 +49,9 @@ func (p *Pipeline) Triage(ctx context.Context, id string) error {
 	return err
 }
 
-// TriageIn is Triage inside the caller's transaction, which a dry run rolls back.
+// TriageIn is Triage inside the caller's transaction, which a dry run rolls back. It spends no recorded call.
 func (p *Pipeline) TriageIn(ctx context.Context, q *store.Queries, id string) error {
-	verdicts, err := p.propose(ctx, q, id)
+	verdicts, err := p.propose(ctx, q, id, false)
 	if err != nil {
 		return err
 	}
@@ -57,8 +59,13 @@ func (p *Pipeline) TriageIn(ctx context.Context, q *store.Queries, id string) er
 	return err
 }
 
-func (p *Pipeline) propose(ctx context.Context, q *store.Queries, id string) (domain.Verdicts, error) {
+func (p *Pipeline) propose(ctx context.Context, q *store.Queries, id string, verify bool) (domain.Verdicts, error) {
 	return withReport(ctx, q, id, func(r *store.Report) (v domain.Verdicts, err error) {
+		if verify {
+			if err := callid.Verify(ctx, p.db, r); err != nil {
+				return v, err
+			}
+		}
 		v.Score = scoreOf(r)
 		if !v.Score.New {
 			return v, nil

@@ -69,18 +69,11 @@ func (r *Recorder) find(ctx context.Context, q Query) (*Found, error) {
 		if err != nil {
 			return nil, fmt.Errorf("find the call: %w", err)
 		}
-		found := &Found{Spent: row.Spent, GatewayRecord: domain.GatewayRecord{
-			Deployment: q.Deployment, Tool: row.Tool, Method: row.Method, Path: row.Path,
-			Outcome: domain.Outcome(row.Outcome), LatencyMS: row.LatencyMs,
-			Unverified: row.Unverified, NoCredential: row.NoCredential,
-		}}
-		if row.StatusCode != nil {
-			found.StatusCode = new(int(*row.StatusCode))
-		}
+		found := &Found{Spent: row.Spent, GatewayRecord: row.Call.Record()}
 		if found.Spent || !score.Verifies(&found.GatewayRecord) {
 			return found, nil
 		}
-		claimed, err := r.db.CallClaim(ctx, q.Claimant, row.ID)
+		claimed, err := r.db.CallClaim(ctx, q.Claimant, row.Call.ID)
 		if err != nil {
 			return nil, fmt.Errorf("claim the call: %w", err)
 		}

@@ -130,7 +130,7 @@ func spellings(name string) []string {
 
 // complete makes an ordinary report of the tool's arguments. Whether it is critical is for triage to say.
 func (s *Service) complete(sub domain.Submission, call domain.GatewayRecord) domain.Submission {
-	sub.Surface, sub.Kind = surfaceOf(call)
+	sub.Surface, sub.Kind = intake.SurfaceOf(call)
 	expected, actual := s.excerpt(sub.Tool.Expected, protocol.MaxSummary), s.excerpt(sub.Tool.Actual, protocol.MaxSummary)
 	sub.Title = score.Title(s.CleanName(sub.Tool.Name), expected, actual)
 	switch sub.Tool.Category {

@@ -2,12 +2,12 @@ package feedback
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"earshot/api/mcp/calls"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
+	"earshot/internal/intake/callid"
 	"earshot/internal/intake/protocol"
 	"earshot/internal/store"
 )
@@ -37,6 +37,7 @@ func (s *Service) Record(ctx context.Context, scope Scope, caller Caller, events
 		event.Deployment, event.Unverified = scope.Deployment, scope.Unverified
 		// This bounds memory. The recorder redacts and cuts further.
 		event.Tool = domain.Shorten(event.Tool, protocol.MaxSurface)
+		event.GatewayRecord = callid.Clean(event.GatewayRecord, s.cfg.Get().Redact.Redactor())
 		if event.At.IsZero() {
 			event.At = time.Now()
 		}
@@ -95,32 +96,10 @@ func (s *Service) observe(scope Scope, caller Caller, event Event) {
 	s.observed.Go(func() {
 		defer func() { <-s.observing }()
 		event.Tool = s.CleanName(event.Tool)
-		sub := domain.Submission{
-			Agent: caller.Agent, Domain: scope.Domain, Category: domain.CategoryBug, Blame: domain.BlameAPI,
-			Summary: describe(event.GatewayRecord),
-		}
-		sub.Surface, sub.Kind = surfaceOf(event.GatewayRecord)
-		if event.Outcome == domain.OutcomeWrongShape {
-			sub.Category = domain.CategoryDocsMismatch
-		}
-		_, err := s.intake.Submit(context.Background(), intake.Request{
-			Submission: sub, Observation: true, Source: caller.Source, Via: domain.ViaGateway,
-			Origin: scope.Workspace, Gateway: &event.GatewayRecord,
-		})
-		if err != nil {
+		observation := intake.FailedCall(event.GatewayRecord, scope.Workspace, caller.Source)
+		observation.Submission.Agent, observation.Submission.Domain = caller.Agent, scope.Domain
+		if _, err := s.intake.Submit(context.Background(), observation); err != nil {
 			s.warn("count a failed call", err)
 		}
 	})
-}
-
-func describe(call domain.GatewayRecord) string {
-	what := map[domain.Outcome]string{
-		domain.OutcomeHTTPError:   fmt.Sprintf("returned HTTP %d", call.Status()),
-		domain.OutcomeTimeout:     "timed out",
-		domain.OutcomeUnreachable: "got no connection",
-		domain.OutcomeToolError:   "returned a tool error",
-		domain.OutcomeRPCError:    "returned a JSON-RPC error",
-		domain.OutcomeWrongShape:  "returned a result of the wrong shape",
-	}
-	return "A call of " + call.Tool + " " + what[call.Outcome]
 }

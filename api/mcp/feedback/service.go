@@ -98,17 +98,9 @@ func (s *Service) excerpt(text string, runes int) string {
 	return domain.Shorten(redactor.Text(protocol.Storable(domain.Shorten(text, 2*protocol.MaxSummary))), runes)
 }
 
-// surfaceOf names what was called: the method and path, or else the tool.
-func surfaceOf(call domain.GatewayRecord) (string, domain.SurfaceKind) {
-	if call.Path == "" {
-		return call.Tool, domain.KindMCPTool
-	}
-	return domain.Shorten(call.Method+" "+call.Path, protocol.MaxSurface), domain.KindAPIEndpoint
-}
-
 // operationOf spells a call's operation as triage spells a problem's.
 func (s *Service) operationOf(workspace string, call domain.GatewayRecord) string {
-	text, _ := surfaceOf(call)
+	text, _ := intake.SurfaceOf(call)
 	return surface.Parse(protocol.Storable(text), s.cfg.Get().Workspace(workspace).Templates()).String()
 }
 

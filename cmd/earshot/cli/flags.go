@@ -18,7 +18,7 @@ import (
 var choices = map[string][]string{
 	"status": domain.Names(domain.Statuses), "category": domain.Names(domain.Categories), "severity": domain.Names(domain.Severities),
 	"types": domain.Names(domain.EvidenceTypes), "blame": domain.Names(domain.Blames),
-	"role": append(domain.Names(domain.Roles), auth.RoleAgent), "resolution": {"fixed", "ignored"},
+	"role": auth.TokenRoles(), "resolution": {"fixed", "ignored"},
 	"priority": domain.Names(domain.Priorities), "assignee": {domain.Me, domain.Nobody},
 	"sort": {"rank", "newest"}, "format": {"jsonl", "csv"},
 }

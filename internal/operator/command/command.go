@@ -116,7 +116,7 @@ type Command struct {
 	Environment string                `json:"environment,omitempty" jsonschema:"Where it was deployed; production when empty"`
 	ReleasedAt  string                `json:"released_at,omitempty" jsonschema:"When it was deployed; now when empty"`
 	Name        string                `json:"name,omitempty" jsonschema:"The token's name, by which the audit log knows it"`
-	Role        string                `json:"role,omitempty" jsonschema:"viewer, operator, admin or agent"`
+	Role        string                `json:"role,omitempty" jsonschema:"viewer, operator, admin, agent or service"`
 }
 
 // Result says how things stand after a command.

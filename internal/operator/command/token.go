@@ -24,8 +24,8 @@ func (r *run) createToken(ctx context.Context) error {
 		return refusal.Invalid("name: say who or what will hold the token")
 	case strings.EqualFold(name, auth.AdminName):
 		return refusal.Invalid("name: %s is the installation's own token in the audit log", auth.AdminName)
-	case role != auth.RoleAgent && !slices.Contains(domain.Roles, domain.Role(role)):
-		return refusal.Invalid("role: must be viewer, operator, admin or agent")
+	case !slices.Contains(auth.TokenRoles(), role):
+		return refusal.Invalid("role: must be viewer, operator, admin, agent or service")
 	}
 	secret, hash := auth.NewToken(role)
 	row, err := r.q.TokenInsert(ctx, store.TokenInsertParams{

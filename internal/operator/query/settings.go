@@ -21,7 +21,7 @@ type Release struct {
 	ReleasedAt  time.Time `json:"released_at"`
 }
 
-// Token describes a token. Role is an operator's role or auth.RoleAgent.
+// Token describes a token. Role is one of auth.TokenRoles.
 type Token struct {
 	ID        string     `json:"id"`
 	Workspace string     `json:"workspace"`

@@ -3,9 +3,10 @@
 -- The order of the rollup keeps two processes from deadlocking.
 WITH added AS (
     INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified,
-        no_credential, at)
+        no_credential, request_id, trace_id, error_code, at)
     SELECT c.workspace, c.deployment, c.caller, c.agent, c.tool, coalesce(c.method, ''), coalesce(c.path, ''),
-        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), coalesce(c.no_credential, false), c.at
+        c.outcome, c.status_code, c.latency_ms, coalesce(c.unverified, false), coalesce(c.no_credential, false),
+        coalesce(c.request_id, ''), coalesce(c.trace_id, ''), coalesce(c.error_code, ''), c.at
     FROM jsonb_populate_recordset(NULL::calls, jsonb_path_query_array(@calls::jsonb, '$[*] ? (!exists(@.total_only))')) AS c
 )
 INSERT INTO call_hours AS h (hour, workspace, deployment, tool, calls, failures, latency_ms)
@@ -17,8 +18,7 @@ SET calls = h.calls + excluded.calls, failures = h.failures + excluded.failures,
 -- name: CallLatest :one
 -- A caller's latest failed call of a tool that no other report has claimed, else its latest call. An operation's
 -- is_error is a call whose arguments the gateway refused, which must not hide what the API did.
-SELECT id, tool, method, path, outcome, status_code, latency_ms, unverified, no_credential,
-    coalesce(claimed_by <> @claimant::bytea, false)::boolean AS spent
+SELECT sqlc.embed(calls), coalesce(claimed_by <> @claimant::bytea, false)::boolean AS spent
 FROM calls
 WHERE caller = @caller AND deployment = @deployment AND lower(tool) = lower(@tool) AND workspace = @workspace AND at >= @since
 ORDER BY (outcome = 'is_error' AND method <> ''), coalesce(claimed_by = @claimant::bytea, false) DESC,

@@ -26,11 +26,13 @@ WITH incoming AS (
     SELECT unnest(@ids::text[]) AS id, unnest(@workspaces::text[]) AS workspace, unnest(@origins::text[]) AS origin,
            unnest(@sources::text[]) AS source, unnest(@vias::text[]) AS via, unnest(@received_ats::timestamptz[]) AS received_at,
            unnest(@bodies::jsonb[]) AS body, unnest(@gateways::jsonb[]) AS gateway,
+           unnest(@call_ids::text[]) AS call_ids,
            unnest(@jobs::text[]) AS job, unnest(@priorities::smallint[]) AS priority, unnest(@turns::timestamptz[]) AS turn,
            unnest(@key_hashes::bytea[]) AS key_hash, unnest(@body_hashes::bytea[]) AS body_hash
 ), new_reports AS (
-    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway)
-    SELECT id, workspace, origin, source, via, received_at, body, gateway FROM incoming WHERE job = 'triage'
+    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, call_ids)
+    SELECT id, workspace, origin, source, via, received_at, body, gateway, string_to_array(nullif(call_ids, ''), ' ')
+    FROM incoming WHERE job = 'triage'
 ), new_observations AS (
     INSERT INTO observations (id, workspace, origin, source, via, received_at, body, gateway)
     SELECT id, workspace, origin, source, via, received_at, body, gateway FROM incoming WHERE job = 'observe'
@@ -60,7 +62,8 @@ SELECT workspace_of(problem_id, workspace)::text AS workspace, coalesce(body->'e
 
 -- name: AppendReportEvidence :exec
 UPDATE reports SET body = jsonb_set(body, '{evidence}', coalesce(body->'evidence', '[]') || @evidence::jsonb),
-    attachments = coalesce(attachments, '{}') || @answer::jsonb
+    attachments = coalesce(attachments, '{}') || @answer::jsonb,
+    call_ids = call_ids || @call_ids::text[]
 WHERE id = @id;
 
 -- name: ReadReportReceipts :many

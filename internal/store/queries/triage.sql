@@ -32,6 +32,7 @@ UPDATE reports SET
     category = @category, operation = @operation, score = @score, criticality = @criticality, assessment = @assessment,
     assessed_evidence = @assessed_evidence, grouping_reason = @grouping_reason, resembles = @resembles, steps = @steps, opinion = @opinion,
     sure_match = @sure_match, request_ids = @request_ids, rejected_at = @rejected_at, rejection_reason = @rejection_reason,
+    call_unscored = @call_unscored,
     asked_at = CASE WHEN @evidence_due_at <> coalesce(evidence_due_at, 'epoch') THEN clock_timestamp() ELSE asked_at END,
     -- A request stays until it is replaced, answered or lapses, even if a resolution has closed it, for undo's sake.
     evidence_request = coalesce(@evidence_request,
@@ -58,9 +59,10 @@ WHERE s.score < excluded.score AND NOT s.dismissed;
 -- report may add to a closed problem's count, unless its fix has shipped.
 SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at FROM problems
 WHERE origin = @origin AND operation = @operation AND status_code = @status_code
+  AND (error_code = '' OR @error_code::text IN ('', error_code))
   AND (workspace = @workspace OR handed_over) AND resolution NOT IN ('merged', 'rejected')
   AND (status <> 'resolved' AND snooze IS NULL OR @call_only::boolean AND coalesce(fixed_from > now(), true))
-ORDER BY status = 'resolved' OR snooze IS NOT NULL, last_seen DESC LIMIT 1;
+ORDER BY status = 'resolved' OR snooze IS NOT NULL, error_code = @error_code::text DESC, last_seen DESC LIMIT 1;
 
 -- name: ProblemOfAuthError :one
 SELECT id FROM problems
