@@ -13,7 +13,7 @@ export RAPID_SEED ?= 1
 # Each tool has its own module, so that none can lift a dependency of the product or of another tool.
 tool = go tool -modfile=tools/$(1)/go.mod $(1)
 
-.PHONY: build run demo install test test-race generate lint eval bench chaos fuzz
+.PHONY: model fit build run demo install test test-race generate lint eval bench chaos fuzz
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/earshot ./cmd/earshot
@@ -27,11 +27,15 @@ demo: build
 install:
 	go install -ldflags '$(LDFLAGS)' ./cmd/earshot
 
+# Tests never reach the model's hub, so it is fetched first. This links far less than `earshot model fetch` does.
+model:
+	go run ./internal/dedupe/embedding/fetch
+
 # Go cannot see that the end-to-end tests depend on the binary that they build, so no result is cached.
-test:
+test: model
 	go test -count=1 -timeout 20m $(PACKAGES)
 
-test-race:
+test-race: model
 	CGO_ENABLED=1 go test -race -timeout 20m $(PACKAGES)
 
 generate:
@@ -47,11 +51,17 @@ lint:
 
 DATA ?= ../shared/data
 
-eval:
-	go run ./bench/eval $(wildcard $(DATA)/*.jsonl bench/eval/testdata/*.jsonl bench/eval/testdata/heldout/*.jsonl $(DATA)/*.jsonl.gz)
+# The products in heldout are measured, and nothing is fitted to them.
+PRODUCTS = $(wildcard $(DATA)/*.jsonl bench/eval/testdata/*.jsonl)
+
+eval: model
+	go run ./bench/eval -others '$(PRODUCTS)' $(PRODUCTS) $(wildcard bench/eval/testdata/heldout/*.jsonl $(DATA)/*.jsonl.gz)
+
+fit: model
+	go run ./bench/eval -others '$(PRODUCTS)' -fit internal/dedupe/match/weights.json
 
 # For example: make bench ONLY=accept,triage FOR=10s
-bench:
+bench: model
 	go run ./bench $(if $(ONLY),-only '$(ONLY)') $(if $(FOR),-for $(FOR)) $(if $(REPORTS),-reports $(REPORTS)) $(if $(KEEP),-keep '$(KEEP)')
 
 NODE ?= node

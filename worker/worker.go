@@ -63,6 +63,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	var loops sync.WaitGroup
 	defer loops.Wait()
 	loops.Go(func() { w.repeat(ctx, "sweep", (&sweeper{Worker: w}).sweep, githubinbox.Topic) })
+	loops.Go(func() { w.repeat(ctx, "regroup problems", w.regroup) })
 
 	running := w.connect(ctx)
 	if running == nil {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/dedupe/embedding/embeddingtest"
+	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
 	"earshot/internal/store/pgtest"
 )
@@ -19,7 +21,10 @@ func TestAgentReportsReachTheirTargets(t *testing.T) {
 	}
 	p, err := readProduct(path)
 	require.NoError(t, err)
-	e := evaluation{create: func() (string, error) { return pgtest.URL(t), nil }, orders: 2}
+	e := evaluation{
+		create: func() (string, error) { return pgtest.URL(t), nil }, orders: 2,
+		model: embeddingtest.Model(t), weights: match.Fitted(),
+	}
 	figures, err := e.measureGrouping(t.Context(), p)
 	require.NoError(t, err)
 	var table strings.Builder

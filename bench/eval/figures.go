@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"earshot/internal/dedupe/embedding"
+	"earshot/internal/dedupe/match"
 )
 
 const (
@@ -43,6 +46,9 @@ type evaluation struct {
 	create newDatabase
 	// orders is how many shuffled orders each product is streamed in.
 	orders int
+	// model is nil to measure words alone.
+	model   *embedding.Model
+	weights *match.Weights
 }
 
 func (e evaluation) measure(ctx context.Context, p product) ([]figure, error) {
@@ -53,8 +59,12 @@ func (e evaluation) measure(ctx context.Context, p product) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
+	byWords, err := e.measureWords(ctx, p)
+	if err != nil {
+		return nil, err
+	}
 	judged, err := e.measureJudges(ctx, p)
-	return slices.Concat(grouping, judged, measureCritical(p)), err
+	return slices.Concat(grouping, byWords, judged, measureCritical(p)), err
 }
 
 // measureGrouping gives the means over shuffled orders of a product's reports.
@@ -69,7 +79,7 @@ func (e evaluation) measureGrouping(ctx context.Context, p product) ([]figure, e
 		{data: p.name, measure: "right problem in the first 8", target: shortlistTarget},
 	}
 	for seed := range e.orders {
-		t, err := stream(ctx, e.create, p.shuffled(seed), nil)
+		t, err := e.stream(ctx, p.shuffled(seed), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -78,6 +88,16 @@ func (e evaluation) measureGrouping(ctx context.Context, p product) ([]figure, e
 		}
 	}
 	return figures, nil
+}
+
+// measureWords is measureGrouping where the local model is missing. It has no targets.
+func (e evaluation) measureWords(ctx context.Context, p product) ([]figure, error) {
+	e.model = nil
+	figures, err := e.measureGrouping(ctx, p)
+	for i := range figures {
+		figures[i].measure, figures[i].target = "by words alone: "+figures[i].measure, 0
+	}
+	return figures, err
 }
 
 func (p product) shuffled(seed int) []sample {
@@ -90,7 +110,7 @@ func (p product) shuffled(seed int) []sample {
 
 // measureTracker streams a tracker's bugs in time order.
 func (e evaluation) measureTracker(ctx context.Context, p product) ([]figure, error) {
-	t, err := stream(ctx, e.create, p.samples, nil)
+	t, err := e.stream(ctx, p.samples, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (e evaluation) measureJudge(ctx context.Context, p product, j judge, want f
 		{data: p.name, measure: j.name + ": share answered"},
 	}
 	for seed := range e.orders {
-		t, err := stream(ctx, e.create, p.shuffled(seed), &j)
+		t, err := e.stream(ctx, p.shuffled(seed), &j)
 		if err != nil {
 			return nil, err
 		}

@@ -1,9 +1,11 @@
 // Eval measures how well Earshot finds duplicates, by streaming labelled reports through intake and triage
 // on a Postgres of its own. It fails when a figure misses its target.
 //
-//	eval [-orders N] FILE...
+//	eval [-orders N] [-others 'FILE...'] FILE...
+//	eval -others 'FILE...' -fit WEIGHTS
 //
-// Each FILE holds the labelled reports about one product, or a tracker's bugs.
+// Each FILE holds the labelled reports about one product, or a tracker's bugs. A product that is among the others
+// is measured with weights fitted to the rest of them, and any other with the weights that Earshot ships.
 package main
 
 import (
@@ -16,10 +18,12 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/jackc/pgx/v5"
 
+	"earshot/internal/dedupe/embedding"
 	"earshot/internal/embedded/postgres"
 )
 
@@ -27,9 +31,11 @@ var errMissed = errors.New("a figure missed its target")
 
 func main() {
 	orders := flag.Int("orders", 5, "how many shuffled orders to stream each product in")
+	others := flag.String("others", "", "the files of the products to fit weights to")
+	weights := flag.String("fit", "", "write weights to this file, and measure nothing")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *orders, flag.Args())
+	err := run(ctx, *orders, strings.Fields(*others), *weights, flag.Args())
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "eval:", err)
@@ -37,7 +43,22 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, orders int, paths []string) (err error) {
+func run(ctx context.Context, orders int, others []string, weights string, paths []string) error {
+	model := embedding.New(embedding.CacheDir())
+	if err := model.Load(ctx); err != nil {
+		return fmt.Errorf("%w: run `make model`", err)
+	}
+	t, err := readTraining(ctx, model, others)
+	if err != nil {
+		return err
+	}
+	if weights != "" {
+		return t.write(weights)
+	}
+	return measureAll(ctx, evaluation{orders: orders, model: model}, t, paths)
+}
+
+func measureAll(ctx context.Context, e evaluation, t training, paths []string) (err error) {
 	// Under /tmp, because the path of a socket must be short.
 	scratch, err := os.MkdirTemp("/tmp", "earshot-eval-")
 	if err != nil {
@@ -50,13 +71,14 @@ func run(ctx context.Context, orders int, paths []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
 
-	e := evaluation{create: databasesOn(ctx, server.URL()), orders: orders}
+	e.create = databasesOn(ctx, server.URL())
 	var figures []figure
 	for _, path := range paths {
 		p, err := readProduct(path)
 		if err != nil {
 			return err
 		}
+		e.weights = t.weightsFor(p.name)
 		more, err := e.measure(ctx, p)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)

@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
+
 	"earshot/api/mcp/feedback"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
+	"earshot/internal/operator/command"
 	"earshot/internal/route"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
@@ -24,12 +27,13 @@ type site struct {
 	intake   *intake.Service
 	tool     *feedback.Service
 	pipeline *triage.Pipeline
+	commands *command.Service
 }
 
 // stream sends the samples one at a time through intake and triage, and tallies where they went.
 // The labels reach only the tally, and a judge that is a stand-in. The judge may be nil.
-func stream(ctx context.Context, create newDatabase, samples []sample, j *judge) (*tally, error) {
-	url, err := create()
+func (e evaluation) stream(ctx context.Context, samples []sample, j *judge) (*tally, error) {
+	url, err := e.create()
 	if err != nil {
 		return nil, fmt.Errorf("create a database: %w", err)
 	}
@@ -44,6 +48,8 @@ func stream(ctx context.Context, create newDatabase, samples []sample, j *judge)
 		return nil, err
 	}
 
+	s.commands = command.New(db, cfg, hub, s.pipeline)
+	s.pipeline.UseMatcher(e.model, e.weights)
 	if j != nil {
 		s.pipeline.UseLanguageModel(j.client)
 	}
@@ -59,8 +65,32 @@ func stream(ctx context.Context, create newDatabase, samples []sample, j *judge)
 		}
 		t.countOpinion(report.Opinion)
 		t.add(sample.group, *report.ProblemID, report.Resembles)
+		if err := s.regroup(ctx, t); err != nil {
+			return nil, fmt.Errorf("after report %d: %w", i+1, err)
+		}
 	}
 	return t, nil
+}
+
+// regroup has the second thoughts that a worker would, and tells the tally of each merge.
+func (s site) regroup(ctx context.Context, t *tally) error {
+	rounds := 0
+	for more := true; more; rounds++ {
+		var err error
+		if more, err = s.commands.Regroup(ctx); err != nil {
+			return err
+		}
+	}
+	if rounds == 1 {
+		return nil
+	}
+	rows, _ := s.db.Pool.Query(ctx, "SELECT id, merged_into FROM problems WHERE merged_into <> ''")
+	var from, into string
+	_, err := pgx.ForEachRow(rows, []any{&from, &into}, func() error {
+		t.merge(from, into)
+		return nil
+	})
+	return err
 }
 
 // file submits and triages one sample, and returns it as it is then stored.

@@ -102,7 +102,7 @@ type seededProblem struct {
 	stream      *workload.Stream
 	submissions *intake.Service
 
-	exemplars   []match.Family
+	exemplars   []*match.Exemplar
 	score       float64
 	criticality domain.Criticality
 }
@@ -135,7 +135,7 @@ func (p *seededProblem) word() error {
 			family = int64(id + 1)
 		}
 		profile = doc.Profile.Encode()
-		p.exemplars = append(p.exemplars, match.Family{Candidate: match.Candidate{Family: family}, Profiles: []*match.Profile{doc.Profile}})
+		p.exemplars = append(p.exemplars, &match.Exemplar{Family: family, Fingerprint: doc.Fingerprint, Profile: doc.Profile})
 	}
 	p.wordings = append(p.wordings, []any{
 		id, p.id, sub, sub.Title, sub.Agent.Name(), string(sub.Category), sub.Category.IsDefect(), doc.Operation.String(), doc.Status,

@@ -37,7 +37,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), demoCommand(), wrapCommand(), toolsCommand(), backupCommand(), restoreCommand(), readyCommand(), versionCommand())
-	root.AddCommand(temporalCommand(), cli.InitCommand(), cli.RoutesCommand())
+	root.AddCommand(temporalCommand(), modelCommand(), cli.InitCommand(), cli.RoutesCommand())
 	root.AddCommand(cli.Commands(os.Getenv)...)
 	return root
 }

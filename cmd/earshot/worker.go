@@ -10,6 +10,7 @@ import (
 	"earshot/activities/destinations"
 	"earshot/activities/githubsync"
 	"earshot/integrations/llm"
+	"earshot/internal/dedupe/match"
 	"earshot/internal/embedded/temporal"
 	"earshot/internal/operator/command"
 	"earshot/internal/triage"
@@ -45,6 +46,7 @@ func (s *server) setUpWorker(ctx context.Context) error {
 		return err
 	}
 	pipe := triage.New(db, s.cfg, s.router)
+	pipe.UseMatcher(s.startLocalModel(ctx, db), match.Fitted())
 	if model := s.languageModel(); model != nil {
 		pipe.UseLanguageModel(model)
 	}

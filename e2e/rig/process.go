@@ -12,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"earshot/internal/dedupe/embedding"
 )
 
 // Patience is how long anything is waited for. It is generous because it only decides how soon a failure shows.
@@ -36,7 +38,9 @@ type Process struct {
 // Command returns the program with its environment, to be run once.
 func Command(path string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "EARSHOT_") }), env...)
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "EARSHOT_") })
+	// The local model is the one that `make model` fetched, and nothing reaches its hub.
+	cmd.Env = slices.Concat(inherited, []string{"EARSHOT_MODEL_DIR=" + embedding.CacheDir(), "HF_HUB_OFFLINE=1"}, env)
 	return cmd
 }
 

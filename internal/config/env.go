@@ -5,8 +5,10 @@ type Env struct {
 	Listen        string
 	MetricsListen string
 	// PublicURL has no trailing slash.
-	PublicURL   string
-	DataDir     string
+	PublicURL string
+	DataDir   string
+	// ModelDir holds the local model. If it is empty, the model comes from its hub.
+	ModelDir    string
 	ConfigPath  string
 	DatabaseURL Secret
 	AdminToken  Secret

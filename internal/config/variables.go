@@ -35,6 +35,7 @@ func (l *loader) readEnv() {
 	if env.DataDir == "" {
 		env.DataDir = l.stateDir()
 	}
+	env.ModelDir = l.absolute("EARSHOT_MODEL_DIR", l.get("EARSHOT_MODEL_DIR"))
 	env.ConfigPath = l.absolute("EARSHOT_CONFIG", l.get("EARSHOT_CONFIG"))
 	env.DatabaseURL = Secret(l.get("EARSHOT_DATABASE_URL"))
 	env.AdminToken = Secret(l.get("EARSHOT_ADMIN_TOKEN"))

@@ -1,14 +1,16 @@
 // Package dedupe finds the problem that a submission belongs to.
 //
-// Postgres holds each problem's exemplars, and every decision is made on what it returns. Memory only says
-// which exemplars are worth fetching, so a rollback, a merge or a deletion there cannot cause a wrong answer.
+// Postgres holds each problem's exemplars. A process keeps an exact copy of them, which it brings up to date before
+// every search, so the same stored state gives the same verdict on any worker.
 package dedupe
 
 import (
 	"context"
 	"sync"
 
+	"earshot/internal/dedupe/embedding"
 	"earshot/internal/dedupe/match"
+	"earshot/internal/domain"
 	"earshot/internal/store"
 )
 
@@ -19,24 +21,28 @@ type Pool struct {
 }
 
 // Match is where a submission belongs.
-type Match = match.Verdict
+type Match = domain.Match
 
 // Index finds and remembers problems. It is safe for concurrent use, and any number may share a database.
 type Index struct {
+	model   *embedding.Model
+	weights *match.Weights
+
 	mu      sync.Mutex
-	origins map[string]*memory
+	origins map[string]*mirror
 }
 
 // New returns an index. It reads a workspace's exemplars when first asked about it.
-func New() *Index { return &Index{origins: map[string]*memory{}} }
+// With a nil model it compares words alone.
+func New(model *embedding.Model, weights *match.Weights) *Index {
+	return &Index{model: model, weights: weights, origins: map[string]*mirror{}}
+}
 
-// Find looks for the problem that doc describes.
+// Find looks for the problem that doc describes. It does not run the local model.
 func (x *Index) Find(ctx context.Context, q *store.Queries, pool Pool, doc *match.Doc) (Match, error) {
-	search, err := x.Search(ctx, q, pool, []*match.Doc{doc})
+	search, err := x.Search(ctx, q, pool)
 	if err != nil {
 		return Match{}, err
 	}
-	found, err := search.Find(ctx, doc)
-	found.Novel = found.ProblemID != "" && search.lessonFor(found.ProblemID, "", doc) != nil
-	return found, err
+	return search.Find(doc), nil
 }

@@ -35,7 +35,7 @@ type fixture struct {
 func setup(t *testing.T) fixture {
 	t.Parallel()
 	db := pgtest.Store(t)
-	return fixture{t, db, dedupe.New()}
+	return fixture{t, db, dedupe.New(nil, match.Fitted())}
 }
 
 func submission(title string) domain.Submission {
@@ -105,14 +105,11 @@ func TestASearchKnowsWhatItHasLearnedBeforeAnythingIsStored(t *testing.T) {
 	f := setup(t)
 	f.add("tax", roundedTax)
 	docs := []*match.Doc{doc(roundedAgain), doc(giftCard), doc(giftCardAgain), doc(giftCard)}
-	search, err := f.index.Search(t.Context(), f.db.Queries, acme, docs)
+	search, err := f.index.Search(t.Context(), f.db.Queries, acme)
 	require.NoError(t, err)
 	for i, want := range []string{"tax", "", "new", "new"} {
-		found, err := search.Find(t.Context(), docs[i])
-		require.NoError(t, err)
-		require.Equal(t, want, found.ProblemID, i)
-		_, err = search.Learn(t.Context(), cmp.Or(want, "new"), fmt.Sprint(i), docs[i])
-		require.NoError(t, err)
+		require.Equal(t, want, search.Find(docs[i]).ProblemID, i)
+		search.Suppose(cmp.Or(want, "new"), docs[i])
 	}
 	require.Empty(t, f.find(giftCardAgain), "another search sees only what is stored")
 }
@@ -158,7 +155,7 @@ func TestAWorkerThatIsFarBehindOrNewReadsEverything(t *testing.T) {
 
 	// A restored database has transaction numbers from another cluster.
 	f.exec("UPDATE exemplars SET written_by = 1e15")
-	f.index = dedupe.New()
+	f.index = dedupe.New(nil, match.Fitted())
 	require.Equal(t, "gift", f.find(giftCardAgain))
 }
 

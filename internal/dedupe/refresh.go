@@ -13,12 +13,10 @@ import (
 // refreshBatch bounds the work that one search does on stale exemplars.
 const refreshBatch = 100
 
-// refresh remakes exemplars that were forgotten or that an older matcher wrote. It starts with the
-// operation being asked about, so that an upgrade splits nothing while the rest are still to do.
-func refresh(ctx context.Context, q *store.Queries, origin, operation string) error {
-	rows, err := q.LockStaleExemplars(ctx, store.LockStaleExemplarsParams{
-		Origin: origin, Version: match.Version, Operation: operation, Most: refreshBatch,
-	})
+// refresh remakes exemplars that were forgotten or that an older matcher wrote. An older one
+// serves as it is until its turn comes.
+func refresh(ctx context.Context, q *store.Queries, origin string) error {
+	rows, err := q.ListStaleExemplars(ctx, origin, match.Version, refreshBatch)
 	if err != nil {
 		return fmt.Errorf("list stale exemplars: %w", err)
 	}
@@ -35,7 +33,7 @@ func refresh(ctx context.Context, q *store.Queries, origin, operation string) er
 }
 
 // upgrade describes an exemplar's submission again. If retention has taken that, the old profile serves on.
-func upgrade(ctx context.Context, q *store.Queries, origin string, row store.LockStaleExemplarsRow) error {
+func upgrade(ctx context.Context, q *store.Queries, origin string, row store.ListStaleExemplarsRow) error {
 	source, err := q.GetExemplarSource(ctx, row.SubmissionID)
 	if store.IsNotFound(err) {
 		return q.KeepExemplar(ctx, match.Version, origin, row.ID)
@@ -47,7 +45,7 @@ func upgrade(ctx context.Context, q *store.Queries, origin string, row store.Loc
 }
 
 // replace gives a forgotten exemplar's place to another report, so that the problem still attracts its like.
-func replace(ctx context.Context, q *store.Queries, origin string, row store.LockStaleExemplarsRow) error {
+func replace(ctx context.Context, q *store.Queries, origin string, row store.ListStaleExemplarsRow) error {
 	heir, err := q.GetExemplarHeir(ctx, row.ProblemID)
 	if store.IsNotFound(err) {
 		return q.DropVacantExemplar(ctx, origin, row.ID)
@@ -68,7 +66,7 @@ func describeAs(operation string, sub domain.Submission, gw *domain.GatewayRecor
 	return match.Describe(sub.AsFiled(), gw, nil)
 }
 
-func rewrite(origin string, row store.LockStaleExemplarsRow, submissionID string, doc *match.Doc) store.RewriteExemplarParams {
+func rewrite(origin string, row store.ListStaleExemplarsRow, submissionID string, doc *match.Doc) store.RewriteExemplarParams {
 	return store.RewriteExemplarParams{
 		Origin: origin, ID: row.ID, WasSubmissionID: row.SubmissionID, SubmissionID: submissionID, Version: match.Version,
 		Operation: row.Operation, Fingerprint: doc.Fingerprint, Profile: doc.Profile.Encode(),

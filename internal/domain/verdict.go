@@ -38,8 +38,8 @@ type Match struct {
 	// AlsoSame holds the other problems that the language model takes for this fault, and RuledOut those that it does not.
 	AlsoSame []string `json:"also_same,omitempty"`
 	RuledOut []string `json:"ruled_out,omitempty"`
-	// Clear means that the match is so strong that weaker candidates need not be read.
-	Clear bool `json:"-"`
+	// Withheld is a closed problem that the report would have joined, had the match been sure.
+	Withheld string `json:"withheld,omitempty"`
 }
 
 // Routed is the verdict of RouteByBlame.

@@ -33,7 +33,7 @@ func FuzzEvidence(f *testing.F) {
 		doc := match.Describe(sub, nil, nil)
 		assert.Equal(t, protocol.Storable(doc.Operation.String()), doc.Operation.String())
 		assert.False(t, strings.ContainsRune(doc.Fingerprint, 0))
-		stored, err := match.Decode(doc.Profile.Encode())
+		stored, err := match.Decode("", doc.Profile.Encode())
 		require.NoError(t, err)
 		assert.Equal(t, doc.Profile.Encode(), stored.Encode())
 	})

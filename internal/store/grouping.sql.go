@@ -10,11 +10,13 @@ import (
 )
 
 const addExemplar = `-- name: AddExemplar :exec
-INSERT INTO exemplars (workspace, problem_id, family, submission_id, version, operation, fingerprint, profile, pinned)
+INSERT INTO exemplars (
+    workspace, problem_id, family, submission_id, version, operation, fingerprint, profile, embedding, pinned, reconsider)
 SELECT $1, $2, coalesce(nullif($3::bigint, 0), nextval('exemplar_families')),
-       $4, $5, $6, $7, $8, $9
-WHERE $9::boolean OR (
-    SELECT count(*) < $10::integer AND count(*) FILTER (WHERE e.fingerprint = $7) = 0 FROM exemplars e WHERE e.problem_id = $2)
+       $4, $5, $6, $7, $8, $9, $10, $3::bigint <> 0
+WHERE $10::boolean OR (
+    SELECT count(*) < $11::integer AND count(*) FILTER (WHERE e.fingerprint = $7) = 0
+    FROM exemplars e WHERE e.problem_id = $2)
 `
 
 type AddExemplarParams struct {
@@ -26,6 +28,7 @@ type AddExemplarParams struct {
 	Operation    string
 	Fingerprint  string
 	Profile      []byte
+	Embedding    []byte
 	Pinned       bool
 	Most         int32
 }
@@ -41,93 +44,84 @@ func (q *Queries) AddExemplar(ctx context.Context, arg AddExemplarParams) error 
 		arg.Operation,
 		arg.Fingerprint,
 		arg.Profile,
+		arg.Embedding,
 		arg.Pinned,
 		arg.Most,
 	)
 	return err
 }
 
-const catchUpExemplars = `-- name: CatchUpExemplars :one
+const anyActedOn = `-- name: AnyActedOn :one
+SELECT (EXISTS (SELECT FROM events v WHERE v.problem_id = ANY ($1::text[]) AND v.actor NOT IN ('', $2::text))
+    OR EXISTS (SELECT FROM suggestions s WHERE s.dismissed AND (s.problem_id = ANY ($1::text[]) OR s.other_id = ANY ($1::text[])))
+)::boolean
+`
+
+func (q *Queries) AnyActedOn(ctx context.Context, ids []string, ownName string) (bool, error) {
+	row := q.db.QueryRow(ctx, anyActedOn, ids, ownName)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const changedExemplars = `-- name: ChangedExemplars :one
 WITH now AS MATERIALIZED (
     SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
            coalesce(pg_current_xact_id_if_assigned()::text::bigint, 0) AS own
+), written AS NOT MATERIALIZED (
+    SELECT e.workspace, e.id, e.written_by FROM exemplars e
+    UNION ALL
+    SELECT d.workspace, d.id, d.written_by FROM deleted_exemplars d
 ), unseen AS MATERIALIZED (
-    SELECT written.id, written.family, written.profile, written.pinned FROM (
-        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
-        WHERE e.written_by >= $6::bigint AND e.written_by < (SELECT next_writer FROM now)
+    SELECT changed.id, changed.written_by FROM (
+        SELECT w.workspace, w.id, w.written_by FROM written w
+        WHERE w.written_by >= $3::bigint AND w.written_by < (SELECT next_writer FROM now)
         UNION ALL
-        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
-        WHERE e.written_by = ANY ((SELECT $7::bigint[] || own FROM now)::bigint[])
+        SELECT w.workspace, w.id, w.written_by FROM written w WHERE w.written_by = ANY ((SELECT $4::bigint[] || own FROM now)::bigint[])
         OFFSET 0
-    ) written
-    WHERE written.workspace = $1::text
-    ORDER BY written.id LIMIT (SELECT $8::integer)
+    ) changed
+    WHERE changed.workspace = $1::text
 )
 SELECT now.next_writer::bigint AS next_writer,
        (ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::text::bigint) || now.own)::bigint[] AS open_writers,
-       ARRAY(SELECT family FROM unseen)::bigint[] AS families,
-       ARRAY(SELECT profile FROM unseen)::bytea[] AS profiles,
-       ARRAY(SELECT family FROM unseen WHERE pinned)::bigint[] AS pinned,
-       coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = $1::text ORDER BY e.version LIMIT 1), $2::integer)::integer AS oldest_version,
-       ARRAY(
-           SELECT coalesce((
-               SELECT e.problem_id
-               FROM (SELECT x.workspace, x.id, x.problem_id, x.pinned FROM exemplars x WHERE x.fingerprint = wanted.fingerprint OFFSET 0) e
-               WHERE e.workspace = $1::text AND (
-                   SELECT (p.workspace = $3::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
-                       AND (p.status <> 'resolved' AND p.snooze IS NULL OR NOT wanted.vague)
-                   FROM problems p WHERE p.id = e.problem_id)
-               ORDER BY e.pinned DESC, e.id DESC LIMIT 1), '')
-           FROM (SELECT unnest((SELECT $4::text[])::text[]) AS fingerprint,
-                        unnest((SELECT $5::boolean[])::boolean[]) AS vague) wanted
-       )::text[] AS problem_ids
+       ARRAY(SELECT id FROM unseen)::bigint[] AS ids,
+       EXISTS (SELECT FROM unseen WHERE written_by = now.own) AS uncommitted,
+       coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = $1::text ORDER BY e.version LIMIT 1),
+                $2::integer)::integer AS oldest_version
 FROM now
 `
 
-type CatchUpExemplarsParams struct {
-	Origin       string
-	Version      int32
-	Workspace    string
-	Fingerprints []string
-	Vague        []bool
-	NextWriter   int64
-	OpenWriters  []int64
-	Most         int32
+type ChangedExemplarsParams struct {
+	Origin      string
+	Version     int32
+	NextWriter  int64
+	OpenWriters []int64
 }
 
-type CatchUpExemplarsRow struct {
+type ChangedExemplarsRow struct {
 	NextWriter    int64
 	OpenWriters   []int64
-	Families      []int64
-	Profiles      [][]byte
-	Pinned        []int64
+	Ids           []int64
+	Uncommitted   bool
 	OldestVersion int32
-	ProblemIds    []string
 }
 
-// The exemplars that an earlier snapshot could not see, with this one, and the problems that hold the fingerprints.
-// A vague submission finds no closed problem, even by the same text.
+// The exemplars whose changes an earlier snapshot could not see, with this snapshot.
 // OFFSET 0 keeps each lookup on its own index, and a parameter inside a subquery lets Postgres keep one plan.
-func (q *Queries) CatchUpExemplars(ctx context.Context, arg CatchUpExemplarsParams) (CatchUpExemplarsRow, error) {
-	row := q.db.QueryRow(ctx, catchUpExemplars,
+func (q *Queries) ChangedExemplars(ctx context.Context, arg ChangedExemplarsParams) (ChangedExemplarsRow, error) {
+	row := q.db.QueryRow(ctx, changedExemplars,
 		arg.Origin,
 		arg.Version,
-		arg.Workspace,
-		arg.Fingerprints,
-		arg.Vague,
 		arg.NextWriter,
 		arg.OpenWriters,
-		arg.Most,
 	)
-	var i CatchUpExemplarsRow
+	var i ChangedExemplarsRow
 	err := row.Scan(
 		&i.NextWriter,
 		&i.OpenWriters,
-		&i.Families,
-		&i.Profiles,
-		&i.Pinned,
+		&i.Ids,
+		&i.Uncommitted,
 		&i.OldestVersion,
-		&i.ProblemIds,
 	)
 	return i, err
 }
@@ -142,7 +136,9 @@ func (q *Queries) DropVacantExemplar(ctx context.Context, origin string, iD int6
 }
 
 const forgetExemplar = `-- name: ForgetExemplar :exec
-UPDATE exemplars SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', pinned = false
+UPDATE exemplars
+SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false,
+    written_by = DEFAULT
 WHERE submission_id = $1
 `
 
@@ -155,7 +151,7 @@ const getExemplarHeir = `-- name: GetExemplarHeir :one
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
 WHERE r.id = ANY ((SELECT first_reports_of($1, 200))::text[]) AND r.rejected_at IS NULL
   AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
-ORDER BY r.id LIMIT 1 FOR SHARE SKIP LOCKED
+ORDER BY r.id LIMIT 1
 `
 
 type GetExemplarHeirRow struct {
@@ -165,7 +161,6 @@ type GetExemplarHeirRow struct {
 	Operation string
 }
 
-// The lock keeps an erasure from missing the exemplar that is about to be made.
 func (q *Queries) GetExemplarHeir(ctx context.Context, problemID string) (GetExemplarHeirRow, error) {
 	row := q.db.QueryRow(ctx, getExemplarHeir, problemID)
 	var i GetExemplarHeirRow
@@ -197,7 +192,8 @@ func (q *Queries) GetExemplarSource(ctx context.Context, id string) (GetExemplar
 }
 
 const keepExemplar = `-- name: KeepExemplar :exec
-UPDATE exemplars SET version = $1 WHERE workspace = $2 AND id = $3 AND submission_id <> ''
+UPDATE exemplars SET version = $1, embedding = '', written_by = DEFAULT
+WHERE workspace = $2 AND id = $3 AND submission_id <> ''
 `
 
 func (q *Queries) KeepExemplar(ctx context.Context, version int32, origin string, iD int64) error {
@@ -205,37 +201,141 @@ func (q *Queries) KeepExemplar(ctx context.Context, version int32, origin string
 	return err
 }
 
-const listFamilies = `-- name: ListFamilies :many
-SELECT e.family, e.problem_id, e.pinned, e.profile,
-       (SELECT p.status = 'resolved' OR p.snooze IS NOT NULL FROM problems p WHERE p.id = e.problem_id)::boolean AS closed
-FROM exemplars e
-WHERE e.family = ANY ((SELECT $1::bigint[])::bigint[]) AND e.submission_id <> '' AND (
-    SELECT (p.workspace = $2::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
-    FROM problems p WHERE p.id = e.problem_id)
+const listAutomaticSuggestions = `-- name: ListAutomaticSuggestions :many
+SELECT problem_id, other_id, reason FROM suggestions WHERE automatic ORDER BY score DESC, problem_id, other_id LIMIT $1
 `
 
-type ListFamiliesRow struct {
-	Family    int64
+type ListAutomaticSuggestionsRow struct {
 	ProblemID string
-	Pinned    bool
-	Profile   []byte
-	Closed    bool
+	OtherID   string
+	Reason    string
 }
 
-func (q *Queries) ListFamilies(ctx context.Context, families []int64, workspace string) ([]ListFamiliesRow, error) {
-	rows, err := q.db.Query(ctx, listFamilies, families, workspace)
+func (q *Queries) ListAutomaticSuggestions(ctx context.Context, most int32) ([]ListAutomaticSuggestionsRow, error) {
+	rows, err := q.db.Query(ctx, listAutomaticSuggestions, most)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListFamiliesRow
+	var items []ListAutomaticSuggestionsRow
 	for rows.Next() {
-		var i ListFamiliesRow
+		var i ListAutomaticSuggestionsRow
+		if err := rows.Scan(&i.ProblemID, &i.OtherID, &i.Reason); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listExemplarIDs = `-- name: ListExemplarIDs :many
+SELECT id FROM exemplars WHERE workspace = $1
+`
+
+func (q *Queries) ListExemplarIDs(ctx context.Context, origin string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, listExemplarIDs, origin)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listExemplarsToEmbed = `-- name: ListExemplarsToEmbed :many
+SELECT workspace AS origin, id, submission_id, operation FROM exemplars
+WHERE embedding IS NULL ORDER BY id DESC LIMIT $1
+`
+
+type ListExemplarsToEmbedRow struct {
+	Origin       string
+	ID           int64
+	SubmissionID string
+	Operation    string
+}
+
+// The newest first, since their problems are the likeliest to be reported again.
+func (q *Queries) ListExemplarsToEmbed(ctx context.Context, most int32) ([]ListExemplarsToEmbedRow, error) {
+	rows, err := q.db.Query(ctx, listExemplarsToEmbed, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListExemplarsToEmbedRow
+	for rows.Next() {
+		var i ListExemplarsToEmbedRow
 		if err := rows.Scan(
+			&i.Origin,
+			&i.ID,
+			&i.SubmissionID,
+			&i.Operation,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listLiveExemplars = `-- name: ListLiveExemplars :many
+SELECT e.id, e.family, e.problem_id, e.operation, e.fingerprint, e.profile, e.embedding, e.pinned, p.workspace,
+       p.handed_over, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed
+FROM exemplars e CROSS JOIN LATERAL (SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, error_code, public FROM problems WHERE problems.id = e.problem_id OFFSET 0) p
+WHERE e.workspace = $1 AND e.id = ANY ((SELECT $2::bigint[])::bigint[]) AND e.submission_id <> ''
+  AND p.resolution NOT IN ('merged', 'rejected')
+`
+
+type ListLiveExemplarsRow struct {
+	ID          int64
+	Family      int64
+	ProblemID   string
+	Operation   string
+	Fingerprint string
+	Profile     []byte
+	Embedding   []byte
+	Pinned      bool
+	Workspace   string
+	HandedOver  bool
+	Closed      bool
+}
+
+// Leaves out those that attract nothing.
+func (q *Queries) ListLiveExemplars(ctx context.Context, origin string, ids []int64) ([]ListLiveExemplarsRow, error) {
+	rows, err := q.db.Query(ctx, listLiveExemplars, origin, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListLiveExemplarsRow
+	for rows.Next() {
+		var i ListLiveExemplarsRow
+		if err := rows.Scan(
+			&i.ID,
 			&i.Family,
 			&i.ProblemID,
-			&i.Pinned,
+			&i.Operation,
+			&i.Fingerprint,
 			&i.Profile,
+			&i.Embedding,
+			&i.Pinned,
+			&i.Workspace,
+			&i.HandedOver,
 			&i.Closed,
 		); err != nil {
 			return nil, err
@@ -249,12 +349,15 @@ func (q *Queries) ListFamilies(ctx context.Context, families []int64, workspace 
 }
 
 const listProblemExemplars = `-- name: ListProblemExemplars :many
-SELECT family, profile FROM exemplars WHERE problem_id = $1 AND submission_id <> '' LIMIT (SELECT $2::integer)
+SELECT family, operation, fingerprint, profile FROM exemplars WHERE problem_id = $1 AND submission_id <> ''
+LIMIT (SELECT $2::integer)
 `
 
 type ListProblemExemplarsRow struct {
-	Family  int64
-	Profile []byte
+	Family      int64
+	Operation   string
+	Fingerprint string
+	Profile     []byte
 }
 
 func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, most int32) ([]ListProblemExemplarsRow, error) {
@@ -266,7 +369,12 @@ func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, mo
 	var items []ListProblemExemplarsRow
 	for rows.Next() {
 		var i ListProblemExemplarsRow
-		if err := rows.Scan(&i.Family, &i.Profile); err != nil {
+		if err := rows.Scan(
+			&i.Family,
+			&i.Operation,
+			&i.Fingerprint,
+			&i.Profile,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -277,41 +385,28 @@ func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, mo
 	return items, nil
 }
 
-const lockStaleExemplars = `-- name: LockStaleExemplars :many
+const listStaleExemplars = `-- name: ListStaleExemplars :many
 SELECT id, problem_id, submission_id, operation FROM exemplars
 WHERE workspace = $1 AND version < $2
-ORDER BY submission_id = '' DESC, operation = $3 DESC, id DESC
-LIMIT $4 FOR UPDATE SKIP LOCKED
+ORDER BY submission_id = '' DESC, id DESC LIMIT $3
 `
 
-type LockStaleExemplarsParams struct {
-	Origin    string
-	Version   int32
-	Operation string
-	Most      int32
-}
-
-type LockStaleExemplarsRow struct {
+type ListStaleExemplarsRow struct {
 	ID           int64
 	ProblemID    string
 	SubmissionID string
 	Operation    string
 }
 
-func (q *Queries) LockStaleExemplars(ctx context.Context, arg LockStaleExemplarsParams) ([]LockStaleExemplarsRow, error) {
-	rows, err := q.db.Query(ctx, lockStaleExemplars,
-		arg.Origin,
-		arg.Version,
-		arg.Operation,
-		arg.Most,
-	)
+func (q *Queries) ListStaleExemplars(ctx context.Context, origin string, version int32, most int32) ([]ListStaleExemplarsRow, error) {
+	rows, err := q.db.Query(ctx, listStaleExemplars, origin, version, most)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LockStaleExemplarsRow
+	var items []ListStaleExemplarsRow
 	for rows.Next() {
-		var i LockStaleExemplarsRow
+		var i ListStaleExemplarsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.ProblemID,
@@ -329,7 +424,7 @@ func (q *Queries) LockStaleExemplars(ctx context.Context, arg LockStaleExemplars
 }
 
 const mergeExemplars = `-- name: MergeExemplars :exec
-UPDATE exemplars SET problem_id = $1 WHERE problem_id = $2
+UPDATE exemplars SET problem_id = $1, written_by = DEFAULT WHERE problem_id = $2
 `
 
 func (q *Queries) MergeExemplars(ctx context.Context, intoID string, fromID string) error {
@@ -337,58 +432,40 @@ func (q *Queries) MergeExemplars(ctx context.Context, intoID string, fromID stri
 	return err
 }
 
-const nextFamily = `-- name: NextFamily :one
-SELECT nextval('exemplar_families')::bigint
+const noteLocalModel = `-- name: NoteLocalModel :exec
+WITH gone AS (
+    DELETE FROM local_models m WHERE m.seen_at < now() - interval '1 day' AND m.host <> $1
+)
+INSERT INTO local_models (host, state, detail, fast) VALUES ($1, $2, $3, $4)
+ON CONFLICT (host) DO UPDATE SET state = excluded.state, detail = excluded.detail, fast = excluded.fast, seen_at = now()
 `
 
-func (q *Queries) NextFamily(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, nextFamily)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+type NoteLocalModelParams struct {
+	Host   string
+	State  string
+	Detail string
+	Fast   bool
 }
 
-const pageExemplars = `-- name: PageExemplars :many
-SELECT id, family, profile, pinned FROM exemplars WHERE workspace = $1 AND id > $2 ORDER BY id LIMIT $3
-`
-
-type PageExemplarsRow struct {
-	ID      int64
-	Family  int64
-	Profile []byte
-	Pinned  bool
-}
-
-func (q *Queries) PageExemplars(ctx context.Context, origin string, after int64, most int32) ([]PageExemplarsRow, error) {
-	rows, err := q.db.Query(ctx, pageExemplars, origin, after, most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PageExemplarsRow
-	for rows.Next() {
-		var i PageExemplarsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Family,
-			&i.Profile,
-			&i.Pinned,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) NoteLocalModel(ctx context.Context, arg NoteLocalModelParams) error {
+	_, err := q.db.Exec(ctx, noteLocalModel,
+		arg.Host,
+		arg.State,
+		arg.Detail,
+		arg.Fast,
+	)
+	return err
 }
 
 const rewriteExemplar = `-- name: RewriteExemplar :exec
 UPDATE exemplars
 SET submission_id = $1, version = $2, operation = $3, fingerprint = $4,
-    profile = $5, written_by = DEFAULT
-WHERE workspace = $6 AND id = $7 AND submission_id = $8
+    profile = $5, written_by = DEFAULT, embedding = CASE WHEN submission_id = $1 THEN embedding END
+WHERE exemplars.workspace = $6 AND exemplars.id = $7 AND submission_id = $8 AND version < $2
+  -- The lock keeps a rejection or an erasure from missing the exemplar that is being made of an heir.
+  AND ($8 = $1 OR EXISTS (
+      SELECT FROM reports r WHERE r.id = $1 AND r.problem_id = exemplars.problem_id AND r.rejected_at IS NULL
+      FOR SHARE SKIP LOCKED))
 `
 
 type RewriteExemplarParams struct {
@@ -416,11 +493,145 @@ func (q *Queries) RewriteExemplar(ctx context.Context, arg RewriteExemplarParams
 	return err
 }
 
+const setEmbedding = `-- name: SetEmbedding :exec
+UPDATE exemplars SET embedding = $1, reconsider = true, written_by = DEFAULT
+WHERE workspace = $2 AND id = $3 AND submission_id = $4 AND embedding IS NULL
+`
+
+type SetEmbeddingParams struct {
+	Embedding    []byte
+	Origin       string
+	ID           int64
+	SubmissionID string
+}
+
+func (q *Queries) SetEmbedding(ctx context.Context, arg SetEmbeddingParams) error {
+	_, err := q.db.Exec(ctx, setEmbedding,
+		arg.Embedding,
+		arg.Origin,
+		arg.ID,
+		arg.SubmissionID,
+	)
+	return err
+}
+
+const suggestTwin = `-- name: SuggestTwin :exec
+WITH pair AS (
+    SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL) AS judged
+    FROM problems p WHERE p.id IN ($1, $2) AND p.merged_into = ''
+)
+INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, automatic)
+SELECT $1, $2, min(workspace), $3, $4, $5::boolean OR NOT bool_and(judged)
+FROM pair HAVING count(*) = 2 AND count(DISTINCT workspace) = 1
+ON CONFLICT (problem_id, other_id) DO UPDATE
+SET score = excluded.score, reason = excluded.reason, automatic = s.automatic OR excluded.automatic
+WHERE NOT s.dismissed
+`
+
+type SuggestTwinParams struct {
+	ProblemID       string
+	OtherID         string
+	Score           float64
+	Reason          string
+	ByLanguageModel bool
+}
+
+// Where a language model has had its say on both problems, the scorer only suggests.
+func (q *Queries) SuggestTwin(ctx context.Context, arg SuggestTwinParams) error {
+	_, err := q.db.Exec(ctx, suggestTwin,
+		arg.ProblemID,
+		arg.OtherID,
+		arg.Score,
+		arg.Reason,
+		arg.ByLanguageModel,
+	)
+	return err
+}
+
+const takeAutomaticSuggestion = `-- name: TakeAutomaticSuggestion :execrows
+UPDATE suggestions SET automatic = false WHERE problem_id = $1 AND other_id = $2 AND automatic
+`
+
+func (q *Queries) TakeAutomaticSuggestion(ctx context.Context, problemID string, otherID string) (int64, error) {
+	result, err := q.db.Exec(ctx, takeAutomaticSuggestion, problemID, otherID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const takeProblemsToReconsider = `-- name: TakeProblemsToReconsider :many
+WITH taken AS (
+    UPDATE exemplars e SET reconsider = false
+    WHERE (e.workspace, e.id) IN (
+        SELECT x.workspace, x.id FROM exemplars x WHERE x.reconsider ORDER BY x.id LIMIT $1 FOR UPDATE SKIP LOCKED)
+    RETURNING e.problem_id
+)
+SELECT p.id, p.origin, p.workspace FROM problems p WHERE p.id IN (SELECT problem_id FROM taken) ORDER BY p.id
+`
+
+type TakeProblemsToReconsiderRow struct {
+	ID        string
+	Origin    string
+	Workspace string
+}
+
+// A crash after this loses only a second look, which the problem's next exemplar brings again.
+func (q *Queries) TakeProblemsToReconsider(ctx context.Context, most int32) ([]TakeProblemsToReconsiderRow, error) {
+	rows, err := q.db.Query(ctx, takeProblemsToReconsider, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeProblemsToReconsiderRow
+	for rows.Next() {
+		var i TakeProblemsToReconsiderRow
+		if err := rows.Scan(&i.ID, &i.Origin, &i.Workspace); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const uniteFamilies = `-- name: UniteFamilies :exec
+UPDATE exemplars e
+SET family = (SELECT min(x.family) FROM exemplars x WHERE x.problem_id = $1), reconsider = true, written_by = DEFAULT
+WHERE e.problem_id = $1
+`
+
+func (q *Queries) UniteFamilies(ctx context.Context, problemID string) error {
+	_, err := q.db.Exec(ctx, uniteFamilies, problemID)
+	return err
+}
+
 const unpinExemplars = `-- name: UnpinExemplars :exec
-UPDATE exemplars SET pinned = false WHERE problem_id = $1 AND fingerprint = $2 AND pinned
+UPDATE exemplars SET pinned = false, written_by = DEFAULT
+WHERE problem_id = $1 AND fingerprint = $2 AND pinned
 `
 
 func (q *Queries) UnpinExemplars(ctx context.Context, problemID string, fingerprint string) error {
 	_, err := q.db.Exec(ctx, unpinExemplars, problemID, fingerprint)
 	return err
+}
+
+const worstLocalModel = `-- name: WorstLocalModel :one
+SELECT state, detail, fast FROM local_models WHERE seen_at > now() - interval '1 minute'
+ORDER BY state = 'missing' DESC, state = 'loading' DESC, fast LIMIT 1
+`
+
+type WorstLocalModelRow struct {
+	State  string
+	Detail string
+	Fast   bool
+}
+
+func (q *Queries) WorstLocalModel(ctx context.Context) (WorstLocalModelRow, error) {
+	row := q.db.QueryRow(ctx, worstLocalModel)
+	var i WorstLocalModelRow
+	err := row.Scan(&i.State, &i.Detail, &i.Fast)
+	return i, err
 }

@@ -98,6 +98,13 @@ type ConfiguredWorkspace struct {
 	Workspace string
 }
 
+type DeletedExemplar struct {
+	Workspace string
+	ID        int64
+	WrittenBy int64
+	DeletedAt time.Time
+}
+
 type Delivery struct {
 	SubjectID       string
 	Destination     domain.Destination
@@ -179,6 +186,8 @@ type Exemplar struct {
 	Profile      []byte
 	Pinned       bool
 	WrittenBy    int64
+	Embedding    []byte
+	Reconsider   bool
 }
 
 type FirstStart struct {
@@ -222,6 +231,15 @@ type LanguageModelUsage struct {
 	Failures     int64
 	InputTokens  int64
 	OutputTokens int64
+}
+
+type LocalModel struct {
+	Host      string
+	Workspace string
+	State     string
+	Detail    string
+	Fast      bool
+	SeenAt    time.Time
 }
 
 type MovedProblem struct {
@@ -460,6 +478,7 @@ type Suggestion struct {
 	Score     float64
 	Reason    string
 	Dismissed bool
+	Automatic bool
 }
 
 type Tally struct {

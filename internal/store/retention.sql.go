@@ -82,6 +82,8 @@ WITH old_digests AS (
     ) RETURNING 1
 ), old_tokens AS (
     DELETE FROM tokens WHERE revoked_at < $1
+), old_exemplars AS (
+    DELETE FROM deleted_exemplars WHERE deleted_at < now() - interval '1 day'
 ), old_usage AS (
     DELETE FROM language_model_usage WHERE day < current_date - 2
 ), old_tallies AS (

@@ -77,6 +77,7 @@ func findAuthError(ctx context.Context, q *store.Queries, it *item, found *dedup
 	if err != nil {
 		return fmt.Errorf("look for the same authentication error: %w", err)
 	}
-	found.ProblemID, found.Reason = id, "The same authentication error, which does not depend on the operation."
+	found.ProblemID, found.Novel = id, true
+	found.Reason = "The same authentication error, which does not depend on the operation."
 	return nil
 }

@@ -132,5 +132,5 @@ func (p *Pipeline) joinCluster(ctx context.Context, q *store.Queries, c *cluster
 	if err := p.route(ctx, q, c.problem, c.observations[0].Body, c.observations[0].Gateway); err != nil {
 		return "", err
 	}
-	return c.problem.ID, c.lesson.Store(ctx, q, c.problem.ID)
+	return c.problem.ID, p.learn(ctx, q, c.item)
 }

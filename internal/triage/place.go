@@ -50,7 +50,6 @@ type placement struct {
 	creates   bool
 	// postponed means that it has no problem yet, and must be placed alone.
 	postponed bool
-	lesson    *dedupe.Lesson
 	problem   *problem.Change
 }
 
@@ -147,7 +146,7 @@ func (p *Pipeline) choose(ctx context.Context, q *store.Queries, items []*item, 
 }
 
 func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, alone bool) (creators []*item, err error) {
-	search, err := p.index.Search(ctx, q, items[0].pool, docsOf(items))
+	search, err := p.index.Search(ctx, q, items[0].pool)
 	if err != nil {
 		return nil, err
 	}
@@ -170,39 +169,34 @@ func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, al
 			it.problemID, it.creates, creators = domain.ProblemIDFor(it.id, it.at), true, append(creators, it)
 		}
 		reported[it.problemID] = reported[it.problemID] || it.isReport
-		if it.isReport || it.creates && !it.callOnly {
-			if it.lesson, err = search.Learn(ctx, it.problemID, it.id, it.doc); err != nil {
-				return nil, err
-			}
+		if it.teaches() {
+			search.Suppose(it.problemID, it.doc)
 		}
 	}
 	return creators, nil
 }
 
-// learn keeps an item as an exemplar of its problem, if it says something new.
-func (p *Pipeline) learn(ctx context.Context, q *store.Queries, it *item) error {
-	if it.found.Novel {
-		return p.index.Learn(ctx, q, it.pool.Origin, it.problem.ID, it.id, it.doc)
-	}
-	return it.lesson.Store(ctx, q, it.problem.ID)
+// teaches reports whether an item may become an exemplar of its problem.
+func (it *item) teaches() bool {
+	return it.creates && !it.callOnly || it.isReport && it.found.Novel
 }
 
-func docsOf(items []*item) []*match.Doc {
-	docs := make([]*match.Doc, len(items))
-	for i, it := range items {
-		docs[i] = it.doc
+// learn keeps an item as an exemplar of its problem, if it says something new.
+func (p *Pipeline) learn(ctx context.Context, q *store.Queries, it *item) error {
+	if !it.teaches() {
+		return nil
 	}
-	return docs
+	return p.index.Learn(ctx, q, it.pool.Origin, it.problem.ID, it.id, it.doc)
 }
 
 // find looks for an item's problem. Reported holds the problems that gain a report earlier in its batch.
 func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item, reported map[string]bool) (found dedupe.Match, err error) {
 	if !it.callOnly {
-		found, err = search.Find(ctx, it.doc)
+		found = search.Find(it.doc)
 		if it.proposed != nil && !found.Repeat && slices.Contains(it.proposed.RuledOut, found.ProblemID) {
 			found = domain.Match{Reason: it.proposed.Reason, Similar: found.Similar}
 		}
-		if err == nil && found.ProblemID == "" && it.authError != "" {
+		if found.ProblemID == "" && it.authError != "" {
 			err = findAuthError(ctx, q, it, &found)
 		}
 		if err != nil || found.ProblemID != "" || !it.recorded {
@@ -223,7 +217,8 @@ func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item
 	// Many faults can hide behind a 500, but an operation that is down is down however agents word it.
 	sameOutage := it.unavailable && call.Outage && call.CriticalAt != nil && it.at.Sub(*call.CriticalAt) < outageGap
 	if it.callOnly || call.Unreported && !reported[call.ID] || sameOutage {
-		found.ProblemID, found.Reason = call.ID, "The gateway had recorded failed calls of this operation with this status."
+		found.ProblemID, found.Novel = call.ID, true
+		found.Reason = "The gateway had recorded failed calls of this operation with this status."
 	}
 	return found, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"earshot/internal/dedupe"
 	"earshot/internal/domain"
 	"earshot/internal/route"
 	"earshot/internal/score"
@@ -32,7 +33,9 @@ func (p *Pipeline) FindDuplicates(ctx context.Context, id string) (domain.Match,
 
 func (p *Pipeline) findDuplicates(ctx context.Context, q *store.Queries, r *store.Report) (domain.Match, error) {
 	it := p.describeReport(r)
-	found, err := p.index.Find(ctx, q, it.pool, it.doc)
+	found, err := p.index.Read(ctx, q, it.pool, it.doc, func() dedupe.Turn {
+		return dedupe.Turn{Source: r.Source, Critical: scoreOf(r).Assessment.Criticality != domain.NotCritical}
+	})
 	if err != nil {
 		return found, fmt.Errorf("find duplicates: %w", err)
 	}

@@ -51,3 +51,14 @@ func (p *Pipeline) Reroute(ctx context.Context, q *store.Queries, problem *probl
 	}
 	return p.route(ctx, q, problem, body, gateway)
 }
+
+// Reconsider embeds some stored exemplars, and compares the problems that changed with the others again.
+// It returns how many of both there were.
+func (p *Pipeline) Reconsider(ctx context.Context) (int, error) {
+	embedded, err := p.index.EmbedStored(ctx, p.db.Queries)
+	if err != nil {
+		return 0, err
+	}
+	compared, err := p.index.Reconsider(ctx, p.db.Queries)
+	return embedded + compared, err
+}

@@ -34,15 +34,15 @@ func suggestMerges(ctx context.Context, q *store.Queries, problem *problem.Chang
 	return nil
 }
 
-// suggestSameFault offers the merges that the language model's answer implies.
+// suggestSameFault proposes the merges that the language model's answer implies, for Regroup to carry out.
 func suggestSameFault(ctx context.Context, q *store.Queries, change *problem.Change, others []string) error {
 	for _, other := range others {
 		if other == change.ID {
 			continue
 		}
-		if err := q.Suggest(ctx, store.SuggestParams{
+		if err := q.SuggestTwin(ctx, store.SuggestTwinParams{
 			ProblemID: min(change.ID, other), OtherID: max(change.ID, other),
-			Workspace: change.Workspace, Score: 1, Reason: "The language model takes them for one fault.",
+			ByLanguageModel: true, Score: 1, Reason: "The language model takes them for one fault.",
 		}); err != nil {
 			return fmt.Errorf("suggest a merge: %w", err)
 		}

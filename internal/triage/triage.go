@@ -12,6 +12,8 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/dedupe"
+	"earshot/internal/dedupe/embedding"
+	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
 	"earshot/internal/intake/callid"
 	"earshot/internal/route"
@@ -34,9 +36,16 @@ type Pipeline struct {
 
 // New returns a pipeline on the database.
 func New(db *store.DB, cfg *config.Live, router *route.Router) *Pipeline {
-	p := &Pipeline{db: db, cfg: cfg, index: dedupe.New(), router: router, observing: semaphore.NewWeighted(1)}
+	p := &Pipeline{db: db, cfg: cfg, router: router, observing: semaphore.NewWeighted(1)}
+	p.UseMatcher(nil, match.Fitted())
 	p.batches.Run, p.batches.Timeout, p.batches.Gather = p.fileBatch, batchTimeout, batchGather
 	return p
+}
+
+// UseMatcher gives the search for duplicates a local model, which may be nil, and its weights.
+// Call it before any report is triaged.
+func (p *Pipeline) UseMatcher(model *embedding.Model, weights *match.Weights) {
+	p.index = dedupe.New(model, weights)
 }
 
 // Triage takes Earshot's own steps one after another, for callers that have no workflow to do it.

@@ -38,6 +38,7 @@ func (a *app) status() *cobra.Command {
 		s.row("Deliveries held", status.DeliveriesHeld)
 		s.row("Deliveries parked", status.DeliveriesFailed)
 		s.row("Jobs parked", status.JobsParked)
+		s.row("Local model", status.Model)
 		for _, usage := range status.LanguageModel {
 			s.row("Language model", usage)
 		}

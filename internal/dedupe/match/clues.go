@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"earshot/internal/apispec/surface"
+	"earshot/internal/domain"
 	"earshot/internal/english"
 )
 
@@ -22,6 +23,8 @@ var (
 	codeLabels  = english.Set("code error errorcode error_code error-code errno err reason error_type sqlstate")
 	fieldLabels = english.Set("field param parameter property attribute argument column pointer loc")
 	nameLeads   = english.Set("customer user client account named called on in from by")
+	limitLeads  = english.Set(`above over beyond past below under than least most exceeds exceed exceeding exactly limit
+		maximum max minimum version`)
 	// messageLabels are the keys under which a payload explains itself. Under any other, a string is data.
 	messageLabels = english.Set("message msg detail details error errors description error_description title reason type hint")
 	// numberedName is a field or error code that would otherwise pass for an id: E1042, field_17, address_line_2.
@@ -81,9 +84,24 @@ func (r *reader) noteSetting(tok token, lower string) {
 	}
 	var name strings.Builder
 	for _, part := range parts(key) {
-		name.WriteString(meaning(part).root)
+		name.WriteString(rootOf(part))
 	}
 	r.settings = append(r.settings, hash(name.String()), hash(lower))
+}
+
+// isLimit reports whether a number is the condition of a fault, as in "over 50 MB" or "page_size=500", and not an
+// example of it. Of two texts that are otherwise the same, one with another limit tells of another fault.
+func (r *reader) isLimit(tok token, lower string) bool {
+	number := amount(lower)
+	if r.section > inSummary || strings.Trim(number, "0123456789.") != "" || len(strings.TrimSpace(tok.gap)) > 1 {
+		return false
+	}
+	if r.section != r.headline || limitLeads[r.last] {
+		return limitLeads[r.last]
+	}
+	// A headline's round number is one that somebody chose. Any other is a key or a measurement.
+	isRound := len(strings.Trim(number, "0.")) <= 2
+	return isRound && (r.last == "after" || tok.gap == "=" && !strings.HasSuffix(r.last, "id"))
 }
 
 // symptoms are the ways to name a status without its number, by one word or two.
@@ -106,13 +124,26 @@ var symptoms = map[[2]string]uint32{
 	{"", "ignored"}: classSuccess, {"", "ignores"}: classSuccess, {"", "silently"}: classSuccess,
 }
 
+// toolSymptoms are what the categories of give_feedback say of the status.
+var toolSymptoms = map[domain.ToolCategory]uint32{
+	domain.ToolTimeout: http.StatusGatewayTimeout, domain.ToolWrongShape: classSuccess,
+}
+
+// noteSymptom reads a code such as internal_error as the two words that it is made of.
 func (r *reader) noteSymptom(lower string) {
 	if r.section > inSummary {
 		return
 	}
-	for _, before := range []string{r.last, ""} {
-		if status := symptoms[[2]string{before, lower}]; status != 0 && !slices.Contains(r.implied, status) {
-			r.implied = append(r.implied, status)
-		}
+	before := r.last
+	for word := range strings.SplitSeq(lower, "_") {
+		r.imply(symptoms[[2]string{before, word}])
+		r.imply(symptoms[[2]string{"", word}])
+		before = word
+	}
+}
+
+func (r *reader) imply(status uint32) {
+	if status != 0 && !slices.Contains(r.implied, status) {
+		r.implied = append(r.implied, status)
 	}
 }

@@ -5,36 +5,53 @@ import (
 	"slices"
 )
 
-// agreement is how a submission stands to a family on each point of structure.
-type agreement struct {
-	domain, operation, status, code, field, setting relation
-	// symptom is judged only where the statuses settle nothing.
-	symptom kinship
-	// opposite is set when its title denies what the family's titles state, or the reverse.
-	opposite bool
-	// formLetter is set when it copies one of the family's texts and changes the subject.
-	formLetter bool
+// relation is how two submissions stand on one point.
+type relation int
+
+const (
+	differs relation = iota
+	unknown
+	same
+)
+
+// wordsAcrossOperations is how many telling words a fault must share to be the same on another operation.
+const wordsAcrossOperations = 5
+
+// obstacle says why a submission cannot join a family however alike they read, or returns "". These cases are rare
+// among labelled reports and common in floods, so they are rules and not features.
+func obstacle(p *Profile, family []*Profile) string {
+	all := func(holds func(other *Profile) bool) bool {
+		return !slices.ContainsFunc(family, func(other *Profile) bool { return !holds(other) })
+	}
+	elsewhere := all(func(other *Profile) bool { return p.operation.link(&other.operation) == 0 })
+	switch {
+	case overall(p, family, compareAPIs) == differs:
+		return "it is about another domain"
+	case overall(p, family, compareStatuses) == differs:
+		return "it has another status"
+	case overall(p, family, compareCodes) == differs:
+		return "it has another error code"
+	case elsewhere && sharedWords(p, family) < wordsAcrossOperations:
+		return "it is on another operation"
+	case !elsewhere && overall(p, family, compareFields) == differs:
+		return "it is about another field"
+	case overall(p, family, compareSettings) == differs:
+		return "it has another value of the same parameter"
+	case all(func(other *Profile) bool { return contradicts(p, other) }):
+		return "it says the opposite"
+	case !all(func(other *Profile) bool {
+		return !p.copies(other) || !elsewhere && !changesSubject(p, other, family)
+	}):
+		return "it has the same wording about another subject"
+	}
+	return ""
 }
 
-func agree(p *Profile, family []*Profile) agreement {
-	a := agreement{
-		domain:    overall(p, family, func(a, b *Profile) relation { return a.place.domain(&b.place) }),
-		operation: overall(p, family, func(a, b *Profile) relation { return a.place.operation(&b.place) }),
-		status:    overall(p, family, compareStatuses),
-		code:      overall(p, family, func(a, b *Profile) relation { return compareNames(a, b, isCode) }),
-		field:     overall(p, family, func(a, b *Profile) relation { return compareNames(a, b, isField) }),
-		setting:   overall(p, family, compareSettings),
-		opposite:  opposes(p, family),
-	}
-	if a.status == unknown {
-		for _, other := range family {
-			a.symptom = max(a.symptom, compareSymptoms(p, other))
-		}
-	}
-	a.formLetter = slices.ContainsFunc(family, func(other *Profile) bool {
-		return p.wording.prose.copies(&other.wording.prose) && (a.operation == differs || changesSubject(p, other, family))
+// sharedWords counts p's telling terms that the family uses too.
+func sharedWords(p *Profile, family []*Profile) int {
+	return countTerms(p.terms, func(t term) bool {
+		return t.telling() && slices.ContainsFunc(family, func(other *Profile) bool { return other.has(t.hash) })
 	})
-	return a
 }
 
 // overall is "same" if any of the family agrees, and otherwise "differs" if any disagrees.
@@ -72,7 +89,7 @@ func compareStatuses(p, other *Profile) relation {
 	return differs
 }
 
-// kinship is how close two symptoms are. A family takes the greatest of its profiles'.
+// kinship is how close two symptoms are.
 type kinship int
 
 const (
@@ -121,20 +138,28 @@ func compareSymptoms(p, other *Profile) kinship {
 	return untoldSymptom
 }
 
-// opposes reports whether a word of p's title is in the family's titles only with the other sign.
-func opposes(p *Profile, family []*Profile) bool {
+// opposes reports whether one title denies a word that the other states.
+func opposes(p, other *Profile) bool {
 	return slices.ContainsFunc(p.terms, func(t term) bool {
-		return t.titled && t.telling() && differs == overall(p, family, func(_, other *Profile) relation {
-			switch theirs := other.find(t.hash); {
-			case !theirs.titled:
-				return unknown
-			case theirs.denied == t.denied:
-				return same
-			}
-			return differs
-		})
+		if !t.titled || !t.telling() {
+			return false
+		}
+		theirs := other.find(t.hash)
+		return theirs.titled && theirs.denied != t.denied
 	})
 }
+
+// contradicts reports whether two headlines are much the same but for a denial.
+func contradicts(p, other *Profile) bool {
+	return p.wording.title.copies(&other.wording.title) && slices.ContainsFunc(p.terms, func(t term) bool {
+		theirs := other.find(t.hash)
+		return t.kind > kindValue && !t.given && min(t.inProse, theirs.inProse) > 0 && t.denied != theirs.denied
+	})
+}
+
+func compareCodes(p, other *Profile) relation { return compareNames(p, other, isCode) }
+
+func compareFields(p, other *Profile) relation { return compareNames(p, other, isField) }
 
 func isCode(t term) bool { return t.kind == kindCode }
 

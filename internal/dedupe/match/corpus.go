@@ -4,200 +4,157 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync"
 )
 
-const (
-	// maxPostings is how many families a term leads to. Beyond that it is too common to matter, and the oldest give way.
-	maxPostings = 256
-	// A posting is a family's number with the term's weight in its low bits.
-	weightBits = 4
-	weightMask = 1<<weightBits - 1
+// Exemplar is a submission that later ones are compared with.
+type Exemplar struct {
+	// ID grows with time.
+	ID int64
+	// Family names the exemplars that are compared as one. A problem has one family, and one more for each merge or
+	// move that an operator made, so that each attracts what it did before.
+	Family      int64
+	ProblemID   string
+	Fingerprint string
+	Profile     *Profile
+	// Pinned is set when an operator put it in its problem.
+	Pinned bool
+	// Workspace is the one whose submissions may join the problem. It is empty if any may.
+	Workspace string
+	// Closed is set when the problem is resolved or snoozed. Joining would silence or reopen, so it takes a sure match.
+	Closed bool
 
-	imaginedFamilies = 8
-	// A family loses up to maxStaleness of its score with age, and half of that once halfStaleAge others are newer.
-	maxStaleness = 0.5
-	halfStaleAge = 150
-	// massExponent keeps long reports, which share something with everything, from leading every list.
-	massExponent = 0.5
-	titleGain    = 3
-)
-
-// searchGain adapts a kind's weight to searching. A shared id or version is a strong lead,
-// while the words of a phrase or name have already been counted.
-var searchGain = [...]float64{
-	kindValue: 3, kindPhrase: 0.25, kindComplaint: 4, kindPlain: 4, kindCommon: 1, kindWord: 1, kindName: 0.7, kindField: 1, kindCode: 1,
+	meaning *meaning
+	// slot is its place in the corpus, and length that of its terms.
+	slot   int32
+	length float32
 }
 
-// Corpus knows which families of profiles use which terms. It proposes candidates and weighs terms; it decides
-// nothing, so an entry that has gone stale costs only a wasted look. Adding a profile twice is harmless.
-// Any number of readers may use it at once, but Add must be alone.
+func (e *Exemplar) admits(workspace string) bool {
+	return e.Workspace == "" || e.Workspace == workspace
+}
+
+func byID(a, b *Exemplar) int { return cmp.Compare(a.ID, b.ID) }
+
+// Corpus holds the exemplars of one API. Its answers depend only on which those are, and never on how it came by them.
+// Any number of readers may use it at once, but Put and Remove must be alone.
 type Corpus struct {
-	// Most terms belong to one family, and a posting alone takes a fraction of the memory of a list.
-	singles  map[uint32]uint32
-	lists    map[uint32]*postings
-	numbers  map[int64]uint32
-	families []familyEntry
-	logSize  float64
+	weights *Weights
+	// slots has nil where an exemplar was removed, and vacant lists those places.
+	slots  []*Exemplar
+	vacant []int32
+
+	byID          map[int64]*Exemplar
+	byProblem     map[string][]*Exemplar
+	byFingerprint map[string][]*Exemplar
+	byTerm        map[uint32][]posting
+
+	// meaningSum adds up the meanings of the exemplars that have one, and embedded counts those.
+	meaningSum [Dimensions]int64
+	embedded   int
 }
 
-type postings struct {
-	// count is how many families use the term.
-	count    uint32
-	logCount float32
-	entries  []uint32
-}
-
-type familyEntry struct {
-	id int64
-	// mass is the sum of its terms' squared weights, and scale what that multiplies its score by.
-	mass, scale float32
+// posting says that an exemplar has a term.
+type posting struct {
+	slot  int32
+	worth float32
 }
 
 // NewCorpus returns an empty corpus.
-func NewCorpus() *Corpus {
-	return &Corpus{singles: map[uint32]uint32{}, lists: map[uint32]*postings{}, numbers: map[int64]uint32{}}
+func NewCorpus(weights *Weights) *Corpus {
+	return &Corpus{
+		weights: weights, byID: map[int64]*Exemplar{}, byProblem: map[string][]*Exemplar{},
+		byFingerprint: map[string][]*Exemplar{}, byTerm: map[uint32][]posting{},
+	}
 }
 
-// Add files a profile under its family.
-func (c *Corpus) Add(family int64, p *Profile) {
-	number, known := c.numbers[family]
-	if !known {
-		number = uint32(len(c.families))
-		c.numbers[family] = number
-		c.families = append(c.families, familyEntry{id: family, mass: 1})
-		c.logSize = math.Log(float64(len(c.families) + imaginedFamilies))
+// Prepare returns an exemplar that is ready to be compared. The embedding may be nil.
+func (c *Corpus) Prepare(e Exemplar, embedding []byte) *Exemplar {
+	e.meaning = c.weights.Projection.apply(embedding)
+	mass := 1.0
+	for _, t := range e.Profile.terms {
+		mass += t.worth() * t.worth()
 	}
-	entry := &c.families[number]
-	for _, t := range p.searchTerms() {
-		if c.post(t.hash, number<<weightBits|min(weightMask, uint32(t.weight)/8), known) && !t.kind.optional() {
-			entry.mass += float32(t.worth() * t.worth())
-		}
-	}
-	entry.scale = float32(math.Pow(float64(entry.mass), -massExponent))
+	e.length = float32(math.Sqrt(mass))
+	return &e
 }
 
-// post files an entry under a term, and reports whether its family is new to the term.
-func (c *Corpus) post(sum, entry uint32, mayRepeat bool) bool {
-	sameFamily := func(other uint32) bool { return other>>weightBits == entry>>weightBits }
-	if list := c.lists[sum]; list != nil {
-		if mayRepeat && slices.ContainsFunc(list.entries, sameFamily) {
-			return false
-		}
-		if len(list.entries) < maxPostings {
-			list.entries = append(list.entries, entry)
-		} else {
-			list.entries[list.count%maxPostings] = entry
-		}
-		list.count++
-		list.logCount = float32(math.Log(float64(list.count)))
-		return true
+// Put adds a prepared exemplar, in place of any with its id.
+func (c *Corpus) Put(e *Exemplar) {
+	c.Remove(e.ID)
+	if last := len(c.vacant) - 1; last >= 0 {
+		e.slot, c.vacant = c.vacant[last], c.vacant[:last]
+	} else {
+		e.slot, c.slots = int32(len(c.slots)), append(c.slots, nil)
 	}
-	single, used := c.singles[sum]
-	switch {
-	case !used:
-		c.singles[sum] = entry
-	case sameFamily(single):
-		return false
-	default:
-		delete(c.singles, sum)
-		c.lists[sum] = &postings{count: 2, logCount: math.Ln2, entries: []uint32{single, entry}}
+	c.slots[e.slot], c.byID[e.ID] = e, e
+	c.byProblem[e.ProblemID] = append(c.byProblem[e.ProblemID], e)
+	slices.SortFunc(c.byProblem[e.ProblemID], byID)
+	c.byFingerprint[e.Fingerprint] = append(c.byFingerprint[e.Fingerprint], e)
+	for _, t := range e.Profile.searchTerms() {
+		c.byTerm[t.hash] = append(c.byTerm[t.hash], posting{e.slot, float32(t.worth())})
 	}
-	return true
+	c.countMeaning(e, 1)
+}
+
+// Remove leaves no trace of an exemplar.
+func (c *Corpus) Remove(id int64) {
+	e := c.byID[id]
+	if e == nil {
+		return
+	}
+	delete(c.byID, id)
+	c.slots[e.slot], c.vacant = nil, append(c.vacant, e.slot)
+	unlist(c.byProblem, e.ProblemID, e)
+	unlist(c.byFingerprint, e.Fingerprint, e)
+	for _, t := range e.Profile.searchTerms() {
+		unlist(c.byTerm, t.hash, posting{e.slot, float32(t.worth())})
+	}
+	c.countMeaning(e, -1)
+}
+
+func unlist[K, V comparable](lists map[K][]V, key K, value V) {
+	// What changes is mostly new, and so near the end.
+	at := len(lists[key]) - 1
+	for lists[key][at] != value {
+		at--
+	}
+	if lists[key] = slices.Delete(lists[key], at, at+1); len(lists[key]) == 0 {
+		delete(lists, key)
+	}
+}
+
+func (c *Corpus) countMeaning(e *Exemplar, times int) {
+	if e.meaning == nil {
+		return
+	}
+	c.embedded += times
+	for i, value := range e.meaning.values {
+		c.meaningSum[i] += int64(times) * int64(value)
+	}
 }
 
 // searchTerms are the terms that lead to a profile: its words, its operation, and its status on that operation.
 func (p *Profile) searchTerms() []term {
+	key := p.operation.key()
 	return append(slices.Clip(p.terms),
-		term{hash: p.place.key(), kind: kindName, weight: 2 * weightScale},
-		term{hash: combine(p.place.key(), p.status()), kind: kindName, weight: weightScale})
+		term{hash: key, kind: kindWord, weight: 2 * weightScale},
+		term{hash: combine(key, p.status()), kind: kindWord, weight: weightScale})
 }
 
-// rarity is a term's inverse frequency among families, from 1 for a term of one family down towards 0.
-// Imagined families pad a small corpus, so that its first few do not make their words look common.
+// imagined exemplars pad a small corpus, so that what its first few have in common does not pass for common.
+const imagined = 10
+
+// rarity is a term's inverse frequency, from 1 for a term that no exemplar has down towards 0.
 func (c *Corpus) rarity(sum uint32) float64 {
-	list := c.lists[sum]
-	if list == nil {
-		return 1
-	}
-	return max(0.01, 1-float64(list.logCount)/c.logSize)
+	const least = 0.05
+	return max(least, 1-math.Log(float64(len(c.byTerm[sum])+1))/math.Log(float64(len(c.byID)+imagined)))
 }
 
-// crowd is how many families there are on a profile's operation.
-func (c *Corpus) crowd(p *Profile) float64 {
-	if list := c.lists[p.place.key()]; list != nil {
-		return float64(list.count)
+// centre is the API's mean meaning. Seen from there, its subject matter stops counting as likeness.
+func (c *Corpus) centre() *Vector {
+	centre := new(Vector)
+	for i, sum := range c.meaningSum {
+		centre[i] = float32(sum) / float32(c.embedded+imagined)
 	}
-	return 1
-}
-
-// freshness favours the problems founded lately, which are the likeliest to be reported again.
-func (c *Corpus) freshness(number uint32) float64 {
-	age := float64(len(c.families) - 1 - int(number))
-	return 1 - maxStaleness*age/(age+halfStaleAge)
-}
-
-// scoreSheet holds a score for every family, and lists the families whose score is not zero.
-type scoreSheet struct {
-	scores  []float32
-	touched []uint32
-}
-
-var scoreSheets = sync.Pool{New: func() any { return new(scoreSheet) }}
-
-// Candidate is a family that shares terms with a submission.
-type Candidate struct {
-	Family int64
-	// Share is how much it shares, as a fraction of what the best candidate does.
-	Share float64
-}
-
-// Candidates returns up to limit families that share most with doc, best first.
-func (c *Corpus) Candidates(doc *Doc, limit int) []Candidate {
-	sheet, _ := scoreSheets.Get().(*scoreSheet)
-	defer scoreSheets.Put(sheet)
-	if len(sheet.scores) < len(c.families) {
-		sheet.scores = make([]float32, 2*len(c.families))
-	}
-	best := make([]Candidate, 0, limit+1)
-	sheet.touched = c.score(doc.Profile, sheet.scores, sheet.touched[:0])
-	for _, number := range sheet.touched {
-		family := &c.families[number]
-		share := float64(sheet.scores[number]*family.scale) * c.freshness(number)
-		sheet.scores[number] = 0
-		if len(best) < limit || share > best[limit-1].Share {
-			at, _ := slices.BinarySearchFunc(best, share, func(c Candidate, share float64) int { return cmp.Compare(share, c.Share) })
-			best = slices.Insert(best, at, Candidate{family.id, share})
-			best = best[:min(len(best), limit)]
-		}
-	}
-	for i := range slices.Backward(best) {
-		best[i].Share /= best[0].Share
-	}
-	return best
-}
-
-// score adds to each family's score what it shares with p, and appends the families that share anything.
-func (c *Corpus) score(p *Profile, scores []float32, touched []uint32) []uint32 {
-	for _, t := range p.searchTerms() {
-		var entries []uint32
-		if list := c.lists[t.hash]; list != nil {
-			entries = list.entries
-		} else if single, ok := c.singles[t.hash]; ok {
-			entries = []uint32{single}
-		}
-		rarity := c.rarity(t.hash)
-		gain := float32(searchGain[t.kind] * t.worth() * t.prior() * math.Sqrt(float64(t.weight)*rarity) * rarity)
-		if t.titled {
-			gain *= titleGain
-		}
-		for _, entry := range entries {
-			number := entry >> weightBits
-			if scores[number] == 0 {
-				touched = append(touched, number)
-			}
-			scores[number] += gain * float32(entry&weightMask+1)
-		}
-	}
-	return touched
+	return centre
 }

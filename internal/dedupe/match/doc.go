@@ -7,9 +7,13 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"earshot/internal/apispec/surface"
 	"earshot/internal/domain"
@@ -20,7 +24,9 @@ const (
 	maxTerms = 256
 	// evidenceBytes is how much evidence is read, all pieces together.
 	evidenceBytes = 6000
-	maxStatuses   = 6
+	// passageBytes is more than the local model reads.
+	passageBytes = 1000
+	maxStatuses  = 6
 	// weightScale turns a weight into a byte.
 	weightScale = 32
 	// mentionExponent keeps one repeated word from deciding a match alone.
@@ -32,61 +38,106 @@ type Doc struct {
 	Operation surface.Operation
 	// Status is the HTTP status that the submission is about, or 0.
 	Status int
-	// Fingerprint is the same for submissions that differ only in ids and numbers.
+	// Fingerprint is the same for submissions that differ only in ids and in numbers that are not limits.
 	Fingerprint string
 	Profile     *Profile
 	// Vague means that it says only that something failed: nothing beyond its operation and status.
 	Vague bool
+	// Embedding is the local model's reading of the Passage. While it is nil, words alone are compared.
+	Embedding []byte
 
-	// words spells the profile's terms, in their order.
-	words []string
+	sub domain.Submission
 }
 
 // Describe reads a submission. The gateway's record and the templates may be nil.
 func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templates) *Doc {
-	doc := &Doc{Operation: surface.Parse(sub.Surface, t), Status: cmp.Or(gw.Status(), surface.Status(sub))}
-	if doc.Operation.Name == "" && sub.Tool != nil {
-		doc.Operation.Name = surface.Parse(sub.Tool.Name, nil).Name
-	}
+	doc := &Doc{Operation: surface.Parse(sub.Surface, t), Status: cmp.Or(gw.Status(), surface.Status(sub)), sub: sub}
 	r := readSubmission(sub, gw, doc.Status)
-	doc.Profile = &Profile{
-		place: placeOf(doc.Operation, sub.Domain), statuses: statusesOf(sub, doc.Status), implied: r.implied, settings: r.settings,
-		wording: r.wording,
+	p := &Profile{
+		statuses: statusesOf(sub, doc.Status), implied: r.implied, settings: r.settings, wording: r.wording,
+		operation: operationOf(doc.Operation.String()), api: apiOf(sub.Domain), foreign: r.foreign,
 	}
-	given := givenTerms(doc.Operation, sub.Domain)
-	kept := r.weightiest()
-	doc.Profile.terms, doc.words = make([]term, 0, len(kept)), make([]string, 0, len(kept))
-	for _, found := range kept {
+	given := r.readGiven(doc.Operation, sub)
+	for _, found := range r.weightiest() {
 		_, found.given = given[found.hash]
-		doc.Profile.terms = append(doc.Profile.terms, found.term)
-		doc.words = append(doc.words, found.word)
+		p.terms = append(p.terms, found.term)
 	}
-	doc.Vague = doc.Profile.substance() == 0
-	at := doc.Profile.place
-	sum := sha256.Sum256(fmt.Append(r.masked, at.method, at.path, at.key(), slices.Concat(at.host, at.product), doc.Status))
+	doc.Profile, doc.Vague = p, p.isVague()
+	sum := sha256.Sum256(fmt.Append(r.masked, p.operation, slices.Concat(p.api.host, p.api.product), doc.Status))
 	doc.Fingerprint = hex.EncodeToString(sum[:16])
 	return doc
 }
 
-func readSubmission(sub domain.Submission, gw *domain.GatewayRecord, status int) *reader {
-	// A report has about this many terms, and an observation far fewer.
-	room := 128
-	if sub.Title == "" {
-		room = 48
+// stockError is a 5xx status with the rest of its line, or the message of an error payload.
+var stockError = regexp.MustCompile(`(HTTP\S* )?\b5[0-2]\d\b.*|"(message|msg|detail|title|description|error)": *"[^"]*"`)
+
+// Passage is the text that the local model reads. It leaves out ids, the status and a server's stock message.
+func (d *Doc) Passage() string {
+	pieces := []string{d.sub.Title + ".", d.sub.Summary, d.sub.Hypothesis}
+	if tool := d.sub.Tool; tool != nil {
+		pieces = []string{"Expected:", tool.Expected, "Actual:", tool.Actual}
 	}
-	r := &reader{status: strconv.Itoa(status), places: make(map[uint32]int, room), found: make([]foundTerm, 0, room)}
+	for _, evidence := range d.sub.Evidence {
+		if evidence.Type != domain.EvidenceScreenshot {
+			text := excerpt(evidence.Content, passageBytes)
+			if d.Status >= http.StatusInternalServerError && !d.Vague {
+				text = stockError.ReplaceAllString(text, "")
+			}
+			pieces = append(pieces, text)
+		}
+	}
+	var passage strings.Builder
+	status := strconv.Itoa(cmp.Or(d.Status, -1))
+	for tok := range tokens(strings.Join(pieces, " ")) {
+		if passage.Len()+len(tok.gap) > passageBytes {
+			break
+		}
+		passage.WriteString(tok.gap)
+		if !isNoise(tok.text) && tok.text != status {
+			passage.WriteString(tok.text)
+		}
+	}
+	return passage.String()
+}
+
+// isNoise spots keys and timestamps, and leaves amounts and codes such as 120,000 and SAVE20.
+func isNoise(text string) bool {
+	const longestAmount, longestCode = 4, 11
+	if len(text) > maxTokenBytes || text == "REDACTED" {
+		return true
+	}
+	if strings.Trim(text, "0123456789") == "" {
+		return len(text) > longestAmount
+	}
+	return surface.IsID(text) && (len(text) > longestCode || strings.Contains(text, "_"))
+}
+
+func readSubmission(sub domain.Submission, gw *domain.GatewayRecord, status int) *reader {
+	const usualTerms = 64
+	r := &reader{
+		status: strconv.Itoa(status), places: make(map[uint32]int, usualTerms), found: make([]foundTerm, 0, usualTerms),
+	}
 	if status == 0 {
 		r.status = "no status"
 	}
-	r.read(sub.Title, inTitle)
 	if sub.Tool != nil {
-		// What was expected of a tool is much the same whatever went wrong, so it weighs least.
-		sub.Summary, sub.Hypothesis = sub.Tool.Actual, sub.Tool.Expected
+		// Its title is Earshot's own, and what was expected of a tool is much the same whatever went wrong.
+		sub.Title, sub.Summary, sub.Hypothesis = "", sub.Tool.Actual, sub.Tool.Expected
+		r.imply(toolSymptoms[sub.Tool.Category])
 	}
+	r.serverError = status >= http.StatusInternalServerError
+	r.foreign = isForeign(sub.Title + " " + sub.Summary + " " + sub.Hypothesis)
+	if sub.Title == "" {
+		r.headline = inSummary
+	}
+	r.read(sub.Title, inTitle)
 	r.read(sub.Summary, inSummary)
 	r.read(sub.Hypothesis, inHypothesis)
 	if gw != nil && (gw.Outcome == domain.OutcomeTimeout || gw.Outcome == domain.OutcomeUnreachable) {
 		r.read(string(gw.Outcome), inTitle)
+	}
+	if gw != nil && gw.ErrorCode != "" {
+		r.read(`"error_code": "`+gw.ErrorCode, inEvidence)
 	}
 	for _, evidence := range sub.Evidence {
 		if evidence.Type != domain.EvidenceScreenshot {
@@ -97,6 +148,21 @@ func readSubmission(sub domain.Submission, gw *domain.GatewayRecord, status int)
 		r.read(query, inSurface)
 	}
 	return r
+}
+
+// isForeign reports whether prose lacks the small words of English, and is too long or too accented to do so by chance.
+func isForeign(prose string) bool {
+	const longEnough, rarestEnglish = 16, 16
+	words, english, accented := 0, 0, false
+	for tok := range tokens(prose) {
+		words++
+		// Most of the shorter ones are words of other languages too.
+		if lower := strings.ToLower(tok.text); functionWords[lower] && len(lower) > 2 || shortEnglish[lower] {
+			english++
+		}
+		accented = accented || strings.ContainsFunc(tok.text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) })
+	}
+	return english*rarestEnglish < words && (accented || english == 0 && words >= longEnough)
 }
 
 func (r *reader) weightiest() []foundTerm {
@@ -112,16 +178,27 @@ func (r *reader) weightiest() []foundTerm {
 	return r.found
 }
 
-func givenTerms(op surface.Operation, domain string) map[uint32]int {
-	r := &reader{places: map[uint32]int{}}
+// readGiven returns the terms of the operation and the domain. The operation's become the submission's too, so that
+// a search leads from a tool to its endpoint.
+func (r *reader) readGiven(op surface.Operation, sub domain.Submission) map[uint32]int {
+	given := &reader{places: map[uint32]int{}}
 	for segment := range strings.SplitSeq(op.Path, "/") {
-		if !surface.IsPlaceholder(segment) {
-			r.read(segment, inSurface)
+		if !surface.IsPlaceholder(segment) && !surface.IsBase(segment) {
+			given.read(segment, inSurface)
 		}
 	}
-	words, _ := domainWords(domain)
-	r.read(op.Name+" "+strings.Join(words, " "), inSurface)
-	return r.places
+	given.read(op.Name, inSurface)
+	if op.Path == "" && !strings.Contains(sub.Surface, " ") {
+		// Only the agent's own spelling shows where the words of listOrders part.
+		given.read(sub.Surface, inSurface)
+	}
+	r.cursor = cursor{section: inSurface}
+	for _, t := range given.found {
+		r.mention(t.hash, min(t.kind, kindWord))
+	}
+	words, _ := domainWords(sub.Domain)
+	given.read(op.Method+" "+op.Path+" "+strings.Join(words, " "), inSurface)
+	return given.places
 }
 
 func statusesOf(sub domain.Submission, main int) []uint32 {
@@ -130,6 +207,9 @@ func statusesOf(sub domain.Submission, main int) []uint32 {
 	}
 	statuses := []uint32{uint32(main)}
 	texts := []string{sub.Title, sub.Summary}
+	if sub.Tool != nil {
+		texts = []string{sub.Tool.Actual}
+	}
 	for _, evidence := range sub.Evidence {
 		texts = append(texts, evidence.Content)
 	}

@@ -8,6 +8,8 @@ import "slices"
 const (
 	// copyOverlap is the share of word pairs from which one text is a copy of another.
 	copyOverlap = 0.6
+	// retoldOverlap is the least that two wordings of one text share.
+	retoldOverlap = 0.2
 	// titleWords is how many telling words two titles share when they name one fault.
 	titleWords = 2
 	// blankWords is the most that fills a blank. A longer change is another remark.
@@ -15,6 +17,14 @@ const (
 )
 
 func (s *sketch) copies(other *sketch) bool { return s.overlap(other) >= copyOverlap }
+
+// copies reports whether one submission's prose is a copy of another's. In another language a subject can take many
+// more tokens, so less of the text stays the same.
+func (p *Profile) copies(other *Profile) bool {
+	const foreignOverlap = 0.45
+	return p.wording.prose.copies(&other.wording.prose) ||
+		p.foreign && other.foreign && p.wording.prose.overlap(&other.wording.prose) >= foreignOverlap
+}
 
 // changesSubject reports whether a copy swaps the original's subject for one that is new to its family.
 func changesSubject(p, original *Profile, family []*Profile) bool {
@@ -31,10 +41,12 @@ func changesSubject(p, original *Profile, family []*Profile) bool {
 	if sameLogs && shareLoggedSubject(p, original) {
 		c.drop(isPlain)
 	}
-	if titlesAgree(p, original) {
+	// In another language, words that two titles share may be everyday ones.
+	if !p.foreign && titlesAgree(p, original) {
 		c.dropRetelling(p.wording.title.copies(&original.wording.title), sameLogs)
 	}
-	if p.isUntitled() && original.isUntitled() {
+	// Two calls of a tool can expect the very same, and get quite different things.
+	if p.isUntitled() && original.isUntitled() && p.wording.title.overlap(&original.wording.title) >= retoldOverlap {
 		c.dropRewording(shareName(p, original))
 	}
 	if len(c.added) == 0 || len(c.removed) == 0 {
@@ -82,7 +94,7 @@ func (c *change) dropRewording(sameName bool) {
 	}
 }
 
-func isPlain(t term) bool { return t.kind < kindName }
+func isPlain(t term) bool { return t.kind != kindValue && t.kind < kindName }
 
 // shareLoggedSubject reports whether both reports talk of a field or name that their evidence shows too.
 func shareLoggedSubject(p, other *Profile) bool {
@@ -97,10 +109,12 @@ func isSharedName(t term, other *Profile) bool {
 	return (t.kind == kindField || t.kind == kindName) && t.telling() && t.inProse > 0 && other.find(t.hash).inProse > 0
 }
 
-// surplus lists the possible subjects that p mentions more often than other does.
+// surplus lists the possible subjects that p mentions more often than other does. Of the values, only limits count.
 func surplus(p, other *Profile, count func(term) uint8) (terms []term) {
+	// The operations have been compared, so a name in one path and not the other is no subject.
+	otherSpelling := p.operation.key() != other.operation.key()
 	for _, t := range p.terms {
-		if t.kind >= kindPlain && count(t) > count(other.find(t.hash)) {
+		if t.kind != kindComplaint && !(t.given && otherSpelling) && count(t) > count(other.find(t.hash)) {
 			terms = append(terms, t)
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
 )
 
 func TestFormLettersStayApartAndTheirRepeatsMerge(t *testing.T) {
@@ -29,17 +27,7 @@ func TestFormLettersStayApartAndTheirRepeatsMerge(t *testing.T) {
 			reports = append(reports, fmt.Sprintf(form, subjects[i%len(subjects)], 1000+37*i))
 			want = append(want, fmt.Sprint(i%len(subjects)))
 		}
-		problems, _ := group(reports...)
-		assert.Equal(t, strings.Join(want, " "), problems, form)
-	}
-}
-
-// inBothOrders checks the problems of a pair of reports, whichever comes first.
-func inBothOrders(t *testing.T, want, name, a, b string) {
-	t.Helper()
-	for _, order := range [][]string{{a, b}, {b, a}} {
-		problems, verdict := group(order...)
-		assert.Equal(t, want, problems, "%s: %s", name, verdict.Reason)
+		assertGroups(t, strings.Join(want, " "), form, reports...)
 	}
 }
 

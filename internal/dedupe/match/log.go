@@ -55,7 +55,7 @@ func (r *reader) noteBlamed(tok token, lower string) {
 	} else if lower != "must" {
 		return
 	}
-	if place, known := r.places[hash(meaning(blamed).root)]; known && tok.gap == " " && r.found[place].kind >= kindCommon {
+	if place, known := r.places[hash(rootOf(blamed))]; known && tok.gap == " " && r.found[place].kind >= kindCommon {
 		r.found[place].kind = max(r.found[place].kind, kindField)
 	}
 }

@@ -22,12 +22,8 @@ const (
 // A title weighs little more than the rest, since many tell what the fault cost and not what it is.
 var sectionWeight = [...]float32{inTitle: 1.1, inSummary: 1, inHypothesis: 0.8, inEvidence: 0.6, inSurface: 0.7}
 
-const (
-	// messageWeight lowers the words of an error payload, since an API answers many faults with one message.
-	messageWeight = 0.3
-	// themeWeight is what a word's theme counts for, beside the word itself.
-	themeWeight = 0.6
-)
+// messageWeight lowers the words of an error payload, since an API answers many faults with one message.
+const messageWeight = 0.3
 
 // reader gathers the terms of one submission.
 type reader struct {
@@ -41,6 +37,11 @@ type reader struct {
 	settings []uint32
 	// implied are the statuses that the prose describes without a number.
 	implied []uint32
+	// headline is the section that names the fault: the title, if there is one.
+	headline    section
+	serverError bool
+	// foreign is set when the prose is not English.
+	foreign bool
 
 	cursor
 }
@@ -50,7 +51,6 @@ type cursor struct {
 	section                      section
 	last, lastButOne, lastButTwo string
 	lastHash                     uint32
-	lastRoot                     string
 	// inMessage is set within a payload's message, and inData within any other of its strings.
 	inData, inMessage bool
 	line              logLine
@@ -58,7 +58,6 @@ type cursor struct {
 
 type foundTerm struct {
 	term
-	word     string
 	mentions float32
 }
 
@@ -97,7 +96,7 @@ func (r *reader) follow(sum uint32) {
 		return
 	case inEvidence:
 		r.wording.evidence.add(pair)
-	case inTitle:
+	case r.headline:
 		r.wording.title.add(pair)
 		r.wording.prose.add(pair)
 	default:
@@ -111,46 +110,38 @@ func (r *reader) follow(sum uint32) {
 
 // take adds a token's terms. It returns the token's hash, or 0 if it varies between reports of one fault.
 func (r *reader) take(tok token, lower string) uint32 {
-	previous := r.lastRoot
-	r.lastRoot = ""
 	role := r.roleOf(tok, lower)
 	numbered := strings.ContainsAny(lower, "0123456789")
 	switch {
 	case len(lower) > maxTokenBytes, lower == r.status, tok.text == "REDACTED", r.last == "redacted" && tok.gap == ":",
-		strings.HasSuffix(tok.gap, "://"):
+		strings.HasSuffix(tok.gap, "://"), r.last == "http" && tok.gap == "/":
 		return 0
 	case numbered && (role != kindNone || numberedName.MatchString(tok.text)):
-		return r.add(lower, lower, max(role, kindName), true)
+		return r.add(lower, max(role, kindName), true)
 	case isDigit(lower[0]) || surface.IsID(tok.text):
-		r.add(amount(lower), lower, kindValue, false)
+		if r.isLimit(tok, lower) {
+			return r.add(amount(lower), kindValue, true)
+		}
+		r.add(amount(lower), kindValue, false)
 		return 0
 	}
 	words := parts(tok.text)
 	if len(words) > 1 {
 		return r.takeCompound(tok, words, role)
 	}
-	s := meaning(strings.Trim(lower, "_"))
-	if s.kind == kindNone || len(lower) == 1 && strings.ContainsAny(tok.gap, "'’") {
-		return hash(s.root)
+	root, k := classify(strings.Trim(lower, "_"))
+	if k == kindNone || len(lower) == 1 && strings.ContainsAny(tok.gap, "'’") {
+		return hash(root)
 	}
-	if previous != "" && tok.gap == " " && r.section != inEvidence {
-		r.add(previous+s.root, "", kindPhrase, false)
+	if role == kindNone && r.foreign && isGrammar(lower) && tok.text == lower {
+		k = kindComplaint
 	}
-	r.lastRoot = s.root
-	s.kind = max(s.kind, role)
+	// A server's error message is mostly the same whatever went wrong.
+	if r.inMessage && r.serverError {
+		k = min(k, kindPlain)
+	}
 	aside := r.section == inEvidence && role == kindNone && !r.couldNameField(tok, lower)
-	return r.addWord(s, lower, !aside && !r.inData && !r.isProperName(tok))
-}
-
-// addWord adds a word with what it brings to mind.
-func (r *reader) addWord(s sense, word string, whole bool) uint32 {
-	for _, theme := range s.themes {
-		r.mention(theme, "", kindPhrase, themeWeight)
-	}
-	if number, spelled := numerals[word]; spelled {
-		r.add(number, word, kindValue, false)
-	}
-	return r.add(s.root, word, s.kind, whole)
+	return r.add(root, max(k, role), !aside && !r.inData && !r.isProperName(tok))
 }
 
 // takeCompound adds a name both whole and in parts, since prose spells it with spaces.
@@ -158,12 +149,12 @@ func (r *reader) takeCompound(tok token, words []string, role kind) uint32 {
 	var whole strings.Builder
 	best := kindComplaint
 	for _, word := range words {
-		s := meaning(word)
-		whole.WriteString(s.root)
-		if s.kind != kindNone {
-			r.addWord(s, word, false)
+		root, k := classify(word)
+		whole.WriteString(root)
+		if k != kindNone {
+			r.add(root, k, false)
 		}
-		best = max(best, s.kind)
+		best = max(best, k)
 	}
 	k := max(role, kindName)
 	if role == kindNone && !strings.ContainsAny(tok.text, "_.") && tok.text == strings.ToLower(tok.text) {
@@ -171,7 +162,7 @@ func (r *reader) takeCompound(tok token, words []string, role kind) uint32 {
 	} else if role == kindNone && verbMethods[words[0]] != "" {
 		k = kindWord // A tool, not a field.
 	}
-	sum := r.add(whole.String(), tok.text, k, !r.inData)
+	sum := r.add(whole.String(), k, !r.inData)
 	r.found[r.places[sum]].vague = best < kindWord
 	return sum
 }
@@ -182,9 +173,9 @@ func (r *reader) isProperName(tok token) bool {
 }
 
 // add counts a mention. A whole mention is one that could fill the blank in a form letter.
-func (r *reader) add(key, word string, k kind, whole bool) uint32 {
+func (r *reader) add(key string, k kind, whole bool) uint32 {
 	sum := hash(key)
-	t := r.mention(sum, word, k, 1)
+	t := r.mention(sum, k)
 	switch {
 	case !whole || r.section == inSurface:
 	case r.section == inEvidence && k < kindName && !r.line.troubled:
@@ -203,7 +194,7 @@ func (t *term) countWhole(in section) {
 	}
 }
 
-func (r *reader) mention(sum uint32, word string, k kind, weight float32) *foundTerm {
+func (r *reader) mention(sum uint32, k kind) *foundTerm {
 	place, known := r.places[sum]
 	if !known {
 		place = len(r.found)
@@ -211,15 +202,20 @@ func (r *reader) mention(sum uint32, word string, k kind, weight float32) *found
 		r.found = append(r.found, foundTerm{term: term{hash: sum}})
 	}
 	t := &r.found[place]
-	if k > t.kind {
-		t.kind, t.word = k, word
-	}
+	t.kind = max(t.kind, k)
+	weight := sectionWeight[r.section]
 	if r.inMessage {
 		weight *= messageWeight
 	}
-	t.mentions += weight * sectionWeight[r.section]
+	if r.inMessage && r.serverError {
+		weight *= messageWeight
+	}
+	t.mentions += weight
 	if r.section == inTitle {
-		t.titled, t.denied = true, t.denied || denials[r.last] || denials[r.lastButOne]
+		t.titled = true
+	}
+	if r.section == r.headline && (denials[r.last] || denials[r.lastButOne]) {
+		t.denied = true
 	}
 	return t
 }

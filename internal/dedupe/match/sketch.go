@@ -12,7 +12,7 @@ const (
 	sketchLoad = sketchBits / 3
 )
 
-// wording sketches the title, all the prose with the title, and the evidence.
+// wording sketches the headline (as title), all the prose with the title, and the evidence.
 type wording struct{ title, prose, evidence sketch }
 
 func (w *wording) all() [3]*sketch { return [...]*sketch{&w.title, &w.prose, &w.evidence} }
@@ -35,12 +35,12 @@ func (s *sketch) load(other *sketch) int {
 	return set
 }
 
-// overlap estimates the share of the shorter text's word pairs that the other has too.
+// overlap estimates the share of their word pairs that two texts have in common.
 func (s *sketch) overlap(other *sketch) float64 {
 	size := func(set int) float64 { return -sketchBits * math.Log1p(-float64(set)/sketchBits) }
 	a, b := size(s.load(s)), size(other.load(other))
 	if min(a, b) == 0 {
 		return 0
 	}
-	return (a + b - size(s.load(other))) / min(a, b)
+	return 2 * (a + b - size(s.load(other))) / (a + b)
 }

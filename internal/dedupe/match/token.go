@@ -34,12 +34,14 @@ func tokens(text string) iter.Seq[token] {
 }
 
 func tokenEnd(text string, start int) int {
+	first, size := utf8.DecodeRuneInString(text[start:])
+	script := unspacedScript(first)
+	if script == unicode.Han {
+		return start + size
+	}
 	for at, r := range text[start:] {
 		at += start
-		switch {
-		case isIdeograph(r) && at == start:
-			return at + utf8.RuneLen(r)
-		case isIdeograph(r), !isWordRune(r) && !joins(text, at):
+		if unspacedScript(r) != script || !isWordRune(r) && !joins(text, at) {
 			return at
 		}
 	}
@@ -53,9 +55,30 @@ func isWordRune(r rune) bool {
 	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 }
 
-// isIdeograph covers the scripts that put no spaces between words, where each character is a token.
-func isIdeograph(r rune) bool {
-	return r >= 0x2E80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+// unspacedScript returns nil unless a letter's script puts no spaces between words. There a Han character is a token,
+// and so is a run of kana.
+func unspacedScript(r rune) *unicode.RangeTable {
+	const firstUnspaced, longVowel = 0x2E80, 'ー'
+	if r < firstUnspaced {
+		return nil
+	}
+	if r == longVowel {
+		return unicode.Katakana
+	}
+	for _, script := range [...]*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana} {
+		if unicode.Is(script, r) {
+			return script
+		}
+	}
+	return nil
+}
+
+// isGrammar guesses, for a language that has no word list here, whether a word is one that carries no meaning.
+func isGrammar(word string) bool {
+	const short = 3
+	first, _ := utf8.DecodeRuneInString(word)
+	return unicode.Is(unicode.Hiragana, first) ||
+		utf8.RuneCountInString(word) <= short && unicode.In(first, unicode.Latin, unicode.Cyrillic, unicode.Greek)
 }
 
 // joins reports whether the punctuation at a position is inside a token.

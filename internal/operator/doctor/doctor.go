@@ -72,6 +72,7 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 		func() []domain.Finding { return s.checkTemporal(ctx, everywhere) },
 		func() []domain.Finding { return s.checkSettings(everywhere) },
 		func() []domain.Finding { return s.checkProxy(everywhere) },
+		func() []domain.Finding { return s.checkLocalModel(ctx, everywhere) },
 		func() []domain.Finding { return s.checkLanguageModel(ctx, p) },
 		func() []domain.Finding { return s.checkSlack(ctx, targets(workspaces, (*config.Workspace).Channels)) },
 		func() []domain.Finding { return s.checkGitHub(ctx, targets(workspaces, (*config.Workspace).Repos)) },

@@ -207,7 +207,7 @@ func TestAViewerSeesOnlyTheirWorkspace(t *testing.T) {
 
 	status, err := s.Status(t.Context(), beta, "")
 	require.NoError(t, err)
-	require.Equal(t, query.Status{DeliveriesHeld: 2, Pauses: []query.Pause{}, LanguageModel: []query.ModelUsage{}}, status)
+	require.Equal(t, query.Status{Model: "missing", DeliveriesHeld: 2, Pauses: []query.Pause{}, LanguageModel: []query.ModelUsage{}}, status)
 	status, err = s.Status(t.Context(), admin, "")
 	require.NoError(t, err)
 	require.EqualValues(t, 1, status.Backlog)

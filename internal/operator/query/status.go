@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"earshot/internal/auth"
+	"earshot/internal/dedupe/embedding"
 	"earshot/internal/domain"
 	"earshot/internal/store"
 )
@@ -25,6 +26,8 @@ type Status struct {
 	DeliveriesHeld    int64   `json:"deliveries_held"`
 	Paused            bool    `json:"paused"`
 	Pauses            []Pause `json:"pauses"`
+	// Model is the local model's state: ready, loading or missing. Of several workers', it is the worst.
+	Model string `json:"model"`
 	// LanguageModel has an entry for each workspace that has asked a language model today.
 	LanguageModel []ModelUsage `json:"language_model,omitempty"`
 }
@@ -105,7 +108,12 @@ func (s *Service) Status(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return Status{}, fmt.Errorf("count calls to the language model: %w", err)
 	}
+	model, err := s.db.WorstLocalModel(ctx)
+	if err != nil && !store.IsNotFound(err) {
+		return Status{}, fmt.Errorf("read the local model's state: %w", err)
+	}
 	return Status{
+		Model:         cmp.Or(model.State, string(embedding.Missing)),
 		LanguageModel: convert(usage, func(row store.ListLanguageModelUsageRow) ModelUsage { return ModelUsage(row) }),
 		Backlog:       n.Backlog, OldestSeconds: n.OldestSeconds, JobsParked: n.JobsParked,
 		DeliveriesPending: n.Pending, DeliveriesFailed: n.Failed, DeliveriesHeld: n.Held,

@@ -1,82 +1,78 @@
--- name: CatchUpExemplars :one
--- The exemplars that an earlier snapshot could not see, with this one, and the problems that hold the fingerprints.
--- A vague submission finds no closed problem, even by the same text.
+-- name: ChangedExemplars :one
+-- The exemplars whose changes an earlier snapshot could not see, with this snapshot.
 -- OFFSET 0 keeps each lookup on its own index, and a parameter inside a subquery lets Postgres keep one plan.
 WITH now AS MATERIALIZED (
     SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS next_writer,
            coalesce(pg_current_xact_id_if_assigned()::text::bigint, 0) AS own
+), written AS NOT MATERIALIZED (
+    SELECT e.workspace, e.id, e.written_by FROM exemplars e
+    UNION ALL
+    SELECT d.workspace, d.id, d.written_by FROM deleted_exemplars d
 ), unseen AS MATERIALIZED (
-    SELECT written.id, written.family, written.profile, written.pinned FROM (
-        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
-        WHERE e.written_by >= @next_writer::bigint AND e.written_by < (SELECT next_writer FROM now)
+    SELECT changed.id, changed.written_by FROM (
+        SELECT w.* FROM written w
+        WHERE w.written_by >= @next_writer::bigint AND w.written_by < (SELECT next_writer FROM now)
         UNION ALL
-        SELECT e.workspace, e.id, e.family, e.profile, e.pinned FROM exemplars e
-        WHERE e.written_by = ANY ((SELECT @open_writers::bigint[] || own FROM now)::bigint[])
+        SELECT w.* FROM written w WHERE w.written_by = ANY ((SELECT @open_writers::bigint[] || own FROM now)::bigint[])
         OFFSET 0
-    ) written
-    WHERE written.workspace = @origin::text
-    ORDER BY written.id LIMIT (SELECT @most::integer)
+    ) changed
+    WHERE changed.workspace = @origin::text
 )
 SELECT now.next_writer::bigint AS next_writer,
        (ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::text::bigint) || now.own)::bigint[] AS open_writers,
-       ARRAY(SELECT family FROM unseen)::bigint[] AS families,
-       ARRAY(SELECT profile FROM unseen)::bytea[] AS profiles,
-       ARRAY(SELECT family FROM unseen WHERE pinned)::bigint[] AS pinned,
-       coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = @origin::text ORDER BY e.version LIMIT 1), @version::integer)::integer AS oldest_version,
-       ARRAY(
-           SELECT coalesce((
-               SELECT e.problem_id
-               FROM (SELECT x.workspace, x.id, x.problem_id, x.pinned FROM exemplars x WHERE x.fingerprint = wanted.fingerprint OFFSET 0) e
-               WHERE e.workspace = @origin::text AND (
-                   SELECT (p.workspace = @workspace::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
-                       AND (p.status <> 'resolved' AND p.snooze IS NULL OR NOT wanted.vague)
-                   FROM problems p WHERE p.id = e.problem_id)
-               ORDER BY e.pinned DESC, e.id DESC LIMIT 1), '')
-           FROM (SELECT unnest((SELECT @fingerprints::text[])::text[]) AS fingerprint,
-                        unnest((SELECT @vague::boolean[])::boolean[]) AS vague) wanted
-       )::text[] AS problem_ids
+       ARRAY(SELECT id FROM unseen)::bigint[] AS ids,
+       EXISTS (SELECT FROM unseen WHERE written_by = now.own) AS uncommitted,
+       coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = @origin::text ORDER BY e.version LIMIT 1),
+                @version::integer)::integer AS oldest_version
 FROM now;
 
--- name: PageExemplars :many
-SELECT id, family, profile, pinned FROM exemplars WHERE workspace = @origin AND id > @after ORDER BY id LIMIT @most;
+-- name: ListExemplarIDs :many
+SELECT id FROM exemplars WHERE workspace = @origin;
 
--- name: ListFamilies :many
-SELECT e.family, e.problem_id, e.pinned, e.profile,
-       (SELECT p.status = 'resolved' OR p.snooze IS NOT NULL FROM problems p WHERE p.id = e.problem_id)::boolean AS closed
-FROM exemplars e
-WHERE e.family = ANY ((SELECT @families::bigint[])::bigint[]) AND e.submission_id <> '' AND (
-    SELECT (p.workspace = @workspace::text OR p.handed_over) AND p.resolution NOT IN ('merged', 'rejected')
-    FROM problems p WHERE p.id = e.problem_id);
+-- name: ListLiveExemplars :many
+-- Leaves out those that attract nothing.
+SELECT e.id, e.family, e.problem_id, e.operation, e.fingerprint, e.profile, e.embedding, e.pinned, p.workspace,
+       p.handed_over, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed
+FROM exemplars e CROSS JOIN LATERAL (SELECT * FROM problems WHERE problems.id = e.problem_id OFFSET 0) p
+WHERE e.workspace = @origin AND e.id = ANY ((SELECT @ids::bigint[])::bigint[]) AND e.submission_id <> ''
+  AND p.resolution NOT IN ('merged', 'rejected');
 
 -- name: ListProblemExemplars :many
-SELECT family, profile FROM exemplars WHERE problem_id = @problem_id AND submission_id <> '' LIMIT (SELECT @most::integer);
-
--- name: NextFamily :one
-SELECT nextval('exemplar_families')::bigint;
+SELECT family, operation, fingerprint, profile FROM exemplars WHERE problem_id = @problem_id AND submission_id <> ''
+LIMIT (SELECT @most::integer);
 
 -- name: AddExemplar :exec
 -- Unless it is pinned, it needs room in the problem and a fingerprint that the problem lacks.
-INSERT INTO exemplars (workspace, problem_id, family, submission_id, version, operation, fingerprint, profile, pinned)
+INSERT INTO exemplars (
+    workspace, problem_id, family, submission_id, version, operation, fingerprint, profile, embedding, pinned, reconsider)
 SELECT @origin, @problem_id, coalesce(nullif(@family::bigint, 0), nextval('exemplar_families')),
-       @submission_id, @version, @operation, @fingerprint, @profile, @pinned
+       @submission_id, @version, @operation, @fingerprint, @profile, @embedding, @pinned, @family::bigint <> 0
 WHERE @pinned::boolean OR (
-    SELECT count(*) < @most::integer AND count(*) FILTER (WHERE e.fingerprint = @fingerprint) = 0 FROM exemplars e WHERE e.problem_id = @problem_id);
+    SELECT count(*) < @most::integer AND count(*) FILTER (WHERE e.fingerprint = @fingerprint) = 0
+    FROM exemplars e WHERE e.problem_id = @problem_id);
 
 -- name: MergeExemplars :exec
-UPDATE exemplars SET problem_id = @into_id WHERE problem_id = @from_id;
+UPDATE exemplars SET problem_id = @into_id, written_by = DEFAULT WHERE problem_id = @from_id;
+
+-- name: UniteFamilies :exec
+UPDATE exemplars e
+SET family = (SELECT min(x.family) FROM exemplars x WHERE x.problem_id = $1), reconsider = true, written_by = DEFAULT
+WHERE e.problem_id = $1;
 
 -- name: UnpinExemplars :exec
-UPDATE exemplars SET pinned = false WHERE problem_id = @problem_id AND fingerprint = @fingerprint AND pinned;
+UPDATE exemplars SET pinned = false, written_by = DEFAULT
+WHERE problem_id = @problem_id AND fingerprint = @fingerprint AND pinned;
 
 -- name: ForgetExemplar :exec
-UPDATE exemplars SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', pinned = false
+UPDATE exemplars
+SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false,
+    written_by = DEFAULT
 WHERE submission_id = $1;
 
--- name: LockStaleExemplars :many
+-- name: ListStaleExemplars :many
 SELECT id, problem_id, submission_id, operation FROM exemplars
 WHERE workspace = @origin AND version < @version
-ORDER BY submission_id = '' DESC, operation = @operation DESC, id DESC
-LIMIT @most FOR UPDATE SKIP LOCKED;
+ORDER BY submission_id = '' DESC, id DESC LIMIT @most;
 
 -- name: GetExemplarSource :one
 SELECT r.body, r.gateway FROM reports r WHERE r.id = @id::text
@@ -84,20 +80,78 @@ UNION ALL
 SELECT o.body, o.gateway FROM observations o WHERE o.id = @id::text;
 
 -- name: GetExemplarHeir :one
--- The lock keeps an erasure from missing the exemplar that is about to be made.
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
 WHERE r.id = ANY ((SELECT first_reports_of(@problem_id, 200))::text[]) AND r.rejected_at IS NULL
   AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
-ORDER BY r.id LIMIT 1 FOR SHARE SKIP LOCKED;
+ORDER BY r.id LIMIT 1;
 
 -- name: RewriteExemplar :exec
 UPDATE exemplars
 SET submission_id = @submission_id, version = @version, operation = @operation, fingerprint = @fingerprint,
-    profile = @profile, written_by = DEFAULT
-WHERE workspace = @origin AND id = @id AND submission_id = @was_submission_id;
+    profile = @profile, written_by = DEFAULT, embedding = CASE WHEN submission_id = @submission_id THEN embedding END
+WHERE exemplars.workspace = @origin AND exemplars.id = @id AND submission_id = @was_submission_id AND version < @version
+  -- The lock keeps a rejection or an erasure from missing the exemplar that is being made of an heir.
+  AND (@was_submission_id = @submission_id OR EXISTS (
+      SELECT FROM reports r WHERE r.id = @submission_id AND r.problem_id = exemplars.problem_id AND r.rejected_at IS NULL
+      FOR SHARE SKIP LOCKED));
 
 -- name: KeepExemplar :exec
-UPDATE exemplars SET version = @version WHERE workspace = @origin AND id = @id AND submission_id <> '';
+UPDATE exemplars SET version = @version, embedding = '', written_by = DEFAULT
+WHERE workspace = @origin AND id = @id AND submission_id <> '';
 
 -- name: DropVacantExemplar :exec
 DELETE FROM exemplars WHERE workspace = @origin AND id = @id AND submission_id = '';
+
+-- name: ListExemplarsToEmbed :many
+-- The newest first, since their problems are the likeliest to be reported again.
+SELECT workspace AS origin, id, submission_id, operation FROM exemplars
+WHERE embedding IS NULL ORDER BY id DESC LIMIT @most;
+
+-- name: SetEmbedding :exec
+UPDATE exemplars SET embedding = @embedding, reconsider = true, written_by = DEFAULT
+WHERE workspace = @origin AND id = @id AND submission_id = @submission_id AND embedding IS NULL;
+
+-- name: TakeProblemsToReconsider :many
+-- A crash after this loses only a second look, which the problem's next exemplar brings again.
+WITH taken AS (
+    UPDATE exemplars e SET reconsider = false
+    WHERE (e.workspace, e.id) IN (
+        SELECT x.workspace, x.id FROM exemplars x WHERE x.reconsider ORDER BY x.id LIMIT @most FOR UPDATE SKIP LOCKED)
+    RETURNING e.problem_id
+)
+SELECT p.id, p.origin, p.workspace FROM problems p WHERE p.id IN (SELECT problem_id FROM taken) ORDER BY p.id;
+
+-- name: SuggestTwin :exec
+-- Where a language model has had its say on both problems, the scorer only suggests.
+WITH pair AS (
+    SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL) AS judged
+    FROM problems p WHERE p.id IN (@problem_id, @other_id) AND p.merged_into = ''
+)
+INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, automatic)
+SELECT @problem_id, @other_id, min(workspace), @score, @reason, @by_language_model::boolean OR NOT bool_and(judged)
+FROM pair HAVING count(*) = 2 AND count(DISTINCT workspace) = 1
+ON CONFLICT (problem_id, other_id) DO UPDATE
+SET score = excluded.score, reason = excluded.reason, automatic = s.automatic OR excluded.automatic
+WHERE NOT s.dismissed;
+
+-- name: ListAutomaticSuggestions :many
+SELECT problem_id, other_id, reason FROM suggestions WHERE automatic ORDER BY score DESC, problem_id, other_id LIMIT @most;
+
+-- name: TakeAutomaticSuggestion :execrows
+UPDATE suggestions SET automatic = false WHERE problem_id = $1 AND other_id = $2 AND automatic;
+
+-- name: AnyActedOn :one
+SELECT (EXISTS (SELECT FROM events v WHERE v.problem_id = ANY (@ids::text[]) AND v.actor NOT IN ('', @own_name::text))
+    OR EXISTS (SELECT FROM suggestions s WHERE s.dismissed AND (s.problem_id = ANY (@ids::text[]) OR s.other_id = ANY (@ids::text[])))
+)::boolean;
+
+-- name: NoteLocalModel :exec
+WITH gone AS (
+    DELETE FROM local_models m WHERE m.seen_at < now() - interval '1 day' AND m.host <> @host
+)
+INSERT INTO local_models (host, state, detail, fast) VALUES (@host, @state, @detail, @fast)
+ON CONFLICT (host) DO UPDATE SET state = excluded.state, detail = excluded.detail, fast = excluded.fast, seen_at = now();
+
+-- name: WorstLocalModel :one
+SELECT state, detail, fast FROM local_models WHERE seen_at > now() - interval '1 minute'
+ORDER BY state = 'missing' DESC, state = 'loading' DESC, fast LIMIT 1;

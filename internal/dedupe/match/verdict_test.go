@@ -1,6 +1,7 @@
 package match_test
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"strings"
@@ -10,42 +11,80 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"earshot/internal/dedupe/embedding"
+	"earshot/internal/dedupe/embedding/embeddingtest"
 	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
 )
 
-// report reads "surface | title | summary | evidence | domain", of which only the first is needed.
-func report(text string) *match.Doc {
+// submission reads "surface | title | summary | evidence | domain", of which only the first is needed.
+func submission(text string) domain.Submission {
 	f := append(strings.Split(text, "|"), "", "", "", "")
 	sub := domain.Submission{Surface: f[0], Title: f[1], Summary: f[2], Domain: f[4]}
 	if f[3] != "" {
 		sub.Evidence = []domain.Evidence{{Type: domain.EvidenceLog, Content: f[3]}}
 	}
-	return match.Describe(sub, nil, nil)
+	return sub
 }
 
-// group files reports in an empty workspace, with no help from fingerprints, and names each one's problem by its founder's place.
-func group(reports ...string) (problems string, last match.Verdict) {
-	corpus, profiles := match.NewCorpus(), map[int64][]*match.Profile{}
+func report(text string) *match.Doc { return match.Describe(submission(text), nil, nil) }
+
+// file puts submissions in an empty workspace, and names each one's problem by its first report's place.
+func file(docs ...*match.Doc) (problems string, last domain.Match) {
+	corpus := match.NewCorpus(match.Fitted())
 	var names []string
-	for i, text := range reports {
-		doc := report(text)
-		var families []match.Family
-		for _, c := range corpus.Candidates(doc, 14) {
-			families = append(families, match.Family{Candidate: c, ProblemID: fmt.Sprint(c.Family), Profiles: profiles[c.Family]})
+	for i, doc := range docs {
+		last = corpus.Find(doc, match.Scope{})
+		name := cmp.Or(last.ProblemID, fmt.Sprint(i))
+		if last.ProblemID == "" || last.Novel {
+			corpus.Put(corpus.Prepare(match.Exemplar{ID: int64(i + 1), ProblemID: name, Fingerprint: doc.Fingerprint, Profile: doc.Profile}, doc.Embedding))
 		}
-		last = corpus.Judge(doc, families)
-		family := int64(i)
-		for _, f := range families {
-			if f.ProblemID == last.ProblemID {
-				family = f.Family
-			}
-		}
-		profiles[family] = append(profiles[family], doc.Profile)
-		corpus.Add(family, doc.Profile)
-		names = append(names, fmt.Sprint(family))
+		names = append(names, name)
 	}
 	return strings.Join(names, " "), last
+}
+
+func embed(t *testing.T, doc *match.Doc) *match.Doc {
+	t.Helper()
+	embedded := *doc
+	var err error
+	embedded.Embedding, err = embeddingtest.Model(t).Embed(t.Context(), embedding.Request{Text: doc.Passage()})
+	require.NoError(t, err)
+	return &embedded
+}
+
+func group(reports ...string) (problems string, last domain.Match) {
+	var docs []*match.Doc
+	for _, text := range reports {
+		docs = append(docs, report(text))
+	}
+	return file(docs...)
+}
+
+// groupByMeaning is group with the local model.
+func groupByMeaning(t *testing.T, reports ...string) (problems string, last domain.Match) {
+	t.Helper()
+	var docs []*match.Doc
+	for _, text := range reports {
+		docs = append(docs, embed(t, report(text)))
+	}
+	return file(docs...)
+}
+
+// assertGroups checks the problems of some reports, without the local model and with it.
+func assertGroups(t *testing.T, want, name string, reports ...string) {
+	t.Helper()
+	problems, verdict := group(reports...)
+	assert.Equal(t, want, problems, "%s, by words: %s", name, verdict.Reason)
+	problems, verdict = groupByMeaning(t, reports...)
+	assert.Equal(t, want, problems, "%s, by meaning: %s", name, verdict.Reason)
+}
+
+// inBothOrders checks the problems of a pair of reports, whichever comes first.
+func inBothOrders(t *testing.T, want, name, a, b string) {
+	t.Helper()
+	assertGroups(t, want, name, a, b)
+	assertGroups(t, want, name, b, a)
 }
 
 const account = "The request follows the reference, was tried three times with fresh keys, and gave 500 on each of them."
@@ -90,10 +129,7 @@ func TestPairsThatAreOneFault(t *testing.T) {
 		},
 		"no spaces": {"POST /v1/parcels|邮政编码为空时无法创建包裹", "POST /v1/parcels|邮政编码为空时无法创建包裹了"},
 	} {
-		for _, order := range [][]string{{pair[0], pair[1]}, {pair[1], pair[0]}} {
-			problems, verdict := group(order...)
-			assert.Equal(t, "0 0", problems, "%s: %s", name, verdict.Reason)
-		}
+		inBothOrders(t, "0 0", name, pair[0], pair[1])
 	}
 }
 
@@ -128,8 +164,7 @@ func TestPairsThatAreTwoFaults(t *testing.T) {
 			"GET /v1/labels|Barcode missing from the label|With format=pdf there is nothing to scan.",
 		},
 	} {
-		problems, verdict := group(pair[0], pair[1])
-		assert.Equal(t, "0 1", problems, "%s: %s", name, verdict.Reason)
+		inBothOrders(t, "0 1", name, pair[0], pair[1])
 	}
 }
 
@@ -159,8 +194,7 @@ func TestAReportThatSaysLittleJoinsOnlyWhenThereIsNoChoice(t *testing.T) {
 		"0 1 0":   {gift, "GET /pay|Totals exclude tax", "POST /pay"},
 		"0 1":     {gift, "POST /pay|Returned 401"},
 	} {
-		problems, _ := group(reports...)
-		assert.Equal(t, want, problems, reports)
+		assertGroups(t, want, want, reports...)
 	}
 }
 
@@ -198,10 +232,10 @@ func TestAnyTextGivesABoundedProfileThatSurvivesStorage(t *testing.T) {
 		sub.Evidence = []domain.Evidence{{Content: strings.Repeat(text.Draw(t, "evidence"), 300)}}
 		data := match.Describe(sub, nil, nil).Profile.Encode()
 		require.Less(t, len(data), 3000)
-		decoded, err := match.Decode(data)
+		decoded, err := match.Decode("", data)
 		require.NoError(t, err)
 		require.Equal(t, data, decoded.Encode())
-		_, err = match.Decode(data[:len(data)-1])
+		_, err = match.Decode("", data[:len(data)-1])
 		require.Error(t, err)
 	})
 }
@@ -215,11 +249,10 @@ func TestToolReportsAreToldApartByWhatHappened(t *testing.T) {
 			Tool: &domain.ToolFeedback{Name: "get_parcel", Expected: expected, Actual: actual},
 		}, nil, nil)
 	}
-	first, corpus := feedback("Timestamps are in local time with no offset"), match.NewCorpus()
-	corpus.Add(1, first.Profile)
-	families := []match.Family{{ProblemID: "p", Profiles: []*match.Profile{first.Profile}}}
-	require.Equal(t, "p", corpus.Judge(feedback("No offset on the timestamps"), families).ProblemID)
-	require.Empty(t, corpus.Judge(feedback("The recipient is somebody else"), families).ProblemID)
+	problems, _ := file(
+		feedback("Timestamps are in local time with no offset"), feedback("No offset on the timestamps"),
+		feedback("The recipient is somebody else"))
+	require.Equal(t, "0 0 2", problems)
 }
 
 // Stored profiles are remade only when the version rises, so it must rise with any change to how text is read.
@@ -227,7 +260,7 @@ func TestReadingIsFixedForThisVersion(t *testing.T) {
 	t.Parallel()
 	doc := report(`POST /v1/parcels/17?mode=fast|shelf_height is refused|` + account + `|HTTP 500 {"code":"depot_closed"}|api.acme.example`)
 	got := fmt.Sprintf("%d %s %x", match.Version, doc.Fingerprint, crc32.ChecksumIEEE(doc.Profile.Encode()))
-	require.Equal(t, "2 c4a322cabce2193f4b6eea2ddcf8eb37 b06e98aa", got, "raise match.Version, then record the new value")
+	require.Equal(t, "3 8321ee9019bd7ae288222ede46618b7c 2d7e459e", got, "raise match.Version, then record the new value")
 }
 
 func TestTheErrorInALongLogIsFound(t *testing.T) {
