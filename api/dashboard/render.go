@@ -29,7 +29,7 @@ func render(c echo.Context, status int, component templ.Component) error {
 	if err := component.Render(c.Request().Context(), &page); err != nil {
 		return fmt.Errorf("render: %w", err)
 	}
-	_ = c.HTMLBlob(status, page.Bytes()) // It fails only when the browser has gone.
+	_ = c.HTMLBlob(status, rebase(c.Request(), page.Bytes())) // It fails only when the browser has gone.
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"earshot/api"
+	"earshot/api/httpx"
 	"earshot/cmd/earshot/datadir"
 	"earshot/integrations/github"
 	"earshot/integrations/slack"
@@ -76,6 +77,7 @@ func (s *server) run(ctx context.Context) (err error) {
 		}
 	}
 	e := api.New(s.ready)
+	httpx.ServeUnder(e, s.cfg.Get().Env.PublicURL)
 	if err := s.setUpMetrics(e); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/temporalio/ui-server/v2/server/route"
 	"github.com/temporalio/ui-server/v2/ui"
 
+	"earshot/api/httpx"
 	"earshot/internal/config"
 )
 
@@ -36,7 +37,7 @@ var (
 
 // UI connects when it is first used, and again if Temporal has moved.
 type UI struct {
-	// Path is where the browser finds it, with no trailing slash.
+	// Path is where the server mounts it, with no trailing slash.
 	Path string
 	// Settings says how to reach Temporal now. An embedded one may run in another process.
 	Settings func() (config.TemporalEnv, error)
@@ -52,7 +53,7 @@ func (u *UI) Serve(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	handler, err := u.handlerFor(env)
+	handler, err := u.handlerFor(env, httpx.BasePath(r)+u.Path)
 	if err != nil {
 		return fmt.Errorf("set up Temporal's UI: %w", err)
 	}
@@ -69,7 +70,7 @@ func (u *UI) Serve(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (u *UI) handlerFor(env config.TemporalEnv) (http.Handler, error) {
+func (u *UI) handlerFor(env config.TemporalEnv, publicPath string) (http.Handler, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.handler != nil && u.reaches == env {
@@ -87,7 +88,7 @@ func (u *UI) handlerFor(env config.TemporalEnv) (http.Handler, error) {
 		return nil, err
 	}
 	route.SetRenderRoute(e, "/")
-	if err := u.addPages(e); err != nil {
+	if err := addPages(e, publicPath); err != nil {
 		return nil, err
 	}
 	u.handler, u.reaches = e, env
@@ -107,7 +108,7 @@ func tlsOf(env config.TemporalEnv) uiconfig.TLS {
 }
 
 // addPages stands in for the library's own, which drops the content security policy under a path.
-func (u *UI) addPages(e *echo.Echo) error {
+func addPages(e *echo.Echo, publicPath string) error {
 	assets, err := ui.Assets()
 	if err != nil {
 		return err
@@ -119,7 +120,7 @@ func (u *UI) addPages(e *echo.Echo) error {
 	if err != nil {
 		return err
 	}
-	index := strings.NewReplacer(`base: ""`, `base: "`+u.Path+`"`, `"/_app/`, `"`+u.Path+`/_app/`).
+	index := strings.NewReplacer(`base: ""`, `base: "`+publicPath+`"`, `"/_app/`, `"`+publicPath+`/_app/`).
 		Replace(ownPolicy.ReplaceAllString(string(original), ""))
 	hash := sha256.Sum256([]byte(inlineScript.FindStringSubmatch(index)[1]))
 	policy := fmt.Sprintf(contentPolicy, base64.StdEncoding.EncodeToString(hash[:]))
