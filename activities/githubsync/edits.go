@@ -50,7 +50,9 @@ func (s *Syncer) applyEdit(ctx context.Context, e *domain.GitHubEvent, known sto
 	})
 }
 
-func (i *issue) followTitle(ctx context.Context, e *domain.GitHubEvent, seen domain.IssueFields, sync *domain.IssueSync) error {
+func (i *issue) followTitle(
+	ctx context.Context, e *domain.GitHubEvent, seen domain.IssueFields, sync *domain.IssueSync,
+) error {
 	if !sync.Retitled(seen) {
 		return nil
 	}
@@ -63,7 +65,9 @@ func (i *issue) followTitle(ctx context.Context, e *domain.GitHubEvent, seen dom
 
 // followAssignees keeps the problem's assignee while the issue lists them. Otherwise it takes a newcomer, or if the
 // assignee was taken off, whoever is left.
-func (i *issue) followAssignees(ctx context.Context, e *domain.GitHubEvent, seen domain.IssueFields, sync *domain.IssueSync) error {
+func (i *issue) followAssignees(
+	ctx context.Context, e *domain.GitHubEvent, seen domain.IssueFields, sync *domain.IssueSync,
+) error {
 	current := i.problem.Assignee
 	if !strings.EqualFold(current, sync.Assignee) {
 		// Earshot has a change of its own still to write, and that comes first.

@@ -38,19 +38,17 @@ var mcpFilters = []string{
 }
 
 func (a *API) readTools() []tool {
-	read := func(name, description string, input *schema) sdk.Tool {
-		return sdk.Tool{Name: name, Description: description, InputSchema: input, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true}}
+	read := func(name, description string, input *schema, call toolCall) tool {
+		hints := &sdk.ToolAnnotations{ReadOnlyHint: true}
+		return tool{sdk.Tool{Name: name, Description: description, InputSchema: input, Annotations: hints}, call}
 	}
 	search := filterSchema(append([]string{"q"}, mcpFilters...))
 	search.Required = []string{"q"}
 	return []tool{
-		{read("list_problems", "List problems, by priority and then rank.", filterSchema(mcpFilters)), domain.RoleViewer, a.listProblems},
-		{read("search_problems", "Find problems by words of their reports.", search), domain.RoleViewer, a.listProblems},
-		{
-			read("get_brief", "All that is needed to start on a problem: accounts, evidence, request ids, owners, code and suspect commits.",
-				problemSchema()),
-			domain.RoleViewer, a.getBrief,
-		},
+		read("list_problems", "List problems, by priority and then rank.", filterSchema(mcpFilters), a.listProblems),
+		read("search_problems", "Find problems by words of their reports.", search, a.listProblems),
+		read("get_brief", "Read a problem's accounts, evidence, request ids, owners, code and suspect commits.",
+			problemSchema(), a.getBrief),
 	}
 }
 
@@ -161,18 +159,19 @@ func (a *API) commandTools() (tools []tool) {
 		if spec.Action == command.Edit {
 			description = "Change a problem's title or priority."
 		}
+		hints := &sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(spec.Action == command.Merge)}
 		tools = append(tools, tool{
 			Tool: sdk.Tool{
 				Name: spec.Action.Verb() + "_problem", Description: description, InputSchema: input,
-				Annotations: &sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(spec.Action == command.Merge)},
+				Annotations: hints,
 			},
-			role: spec.Role, call: a.runUnattended(spec.Action),
+			call: a.runUnattended(spec.Action),
 		})
 	}
 	return tools
 }
 
-func (a *API) runUnattended(action command.Action) func(context.Context, auth.Principal, json.RawMessage) (string, error) {
+func (a *API) runUnattended(action command.Action) toolCall {
 	return func(ctx context.Context, who auth.Principal, arguments json.RawMessage) (string, error) {
 		var given struct {
 			command.Command

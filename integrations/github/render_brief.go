@@ -92,7 +92,8 @@ func reported(b domain.Brief) string {
 	if b.EditedTitle != "" {
 		lines = append(lines, prose.Labelled("Title: ", oneLine(b.Report.Title)))
 	}
-	return prose.Join(paragraphs, block(append(lines, gatewayFacts(b.Gateway, true))...), quotes(b.Card, b.Evidence, briefQuoteBytes))
+	lines = append(lines, gatewayFacts(b.Gateway, true))
+	return prose.Join(paragraphs, block(lines...), quotes(b.Card, b.Evidence, briefQuoteBytes))
 }
 
 func otherEvidenceQuotes(evidence []domain.Evidence) []*quote {

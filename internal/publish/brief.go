@@ -80,7 +80,7 @@ func addReports(brief *domain.Brief, reports []domain.Submission) {
 		// Reports that were triaged before request ids were stored have them only in their text.
 		brief.RequestIDs = withRequestIDs(brief.RequestIDs, report.RequestIDs())
 		for _, e := range report.Evidence {
-			if len(brief.Evidence) < maxBriefEvidence && addsTo(evidence, domain.Submission{Evidence: []domain.Evidence{e}}) {
+			if len(brief.Evidence) < maxBriefEvidence && addsTo(evidence, domain.Submission{Summary: e.Content}) {
 				brief.Evidence = append(brief.Evidence, e)
 			}
 		}

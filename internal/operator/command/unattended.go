@@ -41,7 +41,7 @@ func (r *run) refuseIfPublic(ctx context.Context, p *problem.Change) error {
 			return fmt.Errorf("read the repository's visibility: %w", err)
 		}
 		if public || p.Route.Issue.PublicText {
-			return refusal.Forbidden("%s goes to a public repository, so a person must do this, in the dashboard or the CLI", p.ID)
+			return refusal.Forbidden("%s goes to a public repository, so a person must do this", p.ID)
 		}
 	}
 	return nil
