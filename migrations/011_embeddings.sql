@@ -34,6 +34,16 @@ END $$;
 CREATE TRIGGER note_deleted AFTER DELETE ON exemplars FOR EACH ROW EXECUTE FUNCTION note_deleted_exemplar();
 
 -- +goose StatementBegin
+CREATE FUNCTION note_changed_exemplar() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.written_by := pg_current_xact_id()::text::bigint;
+    RETURN NEW;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER note_changed BEFORE UPDATE OF problem_id, family, submission_id, fingerprint, profile, embedding, pinned
+ON exemplars FOR EACH ROW EXECUTE FUNCTION note_changed_exemplar();
+
+-- +goose StatementBegin
 CREATE FUNCTION touch_exemplars() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE exemplars SET written_by = DEFAULT WHERE problem_id = NEW.id;
@@ -49,7 +59,7 @@ EXECUTE FUNCTION touch_exemplars();
 -- +goose StatementBegin
 CREATE FUNCTION erase_embedding() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE exemplars SET embedding = '', written_by = DEFAULT WHERE submission_id = OLD.id;
+    UPDATE exemplars SET embedding = '' WHERE submission_id = OLD.id;
     RETURN NULL;
 END $$;
 -- +goose StatementEnd
@@ -58,8 +68,8 @@ CREATE TRIGGER erase_embedding AFTER DELETE ON observations FOR EACH ROW EXECUTE
 
 -- What each worker's machine last said of its local model, for the processes that run none.
 CREATE TABLE local_models (
-    host    text PRIMARY KEY,
     workspace text NOT NULL DEFAULT '*',
+    host    text PRIMARY KEY,
     state   text NOT NULL CONSTRAINT local_model_state CHECK (state IN ('ready', 'loading', 'missing')),
     detail  text NOT NULL,
     -- False for a binary that was built without vector instructions.

@@ -137,8 +137,7 @@ func (q *Queries) DropVacantExemplar(ctx context.Context, origin string, iD int6
 
 const forgetExemplar = `-- name: ForgetExemplar :exec
 UPDATE exemplars
-SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false,
-    written_by = DEFAULT
+SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false
 WHERE submission_id = $1
 `
 
@@ -192,7 +191,7 @@ func (q *Queries) GetExemplarSource(ctx context.Context, id string) (GetExemplar
 }
 
 const keepExemplar = `-- name: KeepExemplar :exec
-UPDATE exemplars SET version = $1, embedding = '', written_by = DEFAULT
+UPDATE exemplars SET version = $1, embedding = ''
 WHERE workspace = $2 AND id = $3 AND submission_id <> ''
 `
 
@@ -424,7 +423,7 @@ func (q *Queries) ListStaleExemplars(ctx context.Context, origin string, version
 }
 
 const mergeExemplars = `-- name: MergeExemplars :exec
-UPDATE exemplars SET problem_id = $1, written_by = DEFAULT WHERE problem_id = $2
+UPDATE exemplars SET problem_id = $1 WHERE problem_id = $2
 `
 
 func (q *Queries) MergeExemplars(ctx context.Context, intoID string, fromID string) error {
@@ -460,11 +459,11 @@ func (q *Queries) NoteLocalModel(ctx context.Context, arg NoteLocalModelParams) 
 const rewriteExemplar = `-- name: RewriteExemplar :exec
 UPDATE exemplars
 SET submission_id = $1, version = $2, operation = $3, fingerprint = $4,
-    profile = $5, written_by = DEFAULT, embedding = CASE WHEN submission_id = $1 THEN embedding END
+    profile = $5, embedding = CASE WHEN submission_id = $1 THEN embedding END
 WHERE exemplars.workspace = $6 AND exemplars.id = $7 AND submission_id = $8 AND version < $2
   -- The lock keeps a rejection or an erasure from missing the exemplar that is being made of an heir.
   AND ($8 = $1 OR EXISTS (
-      SELECT FROM reports r WHERE r.id = $1 AND r.problem_id = exemplars.problem_id AND r.rejected_at IS NULL
+      SELECT FROM reports r WHERE r.id = $1 AND survivor_of(r.problem_id) = exemplars.problem_id AND r.rejected_at IS NULL
       FOR SHARE SKIP LOCKED))
 `
 
@@ -494,7 +493,7 @@ func (q *Queries) RewriteExemplar(ctx context.Context, arg RewriteExemplarParams
 }
 
 const setEmbedding = `-- name: SetEmbedding :exec
-UPDATE exemplars SET embedding = $1, reconsider = true, written_by = DEFAULT
+UPDATE exemplars SET embedding = $1, reconsider = true
 WHERE workspace = $2 AND id = $3 AND submission_id = $4 AND embedding IS NULL
 `
 
@@ -599,7 +598,7 @@ func (q *Queries) TakeProblemsToReconsider(ctx context.Context, most int32) ([]T
 
 const uniteFamilies = `-- name: UniteFamilies :exec
 UPDATE exemplars e
-SET family = (SELECT min(x.family) FROM exemplars x WHERE x.problem_id = $1), reconsider = true, written_by = DEFAULT
+SET family = (SELECT min(x.family) FROM exemplars x WHERE x.problem_id = $1), reconsider = true
 WHERE e.problem_id = $1
 `
 
@@ -609,7 +608,7 @@ func (q *Queries) UniteFamilies(ctx context.Context, problemID string) error {
 }
 
 const unpinExemplars = `-- name: UnpinExemplars :exec
-UPDATE exemplars SET pinned = false, written_by = DEFAULT
+UPDATE exemplars SET pinned = false
 WHERE problem_id = $1 AND fingerprint = $2 AND pinned
 `
 

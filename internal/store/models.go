@@ -234,8 +234,8 @@ type LanguageModelUsage struct {
 }
 
 type LocalModel struct {
-	Host      string
 	Workspace string
+	Host      string
 	State     string
 	Detail    string
 	Fast      bool

@@ -52,21 +52,20 @@ WHERE @pinned::boolean OR (
     FROM exemplars e WHERE e.problem_id = @problem_id);
 
 -- name: MergeExemplars :exec
-UPDATE exemplars SET problem_id = @into_id, written_by = DEFAULT WHERE problem_id = @from_id;
+UPDATE exemplars SET problem_id = @into_id WHERE problem_id = @from_id;
 
 -- name: UniteFamilies :exec
 UPDATE exemplars e
-SET family = (SELECT min(x.family) FROM exemplars x WHERE x.problem_id = $1), reconsider = true, written_by = DEFAULT
+SET family = (SELECT min(x.family) FROM exemplars x WHERE x.problem_id = $1), reconsider = true
 WHERE e.problem_id = $1;
 
 -- name: UnpinExemplars :exec
-UPDATE exemplars SET pinned = false, written_by = DEFAULT
+UPDATE exemplars SET pinned = false
 WHERE problem_id = @problem_id AND fingerprint = @fingerprint AND pinned;
 
 -- name: ForgetExemplar :exec
 UPDATE exemplars
-SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false,
-    written_by = DEFAULT
+SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false
 WHERE submission_id = $1;
 
 -- name: ListStaleExemplars :many
@@ -88,15 +87,15 @@ ORDER BY r.id LIMIT 1;
 -- name: RewriteExemplar :exec
 UPDATE exemplars
 SET submission_id = @submission_id, version = @version, operation = @operation, fingerprint = @fingerprint,
-    profile = @profile, written_by = DEFAULT, embedding = CASE WHEN submission_id = @submission_id THEN embedding END
+    profile = @profile, embedding = CASE WHEN submission_id = @submission_id THEN embedding END
 WHERE exemplars.workspace = @origin AND exemplars.id = @id AND submission_id = @was_submission_id AND version < @version
   -- The lock keeps a rejection or an erasure from missing the exemplar that is being made of an heir.
   AND (@was_submission_id = @submission_id OR EXISTS (
-      SELECT FROM reports r WHERE r.id = @submission_id AND r.problem_id = exemplars.problem_id AND r.rejected_at IS NULL
+      SELECT FROM reports r WHERE r.id = @submission_id AND survivor_of(r.problem_id) = exemplars.problem_id AND r.rejected_at IS NULL
       FOR SHARE SKIP LOCKED));
 
 -- name: KeepExemplar :exec
-UPDATE exemplars SET version = @version, embedding = '', written_by = DEFAULT
+UPDATE exemplars SET version = @version, embedding = ''
 WHERE workspace = @origin AND id = @id AND submission_id <> '';
 
 -- name: DropVacantExemplar :exec
@@ -108,7 +107,7 @@ SELECT workspace AS origin, id, submission_id, operation FROM exemplars
 WHERE embedding IS NULL ORDER BY id DESC LIMIT @most;
 
 -- name: SetEmbedding :exec
-UPDATE exemplars SET embedding = @embedding, reconsider = true, written_by = DEFAULT
+UPDATE exemplars SET embedding = @embedding, reconsider = true
 WHERE workspace = @origin AND id = @id AND submission_id = @submission_id AND embedding IS NULL;
 
 -- name: TakeProblemsToReconsider :many
