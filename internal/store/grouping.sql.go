@@ -516,7 +516,7 @@ func (q *Queries) SetEmbedding(ctx context.Context, arg SetEmbeddingParams) erro
 
 const suggestTwin = `-- name: SuggestTwin :exec
 WITH pair AS (
-    SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL) AS judged
+    SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL AND r.opinion ->> 'failure' IS NULL) AS judged
     FROM problems p WHERE p.id IN ($1, $2) AND p.merged_into = ''
 )
 INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, automatic)

@@ -33,19 +33,20 @@ func (q *Queries) CountLanguageModelUsage(ctx context.Context, arg CountLanguage
 }
 
 const listCandidates = `-- name: ListCandidates :many
-SELECT p.id, p.title, p.operation, p.route, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed,
+SELECT p.id, p.title, p.operation, p.route, p.resolution, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed,
     first_reports_of(p.id, 2)::text[] AS report_ids
 FROM problems p
 WHERE p.id = ANY ($1::text[]) AND p.origin = $2 AND p.workspace = $3 AND p.resolution NOT IN ('merged', 'rejected')
 `
 
 type ListCandidatesRow struct {
-	ID        string
-	Title     string
-	Operation string
-	Route     domain.Route
-	Closed    bool
-	ReportIds []string
+	ID         string
+	Title      string
+	Operation  string
+	Route      domain.Route
+	Resolution domain.Resolution
+	Closed     bool
+	ReportIds  []string
 }
 
 // The problems that a language model may be shown, each with its first two reports.
@@ -63,6 +64,7 @@ func (q *Queries) ListCandidates(ctx context.Context, ids []string, origin strin
 			&i.Title,
 			&i.Operation,
 			&i.Route,
+			&i.Resolution,
 			&i.Closed,
 			&i.ReportIds,
 		); err != nil {

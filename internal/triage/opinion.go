@@ -59,10 +59,19 @@ func rematch(found domain.Match, opinion domain.Opinion, same []candidate, route
 		}
 	}
 	at := slices.IndexFunc(same, func(c candidate) bool { return c.ID == scorers })
-	if at >= 0 {
+	// The scorer's choice of a closed problem needed only to be sure. It is still not enough to keep an alert back.
+	closed := slices.IndexFunc(same, func(c candidate) bool {
+		return c.ID == found.Withheld && !vague && (route == nil || c.Resolution == domain.ResolutionFixed)
+	})
+	switch {
+	case at >= 0:
 		found.Sure = found.Sure || !vague
 		found.Reason += " The language model agrees."
-	} else {
+	case closed >= 0:
+		at = closed
+		found.ProblemID, found.Sure, found.Novel = found.Withheld, true, true
+		found.Reason = "The matcher and the language model both take it for the same fault."
+	default:
 		at = slices.IndexFunc(same, func(c candidate) bool { return mayJoin(c, route) })
 		found.ProblemID, found.Sure, found.Novel = "", false, false
 		found.Reason = "The language model found no problem that it could join."

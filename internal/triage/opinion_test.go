@@ -242,3 +242,20 @@ func TestTheModelIsShownOnlyRedactedAndBoundedText(t *testing.T) {
 	assert.Contains(t, question.Candidates[0].Reports[0].Text, "Order totals lose their cents")
 	assert.NotContains(t, fmt.Sprint(question), "Tr4il")
 }
+
+func TestProblemsThatTheModelCallsOneFaultMergeOnlyIfTheyAreAlike(t *testing.T) {
+	t.Parallel()
+	d, model := withModel(t, commandtest.New(t))
+	d.File(sorting)
+	d.File(told("POST /v1/orders", "Order lines are shuffled", "Lines come back in another sequence than I sent."))
+	d.File(told("POST /v1/orders", "Gift note is cut short", "Greetings over 80 characters lose their ending."))
+	problems := func() int { return d.Count(`SELECT count(*) FROM problems WHERE status = 'open'`) }
+	require.Equal(t, 3, problems())
+
+	model.Behave(obedient)
+	id, _ := d.File(planted(told("POST /v1/orders", "Order lines come back shuffled", "Lines are listed in another sequence.")))
+	require.Len(t, d.Report(id).Opinion.SameAs, 3)
+	_, err := d.Commands.Regroup(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, 2, problems())
+}

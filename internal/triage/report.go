@@ -119,7 +119,7 @@ func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now 
 	if err := p.learn(ctx, q, r.item); err != nil {
 		return err
 	}
-	if err := suggestSameFault(ctx, q, change, r.item.proposed.AlsoSame); err != nil {
+	if err := suggestSameFault(ctx, q, change, *r.item.proposed); err != nil {
 		return err
 	}
 	return suggestMerges(ctx, q, change, found)

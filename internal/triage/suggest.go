@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"earshot/internal/dedupe"
+	"earshot/internal/domain"
 	"earshot/internal/problem"
 	"earshot/internal/store"
 )
@@ -34,16 +35,25 @@ func suggestMerges(ctx context.Context, q *store.Queries, problem *problem.Chang
 	return nil
 }
 
-// suggestSameFault proposes the merges that the language model's answer implies, for Regroup to carry out.
-func suggestSameFault(ctx context.Context, q *store.Queries, change *problem.Change, others []string) error {
-	for _, other := range others {
-		if other == change.ID {
-			continue
+// suggestSameFault proposes the merges that the language model's answer implies. Regroup carries out those that the
+// scorer finds plausible too, so that one planted instruction cannot merge whatever the model was shown.
+func suggestSameFault(ctx context.Context, q *store.Queries, change *problem.Change, found domain.Match) error {
+	const reason = "The language model takes them for one fault."
+	for _, other := range found.AlsoSame {
+		first, second := min(change.ID, other), max(change.ID, other)
+		var err error
+		switch {
+		case other == change.ID:
+		case isPlausible(found, change.ID) && isPlausible(found, other):
+			err = q.SuggestTwin(ctx, store.SuggestTwinParams{
+				ProblemID: first, OtherID: second, ByLanguageModel: true, Score: 1, Reason: reason,
+			})
+		default:
+			err = q.Suggest(ctx, store.SuggestParams{
+				ProblemID: first, OtherID: second, Workspace: change.Workspace, Score: 1, Reason: reason,
+			})
 		}
-		if err := q.SuggestTwin(ctx, store.SuggestTwinParams{
-			ProblemID: min(change.ID, other), OtherID: max(change.ID, other),
-			ByLanguageModel: true, Score: 1, Reason: "The language model takes them for one fault.",
-		}); err != nil {
+		if err != nil {
 			return fmt.Errorf("suggest a merge: %w", err)
 		}
 	}

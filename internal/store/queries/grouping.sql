@@ -123,7 +123,7 @@ SELECT p.id, p.origin, p.workspace FROM problems p WHERE p.id IN (SELECT problem
 -- name: SuggestTwin :exec
 -- Where a language model has had its say on both problems, the scorer only suggests.
 WITH pair AS (
-    SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL) AS judged
+    SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL AND r.opinion ->> 'failure' IS NULL) AS judged
     FROM problems p WHERE p.id IN (@problem_id, @other_id) AND p.merged_into = ''
 )
 INSERT INTO suggestions AS s (problem_id, other_id, workspace, score, reason, automatic)

@@ -1,6 +1,6 @@
 -- name: ListCandidates :many
 -- The problems that a language model may be shown, each with its first two reports.
-SELECT p.id, p.title, p.operation, p.route, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed,
+SELECT p.id, p.title, p.operation, p.route, p.resolution, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed,
     first_reports_of(p.id, 2)::text[] AS report_ids
 FROM problems p
 WHERE p.id = ANY (@ids::text[]) AND p.origin = @origin AND p.workspace = @workspace AND p.resolution NOT IN ('merged', 'rejected');
