@@ -52,5 +52,8 @@ sql:
           - {column: deliveries.content, go_type: encoding/json.RawMessage}
           - {column: deliveries.issue_sync, go_type: {import: earshot/internal/domain, type: IssueSync, pointer: true}}
           - {column: deliveries.intent, go_type: {import: earshot/internal/domain, type: Intent, pointer: true}}
+          - {column: changed_rows.key, go_type: {type: Columns}}
+          - {column: changed_rows.original, go_type: {type: Columns}}
+          - {column: changed_rows.changes, go_type: {type: Columns}}
           - {column: github_events.event, go_type: {import: earshot/internal/domain, type: GitHubEvent, pointer: true}}
           - {column: release_commits.commits, go_type: {import: earshot/internal/domain, type: Commit, slice: true}}

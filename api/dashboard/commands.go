@@ -24,8 +24,10 @@ type outcome struct {
 	Message string
 	// Refused explains the part of a bulk command that was not carried out.
 	Refused string
-	// Undo holds the forms that put things back, in order.
-	Undo []url.Values
+	// Changed are the reports or problems that it changed. Undo and UndoID are the command that puts them back, if any.
+	Changed []command.Outcome
+	Undo    command.Action
+	UndoID  string
 	// Secret is a new token, shown this once. Open is a page that the command made.
 	Secret, Open string
 }
@@ -40,11 +42,13 @@ var done = map[command.Action]string{
 	command.Assign: "Set the assignee of", command.Note: "Added a note to", command.Edit: "Edited",
 	command.AcceptReport: "Accepted", command.RejectReport: "Rejected", command.RestoreReport: "Restored",
 	command.AskReport: "Requested evidence for", command.MarkDuplicate: "Moved", command.SplitReport: "Split off",
-	command.SetReportStatus: "Set the status of",
-	command.Pause:           "Writes are paused.", command.Resume: "Writes have resumed.", command.RetryParked: "Trying again.",
+	command.SetReportStatus: "Set the status of", command.UndoProblem: undone, command.UndoReport: undone,
+	command.Pause: "Writes are paused.", command.Resume: "Writes have resumed.", command.RetryParked: "Trying again.",
 	command.Block: "The source is blocked.", command.Unblock: "The source is unblocked.",
 	command.CreateToken: "Copy the token now. It is not shown again.", command.RevokeToken: "The token is revoked.",
 }
+
+const undone = "Undone."
 
 // versionField, followed by an id, names the form field that holds the version that the page showed.
 const versionField = "version."
@@ -57,7 +61,7 @@ func commandOf(form url.Values) (command.Command, error) {
 		Until: form.Get("until"), UntilSpike: form.Get("until_spike") == "true", Text: form.Get("text"),
 		Destination: domain.Destination(form.Get("destination")), Workspace: form.Get("workspace"),
 		Source: form.Get("source"), Name: form.Get("name"), Role: form.Get("role"),
-		Assignee: form.Get("assignee"), ReportID: form.Get("report_id"),
+		Assignee: form.Get("assignee"), ReportID: form.Get("report_id"), UndoID: form.Get("undo_id"),
 	}
 	if form.Has("title") {
 		cmd.Title = new(form.Get("title"))
@@ -112,23 +116,18 @@ func (d *dashboard) runOnEach(ctx context.Context, who auth.Principal, cmd comma
 	if len(ids) == 0 || len(ids) > command.MaxBulk {
 		return outcome{}, refusal.Invalid("select from 1 to %d rows", command.MaxBulk)
 	}
-	inverses, err := d.inverses(ctx, who, cmd, ids)
-	if err != nil {
-		return outcome{}, err
-	}
 	results, err := d.Commands.RunAll(ctx, who, cmd, ids)
 	if err != nil {
 		return outcome{}, err
 	}
 	var told outcome
-	var changed int
 	var refusals []*refusal.Error
-	for i, r := range results {
+	for _, r := range results {
 		if r.Refusal != nil {
 			refusals = append(refusals, r.Refusal)
 		} else if r.Result.Changed {
-			changed++
-			told.Undo = append(told.Undo, bindUndo(inverses[i], r.Result.Version)...)
+			told.Changed = append(told.Changed, r)
+			told.Undo, told.UndoID = actionOn(cmd.Action.Subject(), "undo"), r.Result.UndoID
 		}
 	}
 	if len(refusals) == len(results) {
@@ -137,8 +136,15 @@ func (d *dashboard) runOnEach(ctx context.Context, who auth.Principal, cmd comma
 	if len(refusals) > 0 {
 		told.Refused = fmt.Sprintf("%d refused: %s.", len(refusals), refusals[0].Message)
 	}
-	if told.Message = "Nothing needed to change."; changed > 0 {
-		told.Message = done[cmd.Action] + " " + count(changed, cmd.Action.Subject()) + "."
+	switch {
+	case len(told.Changed) == 0:
+		told.Message = "Nothing needed to change."
+	case done[cmd.Action] == undone && len(refusals) == 0:
+		told.Message = undone
+	case done[cmd.Action] == undone:
+		told.Message = "Undone for " + count(len(told.Changed), cmd.Action.Subject()) + "."
+	default:
+		told.Message = done[cmd.Action] + " " + count(len(told.Changed), cmd.Action.Subject()) + "."
 	}
 	if cmd.Action == command.SplitReport && results[0].Result != nil {
 		told.Open = problemPath(results[0].Result.ProblemID)

@@ -69,7 +69,6 @@ func Register(ctx context.Context, e *echo.Echo, o Options) {
 	e.Any(TemporalPath+"/*", d.signedIn(d.showTemporal))
 	e.GET("/live", d.signedIn(d.stream))
 	e.POST("/commands", d.signedIn(d.runCommand))
-	e.POST("/commands/undo", d.signedIn(d.undo))
 	e.POST("/simulator/try", d.signedIn(d.tryReport))
 	e.POST("/simulator/send", d.signedIn(d.sendReport))
 }

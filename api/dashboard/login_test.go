@@ -119,7 +119,7 @@ func TestAnotherSiteCannotPostOrEmbed(t *testing.T) {
 	s := newSite(t)
 	v := s.signIn(adminToken)
 	pause := url.Values{"command": {string(command.Pause)}, "token": {adminToken}}
-	for _, path := range []string{"/commands", "/commands/undo", "/simulator/try", "/simulator/send", "/login", "/logout"} {
+	for _, path := range []string{"/commands", "/simulator/try", "/simulator/send", "/login", "/logout"} {
 		for _, header := range [][]string{{"Origin", "https://other.example"}, {"Origin", "null"}, {"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}} {
 			assert.Equal(t, http.StatusForbidden, v.post(path, pause, header...).status, path, header)
 		}

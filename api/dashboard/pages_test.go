@@ -93,7 +93,7 @@ func TestAWorkspaceSeesAndTouchesNothingOfAnother(t *testing.T) {
 	viewer := s.signIn(s.token("acme", "viewer").Secret)
 	assert.NotContains(t, viewer.get("/problems/"+own).body, "/commands")
 	assert.Equal(t, http.StatusForbidden, viewer.post("/commands", url.Values{"command": {"problem.resolve"}, "id": {own}}).status)
-	assert.Contains(t, viewer.post("/commands/undo", url.Values{"step": {"command=problem.resolve&id=" + own}}).body, "needs the operator role")
+	assert.Contains(t, viewer.post("/commands", url.Values{"command": {"problem.undo"}, "id": {own}}).body, "needs the operator role")
 	assert.Equal(t, http.StatusForbidden, viewer.post("/simulator/send", trial("acme.example")).status)
 	assert.Equal(t, "/platform", s.signIn(s.token("platform", "viewer").Secret).get("/").path)
 }

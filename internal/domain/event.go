@@ -47,6 +47,7 @@ const (
 	EventAssigned EventKind = "assigned"
 	EventNoted    EventKind = "noted"
 	EventEdited   EventKind = "edited"
+	EventUndone   EventKind = "undone"
 	EventRetried  EventKind = "retried"
 	EventReleased EventKind = "released"
 	EventErased   EventKind = "erased"

@@ -35,6 +35,8 @@ type EvidenceAsk struct {
 	Message string         `json:"message"`
 	Types   []EvidenceType `json:"types,omitempty"`
 	Actor   string         `json:"actor,omitempty"`
+	// Command is the record to which the workflow adds its changes, for undo.
+	Command int64 `json:"command,omitempty"`
 }
 
 // Signal is the payload of a signal to a report's workflow.

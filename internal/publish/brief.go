@@ -19,7 +19,7 @@ const (
 
 // requestIDs returns the ids by which the API's own logs know a problem's calls, latest first.
 func requestIDs(ctx context.Context, q *store.Queries, problemID string) (ids []string, err error) {
-	reports, err := q.ListRequestIDs(ctx, &problemID, maxRequestIDs)
+	reports, err := q.ListRequestIDs(ctx, problemID, maxRequestIDs)
 	if err != nil {
 		return nil, fmt.Errorf("read request ids: %w", err)
 	}
@@ -40,7 +40,7 @@ func Brief(ctx context.Context, q *store.Queries, p *store.Problem) (brief domai
 	if brief.Card, err = Card(ctx, q, p); err != nil {
 		return brief, err
 	}
-	reports, err := q.ListStrongestReports(ctx, &p.ID, p.BestID)
+	reports, err := q.ListStrongestReports(ctx, p.ID, p.BestID)
 	if err != nil {
 		return brief, fmt.Errorf("read the strongest reports: %w", err)
 	}

@@ -10,9 +10,11 @@ import (
 )
 
 const listNamedSources = `-- name: ListNamedSources :many
-(SELECT c.source FROM problem_sources c WHERE c.problem_id = $1 AND c.party < 'd' ORDER BY c.party LIMIT $2::integer)
-UNION ALL
-(SELECT t.source FROM problem_sources t WHERE t.problem_id = $1 AND t.party > 't' ORDER BY t.party LIMIT $2::integer)
+SELECT DISTINCT named.source FROM unnest(parts_of($1)) AS part (id), LATERAL (
+    (SELECT c.source FROM problem_sources c WHERE c.problem_id = part.id AND c.party < 'd' ORDER BY c.party LIMIT $2::integer)
+    UNION ALL
+    (SELECT t.source FROM problem_sources t WHERE t.problem_id = part.id AND t.party > 't' ORDER BY t.party LIMIT $2::integer)
+) named ORDER BY 1 LIMIT 2 * $2::integer
 `
 
 // Some of a problem's customers and tokens. Addresses sort between the two, and each range is read from the primary key.
@@ -73,13 +75,17 @@ func (q *Queries) ListNotes(ctx context.Context, problemID string, limit int32) 
 }
 
 const listRequestIDs = `-- name: ListRequestIDs :many
-SELECT request_ids FROM reports
-WHERE problem_id = $1 AND request_ids IS NOT NULL AND rejected_at IS NULL ORDER BY id DESC LIMIT $2
+SELECT request_ids FROM reports WHERE reports.id = ANY (ARRAY(
+    SELECT latest.id FROM unnest(parts_of($1)) AS part (id), LATERAL (
+        SELECT r.id FROM reports r WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL
+        ORDER BY r.id DESC LIMIT $2::integer
+    ) latest))
+ORDER BY reports.id DESC LIMIT $2::integer
 `
 
 // The request ids of a problem's latest reports that have any.
-func (q *Queries) ListRequestIDs(ctx context.Context, problemID *string, limit int32) ([][]string, error) {
-	rows, err := q.db.Query(ctx, listRequestIDs, problemID, limit)
+func (q *Queries) ListRequestIDs(ctx context.Context, problemID string, most int32) ([][]string, error) {
+	rows, err := q.db.Query(ctx, listRequestIDs, problemID, most)
 	if err != nil {
 		return nil, err
 	}
@@ -99,13 +105,12 @@ func (q *Queries) ListRequestIDs(ctx context.Context, problemID *string, limit i
 }
 
 const listStrongestReports = `-- name: ListStrongestReports :many
-WITH counted AS NOT MATERIALIZED (
+WITH sampled AS (
     SELECT r.id, r.title, r.score, pg_column_size(r.body) AS size FROM reports r
-    WHERE r.problem_id = $1 AND r.rejected_at IS NULL
-), sampled AS (
-    (SELECT id, title, score, size FROM counted ORDER BY id LIMIT 250)
-    UNION ALL (SELECT id, title, score, size FROM counted ORDER BY id DESC LIMIT 250)
-    UNION ALL (SELECT id, title, score, size FROM counted WHERE counted.id = $2::text)
+    WHERE r.rejected_at IS NULL AND r.id = ANY ((SELECT first_reports_of($1, 250) || $2::text || ARRAY(
+        SELECT latest.id FROM unnest(parts_of($1)) AS part (id), LATERAL (
+            SELECT l.id FROM reports l WHERE l.problem_id = part.id AND l.rejected_at IS NULL ORDER BY l.id DESC LIMIT 250
+        ) latest ORDER BY latest.id DESC LIMIT 250))::text[])
 ), chosen AS (
     SELECT min(s.id) AS id, s.score FROM sampled s GROUP BY s.title, s.score, s.size ORDER BY 2 DESC, 1 LIMIT 16
 )
@@ -114,7 +119,7 @@ SELECT r.body FROM chosen JOIN reports r ON r.id = chosen.id ORDER BY chosen.sco
 
 // The highest scores among a problem's best, earliest and latest reports, so that the cost does not grow with it.
 // Title, score and size tell mere repeats apart without reading their bodies.
-func (q *Queries) ListStrongestReports(ctx context.Context, problemID *string, bestID string) ([]domain.Submission, error) {
+func (q *Queries) ListStrongestReports(ctx context.Context, problemID string, bestID string) ([]domain.Submission, error) {
 	rows, err := q.db.Query(ctx, listStrongestReports, problemID, bestID)
 	if err != nil {
 		return nil, err

@@ -51,6 +51,9 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, entry int64) 
 			return fmt.Errorf("read the request: %w", err)
 		}
 		if ask != nil && change != nil && r.RejectedAt == nil && len(r.Body.Evidence) < domain.MaxEvidence {
+			if err := q.ResumeCommand(ctx, ask.Command); err != nil {
+				return fmt.Errorf("record the request: %w", err)
+			}
 			r.EvidenceRequest = p.newRequest(ask.Message, ask.Types, time.Now())
 			if err := markReviewed(ctx, q, change, id); err != nil {
 				return err

@@ -14,7 +14,7 @@ let anchor;
 
 // targets are the rows that a command applies to.
 export function targets() {
-  return selected().length ? selected() : [cursor()].filter((row) => row && !box(row).disabled && !row.matches(".busy"));
+  return (selected().length ? selected() : [cursor()]).filter((row) => row && !box(row).disabled && !row.matches(".busy"));
 }
 
 function point(row, focus = true) {
@@ -60,26 +60,32 @@ function showSelection() {
 
 // begin marks rows as being acted on, and moves the cursor on at once so that the next key need not wait.
 export function begin(acted) {
-  for (const row of acted) row.classList.add("busy");
+  for (const row of acted) {
+    row.classList.add("busy");
+    row.dataset.selected = box(row).checked;
+    box(row).checked = false;
+  }
   if (acted.includes(cursor())) {
     const all = rows();
     const at = all.indexOf(cursor());
     const next = [...all.slice(at), ...all.slice(0, at).reverse()].find((row) => !row.matches(".busy, .gone"));
     if (next) point(next);
   }
+  showSelection();
 }
 
-// finish has the next update drop rows that a command took out of the list. After a failure they are as they were.
-export function finish(acted, succeeded) {
+// finish has the next update drop rows that a command took out of the list. After a failure they are as they were,
+// and the cursor goes back unless the reader has moved on.
+export function finish(acted, succeeded, stayed) {
   for (const row of acted) {
     if (succeeded) {
       row.dataset.acted = "";
-      box(row).checked = false;
     } else {
+      box(row).checked = stayed && row.dataset.selected === "true";
       row.classList.remove("busy");
     }
   }
-  if (!succeeded && acted.length === 1) point(acted[0], !document.querySelector("dialog[open]"));
+  if (!succeeded && stayed && acted.length === 1) point(acted[0]);
   showSelection();
 }
 

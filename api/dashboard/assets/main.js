@@ -1,3 +1,5 @@
+import { startClicks } from "./clicks.js";
+import { startCandidates } from "./candidates.js";
 import { startCommands } from "./commands.js";
 import { startFilters } from "./filters.js";
 import { startKeys } from "./keys.js";
@@ -8,6 +10,8 @@ import { localise } from "./time.js";
 localise(document);
 startFilters();
 startList();
+startClicks();
 startCommands();
+startCandidates();
 startKeys();
 startLive();

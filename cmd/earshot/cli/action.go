@@ -207,6 +207,9 @@ func drawResult(s *sheet, r command.Result) {
 	if r.Count > 0 {
 		notes = append(notes, fmt.Sprintf("%d affected", r.Count))
 	}
+	if r.Note != "" {
+		notes = append(notes, r.Note)
+	}
 	if r.Workspace == "*" {
 		r.Workspace = "all workspaces"
 	}

@@ -10,7 +10,7 @@ import (
 	"earshot/internal/store"
 )
 
-const unreadNote = "Another report has replaced the one that it first showed, " +
+const unreadNote = "Its text has changed since it was first shown, " +
 	"so a public repository gets that text only from an accept with a version."
 
 func (r *run) acceptProblem(ctx context.Context) error {

@@ -8,7 +8,6 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
-	"earshot/internal/problem/version"
 )
 
 // Action names a command as "subject.verb".
@@ -23,6 +22,7 @@ const (
 	MarkDuplicate   Action = "report.mark-duplicate"
 	SplitReport     Action = "report.split"
 	SetReportStatus Action = "report.status"
+	UndoReport      Action = "report.undo"
 	EraseReport     Action = "report.erase"
 )
 
@@ -41,6 +41,7 @@ const (
 	DismissSuggestion Action = "problem.dismiss-suggestion"
 	SetWorkaround     Action = "problem.workaround"
 	Reassign          Action = "problem.reassign"
+	UndoProblem       Action = "problem.undo"
 	RetryProblem      Action = "problem.retry"
 	Assign            Action = "problem.assign"
 	Note              Action = "problem.note"
@@ -83,6 +84,8 @@ type Command struct {
 	Action Action `json:"-"`
 	// ID names the report, problem or token.
 	ID string `json:"-"`
+	// batch is what the commands of one bulk request share.
+	batch batch
 	// At is when it was decided. Zero means now.
 	At time.Time `json:"-"`
 	// Extent is how much text the operator is taken to have read if no version says. Zero means all but the evidence.
@@ -112,6 +115,7 @@ type Command struct {
 	Source      string                `json:"source,omitempty" jsonschema:"An address, token:ID or customer:ID"`
 	Version     string                `json:"version,omitempty" jsonschema:"The version of the report or problem that you read: the command is refused if what it decides on has changed. For a release, its name; its commit when empty"`
 	Versions    map[string]string     `json:"versions,omitempty" jsonschema:"The versions that you read, by id: of each report or problem, and of the other problem"`
+	UndoID      string                `json:"undo_id,omitempty" jsonschema:"The undo_id that the command answered with; your own latest command when empty"`
 	Commit      string                `json:"commit,omitempty" jsonschema:"The commit that was deployed"`
 	Environment string                `json:"environment,omitempty" jsonschema:"Where it was deployed; production when empty"`
 	ReleasedAt  string                `json:"released_at,omitempty" jsonschema:"When it was deployed; now when empty"`
@@ -133,11 +137,13 @@ type Result struct {
 	Pending bool `json:"pending,omitempty"`
 	// Count is how many reports were rejected, problems released, or parked things retried.
 	Count int64 `json:"count,omitempty"`
+	// UndoID is set if the command can be undone.
+	UndoID string `json:"undo_id,omitempty"`
 	// Note says what the command did not do, though one might expect it to.
 	Note string `json:"note,omitempty"`
 
-	// Version is the report's or problem's after the command, by which an undo can tell that nothing has happened since.
-	Version version.Version `json:"-"`
-	Token   *query.Token    `json:"-"`
-	Release *query.Release  `json:"-"`
+	// Version is the one that the command was given, with the command's own changes, for a command typed ahead.
+	Version string         `json:"-"`
+	Token   *query.Token   `json:"-"`
+	Release *query.Release `json:"-"`
 }

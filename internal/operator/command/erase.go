@@ -100,6 +100,9 @@ func (r *run) deleteReports(ctx context.Context, ids []string) error {
 		return fmt.Errorf("delete reports: %w", err)
 	}
 	r.result.Count = int64(len(deleted))
+	if err := r.q.BarUndo(ctx, "one of its reports has been erased since", nil, ids); err != nil {
+		return fmt.Errorf("delete what commands recorded of them: %w", err)
+	}
 	return nil
 }
 

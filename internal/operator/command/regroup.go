@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"earshot/internal/dedupe"
@@ -122,28 +123,6 @@ func (r *run) markDuplicate(ctx context.Context) error {
 	return r.saveReport(ctx)
 }
 
-func (r *run) split(ctx context.Context) error {
-	if err := r.checkMovable(); err != nil || r.problem.ReportCount <= 1 {
-		return err
-	}
-	from := r.problem
-	fresh, err := problem.Create(ctx, r.q, from.Workspace, r.report.Origin, r.report.ReceivedAt)
-	if err != nil {
-		return err
-	}
-	fresh.HandedOver, fresh.SuspectSince = from.HandedOver, &r.report.ReceivedAt
-	r.record(from, domain.EventSplit, fmt.Sprintf("A report was split off into %s.", fresh.ID))
-	r.record(fresh, domain.EventSplit, fmt.Sprintf("Split from %s.", from.ID))
-	r.report.GroupingReason = "Split off by " + r.who.Name + "."
-	if err := r.move(ctx, fresh); err != nil {
-		return err
-	}
-	if _, err := r.keepApart(ctx, from, fresh); err != nil {
-		return err
-	}
-	return r.pipeline.Reroute(ctx, r.q, fresh)
-}
-
 func (r *run) checkMovable() error {
 	if r.problem == nil || r.report.RejectedAt != nil {
 		return refusal.Conflict("this report is rejected: restore it first")
@@ -166,6 +145,10 @@ func (r *run) move(ctx context.Context, to *problem.Change) error {
 	}
 	r.revive(to)
 	to.Latent = false
+	if r.unmerged {
+		// Its observations, hours and sources have left too.
+		return errors.Join(from.Recount(ctx), to.Recount(ctx))
+	}
 	if err := from.Exclude(ctx, r.report); err != nil {
 		return err
 	}

@@ -30,6 +30,9 @@ type run struct {
 	now  time.Time
 	// seen is how much of the subject's text the operator had on their screen.
 	seen version.View
+	// shown is the version that the command was given, if any, and before is the subject's when it began.
+	shown  *version.Version
+	before version.Version
 
 	// report is nil unless the command is about one. problem is nil while that report has none.
 	report  *store.Report
@@ -41,7 +44,13 @@ type run struct {
 	// asked is the outbox entry that carries a request for evidence to the workflow of askedReport.
 	asked       int64
 	askedReport string
-	result      Result
+	// recordID is the command's in the table commands, or 0 if it cannot be undone.
+	recordID int64
+	// splitFrom is the problem that a report was split from.
+	splitFrom string
+	// unmerged means that the report took its old problem with it.
+	unmerged bool
+	result   Result
 }
 
 func (s *Service) newRun(q *store.Queries, who auth.Principal, role domain.Role, cmd Command) *run {
@@ -179,7 +188,7 @@ func (r *run) save(ctx context.Context) error {
 		}
 	}
 	r.describe()
-	return nil
+	return r.endRecord(ctx)
 }
 
 func (r *run) describe() {
@@ -187,8 +196,8 @@ func (r *run) describe() {
 		r.result.ID, r.result.Workspace, r.result.Status = r.problem.ID, r.problem.Workspace, r.problem.Status
 		r.result.ProblemID = cmp.Or(r.problem.MergedInto, r.problem.ID)
 	}
-	if r.cmd.Action.InBulk() {
-		r.result.Version = r.version()
+	if r.shown != nil {
+		r.result.Version = r.shown.After(r.before, r.version()).String()
 	}
 	if r.report == nil {
 		return

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,6 +40,22 @@ type Outcome struct {
 	ID      string         `json:"id"`
 	Result  *Result        `json:"result,omitempty"`
 	Refusal *refusal.Error `json:"refusal,omitempty"`
+}
+
+// batch is what the commands of one bulk request share.
+type batch struct {
+	undoID string
+	// splitInto gives, for each problem that a report was split from, the problem that the next ones join.
+	splitInto map[string]string
+	// changed are the problems that the request itself has changed, so that the versions it was given are stale.
+	changed []string
+}
+
+func (b *batch) note(r *run) {
+	b.changed = append(b.changed, r.touchedIDs()...)
+	if r.splitFrom != "" {
+		b.splitInto[r.splitFrom] = r.problem.ID
+	}
 }
 
 // Run carries out a command. Running it again is harmless.
@@ -87,11 +104,18 @@ func (s *Service) RunAll(ctx context.Context, p auth.Principal, cmd Command, ids
 	}
 	outcomes := make([]Outcome, len(ids))
 	var runs []*run
-	for i, id := range ids {
+	cmd.batch = batch{undoID: domain.NewID(undoPrefix, time.Now()), splitInto: map[string]string{}}
+	inOrder := slices.All(ids)
+	if cmd.Action.isUndo() {
+		// Each command may have built on the one before it.
+		inOrder = slices.Backward(ids)
+	}
+	for i, id := range inOrder {
 		cmd.ID = id
 		r, err := s.commit(ctx, p, cmd)
 		outcomes[i] = Outcome{ID: id, Refusal: refusal.As(err)}
 		if err == nil {
+			cmd.batch.note(r)
 			outcomes[i].Result, runs = &r.result, append(runs, r)
 		} else if outcomes[i].Refusal == nil {
 			return nil, err
@@ -146,8 +170,10 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 	}
 	cmd.ID = tidyName(cmd.ID)
 	r := s.newRun(q, p, specs[i].Role, cmd)
-	if err := r.lockSubject(ctx); err != nil {
-		return nil, err
+	if !cmd.Action.isUndo() {
+		if err := r.lockSubject(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.tidy(); err != nil {
 		return nil, err
@@ -158,7 +184,14 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 	if err := r.checkUnattended(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.beginRecord(ctx); err != nil {
+		return nil, err
+	}
 	if err := handlers[cmd.Action](r, ctx); err != nil {
+		// The caller's transaction may go on after a refusal.
+		if refusal.As(err) != nil && r.recordID != 0 {
+			err = cmp.Or(r.q.DropCommand(ctx, r.recordID), err)
+		}
 		return nil, err
 	}
 	return r, r.save(ctx)

@@ -23,8 +23,9 @@ func Specs() []Spec {
 		{RestoreReport, operator, "Undo a report's rejection", []string{"reason"}, 0},
 		{AskReport, operator, "Ask a report's agent for more evidence", []string{"message", "types"}, 0},
 		{MarkDuplicate, operator, "Move a report into another problem", []string{"problem_id", "reason"}, 1},
-		{SplitReport, operator, "Give a report a problem of its own", []string{"reason"}, 0},
+		{SplitReport, operator, "Give a report a problem of its own; several from one problem share one", []string{"reason"}, 0},
 		{SetReportStatus, operator, "Set one report's status, apart from its problem's", []string{"status", "reason"}, 1},
+		{UndoReport, operator, "Undo a recent command on a report", []string{"undo_id", "reason"}, 0},
 		{EraseReport, admin, "Delete a report for good, and take its text out of Slack and GitHub", []string{"reason"}, 0},
 
 		{AcceptProblem, operator, "Accept a problem, so that it gets its issue", []string{"reason"}, 0},
@@ -43,6 +44,7 @@ func Specs() []Spec {
 		{Assign, operator, "Assign a problem to someone", []string{"assignee", "reason"}, 1},
 		{Note, operator, "Add a note to a problem's timeline and brief", []string{"text"}, 1},
 		{Edit, operator, "Change a problem's title or priority, or which report speaks for it", []string{"title", "priority", "report_id", "reason"}, 0},
+		{UndoProblem, operator, "Undo a recent command on a problem", []string{"undo_id", "reason"}, 0},
 		{RetryProblem, operator, "Try a problem's parked deliveries again", []string{"destination"}, 0},
 
 		{AddRelease, operator, "Record a deploy; one to production ships the fixes that await it", []string{"version", "commit", "environment", "released_at", "workspace"}, 0},
@@ -56,24 +58,26 @@ func Specs() []Spec {
 		{RevokeToken, admin, "Revoke a token", nil, 0},
 	}
 	for i, spec := range specs {
-		if spec.Action.InBulk() {
+		if spec.Action.InBulk() && !spec.Action.isUndo() {
 			specs[i].Args = append(specs[i].Args, "version", "versions")
 		}
 	}
 	return specs
 }
 
-// handlers gives each action's code. That of a report or problem runs with it locked and authorised.
+// handlers gives each action's code. That of a report or problem runs with it locked and authorised,
+// except for an undo.
 var handlers = map[Action]handler{
 	AcceptReport: (*run).acceptReport, RejectReport: (*run).rejectReport, RestoreReport: (*run).restoreReport,
 	AskReport: (*run).askReport, MarkDuplicate: (*run).markDuplicate, SplitReport: (*run).split,
-	SetReportStatus: (*run).setReportStatus, EraseReport: (*run).eraseReport,
+	SetReportStatus: (*run).setReportStatus, EraseReport: (*run).eraseReport, UndoReport: (*run).undo,
 
 	AcceptProblem: (*run).acceptProblem, RejectProblem: (*run).rejectProblem, AskProblem: (*run).askProblem,
 	Resolve: (*run).resolve, Reopen: (*run).reopen, Ignore: (*run).ignore, Snooze: (*run).snooze, Unsnooze: (*run).unsnooze,
 	SetProblemStatus: (*run).setProblemStatus, Merge: (*run).merge, DismissSuggestion: (*run).dismissSuggestion,
 	SetWorkaround: (*run).setWorkaround, Reassign: (*run).reassign, RetryProblem: (*run).retryProblem,
-	Assign: (*run).assign, Note: (*run).note, Edit: (*run).edit,
+	UndoProblem: (*run).undo,
+	Assign:      (*run).assign, Note: (*run).note, Edit: (*run).edit,
 
 	AddRelease: (*run).addRelease, Pause: (*run).pause, Resume: (*run).resume, RetryParked: (*run).retryParked,
 	Block: (*run).block, Unblock: (*run).unblock, EraseSource: (*run).eraseSource,

@@ -24,7 +24,7 @@ const (
 // since advice with a hole in it would mislead.
 func (r *run) tidy() error {
 	c := &r.cmd
-	for _, name := range []*string{&c.ProblemID, &c.ReportID, &c.Into, &c.Workspace, &c.Role, (*string)(&c.Status), (*string)(&c.Resolution), (*string)(&c.Destination)} {
+	for _, name := range []*string{&c.ProblemID, &c.UndoID, &c.ReportID, &c.Into, &c.Workspace, &c.Role, (*string)(&c.Status), (*string)(&c.Resolution), (*string)(&c.Destination)} {
 		*name = tidyName(*name)
 	}
 	for _, field := range []struct {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"earshot/internal/domain"
@@ -55,7 +56,7 @@ func (r *run) version() version.Version {
 
 // checkVersion refuses a command whose subject is no longer as it was shown, and notes how much of it was.
 func (r *run) checkVersion() error {
-	if !r.cmd.Action.InBulk() {
+	if !r.cmd.Action.InBulk() || r.cmd.Action.isUndo() {
 		return nil
 	}
 	given := r.cmd.shownVersion()
@@ -71,14 +72,14 @@ func (r *run) checkVersion() error {
 	if r.cmd.Action == AcceptProblem && !shown.Has(version.Text) || r.report != nil && !shown.Has(version.Report) {
 		return refusal.Invalid("version: is not a %s's", r.cmd.Action.Subject())
 	}
-	r.seen = shown.View
+	r.seen, r.shown, r.before = shown.View, &shown, r.version()
 	return conflict("it", shown.Changed(r.version(), decidesOn(&r.cmd)), r.problem)
 }
 
 // checkTarget does the same for the problem that is to receive reports.
 func (r *run) checkTarget(target *problem.Change) error {
 	given := r.cmd.versionOf(target.ID)
-	if given == "" {
+	if given == "" || slices.Contains(r.cmd.batch.changed, target.ID) {
 		return nil
 	}
 	shown, err := version.Parse(given)

@@ -42,8 +42,6 @@ type ProblemDetail struct {
 
 	// Attachments were sent later, to its other reports.
 	Attachments []domain.Evidence `json:"-"`
-	// Acceptance is the version with which accepting would vouch for just what the present acceptance does.
-	Acceptance string `json:"-"`
 }
 
 // Suggestion is another problem that may be the same one.
@@ -103,11 +101,6 @@ func (s *Service) addAccount(ctx context.Context, d *ProblemDetail, row store.Pr
 	d.ShownReportID, d.Account, d.FurtherAccounts = row.Shown(), card.Report, orEmpty(card.Further)
 	d.Gateway, d.Attachments = card.Gateway, card.Attachments
 	d.Version = d.version().Showing(version.View{Extent: domain.ExtentFull, Evidence: len(d.Account.Evidence)}).String()
-	var accepted version.View
-	if row.AcceptedReport == row.Shown() {
-		accepted = version.View{Extent: row.AcceptedExtent, Evidence: int(row.AcceptedEvidence)}
-	}
-	d.Acceptance = d.version().Only(version.Text).Showing(accepted).String()
 	return nil
 }
 

@@ -39,6 +39,9 @@ func Expire(ctx context.Context, db *store.DB, before time.Time) (more bool, err
 	if err != nil {
 		return false, fmt.Errorf("delete records: %w", err)
 	}
+	if err := db.ExpireCommands(ctx); err != nil {
+		return false, fmt.Errorf("delete the records of commands: %w", err)
+	}
 	calls, err := db.CallsExpire(ctx, before, batch)
 	if err != nil {
 		return false, fmt.Errorf("delete calls: %w", err)
@@ -65,6 +68,9 @@ func expireFrom(ctx context.Context, q *store.Queries, problemID string, ids []s
 	times, err := q.ExpireObservations(ctx, ids, problemID)
 	if err != nil {
 		return fmt.Errorf("delete observations: %w", err)
+	}
+	if err := q.BarUndo(ctx, "retention has deleted some of its reports since", []string{problemID}, ids); err != nil {
+		return fmt.Errorf("delete what commands recorded of them: %w", err)
 	}
 	if change == nil {
 		return nil

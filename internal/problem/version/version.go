@@ -89,9 +89,15 @@ func (v Version) Showing(view View) Version {
 	return v
 }
 
-// Only returns the version without its other aspects.
-func (v Version) Only(aspect Aspect) Version {
-	v.hashes = map[Aspect]string{aspect: v.hashes[aspect]}
+// After returns the version for someone who saw v and then made a change, from before to after. They know the outcome
+// of their change, but not what others had changed unseen, nor any text that it brought up.
+func (v Version) After(before, after Version) Version {
+	v.hashes = maps.Clone(v.hashes)
+	for aspect, seen := range v.hashes {
+		if aspect != Text && seen == before.hashes[aspect] && after.Has(aspect) {
+			v.hashes[aspect] = after.hashes[aspect]
+		}
+	}
 	return v
 }
 
