@@ -22,7 +22,7 @@ import (
 )
 
 // access is what a route needs, written here apart from the code that enforces it. In a target or a
-// body, REPORT, PROBLEM, OTHER and TOKEN stand for ids in acme, and CALLER for the caller's name.
+// body, REPORT, PROBLEM, OTHER, TOKEN and UNDO stand for ids in acme, and CALLER for the caller's name.
 type access struct {
 	target, body string
 	role         domain.Role
@@ -61,6 +61,7 @@ func accessTable() []access {
 		{"problems/merge", `"into": "OTHER"`}, {"problems/dismiss-suggestion", `"problem_id": "OTHER"`},
 		{"problems/workaround", `"text": "Wait"`}, {"problems/reassign", `"workspace": "acme"`},
 		{"problems/assign", `"assignee": "me"`}, {"problems/note", `"text": "Seen"`}, {"problems/edit", `"priority": "low"`},
+		{"reports/undo", `"undo_id": "UNDO"`}, {"problems/undo", `"undo_id": "UNDO"`},
 	} {
 		list, verb, _ := strings.Cut(c[0], "/")
 		id := strings.ToUpper(strings.TrimSuffix(list, "s"))
@@ -103,6 +104,13 @@ func TestEveryRouteWithEveryCaller(t *testing.T) {
 		_, other := f.File(commandtest.Bug("other" + resource))
 		f.Exec("UPDATE deliveries SET state = 'parked' WHERE subject_id = $1", other)
 		ids := []string{"REPORT", report, "PROBLEM", problem, "OTHER", other, "TOKEN", token("acme", "viewer", resource).ID}
+		if strings.HasSuffix(a.target, "/undo") {
+			earlier := command.Command{Action: command.Ignore, ID: problem}
+			if strings.Contains(a.target, "/reports/") {
+				earlier = command.Command{Action: command.RejectReport, ID: report}
+			}
+			ids = append(ids, "UNDO", f.Run(earlier).UndoID)
+		}
 		try := func(caller, secret string, want int) string {
 			fill := strings.NewReplacer(append(ids, "CALLER", caller)...)
 			const state = "SELECT (SELECT count(*) FROM events) + (SELECT sum(version) FROM problems) + (SELECT count(*) FROM outbox)"

@@ -15,6 +15,11 @@ import (
 
 var resources = []string{"orders", "refunds", "invoices", "coupons"}
 
+// opposites give the commands that would rarely find anything to do something to take back.
+var opposites = map[command.Action]command.Action{
+	command.Unsnooze: command.Snooze, command.Reopen: command.RejectProblem, command.RestoreReport: command.RejectReport,
+}
+
 // stored is every column that an undo must put back. An empty problem that an undone split leaves is no part of it.
 const stored = `
 WITH kept AS (SELECT * FROM problems WHERE id = ANY ($1))
@@ -62,18 +67,20 @@ func (g *game) strings(sql string, args ...any) (list []string) {
 	return list
 }
 
-// state is the rows, the receipts, and the problem that each probe would join.
-func (g *game) state(problems []string) (state []any) {
-	for _, row := range g.strings(stored, problems) {
-		state = append(state, row)
-	}
-	for _, id := range g.reports {
-		state = append(state, g.Receipt(id))
-	}
+// grouping returns the problem that each probe would join. A search also fills or drops forgotten exemplars.
+func (g *game) grouping() (problems []string) {
 	for _, id := range g.probes {
 		found, err := g.Pipeline.FindDuplicates(g.t.Context(), id)
 		require.NoError(g.t, err)
-		state = append(state, found.ProblemID)
+		problems = append(problems, found.ProblemID)
+	}
+	return problems
+}
+
+func (g *game) state(problems []string) []any {
+	state := []any{g.grouping(), g.strings(stored, problems)}
+	for _, id := range g.reports {
+		state = append(state, g.Receipt(id))
 	}
 	return state
 }
@@ -126,11 +133,15 @@ func TestAnyCommandFollowedByItsUndoChangesNothing(t *testing.T) {
 		}
 		for _, i := range g.random.Perm(len(actions)) {
 			c := g.command(actions[i])
+			if opposite, has := opposites[c.Action]; has && round%2 == 1 {
+				g.run(cmd{Action: opposite, ID: c.ID})
+			}
 			problems := g.strings("SELECT ARRAY(SELECT id FROM problems)")
 			before := g.state(problems)
 			if !g.run(c).Changed {
 				continue
 			}
+			g.grouping()
 			story := fmt.Sprint("round ", round, ": ", c.Action)
 			require.True(t, g.Run(cmd{Action: undoOf(c.Action), ID: c.ID}).Changed, story)
 			require.Equal(t, before, g.state(problems), story)

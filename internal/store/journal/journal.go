@@ -74,7 +74,7 @@ func (r *Row) left(column string) json.RawMessage {
 
 // Conflict names a column that has changed since the command in a way that rules out restoring the row, if one has.
 func (r *Row) Conflict() (column string) {
-	rule := rules[r.Table]
+	rule := r.rule()
 	if rule.overwrite || r.Inserted() {
 		return ""
 	}
@@ -88,7 +88,7 @@ func (r *Row) Conflict() (column string) {
 
 func (r *Row) changedColumns() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.changes)), func(name string) bool {
-		return !r.Changed(name) || slices.Contains(rules[r.Table].kept, name)
+		return !r.Changed(name) || slices.Contains(r.rule().kept, name)
 	})
 }
 
@@ -105,7 +105,7 @@ func (r *Row) Restore(ctx context.Context, q *store.Queries) error {
 }
 
 func (r *Row) restoration() (sql string, args []any) {
-	rule := rules[r.Table]
+	rule := r.rule()
 	switch {
 	case r.Inserted() && rule.uninsert == "":
 		return "", nil
@@ -128,7 +128,7 @@ func (r *Row) restoration() (sql string, args []any) {
 
 func (r *Row) allColumns() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.original)), func(name string) bool {
-		return slices.Contains(rules[r.Table].kept, name)
+		return slices.Contains(r.rule().kept, name)
 	})
 }
 

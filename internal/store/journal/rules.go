@@ -23,7 +23,14 @@ type rule struct {
 	uninsert string
 }
 
-// rules has an entry for each table that has the trigger record_change.
+// rule returns the row's table's rule. A table with the trigger record_change and no entry is put back whole.
+func (r *Row) rule() rule {
+	if rule, has := rules[r.Table]; has {
+		return rule
+	}
+	return rule{overwrite: true, uninsert: "DELETE FROM " + r.table()}
+}
+
 var rules = map[string]rule{
 	Problems: {
 		// Someone may have read the other text, which an undo does not change. Postgres computes priority_level.
@@ -41,7 +48,6 @@ var rules = map[string]rule{
 		overwrite: true, kept: []string{"id", "written_by"}, alsoSet: ", written_by = DEFAULT",
 		uninsert: "DELETE FROM exemplars",
 	},
-	"suggestions": {overwrite: true, uninsert: "DELETE FROM suggestions"},
 	// The timeline keeps what happened, but what Slack and GitHub have not been told yet is no longer news.
 	"events": {uninsert: "UPDATE events SET announce = false"},
 }
