@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"earshot/activities/delivery/deliverytest"
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/domain"
@@ -115,7 +116,10 @@ func TestARegressionReopensTheIssueAndAlertsInTheThread(t *testing.T) {
 func TestAMendedTokenSendsTheAlertOnce(t *testing.T) {
 	s := newSite(t, "")
 	s.slack.Inject(slacktest.Fault{Error: "invalid_auth"})
-	id := s.file(token, outage("orders", 1))
+	_, id := s.File(outage("orders", 1))
+	for range 3 {
+		deliverytest.Step(t.Context(), t, s.DB, s.publisher, id)
+	}
 	require.Empty(t, s.slack.All())
 	require.Len(t, s.issues(), 1, "the issue does not wait for Slack")
 

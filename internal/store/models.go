@@ -76,9 +76,9 @@ type ChangedRow struct {
 	CommandID int64
 	Workspace string
 	TableName string
-	Key       []byte
-	Original  []byte
-	Changes   []byte
+	Key       Columns
+	Original  Columns
+	Changes   Columns
 }
 
 type Command struct {

@@ -93,7 +93,7 @@ func (g *game) command(action command.Action) cmd {
 	c := cmd{
 		Action: action, ID: pick(g, problems...), Into: other, ProblemID: other, ReportID: pick(g, "", pick(g, g.reports...)),
 		Status: pick(g, domain.Statuses...), Workspace: pick(g, "acme", "beta"), Reason: pick(g, "", "By design"),
-		Text: pick(g, "", "Retry"), Message: pick(g, "Logs?", "Steps?"), Assignee: pick(g, "bob", "cy"),
+		Text: pick(g, "Wait", "Retry"), Message: pick(g, "Logs?", "Steps?"), Assignee: pick(g, "bob", "cy"),
 		Title: pick(g, nil, new("Our words")), Priority: new(pick(g, domain.Priorities...)), FixedIn: pick(g, "", "v9"),
 	}
 	if action.Subject() == command.SubjectReport {
