@@ -1,5 +1,6 @@
 // The search in the Duplicate dialog. Its list only ever holds the answer to the text that is in the box.
 
+import { local } from "./base.js";
 import { askedAbout, fetchPart, fill } from "./commands.js";
 
 const TYPING_MS = 150;
@@ -13,7 +14,8 @@ function search(delay) {
   list.setAttribute("aria-busy", "true");
   const own = new Promise((resolve) => setTimeout(resolve, delay)).then(async () => {
     if (own !== latest) return;
-    const { html } = await fetchPart(`/parts/candidates?${new URLSearchParams({ q: box.value, problem: askedAbout()[0].problem ?? "" })}`);
+    const search = new URLSearchParams({ q: box.value, problem: askedAbout()[0].problem ?? "" });
+    const { html } = await fetchPart(local(`/parts/candidates?${search}`));
     if (own !== latest) return;
     fill(list, html);
     list.removeAttribute("aria-busy");
