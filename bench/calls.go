@@ -56,7 +56,8 @@ var commands = []string{
 	`/reports/{duplicate}/reject {"reason":"Not ours."}`, `/reports/{duplicate}/restore {}`, `/reports/{duplicate}/split {}`,
 	`/reports/{stray}/mark-duplicate {"problem_id":"{other}"}`,
 	`/problems/{problem}/resolve {"next_release":true}`, `/releases {"workspace":"default","version":"{word}"}`, `/problems/{problem}/reopen {}`,
-	`/problems/{problem}/ignore {}`, `/problems/{problem}/status {"status":"open"}`, `/problems/{problem}/retry {}`,
+	`/problems/{problem}/ignore {}`, `/problems/{problem}/undo {}`,
+	`/problems/{problem}/status {"status":"reviewed"}`, `/problems/{problem}/status {"status":"open"}`, `/problems/{problem}/retry {}`,
 	`/problems/{problem}/reassign {"workspace":"platform"}`, `/problems/{problem}/reassign {"workspace":"default"}`,
 	`/problems/{problem}/merge {"into":"{other}"}`, `/problems/{other}/reject {"reason":"Not ours."}`,
 	`/pause {}`, `/resume {}`, `/retry {}`, `/tokens {"name":"{report}","role":"viewer"}`,
@@ -71,9 +72,13 @@ var largestCommands = []string{
 	`/reports/{member}/split {}`, `/reports/{member}/mark-duplicate {"problem_id":"{largest}"}`, `/reports/{member}/erase {}`,
 }
 
-// bulkCommands rewrite a source's reports in all their problems, or every report of the largest, so they are timed once.
-var bulkCommands = []string{
+// sourceCommands rewrite a source's reports in all their problems, so they are timed once.
+var sourceCommands = []string{
 	`/sources/block {"source":"{source}"}`, `/sources/erase {"source":"{source}"}`, `/sources/unblock {"source":"{source}"}`,
+}
+
+// largestMoves read the largest problem's reports or sources once, to move their sums.
+var largestMoves = []string{
 	`/problems/{largest}/reassign {"workspace":"platform"}`, `/problems/{largest}/reassign {"workspace":"default"}`,
-	`/problems/{largest}/merge {"into":"{other}"}`,
+	`/problems/{largest}/merge {"into":"{other}"}`, `/problems/{largest}/undo {}`,
 }

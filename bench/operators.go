@@ -39,6 +39,9 @@ func (t target) fill(call string, escape func(string) string) string {
 	).Replace(call)
 }
 
+// moveWithin is the target for handing over or merging the largest problem.
+const moveWithin = time.Second
+
 // targetsSQL picks open problems of middling size from all over the database, two for each try.
 const targetsSQL = `
 WITH chosen AS (
@@ -81,12 +84,19 @@ func (b *bench) operators(ctx context.Context) error {
 		b.timeCalls(ctx, "CLI calls", commandLines, targets, w.callCLI),
 		b.timeCalls(ctx, "operator commands", commands, targets, w.callAPI),
 		b.timeCalls(ctx, "commands on the largest problem", largestCommands, targets, w.callAPI),
-		b.timeCalls(ctx, "commands that rewrite a source or the largest problem", bulkCommands, targets[:1], w.callAPI),
+		b.timeCalls(ctx, "commands that rewrite a source", sourceCommands, targets[:1], w.callAPI),
+		b.timeCallsWithin(ctx, moveWithin, "hand-overs, merges and undos of the largest problem", largestMoves, targets[:1], w.callAPI),
 	)
 }
 
 // timeCalls makes every call on every target, and prints the call whose p95 is worst.
 func (b *bench) timeCalls(ctx context.Context, what string, calls []string, targets []target, do func(target, string) error) error {
+	return b.timeCallsWithin(ctx, operatorWithin, what, calls, targets, do)
+}
+
+func (b *bench) timeCallsWithin(
+	ctx context.Context, within time.Duration, what string, calls []string, targets []target, do func(target, string) error,
+) error {
 	times := map[string][]time.Duration{}
 	for _, t := range targets {
 		for _, call := range calls {
@@ -99,9 +109,9 @@ func (b *bench) timeCalls(ctx context.Context, what string, calls []string, targ
 	}
 	p95 := func(call string) time.Duration { return percentile(times[call], 95) }
 	slowest := slices.SortedFunc(slices.Values(calls), func(a, b string) int { return cmp.Compare(p95(b), p95(a)) })
-	b.printTime(fmt.Sprintf("Slowest of %d %s at that size, p95", len(calls), what), p95(slowest[0]), "", operatorWithin)
+	b.printTime(fmt.Sprintf("Slowest of %d %s at that size, p95", len(calls), what), p95(slowest[0]), "", within)
 	for i, call := range slowest {
-		if i < 3 || p95(call) > operatorWithin {
+		if i < 3 || p95(call) > within {
 			b.note("`%s`: p95 %s, median %s", call, ms(p95(call)), ms(percentile(times[call], 50)))
 		}
 	}

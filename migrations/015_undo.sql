@@ -179,7 +179,7 @@ CREATE TRIGGER record_change AFTER INSERT OR UPDATE ON problems FOR EACH ROW
 WHEN (current_setting('earshot.command', true) <> '') EXECUTE FUNCTION record_change('id');
 CREATE TRIGGER record_change AFTER UPDATE ON reports FOR EACH ROW
 WHEN (current_setting('earshot.command', true) <> '') EXECUTE FUNCTION record_change('id');
-CREATE TRIGGER record_change AFTER INSERT OR UPDATE OR DELETE ON exemplars FOR EACH ROW
+CREATE TRIGGER record_change AFTER INSERT OR UPDATE OF problem_id, family, submission_id, pinned OR DELETE ON exemplars FOR EACH ROW
 WHEN (current_setting('earshot.command', true) <> '') EXECUTE FUNCTION record_change('workspace', 'id');
 CREATE TRIGGER record_change AFTER INSERT OR UPDATE OR DELETE ON suggestions FOR EACH ROW
 WHEN (current_setting('earshot.command', true) <> '') EXECUTE FUNCTION record_change('problem_id', 'other_id');

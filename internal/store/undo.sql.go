@@ -92,13 +92,13 @@ func (q *Queries) ExpireCommands(ctx context.Context) error {
 
 const findCommand = `-- name: FindCommand :one
 SELECT id, workspace, subject_id, action, actor, undo_id, at, problem_ids, undone, obstacle FROM commands
-WHERE subject_id = $1 AND (undo_id = $2 OR $2 = '' AND actor = $3)
+WHERE subject_id = $1 AND (undo_id = $2 OR $2 = '' AND actor = ANY ($3::text[]))
 ORDER BY id DESC LIMIT 1
 `
 
-// The command with an undo id, or else an actor's latest.
-func (q *Queries) FindCommand(ctx context.Context, subjectID string, undoID string, actor string) (Command, error) {
-	row := q.db.QueryRow(ctx, findCommand, subjectID, undoID, actor)
+// The command with an undo id, or else the latest of some actors.
+func (q *Queries) FindCommand(ctx context.Context, subjectID string, undoID string, actors []string) (Command, error) {
+	row := q.db.QueryRow(ctx, findCommand, subjectID, undoID, actors)
 	var i Command
 	err := row.Scan(
 		&i.ID,

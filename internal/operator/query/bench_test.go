@@ -45,6 +45,11 @@ FROM seed s JOIN problems p ON p.id = s.id, generate_series(10, 29) i ORDER BY 1
 INSERT INTO problem_sources SELECT DISTINCT problem_id, source, source, workspace, true, false, received_at FROM reports;
 INSERT INTO report_words SELECT id, workspace, strip(to_tsvector('simple', title)) FROM reports;`
 
+// moved makes one problem of the latest 100,000 reports, and hands it to beta with 1,000 small ones.
+const moved = `
+UPDATE reports SET problem_id = (SELECT max(id) FROM problems) WHERE received_at > timestamptz '2026-03-31 12:00Z' - 5000 * interval '155 s';
+UPDATE problems SET workspace = 'beta' WHERE id = (SELECT max(id) FROM problems) OR title LIKE '%thing%25 %' OR title LIKE '%thing%75 %';`
+
 // BenchmarkLists times one page of each kind of list.
 func BenchmarkLists(b *testing.B) {
 	db, err := store.Open(b.Context(), pgtest.URL(b))
@@ -55,6 +60,13 @@ func BenchmarkLists(b *testing.B) {
 		require.NoError(b, err)
 	}
 	benchmarkLists(b, query.New(db))
+	b.Run("after hand-overs", func(b *testing.B) {
+		for _, sql := range []string{moved, "VACUUM ANALYZE"} {
+			_, err = db.Pool.Exec(b.Context(), sql)
+			require.NoError(b, err)
+		}
+		benchmarkLists(b, query.New(db))
+	})
 }
 
 func benchmarkLists(b *testing.B, s *query.Service) {
@@ -63,7 +75,8 @@ func benchmarkLists(b *testing.B, s *query.Service) {
 		"problems": func(ctx context.Context, f query.Filter) error { _, err := s.Problems(ctx, admin, f); return err },
 	}
 	for _, search := range []string{
-		"", "workspace=beta", "status=open", "status=reviewed", "status=resolved", "critical=true", "critical=true&status=open&workspace=acme",
+		"", "workspace=beta", "workspace=acme", "workspace=beta&q=currency", "workspace=beta&q=absent", "workspace=beta&category=friction",
+		"workspace=beta&status=resolved", "status=open", "status=reviewed", "status=resolved", "critical=true", "critical=true&status=open&workspace=acme",
 		"category=friction", "agent=vendor/agentrare", "agent=nobody", "operation=POST+/v1/things7", "source=customer:17",
 		"held=true", "snoozed=true", "q=currency", "q=thing5", "q=absent", "q=currency+absent", "q=currency&status=open",
 		"from=40d&to=39d", "from=80d&to=10d", "held=false", "from=40d&to=39d&status=open", "status=open&agent=vendor/agentrare", "sort=newest",

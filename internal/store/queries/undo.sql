@@ -17,9 +17,9 @@ WHERE commands.id = @id AND set_config('earshot.command', '', true) = '';
 DELETE FROM commands WHERE id = $1 AND set_config('earshot.command', '', true) = '';
 
 -- name: FindCommand :one
--- The command with an undo id, or else an actor's latest.
+-- The command with an undo id, or else the latest of some actors.
 SELECT * FROM commands
-WHERE subject_id = @subject_id AND (undo_id = @undo_id OR @undo_id = '' AND actor = @actor)
+WHERE subject_id = @subject_id AND (undo_id = @undo_id OR @undo_id = '' AND actor = ANY (@actors::text[]))
 ORDER BY id DESC LIMIT 1;
 
 -- name: LockCommand :one
