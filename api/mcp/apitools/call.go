@@ -62,7 +62,13 @@ func (t *Tool) Call(ctx context.Context, target upstream.Target, raw json.RawMes
 		return reply
 	}
 	reply.Record.StatusCode = &response.StatusCode
-	reply.Record.Outcome, reply.Result = t.read(response, body, target)
+	var failure []byte
+	if response.StatusCode >= http.StatusBadRequest {
+		failure = body
+	}
+	identity := upstream.Identify(response.Header, failure)
+	identity.AddTo(&reply.Record)
+	reply.Record.Outcome, reply.Result = t.read(response, body, target, identity)
 	return reply
 }
 
@@ -72,7 +78,7 @@ func (t *Tool) Record(outcome domain.Outcome) domain.GatewayRecord {
 }
 
 func (t *Tool) read(
-	response *http.Response, body []byte, target upstream.Target,
+	response *http.Response, body []byte, target upstream.Target, identity upstream.Identity,
 ) (domain.Outcome, *sdk.CallToolResult) {
 	contentType := response.Header.Get("Content-Type")
 	body = asUTF8(contentType, body)
@@ -88,8 +94,12 @@ func (t *Tool) read(
 			status += ", a redirect that the gateway does not follow"
 		}
 		said := domain.Shorten(target.Conceal(string(body)), maxErrorText)
-		message := fmt.Sprintf("%s %s answered %s%s\n\n%s", t.Method, t.template, status, headers, said)
+		message := fmt.Sprintf("%s %s answered %s%s\n\n%s", t.Method, t.template, status, headers+identity.Note(), said)
 		return domain.OutcomeHTTPError, tool.Failure(strings.TrimSpace(message))
+	}
+	outcome := domain.OutcomeOK
+	if !t.keepsPromise(response.StatusCode, contentType, body) {
+		outcome, headers = domain.OutcomeWrongShape, headers+identity.Note()
 	}
 	result := &sdk.CallToolResult{}
 	if len(body) > 0 {
@@ -98,10 +108,7 @@ func (t *Tool) read(
 	if len(body) == 0 || headers != "" {
 		result.Content = append(result.Content, &sdk.TextContent{Text: status + headers})
 	}
-	if !t.keepsPromise(response.StatusCode, contentType, body) {
-		return domain.OutcomeWrongShape, result
-	}
-	return domain.OutcomeOK, result
+	return outcome, result
 }
 
 func (t *Tool) content(contentType string, body []byte) sdk.Content {
