@@ -67,11 +67,17 @@ func (w *world) measureSpans(ctx context.Context, taken *atomic.Int64) error {
 		alerts, err = w.probe(ctx, workload.NewStream(workload.API{NoOutages: true}, 0, 1), 0, idleProbes, 0)
 		return err
 	})
-	used, err := w.readMemory(ctx, w.bench.lasting(time.Minute))
-	if err := errors.Join(err, probing.Wait()); err != nil {
+	var used []float64
+	spent, err := w.bench.costOf(ctx, w.PID(), w.temporal, func() (err error) {
+		used, err = w.readMemory(ctx, w.bench.lasting(time.Minute))
+		return errors.Join(err, probing.Wait())
+	})
+	if err != nil {
 		return err
 	}
-	rate := float64(taken.Load()-before) / time.Since(began).Seconds()
+	spans := int(taken.Load() - before)
+	rate := float64(spans) / time.Since(began).Seconds()
+	w.bench.note("Spans, each 1,000 of %d: %s", spans, spent.each(spans/1000))
 	w.bench.print(row{
 		measure: "Server spans taken by OTLP, 1 in 100 a failure", figure: fmt.Sprintf("%.0f/s", rate),
 		target: fmt.Sprintf("≥ %d/s", leastSpanRate), met: rate >= leastSpanRate,

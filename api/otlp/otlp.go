@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -32,8 +33,8 @@ const TracesPath = "/otlp/v1/traces"
 const (
 	// maxBodyBytes holds for a body as it is sent, and again once it is decompressed.
 	maxBodyBytes = 16 << 20
-	// atOnce is how many requests are decoded and stored at a time. It bounds the memory, the cores and the
-	// connections to Postgres that spans can take from reports.
+	// atOnce is how many requests are handled at a time, so that one is decoded while another is stored. It bounds
+	// the memory and the connections to Postgres that spans can take from reports.
 	atOnce = 2
 	// turnWait is how long a request waits to be one of those.
 	turnWait = 2 * time.Second
@@ -44,6 +45,8 @@ type handler struct {
 	tokens   *auth.Service
 	turns    *semaphore.Weighted
 	warnings rate.Sometimes
+	// decoding keeps spans to one core.
+	decoding sync.Mutex
 }
 
 // Register adds the route.
@@ -96,21 +99,18 @@ func (h *handler) export(c echo.Context, f format, known bool) (*collectorpb.Exp
 		return nil, httpx.Unavailable("Spans are arriving faster than Earshot can take them. Nothing was stored; send them again.")
 	}
 	defer h.turns.Release(1)
-	if compressed {
-		if body, err = gunzip(body); err != nil {
-			return nil, err
-		}
-	}
-	return h.take(ctx, server.Workspace, f, body)
+	return h.take(ctx, server.Workspace, f, body, compressed)
 }
 
-func (h *handler) take(ctx context.Context, workspace string, f format, body []byte) (*collectorpb.ExportTraceServiceResponse, error) {
+func (h *handler) take(
+	ctx context.Context, workspace string, f format, body []byte, compressed bool,
+) (*collectorpb.ExportTraceServiceResponse, error) {
 	batch, err := h.spans.NewBatch(workspace)
 	if err != nil {
 		return nil, httpx.Forbidden("Nothing was stored: " + err.Error() + ".")
 	}
 	d := decoder{add: batch.Add}
-	if err := d.decode(f, body); err != nil {
+	if err := h.decode(&d, f, body, compressed); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, intake.StoreTimeout)
@@ -123,6 +123,17 @@ func (h *handler) take(ctx context.Context, workspace string, f format, body []b
 	metrics.Spans.WithLabelValues("rejected").Add(float64(d.rejected))
 	metrics.Spans.WithLabelValues("ignored").Add(float64(d.seen - d.rejected - batch.Counted))
 	return responseFor(&d, batch.Unstored), nil
+}
+
+func (h *handler) decode(d *decoder, f format, body []byte, compressed bool) (err error) {
+	h.decoding.Lock()
+	defer h.decoding.Unlock()
+	if compressed {
+		if body, err = gunzip(body); err != nil {
+			return err
+		}
+	}
+	return d.decode(f, body)
 }
 
 func responseFor(d *decoder, unstored int) *collectorpb.ExportTraceServiceResponse {
