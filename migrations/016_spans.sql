@@ -27,6 +27,9 @@ CREATE INDEX reports_by_call_id ON reports USING gin (call_ids) WITH (fastupdate
 -- The first error code that was recorded for its status. A call that failed with another is another fault.
 ALTER TABLE problems ADD COLUMN error_code text NOT NULL DEFAULT '';
 
+-- A problem lists the ids of its latest failures, and a search finds it by any of them.
+CREATE INDEX observations_with_ids ON observations (problem_id, id)
+    WHERE problem_id IS NOT NULL AND gateway ?| ARRAY['request_id', 'trace_id'];
 CREATE INDEX observations_by_request_id ON observations (lower(gateway ->> 'request_id'))
     WHERE problem_id IS NOT NULL AND gateway ->> 'request_id' IS NOT NULL;
 CREATE INDEX observations_by_trace_id ON observations ((gateway ->> 'trace_id'))

@@ -57,7 +57,7 @@ func TestAReportOfAnOperationCarriesTheGatewaysRecord(t *testing.T) {
 		assert.Equal(t, domain.CriticalVerified, report.Criticality)
 		assert.Equal(t, "acme", report.Workspace)
 		assert.Equal(t, receipt, client.File(mcptest.Complaint("getOrder", "error_response")))
-		assert.False(t, s.stored("customers-private-order") || s.stored("ledger_unavailable"), "no arguments or payloads")
+		assert.False(t, s.stored("customers-private-order") || s.stored("ord_1"), "no arguments or payloads")
 		s.await(1, "observations WHERE via = 'gateway' AND gateway->>'status_code' = '503'")
 	})
 }

@@ -31,7 +31,7 @@ func RenderCard(card domain.Card) Draft {
 	text := prose.Join(paragraphs,
 		overview(card),
 		prose.Labelled("### Workaround\n\nFrom an operator: ", words(card.Workaround, maxSentence)),
-		prose.Labelled("### What the gateway recorded\n\n", gatewayFacts(card.Gateway, false)),
+		prose.Labelled("### What "+card.Gateway.Recorder()+" recorded\n\n", gatewayFacts(card.Gateway, false)),
 		prose.Labelled("### Suspect release\n\n", suspects(card.Suspect)),
 	)
 	if card.Withheld != "" {
@@ -105,7 +105,7 @@ func status(card domain.Card) string {
 func criticality(card domain.Card) string {
 	switch card.Criticality {
 	case domain.CriticalVerified:
-		return prose.Join(": ", "verified by the gateway", words(card.CriticalReason, maxInline))
+		return prose.Join(": ", "verified by "+card.Gateway.Recorder(), words(card.CriticalReason, maxInline))
 	case domain.CriticalClaimed:
 		return prose.Join(": ", "claimed by an agent", words(card.CriticalReason, maxInline))
 	default:
@@ -140,9 +140,16 @@ func gatewayFacts(g *domain.GatewayRecord, claimed bool) string {
 	if g.StatusCode != nil {
 		result = prose.Join(", ", fmt.Sprintf("HTTP %d", *g.StatusCode), result)
 	}
+	call := code(g.Method + " " + g.Path)
+	if !g.FromSpan() {
+		call = prose.Join(", ", prose.Labelled("tool ", code(g.Tool)), call, prose.Labelled("deployment ", code(g.Deployment)))
+	}
 	return prose.Join("\n",
-		fact("Call", prose.Join(", ", prose.Labelled("tool ", code(g.Tool)), code(g.Method+" "+g.Path), prose.Labelled("deployment ", code(g.Deployment)))),
+		fact("Call", call),
 		fact("Result", fmt.Sprintf("%s after %d ms", result, g.LatencyMS)),
+		fact("Error code", code(g.ErrorCode)),
+		fact("Request id", code(g.RequestID)),
+		fact("Trace id", code(g.TraceID)),
 	)
 }
 

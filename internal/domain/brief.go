@@ -9,6 +9,8 @@ type Brief struct {
 	Evidence []Evidence
 	// Customers and Tokens are the first of the problem's sources of each kind, MaxBriefSources at most.
 	Customers, Tokens []string
+	// RequestLinks lead to the requests in the team's logs.
+	RequestLinks []string
 	// Notes are the latest, oldest first.
 	Notes []Note
 }

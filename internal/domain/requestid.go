@@ -82,3 +82,12 @@ func lowerASCII(text string) string {
 	}
 	return string(lower)
 }
+
+// Request is one call of a problem, as the API's own logs and traces know it. An agent may have chosen its ids.
+type Request struct {
+	// ID is the request id or, for a call that has none, the trace id.
+	ID      string `json:"id"`
+	TraceID string `json:"trace_id,omitempty"`
+	// URL is the call's page in the team's logs, if the config file has a link.
+	URL string `json:"url,omitempty"`
+}

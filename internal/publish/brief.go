@@ -11,20 +11,10 @@ import (
 )
 
 const (
-	maxRequestIDs    = 20
 	maxBriefAccounts = 6
 	maxBriefEvidence = 6
 	maxBriefNotes    = 20
 )
-
-// requestIDs returns the ids by which the API's own logs know a problem's calls, latest first.
-func requestIDs(ctx context.Context, q *store.Queries, problemID string) (ids []string, err error) {
-	reports, err := q.ListRequestIDs(ctx, problemID, maxRequestIDs)
-	if err != nil {
-		return nil, fmt.Errorf("read request ids: %w", err)
-	}
-	return withRequestIDs(nil, slices.Concat(reports...)), nil
-}
 
 func withRequestIDs(ids, more []string) []string {
 	for _, id := range more {

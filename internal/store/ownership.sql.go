@@ -74,36 +74,6 @@ func (q *Queries) ListNotes(ctx context.Context, problemID string, limit int32) 
 	return items, nil
 }
 
-const listRequestIDs = `-- name: ListRequestIDs :many
-SELECT request_ids FROM reports WHERE reports.id = ANY (ARRAY(
-    SELECT latest.id FROM unnest(parts_of($1)) AS part (id), LATERAL (
-        SELECT r.id FROM reports r WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL
-        ORDER BY r.id DESC LIMIT $2::integer
-    ) latest))
-ORDER BY reports.id DESC LIMIT $2::integer
-`
-
-// The request ids of a problem's latest reports that have any.
-func (q *Queries) ListRequestIDs(ctx context.Context, problemID string, most int32) ([][]string, error) {
-	rows, err := q.db.Query(ctx, listRequestIDs, problemID, most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items [][]string
-	for rows.Next() {
-		var request_ids []string
-		if err := rows.Scan(&request_ids); err != nil {
-			return nil, err
-		}
-		items = append(items, request_ids)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listStrongestReports = `-- name: ListStrongestReports :many
 WITH sampled AS (
     SELECT r.id, r.title, r.score, pg_column_size(r.body) AS size FROM reports r

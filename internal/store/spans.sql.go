@@ -24,6 +24,18 @@ func (q *Queries) AddCallTotals(ctx context.Context, totals []byte) error {
 	return err
 }
 
+const countCustomers = `-- name: CountCustomers :one
+SELECT count(DISTINCT party) FROM problem_sources
+WHERE problem_id = ANY ((SELECT parts_of($1::text))::text[]) AND starts_with(source, 'customer:')
+`
+
+func (q *Queries) CountCustomers(ctx context.Context, problemID string) (int64, error) {
+	row := q.db.QueryRow(ctx, countCustomers, problemID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const findQuotedCall = `-- name: FindQuotedCall :one
 SELECT c.id, c.workspace, c.deployment, c.caller, c.agent, c.tool, c.method, c.path, c.outcome, c.status_code, c.latency_ms, c.unverified, c.at, c.no_credential, c.claimed_by, c.request_id, c.trace_id, c.error_code, c.span_id FROM unnest($1::text[]) AS quoted (id), LATERAL (
     SELECT array_agg(named.id) AS ids, bool_or(named.claimed_by IS NOT NULL) AS spent FROM (
@@ -84,6 +96,19 @@ func (q *Queries) GiveReportItsCall(ctx context.Context, gateway *domain.Gateway
 	return err
 }
 
+const hasOtherErrorCode = `-- name: HasOtherErrorCode :one
+SELECT coalesce(bool_and(error_code <> $1::text), false)::boolean FROM problems
+WHERE id = ANY ((SELECT parts_of($2::text))::text[]) AND status_code = $3 AND error_code <> ''
+`
+
+// Whether a problem's failures with a status were recorded with error codes, and never with this one.
+func (q *Queries) HasOtherErrorCode(ctx context.Context, errorCode string, problemID string, statusCode int32) (bool, error) {
+	row := q.db.QueryRow(ctx, hasOtherErrorCode, errorCode, problemID, statusCode)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const insertSpans = `-- name: InsertSpans :many
 INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified,
     no_credential, request_id, trace_id, error_code, span_id, at)
@@ -125,6 +150,43 @@ func (q *Queries) InsertSpans(ctx context.Context, calls []byte) ([]Call, error)
 			&i.ErrorCode,
 			&i.SpanID,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRequests = `-- name: ListRequests :many
+SELECT found.request_ids, found.gateway FROM unnest(parts_of($1::text)) AS part (id), LATERAL (
+    (SELECT 1 AS place, r.id, r.request_ids, r.gateway FROM reports r
+     WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL ORDER BY r.id DESC LIMIT $2::integer)
+    UNION ALL
+    (SELECT 2, o.id, NULL, o.gateway FROM observations o
+     WHERE o.problem_id = part.id AND o.gateway ?| ARRAY['request_id', 'trace_id'] ORDER BY o.id DESC LIMIT $2::integer)
+) AS found
+ORDER BY found.place, found.id DESC LIMIT 2 * $2::integer
+`
+
+type ListRequestsRow struct {
+	RequestIds []string
+	Gateway    *domain.GatewayRecord
+}
+
+// A problem's latest reports that have an id, and then its latest recorded failures that do.
+func (q *Queries) ListRequests(ctx context.Context, problemID string, most int32) ([]ListRequestsRow, error) {
+	rows, err := q.db.Query(ctx, listRequests, problemID, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRequestsRow
+	for rows.Next() {
+		var i ListRequestsRow
+		if err := rows.Scan(&i.RequestIds, &i.Gateway); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -199,7 +199,7 @@ func (q *Queries) ProblemOfAuthError(ctx context.Context, origin string, authErr
 }
 
 const problemOfCall = `-- name: ProblemOfCall :one
-SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at FROM problems
+SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at, error_code FROM problems
 WHERE origin = $1 AND operation = $2 AND status_code = $3
   AND (error_code = '' OR $4::text IN ('', error_code))
   AND (workspace = $5 OR handed_over) AND resolution NOT IN ('merged', 'rejected')
@@ -221,6 +221,7 @@ type ProblemOfCallRow struct {
 	Unreported bool
 	Outage     bool
 	CriticalAt *time.Time
+	ErrorCode  string
 }
 
 // The problem that a failed call counts towards. That is a guess, so a report finds only an open one. A call with no
@@ -240,6 +241,7 @@ func (q *Queries) ProblemOfCall(ctx context.Context, arg ProblemOfCallParams) (P
 		&i.Unreported,
 		&i.Outage,
 		&i.CriticalAt,
+		&i.ErrorCode,
 	)
 	return i, err
 }

@@ -54,11 +54,7 @@ type placement struct {
 }
 
 func (p *Pipeline) describe(id, origin string, body domain.Submission, gw *domain.GatewayRecord, at time.Time) *item {
-	if gw != nil && gw.Path != "" && body.Tool == nil {
-		// The record knows the operation better than an agent that only quoted the call's id.
-		body.Surface = gw.Method + " " + gw.Path
-	}
-	doc := match.Describe(body, gw, p.cfg.Get().Workspace(origin).Templates())
+	doc := match.Describe(asRecorded(body, gw), gw, p.cfg.Get().Workspace(origin).Templates())
 	return &item{
 		id: id, at: at, doc: doc, operation: doc.Operation.String(), recorded: gw != nil, errorCode: gw.Code(),
 		unavailable: gw.IsOutage() && gw.Status() != http.StatusInternalServerError,
@@ -82,6 +78,9 @@ func (it *item) isCallersFault() bool { return it.callOnly && it.doc.Status/100 
 // place gives the items their problems, as if they had come one by one, and returns those problems locked.
 func (p *Pipeline) place(ctx context.Context, q *store.Queries, items []*item) ([]*problem.Change, error) {
 	if err := dropClosedGuesses(ctx, q, items); err != nil {
+		return nil, err
+	}
+	if err := dropOtherFaults(ctx, q, items); err != nil {
 		return nil, err
 	}
 	byPool := map[dedupe.Pool][]*item{}
@@ -191,8 +190,15 @@ func (p *Pipeline) learn(ctx context.Context, q *store.Queries, it *item) error 
 
 // find looks for an item's problem. Reported holds the problems that gain a report earlier in its batch.
 func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item, reported map[string]bool) (found dedupe.Match, err error) {
+	var otherFault bool
 	if !it.callOnly {
 		found = search.Find(it.doc)
+		if otherFault, err = it.isOtherFault(ctx, q, found.ProblemID); err != nil {
+			return found, err
+		}
+		if otherFault {
+			found = domain.Match{Reason: "The nearest problem was recorded with another error code.", Similar: found.Similar}
+		}
 		if it.proposed != nil && !found.Repeat && slices.Contains(it.proposed.RuledOut, found.ProblemID) {
 			found = domain.Match{Reason: it.proposed.Reason, Similar: found.Similar}
 		}
@@ -216,9 +222,11 @@ func find(ctx context.Context, q *store.Queries, search *dedupe.Search, it *item
 	}
 	// Many faults can hide behind a 500, but an operation that is down is down however agents word it.
 	sameOutage := it.unavailable && call.Outage && call.CriticalAt != nil && it.at.Sub(*call.CriticalAt) < outageGap
-	if it.callOnly || call.Unreported && !reported[call.ID] || sameOutage {
+	// Its words fit the operation's problems, and its code says which.
+	sameCode := otherFault && call.ErrorCode == it.errorCode
+	if it.callOnly || call.Unreported && !reported[call.ID] || sameOutage || sameCode {
 		found.ProblemID, found.Novel = call.ID, true
-		found.Reason = "The gateway had recorded failed calls of this operation with this status."
+		found.Reason = "Failed calls of this operation had been recorded with this status."
 	}
 	return found, nil
 }

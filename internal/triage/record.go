@@ -3,6 +3,9 @@ package triage
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode"
 
 	"earshot/internal/domain"
 	"earshot/internal/intake/callid"
@@ -61,4 +64,54 @@ func noteErrorCode(ctx context.Context, q *store.Queries, change *problem.Change
 		return fmt.Errorf("note the error code: %w", err)
 	}
 	return nil
+}
+
+// isOtherFault reports whether the API gave a problem's failures another error code than the item's. That outweighs
+// any likeness in what agents wrote.
+func (it *item) isOtherFault(ctx context.Context, q *store.Queries, problemID string) (bool, error) {
+	if it.errorCode == "" || problemID == "" {
+		return false, nil
+	}
+	other, err := q.HasOtherErrorCode(ctx, it.errorCode, problemID, int32(it.doc.Status))
+	if err != nil {
+		return false, fmt.Errorf("compare error codes: %w", err)
+	}
+	return other, nil
+}
+
+// dropOtherFaults forgets each proposal of a problem that has another error code.
+func dropOtherFaults(ctx context.Context, q *store.Queries, items []*item) error {
+	for _, it := range items {
+		if it.proposed == nil {
+			continue
+		}
+		other, err := it.isOtherFault(ctx, q, it.proposed.ProblemID)
+		if err != nil {
+			return err
+		}
+		if other {
+			it.proposed = &domain.Match{}
+		}
+	}
+	return nil
+}
+
+// asRecorded returns a submission as it is matched, given the record of its call, which may be nil.
+func asRecorded(body domain.Submission, record *domain.GatewayRecord) domain.Submission {
+	if record == nil || body.Tool != nil {
+		return body
+	}
+	if record.Path != "" {
+		// The record knows the operation better than an agent that only quoted the call's id.
+		body.Surface = record.Method + " " + record.Path
+	}
+	if strings.ContainsFunc(record.RequestID, unicode.IsLetter) {
+		// An id that does not look random would pass for what the report is about.
+		without := strings.NewReplacer(record.RequestID, "").Replace
+		body.Title, body.Summary, body.Evidence = without(body.Title), without(body.Summary), slices.Clone(body.Evidence)
+		for i := range body.Evidence {
+			body.Evidence[i].Content = without(body.Evidence[i].Content)
+		}
+	}
+	return body
 }

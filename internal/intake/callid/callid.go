@@ -69,19 +69,20 @@ func Keys(record *domain.GatewayRecord) (keys []string) {
 	return add(add(keys, Key(record.RequestID)), record.TraceID)
 }
 
-// Key is the form in which ids are compared.
+// Key is the form in which ids are compared. That of a traceparent header is its trace id.
 func Key(id string) string {
 	key := strings.ToLower(strings.TrimSpace(id))
-	if trace := TraceOf(key); trace != "" {
-		return trace
+	if parts := traceparent.FindStringSubmatch(key); parts != nil {
+		return parts[1]
 	}
 	return key
 }
 
-// TraceOf returns the trace id in the value of a traceparent header, or "".
-func TraceOf(header string) string {
-	if parts := traceparent.FindStringSubmatch(strings.ToLower(header)); parts != nil {
-		return parts[1]
+// AsTrace returns the key of an id that has the form of a trace id, or "".
+func AsTrace(id string) string {
+	const length = 32
+	if key := Key(id); len(key) == length && strings.Trim(key, "0123456789abcdef") == "" {
+		return key
 	}
 	return ""
 }
@@ -97,10 +98,7 @@ func Clean(record domain.GatewayRecord, redactor *redact.Redactor) domain.Gatewa
 		return text
 	}
 	record.RequestID, record.ErrorCode = keep(record.RequestID, idForm), keep(record.ErrorCode, codeForm)
-	record.TraceID = strings.ToLower(record.TraceID)
-	if len(record.TraceID) != 32 || strings.Trim(record.TraceID, "0123456789abcdef") != "" {
-		record.TraceID = ""
-	}
+	record.TraceID = AsTrace(record.TraceID)
 	return record
 }
 

@@ -70,7 +70,9 @@ func (s *Service) mergePair(ctx context.Context, q *store.Queries, pair store.Li
 // mayMerge holds when a wrong merge would silence nothing and take nothing from the team that has it.
 func mayMerge(a, b *problem.Change) bool {
 	isOpen := func(p *problem.Change) bool { return p.Status == domain.StatusOpen && p.Snooze == nil }
-	return a != b && isOpen(a) && isOpen(b) && a.Workspace == b.Workspace && a.Origin == b.Origin &&
+	// The API itself has said that they are two faults.
+	otherCode := a.StatusCode == b.StatusCode && a.ErrorCode != b.ErrorCode && a.ErrorCode != "" && b.ErrorCode != ""
+	return a != b && !otherCode && isOpen(a) && isOpen(b) && a.Workspace == b.Workspace && a.Origin == b.Origin &&
 		reflect.DeepEqual(targetsOf(a.Route), targetsOf(b.Route))
 }
 

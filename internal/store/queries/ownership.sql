@@ -2,15 +2,6 @@
 -- The latest notes on a problem, newest first.
 SELECT * FROM events WHERE problem_id = $1 AND kind = 'noted' ORDER BY id DESC LIMIT $2;
 
--- name: ListRequestIDs :many
--- The request ids of a problem's latest reports that have any.
-SELECT request_ids FROM reports WHERE reports.id = ANY (ARRAY(
-    SELECT latest.id FROM unnest(parts_of(@problem_id)) AS part (id), LATERAL (
-        SELECT r.id FROM reports r WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL
-        ORDER BY r.id DESC LIMIT @most::integer
-    ) latest))
-ORDER BY reports.id DESC LIMIT @most::integer;
-
 -- name: ListStrongestReports :many
 -- The highest scores among a problem's best, earliest and latest reports, so that the cost does not grow with it.
 -- Title, score and size tell mere repeats apart without reading their bodies.

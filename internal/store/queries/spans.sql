@@ -62,3 +62,23 @@ WHERE first.id IS NOT NULL ORDER BY 1;
 
 -- name: SetErrorCode :exec
 UPDATE problems SET error_code = $2 WHERE id = $1;
+
+-- name: ListRequests :many
+-- A problem's latest reports that have an id, and then its latest recorded failures that do.
+SELECT found.request_ids, found.gateway FROM unnest(parts_of(@problem_id::text)) AS part (id), LATERAL (
+    (SELECT 1 AS place, r.id, r.request_ids, r.gateway FROM reports r
+     WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL ORDER BY r.id DESC LIMIT @most::integer)
+    UNION ALL
+    (SELECT 2, o.id, NULL, o.gateway FROM observations o
+     WHERE o.problem_id = part.id AND o.gateway ?| ARRAY['request_id', 'trace_id'] ORDER BY o.id DESC LIMIT @most::integer)
+) AS found
+ORDER BY found.place, found.id DESC LIMIT 2 * @most::integer;
+
+-- name: CountCustomers :one
+SELECT count(DISTINCT party) FROM problem_sources
+WHERE problem_id = ANY ((SELECT parts_of(@problem_id::text))::text[]) AND starts_with(source, 'customer:');
+
+-- name: HasOtherErrorCode :one
+-- Whether a problem's failures with a status were recorded with error codes, and never with this one.
+SELECT coalesce(bool_and(error_code <> @error_code::text), false)::boolean FROM problems
+WHERE id = ANY ((SELECT parts_of(@problem_id::text))::text[]) AND status_code = @status_code AND error_code <> '';

@@ -57,7 +57,7 @@ WHERE s.score < excluded.score AND NOT s.dismissed;
 -- name: ProblemOfCall :one
 -- The problem that a failed call counts towards. That is a guess, so a report finds only an open one. A call with no
 -- report may add to a closed problem's count, unless its fix has shipped.
-SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at FROM problems
+SELECT id, (first_report_id = '')::boolean AS unreported, outage, critical_at, error_code FROM problems
 WHERE origin = @origin AND operation = @operation AND status_code = @status_code
   AND (error_code = '' OR @error_code::text IN ('', error_code))
   AND (workspace = @workspace OR handed_over) AND resolution NOT IN ('merged', 'rejected')
