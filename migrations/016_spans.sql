@@ -9,8 +9,10 @@ ALTER TABLE calls
     ADD COLUMN error_code text NOT NULL DEFAULT '',
     -- Empty for a call that the gateway recorded.
     ADD COLUMN span_id    text NOT NULL DEFAULT '';
-CREATE INDEX calls_by_request_id ON calls (lower(request_id), workspace) WHERE request_id <> '' AND outcome <> 'ok';
-CREATE INDEX calls_by_trace_id ON calls (trace_id, workspace) WHERE trace_id <> '' AND outcome <> 'ok';
+CREATE INDEX calls_by_request_id ON calls (lower(request_id), workspace, (claimed_by IS NOT NULL), at)
+    WHERE request_id <> '' AND outcome <> 'ok';
+CREATE INDEX calls_by_trace_id ON calls (trace_id, workspace, (claimed_by IS NOT NULL), at)
+    WHERE trace_id <> '' AND outcome <> 'ok';
 -- An exporter that got no answer sends its spans again.
 CREATE UNIQUE INDEX calls_by_span ON calls (span_id, trace_id, workspace) WHERE span_id <> '';
 -- A workspace keeps its newest 4xx spans and its newest other failures apart, so that neither pushes the other out.

@@ -27,7 +27,7 @@ type item struct {
 	pool      dedupe.Pool
 	doc       *match.Doc
 	operation string
-	// recorded means that the gateway saw the call, and callOnly that no agent has said anything of it.
+	// recorded means that the call has a record, and callOnly that no agent has said anything of it.
 	recorded, callOnly bool
 	// unavailable means that the gateway got no answer, or one that says the operation is down.
 	unavailable bool

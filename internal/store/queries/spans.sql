@@ -26,16 +26,19 @@ WHERE c.span_id <> '' AND c.workspace = @workspace AND (coalesce(c.status_code, 
 
 -- name: FindQuotedCall :one
 -- The failed call that some ids name, unless that id has verified a report already. A trace may hold several
--- failures: the one that ended last is the outermost, whose answer the agent got.
+-- failures: the one that ended last is the outermost, whose answer the agent got. A caller can give any number of
+-- calls one id, so only the latest are read, after any that is spent.
 SELECT sqlc.embed(c) FROM unnest(@ids::text[]) AS quoted (id), LATERAL (
     SELECT array_agg(named.id) AS ids, bool_or(named.claimed_by IS NOT NULL) AS spent FROM (
-        SELECT r.id, r.claimed_by FROM calls r
+        (SELECT r.id, r.claimed_by FROM calls r
         WHERE lower(r.request_id) = quoted.id AND r.request_id <> '' AND r.outcome <> 'ok' AND r.workspace = @workspace
             AND r.at >= @since AND NOT r.unverified
+        ORDER BY r.claimed_by IS NOT NULL DESC, r.at DESC LIMIT 50)
         UNION ALL
-        SELECT t.id, t.claimed_by FROM calls t
+        (SELECT t.id, t.claimed_by FROM calls t
         WHERE t.trace_id = quoted.id AND t.trace_id <> '' AND t.outcome <> 'ok' AND t.workspace = @workspace
             AND t.at >= @since AND NOT t.unverified
+        ORDER BY t.claimed_by IS NOT NULL DESC, t.at DESC LIMIT 50)
     ) AS named
 ) AS found
 JOIN calls c ON c.id = ANY (found.ids)
