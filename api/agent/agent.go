@@ -1,4 +1,4 @@
-// Package agent serves the feedback protocol's six endpoints, and their OpenAPI description.
+// Package agent serves the feedback protocol's six endpoints, the list of known issues, and their OpenAPI description.
 package agent
 
 import (
@@ -36,6 +36,7 @@ func Register(e *echo.Echo, service *intake.Service, tokens *auth.Service, cfg *
 	}{
 		{read, protocol.DiscoveryPath, h.discovery},
 		{read, protocol.PolicyPath, h.policy},
+		{read, protocol.KnownIssuesPath, h.knownIssues},
 		{write, protocol.ObservationsPath, h.submitObservation},
 		{write, protocol.FeedbackPath, h.submitFeedback},
 		{write, protocol.AttachmentsPath, h.attach},

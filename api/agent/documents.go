@@ -13,17 +13,18 @@ const specURL = "https://feedback.now"
 
 // discoveryDocument is the document that tells an agent where to report.
 type discoveryDocument struct {
-	SchemaVersion string                `json:"schema_version"`
-	Name          string                `json:"name"`
-	Description   string                `json:"description"`
-	Contact       string                `json:"contact"`
-	Categories    []domain.Category     `json:"categories"`
-	EvidenceTypes []domain.EvidenceType `json:"evidence_types"`
-	RateLimits    rateLimits            `json:"rate_limits"`
-	PolicyURL     string                `json:"policy_url"`
-	SpecURL       string                `json:"spec_url"`
-	OpenAPIURL    string                `json:"openapi_url"`
-	Auth          authScheme            `json:"auth"`
+	SchemaVersion  string                `json:"schema_version"`
+	Name           string                `json:"name"`
+	Description    string                `json:"description"`
+	Contact        string                `json:"contact"`
+	Categories     []domain.Category     `json:"categories"`
+	EvidenceTypes  []domain.EvidenceType `json:"evidence_types"`
+	RateLimits     rateLimits            `json:"rate_limits"`
+	PolicyURL      string                `json:"policy_url"`
+	KnownIssuesURL string                `json:"known_issues_url"`
+	SpecURL        string                `json:"spec_url"`
+	OpenAPIURL     string                `json:"openapi_url"`
+	Auth           authScheme            `json:"auth"`
 	// Endpoints has a different shape in each schema version.
 	Endpoints any `json:"endpoints"`
 }
@@ -48,18 +49,19 @@ type endpoint struct {
 func newDiscovery(cfg *config.Config, budget config.Budget) discoveryDocument {
 	base := cfg.Env.PublicURL
 	return discoveryDocument{
-		SchemaVersion: cfg.Discovery.SchemaVersion,
-		Name:          cfg.Discovery.Name,
-		Description:   cfg.Discovery.Description,
-		Contact:       cfg.Discovery.Contact,
-		Categories:    domain.Categories,
-		EvidenceTypes: domain.EvidenceTypes,
-		RateLimits:    rateLimits{budget.SubmissionsPerHour, budget.ObservationsPerHour},
-		PolicyURL:     base + protocol.PolicyPath,
-		SpecURL:       specURL,
-		OpenAPIURL:    base + protocol.OpenAPIPath,
-		Auth:          authScheme{Type: "bearer", Required: tokenRequired(cfg)},
-		Endpoints:     discoveryEndpoints(cfg.Discovery.SchemaVersion, base),
+		SchemaVersion:  cfg.Discovery.SchemaVersion,
+		Name:           cfg.Discovery.Name,
+		Description:    cfg.Discovery.Description,
+		Contact:        cfg.Discovery.Contact,
+		Categories:     domain.Categories,
+		EvidenceTypes:  domain.EvidenceTypes,
+		RateLimits:     rateLimits{budget.SubmissionsPerHour, budget.ObservationsPerHour},
+		PolicyURL:      base + protocol.PolicyPath,
+		KnownIssuesURL: base + protocol.KnownIssuesPath,
+		SpecURL:        specURL,
+		OpenAPIURL:     base + protocol.OpenAPIPath,
+		Auth:           authScheme{Type: "bearer", Required: tokenRequired(cfg)},
+		Endpoints:      discoveryEndpoints(cfg.Discovery.SchemaVersion, base),
 	}
 }
 
@@ -78,6 +80,9 @@ func discoveryEndpoints(version, base string) any {
 		"observations": {"submit": {http.MethodPost, base + protocol.ObservationsPath, "Send a light signal that needs no write-up."}},
 		"receipts":     {"get": {http.MethodGet, base + protocol.ReceiptPath, "Read what became of a submission. Add ?wait=10 to wait for triage."}},
 		"policy":       {"get": {http.MethodGet, base + protocol.PolicyPath, "Read the allowed values and the limits."}},
+		"known_issues": {"list": {http.MethodGet, base + protocol.KnownIssuesPath,
+			"Read known problems and their workarounds. Add ?domain= and &surface=. To say that you met one too, " +
+				"file a report with its id as problem_id."}},
 	}
 }
 

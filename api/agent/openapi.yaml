@@ -24,6 +24,25 @@ paths:
       security: []
       responses:
         "200": {description: The policy document., content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}}
+  /api/v1/known-issues:
+    get:
+      operationId: listKnownIssues
+      summary: Read the problems that the API's team has made public
+      security: []
+      parameters:
+        - {name: domain, in: query, schema: {$ref: "#/components/schemas/Domain"}, description: The API's host name. Required when Earshot serves several APIs.}
+        - {name: surface, in: query, schema: {$ref: "#/components/schemas/Surface"}, description: Keeps the problems of one operation.}
+        - {name: If-None-Match, in: header, schema: {type: string}, description: An earlier ETag.}
+      responses:
+        "200":
+          description: The problems, newest first. Any cache may keep the list for a minute.
+          headers: {ETag: {required: true, schema: {type: string}}, Cache-Control: {required: true, schema: {type: string}}}
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: array, items: {$ref: "#/components/schemas/PublicProblem"}}}}
+        "304": {description: The list has not changed.}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/observations:
     post:
       operationId: submitObservation
@@ -184,6 +203,19 @@ components:
             summary: {$ref: "#/components/schemas/Summary"}
             hypothesis: {type: string, maxLength: 2048}
         evidence: {type: array, maxItems: 10, items: {$ref: "#/components/schemas/Evidence"}}
+        problem_id: {type: string, description: The id of the known issue that this is another case of. Any other value is ignored.}
+    PublicProblem:
+      type: object
+      description: It holds only what operators wrote.
+      required: [id, title, status, resolution, workaround, fixed_in]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        title: {type: [string, "null"], description: Null until an operator has written one.}
+        status: {type: string, enum: [open, reviewed, resolved]}
+        resolution: {type: [string, "null"], enum: [fixed, ignored, null]}
+        workaround: {type: [string, "null"], description: Null once the fix has shipped.}
+        fixed_in: {type: [string, "null"]}
     Observation:
       type: object
       required: [surface, domain, agent_vendor, agent_product]
@@ -275,7 +307,7 @@ components:
       properties: {method: {type: string}, url: {type: string}, description: {type: string}}
     Discovery:
       type: object
-      required: [schema_version, name, description, contact, categories, evidence_types, rate_limits, policy_url, spec_url, openapi_url, auth, endpoints]
+      required: [schema_version, name, description, contact, categories, evidence_types, rate_limits, policy_url, known_issues_url, spec_url, openapi_url, auth, endpoints]
       properties:
         schema_version: {type: string, enum: ["1.0", "1.1"]}
         name: {type: string}
@@ -288,6 +320,7 @@ components:
           required: [submissions_per_hour, observations_per_hour]
           properties: {submissions_per_hour: {type: integer}, observations_per_hour: {type: integer}}
         policy_url: {type: string}
+        known_issues_url: {type: string}
         spec_url: {type: string}
         openapi_url: {type: string}
         auth: {type: object, required: [type, required], properties: {type: {type: string}, required: {type: boolean}}}

@@ -48,8 +48,12 @@ func (h *handlers) receipt(c echo.Context) error {
 // version names a receipt's state. It leaves out the budget, which other submissions change, so its tag is a weak one.
 func version(receipt domain.Receipt) string {
 	receipt.BudgetRemaining = 0
+	return hashOf(receipt)
+}
+
+func hashOf(body any) string {
 	hash := fnv.New64a()
-	_ = json.NewEncoder(hash).Encode(receipt) // A receipt that cannot be encoded fails when it is sent.
+	_ = json.NewEncoder(hash).Encode(body) // What cannot be encoded fails when it is sent.
 	return strconv.FormatUint(hash.Sum64(), 36)
 }
 

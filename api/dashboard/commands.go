@@ -66,6 +66,9 @@ func commandOf(form url.Values) (command.Command, error) {
 	if form.Has("title") {
 		cmd.Title = new(form.Get("title"))
 	}
+	if form.Has("public") {
+		cmd.Public = new(slices.Contains(form["public"], "true"))
+	}
 	if form.Has("priority") {
 		cmd.Priority = new(domain.Priority(form.Get("priority")))
 	}

@@ -16,6 +16,7 @@ import (
 	"earshot/api/mcp/apitools"
 	"earshot/api/mcp/feedback"
 	"earshot/api/mcp/proxy"
+	"earshot/api/mcp/rewrite"
 	"earshot/api/mcp/tool"
 	"earshot/api/mcp/upstream"
 	"earshot/internal/apispec/openapi"
@@ -39,8 +40,9 @@ type deployment struct {
 	credentialHeaders []string
 	serve             func(http.ResponseWriter, *visitor)
 	clash             sync.Once
-	// front is set for a deployment in front of an MCP server, and size and warnings for any other.
+	// front and outputs are set for a deployment in front of an MCP server, and size and warnings for any other.
 	front    *proxy.Proxy
+	outputs  *rewrite.Outputs
 	size     apitools.Size
 	warnings []apitools.Warning
 }
@@ -74,7 +76,7 @@ func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deploymen
 	}}
 	target := upstream.Target{URL: settings.Target(), Client: g.client, Headers: ownHeaders(settings), Timeout: settings.Timeout}
 	if settings.MCP != "" {
-		d.front = proxy.New(g.stopping, target)
+		d.front, d.outputs = proxy.New(g.stopping, target), rewrite.NewOutputs()
 		d.credentialHeaders = slices.Concat(usualCredentialHeaders, settings.ForwardHeaders)
 		d.serve = func(w http.ResponseWriter, v *visitor) { d.front.Serve(w, v.request, proxyHost{d, v.caller, v}) }
 		return d
@@ -98,7 +100,7 @@ func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deploymen
 		h.aliases[operation.FullName] = operation.Definition.Name
 	}
 	h.add(tool.Definition(false), func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
-		return d.feedback.Give(ctx, d.scope, v.caller, arguments)
+		return d.feedback.WithRequest(ctx, d.scope, v.caller, d.feedback.Give(ctx, d.scope, v.caller, arguments))
 	})
 	d.credentialHeaders, d.serve = apitools.CredentialHeaders(settings.Document(), settings.ForwardHeaders), h.handler()
 	return d
@@ -139,7 +141,7 @@ func (d *deployment) answerer(operation *apitools.Tool, target upstream.Target) 
 		}
 		event := feedback.Event{GatewayRecord: d.noteCredential(v, reply.Record), Unsent: !reply.Sent}
 		workaround := d.feedback.Record(ctx, d.scope, v.caller, event)
-		return tool.AddPossibleWorkaround(reply.Result, workaround)
+		return d.feedback.WithRequest(ctx, d.scope, v.caller, tool.AddPossibleWorkaround(reply.Result, workaround))
 	}
 }
 
@@ -177,6 +179,13 @@ type proxyHost struct {
 func (h proxyHost) Record(ctx context.Context, agent domain.Agent, call domain.GatewayRecord) string {
 	h.caller.Agent = agent
 	return h.feedback.Record(ctx, h.scope, h.caller, feedback.Event{GatewayRecord: h.noteCredential(h.visitor, call)})
+}
+
+func (h proxyHost) Outputs() *rewrite.Outputs { return h.outputs }
+
+func (h proxyHost) TakeRequest(ctx context.Context, agent domain.Agent) *tool.Request {
+	h.caller.Agent = agent
+	return h.feedback.TakeRequest(ctx, h.scope, h.caller)
 }
 
 func (h proxyHost) Feedback(ctx context.Context, agent domain.Agent, arguments json.RawMessage) *sdk.CallToolResult {

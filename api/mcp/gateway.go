@@ -87,6 +87,7 @@ func (g *Gateway) Run(ctx context.Context) {
 	var recording sync.WaitGroup
 	defer recording.Wait()
 	recording.Go(func() { g.feedback.Calls.Run(ctx) })
+	recording.Go(func() { g.feedback.WatchRequests(ctx, g.deps.Hub) })
 	for ticks := time.Tick(reloadCheck); ; {
 		select {
 		case <-ctx.Done():

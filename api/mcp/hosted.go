@@ -89,7 +89,7 @@ func (g *Gateway) standaloneHandler() func(http.ResponseWriter, *visitor) {
 			workspace = &cfg.Workspaces[0]
 		}
 		scope.Domain = domainOf(workspace, "unknown")
-		return g.feedback.Give(ctx, scope, v.caller, arguments)
+		return g.feedback.WithRequest(ctx, scope, v.caller, g.feedback.Give(ctx, scope, v.caller, arguments))
 	})
 	h.add(feedback.CheckReceiptTool, func(ctx context.Context, _ *visitor, arguments json.RawMessage) *sdk.CallToolResult {
 		return g.feedback.CheckReceipt(ctx, arguments)

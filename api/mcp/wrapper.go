@@ -64,10 +64,14 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 	}
 	v.caller.Agent = session.Agent(&sdk.Implementation{Name: report.Agent.Product, Version: report.Agent.Version})
 	ctx := c.Request().Context()
+	if told := report.Told; told != nil {
+		g.feedback.MarkTold(ctx, scope, v.caller, told.FeedbackID, told.ExpiresAt)
+	}
 	answer := wrap.Answer{Workaround: g.feedback.Record(ctx, scope, v.caller, events...)}
 	if report.Feedback != nil {
 		answer.Result = g.feedback.Give(ctx, scope, v.caller, report.Feedback)
 	}
+	answer.Request = g.feedback.OpenRequest(ctx, scope, v.caller)
 	return c.JSON(http.StatusOK, answer)
 }
 

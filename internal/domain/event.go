@@ -42,6 +42,8 @@ const (
 	EventMoved             EventKind = "moved"
 	EventSplit             EventKind = "split"
 	EventWorkaround        EventKind = "workaround"
+	EventListed            EventKind = "listed"
+	EventUnlisted          EventKind = "unlisted"
 	EventReassigned        EventKind = "reassigned"
 	// EventAssigned is also the removal of an assignee.
 	EventAssigned EventKind = "assigned"

@@ -43,6 +43,14 @@ type Receipt struct {
 	KnownIssue      *KnownIssue      `json:"known_issue"`
 }
 
+// PublicProblem is an entry of the list of known issues. It holds no agent's text.
+type PublicProblem struct {
+	ID string `json:"id"`
+	// Title is nil until an operator has written one.
+	Title *string `json:"title"`
+	KnownIssue
+}
+
 // KnownIssue is what operators and releases have said about a problem.
 type KnownIssue struct {
 	Status     Status      `json:"status"`

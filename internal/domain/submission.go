@@ -28,6 +28,8 @@ type Submission struct {
 	Hypothesis      string          `json:"hypothesis,omitempty"`
 	Tool            *ToolFeedback   `json:"tool,omitempty"`
 	Evidence        []Evidence      `json:"evidence,omitempty"`
+	// ProblemID is the known issue that the agent takes its report to be.
+	ProblemID string `json:"problem_id,omitempty"`
 }
 
 // AsFiled returns the submission without the evidence that was attached later.
@@ -101,5 +103,6 @@ const (
 	ViaGateway Via = "gateway"
 )
 
-// CanAttach reports whether an agent that came this way has a means to send more evidence.
-func (v Via) CanAttach() bool { return v == ViaHTTP || v == ViaMCP }
+// ReadsReceipts reports whether an agent that came this way asks for its receipt. Any other hears of a request for
+// evidence in the results of an API's own tools, which only an operator's request is worth interrupting.
+func (v Via) ReadsReceipts() bool { return v == ViaHTTP || v == ViaMCP }

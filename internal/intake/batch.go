@@ -125,6 +125,7 @@ func (b *batch) add(e *entry, turn time.Time) {
 	r.Bodies = append(r.Bodies, e.body)
 	r.Gateways = append(r.Gateways, e.gateway)
 	r.CallIds = append(r.CallIds, strings.Join(e.callIDs, " "))
+	r.ReplyTos = append(r.ReplyTos, e.replyTo)
 	r.Jobs = append(r.Jobs, string(e.job))
 	r.Priorities = append(r.Priorities, int16(e.priority))
 	r.Turns = append(r.Turns, turn)

@@ -99,6 +99,15 @@ type problemState struct {
 
 // knownIssue is nil until an operator or a release has said something about the problem.
 func knownIssue(p problemState) *domain.KnownIssue {
+	known := p.told()
+	if known == (domain.KnownIssue{Status: domain.StatusOpen}) {
+		return nil
+	}
+	return &known
+}
+
+// told returns what an agent may be told of the problem.
+func (p problemState) told() domain.KnownIssue {
 	known := domain.KnownIssue{
 		Status: domain.Status(p.status), Resolution: said(new(domain.Resolution(p.resolution))), FixedIn: said(p.fixedIn),
 	}
@@ -113,10 +122,7 @@ func knownIssue(p problemState) *domain.KnownIssue {
 	if p.sureMatch && p.explanation != nil {
 		known.Explanation = *p.explanation
 	}
-	if known == (domain.KnownIssue{Status: domain.StatusOpen}) {
-		return nil
-	}
-	return &known
+	return known
 }
 
 // said turns empty text into nil.

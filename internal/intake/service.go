@@ -63,6 +63,7 @@ type Service struct {
 	// gatewayWrites keeps the gateway's own observations from going ahead of any report.
 	gatewayWrites coalesce.Queue[*entry, outcome[Accepted]]
 	reads         coalesce.Queue[string, outcome[domain.Receipt]]
+	listings      coalesce.Queue[string, outcome[[]store.ListPublicProblemsRow]]
 	senders       *senders
 	waiting       *senders
 
@@ -78,6 +79,7 @@ func New(db *store.DB, cfg *config.Live, hub *notify.Hub) *Service {
 	s.gatewayWrites.Run, s.gatewayWrites.Timeout = s.store, StoreTimeout
 	s.senders, s.waiting = newSenders(maxUnderWay), newSenders(maxWaitersOfASource)
 	s.reads.Run, s.reads.Timeout = s.readReceipts, StoreTimeout
+	s.listings.Run, s.listings.Timeout = s.readPublicProblems, StoreTimeout
 	return s
 }
 

@@ -29,6 +29,8 @@ type Request struct {
 	// IdempotencyKey belongs to Caller, or to Source when Caller is empty.
 	IdempotencyKey string
 	Caller         string
+	// ReplyTo names the MCP caller whose next result is to bring any request for evidence.
+	ReplyTo string
 	// At is when it was received. Zero means now.
 	At time.Time
 }
@@ -166,6 +168,7 @@ type entry struct {
 	at                time.Time
 	body, gateway     []byte
 	callIDs           []string
+	replyTo           string
 	job               domain.Job
 	priority          domain.OutboxPriority
 	budget            config.Budget
@@ -176,7 +179,7 @@ type entry struct {
 func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 	e := &entry{
 		workspace: d.Workspace, origin: d.Origin, source: req.Source, via: req.Via, at: cmp.Or(req.At, time.Now()),
-		job: req.job(), priority: domain.OutboxNormal, budget: budget,
+		job: req.job(), priority: domain.OutboxNormal, budget: budget, replyTo: req.ReplyTo,
 	}
 	prefix := domain.ReportPrefix
 	if req.Observation {

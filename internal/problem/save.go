@@ -119,7 +119,7 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		AcceptedExtent: p.AcceptedExtent, AcceptedEvidence: p.AcceptedEvidence, TextFixed: p.TextFixed, ShownID: p.ShownID,
 		Assignee: p.Assignee, Priority: p.Priority, TitleEdited: p.TitleEdited, TitleUnread: p.TitleUnread,
 		AcceptedTitle: p.AcceptedTitle, Explanation: p.Explanation, TextReplaced: p.TextReplaced,
-		Snooze: p.Snooze, Workaround: p.Workaround, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
+		Snooze: p.Snooze, Workaround: p.Workaround, Public: p.Public, EvidenceRequest: p.EvidenceRequest, LastAction: p.LastAction,
 		FirstReportID: p.FirstReportID, BestID: p.BestID, Title: p.Title, Category: p.Category, Operation: p.Operation,
 		StatusCode: p.StatusCode, Score: p.Score, DefectScore: p.DefectScore, Criticality: p.Criticality,
 		CriticalReason: p.CriticalReason, CriticalAt: p.CriticalAt, Outage: p.Outage,

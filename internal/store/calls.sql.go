@@ -301,12 +301,15 @@ func (q *Queries) CallsInsert(ctx context.Context, calls []byte) error {
 	return err
 }
 
-const operationHasWorkaround = `-- name: OperationHasWorkaround :one
-SELECT EXISTS (SELECT FROM problems WHERE origin = $1 AND operation = $2 AND workaround <> '')
+const operationHasWordForAgents = `-- name: OperationHasWordForAgents :one
+SELECT EXISTS (
+    SELECT FROM problems WHERE origin = $1 AND operation = $2
+        AND (workaround <> '' OR explanation <> '' OR (evidence_request ->> 'expires_at')::timestamptz > now()))
 `
 
-func (q *Queries) OperationHasWorkaround(ctx context.Context, origin string, operation string) (bool, error) {
-	row := q.db.QueryRow(ctx, operationHasWorkaround, origin, operation)
+// Whether one of the operation's problems has a workaround, an explanation, or a request for evidence that is open.
+func (q *Queries) OperationHasWordForAgents(ctx context.Context, origin string, operation string) (bool, error) {
+	row := q.db.QueryRow(ctx, operationHasWordForAgents, origin, operation)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err

@@ -489,25 +489,13 @@ WHERE r.id IN (
         SELECT l.id FROM reports l WHERE l.problem_id = part.id ORDER BY l.id DESC LIMIT 100
     ) latest
     UNION SELECT b.id FROM reports b WHERE b.id = $2)
-  AND r.rejected_at IS NULL AND r.via = ANY ($3::text[]) AND coalesce(jsonb_array_length(r.body->'evidence'), 0) < $4::integer
+  AND r.rejected_at IS NULL AND coalesce(jsonb_array_length(r.body->'evidence'), 0) < $3::integer
 ORDER BY (r.id = $2) DESC, r.id DESC LIMIT 1
 `
 
-type ReportToAskParams struct {
-	ProblemID   string
-	BestID      string
-	Vias        []string
-	MaxEvidence int32
-}
-
 // The problem's best report if it can take more evidence, else the latest that can.
-func (q *Queries) ReportToAsk(ctx context.Context, arg ReportToAskParams) (string, error) {
-	row := q.db.QueryRow(ctx, reportToAsk,
-		arg.ProblemID,
-		arg.BestID,
-		arg.Vias,
-		arg.MaxEvidence,
-	)
+func (q *Queries) ReportToAsk(ctx context.Context, problemID string, bestID string, maxEvidence int32) (string, error) {
+	row := q.db.QueryRow(ctx, reportToAsk, problemID, bestID, maxEvidence)
 	var id string
 	err := row.Scan(&id)
 	return id, err

@@ -351,12 +351,12 @@ WITH incoming AS (
     SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS workspace, unnest($3::text[]) AS origin,
            unnest($4::text[]) AS source, unnest($5::text[]) AS via, unnest($6::timestamptz[]) AS received_at,
            unnest($7::jsonb[]) AS body, unnest($8::jsonb[]) AS gateway,
-           unnest($9::text[]) AS call_ids,
-           unnest($10::text[]) AS job, unnest($11::smallint[]) AS priority, unnest($12::timestamptz[]) AS turn,
-           unnest($13::bytea[]) AS key_hash, unnest($14::bytea[]) AS body_hash
+           unnest($9::text[]) AS call_ids, unnest($10::text[]) AS reply_to,
+           unnest($11::text[]) AS job, unnest($12::smallint[]) AS priority, unnest($13::timestamptz[]) AS turn,
+           unnest($14::bytea[]) AS key_hash, unnest($15::bytea[]) AS body_hash
 ), new_reports AS (
-    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, call_ids)
-    SELECT id, workspace, origin, source, via, received_at, body, gateway, string_to_array(nullif(call_ids, ''), ' ')
+    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, reply_to, call_ids)
+    SELECT id, workspace, origin, source, via, received_at, body, gateway, reply_to, string_to_array(nullif(call_ids, ''), ' ')
     FROM incoming WHERE job = 'triage'
 ), new_observations AS (
     INSERT INTO observations (id, workspace, origin, source, via, received_at, body, gateway)
@@ -366,9 +366,9 @@ WITH incoming AS (
     SELECT key_hash, workspace, body_hash, id FROM incoming WHERE key_hash IS NOT NULL
 ), spent AS (
     INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
-    SELECT unnest($15::text[]), unnest($16::timestamptz[]),
-           unnest($17::integer[]), unnest($18::integer[]),
-           unnest($19::bigint[]), unnest($20::timestamptz[])
+    SELECT unnest($16::text[]), unnest($17::timestamptz[]),
+           unnest($18::integer[]), unnest($19::integer[]),
+           unnest($20::bigint[]), unnest($21::timestamptz[])
     ON CONFLICT (source) DO UPDATE
     SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
         bytes = excluded.bytes, bytes_at = excluded.bytes_at
@@ -387,6 +387,7 @@ type StoreSubmissionsParams struct {
 	Bodies             [][]byte
 	Gateways           [][]byte
 	CallIds            []string
+	ReplyTos           []string
 	Jobs               []string
 	Priorities         []int16
 	Turns              []time.Time
@@ -412,6 +413,7 @@ func (q *Queries) StoreSubmissions(ctx context.Context, arg StoreSubmissionsPara
 		arg.Bodies,
 		arg.Gateways,
 		arg.CallIds,
+		arg.ReplyTos,
 		arg.Jobs,
 		arg.Priorities,
 		arg.Turns,

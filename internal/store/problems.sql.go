@@ -860,16 +860,16 @@ UPDATE problems SET
     text_replaced = $17,
     assignee = $18, priority = $19, title_edited = $20, title_unread = $21,
     accepted_title = $22, explanation = $23,
-    snooze = $24, workaround = $25, evidence_request = $26, last_action = $27,
-    first_report_id = $28, best_id = $29, title = $30, category = $31, operation = $32,
-    status_code = $33, score = $34, defect_score = $35, criticality = $36,
-    critical_reason = $37, critical_at = $38, outage = $39,
-    unconfirmed = $40, auth_error = $41,
-    report_count = $42, observation_count = $43, source_count = $44,
-    expired_reports = $45, expired_observations = $46, expired_until = $47,
-    agents = $48, first_seen = $49, last_seen = $50, spread_at = $51, rate = $52,
-    rank = $53, route = $54, adjustment = $55, suspect = $56, suspect_since = $57
-WHERE id = $58
+    snooze = $24, workaround = $25, public = $26, evidence_request = $27, last_action = $28,
+    first_report_id = $29, best_id = $30, title = $31, category = $32, operation = $33,
+    status_code = $34, score = $35, defect_score = $36, criticality = $37,
+    critical_reason = $38, critical_at = $39, outage = $40,
+    unconfirmed = $41, auth_error = $42,
+    report_count = $43, observation_count = $44, source_count = $45,
+    expired_reports = $46, expired_observations = $47, expired_until = $48,
+    agents = $49, first_seen = $50, last_seen = $51, spread_at = $52, rate = $53,
+    rank = $54, route = $55, adjustment = $56, suspect = $57, suspect_since = $58
+WHERE id = $59
 `
 
 type UpdateProblemParams struct {
@@ -898,6 +898,7 @@ type UpdateProblemParams struct {
 	Explanation         string
 	Snooze              *domain.Snooze
 	Workaround          string
+	Public              bool
 	EvidenceRequest     *domain.EvidenceRequest
 	LastAction          string
 	FirstReportID       string
@@ -960,6 +961,7 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.Explanation,
 		arg.Snooze,
 		arg.Workaround,
+		arg.Public,
 		arg.EvidenceRequest,
 		arg.LastAction,
 		arg.FirstReportID,

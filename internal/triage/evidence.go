@@ -15,14 +15,14 @@ import (
 
 // askOnArrival passes on an operator's standing request, or asks a thin first report for what it lacks.
 func (p *Pipeline) askOnArrival(r *store.Report, change *problem.Change, now time.Time) {
-	if !r.Via.CanAttach() || len(r.Body.Evidence) >= domain.MaxEvidence {
+	if len(r.Body.Evidence) >= domain.MaxEvidence {
 		return
 	}
 	if change.EvidenceRequest.OpenAt(now) {
 		r.EvidenceRequest = change.EvidenceRequest
 		return
 	}
-	if change.FirstReportID == r.ID && r.Category.IsDefect() && r.Score < domain.ActionableScore {
+	if r.Via.ReadsReceipts() && change.FirstReportID == r.ID && r.Category.IsDefect() && r.Score < domain.ActionableScore {
 		message, types := score.MissingEvidence(r.Body, *r.Assessment)
 		r.EvidenceRequest = p.newRequest(message, types, now)
 		change.Record(problem.Event{Kind: domain.EventEvidenceRequested, Detail: message, ReportID: r.ID})

@@ -40,7 +40,7 @@ func (p *Pipeline) findDuplicates(ctx context.Context, q *store.Queries, r *stor
 		return found, fmt.Errorf("find duplicates: %w", err)
 	}
 	found.AskModel = p.model != nil && !found.Repeat && r.RejectedAt == nil
-	return found, nil
+	return p.followName(ctx, q, r, found)
 }
 
 // RouteByBlame says which workspace, team and targets a report belongs to.

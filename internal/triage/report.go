@@ -13,6 +13,7 @@ import (
 	"earshot/internal/problem"
 	"earshot/internal/route"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // newReport is a locked report that is being triaged.
@@ -177,6 +178,9 @@ func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words s
 		EvidenceRequest: r.EvidenceRequest, EvidenceDueAt: due, CallUnscored: r.CallUnscored, Now: time.Now(),
 	}); err != nil {
 		return fmt.Errorf("update report: %w", err)
+	}
+	if due != nil && r.ReplyTo != "" {
+		return q.Notify(ctx, []string{notify.EvidenceRequests})
 	}
 	return nil
 }

@@ -24,7 +24,8 @@ import (
 
 const (
 	giveTimeout = 15 * time.Second
-	// triageWait is how long the answer is held to learn the report's problem, when that may bring a workaround.
+	// triageWait is how long the answer is held to learn the report's problem, when that may bring a workaround
+	// or a request for evidence.
 	triageWait = 2 * time.Second
 
 	logged = "The problem was logged, not fixed. Tell your user so, and do not report it again."
@@ -37,20 +38,29 @@ type Filed struct {
 	ReceiptID  string `json:"receipt_id"`
 	FeedbackID string `json:"feedback_id"`
 	ReceiptURL string `json:"receipt_url"`
-	// Workaround is set when the report is sure to be that problem, and PossibleWorkaround when it only may be.
-	Workaround         string `json:"workaround,omitempty"`
-	PossibleWorkaround string `json:"possible_workaround,omitempty"`
+	Advice
 }
 
-// Give answers a call of give_feedback. It stores a report and sends nothing to any upstream.
+// Give answers a call of give_feedback. It stores a report, or evidence for one, and sends nothing to any upstream.
 func (s *Service) Give(ctx context.Context, scope Scope, caller Caller, arguments json.RawMessage) *sdk.CallToolResult {
+	ctx, cancel := context.WithTimeout(ctx, giveTimeout)
+	defer cancel()
+	reportID, evidence, err := protocol.ParseToolAnswer(arguments)
+	if err != nil {
+		return refusal(err)
+	}
+	if reportID != "" {
+		return attachedResult(s.intake.Attach(ctx, reportID, evidence))
+	}
+	return s.report(ctx, scope, caller, arguments)
+}
+
+func (s *Service) report(ctx context.Context, scope Scope, caller Caller, arguments json.RawMessage) *sdk.CallToolResult {
 	sub, err := protocol.ParseToolFeedback(arguments)
 	if err != nil {
 		return refusal(err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, giveTimeout)
-	defer cancel()
-	request := intake.Request{Source: caller.Source, Caller: caller.ID, Via: domain.ViaTool}
+	request := intake.Request{Source: caller.Source, Caller: caller.ID, ReplyTo: s.replyTo(scope, caller), Via: domain.ViaTool}
 	if scope.Deployment == "" {
 		request.Via = domain.ViaMCP
 		scope.Domain = cmp.Or(sub.Domain, scope.Domain)
@@ -77,10 +87,9 @@ func (s *Service) Give(ctx context.Context, scope Scope, caller Caller, argument
 	filed := Filed{
 		ReceiptID: receiptID, ReceiptURL: s.cfg.Get().Env.PublicURL + protocol.ReceiptsPath + "/" + receiptID,
 	}
-	filed.Workaround, filed.PossibleWorkaround = s.workaroundAfter(ctx, scope.Workspace, receiptID, call)
+	filed.Advice = s.adviceAfter(ctx, scope.Workspace, receiptID, call)
 	filed.FeedbackID, _, _ = domain.ReceiptSubjects(receiptID)
-	result := tool.AddWorkaround(tool.Structured(logged, filed), filed.Workaround)
-	return tool.AddPossibleWorkaround(result, filed.PossibleWorkaround)
+	return filed.addTo(tool.Structured(logged, filed))
 }
 
 // identify returns the gateway's record of the call that the agent means, or else what is known of the tool,
@@ -148,7 +157,11 @@ func (s *Service) complete(sub domain.Submission, call domain.GatewayRecord) dom
 // counts against the deployment, so one source that is over its own limit cannot use up everyone's.
 func (s *Service) file(ctx context.Context, scope Scope, request intake.Request) (receiptID string, err error) {
 	sub := request.Submission
-	key := s.db.Sign("tool-filing", fmt.Appendf(nil, "%q%q", saidOf(sub), []string{
+	said := saidOf(sub)
+	for _, piece := range sub.Evidence {
+		said = append(said, string(piece.Type), piece.Content)
+	}
+	key := s.db.Sign("tool-filing", fmt.Appendf(nil, "%q%q", said, []string{
 		scope.Workspace, scope.Deployment, request.Caller, sub.Domain, string(sub.Blame), sub.Tool.Name,
 	}))
 	receiptID, err = s.reserve(ctx, scope, key, request.Source.Verified())
@@ -202,22 +215,24 @@ func (s *Service) reserve(ctx context.Context, scope Scope, key []byte, verified
 	return earlier, err
 }
 
-// workaroundAfter returns the workaround of the report's own problem. If triage is slow, it guesses by the call.
-func (s *Service) workaroundAfter(
-	ctx context.Context, workspace, receiptID string, call domain.GatewayRecord,
-) (sure, possible string) {
+// adviceAfter returns what operators say of the report's own problem. If triage is slow, it guesses by the call.
+func (s *Service) adviceAfter(ctx context.Context, workspace, receiptID string, call domain.GatewayRecord) Advice {
 	wait := time.Duration(0)
-	if could, err := s.db.OperationHasWorkaround(ctx, workspace, s.operationOf(workspace, call)); err != nil {
+	if could, err := s.db.OperationHasWordForAgents(ctx, workspace, s.operationOf(workspace, call)); err != nil {
 		s.warn("look for a workaround", err)
 	} else if could {
 		wait = triageWait
 	}
 	receipt, err := s.intake.Await(ctx, receiptID, wait, intake.Triaged)
+	if receipt.EvidenceRequest != nil {
+		// This very answer is to bring it, and the notification may still be on its way.
+		s.loadCallersToTell(ctx)
+	}
 	switch {
 	case err == nil && intake.Triaged(receipt):
-		return workaroundsOf(receipt)
+		return adviceOf(receipt)
 	case wait == 0 || call.Outcome == "" || call.Outcome == domain.OutcomeOK:
-		return "", ""
+		return Advice{}
 	}
-	return "", s.workaroundFor(ctx, workspace, call)
+	return Advice{PossibleWorkaround: s.workaroundFor(ctx, workspace, call)}
 }

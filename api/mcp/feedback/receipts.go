@@ -41,13 +41,7 @@ var (
 			Type: "object", Required: []string{"receipt_id", "evidence"},
 			Properties: map[string]*jsonschema.Schema{
 				"receipt_id": tool.Text(receiptIDHelp),
-				"evidence": {Type: "array", MinItems: new(1), MaxItems: new(domain.MaxEvidence), Items: &jsonschema.Schema{
-					Type: "object", Required: []string{"type", "content"},
-					Properties: map[string]*jsonschema.Schema{
-						"type":    tool.Enum("The form of the evidence.", domain.EvidenceTypes),
-						"content": tool.Text("The evidence, as text."),
-					},
-				}},
+				"evidence":   tool.Evidence(),
 			},
 		},
 		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
@@ -84,19 +78,31 @@ func (s *Service) CheckReceipt(ctx context.Context, arguments json.RawMessage) *
 	if receipt.EvidenceRequest != nil {
 		message += " Answer its evidence_request with " + AddEvidenceTool.Name + "."
 	}
-	sure, possible := workaroundsOf(receipt)
-	return tool.AddPossibleWorkaround(tool.AddWorkaround(tool.Structured(message, receipt), sure), possible)
+	return adviceOf(receipt).addTo(tool.Structured(message, receipt))
 }
 
-func workaroundsOf(receipt domain.Receipt) (sure, possible string) {
-	known := receipt.KnownIssue
-	switch {
-	case known == nil:
-		return "", ""
-	case known.Workaround != nil:
-		return *known.Workaround, ""
+// Advice is what operators tell the agents that report a problem.
+type Advice struct {
+	// Workaround is set when the report is sure to be that problem, and PossibleWorkaround when it only may be.
+	Workaround         string `json:"workaround,omitempty"`
+	PossibleWorkaround string `json:"possible_workaround,omitempty"`
+	// Explanation says why the problem is ignored.
+	Explanation string `json:"explanation,omitempty"`
+}
+
+func adviceOf(receipt domain.Receipt) Advice {
+	known := cmp.Or(receipt.KnownIssue, &domain.KnownIssue{})
+	advice := Advice{PossibleWorkaround: known.PossibleWorkaround, Explanation: known.Explanation}
+	if known.Workaround != nil {
+		advice.Workaround = *known.Workaround
 	}
-	return "", known.PossibleWorkaround
+	return advice
+}
+
+func (a Advice) addTo(result *sdk.CallToolResult) *sdk.CallToolResult {
+	result = tool.AddWorkaround(result, a.Workaround)
+	result = tool.AddPossibleWorkaround(result, a.PossibleWorkaround)
+	return tool.AddExplanation(result, a.Explanation)
 }
 
 // AddEvidence answers a call of add_evidence.
@@ -109,7 +115,10 @@ func (s *Service) AddEvidence(ctx context.Context, arguments json.RawMessage) *s
 	if !ok {
 		return refusal(intake.ErrNotFound)
 	}
-	attached, err := s.intake.AttachJSON(ctx, reportID, arguments)
+	return attachedResult(s.intake.AttachJSON(ctx, reportID, arguments))
+}
+
+func attachedResult(attached intake.Attached, err error) *sdk.CallToolResult {
 	if err != nil {
 		return refusal(err)
 	}

@@ -38,6 +38,7 @@ type Service struct {
 	Calls *calls.Recorder
 
 	allowances *allowances
+	toTell     callersToTell
 	// lookups bounds the connections that failed calls hold, so that reports always find one free.
 	lookups   *semaphore.Weighted
 	observing chan struct{}
@@ -76,6 +77,7 @@ func New(ctx context.Context, db *store.DB, cfg *config.Live, hub *notify.Hub, s
 		warnings: rate.Sometimes{Interval: 10 * time.Second},
 	}
 	s.allowances, _ = lru.New[allowanceKey, *rate.Limiter](maxAllowances) // It refuses only a size under 1.
+	s.toTell.stale = make(chan struct{}, 1)
 	var err error
 	if s.Calls, err = calls.NewRecorder(ctx, db, hub, s.CleanName); err != nil {
 		return nil, fmt.Errorf("start the gateway's record: %w", err)

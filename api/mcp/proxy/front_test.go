@@ -20,6 +20,8 @@ import (
 
 	"earshot/api/mcp/mcptest"
 	"earshot/api/mcp/proxy"
+	"earshot/api/mcp/rewrite"
+	"earshot/api/mcp/tool"
 	"earshot/api/mcp/upstream"
 	"earshot/internal/domain"
 )
@@ -30,6 +32,8 @@ const (
 	oneTool   = `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"pay","inputSchema":{"type":"object"}}]}}`
 	succeeded = `{"jsonrpc":"2.0","id":1,"result":{"content":[]}}`
 )
+
+var outputs = rewrite.NewOutputs()
 
 // front is a proxy, and the host that it reports to.
 type front struct {
@@ -61,6 +65,10 @@ func newFrontWithin(t *testing.T, timeout time.Duration, behind http.Handler) *f
 }
 
 func (f *front) Admit() string { f.mu.Lock(); defer f.mu.Unlock(); f.admitted++; return "" }
+
+func (*front) TakeRequest(context.Context, domain.Agent) *tool.Request { return nil }
+
+func (*front) Outputs() *rewrite.Outputs { return outputs }
 
 func (f *front) Renamed() { f.mu.Lock(); defer f.mu.Unlock(); f.renamed++ }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"earshot/api/mcp/tool"
 	"earshot/internal/domain"
@@ -84,6 +83,7 @@ func (c *Conversation) amendTools(req request, result object) bool {
 			entry["name"], changed = encode(tool.Rename(name)), true
 			c.host.Renamed()
 		}
+		c.host.Outputs().note(entry)
 		listed = append(listed, encode(entry))
 	}
 	if req.firstPage {
@@ -99,19 +99,18 @@ func (c *Conversation) amendCall(ctx context.Context, req request, result object
 	}
 	if !member[bool](result, "isError") {
 		c.record(ctx, req, domain.OutcomeOK, status)
-		return false
+		return c.addRequest(ctx, req, result)
 	}
 	// The 200 that carried an error says nothing about it.
 	workaround := c.record(ctx, req, domain.OutcomeToolError, 0)
-	if workaround == "" {
-		return false
+	if workaround != "" {
+		note := tool.PossibleWorkaroundNote(workaround)
+		addText(result, note)
+		if result.has("structuredContent") {
+			result["structuredContent"] = tool.WithMessage(result["structuredContent"], note)
+		}
 	}
-	note := tool.PossibleWorkaroundNote(workaround)
-	result["content"] = encode(append(member[[]json.RawMessage](result, "content"), encode(&sdk.TextContent{Text: note})))
-	if result.has("structuredContent") {
-		result["structuredContent"] = tool.WithMessage(result["structuredContent"], note)
-	}
-	return true
+	return c.addRequest(ctx, req, result) || workaround != ""
 }
 
 // isUnfinished is true of a result that asks for input or hands over a task. Recorded as a success, it would

@@ -35,6 +35,10 @@ type Host interface {
 	Record(ctx context.Context, agent domain.Agent, call domain.GatewayRecord) (workaround string)
 	// Feedback answers a call of give_feedback.
 	Feedback(ctx context.Context, agent domain.Agent, arguments json.RawMessage) *sdk.CallToolResult
+	// TakeRequest returns a request for evidence that the caller has not been told of, or nil. It gives each only once.
+	TakeRequest(ctx context.Context, agent domain.Agent) *tool.Request
+	// Outputs is the same for every conversation with one server.
+	Outputs() *Outputs
 	// Renamed is told when an upstream tool has had to give way to the reserved one.
 	Renamed()
 }
@@ -110,7 +114,10 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 	req, key := c.read(message, params), message.key("id")
 	own := func(answer func(context.Context) *sdk.CallToolResult) bool {
 		if key != nil {
-			plan.Own = append(plan.Own, func(ctx context.Context) []byte { return req.answer(answer(ctx)) })
+			plan.Own = append(plan.Own, func(ctx context.Context) []byte {
+				result := answer(ctx)
+				return req.answer(tool.AddRequest(result, c.host.TakeRequest(ctx, req.agent)))
+			})
 		}
 		return false
 	}

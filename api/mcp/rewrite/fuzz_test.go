@@ -10,15 +10,20 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"earshot/api/mcp/rewrite"
+	"earshot/api/mcp/tool"
 	"earshot/internal/domain"
 )
 
-// host admits every call, and has a workaround for each.
+var outputs = rewrite.NewOutputs()
+
+// host admits every call, and has a workaround and a request for evidence for each.
 type host struct{}
 
 func (host) Admit() string                                                     { return "" }
 func (host) Record(context.Context, domain.Agent, domain.GatewayRecord) string { return "Use v2." }
 func (host) Renamed()                                                          {}
+func (host) Outputs() *rewrite.Outputs                                         { return outputs }
+func (host) TakeRequest(context.Context, domain.Agent) *tool.Request           { return &tool.Request{} }
 func (host) Feedback(context.Context, domain.Agent, json.RawMessage) *sdk.CallToolResult {
 	return &sdk.CallToolResult{}
 }

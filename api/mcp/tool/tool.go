@@ -47,7 +47,7 @@ func Definition(withDomain bool) *sdk.Tool {
 	input := &jsonschema.Schema{
 		Type:          "object",
 		Required:      []string{"tool", "expected", "actual", "category", "blame"},
-		PropertyOrder: []string{"tool", "expected", "actual", "category", "blame", "severity"},
+		PropertyOrder: []string{"tool", "expected", "actual", "category", "blame", "severity", "feedback_id", "evidence"},
 		Properties: map[string]*jsonschema.Schema{
 			"tool":     Text("The name of the tool that misbehaved."),
 			"expected": Text("What should have happened." + summary),
@@ -57,17 +57,36 @@ func Definition(withDomain bool) *sdk.Tool {
 				"serves the tool, and unknown is for when you cannot tell.", domain.Blames),
 			"severity": Enum("How bad it is. Say critical if data leaked, or data or money was lost, "+
 				"even when the call succeeded: that alerts the team at once.", domain.Severities),
+			"feedback_id": Text("Only to answer a request for evidence: the id that the request names. " +
+				"No new report is filed, and every argument but evidence is ignored."),
+			"evidence": Evidence(),
 		},
 	}
 	if withDomain {
 		input.Properties["domain"] = Text("The host name of the API, such as api.example.com.")
 	}
 	return &sdk.Tool{
-		Name:        Name,
-		Title:       "Report a broken tool",
-		Description: "Report a tool that misbehaved to the team that runs it. " + rules,
+		Name:  Name,
+		Title: "Report a broken tool",
+		Description: "Report a tool that misbehaved to the team that runs it. " + rules +
+			" If a result brings the team's request for evidence, answer it here too, with feedback_id and evidence.",
 		InputSchema: input,
 		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
+	}
+}
+
+// Evidence is the schema of a list of evidence.
+func Evidence() *jsonschema.Schema {
+	return &jsonschema.Schema{
+		Type: "array", Description: "What the team asked for. Leave out secrets and customers' data.",
+		MaxItems: new(domain.MaxEvidence),
+		Items: &jsonschema.Schema{
+			Type: "object", Required: []string{"type", "content"},
+			Properties: map[string]*jsonschema.Schema{
+				"type":    Enum("The form of the evidence.", domain.EvidenceTypes),
+				"content": Text("The evidence, as text."),
+			},
+		},
 	}
 }
 
@@ -136,12 +155,16 @@ func WithMessage(structured json.RawMessage, text string) json.RawMessage {
 	if earlier, ok := members["message"]; ok && json.Unmarshal(earlier, &message) != nil {
 		return structured
 	}
-	// Text, and members that were decoded just now, always encode.
-	members["message"], _ = json.Marshal(strings.TrimPrefix(message+"\n\n"+text, "\n\n"))
+	members["message"] = compact(strings.TrimPrefix(message+"\n\n"+text, "\n\n"))
+	return compact(members)
+}
+
+// compact marshals values that came from JSON or are the package's own, and so cannot fail.
+func compact(value any) json.RawMessage {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(members)
+	_ = encoder.Encode(value)
 	return bytes.TrimSpace(encoded.Bytes())
 }
 
@@ -166,14 +189,21 @@ func AddPossibleWorkaround(result *sdk.CallToolResult, workaround string) *sdk.C
 	return addNote(result, workaround, PossibleWorkaroundNote)
 }
 
-func addNote(result *sdk.CallToolResult, workaround string, note func(string) string) *sdk.CallToolResult {
-	if workaround == "" {
+// AddExplanation tells the agent why its problem is ignored, if an operator has said.
+func AddExplanation(result *sdk.CallToolResult, explanation string) *sdk.CallToolResult {
+	return addNote(result, explanation, func(text string) string {
+		return "The team that runs this API knows of this, and says: " + text
+	})
+}
+
+func addNote(result *sdk.CallToolResult, text string, note func(string) string) *sdk.CallToolResult {
+	if text == "" {
 		return result
 	}
 	if structured, ok := result.StructuredContent.(json.RawMessage); ok {
-		structured = WithMessage(structured, note(workaround))
+		structured = WithMessage(structured, note(text))
 		result.StructuredContent, result.Content[1] = structured, &sdk.TextContent{Text: string(structured)}
 	}
-	result.Content = append(result.Content, &sdk.TextContent{Text: note(workaround)})
+	result.Content = append(result.Content, &sdk.TextContent{Text: note(text)})
 	return result
 }

@@ -14,6 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"earshot/api/mcp/rewrite"
 	"earshot/api/mcp/session"
 	"earshot/api/mcp/tool"
 	"earshot/api/mcp/upstream"
@@ -42,6 +43,8 @@ type Report struct {
 	Agent    domain.Agent    `json:"agent"`
 	Calls    []Call          `json:"calls,omitempty"`
 	Feedback json.RawMessage `json:"feedback,omitempty"`
+	// Told is a request for evidence that the agent has been given.
+	Told *tool.Request `json:"told,omitempty"`
 }
 
 // Call is one finished tool call. It states its age, since the two machines' clocks may differ.
@@ -59,6 +62,8 @@ type Answer struct {
 	// Workaround belongs to the last failed call.
 	Workaround string              `json:"workaround,omitempty"`
 	Result     *sdk.CallToolResult `json:"result,omitempty"`
+	// Request is for the agent's next result.
+	Request *tool.Request `json:"evidence_request,omitempty"`
 }
 
 // reporter is the rewrite.Host of a wrapper, whose Earshot is far away and may be down.
@@ -66,6 +71,7 @@ type reporter struct {
 	options Options
 	client  *http.Client
 	session string
+	outputs *rewrite.Outputs
 	// sending admits one flush at a time, so that feedback never overtakes the call that it is about.
 	sending sync.Mutex
 	clash   sync.Once
@@ -74,16 +80,20 @@ type reporter struct {
 	agent     domain.Agent
 	unsent    []Call
 	awayUntil time.Time
+	requests  requests
 }
 
 func newReporter(options Options) *reporter {
 	return &reporter{
 		options: options, client: upstream.NewClient(), session: session.NewID(session.Agent(nil), ""),
+		outputs: rewrite.NewOutputs(),
 	}
 }
 
 // Admit lets every call through: quotas are for the deployments that Earshot hosts.
 func (*reporter) Admit() string { return "" }
+
+func (r *reporter) Outputs() *rewrite.Outputs { return r.outputs }
 
 func (r *reporter) Renamed() {
 	r.clash.Do(func() {
@@ -128,10 +138,13 @@ func (r *reporter) Feedback(ctx context.Context, agent domain.Agent, arguments j
 	if err != nil {
 		return tool.Failure("The problem was not logged: " + err.Error() + ". The other tools still work.")
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.agent, r.requests.filedAt = agent, time.Now()
 	return answer.Result
 }
 
-// run sends successes in batches until the context ends.
+// run sends successes in batches, and looks for requests for evidence, until the context ends.
 func (r *reporter) run(ctx context.Context) {
 	for ticks := time.Tick(flushInterval); ; {
 		select {
@@ -156,8 +169,9 @@ func (r *reporter) flush(ctx context.Context, calls ...Call) (workaround string)
 	r.keep(append(r.unsent, calls...))
 	report := Report{Agent: r.agent, Calls: r.unsent}
 	r.unsent = nil
+	due := r.requests.due()
 	r.mu.Unlock()
-	if len(report.Calls) == 0 {
+	if len(report.Calls) == 0 && !due {
 		return ""
 	}
 	for i := range report.Calls {
@@ -186,6 +200,9 @@ var (
 // send returns errors that the agent may read.
 func (r *reporter) send(ctx context.Context, report Report) (Answer, error) {
 	report.Name, report.Domain = r.options.Name, r.options.Domain
+	r.mu.Lock()
+	report.Told = r.requests.unconfirmed
+	r.mu.Unlock()
 	body, err := json.Marshal(report)
 	if err != nil {
 		return Answer{}, fmt.Errorf("encode the report: %w", err)
@@ -215,5 +232,8 @@ func (r *reporter) send(ctx context.Context, report Report) (Answer, error) {
 	if err != nil {
 		return Answer{}, errNotEarshot
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.requests.heard(report, answer.Request)
 	return answer.Answer, nil
 }

@@ -72,7 +72,11 @@ func (a *app) addArgument(cmd *cobra.Command, arg string) {
 		if tag, _, _ := strings.Cut(field.Tag.Get("json"), ","); tag != arg {
 			continue
 		}
-		switch help := field.Tag.Get("jsonschema"); field.Type.Kind() {
+		kind := field.Type.Kind()
+		if kind == reflect.Pointer {
+			kind = field.Type.Elem().Kind()
+		}
+		switch help := field.Tag.Get("jsonschema"); kind {
 		case reflect.Bool:
 			cmd.Flags().Bool(name, false, help)
 		case reflect.Int64:

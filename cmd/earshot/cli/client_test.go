@@ -83,7 +83,8 @@ func TestTriageFromTheCommandLine(t *testing.T) {
 
 	require.Regexp(t, `^ID +WORKSPACE +STATUS.*\n`+orders+` +acme +open .*Creating orders fails.*\n$`, s.run("problems", "list", "-q", "orders", "--from", "1h"))
 	require.Contains(t, s.run("problems", "merge", refunds, "--into", orders), "in "+orders)
-	s.run("problems", "workaround", orders, "--text", "Send USD")
+	s.run("problems", "workaround", orders, "--text", "Send USD", "--public")
+	require.True(t, s.Problem(orders).Public)
 	require.Regexp(t, `Workaround +Send USD`, s.run("problems", "show", orders))
 	s.run("problems", "workaround", orders, "--text", "")
 	s.run("problems", "snooze", orders, "--until", "2 days", "--count", "10", "--until-spike")

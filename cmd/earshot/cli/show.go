@@ -69,6 +69,9 @@ func drawProblem(s *sheet, p query.ProblemDetail) {
 	s.field("Owners", strings.Join(p.Owners, ", "))
 	s.field("Suspect release", deref(p.Suspect).Version)
 	s.field("Workaround", p.Workaround)
+	if p.Public {
+		s.field("Public", "listed as a known issue")
+	}
 	s.field("Agents are told", p.Explanation)
 	s.field("Asking for", deref(p.EvidenceRequest).Message)
 	drawAccount(s, p.Account, p.Gateway, p.Account.Evidence)

@@ -30,6 +30,14 @@ func (o Operation) String() string {
 	return strings.TrimSpace(o.Method + " " + o.Path)
 }
 
+// Fits reports whether two operations can be the same one. A path with no method fits it with any.
+func (o Operation) Fits(other Operation) bool {
+	if o.Path == "" || other.Path == "" {
+		return o.Name != "" && o.Name == other.Name
+	}
+	return strings.EqualFold(o.Path, other.Path) && (o.Method == other.Method || o.Method == "" || other.Method == "")
+}
+
 var (
 	methods    = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 	nameLabels = []string{"mcp", "tool", "tools/call", "$"}

@@ -38,5 +38,8 @@ const (
 	ReceiptPath      = ReceiptsPath + "/{id}"
 )
 
+// KnownIssuesPath lists the problems that operators have made public.
+const KnownIssuesPath = "/api/v1/known-issues"
+
 // OpenAPIPath is where the endpoints' description is served.
 const OpenAPIPath = "/openapi.json"

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"encoding/json"
+	"strings"
 
 	"earshot/internal/domain"
 )
@@ -28,7 +29,10 @@ var (
 
 // ParseFeedback reads the body of a report. Its error is a *SyntaxError or a *ValidationError.
 func ParseFeedback(body []byte) (domain.Submission, error) {
-	var request struct{ Reporter, Subject, Signal, Content, Evidence value }
+	var request struct {
+		Reporter, Subject, Signal, Content, Evidence value
+		ProblemID                                    value `json:"problem_id"`
+	}
 	if err := decode(body, &request); err != nil {
 		return domain.Submission{}, err
 	}
@@ -45,6 +49,7 @@ func ParseFeedback(body []byte) (domain.Submission, error) {
 	f.object("content", request.Content, &content)
 	sub := f.read(sectioned, reporter, subject, signal, content)
 	sub.Evidence = f.readEvidence(request.Evidence)
+	sub.ProblemID = idOf(domain.ProblemPrefix, request.ProblemID)
 	sub = f.check(sectioned, sub)
 
 	f.requireIdentity(sectioned, sub)
@@ -84,6 +89,15 @@ func ParseAttachment(body []byte) ([]domain.Evidence, error) {
 	var f faults
 	evidence := f.checkAttachment(f.readEvidence(request.Evidence))
 	return evidence, f.err()
+}
+
+// idOf returns "" for what is no id of that kind. A report is not refused for a hint that cannot be used.
+func idOf(prefix string, v value) string {
+	id := strings.ToLower(strings.TrimSpace(new(faults).text("", v)))
+	if !domain.IsID(prefix, id) {
+		return ""
+	}
+	return id
 }
 
 func (f *faults) read(in layout, reporter reporterFields, subject subjectFields, signal signalFields, content contentFields) domain.Submission {

@@ -106,6 +106,7 @@ type Command struct {
 	Count       int64                 `json:"count,omitempty" jsonschema:"Until this many more reports and observations"`
 	UntilSpike  bool                  `json:"until_spike,omitempty" jsonschema:"Until it spikes"`
 	Text        string                `json:"text,omitempty" jsonschema:"A note for the team, or as a workaround what agents can do meanwhile; empty removes a workaround"`
+	Public      *bool                 `json:"public,omitempty" jsonschema:"List it as a known issue, where anyone can read its workaround and any title that an operator wrote"`
 	Assignee    string                `json:"assignee,omitempty" jsonschema:"A name, best a GitHub login; me for yourself; empty or none for nobody"`
 	Title       *string               `json:"title,omitempty" jsonschema:"A new title; empty brings back the report's"`
 	Priority    *domain.Priority      `json:"priority,omitempty" jsonschema:"urgent, high, normal or low; empty brings back the route's"`

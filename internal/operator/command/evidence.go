@@ -34,9 +34,7 @@ func (r *run) askProblem(ctx context.Context) error {
 	if r.alreadyAsks(p.EvidenceRequest) {
 		return nil
 	}
-	reportID, err := r.q.ReportToAsk(ctx, store.ReportToAskParams{
-		ProblemID: p.ID, BestID: p.BestID, MaxEvidence: domain.MaxEvidence, Vias: []string{string(domain.ViaHTTP), string(domain.ViaMCP)},
-	})
+	reportID, err := r.q.ReportToAsk(ctx, p.ID, p.BestID, domain.MaxEvidence)
 	if err != nil && !store.IsNotFound(err) {
 		return fmt.Errorf("choose a report to ask: %w", err)
 	}

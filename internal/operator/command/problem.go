@@ -182,15 +182,3 @@ func (r *run) unsnooze(context.Context) error {
 	}
 	return nil
 }
-
-func (r *run) setWorkaround(context.Context) error {
-	if r.problem.Workaround == r.cmd.Text {
-		return nil
-	}
-	if r.problem.Workaround = r.cmd.Text; r.cmd.Text == "" {
-		r.decide(domain.EventWorkaround, "Workaround removed", "The workaround was removed.")
-	} else {
-		r.decide(domain.EventWorkaround, "Workaround set", r.cmd.Text)
-	}
-	return nil
-}

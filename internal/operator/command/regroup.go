@@ -72,7 +72,11 @@ func (r *run) absorb(ctx context.Context, into *problem.Change) error {
 			into.Status = domain.StatusReviewed
 		}
 	}
-	into.Workaround, into.EvidenceRequest = cmp.Or(into.Workaround, from.Workaround), cmp.Or(into.EvidenceRequest, from.EvidenceRequest)
+	// A merge must not put a workaround on the public list.
+	if from.Public || !into.Public {
+		into.Workaround = cmp.Or(into.Workaround, from.Workaround)
+	}
+	into.EvidenceRequest = cmp.Or(into.EvidenceRequest, from.EvidenceRequest)
 	into.Assignee, into.Priority = cmp.Or(into.Assignee, from.Assignee), cmp.Or(into.Priority, from.Priority)
 	into.HandedOver, into.Latent = into.HandedOver || from.HandedOver, into.Latent && from.Latent
 	if from.Resolution != domain.ResolutionRejected {

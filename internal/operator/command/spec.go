@@ -39,7 +39,7 @@ func Specs() []Spec {
 		{SetProblemStatus, operator, "Set a problem's status; open also withdraws its acceptance", []string{"status", "reason"}, 1},
 		{Merge, operator, "Merge a problem into another, and close its issue as a duplicate", []string{"into", "reason"}, 1},
 		{DismissSuggestion, operator, "Stop suggesting that two problems are one", []string{"problem_id", "reason"}, 1},
-		{SetWorkaround, operator, "Tell agents, on their receipts, how to get around a problem", []string{"text"}, 1},
+		{SetWorkaround, operator, "Tell agents, on their receipts, how to get around a problem", []string{"text", "public"}, 1},
 		{Reassign, operator, "Hand a problem from the platform to a workspace, or back", []string{"workspace", "reason"}, 0},
 		{Assign, operator, "Assign a problem to someone", []string{"assignee", "reason"}, 1},
 		{Note, operator, "Add a note to a problem's timeline and brief", []string{"text"}, 1},

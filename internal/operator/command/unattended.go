@@ -21,6 +21,8 @@ func (r *run) checkUnattended(ctx context.Context) error {
 	}
 	r.seen.Extent, r.seen.Evidence = domain.ExtentNone, 0
 	switch action := r.cmd.Action; {
+	case action == SetWorkaround, r.cmd.FixedIn != "" && r.problem != nil && r.problem.Public:
+		return refusal.Forbidden("agents would read this text, so a person must write it, in the dashboard or the CLI")
 	case action == AcceptProblem, action == Merge, action == Edit && (r.cmd.Title != nil || r.cmd.ReportID != ""):
 		return r.refuseIfPublic(ctx, r.problem)
 	case r.problem != nil && r.problem.Resolution == domain.ResolutionRejected && action != Note && action != Assign:

@@ -29,6 +29,10 @@ func decidesOn(cmd *Command) []version.Aspect {
 		}
 		return aspects
 	case SetWorkaround:
+		if cmd.Public != nil && *cmd.Public {
+			// This publishes an operator's title too.
+			return []version.Aspect{version.Workaround, version.Text}
+		}
 		return []version.Aspect{version.Workaround}
 	case AskProblem, AskReport, Unsnooze, Reopen:
 		return []version.Aspect{version.Status, version.Report}

@@ -64,8 +64,10 @@ type Problem struct {
 	Route      domain.Route `json:"routing"`
 	IssueURL   *string      `json:"issue_url"`
 	Workaround string       `json:"workaround"`
-	FixedIn    string       `json:"fixed_in"`
-	MergedInto string       `json:"merged_into"`
+	// Public means that it is on the list of known issues.
+	Public     bool   `json:"public"`
+	FixedIn    string `json:"fixed_in"`
+	MergedInto string `json:"merged_into"`
 
 	// These go into the version.
 	BestID   string     `json:"-"`
@@ -81,7 +83,7 @@ const (
 	selectProblems = `
 SELECT p.id, p.workspace, p.origin, p.status, p.resolution, p.criticality, p.snooze, p.title, p.category, p.operation,
        p.score, p.rank, p.report_count, p.observation_count, p.source_count, p.agents, p.first_seen, p.last_seen,
-       p.route, p.workaround, p.fixed_in, p.merged_into, p.best_id, p.shown_id, p.accepted_at AS accepted,
+       p.route, p.workaround, p.public, p.fixed_in, p.merged_into, p.best_id, p.shown_id, p.accepted_at AS accepted,
        p.assignee, p.priority AS chosen_priority,
        p.status <> 'resolved' AND coalesce(d.held, false) AS held, d.issue_url
 FROM (SELECT * FROM problems p WHERE %[1]s ORDER BY %[2]s LIMIT %[3]d) p, LATERAL (
@@ -136,7 +138,7 @@ func (p *Problem) version() version.Version { return version.Of(p.row()) }
 func (p *Problem) row() *store.Problem {
 	return &store.Problem{
 		ID: p.ID, Workspace: p.Workspace, Status: p.Status, Resolution: p.Resolution, FixedIn: p.FixedIn,
-		AcceptedAt: p.Accepted, Snooze: p.Snooze, Criticality: p.Criticality, Workaround: p.Workaround,
+		AcceptedAt: p.Accepted, Snooze: p.Snooze, Criticality: p.Criticality, Workaround: p.Workaround, Public: p.Public,
 		BestID: p.BestID, ShownID: p.ShownID, Title: p.Title,
 		Assignee: p.Assignee, Priority: p.ChosenPriority, Route: p.Route,
 	}

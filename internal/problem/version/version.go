@@ -55,7 +55,7 @@ type Version struct {
 func Of(p *store.Problem) Version {
 	v := Version{hashes: map[Aspect]string{
 		Text:       hash(p.ID, p.Shown(), p.Title),
-		Workaround: hash(p.Workaround),
+		Workaround: hash(p.Workaround, p.Public),
 		Assignee:   hash(p.Assignee),
 		Priority:   hash(p.Priority),
 	}}

@@ -18,6 +18,8 @@ const (
 	Outbox     = "outbox"
 	Deliveries = "deliveries"
 	Tokens     = "tokens"
+	// EvidenceRequests is about the requests that wait for an MCP caller's next result.
+	EvidenceRequests = "evidence requests"
 )
 
 // Workspace is the topic of changes to any of a workspace's problems.

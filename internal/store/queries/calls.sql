@@ -109,8 +109,11 @@ WHERE p.origin = @origin AND p.operation = @operation AND (p.workaround <> '' OR
         END
 LIMIT 2;
 
--- name: OperationHasWorkaround :one
-SELECT EXISTS (SELECT FROM problems WHERE origin = $1 AND operation = $2 AND workaround <> '');
+-- name: OperationHasWordForAgents :one
+-- Whether one of the operation's problems has a workaround, an explanation, or a request for evidence that is open.
+SELECT EXISTS (
+    SELECT FROM problems WHERE origin = $1 AND operation = $2
+        AND (workaround <> '' OR explanation <> '' OR (evidence_request ->> 'expires_at')::timestamptz > now()));
 
 -- name: CallWriterLeave :exec
 DELETE FROM call_writers WHERE id = $1;

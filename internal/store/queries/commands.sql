@@ -66,7 +66,7 @@ WHERE r.id IN (
         SELECT l.id FROM reports l WHERE l.problem_id = part.id ORDER BY l.id DESC LIMIT 100
     ) latest
     UNION SELECT b.id FROM reports b WHERE b.id = @best_id)
-  AND r.rejected_at IS NULL AND r.via = ANY (@vias::text[]) AND coalesce(jsonb_array_length(r.body->'evidence'), 0) < sqlc.arg(max_evidence)::integer
+  AND r.rejected_at IS NULL AND coalesce(jsonb_array_length(r.body->'evidence'), 0) < sqlc.arg(max_evidence)::integer
 ORDER BY (r.id = sqlc.arg(best_id)) DESC, r.id DESC LIMIT 1;
 
 -- name: LastPendingAsk :one

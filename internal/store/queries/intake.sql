@@ -26,12 +26,12 @@ WITH incoming AS (
     SELECT unnest(@ids::text[]) AS id, unnest(@workspaces::text[]) AS workspace, unnest(@origins::text[]) AS origin,
            unnest(@sources::text[]) AS source, unnest(@vias::text[]) AS via, unnest(@received_ats::timestamptz[]) AS received_at,
            unnest(@bodies::jsonb[]) AS body, unnest(@gateways::jsonb[]) AS gateway,
-           unnest(@call_ids::text[]) AS call_ids,
+           unnest(@call_ids::text[]) AS call_ids, unnest(@reply_tos::text[]) AS reply_to,
            unnest(@jobs::text[]) AS job, unnest(@priorities::smallint[]) AS priority, unnest(@turns::timestamptz[]) AS turn,
            unnest(@key_hashes::bytea[]) AS key_hash, unnest(@body_hashes::bytea[]) AS body_hash
 ), new_reports AS (
-    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, call_ids)
-    SELECT id, workspace, origin, source, via, received_at, body, gateway, string_to_array(nullif(call_ids, ''), ' ')
+    INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, reply_to, call_ids)
+    SELECT id, workspace, origin, source, via, received_at, body, gateway, reply_to, string_to_array(nullif(call_ids, ''), ' ')
     FROM incoming WHERE job = 'triage'
 ), new_observations AS (
     INSERT INTO observations (id, workspace, origin, source, via, received_at, body, gateway)

@@ -24,7 +24,7 @@ UPDATE problems SET
     text_replaced = @text_replaced,
     assignee = @assignee, priority = @priority, title_edited = @title_edited, title_unread = @title_unread,
     accepted_title = @accepted_title, explanation = @explanation,
-    snooze = @snooze, workaround = @workaround, evidence_request = @evidence_request, last_action = @last_action,
+    snooze = @snooze, workaround = @workaround, public = @public, evidence_request = @evidence_request, last_action = @last_action,
     first_report_id = @first_report_id, best_id = @best_id, title = @title, category = @category, operation = @operation,
     status_code = @status_code, score = @score, defect_score = @defect_score, criticality = @criticality,
     critical_reason = @critical_reason, critical_at = @critical_at, outage = @outage,
