@@ -26,8 +26,9 @@ func TestALanguageModelJoinsAParaphraseInTheOpen(t *testing.T) {
 	first := w.file(rig.NewReport("POST /v1/orders", "Order with a coupon returns 500", "Any order with coupon_code set fails with 500."))
 	w.alerts(1)
 	model.Behave(llmtest.Behaviour{Content: `{"same_as": ["A"], "critical": true, "callers_mistake": false}`})
-	second := w.file(rig.NewReport("POST /v1/orders", "Order of my shopper returns 500", "Any order with her voucher fails with 500."))
+	second := w.file(rig.NewReport("POST /v1/orders", "My shopper cannot pay", "A server error came up after she typed in her voucher."))
 	require.Equal(t, first.ProblemID, second.DuplicateOf)
+	require.Equal(t, 1, w.count(`SELECT count(*) FROM reports WHERE NOT sure_match`), "the model alone chose it")
 	w.alerts(1)
 	assert.Contains(t, w.published(), "The language model put another critical report here")
 
