@@ -90,7 +90,10 @@ func (c *Client) ask(ctx context.Context, question domain.Question) (domain.Answ
 	if err != nil {
 		return domain.Answer{}, domain.Usage{}, classify(ctx, err)
 	}
-	usage := domain.Usage{InputTokens: tokens(response.Usage.PromptTokens), OutputTokens: tokens(response.Usage.CompletionTokens)}
+	usage := domain.Usage{
+		InputTokens:  tokens(response.Usage.PromptTokens),
+		OutputTokens: tokens(response.Usage.CompletionTokens),
+	}
 	if len(response.Choices) == 0 {
 		return domain.Answer{}, usage, errNonsense
 	}

@@ -49,7 +49,9 @@ func (p *Pipeline) AskLanguageModel(ctx context.Context, id string, v domain.Ver
 }
 
 // opinionOf asks about each text once, however many reports repeat it and however often the step is run.
-func (p *Pipeline) opinionOf(ctx context.Context, r *store.Report, it *item, found domain.Match) (domain.Opinion, error) {
+func (p *Pipeline) opinionOf(
+	ctx context.Context, r *store.Report, it *item, found domain.Match,
+) (domain.Opinion, error) {
 	if r.Opinion != nil {
 		return *r.Opinion, nil
 	}
@@ -82,7 +84,9 @@ func (p *Pipeline) opinionOf(ctx context.Context, r *store.Report, it *item, fou
 	return answer, err
 }
 
-func (p *Pipeline) ask(ctx context.Context, r *store.Report, it *item, found domain.Match, key []byte) (domain.Opinion, error) {
+func (p *Pipeline) ask(
+	ctx context.Context, r *store.Report, it *item, found domain.Match, key []byte,
+) (domain.Opinion, error) {
 	if err := p.mayAsk(ctx, r.Source, it.pool.Workspace); err != nil {
 		metrics.LanguageModelCalls.WithLabelValues("skipped").Inc()
 		return domain.Opinion{}, err
@@ -145,7 +149,9 @@ func (p *Pipeline) mayAsk(ctx context.Context, source domain.Source, workspace s
 }
 
 // call asks the model, and counts the outcome and the tokens.
-func (p *Pipeline) call(ctx context.Context, workspace string, question domain.Question) (domain.Answer, domain.Usage, error) {
+func (p *Pipeline) call(
+	ctx context.Context, workspace string, question domain.Question,
+) (domain.Answer, domain.Usage, error) {
 	deadline, _ := ctx.Deadline()
 	callCtx, cancel := context.WithDeadline(ctx, deadline.Add(-wrapUp))
 	defer cancel()

@@ -14,7 +14,9 @@ import (
 // raise one to critical. It never silences, reopens or advises.
 
 // judge changes a report's verdicts as far as an opinion may.
-func (p *Pipeline) judge(ctx context.Context, r *store.Report, it *item, v domain.Verdicts, opinion domain.Opinion) (domain.Judged, error) {
+func (p *Pipeline) judge(
+	ctx context.Context, r *store.Report, it *item, v domain.Verdicts, opinion domain.Opinion,
+) (domain.Judged, error) {
 	assessment := v.Score.Assessment
 	raise(&assessment, &opinion)
 	judged := domain.Judged{Opinion: opinion, Match: v.Match, Criticality: assessment.Criticality}
@@ -46,7 +48,9 @@ func raise(assessment *domain.Assessment, opinion *domain.Opinion) {
 
 // rematch chooses a report's problem from the scorer's match and the problems that the model calls the same.
 // The route is the report's own if it is critical, and otherwise nil.
-func rematch(found domain.Match, opinion domain.Opinion, same []candidate, route *domain.Route, vague bool) domain.Match {
+func rematch(
+	found domain.Match, opinion domain.Opinion, same []candidate, route *domain.Route, vague bool,
+) domain.Match {
 	scorers := found.ProblemID
 	if scorers != "" && !slices.Contains(opinion.Compared, scorers) && !slices.Contains(opinion.SameAs, scorers) {
 		// The model has not seen the scorer's choice.

@@ -34,7 +34,9 @@ func (p *Pipeline) candidatesOf(ctx context.Context, it *item, ids []string) ([]
 
 func keyOf(position int) string { return string(rune('A' + position)) }
 
-func (p *Pipeline) question(ctx context.Context, r *store.Report, it *item, candidates []candidate) (domain.Question, error) {
+func (p *Pipeline) question(
+	ctx context.Context, r *store.Report, it *item, candidates []candidate,
+) (domain.Question, error) {
 	var ids []string
 	for _, c := range candidates {
 		ids = append(ids, c.ReportIds...)
