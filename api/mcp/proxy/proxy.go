@@ -147,6 +147,7 @@ func (x *exchange) forward() {
 		return
 	}
 	defer response.Body.Close()
+	x.conversation.Identify(upstream.Identify(response.Header, nil))
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	switch encoding := response.Header.Get("Content-Encoding"); {
 	case response.StatusCode/100 == 3:
@@ -217,6 +218,9 @@ func (x *exchange) whole(ctx context.Context, response *http.Response) {
 		x.offersOldTransport(ctx, response.Request.Header) {
 		x.refuseOldTransport()
 		return
+	}
+	if status >= http.StatusBadRequest {
+		x.conversation.Identify(upstream.Identify(response.Header, body))
 	}
 	if status < http.StatusInternalServerError {
 		body = x.conversation.FromServer(ctx, body, status).Data

@@ -3,10 +3,12 @@ package rewrite
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"earshot/api/mcp/tool"
+	"earshot/api/mcp/upstream"
 	"earshot/internal/domain"
 )
 
@@ -56,7 +58,7 @@ func (c *Conversation) amend(ctx context.Context, req request, answer object, st
 	changed := false
 	switch {
 	case result == nil:
-		c.record(ctx, req, domain.OutcomeWrongShape, status)
+		c.record(ctx, req, domain.OutcomeWrongShape, status, upstream.Identity{})
 	case req.method == methodInitialize || req.method == methodDiscover:
 		changed = true
 		result["instructions"] = encode(tool.AddInstructions(member[string](result, "instructions")))
@@ -98,11 +100,16 @@ func (c *Conversation) amendCall(ctx context.Context, req request, result object
 		return false
 	}
 	if !member[bool](result, "isError") {
-		c.record(ctx, req, domain.OutcomeOK, status)
+		c.record(ctx, req, domain.OutcomeOK, status, upstream.Identity{})
 		return c.addRequest(ctx, req, result)
 	}
 	// The 200 that carried an error says nothing about it.
-	workaround := c.record(ctx, req, domain.OutcomeToolError, 0)
+	workaround := c.record(ctx, req, domain.OutcomeToolError, 0, identityOf(result))
+	// A model sees no HTTP header.
+	id := strings.TrimSpace(c.identity().Note())
+	if id != "" {
+		addText(result, id)
+	}
 	if workaround != "" {
 		note := tool.PossibleWorkaroundNote(workaround)
 		addText(result, note)
@@ -110,7 +117,7 @@ func (c *Conversation) amendCall(ctx context.Context, req request, result object
 			result["structuredContent"] = tool.WithMessage(result["structuredContent"], note)
 		}
 	}
-	return c.addRequest(ctx, req, result) || workaround != ""
+	return c.addRequest(ctx, req, result) || workaround != "" || id != ""
 }
 
 // isUnfinished is true of a result that asks for input or hands over a task. Recorded as a success, it would
@@ -120,16 +127,21 @@ func isUnfinished(result object) bool {
 	return kind != "" && kind != "complete" || result.has("task") && !result.has("content")
 }
 
-// amendError puts a workaround in the error's message, since an error has no blocks.
+// amendError puts the request id and a workaround in the error's message, since an error has no blocks.
 func (c *Conversation) amendError(ctx context.Context, req request, answer object, status int) bool {
 	if status < 400 {
 		status = 0
 	}
-	workaround, fault := c.record(ctx, req, domain.OutcomeRPCError, status), member[object](answer, "error")
-	if workaround == "" || fault == nil {
+	fault := member[object](answer, "error")
+	workaround := c.record(ctx, req, domain.OutcomeRPCError, status, upstream.Identify(nil, fault["data"]))
+	notes := c.identity().Note()
+	if workaround != "" {
+		notes += "\n\n" + tool.PossibleWorkaroundNote(workaround)
+	}
+	if notes == "" || fault == nil || req.method != methodCallTool {
 		return false
 	}
-	fault["message"] = encode(member[string](fault, "message") + "\n\n" + tool.PossibleWorkaroundNote(workaround))
+	fault["message"] = encode(member[string](fault, "message") + notes)
 	answer["error"] = encode(fault)
 	return true
 }
@@ -152,8 +164,9 @@ func (c *Conversation) Abandon(ctx context.Context, outcome domain.Outcome, stat
 	for _, req := range open {
 		answer := ErrorAnswer(req.id, codeInternal, reason)
 		if req.method == methodCallTool {
-			workaround := c.record(ctx, req, outcome, status)
-			answer = req.answer(tool.AddPossibleWorkaround(tool.Failure("The call failed: "+reason+"."), workaround))
+			workaround := c.record(ctx, req, outcome, status, upstream.Identity{})
+			failure := tool.Failure("The call failed: " + reason + "." + c.identity().Note())
+			answer = req.answer(tool.AddPossibleWorkaround(failure, workaround))
 			abandoned.ToolCall = true
 			abandoned.Workaround = abandoned.Workaround || workaround != ""
 		}

@@ -12,6 +12,7 @@ import (
 
 	"earshot/api/mcp/session"
 	"earshot/api/mcp/tool"
+	"earshot/api/mcp/upstream"
 	"earshot/internal/domain"
 )
 
@@ -50,6 +51,7 @@ type Conversation struct {
 	mu    sync.Mutex
 	agent domain.Agent
 	open  map[any]request
+	reply upstream.Identity
 }
 
 type request struct {
@@ -128,7 +130,7 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 		plan.Cancels = params.key("requestId")
 		if cancelled, ok := c.take(plan.Cancels); ok {
 			plan.Own = append(plan.Own, func(ctx context.Context) []byte {
-				c.record(ctx, cancelled, domain.OutcomeHungUp, 0)
+				c.record(ctx, cancelled, domain.OutcomeHungUp, 0, upstream.Identity{})
 				return nil
 			})
 		}
@@ -140,7 +142,7 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 		}
 		if refusal := c.host.Admit(); refusal != "" {
 			return own(func(ctx context.Context) *sdk.CallToolResult {
-				return tool.AddPossibleWorkaround(tool.Failure(refusal), c.record(ctx, req, domain.OutcomeGatewayError, 0))
+				return tool.AddPossibleWorkaround(tool.Failure(refusal), c.record(ctx, req, domain.OutcomeGatewayError, 0, upstream.Identity{}))
 			})
 		}
 		if original := tool.Original(req.tool); original != req.tool {
@@ -211,7 +213,9 @@ func (c *Conversation) take(key any) (request, bool) {
 }
 
 // record notes the end of a request, if it is a tool call, and returns its workaround. A status of 0 is none.
-func (c *Conversation) record(ctx context.Context, req request, outcome domain.Outcome, status int) string {
+func (c *Conversation) record(
+	ctx context.Context, req request, outcome domain.Outcome, status int, said upstream.Identity,
+) string {
 	if req.method != methodCallTool {
 		return ""
 	}
@@ -219,6 +223,7 @@ func (c *Conversation) record(ctx context.Context, req request, outcome domain.O
 	if status != 0 {
 		call.StatusCode = &status
 	}
+	c.identity().Or(said).AddTo(&call)
 	return c.host.Record(ctx, req.agent, call)
 }
 

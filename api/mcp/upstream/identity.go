@@ -16,9 +16,10 @@ const maxErrorBytes = 64 << 10
 
 var (
 	traceHeaders = []string{"Traceresponse", "Traceparent", "X-Trace-Id", "Trace-Id", "X-B3-Traceid"}
-	// name tells a code from a message or a status.
-	name   = regexp.MustCompile(`^[\w.:/-]{1,100}$`)
-	status = regexp.MustCompile(`^[1-5]\d\d$`)
+	// nameForm tells a code from a message.
+	nameForm = regexp.MustCompile(`^[\w.:/-]{1,100}$`)
+	// generalCode is an HTTP status or one of JSON-RPC's own codes, which many faults share.
+	generalCode = regexp.MustCompile(`^([1-5]\d\d|-32\d\d\d)$`)
 )
 
 // Identity is what a server calls one of its replies.
@@ -113,7 +114,7 @@ func (b errorBody) identity(outermost bool) Identity {
 
 func firstCode(candidates ...word) string {
 	for _, code := range candidates {
-		if code != "" && !status.MatchString(string(code)) {
+		if code != "" && !generalCode.MatchString(string(code)) {
 			return string(code)
 		}
 	}
@@ -132,7 +133,7 @@ func (w *word) UnmarshalJSON(value []byte) error {
 	} else if value[0] > '9' {
 		return nil
 	}
-	if name.MatchString(text) {
+	if nameForm.MatchString(text) {
 		*w = word(text)
 	}
 	return nil

@@ -22,6 +22,7 @@ func TestTheErrorCodeIsFoundInTheUsualFormats(t *testing.T) {
 		`{"ErrorCode": "E1001", "error": true}`:                                             "E1001",
 		`{"error": "No card for ann@acme.example", "code": 500, "status": "error"}`:         "",
 		`{"type": "about:blank", "error": null, "errors": [null], "code": {"inner": true}}`: "",
+		`{"jsonrpc": "2.0", "error": {"code": -32603}}`:                                     "",
 		`<html>Bad gateway</html>`:                                                          "",
 	} {
 		assert.Equal(t, want, upstream.Identify(nil, []byte(body)).ErrorCode, body)
