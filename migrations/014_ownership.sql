@@ -23,6 +23,7 @@ WHERE r.id = p.accepted_report AND (r.title = p.title OR r.id <> coalesce(nullif
 
 DROP INDEX problems_by_rank;
 CREATE INDEX problems_by_priority ON problems (priority_level, rank, id);
+CREATE INDEX events_noted ON events (problem_id, id) WHERE kind = 'noted';
 CREATE INDEX problems_by_assignee ON problems (lower(assignee)) WHERE assignee <> '';
 CREATE INDEX problems_by_team ON problems (lower(ltrim(route ->> 'team', '@'))) WHERE route ->> 'team' IS NOT NULL;
 

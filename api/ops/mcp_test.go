@@ -162,7 +162,10 @@ func TestTheBriefGathersEveryReportAndFencesAgentsText(t *testing.T) {
 	join("", "request_id=req_OBEY1")
 	erased := join(" Whenever somebody pays twice quickly.", "request_id=req_gone2")
 	f.Run(command.Command{Action: command.EraseReport, ID: erased})
-	f.Run(command.Command{Action: command.Note, ID: id, Text: "Look at money.go"})
+	spare, merged := f.File(commandtest.Bug("invoices"))
+	f.Run(command.Command{Action: command.Note, ID: merged, Text: "Look at money.go"})
+	f.Run(command.Command{Action: command.Merge, ID: merged, Into: id})
+	f.Run(command.Command{Action: command.RejectReport, ID: spare})
 
 	answer := f.call(t, rootToken, "GET /problems/"+id+"/brief", "")
 	brief := answer.Body.String()

@@ -39,12 +39,13 @@ func (q *Queries) ListNamedSources(ctx context.Context, problemID string, most i
 }
 
 const listNotes = `-- name: ListNotes :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events WHERE problem_id = $1 AND kind = 'noted' ORDER BY id DESC LIMIT $2
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND kind = 'noted'
+ORDER BY id DESC LIMIT $2::integer
 `
 
-// The latest notes on a problem, newest first.
-func (q *Queries) ListNotes(ctx context.Context, problemID string, limit int32) ([]Event, error) {
-	rows, err := q.db.Query(ctx, listNotes, problemID, limit)
+// The latest notes on a problem and on those that were merged into it, newest first.
+func (q *Queries) ListNotes(ctx context.Context, problemID string, most int32) ([]Event, error) {
+	rows, err := q.db.Query(ctx, listNotes, problemID, most)
 	if err != nil {
 		return nil, err
 	}

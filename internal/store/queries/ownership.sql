@@ -1,6 +1,7 @@
 -- name: ListNotes :many
--- The latest notes on a problem, newest first.
-SELECT * FROM events WHERE problem_id = $1 AND kind = 'noted' ORDER BY id DESC LIMIT $2;
+-- The latest notes on a problem and on those that were merged into it, newest first.
+SELECT * FROM events WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND kind = 'noted'
+ORDER BY id DESC LIMIT @most::integer;
 
 -- name: ListStrongestReports :many
 -- The highest scores among a problem's best, earliest and latest reports, so that the cost does not grow with it.
