@@ -137,9 +137,10 @@ func TestBrowserFollowsTheEvidenceLoopWithoutLosingADraft(t *testing.T) {
 	b.shows(".steps li:last-child", "Count 250")
 	b.shows("#timeline", "Evidence attached")
 	b.await(`!$("#evidence-request")`)
-	b.press(" for now." + kb.Tab + kb.Enter)
+	b.press(" for now." + kb.Tab + " " + kb.Tab + kb.Enter)
 	b.shows("#timeline", "Page by hand for now.")
 	assert.Equal(t, "Page by hand for now.", *w.receipt(receipt.ID).KnownIssue.Workaround)
+	assert.Contains(t, string(w.call(http.StatusOK, http.MethodGet, "/api/v1/known-issues", nil).Body), "Page by hand")
 }
 
 func TestBrowserMergesAndSplits(t *testing.T) {

@@ -47,8 +47,9 @@ func TestTheEvidenceLoopCompletesThroughEachWayOfMCP(t *testing.T) {
 			first, second := way.connect(w, token), way.connect(w, "")
 			report := func(agent mcptest.Client) mcptest.Result {
 				require.True(t, agent.Call(way.fails, way.bad).IsError)
-				return agent.Call(tool.Name, `{"tool": "`+way.fails+`", "category": "error_response", "blame": "api", "severity": "critical",
-					"expected": "The order with its total in cents", "actual": "Error 503 ledger_unavailable on every call since noon"}`)
+				return agent.Call(tool.Name, `{"tool": "`+way.fails+`", "category": "error_response",
+					"blame": "api", "severity": "critical", "expected": "The order with its total in cents",
+					"actual": "Error 503 ledger_unavailable on every call since noon"}`)
 			}
 			var filed, asked struct {
 				ReceiptID string        `json:"receipt_id"`
@@ -62,7 +63,8 @@ func TestTheEvidenceLoopCompletesThroughEachWayOfMCP(t *testing.T) {
 			plain := first.Call(way.works, way.good)
 
 			const question = "Which ledger does the error name?"
-			w.command("/problems/"+*receipt.ProblemID+"/request-evidence", `{"message": "`+question+`", "types": ["log_excerpt"]}`)
+			w.command("/problems/"+*receipt.ProblemID+"/request-evidence",
+				`{"message": "`+question+`", "types": ["log_excerpt"]}`)
 			var told mcptest.Result
 			w.await("the request in a result", func() bool {
 				assert.Equal(t, plain, second.Call(way.works, way.good), "another agent is not asked")
@@ -89,8 +91,8 @@ func TestTheEvidenceLoopCompletesThroughEachWayOfMCP(t *testing.T) {
 			}
 
 			sent := len(rest.Requests())
-			answer := first.Call(tool.Name, fmt.Sprintf(`{"feedback_id": %q,
-				"evidence": [{"type": "log_excerpt", "content": "ledger eu-2 is locked <!channel> password=hunter2secret"}]}`, *receipt.FeedbackID))
+			answer := first.Call(tool.Name, fmt.Sprintf(`{"feedback_id": %q, "evidence": [{"type": "log_excerpt",
+				"content": "ledger eu-2 is locked <!channel> password=hunter2secret"}]}`, *receipt.FeedbackID))
 			require.False(t, answer.IsError, answer.Texts)
 			w.awaitReceipt(receipt.ID, "the request to close", func(r domain.Receipt) bool { return !needsEvidence(r) })
 			assert.Len(t, rest.Requests(), sent, "an answer sends nothing upstream")

@@ -44,7 +44,9 @@ func recipe(t *testing.T, heading string) string {
 }
 
 // tracedAPI serves an API whose refunds fail. Its spans reach Earshot only when export is called.
-func (w *world) tracedAPI(mux *http.ServeMux, fail func(w http.ResponseWriter, requestID string)) (api *httptest.Server, export func()) {
+func (w *world) tracedAPI(
+	mux *http.ServeMux, fail func(w http.ResponseWriter, requestID string),
+) (api *httptest.Server, export func()) {
 	t := w.t
 	token := field[query.Token](t, w.command("/tokens", `{"name": "servers", "role": "service", "workspace": "*"}`), "data")
 	exporter, err := otlptracehttp.New(t.Context(), otlptracehttp.WithEndpointURL(w.URL+"/otlp/v1/traces"),
@@ -56,7 +58,8 @@ func (w *world) tracedAPI(mux *http.ServeMux, fail func(w http.ResponseWriter, r
 	mux.HandleFunc("GET /v1/orders", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "[]") })
 	mux.HandleFunc("POST /v1/orders/{order}/refunds", func(w http.ResponseWriter, r *http.Request) {
 		id := "req_" + rand.Text()
-		trace.SpanFromContext(r.Context()).SetAttributes(attribute.StringSlice("http.response.header.x-request-id", []string{id}))
+		trace.SpanFromContext(r.Context()).SetAttributes(
+			attribute.StringSlice("http.response.header.x-request-id", []string{id}))
 		fail(w, id)
 	})
 	traced, ended := otelhttp.NewHandler(mux, "api", otelhttp.WithTracerProvider(provider)), sync.RWMutex{}
@@ -85,7 +88,8 @@ func (w *world) behindNginx(nginx, upstream string) string {
 	}
 	config := filepath.Join(dir, "nginx.conf")
 	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil,
-		"daemon off; master_process off; pid %s/pid; events {} http { access_log off; types { text/html html; } %s }", dir, snippet), 0o600))
+		"daemon off; master_process off; pid %s/pid; events {} "+
+			"http { access_log off; types { text/html html; } %s }", dir, snippet), 0o600))
 	cmd := exec.CommandContext(t.Context(), nginx, "-e", "stderr", "-c", config)
 	cmd.Stderr = t.Output()
 	require.NoError(t, cmd.Start())

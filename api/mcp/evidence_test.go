@@ -24,7 +24,8 @@ import (
 func (s *site) ask(receiptID, message string) (reportID string) {
 	s.t.Helper()
 	ctx, reportID := s.t.Context(), s.report(receiptID).ID
-	entry, err := triage.Enqueue(ctx, s.db.Queries, "acme", domain.JobRequestEvidence, reportID, &domain.EvidenceAsk{Message: message})
+	entry, err := triage.Enqueue(ctx, s.db.Queries, "acme", domain.JobRequestEvidence, reportID,
+		&domain.EvidenceAsk{Message: message})
 	require.NoError(s.t, err)
 	_, err = triage.New(s.db, s.cfg, route.New(s.cfg)).RequestEvidence(ctx, reportID, entry)
 	require.NoError(s.t, err)
@@ -38,7 +39,8 @@ func asks(client mcptest.Client, message string) bool {
 func TestARequestIsToldOnceAmongProcessesAndCallsAtOnce(t *testing.T) {
 	s := newSite(t, "", "")
 	token := []string{"X-Earshot-Token", s.token("acme")}
-	clients := []mcptest.Client{s.api(mcptest.Sessions, token...), mcptest.Dial(t, s.start()+"/mcp/api", mcptest.Stateless, token...)}
+	clients := []mcptest.Client{s.api(mcptest.Sessions, token...),
+		mcptest.Dial(t, s.start()+"/mcp/api", mcptest.Stateless, token...)}
 	receipt := clients[0].File(mcptest.Complaint("getOrder", "other"))
 	for _, message := range []string{"Which order?", "And at what time?"} {
 		s.ask(receipt, message)
@@ -149,7 +151,8 @@ func TestAProblemsRequestComesInTheAnswerToItsNextReport(t *testing.T) {
 	client := s.api(mcptest.Sessions)
 	go func() {
 		var id string
-		for s.db.Pool.QueryRow(t.Context(), "SELECT id FROM reports WHERE triaged_at IS NULL").Scan(&id) != nil && t.Context().Err() == nil {
+		const untriaged = "SELECT id FROM reports WHERE triaged_at IS NULL"
+		for s.db.Pool.QueryRow(t.Context(), untriaged).Scan(&id) != nil && t.Context().Err() == nil {
 			time.Sleep(5 * time.Millisecond)
 		}
 		assert.NoError(t, triage.New(s.db, s.cfg, route.New(s.cfg)).Triage(t.Context(), id))

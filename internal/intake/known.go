@@ -45,7 +45,9 @@ func (s *Service) KnownIssues(ctx context.Context, domainName, surfaceText strin
 }
 
 // readPublicProblems reads each workspace once, so that a flood of readers holds one connection.
-func (s *Service) readPublicProblems(ctx context.Context, origins []string) ([]outcome[[]store.ListPublicProblemsRow], error) {
+func (s *Service) readPublicProblems(
+	ctx context.Context, origins []string,
+) ([]outcome[[]store.ListPublicProblemsRow], error) {
 	outcomes := make([]outcome[[]store.ListPublicProblemsRow], len(origins))
 	first := map[string]int{}
 	for i, origin := range origins {

@@ -14,7 +14,9 @@ import (
 //
 // Anyone can name a public problem, so the name is only a guess. It joins no closed problem, and the problem learns
 // nothing from the report: otherwise a stranger could have it attract, and so silence, reports of another fault.
-func (p *Pipeline) followName(ctx context.Context, q *store.Queries, r *store.Report, found domain.Match) (domain.Match, error) {
+func (p *Pipeline) followName(
+	ctx context.Context, q *store.Queries, r *store.Report, found domain.Match,
+) (domain.Match, error) {
 	if r.Body.ProblemID == "" || found.Sure || found.Repeat {
 		return found, nil
 	}

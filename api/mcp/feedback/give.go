@@ -60,7 +60,9 @@ func (s *Service) report(ctx context.Context, scope Scope, caller Caller, argume
 	if err != nil {
 		return refusal(err)
 	}
-	request := intake.Request{Source: caller.Source, Caller: caller.ID, ReplyTo: s.replyTo(scope, caller), Via: domain.ViaTool}
+	request := intake.Request{
+		Source: caller.Source, Caller: caller.ID, ReplyTo: s.replyTo(scope, caller), Via: domain.ViaTool,
+	}
 	if scope.Deployment == "" {
 		request.Via = domain.ViaMCP
 		scope.Domain = cmp.Or(sub.Domain, scope.Domain)

@@ -158,6 +158,8 @@ func (s *Service) TakeRequest(ctx context.Context, scope Scope, caller Caller) *
 }
 
 // WithRequest gives a result what TakeRequest returns.
-func (s *Service) WithRequest(ctx context.Context, scope Scope, caller Caller, result *sdk.CallToolResult) *sdk.CallToolResult {
+func (s *Service) WithRequest(
+	ctx context.Context, scope Scope, caller Caller, result *sdk.CallToolResult,
+) *sdk.CallToolResult {
 	return tool.AddRequest(result, s.TakeRequest(ctx, scope, caller))
 }
