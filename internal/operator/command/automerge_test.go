@@ -83,3 +83,18 @@ func TestAProblemThatSomebodyActedOnIsOnlySuggested(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAutomaticMergeCanBeUndoneAndStaysUndone(t *testing.T) {
+	d := open(t)
+	d.File(bug("orders"))
+	first, second, report := fileApart(t, d)
+	regroup(t, d)
+	require.Equal(t, first, d.Problem(second).MergedInto)
+
+	d.Run(cmd{Action: command.UndoProblem, ID: second})
+	d.Exec("UPDATE exemplars SET reconsider = true")
+	regroup(t, d)
+	require.Equal(t, second, *d.Receipt(report).ProblemID)
+	_, joined := d.File(billedDouble)
+	require.Equal(t, second, joined)
+}
