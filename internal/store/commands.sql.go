@@ -347,11 +347,11 @@ func (q *Queries) LockProblemsInOrder(ctx context.Context, ids []string) error {
 
 const mergedProblemOfReport = `-- name: MergedProblemOfReport :one
 SELECT p.id FROM reports r JOIN problems p ON p.id = r.problem_id
-WHERE r.id = $1 AND p.merged_into <> ''
+WHERE r.id = $1 AND p.merged_into <> '' AND (p.accepted_at IS NOT NULL OR p.workaround <> '')
   AND NOT EXISTS (SELECT FROM reports other WHERE other.problem_id = p.id AND other.id <> r.id)
 `
 
-// The merged problem under which a report was filed, if it has no other report.
+// The merged problem under which a report was filed, if it has no other report, and has decisions to give back.
 func (q *Queries) MergedProblemOfReport(ctx context.Context, id string) (string, error) {
 	row := q.db.QueryRow(ctx, mergedProblemOfReport, id)
 	var id_2 string

@@ -32,7 +32,7 @@ func (r *run) split(ctx context.Context) error {
 }
 
 // splitTarget returns the problem that the request has already split off, or else the one that the report was merged
-// from, or else a new one.
+// from if operators had decided on that, or else a new one.
 func (r *run) splitTarget(ctx context.Context) (*problem.Change, error) {
 	from := r.problem
 	if id := r.cmd.batch.splitInto[from.ID]; id != "" {

@@ -216,19 +216,26 @@ func (w *where) addProblemWindow(f *Filter) {
 	}
 }
 
-// addProblemSearch matches parts of words in a problem's own title, and whole words in its reports.
+// addProblemSearch matches parts of words in a problem's own title, and whole words in its reports. Words stay
+// under the workspace where they were filed, so a rare one is sought anywhere, and a common one in each moved problem.
 func (w *where) addProblemSearch(f *Filter, workspaces []string) {
 	if f.Q == "" {
 		return
 	}
 	w.args["words"], w.args["workspaces"] = strings.Join(f.words(), " "), workspaces
 	w.add(fmt.Sprintf(`@words <> '' AND lower(p.title || ' ' || p.operation) LIKE ALL (?) OR p.id IN (
+		WITH anywhere AS MATERIALIZED (
+			SELECT report_id FROM report_words
+			WHERE '*' <> ALL (@workspaces) AND words @@ plainto_tsquery('simple', @words) LIMIT %[1]d)
 		SELECT survivor_of(problem_id) FROM ((
 			SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM report_words
 			WHERE words @@ plainto_tsquery('simple', @words) AND ('*' = ANY (@workspaces) OR workspace = ANY (@workspaces))
-			LIMIT %d
+			LIMIT %[1]d
 		) UNION (
-			SELECT m.problem_id FROM moved_problems m WHERE m.workspace = ANY (@workspaces) AND EXISTS (
+			SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM anywhere
+		) UNION (
+			SELECT m.problem_id FROM moved_problems m
+			WHERE (SELECT count(*) FROM anywhere) = %[1]d AND m.workspace = ANY (@workspaces) AND EXISTS (
 				SELECT FROM (SELECT id FROM reports WHERE problem_id = m.problem_id ORDER BY id LIMIT %[1]d) r
 				JOIN report_words ON report_id = r.id WHERE words @@ plainto_tsquery('simple', @words))
 		)) found)`, searchedReports), f.patterns())

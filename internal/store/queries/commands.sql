@@ -90,9 +90,9 @@ WITH suggested AS (
 UPDATE problems p SET workspace = @workspace WHERE p.merged_into = @problem_id AND p.merged_into <> '';
 
 -- name: MergedProblemOfReport :one
--- The merged problem under which a report was filed, if it has no other report.
+-- The merged problem under which a report was filed, if it has no other report, and has decisions to give back.
 SELECT p.id FROM reports r JOIN problems p ON p.id = r.problem_id
-WHERE r.id = $1 AND p.merged_into <> ''
+WHERE r.id = $1 AND p.merged_into <> '' AND (p.accepted_at IS NOT NULL OR p.workaround <> '')
   AND NOT EXISTS (SELECT FROM reports other WHERE other.problem_id = p.id AND other.id <> r.id);
 
 -- name: PauseInsert :execrows
