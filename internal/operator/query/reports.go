@@ -263,8 +263,9 @@ func (s *Service) narrowByProblem(ctx context.Context, w, problems *where, f *Fi
 		// Implied by the status itself, but tested against a hash before the join, so that a flood of
 		// reports with another status is passed without a lookup for each. The limit keeps the hash in memory.
 		w.add(`r.status <> '' OR r.rejected_at IS NOT NULL OR r.problem_id NOT IN (
-			SELECT x.id FROM problems x LEFT JOIN problems survivor ON survivor.id = x.merged_into
-			WHERE coalesce(survivor.status, x.status) <> ALL (?) ORDER BY x.last_seen DESC LIMIT 10000)`, domain.Names(f.Status))
+			SELECT x.id FROM problems x
+			WHERE CASE WHEN x.merged_into = '' THEN x.status ELSE (SELECT status FROM problems WHERE id = x.merged_into) END <> ALL (?)
+			ORDER BY x.last_seen DESC LIMIT 10000)`, domain.Names(f.Status))
 	}
 	return nil
 }
