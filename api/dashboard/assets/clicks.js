@@ -23,7 +23,7 @@ function onClick(event) {
     event.stopPropagation();
     return;
   }
-  const acts = event.target.closest("[data-command] button, [data-dialog], [data-once]");
+  const acts = event.target.closest("[data-command] button, [data-dialog]");
   last = acts && { x: event.clientX, y: event.clientY, at: event.timeStamp };
 }
 

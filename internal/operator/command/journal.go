@@ -27,7 +27,9 @@ func (r *run) beginRecord(ctx context.Context) error {
 		return nil
 	}
 	r.cmd.UndoID = cmp.Or(r.cmd.batch.undoID, domain.NewID(undoPrefix, r.now))
-	record := store.BeginCommandParams{SubjectID: r.cmd.ID, Action: string(r.cmd.Action), Actor: r.who.Name, UndoID: r.cmd.UndoID}
+	record := store.BeginCommandParams{
+		SubjectID: r.cmd.ID, Action: string(r.cmd.Action), Actor: r.who.Name, UndoID: r.cmd.UndoID,
+	}
 	if r.report != nil {
 		record.Workspace = r.report.Workspace
 	} else {

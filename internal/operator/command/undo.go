@@ -137,7 +137,9 @@ func checkRestorable(row *journal.Row, p *problem.Change) error {
 	return nil
 }
 
-func (r *run) restore(ctx context.Context, record *store.Command, rows []journal.Row, problems map[string]*problem.Change) error {
+func (r *run) restore(
+	ctx context.Context, record *store.Command, rows []journal.Row, problems map[string]*problem.Change,
+) error {
 	var reportIDs []string
 	var regrouped bool
 	for _, row := range rows {
@@ -170,7 +172,9 @@ func (r *run) restore(ctx context.Context, record *store.Command, rows []journal
 	return r.q.Notify(ctx, reportIDs)
 }
 
-func (r *run) restoreProblem(ctx context.Context, record *store.Command, p *problem.Change, row *journal.Row, regrouped bool) error {
+func (r *run) restoreProblem(
+	ctx context.Context, record *store.Command, p *problem.Change, row *journal.Row, regrouped bool,
+) error {
 	was := p.Problem
 	if err := p.Restored(ctx, row, regrouped); err != nil {
 		return err
@@ -198,7 +202,9 @@ func describeUndo(record *store.Command) string {
 
 // recordUndo makes the restored subject the run's own. A problem that the command had made is merged back into the
 // subject's, and not deleted, since it may have gained reports, an alert and an issue.
-func (r *run) recordUndo(ctx context.Context, record *store.Command, problems map[string]*problem.Change, created []*problem.Change) (err error) {
+func (r *run) recordUndo(
+	ctx context.Context, record *store.Command, problems map[string]*problem.Change, created []*problem.Change,
+) (err error) {
 	homeID := record.SubjectID
 	if r.cmd.Action == UndoReport {
 		report, err := r.q.LockReportRow(ctx, record.SubjectID)
