@@ -29,8 +29,12 @@ type ranked struct {
 	score float32
 }
 
+func (r *ranking) refuses(score float32) bool {
+	return len(r.best) == r.size && score < r.best[r.size-1].score
+}
+
 func (r *ranking) offer(e *Exemplar, score float32) {
-	if len(r.best) == r.size && score < r.best[r.size-1].score {
+	if r.refuses(score) {
 		return
 	}
 	at, _ := slices.BinarySearchFunc(r.best, ranked{e, score}, func(a, b ranked) int {
@@ -81,8 +85,9 @@ func (c *Corpus) nearestByWords(p *Profile, eligible func(*Exemplar) bool) []ran
 	}
 	found := ranking{size: nearest}
 	for _, slot := range sheet.touched {
-		if e := c.slots[slot]; eligible(e) {
-			found.offer(e, sheet.scores[slot]/e.length)
+		e := c.slots[slot]
+		if score := sheet.scores[slot] / e.length; !found.refuses(score) && eligible(e) {
+			found.offer(e, score)
 		}
 		sheet.scores[slot] = 0
 	}
@@ -97,9 +102,10 @@ func (c *Corpus) nearestByMeaning(to *Exemplar, centre *Vector, eligible func(*E
 		return nil
 	}
 	rough, found := ranking{size: nearestBySigns}, ranking{size: nearest}
-	for _, e := range c.slots {
-		if e != nil && e.meaning != nil && eligible(e) {
-			rough.offer(e, float32(m.agreement(e.meaning)))
+	for slot, e := range c.slots {
+		score := float32(m.signs.agreement(&c.signs[slot]))
+		if !rough.refuses(score) && e != nil && e.meaning != nil && eligible(e) {
+			rough.offer(e, score)
 		}
 	}
 	direction := m.from(centre)

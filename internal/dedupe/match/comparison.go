@@ -9,6 +9,8 @@ import (
 const (
 	// maxCompared is how many families are scored, of those that the search finds.
 	maxCompared = 24
+	// fewCompared is for observations, which are many and show nobody a list of suggestions.
+	fewCompared = 6
 	// maxMembers is how many of a family's exemplars are compared, oldest first.
 	maxMembers = 12
 	// foreignPenalty takes back the everyday words that two reports share for being in one language other than
@@ -22,6 +24,9 @@ type Scope struct {
 	Workspace string
 	// Pending holds the prepared exemplars of earlier submissions in the same transaction.
 	Pending []*Exemplar
+
+	// quick compares few families.
+	quick bool
 }
 
 // Comparison is how a submission, or a family, stands to one family.
@@ -112,9 +117,13 @@ func (c *Corpus) candidates(e *Exemplar, centre *Vector, scope Scope) (families 
 		}
 	}
 	lists := [][]ranked{c.nearestByWords(e.Profile, eligible), c.nearestByMeaning(e, centre, eligible)}
+	most := maxCompared
+	if scope.quick {
+		most = fewCompared
+	}
 	for place := range nearest {
 		for _, list := range lists {
-			if place < len(list) && len(families) < maxCompared {
+			if place < len(list) && len(families) < most {
 				take(list[place].Exemplar)
 			}
 		}

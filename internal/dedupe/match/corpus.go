@@ -42,6 +42,8 @@ type Corpus struct {
 	// slots has nil where an exemplar was removed, and vacant lists those places.
 	slots  []*Exemplar
 	vacant []int32
+	// signs repeats those of each slot's meaning, side by side, where they are ten times quicker to scan.
+	signs []signs
 
 	byID          map[int64]*Exemplar
 	byProblem     map[string][]*Exemplar
@@ -85,6 +87,10 @@ func (c *Corpus) Put(e *Exemplar) {
 		e.slot, c.vacant = c.vacant[last], c.vacant[:last]
 	} else {
 		e.slot, c.slots = int32(len(c.slots)), append(c.slots, nil)
+		c.signs = append(c.signs, signs{})
+	}
+	if e.meaning != nil {
+		c.signs[e.slot] = e.meaning.signs
 	}
 	c.slots[e.slot], c.byID[e.ID] = e, e
 	c.byProblem[e.ProblemID] = append(c.byProblem[e.ProblemID], e)

@@ -64,10 +64,12 @@ const meaningScale = 512
 
 // meaning is a projected embedding. It holds whole numbers, so a sum of many is the same in any order.
 type meaning struct {
-	// signs has a bit for each dimension, for a quick first comparison.
-	signs  [Dimensions / 64]uint64
+	signs  signs
 	values [Dimensions]int8
 }
+
+// signs has a bit for each dimension, for a quick first comparison.
+type signs [Dimensions / 64]uint64
 
 // apply returns nil if there is no embedding.
 func (p *Projection) apply(embedding []byte) *meaning {
@@ -91,10 +93,10 @@ func (p *Projection) apply(embedding []byte) *meaning {
 }
 
 // agreement counts the dimensions in which two meanings have the same sign.
-func (m *meaning) agreement(other *meaning) int {
+func (s *signs) agreement(other *signs) int {
 	count := Dimensions
-	for i, word := range m.signs {
-		count -= bits.OnesCount64(word ^ other.signs[i])
+	for i, word := range s {
+		count -= bits.OnesCount64(word ^ other[i])
 	}
 	return count
 }
