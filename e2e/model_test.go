@@ -18,7 +18,8 @@ func TestAlertsGoOnWithoutTheLocalModelUntilItArrives(t *testing.T) {
 	w := newWorld(t, setup{env: []string{"EARSHOT_MODEL_DIR=" + dir}})
 	awaitModel := func(state string) {
 		w.await("the model to be "+state, func() bool {
-			return field[string](t, w.call(http.StatusOK, http.MethodGet, "/ops/v1/status", nil), "model") == state
+			status := w.call(http.StatusOK, http.MethodGet, "/ops/v1/status", nil)
+			return field[struct{ Model string }](t, status, "data").Model == state
 		})
 	}
 	awaitModel("missing")

@@ -31,6 +31,11 @@ type encoder struct {
 }
 
 func newEncoder(dir string) (*encoder, error) {
+	// The library finds no files in a folder that is a link.
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
 	tokenizer, err := hftokenizer.NewFromFile(&api.Config{}, filepath.Join(dir, "tokenizer.json"))
 	if err != nil {
 		return nil, fmt.Errorf("read the tokenizer: %w", err)
