@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // cardNumber is the schemes' prefixes and usual lengths: Visa, Mastercard, Discover and UnionPay, JCB,
@@ -22,7 +21,8 @@ const (
 
 var (
 	numberJoiner = newClass("-_.")
-	idSeparator  = newClass(`"':= `)
+	// idLabel comes before an id, or before a register's contents in a crash dump.
+	idLabel = regexp.MustCompile(`(?:(?:^|[^A-Za-z])(?i:id|[drx]\d\d?)|Id)["':= ]*$`)
 )
 
 func (s *scan) findCards() {
@@ -32,7 +32,8 @@ func (s *scan) findCards() {
 		if isNamedCard(text, start, next) {
 			s.mark(start, next, kindCard)
 		} else if standsAlone(text, start-1, -1) {
-			if end := cardEnd(text, start); end > next || end == next && !followsID(text, start) {
+			end := cardEnd(text, start)
+			if end > next || end == next && !idLabel.MatchString(text[max(start-minGenerated, 0):start]) {
 				s.mark(start, end, kindCard)
 				next = end
 			}
@@ -55,12 +56,6 @@ func isNamedCard(text string, start, end int) bool {
 // standsAlone reports whether the neighbour of a number, at i, leaves it no part of an id, a hash or a fraction.
 func standsAlone(text string, i, away int) bool {
 	return !alnum.at(text, i) && (!numberJoiner.at(text, i) || !alnum.at(text, i+away))
-}
-
-func followsID(text string, start int) bool {
-	name := text[:idSeparator.skipBack(text, start)]
-	name = name[letter.skipBack(name, len(name)):]
-	return strings.EqualFold(name, "id") || strings.HasSuffix(name, "Id")
 }
 
 // cardEnd returns the end of the card number that begins at start, or 0.
@@ -88,18 +83,12 @@ func cardEnd(text string, start int) int {
 
 // skipCardSeparator passes the few spaces and dashes, of any script, between two groups of digits.
 func skipCardSeparator(text string, i int) int {
-	const longest = 3
 	if byteAt(text, i) == '.' || byteAt(text, i) == '+' {
 		return i + 1
 	}
-	for range longest {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		if !unicode.In(r, unicode.Zs, unicode.Pd) {
-			break
-		}
-		i += size
-	}
-	return i
+	text = text[:min(i+len(" – "), len(text))]
+	rest := strings.TrimLeftFunc(text[i:], func(r rune) bool { return unicode.In(r, unicode.Zs, unicode.Pd) })
+	return len(text) - len(rest)
 }
 
 func passesLuhn(digits []byte) bool {

@@ -68,6 +68,23 @@ func (c *class) any(text string) bool { return c.find(text, 0) < len(text) }
 
 func (c *class) all(text string) bool { return c.skip(text, 0) == len(text) }
 
+func (c *class) count(text string) (n int) {
+	for i := c.find(text, 0); i < len(text); i = c.find(text, i+1) {
+		n++
+	}
+	return n
+}
+
+// anyRun reports whether any run of members passes the test.
+func (c *class) anyRun(text string, test func(string) bool) bool {
+	for start := c.find(text, 0); start < len(text); start = c.find(text, c.skip(text, start)) {
+		if test(text[start:c.skip(text, start)]) {
+			return true
+		}
+	}
+	return false
+}
+
 // byteAt returns the byte at i, or 0 when i is out of range.
 func byteAt(text string, i int) byte {
 	if i < 0 || i >= len(text) {

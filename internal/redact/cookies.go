@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,7 +16,9 @@ var (
 func (s *scan) markCookies(l link) (done int) {
 	text, i := s.text, l.value
 	if text[i] == '{' {
-		return s.markCookieJar(i)
+		return s.markMembers(i, kindCookie, func(name, text string) bool {
+			return !isCookieAttribute(name) && !isRemark(text)
+		})
 	}
 	if text[i] == '[' && byteAt(text, space.skip(text, i+1)) == '{' {
 		return s.markCookieList(i)
@@ -53,28 +54,13 @@ func (s *scan) markCookieList(i int) (done int) {
 	return done
 }
 
-var jarEntry = regexp.MustCompile(`^[{,]\s*['"]([^'"]+)['"]\s*:\s*['"]`)
-
-// markCookieJar handles cookies written as an object of strings.
-func (s *scan) markCookieJar(i int) (done int) {
-	for i < len(s.text) {
-		entry := jarEntry.FindStringSubmatch(s.text[i:min(i+glance, len(s.text))])
-		if entry == nil {
-			break
-		}
-		start := i + len(entry[0])
-		done = s.quotedEnd(start-1, len(s.text))
-		if !slices.Contains(cookieAttributes, strings.ToLower(entry[1])) && !isRemark(s.text[start:done]) {
-			s.mark(start, done, kindCookie)
-		}
-		i = space.skip(s.text, done+1)
-	}
-	return done
+func isCookieAttribute(name string) bool {
+	return slices.Contains(cookieAttributes, strings.ToLower(name))
 }
 
 func (s *scan) markCookie(name string, equals int) int {
 	text, start := s.text, equals+1
-	if slices.Contains(cookieAttributes, strings.ToLower(name)) {
+	if isCookieAttribute(name) {
 		return attributeEnd.find(text[:min(start+glance, len(text))], start)
 	}
 	if quote.at(text, start) && alnum.at(text, start+1) {

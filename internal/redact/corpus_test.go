@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,6 +21,8 @@ var (
 	placeholder = regexp.MustCompile(`\[REDACTED:\w+\]`)
 	word        = regexp.MustCompile(`[\pL\d]+`)
 )
+
+var batch = flag.String("batch", "*", "measure only this batch of the corpus, such as 6")
 
 func corpus(t testing.TB, pattern string) (snippets []string) {
 	t.Helper()
@@ -61,7 +64,7 @@ func TestAtMostOneSnippetInFiftyIsMissedOrSpoilt(t *testing.T) {
 	}
 	for name, form := range forms {
 		t.Run(name, func(t *testing.T) {
-			sensitive, harmless := corpus(t, "sensitive-*"), corpus(t, "harmless-*")
+			sensitive, harmless := corpus(t, "sensitive-"+*batch), corpus(t, "harmless-"+*batch)
 			var missed, overdone, spoilt []string
 			for _, snippet := range sensitive {
 				output := r.Text(form(corpusMarks.Replace(snippet)))
@@ -90,7 +93,9 @@ func assertRare(t *testing.T, what string, faults []string, total int) {
 	for _, fault := range faults {
 		t.Logf("  %q", fault)
 	}
-	assert.GreaterOrEqual(t, total, 150)
+	if *batch == "*" {
+		assert.GreaterOrEqual(t, total, 150)
+	}
 	assert.LessOrEqual(t, len(faults)*50, total, what)
 }
 

@@ -24,6 +24,7 @@ var (
 	// joiner is what may stand between a prefix or a path and the base64 after it.
 	joiner       = newClass("+/_-")
 	padding      = newClass("=")
+	base64End    = newClass("=\r\n" + quoteChars)
 	standardForm = strings.NewReplacer("-", "+", "_", "/", " ", "", "\t", "", "\r", "", "\n", "")
 	// privateKeyBytes starts an OpenSSH key, or PKCS #8, PKCS #1 or SEC 1 in DER, written in hex. A certificate has no
 	// version there.
@@ -65,16 +66,11 @@ func (s *scan) searchRun(start, end int, own []*regexp.Regexp) int {
 }
 
 func decodeSample(text string) (head [sample * 3 / 4]byte) {
-	var standard [sample]byte
-	for i := range standard {
-		switch standard[i] = text[i]; text[i] {
-		case '-':
-			standard[i] = '+'
-		case '_':
-			standard[i] = '/'
-		}
+	encoding := base64.RawStdEncoding
+	if strings.ContainsAny(text[:sample], "-_") {
+		encoding = base64.RawURLEncoding
 	}
-	_, _ = base64.RawStdEncoding.Decode(head[:], standard[:]) // All of it is in the alphabet.
+	_, _ = encoding.Decode(head[:], []byte(text[:sample])) // A mix of the two leaves zeros, which are no text.
 	return head
 }
 
@@ -97,16 +93,12 @@ func wrappedEnd(text string, start, end int) int {
 	for width := end - start; width >= minWrapped && width%4 == 0 && end-start == width && lineEnd.at(text, end); {
 		start = space.skip(text, end)
 		next := base64Char.skip(text, start)
-		if next == start || next-start > width || !endsBase64(text, next) {
+		if next == start || next-start > width || next < len(text) && !base64End[text[next]] {
 			break
 		}
 		end = next
 	}
 	return end
-}
-
-func endsBase64(text string, i int) bool {
-	return i == len(text) || text[i] == '=' || lineEnd[text[i]] || quote[text[i]]
 }
 
 // isBasicLogin reports whether the text is base64 of "name:password".

@@ -34,7 +34,7 @@ var secretEndings = slices.Concat(
 			is(credentialName, `api access secret private signing encryption auth license account subscription
 				master app application consumer admin client service`),
 			is(harmless, `idempotency idempotent public publishable cache primary foreign partition sort object dedupe
-				dedup request`))},
+				dedup request websocket`))},
 		{word: "keys", after: after(is(credentialName, "api access secret"))},
 		{word: "code", role: queryKey, whole: true, after: after(
 			is(codeName, `verification verify login signin sign-in otp totp mfa 2fa factor sms auth authentication
@@ -64,7 +64,7 @@ var personalEndings = slices.Concat(
 	wholeWords(birthDateName, "dob birth born"),
 	suffixes(streetName, "street strasse"),
 	suffixes(personName, "surname forename cardholder vorname nachname apellido"),
-	wholeWords(maybePerson, "nm first last given family holder recipient beneficiary customer patient contact"),
+	wholeWords(maybePerson, "nm fn first last given family holder recipient beneficiary customer patient contact"),
 	[]ending{
 		{word: "number", after: numberQualifiers},
 		{word: "numbers", after: numberQualifiers},

@@ -57,6 +57,8 @@ func linkAfter(text string, start, end int) (link, bool) {
 		item := space.skip(text, i)
 		isValue := strings.HasPrefix(text[item:], "- ") && byteAt(text, quote.skip(text, item+2)) != '-'
 		return link{bond: assigned, separator: i, value: item + 2}, isValue
+	case closed > end && strings.HasPrefix(text[i:], ";s:"):
+		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
 	case c == '(':
 		return link{bond: mentioned, separator: i, value: i + 1}, true
 	case i == closed && c != '+':
@@ -120,11 +122,13 @@ func pairAt(text string, start, i int) (link, bool) {
 		l.bond = assigned
 		return l, quote.at(text, i) && byteAt(text, i+1) != '-'
 	}
-	open := space.skipBack(text, max(selectorStart.skipBack(text, start)-1, 0)) - 1
+	open := space.skipBack(text, letter.skipBack(text, max(selectorStart.skipBack(text, start)-1, 0))) - 1
 	// The arguments of a call, or one pair in a list of them, are no mere list of names.
 	inList := byteAt(text, open) == '[' && byteAt(text, space.skipBack(text, open)-1) == '['
 	l.announced = inList || byteAt(text, open) == '('
-	return l, opener.at(text, open) && quote.at(text, i)
+	// Node lists headers' names and values by turns.
+	isHeader := byteAt(text, open) == ',' && strings.Contains(text[start:i], "-")
+	return l, (opener.at(text, open) || isHeader) && (quote.at(text, i) || quote.at(text, i+1))
 }
 
 var (

@@ -18,8 +18,8 @@ var (
 		entered typed got is was has been not no longer you we i that in the request header value string
 		parameter invalid incorrect wrong bad expired revoked unknown valid found recognized recognised rejected
 		refused malformed disabled mismatch does match exist could be verified validation verification
-		authentication failed error format or and too short long weak already exists taken registered on doesn't
-		isn't wasn't didn't`)
+		authentication failed error format or and too short long weak already exists matching matches taken
+		registered on doesn't isn't wasn't didn't`)
 	// valueFlags give the value of what a command names: gh secret set TOKEN --body abc.
 	valueFlags = strings.Fields("--value --body --secret-string")
 	// leadingWords may stand between a value and its name: "abc is not a valid token", "used abc as my password".
@@ -36,7 +36,21 @@ var (
 func (s *scan) markInMessage(f field) {
 	if !s.markCitedAfter(f) {
 		s.markCitedBefore(f)
+		s.markRejected(f)
 		s.markNearby(f)
+	}
+}
+
+var rejected = regexp.MustCompile(`'[^'\n]+' (?:is too|is not|does not match) `)
+
+// markRejected handles a schema validator, which starts with the input and ends with the name:
+// 'abc' is too short … in schema['password'].
+func (s *scan) markRejected(f field) {
+	from := max(f.start-2*glance, 0)
+	if before := s.text[from:f.start]; strings.HasSuffix(before, "]['") || strings.HasSuffix(before, "for type '") {
+		if at := rejected.FindStringIndex(before); at != nil {
+			s.markValue(f.role, link{bond: cited, separator: from + at[0], value: from + at[0]})
+		}
 	}
 }
 
@@ -45,6 +59,7 @@ var (
 	ownerWords = strings.Fields(`id ids request trace span account user client order customer tenant project
 		workspace org app commit sha hash fingerprint version build cursor etag kid nonce ref reference job run
 		code for named called`)
+	nearbyChar   = newClass(alnumChars + "_-+/=.~!@#$%^&*")
 	sentenceStop = newClass("\r\n;{}")
 )
 
@@ -56,20 +71,26 @@ func (s *scan) markNearby(f field) {
 		return
 	}
 	limit := sentenceStop.find(text[:min(f.end+glance/2, len(text))], f.end)
-	for start := keyChar.find(text[:limit], f.end); start < limit; {
-		end := keyChar.skip(text[:min(start+glance, len(text))], start)
+	for start := nearbyChar.find(text[:limit], f.end); start < limit; {
+		end := nearbyChar.skip(text[:min(start+glance, len(text))], start)
 		word := strings.TrimRight(text[start:end], ".")
-		isRandom := isScrambled(word) && len(word) >= 2*minSecret && !strings.ContainsAny(word, "/=")
-		if isRandom && !isIdentifier(word) && !hexDigit.all(word) && gap.at(text, start-1) &&
-			!endsInAny(text[:referenceGap.skipBack(text, start)], ownerWords) {
-			s.mark(start, len(strings.TrimRight(text[:keyChar.skip(text, start)], ".")), kindOf(f.role))
+		isRandom := isScrambled(word) && len(word) >= 2*minSecret || isStrongPassword(word)
+		if isRandom && !strings.ContainsAny(word, "/=") && !isIdentifier(word) && !hexDigit.all(word) &&
+			gap.at(text, start-1) && !endsInAny(text[:referenceGap.skipBack(text, start)], ownerWords) {
+			s.mark(start, len(strings.TrimRight(text[:nearbyChar.skip(text, start)], ".")), kindOf(f.role))
 			return
 		}
 		if len(word) < end-start {
 			return // A full stop.
 		}
-		start = keyChar.find(text[:limit], end)
+		start = nearbyChar.find(text[:limit], end)
 	}
+}
+
+// isStrongPassword reports whether a word has all that password rules ask for.
+func isStrongPassword(word string) bool {
+	return len(word) > minSecret && upper.any(word) && lower.any(word) && digit.any(word) &&
+		symbol.any(word[1:]) && !strings.ContainsAny(word, ".+")
 }
 
 func (s *scan) markCitedAfter(f field) bool {
@@ -87,11 +108,9 @@ func (s *scan) markCitedAfter(f field) bool {
 		if strings.HasPrefix(text[end:], "'t") {
 			end += len("'t")
 		}
-		if text[start:end] == "for" {
-			if owner := ownerPhrase.FindString(text[start:]); owner != "" {
-				i = start + len(owner) - len(": ")
-				continue
-			}
+		if text[start:end] == "for" && ownerPhrase.MatchString(text[start:]) {
+			i = start + strings.Index(text[start:], ": ")
+			continue
 		}
 		if slices.Contains(valueFlags, text[max(start-2, 0):end]) {
 			return s.markValue(f.role, link{bond: assigned, separator: end, value: end + 1}) > 0
@@ -180,16 +199,12 @@ func (s *scan) markEcho(f field) {
 	}
 }
 
+var echoLead = regexp.MustCompile(`^(?:":| was)`)
+
 // markEchoed marks the value in quotes or brackets that follows a word such as "value", which ends at i.
 func (s *scan) markEchoed(f field, i int) bool {
 	text := s.text[:min(i+glance, len(s.text))]
-	if strings.HasPrefix(text[i:], `":`) {
-		i++
-	}
-	if strings.HasPrefix(text[i:], " was") {
-		i += len(" was")
-	}
-	start := citingGap.skip(text, i)
+	start := citingGap.skip(text, i+len(echoLead.FindString(text[i:])))
 	if start == i || !quote.at(text, start) && !opener.at(text, start-1) {
 		return false
 	}

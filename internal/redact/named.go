@@ -1,12 +1,16 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // glance is how much of a value is read to judge it. Only a secret is followed to its end, which keeps the scan linear.
 const glance = 128
+
+// ahead returns a glance at the text from i, which may be past its end.
+func (v *view) ahead(i int) string { return v.text[min(i, len(v.text)):min(i+glance, len(v.text))] }
 
 // field is a name that tells what its value holds.
 type field struct {
@@ -71,7 +75,8 @@ func strengthen(r role, text string, start, end int) role {
 	switch r {
 	case maybeKey, loginName, sessionName:
 		header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
-		if header || strings.HasSuffix(name, "_KEY") || looksGenerated(parameter(parameterChar)) {
+		setting := strings.HasSuffix(name, "_KEY") && !constant.MatchString(text[end:min(end+glance, len(text))])
+		if header || setting || looksGenerated(parameter(parameterChar)) {
 			return secretName
 		}
 	case queryKey:
@@ -79,6 +84,10 @@ func strengthen(r role, text string, start, end int) role {
 			return secretName
 		}
 		if isAboutSigningIn(text, start, end) {
+			return codeName
+		}
+	case passwordName:
+		if strings.EqualFold(name, "passcode") && sixDigits.MatchString(text[end:min(end+glance, len(text))]) {
 			return codeName
 		}
 	case signatureName:
@@ -94,47 +103,66 @@ func strengthen(r role, text string, start, end int) role {
 	return r
 }
 
+// constant gives a constant such as TIMEOUT_KEY the name of a setting: words with dots or underscores between them.
+var constant = regexp.MustCompile(
+	`^\s+=\s+['"](?:(?:[a-z-]+\d?[a-z]?\.)+[a-z-]+|[a-z_]+(?:_token|_id|_name|Token|Id|Name))['"]`)
+
+var (
+	// wrapper is what a language prints before a string or a list of them: b'…', Some("…"), []string{"…"}.
+	wrapper = regexp.MustCompile(`^(?:[buN@]|(?:Some|Optional|Secret\w*|String|md5|sha\d+|crypt)\(|` +
+		`\[\]\w+[{(]|string\(\d+\) |s:\d+:|\[\s*b?)['"]`)
+	wrapperStart = newClass("buN@SOmcs[")
+	// nextString leads to the next string of a list, and newString from an old value to the new one.
+	nextString = regexp.MustCompile(`^,\s*['"]`)
+	newString  = regexp.MustCompile(`^ (?:->|=>|to) ['"]`)
+)
+
 // markValues marks a name's value, or each of a list of strings. It returns how far the text is dealt with.
 func (s *scan) markValues(r role, l link) (done int) {
-	text := s.text
-	if first := space.skip(text, l.value+1); byteAt(text, l.value) == '[' && quote.at(text, first) {
-		for l.value = first; quote.at(text, l.value); {
-			end := s.markValue(r, l)
-			if done = max(done, end); end == 0 || byteAt(text, end+1) != ',' {
-				break
-			}
-			l.value = space.skip(text, end+2)
+	text, next := s.text, newString
+	if wrapperStart.at(text, l.value) && l.end == 0 {
+		lead := wrapper.FindString(s.ahead(l.value))
+		l.value += max(len(lead)-1, 0)
+		if strings.HasPrefix(lead, "[") {
+			next = nextString
 		}
-		return done
 	}
 	if byteAt(text, l.value) == '{' && (r == secretName || r == credentialName || r == chosenName) &&
-		jarEntry.MatchString(text[l.value:min(l.value+glance, len(text))]) {
-		s.markMembers(l.value)
+		s.markMembers(l.value, kindSecret, couldBeSecret) > 0 {
 		return 0
 	}
 	if byteAt(text, l.value) == '[' && letter.at(text, l.value+1) && l.bond == labelled && !blank.at(text, l.value-1) {
 		l.value++ // Go prints headers as map[Name:[value]].
 	}
-	return s.markValue(r, l)
+	for end := s.markValue(r, l); end > done; end = s.markValue(r, l) {
+		done = end
+		lead := next.FindString(s.ahead(end + 1))
+		if lead == "" {
+			break
+		}
+		l.value = end + len(lead)
+	}
+	return done
 }
 
-// markMembers marks the strings of an object such as "secrets" that could be a password or a key, whatever their own
-// names.
-func (s *scan) markMembers(i int) {
-	for i < len(s.text) {
-		entry := jarEntry.FindString(s.text[i:min(i+glance, len(s.text))])
-		if entry == "" {
-			return
-		}
-		open := i + len(entry) - 1
-		end := s.quotedEnd(open, min(open+glance, len(s.text)))
-		member := value{text: s.text[open+1 : end], bond: mentioned, quoted: true}
-		if member.isSecret(passwordName) || member.isSecret(secretName) {
-			end = s.quotedEnd(open, len(s.text))
-			s.mark(open+1, end, kindSecret)
+var member = regexp.MustCompile(`^[{,]\s*['"]([^'"]+)['"]\s*:\s*['"]`)
+
+// markMembers marks the strings that pass a test in the object at i, and returns the end of the last that it read.
+func (s *scan) markMembers(i int, k kind, isSecret func(name, text string) bool) (end int) {
+	for m := member.FindStringSubmatch(s.ahead(i)); m != nil; m = member.FindStringSubmatch(s.ahead(i)) {
+		start := i + len(m[0])
+		if end = s.quotedEnd(start-1, len(s.text)); isSecret(m[1], s.text[start:min(end, start+glance)]) {
+			s.mark(start, end, k)
 		}
 		i = space.skip(s.text, end+1)
 	}
+	return end
+}
+
+// couldBeSecret judges a member of an object such as "secrets", whatever its own name.
+func couldBeSecret(_, text string) bool {
+	v := value{text: text, bond: mentioned, quoted: true}
+	return v.isSecret(passwordName) || v.isSecret(secretName)
 }
 
 // markValue returns the end of the value if it was a secret, or else 0.

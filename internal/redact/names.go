@@ -140,8 +140,9 @@ func roleOf(text string) role {
 	}
 	for _, e := range endings[lowerByte(byteAt(text, len(text)-1))] {
 		before, ok := cutSuffixFold(text, e.word)
-		if !ok || e.numbered && !numbered ||
-			e.whole && letter.at(before, len(before)-1) && !upper.at(text, len(before)) {
+		// Capitals run together in DBPASS, but a GTIN is no TIN.
+		hump := upper.at(text, len(before)) && (!e.role.isPersonal() || !upper.at(before, len(before)-1))
+		if !ok || e.numbered && !numbered || e.whole && letter.at(before, len(before)-1) && !hump {
 			continue
 		}
 		if nameSeparator.at(before, len(before)-1) {

@@ -24,6 +24,7 @@ func (s *scan) searchPath(start, end int) {
 	}
 	// In a link that expires, the secret may be any of its parameters.
 	expires := strings.Contains(text[start:], "xpires=") || strings.Contains(text[start:], "&e=")
+	accepts := strings.Contains(text[start:], "/accept")
 	previous, parts := "", 0
 	for i := start + slash; i < end; {
 		next := linkPartEnd.find(text, i+1)
@@ -33,13 +34,15 @@ func (s *scan) searchPath(start, end int) {
 		if text[i] == '=' {
 			isID = !endsInAny(previous, linkParameters)
 		}
-		isRandom := digit.any(part) && looksGenerated(part) || text[i] == '=' && isScrambled(part)
+		isRandom := digit.any(part) && looksGenerated(part) && !strings.Contains(part, ".") ||
+			looksGenerated(part) && isScrambled(part) || text[i] == '=' && isScrambled(part)
 		switch {
 		case !pathDivider[text[i]] || text[i] == '/' && byteAt(text, i-1) == '=':
 			parts = 0
 		case (parts > 0 || expires && text[i] == '=') && !isID && isRandom && !resourceID.MatchString(part):
 			s.mark(i+1, i+1+len(part), kindSecret)
-		case text[i] == '/' && !strings.Contains(part, ".") && hasLinkWord(part):
+		case text[i] == '/' && !strings.Contains(part, ".") && letter.anyRun(part, isLinkWord),
+			accepts && strings.HasPrefix(part, "invit"):
 			parts = reach + 1
 		}
 		if text[i] == '/' {
@@ -52,16 +55,7 @@ func (s *scan) searchPath(start, end int) {
 // linkParameters may hold the secret of such a link. Others hold ids and the address to return to.
 var linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link invite confirmation")
 
-func hasLinkWord(part string) bool {
-	for start := letter.find(part, 0); start < len(part); {
-		end := letter.skip(part, start)
-		if slices.Contains(linkWords, part[start:end]) {
-			return true
-		}
-		start = letter.find(part, end)
-	}
-	return false
-}
+func isLinkWord(word string) bool { return slices.Contains(linkWords, word) }
 
 var (
 	sixDigits = regexp.MustCompile(`^\W{1,4}(?:is:? |was )?\d{3}[ -]?\d{3}\b`)
@@ -77,7 +71,7 @@ var (
 // isAboutSigningIn reports whether the bare word "code" comes before six digits, in talk of signing in.
 func isAboutSigningIn(text string, start, end int) bool {
 	const reach = 80
-	if rest := text[end:min(end+reach/4, len(text))]; countDigits(rest) < minSecret || !sixDigits.MatchString(rest) {
+	if rest := text[end:min(end+reach/4, len(text))]; digit.count(rest) < minSecret || !sixDigits.MatchString(rest) {
 		return false
 	}
 	inError := strings.Contains(strings.ToLower(text[max(start-minGenerated, 0):start]), "error")
@@ -98,7 +92,7 @@ func (s *scan) markCodes(l link) (done int) {
 		}
 		s.mark(start, done, kindPassword)
 		start = codeGap.skip(s.text, done)
-		if l.end > 0 || codeLength(s.text[start:min(start+glance, len(s.text))], true) != length {
+		if l.end > 0 || codeLength(s.ahead(start), true) != length {
 			break
 		}
 	}

@@ -69,7 +69,7 @@ func (s *scan) markPersonal(r role, l link) int {
 	if delimited && (r == personName && anyName.MatchString(rest) || rule.kind == kindAddress && found != "") {
 		found = rest
 	}
-	if found == "" || countDigits(found) < rule.minDigits || !isPersonalValue(r, found) {
+	if found == "" || digit.count(found) < rule.minDigits || !isPersonalValue(r, found) {
 		return 0
 	}
 	end := start + len(found)
@@ -86,7 +86,7 @@ func isPersonalValue(r role, text string) bool {
 		return !slices.Contains(unsetDates, text)
 	case personName:
 		first, _, _ := strings.Cut(text, " ")
-		isWord := lower.at(text, 0) && isOrdinary(first)
+		isWord := lower.at(text, 0) && isOrdinary(first) || roleOf(text) == personName
 		return len(text) > 1 && !isWord && !isRemark(text) && !isStandIn(text) && !isThing(text)
 	case streetName, maybeStreet:
 		isPlace := digit.any(text) || !isThing(text) && !lower.at(text, 0)
@@ -94,17 +94,8 @@ func isPersonalValue(r role, text string) bool {
 	case phoneName:
 		return !timestamp.MatchString(text) && !versionStart.MatchString(text)
 	default:
-		return !timestamp.MatchString(text) || countDigits(text) > len("20060102")
+		return !timestamp.MatchString(text) || digit.count(text) > len("20060102")
 	}
-}
-
-func countDigits(text string) (n int) {
-	for i := range len(text) {
-		if digit[text[i]] {
-			n++
-		}
-	}
-	return n
 }
 
 // markDateParts handles {"day": 1, "month": 2, "year": 1990}.

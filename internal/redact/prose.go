@@ -90,7 +90,7 @@ func (s *scan) tailEnd(l link, first int) (end int, wholeField bool) {
 		(end == len(text) || fieldEnd.at(text, blank.skip(text, end)))
 	// In "password=hunter2 was wrong" the sentence goes on at once, after a word that will do as a password.
 	goesOn := sentence == first && !isOrdinary(text[l.value:first]) || isRemark(text[l.value:end]) ||
-		hasStatus(text[first:end])
+		alnum.anyRun(text[first:end], statusCode.MatchString)
 	if sentence == end || wholeField && (!goesOn || startsPair(text, end)) {
 		return end, wholeField
 	}
@@ -119,10 +119,6 @@ func wordsAfter(text string, i int) (end, sentence int) {
 // startsPair reports whether a form's or a connection string's next name=value follows the separator at i.
 func startsPair(text string, i int) bool {
 	return (byteAt(text, i) == ';' || byteAt(text, i) == '&') && byteAt(text, nameChar.skip(text, i+1)) == '='
-}
-
-func hasStatus(text string) bool {
-	return slices.ContainsFunc(strings.Fields(text), statusCode.MatchString)
 }
 
 // isPhrase reports whether the words after a header's name are a passphrase, and not a remark about one.

@@ -10,8 +10,8 @@ const recordReach = 400
 
 var (
 	// namingWords end the keys whose value says what a record is about: {"name": "password"}, "loc": ["password"].
-	namingWords = strings.Fields(`name key field loc path param parameter property pointer header label attribute
-		variable column system selector`)
+	namingWords = strings.Fields(`name key field loc location path param parameter property pointer header label
+		attribute variable column system selector`)
 	// valueWords end the keys that hold the value of such a record, or the input that a validator echoes.
 	valueWords = strings.Fields("value values val input received given provided actual got default answer")
 
@@ -76,7 +76,7 @@ func namingKey(text string, f field) (key string, start int) {
 func recordAround(text string, i int) (start, end int) {
 	depth := 0
 	for start = i; start > max(i-recordReach, 0); start-- {
-		if depth += nesting(text[start-1]); depth > 0 {
+		if depth += nesting[text[start-1]]; depth > 0 {
 			break
 		}
 		if depth == 0 && startsRecord(text, start-1) {
@@ -86,22 +86,14 @@ func recordAround(text string, i int) (start, end int) {
 	}
 	depth = 0
 	for end = i; end < min(i+recordReach, len(text)); end++ {
-		if depth += nesting(text[end]); depth < 0 || depth == 0 && startsRecord(text, end) {
+		if depth += nesting[text[end]]; depth < 0 || depth == 0 && startsRecord(text, end) {
 			break
 		}
 	}
 	return start, end
 }
 
-func nesting(c byte) int {
-	switch c {
-	case '{':
-		return 1
-	case '}':
-		return -1
-	}
-	return 0
-}
+var nesting = [256]int{'{': 1, '}': -1}
 
 // startsRecord reports whether a line ends at i and the next one is empty or a list item.
 func startsRecord(text string, i int) bool {
@@ -117,7 +109,7 @@ func startsRecord(text string, i int) bool {
 func (s *scan) markValueMember(f field, i, end int, key string) bool {
 	text := s.text
 	for depth := 0; i < end; i++ {
-		if depth += nesting(text[i]); depth > 0 || !letter[text[i]] {
+		if depth += nesting[text[i]]; depth > 0 || !letter[text[i]] {
 			continue
 		}
 		start := i
@@ -155,9 +147,7 @@ func isCount(text string, i int) bool {
 	return end > i && end-i < minCode && (end == len(text) || pathEnd[text[end]])
 }
 
-var (
-	partHeaders = regexp.MustCompile(`^[^\n]*\n(?:[\w-]+: [^\n]*\n)*\r?\n`)
-)
+var partHeaders = regexp.MustCompile(`^[^\n]*\n(?:[\w-]+: [^\n]*\n)*\r?\n`)
 
 // markFormPart handles a part of a multipart form, and reports whether the name was one's.
 func (s *scan) markFormPart(f field, keyStart int) bool {

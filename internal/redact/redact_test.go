@@ -264,6 +264,7 @@ var harmlessTexts = []string{
 	"POST /v1/api_keys: 401\nPOST /oauth/access_token: returns 500, max_tokens=100000, git checkout -b fix-login",
 	"Authorization: Bearer authentication fails. mysql is slow with --port 3306. https://x.example:8443/users/@me",
 	"password:\n  type: string\ntoken:\n  - required", "session_id=3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", "card 1770879600001",
+	`String QUEUE_KEY = "callqueue.impl"; d18 4028000000000000 d19 3ff0000000000000 set('Authorization','Basic '+a);`,
 	"100% of calls, C:\\temp\\new, 50%25",
 
 	"The password is rejected. The password is required, the password was correct; the password is case-sensitive.",

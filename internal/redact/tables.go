@@ -46,6 +46,9 @@ func (s *scan) markTable(f field) {
 func (s *scan) markRows(roles []role, newline int, delimiter string) {
 	for end := newline; lineEnd.at(s.text, end); s.tablesRead = end {
 		start := lineEnd.skip(s.text, end)
+		if strings.Count(s.text[end:start], "\n") > 1 && delimiter == "," {
+			return // What follows an empty line is prose, which has commas too.
+		}
 		end = s.lineEnd(start, newline)
 		if !alnum.any(s.text[start:end]) {
 			continue // A rule under the header.

@@ -36,7 +36,8 @@ func (v value) isSecret(r role) bool {
 		return looksGenerated(v.text) || len(v.text) > minGenerated && keyChar.all(v.text) && v.text[0] != '/' ||
 			len(v.text) >= minSecret && digit.any(v.text) && letter.any(v.text) && !isWords(v.text)
 	case authorizationName:
-		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text) || isLongWord(v.text))
+		long := len(v.text) >= 2*minSecret && !strings.HasSuffix(v.text, "ation") // "Bearer authentication fails".
+		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text) || long)
 	case loginName:
 		return isBasicLogin(v.text) && len(v.text) > minSecret || v.isSecret(maybeKey)
 	case maybeKey:
@@ -71,11 +72,12 @@ var (
 // isStructure reports whether the value is an object, a list or code, or lies between two strings rather than in one.
 func (v value) isStructure() bool {
 	if v.quoted {
-		return blank.at(v.text, 0) || punctuation.at(v.text, 0) && !alnum.at(v.text, 1)
+		return blank.at(v.text, 0) || punctuation.at(v.text, 0) && !alnum.at(v.text, 1) || joined.MatchString(v.text)
 	}
 	bracketed := v.text[0] == '{' || v.text[0] == '[' || v.text[0] == '('
 	typed := len(v.text) >= minSecret && digit.any(v.text) && !strings.Contains(v.text, ":") && v.bond == assigned
-	return bracketed && !typed || expression.MatchString(v.text)
+	return bracketed && !typed || expression.MatchString(v.text) ||
+		variable.MatchString(v.text) && roleOf(v.text) != harmless
 }
 
 func (v value) isPassword() bool {
@@ -116,7 +118,7 @@ func (v value) isCredential() bool {
 		return looksGenerated(v.text) && !resourceID.MatchString(v.text) && !timestamp.MatchString(v.text) ||
 			v.isChosen() && digit.any(v.text) || isScrambled(v.text) && !isIdentifier(v.text)
 	}
-	isStatus := v.bond != assigned && statusCode.MatchString(v.text)
+	isStatus := v.bond != assigned && statusCode.MatchString(v.text) || len(v.text) <= 2 && digit.all(v.text)
 	return v.isToken() ||
 		v.isPassword() && !isStatus && !timestamp.MatchString(v.text) && !strings.Contains(v.text, "://")
 }
@@ -145,12 +147,6 @@ func isScrambled(text string) bool {
 	return len(text) >= minLength && changes >= minChanges && keyChar.all(text) && text[0] != '/'
 }
 
-// isLongWord reports whether the text is longer than the words that a sentence puts after "Authorization: Bearer".
-func isLongWord(text string) bool {
-	return len(text) >= 2*minSecret &&
-		!slices.Contains([]string{"authentication", "authorization"}, strings.ToLower(text))
-}
-
 func (v value) isToken() bool {
 	switch {
 	case v.bond == mentioned:
@@ -171,10 +167,15 @@ var (
 	// standIn is what people write in place of a secret: <token>, $TOKEN, {{token}}, YOUR_KEY, ****, sk_...1234.
 	standIn = regexp.MustCompile(
 		`^(?:<[\w :-]*(?:>|$)|\$\{|\$\(|\{\{|\{\w+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv]$|\?$|\$\d\d?$|\[?(?:REDACTED|` +
-			`FILTERED)|(?i:your[_-])|(?:PASSWORD|TOKEN|SECRET|API_KEY)$|[xX*.•…]+$|[\w-]{0,10}(?:\*{3,}|\.{3}|` +
-			`…)\w{0,4}$)`)
+			`FILTERED)|(?i:your[_-])|(?:PASSWORD|TOKEN|SECRET|API_KEY|[A-Z_ ]+[_ ]HERE)$|[xX*.•…]+$|%\(\w+\)s$|` +
+			`arn:aws|[\w-]{0,10}(?:\*{3,}|\.{3}|…)\w{0,4}$)`)
 	// expression is code that fetches a secret: os.environ["KEY"], process.env.KEY.
-	expression = regexp.MustCompile(`^(?:process\.env\.|getenv\(|[A-Za-z_]+(?:\.[A-Za-z_]+)+[(\[])`)
+	expression = regexp.MustCompile(`^(?:process\.env\.|getenv\(|[A-Za-z_]+(?:\.[A-Za-z_]+)+[(\[]|` +
+		`[A-Za-z_]+\((?:$|[A-Za-z]+\()|(?:await|!Ref|!Sub|:[a-z_]+|%[A-Z_]+%)$)`)
+	// variable is a path that ends in a name of several words: var.db_password, config.apiKey.
+	variable = regexp.MustCompile(`^(?:[A-Za-z_]+\.)+[A-Za-z]+[_A-Z][A-Za-z_]+$`)
+	// joined is a variable that code adds to a string: 'Basic '+login.
+	joined     = regexp.MustCompile(`^\+[A-Za-z_.]+(?:\);|\+$)`)
 	shortID    = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,5}$`)
 	errorCode  = regexp.MustCompile(`^(?:[A-Z]+[_-][A-Z_-]*\d*|[A-Z]{1,6}\d{3,6}|[a-z]+(?:_[a-z]+)+)$`)
 	statusCode = regexp.MustCompile(`^[1-5]\d\d$`)
@@ -183,10 +184,10 @@ var (
 	// resourceID is an id such as cus_8Hq2.
 	resourceID    = regexp.MustCompile(`^[a-z]{2,6}_[A-Za-z0-9]{1,27}$`)
 	technicalTerm = regexp.MustCompile(`^(?i:(?:sha|utf|md|base|argon|pbkdf|oauth|http|v)-?[\d.]+[a-z]{0,2}|` +
-		`\d+-[a-z]+|\d+(?:ms|[smhd])|[a-z]+\(\d*\)?)$|[/=]`)
+		`base64-[a-z]+|\d+-[a-z]+|\d+(?:ms|[smhd])|[a-z]+\(\d*\)?)$|[/=]`)
 )
 
-func isStandIn(text string) bool { return text == "" || standIn.MatchString(text) }
+func isStandIn(text string) bool { return strings.TrimSpace(text) == "" || standIn.MatchString(text) }
 
 func isIdentifier(text string) bool {
 	return uuid.MatchString(text) || resourceID.MatchString(text) || timestamp.MatchString(text)
@@ -194,13 +195,7 @@ func isIdentifier(text string) bool {
 
 // isWords reports whether the text has only letters, in the case of words or names, and what joins them.
 func isWords(text string) bool {
-	capitals := 0
-	for i := range len(text) {
-		if upper[text[i]] {
-			capitals++
-		}
-	}
-	return wordChar.all(text) && (capitals*4 <= len(text)+3 || strings.ToUpper(text) == text)
+	return wordChar.all(text) && (upper.count(text)*4 <= len(text)+3 || strings.ToUpper(text) == text)
 }
 
 // looksGenerated reports whether the text is long and random, not a word, a path or a sentence.
@@ -209,14 +204,7 @@ func looksGenerated(text string) bool {
 		return false
 	}
 	// Names such as orders/2026/report.csv are short words and numbers between separators.
-	for start := alnum.find(text, 0); start < len(text); {
-		end := alnum.skip(text, start)
-		if part := text[start:end]; len(part) > 3 && !digit.all(part) && !isWords(part) {
-			return true
-		}
-		start = alnum.find(text, end)
-	}
-	return false
+	return alnum.anyRun(text, func(part string) bool { return len(part) > 3 && !digit.all(part) && !isWords(part) })
 }
 
 // Words that say something about a secret and are not it.

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"html"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,11 +61,6 @@ func hasEscapes(raw string) bool {
 	return false
 }
 
-var entities = [][2]string{
-	{"&amp;", "&"}, {"&quot;", `"`}, {"&#34;", `"`}, {"&apos;", "'"}, {"&#39;", "'"}, {"&#x27;", "'"},
-	{"&lt;", "<"}, {"&gt;", ">"}, {"&#x3D;", "="}, {"&#61;", "="}, {"&#64;", "@"},
-}
-
 // appendUnescaped decodes the escape or placeholder at the start of rest, and returns its width there.
 func appendUnescaped(text []byte, rest string) ([]byte, int) {
 	switch rest[0] {
@@ -105,9 +101,10 @@ func appendUnescaped(text []byte, rest string) ([]byte, int) {
 
 // appendEntity decodes the HTML entity, if any, whose ampersand ends at i in rest.
 func appendEntity(text []byte, rest string, i int) ([]byte, int) {
-	for _, entity := range entities {
-		if strings.HasPrefix(rest[i:], entity[0][1:]) {
-			return append(text, entity[1]...), i + len(entity[0]) - 1
+	const longest = len("quot;")
+	if n := strings.IndexByte(rest[i:min(i+longest, len(rest))], ';') + 1; n > 0 {
+		if char := html.UnescapeString("&" + rest[i:i+n]); len(char) == 1 && char[0] != redacted {
+			return append(text, char...), i + n
 		}
 	}
 	return append(text, '&'), i

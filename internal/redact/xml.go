@@ -47,7 +47,7 @@ func (s *scan) markNextCell(f field) {
 	if !strings.HasPrefix(strings.TrimPrefix(s.text[f.end:], ":"), "</") {
 		return
 	}
-	if tags := nextCell.FindString(s.text[f.end:min(f.end+glance, len(s.text))]); tags != "" {
+	if tags := nextCell.FindString(s.ahead(f.end)); tags != "" {
 		if l := contentAt(s.text, f.end+len(tags)-1); l.end > 0 {
 			s.markPairs([]cell{{start: f.start, end: f.end}, {start: l.value, end: l.end}}, "")
 		}
