@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v60/github"
@@ -85,9 +87,52 @@ func (c *Client) checkAccess(ctx context.Context, repo string, found *gh.Reposit
 		}
 		return err
 	}
-	// A fine-grained token can have less access than its account.
-	_, err := c.do(ctx, get(repo, "/issues?per_page=1"), nil)
+	return c.checkToken(ctx, repo, isPublic(found))
+}
+
+// checkToken is needed because a token can have less access than its account, which is all that a repository tells of.
+func (c *Client) checkToken(ctx context.Context, repo string, public bool) error {
+	got, err := c.do(ctx, get(repo, "/issues?per_page=1"), nil)
+	if err != nil {
+		return err
+	}
+	// Only a classic token has scopes.
+	if listed := got.header.Values("X-OAuth-Scopes"); len(listed) > 0 {
+		scopes := strings.Fields(strings.ReplaceAll(listed[0], ",", " "))
+		if slices.Contains(scopes, "repo") || public && slices.Contains(scopes, "public_repo") {
+			return nil
+		}
+		return needsOperator("the token's scopes do not let it write to %s; give it the scope repo", repo)
+	}
+	if got, err = c.do(ctx, get(repo, "/commits?per_page=1"), nil); got.status == http.StatusForbidden {
+		return err
+	}
+	if !strings.HasPrefix(c.token, "github_pat_") {
+		return nil
+	}
+	// Nothing lists a fine-grained token's permissions. GitHub checks them first, and then refuses an issue with no title.
+	got, err = c.do(ctx, write(http.MethodPost, repo, struct{}{}, "/issues"), nil)
+	if got.status == http.StatusUnprocessableEntity {
+		return nil
+	}
 	return err
+}
+
+// CheckTeam tests that mentioning a team, written as "org/name", in one of the repository's issues notifies it.
+// That takes the right to see the team.
+func (c *Client) CheckTeam(ctx context.Context, repo, team string) domain.Finding {
+	name := "GitHub team @" + team
+	org, slug, _ := strings.Cut(team, "/")
+	path := "orgs/" + url.PathEscape(org) + "/teams/" + url.PathEscape(slug)
+	got, err := c.do(ctx, request{method: http.MethodGet, repo: repo, path: path}, nil)
+	if hasClass(err, domain.FailureOperator) && (got.status == http.StatusForbidden || got.status == http.StatusNotFound) {
+		err = needsOperator("Earshot cannot see the team, so a mention notifies nobody; check its name, and give " +
+			"the App or token read access to the organisation's Members, or a classic token the scope read:org")
+	}
+	if err != nil {
+		return failed(name, err)
+	}
+	return domain.Finding{Check: name, OK: true, Detail: "can be mentioned"}
 }
 
 // failed splits a cause, which reads "what is wrong; what to do".

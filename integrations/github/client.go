@@ -103,8 +103,30 @@ type reply struct {
 	header http.Header
 }
 
-// do makes a call with the repository's credentials.
+var partOfIssue = regexp.MustCompile(`^repos/[^/]+/[^/]+/issues/(\d+)(/.+)$`)
+
+// do makes a call. GitHub redirects to a transferred issue, but answers 404 for its comments and other parts,
+// so those are asked for again where the issue now is.
 func (c *Client) do(ctx context.Context, r request, out any) (reply, error) {
+	got, err := c.authorized(ctx, r, out)
+	if got.status != http.StatusNotFound || !partOfIssue.MatchString(r.path) {
+		return got, err
+	}
+	parts := partOfIssue.FindStringSubmatch(r.path)
+	var found gh.Issue
+	if _, err := c.authorized(ctx, get(r.repo, "/issues/%s", parts[1]), &found); err != nil {
+		return reply{}, err
+	}
+	issue := issueOf(r.repo, &found)
+	moved := write(r.method, issue.Repo, r.body, "/issues/%d%s", issue.Number, parts[2])
+	if strings.EqualFold(moved.path, r.path) {
+		return got, err
+	}
+	return c.authorized(ctx, moved, out)
+}
+
+// authorized makes a call with the repository's credentials.
+func (c *Client) authorized(ctx context.Context, r request, out any) (reply, error) {
 	if c.app == nil {
 		return c.send(ctx, bearer(c.token), r, out)
 	}

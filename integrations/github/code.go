@@ -50,12 +50,12 @@ func (c *Client) Ownership(ctx context.Context, repo, branch, etag string) (*Own
 	if err != nil && got.status != http.StatusConflict && got.status != http.StatusNotFound {
 		return nil, err
 	}
-	o := &Ownership{Files: []string{}, ETag: got.header.Get("ETag")}
-	for _, entry := range tree.Entries {
-		if entry.GetType() == "blob" {
-			o.Files = append(o.Files, entry.GetPath())
-		}
+	o := &Ownership{ETag: got.header.Get("ETag")}
+	walk := treeWalk{client: c, repo: repo, files: []string{}}
+	if err := walk.add(ctx, "", &tree); err != nil {
+		return nil, err
 	}
+	o.Files = walk.files
 	o.Codeowners, err = c.codeowners(ctx, repo)
 	return o, err
 }

@@ -28,7 +28,7 @@ type payload struct {
 	Sender           *gh.User              `json:"sender"`
 	Issue            *gh.Issue             `json:"issue"`
 	Comment          *gh.IssueComment      `json:"comment"`
-	Deployment       *gh.Deployment        `json:"deployment"`
+	Deployment       deployment            `json:"deployment"`
 	DeploymentStatus *gh.DeploymentStatus  `json:"deployment_status"`
 	Release          *gh.RepositoryRelease `json:"release"`
 	Changes          struct {
@@ -36,6 +36,12 @@ type payload struct {
 		NewIssue      *gh.Issue      `json:"new_issue"`
 		NewRepository *gh.Repository `json:"new_repository"`
 	} `json:"changes"`
+}
+
+// deployment adds a field that go-github lacks.
+type deployment struct {
+	gh.Deployment
+	Production bool `json:"production_environment"`
 }
 
 // ReadWebhook checks a webhook's signature and returns its event, or nil if it is of no interest.
@@ -166,9 +172,13 @@ func (p *payload) deployment() *domain.GitHubEvent {
 	if !strings.ContainsAny(version, "0123456789") {
 		version = p.Deployment.GetSHA()
 	}
+	// Many tools leave the flag false in production too, so then the name decides.
+	environment := cmp.Or(p.DeploymentStatus.GetEnvironment(), p.Deployment.GetEnvironment())
+	if p.Deployment.Production {
+		environment = domain.Production
+	}
 	return p.released(p.DeploymentStatus.GetCreatedAt(), domain.GitHubRelease{
-		Version: shortSHA(version), Commit: p.Deployment.GetSHA(),
-		Environment: cmp.Or(p.DeploymentStatus.GetEnvironment(), p.Deployment.GetEnvironment()),
+		Version: shortSHA(version), Commit: p.Deployment.GetSHA(), Environment: environment,
 	})
 }
 

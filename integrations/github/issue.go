@@ -72,7 +72,8 @@ func (c *Client) Find(ctx context.Context, repo, marker string, since time.Time)
 	if err != nil {
 		return nil, err
 	}
-	q := query(since, "state", "all", "creator", login, "sort", "created", "direction", "asc")
+	// GitHub's creator filter can list nothing for an App, so authors are checked here.
+	q := query(since, "state", "all", "sort", "created", "direction", "asc")
 	listed, err := list[*gh.Issue](ctx, c, get(repo, "/issues?%s", q), 0)
 	if err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ func (o Options) connect(more ...slackapi.Option) *slackapi.Client {
 
 // Post sends a message to a channel, given by id or name, or to a thread in it when threadTS is not empty.
 func (c *Client) Post(ctx context.Context, channel, threadTS string, m Message) (Posted, error) {
-	place := []slackapi.MsgOption{slackapi.MsgOptionPost()}
+	var place []slackapi.MsgOption
 	if threadTS != "" {
 		place = append(place, slackapi.MsgOptionTS(threadTS))
 		if m.Broadcast {
@@ -70,9 +70,17 @@ func (c *Client) Post(ctx context.Context, channel, threadTS string, m Message) 
 		}
 	}
 	address, _ := channelAddress(channel)
-	posted, err := c.send(ctx, address, m, slackapi.MsgOptionCompose(place...))
+	var posted Posted
+	var echo slackapi.Message
+	err := send(m, func(content slackapi.MsgOption) (err error) {
+		posted.Channel, posted.TS, echo, err = c.api.PostMessageWithResponseContext(ctx, address, append(place, content)...)
+		return err
+	})
 	if err == nil && posted.TS == "" {
 		err = errNoAnswer
+	}
+	if err == nil && threadTS != "" && echo.ThreadTimestamp == "" {
+		err = c.withdrawIfOrphaned(ctx, posted, threadTS)
 	}
 	if err != nil {
 		return Posted{}, writeFailure("post to "+channel, err)
@@ -80,11 +88,25 @@ func (c *Client) Post(ctx context.Context, channel, threadTS string, m Message) 
 	return posted, nil
 }
 
+// withdrawIfOrphaned deals with a reply to a deleted message, which Slack accepts and shows in the channel itself.
+// It returns the error that says that the thread is gone, or nil if that is not certain.
+func (c *Client) withdrawIfOrphaned(ctx context.Context, reply Posted, threadTS string) error {
+	_, _, err := c.page(ctx, reply.Channel, threadTS, reply.TS, "")
+	if refusalCode(err) != "thread_not_found" {
+		return nil
+	}
+	_ = c.Delete(ctx, reply.Channel, reply.TS) // A stray line is no reason to keep the alert from being posted again.
+	return err
+}
+
 // Update replaces a message's content.
 func (c *Client) Update(ctx context.Context, channel, ts string, m Message) error {
 	id, err := c.channelID(ctx, channel)
 	if err == nil {
-		_, err = c.send(ctx, id, m, slackapi.MsgOptionUpdate(ts))
+		err = send(m, func(content slackapi.MsgOption) error {
+			_, _, _, err := c.api.UpdateMessageContext(ctx, id, ts, content)
+			return err
+		})
 	}
 	return writeFailure("edit a message in "+channel, err)
 }
@@ -101,16 +123,18 @@ func (c *Client) Delete(ctx context.Context, channel, ts string) error {
 	return writeFailure("delete a message in "+channel, err)
 }
 
-func (c *Client) send(ctx context.Context, channel string, m Message, place slackapi.MsgOption) (Posted, error) {
-	id, ts, _, err := c.api.SendMessageContext(ctx, channel, place, content(m))
-	if code := refusalCode(err); slices.Contains(blockRefusals, code) {
-		m.Blocks.BlockSet = nil
-		if code == "metadata_too_large" {
-			m.Marker = ""
-		}
-		id, ts, _, err = c.api.SendMessageContext(ctx, channel, place, content(m))
+// send makes a call with a message, and again with its text alone if Slack refuses the blocks.
+func send(m Message, call func(content slackapi.MsgOption) error) error {
+	err := call(content(m))
+	code := refusalCode(err)
+	if !slices.Contains(blockRefusals, code) {
+		return err
 	}
-	return Posted{Channel: id, TS: ts}, err
+	m.Blocks.BlockSet = nil
+	if code == "metadata_too_large" {
+		m.Marker = ""
+	}
+	return call(content(m))
 }
 
 // content turns off all of Slack's own parsing, on edits too, as an edit resets it.

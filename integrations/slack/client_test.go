@@ -106,6 +106,7 @@ func TestFailuresAreClassed(t *testing.T) {
 		{slacktest.Fault{Error: "service_unavailable"}, domain.FailureRetry, "service_unavailable"},
 		{slacktest.Fault{Error: "token_revoked"}, domain.FailureOperator, "EARSHOT_SLACK_BOT_TOKEN"},
 		{slacktest.Fault{Error: "not_in_channel"}, domain.FailureOperator, "/invite"},
+		{slacktest.Fault{Error: "update_failed"}, domain.FailureRetry, "update_failed"},
 		{slacktest.Fault{Error: "is_archived"}, domain.FailureOperator, "unarchive"},
 		{slacktest.Fault{Error: "restricted_action_read_only_channel"}, domain.FailureOperator, "Slack admin"},
 		{slacktest.Fault{Error: "cannot_reply_to_message"}, domain.FailureGone, "cannot_reply_to_message"},
@@ -235,4 +236,21 @@ func TestFindNeedsNoIdentity(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, []slack.Posted{posted}, found)
 	}
+}
+
+func TestAReplyToADeletedMessageIsWithdrawnFromTheChannel(t *testing.T) {
+	server, client := setup(t, slacktest.Options{})
+	parent := post(t, client, alerts, "", notice("parent"))
+	server.Remove(server.Messages(alerts)[0])
+	_, err := client.Post(t.Context(), alerts, parent.TS, notice("reply"))
+	require.Equal(t, domain.FailureGone, failure(t, err).Class)
+	require.Empty(t, server.All())
+}
+
+func TestAnEditInAnArchivedChannelSaysSo(t *testing.T) {
+	server, client := setup(t, slacktest.Options{})
+	posted := post(t, client, alerts, "", notice("parent"))
+	server.SetChannel(slacktest.Channel{ID: alerts, Archived: true})
+	err := client.Update(t.Context(), alerts, posted.TS, notice("parent"))
+	require.Contains(t, failure(t, err).Cause, "is_inactive; unarchive")
 }

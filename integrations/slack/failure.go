@@ -20,10 +20,11 @@ import (
 const defaultRetryAfter = 30 * time.Second
 
 const (
-	fixToken  = "set EARSHOT_SLACK_BOT_TOKEN to the Bot User OAuth Token on the app's OAuth & Permissions page"
-	fixInvite = "invite the app to the channel with /invite @Earshot"
-	fixScopes = "add the scopes of deploy/slack-manifest.yaml to the app, then reinstall it"
-	fixURL    = "check EARSHOT_SLACK_API_URL and any proxy in between"
+	fixToken    = "set EARSHOT_SLACK_BOT_TOKEN to the Bot User OAuth Token on the app's OAuth & Permissions page"
+	fixInvite   = "invite the app to the channel with /invite @Earshot"
+	fixScopes   = "add the scopes of deploy/slack-manifest.yaml to the app, then reinstall it"
+	fixArchived = "unarchive the channel, or configure another"
+	fixURL      = "check EARSHOT_SLACK_API_URL and any proxy in between"
 )
 
 var classes = map[string]domain.FailureClass{
@@ -33,6 +34,7 @@ var classes = map[string]domain.FailureClass{
 	"request_timeout":     domain.FailureRetry,
 	"team_added_to_org":   domain.FailureRetry,
 	"org_login_required":  domain.FailureRetry,
+	"update_failed":       domain.FailureRetry,
 
 	"internal_error": domain.FailureUncertain,
 	"fatal_error":    domain.FailureUncertain,
@@ -57,7 +59,8 @@ var fixes = map[string]string{
 	"not_in_channel":         fixInvite,
 	"trigger_expired":        "click again",
 	"expired_trigger_id":     "click again",
-	"is_archived":            "unarchive the channel, or configure another",
+	"is_archived":            fixArchived,
+	"is_inactive":            fixArchived,
 }
 
 // Only text of this form is copied from an answer, so that a proxy's echo of the request cannot leak the token.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,6 +23,8 @@ type credential struct {
 	login        string
 	installation int64
 	expires      time.Time
+	// denied is what a fine-grained token lacks the permission for.
+	denied []Op
 }
 
 var appKey = sync.OnceValue(func() *rsa.PrivateKey {
@@ -38,13 +41,14 @@ func AppKey() string {
 }
 
 // AddToken makes a personal token valid. With an empty login it acts like an installation token made elsewhere.
-func (s *Server) AddToken(token, login string) {
+// It is refused the denied operations, whatever its account may do.
+func (s *Server) AddToken(token, login string, denied ...Op) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if login == "" {
 		login = AppLogin
 	}
-	s.tokens[token] = credential{login: login}
+	s.tokens[token] = credential{login: login, denied: denied}
 }
 
 // RevokeTokens ends every token so far, Token included. The App can fetch new ones.
@@ -70,6 +74,9 @@ func (s *Server) authenticate(c *call) *response {
 	held, ok := s.tokens[c.token()]
 	if !ok || (!held.expires.IsZero() && time.Now().After(held.expires)) {
 		return refuse(http.StatusUnauthorized, "Bad credentials")
+	}
+	if slices.Contains(held.denied, c.op) {
+		return refuse(http.StatusForbidden, "Resource not accessible by personal access token")
 	}
 	c.login = held.login
 	return nil
@@ -108,6 +115,10 @@ func (s *Server) getUser(c *call) *response {
 		return refuse(http.StatusForbidden, "Resource not accessible by integration")
 	}
 	return answer(http.StatusOK, user(c.login))
+}
+
+func (s *Server) getTeam(c *call) *response {
+	return answer(http.StatusOK, gh.Team{Slug: new(c.PathValue("team"))})
 }
 
 func (s *Server) getApp(*call) *response {

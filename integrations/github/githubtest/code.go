@@ -3,6 +3,7 @@ package githubtest
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"net/http"
@@ -74,12 +75,28 @@ func (s *Server) getTree(c *call) *response {
 	if len(c.repo.commits) == 0 {
 		return emptyRepo()
 	}
-	tree := gh.Tree{SHA: &c.repo.commits[len(c.repo.commits)-1].sha, Truncated: new(false)}
+	// A folder's id is made from its path here, and the root has none.
+	folder, isFolder := strings.CutPrefix(c.PathValue("ref"), "tree-")
+	prefix, _ := hex.DecodeString(folder)
+	if !isFolder {
+		prefix = nil
+	}
+	tree := gh.Tree{SHA: new("tree-" + hex.EncodeToString(prefix)), Truncated: new(false)}
 	for _, path := range slices.Sorted(maps.Keys(c.repo.files)) {
-		if c.URL.Query().Has("recursive") || !strings.Contains(path, "/") {
-			blob := fmt.Sprintf("%x", sha256.Sum256([]byte(c.repo.files[path])))[:40]
+		path, inside := strings.CutPrefix(path, string(prefix))
+		top, _, nested := strings.Cut(path, "/")
+		switch {
+		case !inside:
+		case c.URL.Query().Has("recursive") || !nested:
+			blob := fmt.Sprintf("%x", sha256.Sum256([]byte(c.repo.files[string(prefix)+path])))[:40]
 			tree.Entries = append(tree.Entries, &gh.TreeEntry{Path: &path, Type: new("blob"), SHA: &blob})
+		case !slices.ContainsFunc(tree.Entries, func(e *gh.TreeEntry) bool { return e.GetPath() == top }):
+			id := "tree-" + hex.EncodeToString([]byte(string(prefix)+top+"/"))
+			tree.Entries = append(tree.Entries, &gh.TreeEntry{Path: &top, Type: new("tree"), SHA: &id})
 		}
+	}
+	if most := s.options.TreeSize; most > 0 && c.URL.Query().Has("recursive") && len(tree.Entries) > most {
+		tree.Entries, tree.Truncated = tree.Entries[:most], new(true)
 	}
 	return answer(http.StatusOK, tree)
 }

@@ -176,6 +176,10 @@ func (s *Server) getIssue(c *call) *response { return answer(http.StatusOK, s.wi
 func (s *Server) listIssues(c *call) *response {
 	q := c.URL.Query()
 	state, creator := cmp.Or(q.Get("state"), "open"), q.Get("creator")
+	if strings.HasSuffix(creator, "[bot]") {
+		// GitHub has been seen to list nothing for an App.
+		c.emptyList = true
+	}
 	var all []*gh.Issue
 	for _, i := range c.repo.issues {
 		if i.present() && s.listed(c, i.CreatedAt, i.UpdatedAt) &&

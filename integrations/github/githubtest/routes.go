@@ -34,6 +34,7 @@ const (
 	OpCommit       Op = "get commit"
 	OpCompare      Op = "compare commits"
 	OpUser         Op = "get user"
+	OpTeam         Op = "get team"
 	OpApp          Op = "get app"
 	OpInstallation Op = "get installation"
 	OpToken        Op = "create token"
@@ -70,6 +71,7 @@ func (s *Server) routes() http.Handler {
 	inRepo("GET", "/compare/{range...}", OpCompare, s.compare)
 	inRepo("GET", "/installation", OpInstallation, s.getInstallation)
 	mux.Handle("GET /user", s.serve(OpUser, s.getUser))
+	mux.Handle("GET /orgs/{org}/teams/{team}", s.serve(OpTeam, s.getTeam))
 	mux.Handle("GET /app", s.serve(OpApp, s.getApp))
 	mux.Handle("POST /app/installations/{installation}/access_tokens", s.serve(OpToken, s.createToken))
 	return mux
@@ -122,6 +124,10 @@ func (s *Server) findIssue(c *call) *response {
 	}
 	if to := c.issue.movedTo; to != nil {
 		_, rest, _ := strings.Cut(c.URL.RequestURI(), "/issues/"+text)
+		if strings.HasPrefix(rest, "/") {
+			// Only the issue itself redirects.
+			return notFound()
+		}
 		return redirect(http.StatusMovedPermanently, fmt.Sprintf("%s/repos/%s/issues/%d%s", s.URL, to.repo.name, to.Number, rest))
 	}
 	return nil

@@ -33,6 +33,8 @@ type Options struct {
 	ListLag time.Duration
 	// PageSize lowers the largest page from 100.
 	PageSize int
+	// TreeSize is where a recursive list of files is truncated.
+	TreeSize int
 	// Seed makes faults with a Chance repeatable.
 	Seed uint64
 }

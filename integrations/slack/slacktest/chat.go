@@ -99,7 +99,8 @@ func (s *Server) postMessage(r request) answer {
 	}
 	thread := r.args["thread_ts"]
 	if thread != "" && s.lookUp(channel, thread) == nil {
-		return refuse("cannot_reply_to_message")
+		// Slack puts a reply to a deleted message in the channel itself.
+		thread = ""
 	}
 	m := s.store(Message{Channel: channel.ID, ThreadTS: thread, BotID: BotID, Broadcast: thread != "" && r.flag("reply_broadcast"), Content: content})
 	return answer{"channel": m.Channel, "ts": m.TS, "message": m.describe(true)}
@@ -140,6 +141,9 @@ func (s *Server) own(r request, notOurs string) (*Message, answer) {
 // update replaces text and blocks together, so text alone removes the blocks. Omitted metadata is kept.
 func (s *Server) update(r request) answer {
 	m, refusal := s.own(r, "cant_update_message")
+	if refusal["error"] == "is_archived" {
+		return refuse("is_inactive")
+	}
 	if refusal != nil {
 		return refusal
 	}

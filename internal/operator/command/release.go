@@ -15,11 +15,8 @@ import (
 	"earshot/internal/store"
 )
 
-const (
-	production = "production"
-	// clockSkew is how far ahead of Earshot's clock a deploy script's may be.
-	clockSkew = 5 * time.Minute
-)
+// clockSkew is how far ahead of Earshot's clock a deploy script's may be.
+const clockSkew = 5 * time.Minute
 
 // A commit goes into requests to GitHub, so it is a hash or a plain tag and nothing else.
 var commitPattern = regexp.MustCompile(`^([0-9A-Za-z][\w.+-]{0,127})?$`)
@@ -43,7 +40,7 @@ func (r *run) addRelease(ctx context.Context) error {
 	if repeated {
 		return nil
 	}
-	if release.Environment == production {
+	if release.Environment == domain.Production {
 		if err := r.ship(ctx, release); err != nil {
 			return err
 		}
@@ -57,9 +54,7 @@ func (r *run) readRelease() (args store.ReleaseInsertParams, err error) {
 	}
 	args.Commit, args.ReleasedAt = strings.TrimSpace(r.cmd.Commit), r.now
 	args.Version = cmp.Or(r.cmd.Version, args.Commit)
-	if args.Environment = strings.ToLower(r.cmd.Environment); args.Environment == "" || args.Environment == "prod" {
-		args.Environment = production
-	}
+	args.Environment = domain.Environment(r.cmd.Environment)
 	switch {
 	case args.Workspace == domain.AllWorkspaces:
 		return args, refusal.Invalid("workspace: a release belongs to one")
