@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -13,9 +14,13 @@ import (
 	"earshot/api/dashboard/session"
 	"earshot/api/httpx"
 	"earshot/internal/auth"
+	"earshot/internal/domain"
 )
 
-const attemptLife = 10 * time.Minute
+const (
+	attemptLife      = 10 * time.Minute
+	maxProviderError = 500
+)
 
 type loginForm struct {
 	// Code is a one-time link's. Showing the page does not spend it, since chat programs fetch links to preview them.
@@ -91,8 +96,10 @@ func (d *dashboard) finishOIDC(c echo.Context) error {
 		return d.renderLogin(c, status, loginForm{Next: localPath(next), Error: why})
 	}
 	d.clearCookie(c, attemptCookie)
-	if c.QueryParam("error") != "" {
-		return refuse(http.StatusUnauthorized, "The identity provider did not sign you in.")
+	// Without the state, anyone could make a link that puts their words on this page.
+	if code := c.QueryParam("error"); code != "" && session.Attempt(attempt).Matches(c.QueryParam("state")) {
+		said := domain.Shorten(cmp.Or(c.QueryParam("error_description"), code), maxProviderError)
+		return refuse(http.StatusUnauthorized, "The identity provider did not sign you in. It said: "+said)
 	}
 	ctx := c.Request().Context()
 	identity, err := d.Sessions.Finish(ctx, session.Attempt(attempt), c.QueryParam("state"), c.QueryParam("code"))
@@ -104,7 +111,7 @@ func (d *dashboard) finishOIDC(c echo.Context) error {
 	}
 	started, err := d.Sessions.WithIdentity(ctx, identity)
 	if errors.Is(err, session.ErrNoRole) {
-		return refuse(http.StatusForbidden, identity.Name()+" has no role here. An admin can grant one under oidc.roles in the settings.")
+		return refuse(http.StatusForbidden, identity.WhyNoRole())
 	}
 	if err != nil {
 		return err

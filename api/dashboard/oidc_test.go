@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -39,6 +40,11 @@ type provider struct {
 	mu     sync.Mutex
 	claims claims
 	asked  url.Values
+	// userInfo is what that endpoint says, and refusal what the sign-in page sends back in place of a code.
+	userInfo claims
+	refusal  string
+	// issuer has the path of a Keycloak realm.
+	issuer string
 }
 
 func newProvider(t *testing.T) *provider {
@@ -48,18 +54,29 @@ func newProvider(t *testing.T) *provider {
 	discovery := &oidctest.Server{
 		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.ES256}}, Algorithms: []string{oidc.ES256},
 	}
-	p, mux := &provider{}, http.NewServeMux()
+	p, mux := &provider{userInfo: claims{"sub": "s-1"}}, http.NewServeMux()
 	mux.Handle("/", discovery)
+	mux.HandleFunc("/userinfo", func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, "Bearer a", r.Header.Get("Authorization"))
+		assert.NoError(t, json.NewEncoder(w).Encode(p.userInfo))
+	})
+	mux.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
+		assert.NoError(t, json.NewEncoder(w).Encode(claims{
+			"issuer": p.issuer, "authorization_endpoint": p.issuer + "/auth", "token_endpoint": p.issuer + "/token",
+			"jwks_uri": p.issuer + "/keys", "userinfo_endpoint": p.issuer + "/userinfo",
+			"id_token_signing_alg_values_supported": []string{oidc.ES256},
+		}))
+	})
 	mux.HandleFunc("/auth", func(w http.ResponseWriter, r *http.Request) {
 		p.asked = r.URL.Query()
-		http.Redirect(w, r, p.asked.Get("redirect_uri")+"?code=c&state="+p.asked.Get("state"), http.StatusFound)
+		http.Redirect(w, r, p.asked.Get("redirect_uri")+"?"+cmp.Or(p.refusal, "code=c")+"&state="+p.asked.Get("state"), http.StatusFound)
 	})
 	mux.HandleFunc("/token", func(w http.ResponseWriter, r *http.Request) {
 		if _, secret, _ := r.BasicAuth(); secret != "shh" || oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) != p.asked.Get("code_challenge") {
 			http.Error(w, "refused", http.StatusBadRequest)
 			return
 		}
-		all := claims{"iss": p.URL, "aud": "earshot", "sub": "s-1", "nonce": p.asked.Get("nonce"), "exp": time.Now().Add(time.Hour).Unix()}
+		all := claims{"iss": p.issuer, "aud": "earshot", "sub": "s-1", "nonce": p.asked.Get("nonce"), "exp": time.Now().Add(time.Hour).Unix()}
 		maps.Copy(all, p.claims)
 		payload, err := json.Marshal(all)
 		assert.NoError(t, err)
@@ -69,16 +86,16 @@ func newProvider(t *testing.T) *provider {
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		mux.ServeHTTP(w, r)
+		http.StripPrefix("/realms/acme", mux).ServeHTTP(w, r)
 	}))
 	t.Cleanup(p.Close)
-	discovery.SetIssuer(p.URL)
+	p.issuer = p.URL + "/realms/acme"
 	return p
 }
 
 func (p *provider) site(t *testing.T, databaseURL, settings string) *site {
 	return startSite(t, databaseURL, adminToken, settings, map[string]string{
-		"EARSHOT_OIDC_ISSUER": p.URL, "EARSHOT_OIDC_CLIENT_ID": "earshot", "EARSHOT_OIDC_CLIENT_SECRET": "shh",
+		"EARSHOT_OIDC_ISSUER": p.issuer, "EARSHOT_OIDC_CLIENT_ID": "earshot", "EARSHOT_OIDC_CLIENT_SECRET": "shh",
 	})
 }
 
@@ -142,4 +159,48 @@ func TestAnIdentityWithNoRoleOrABadTokenSeesNothing(t *testing.T) {
 	_, page := p.signIn(s, nil)
 	assert.Equal(t, http.StatusBadGateway, page.status)
 	s.signIn(adminToken)
+}
+
+func TestSignInTakesClaimsAsProvidersSendThem(t *testing.T) {
+	const address = "oncall@acme.example"
+	p := newProvider(t)
+	s := p.site(t, pgtest.URL(t), grants)
+	for name, c := range map[string]struct {
+		token, userInfo claims
+		refusal         string
+		// says is empty if the sign-in succeeds.
+		says string
+	}{
+		"Okta's address":     {token: claims{"email": address}, userInfo: claims{"sub": "s-1", "email": address, "email_verified": true}},
+		"Okta's groups":      {userInfo: claims{"sub": "s-1", "groups": []string{"Everyone", "admins"}}},
+		"Okta's refusal":     {refusal: "error=access_denied&error_description=User+is+not+assigned", says: "User is not assigned"},
+		"Entra ID's address": {token: claims{"email": address, "xms_edov": true}},
+		"Entra ID's unverified address": {
+			token: claims{"email": address}, userInfo: claims{"sub": "s-1", "email": address}, says: "no verified address",
+		},
+		"Entra ID's many groups": {
+			token: claims{"_claim_names": claims{"groups": "src1"}, "_claim_sources": claims{"src1": claims{"endpoint": p.URL}}},
+			says:  "left out your groups",
+		},
+		"Keycloak's group":        {token: claims{"groups": []string{"/admins"}}},
+		"Keycloak's subgroup":     {token: claims{"groups": []string{"/sales/admins"}}, says: "has no role"},
+		"someone else's UserInfo": {userInfo: claims{"sub": "s-2", "groups": "admins"}, says: "has no role"},
+		"another address is the verified one": {
+			token: claims{"email": address}, userInfo: claims{"sub": "s-1", "email": "a@other.example", "email_verified": true},
+			says: "a@other.example has no role",
+		},
+	} {
+		p.mu.Lock()
+		p.userInfo, p.refusal = c.userInfo, c.refusal
+		p.mu.Unlock()
+		_, page := p.signIn(s, c.token)
+		assert.Equal(t, c.says == "", page.status == http.StatusOK, name)
+		assert.Contains(t, page.body, c.says, name)
+	}
+	assert.NotContains(t, s.visitor().get(session.CallbackPath+"?error=x&error_description=Call+this+number").body, "Call this")
+
+	p = newProvider(t)
+	s = p.site(t, s.databaseURL, grants+"  groups_claim: realm_access.roles\n")
+	_, page := p.signIn(s, claims{"realm_access": claims{"roles": []string{"admins"}}})
+	assert.Equal(t, http.StatusOK, page.status, "Keycloak's roles")
 }

@@ -20,10 +20,25 @@ type Identity struct {
 	Groups []string `json:"groups,omitempty"`
 	// HostedDomain is Google's hd claim: the organisation that manages the account.
 	HostedDomain string `json:"hd,omitempty"`
+	// groupsLeftOut is set when the provider says that there are too many groups to list.
+	groupsLeftOut bool
 }
 
 // Name is the actor in the audit log. The prefix keeps a subject from posing as a token or an address.
 func (id *Identity) Name() string { return cmp.Or(id.Email, "oidc:"+id.Subject) }
+
+// WhyNoRole tells someone who matches no grant what an admin can do about it.
+func (id *Identity) WhyNoRole() string {
+	why := id.Name() + " has no role here. An admin can grant one under oidc.roles in the settings."
+	if id.groupsLeftOut && id.Groups == nil {
+		why += " The provider left out your groups, as Entra ID does above 200." +
+			" Have it send only the groups assigned to the application, or use app roles."
+	}
+	if id.Email == "" {
+		why += " The provider sent no verified address, so grants by email or domain do not apply."
+	}
+	return why
+}
 
 // principal gives the identity, in each workspace, the highest role of the grants that it matches.
 func (id *Identity) principal(cfg *config.Config) (auth.Principal, error) {
@@ -51,7 +66,9 @@ func (id *Identity) matches(grant config.RoleGrant) bool {
 		managed := strings.EqualFold(id.HostedDomain, grant.Domain) || id.HostedDomain == "" && !id.fromGoogle()
 		return managed && strings.HasSuffix(strings.ToLower(id.Email), "@"+grant.Domain)
 	case grant.Group != "":
-		return slices.Contains(id.Groups, grant.Group)
+		// Keycloak writes a top-level group as a path.
+		fromKeycloak := strings.Contains(id.Issuer, "/realms/")
+		return slices.Contains(id.Groups, grant.Group) || fromKeycloak && slices.Contains(id.Groups, "/"+grant.Group)
 	default:
 		return id.Subject == grant.Subject
 	}

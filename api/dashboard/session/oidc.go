@@ -1,11 +1,13 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -30,6 +32,9 @@ func (a Attempt) derive(purpose string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// Matches reports whether an answer with this state belongs to the attempt.
+func (a Attempt) Matches(state string) bool { return a != "" && state == a.derive("state") }
+
 // Begin returns a new attempt and the provider's page for it.
 func (s *Service) Begin(ctx context.Context) (Attempt, string, error) {
 	_, client, err := s.discover(withProviderClient(ctx))
@@ -42,7 +47,7 @@ func (s *Service) Begin(ctx context.Context) (Attempt, string, error) {
 
 // Finish trades the provider's code for the identity that it stands for.
 func (s *Service) Finish(ctx context.Context, attempt Attempt, state, code string) (Identity, error) {
-	if attempt == "" || state != attempt.derive("state") {
+	if !attempt.Matches(state) {
 		return Identity{}, ErrOtherAttempt
 	}
 	ctx = withProviderClient(ctx)
@@ -62,7 +67,45 @@ func (s *Service) Finish(ctx context.Context, attempt Attempt, state, code strin
 	if token.Nonce != attempt.derive("nonce") {
 		return Identity{}, ErrOtherAttempt
 	}
-	return s.identityOf(token)
+	var said claims
+	if err := token.Claims(&said); err != nil {
+		return Identity{}, fmt.Errorf("read the ID token's claims: %w", err)
+	}
+	cfg := s.cfg.Get()
+	id := said.identity(cfg.Env.OIDC.Issuer, cfg.OIDC.GroupsClaim)
+	if provider.UserInfoEndpoint() != "" && (id.Email == "" || id.Groups == nil) {
+		if err := s.addUserInfo(ctx, provider, granted, &id); err != nil {
+			slog.Warn("the OpenID provider's UserInfo could not be read, so only the ID token counts", "error", err)
+		}
+	}
+	return id, nil
+}
+
+// addUserInfo fills in what the ID token left out, as Okta's does.
+func (s *Service) addUserInfo(ctx context.Context, provider *oidc.Provider, granted *oauth2.Token, id *Identity) error {
+	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(granted))
+	if err != nil {
+		return err
+	}
+	if info.Subject != id.Subject {
+		return errors.New("it describes someone else")
+	}
+	var said claims
+	if err := info.Claims(&said); err != nil {
+		return err
+	}
+	more := said.identity(id.Issuer, s.cfg.Get().OIDC.GroupsClaim)
+	id.Email = cmp.Or(id.Email, more.Email)
+	if id.Groups == nil {
+		id.Groups = more.Groups
+	}
+	return nil
+}
+
+// CheckProvider says why the provider's settings cannot be read, or nil.
+func (s *Service) CheckProvider(ctx context.Context) error {
+	_, _, err := s.discover(withProviderClient(ctx))
+	return err
 }
 
 func withProviderClient(ctx context.Context) context.Context {
@@ -80,27 +123,4 @@ func (s *Service) discover(ctx context.Context) (*oidc.Provider, *oauth2.Config,
 		ClientID: cfg.Env.OIDC.ClientID, ClientSecret: string(cfg.Env.OIDC.ClientSecret), Endpoint: provider.Endpoint(),
 		RedirectURL: cfg.Env.PublicURL + CallbackPath, Scopes: append([]string{oidc.ScopeOpenID, "email"}, cfg.OIDC.Scopes...),
 	}, nil
-}
-
-func (s *Service) identityOf(token *oidc.IDToken) (Identity, error) {
-	// Providers differ in the names and the types of their claims.
-	var claims map[string]any
-	if err := token.Claims(&claims); err != nil {
-		return Identity{}, fmt.Errorf("read the ID token's claims: %w", err)
-	}
-	cfg := s.cfg.Get()
-	id := Identity{Issuer: cfg.Env.OIDC.Issuer, Subject: token.Subject}
-	if verified := claims["email_verified"]; verified == true || verified == "true" {
-		id.Email, _ = claims["email"].(string)
-	}
-	id.HostedDomain, _ = claims["hd"].(string)
-	switch groups := claims[cfg.OIDC.GroupsClaim].(type) {
-	case string:
-		id.Groups = []string{groups}
-	case []any:
-		for _, group := range groups {
-			id.Groups = append(id.Groups, fmt.Sprint(group))
-		}
-	}
-	return id, nil
 }
