@@ -32,11 +32,12 @@ model:
 	go run ./internal/dedupe/embedding/fetch
 
 # Go cannot see that the end-to-end tests depend on the binary that they build, so no result is cached.
+# The output ends with the tests that were skipped, and why.
 test: model
-	go test -count=1 -timeout 20m $(PACKAGES)
+	$(call tool,gotestsum) -- -count=1 -timeout 20m $(PACKAGES)
 
 test-race: model
-	CGO_ENABLED=1 go test -race -timeout 20m $(PACKAGES)
+	CGO_ENABLED=1 $(call tool,gotestsum) -- -race -timeout 20m $(PACKAGES)
 
 generate:
 	$(call tool,sqlc) generate
@@ -63,6 +64,12 @@ fit: model
 # For example: make bench ONLY=accept,triage FOR=10s
 bench: model
 	go run ./bench $(if $(ONLY),-only '$(ONLY)') $(if $(FOR),-for $(FOR)) $(if $(REPORTS),-reports $(REPORTS)) $(if $(KEEP),-keep '$(KEEP)')
+
+.PHONY: tools
+
+# For tests against the real programs: Temporal's CLI and server, and a newer Postgres than the installed one.
+tools:
+	micromamba create --yes --quiet --prefix "$$HOME/.cache/earshot/tools" --channel conda-forge 'postgresql>=18' temporalio-cli
 
 NODE ?= node
 .PHONY: node-deps conformance

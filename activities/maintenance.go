@@ -23,5 +23,8 @@ func (a *Activities) FindSuspects(ctx context.Context) error { return a.GitHub.F
 
 // Expire deletes a batch of what is past retention, and says whether there may be more.
 func (a *Activities) Expire(ctx context.Context) (bool, error) {
+	if more, err := a.GitHub.ExpireEvents(ctx); more || err != nil {
+		return more, err
+	}
 	return retention.Expire(ctx, a.DB, time.Now().AddDate(0, 0, -a.Config.Get().RetentionDays))
 }

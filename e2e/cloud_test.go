@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -38,8 +37,8 @@ func (w *world) behindTLS(allowed func(*http.Request) bool) (cert, key string) {
 	}
 	front := httptest.NewUnstartedServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		assert.NotContains(w.t, fmt.Sprint(r.Header), "earshot_session")
-		if strings.Contains(r.URL.Path, "OperatorService") {
-			// Temporal Cloud keeps this service to itself.
+		if strings.Contains(r.URL.Path, "OperatorService") || strings.Contains(r.URL.Path, "grpc.health") {
+			// Temporal Cloud keeps these services from a namespace's credentials.
 			rw.Header().Set("Content-Type", "application/grpc")
 			rw.Header().Set("Grpc-Status", "7")
 			return
@@ -60,19 +59,20 @@ func (w *world) behindTLS(allowed func(*http.Request) bool) (cert, key string) {
 	cert = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}))
 	roots := filepath.Join(w.dataDir, "roots.pem")
 	require.NoError(w.t, os.WriteFile(roots, []byte(cert), 0o600))
-	w.Env = append(w.Env, "SSL_CERT_FILE="+roots, "EARSHOT_TEMPORAL_ADDRESS="+front.Listener.Addr().String())
+	w.Env = append(w.Env, "TEMPORAL_TLS_SERVER_CA_CERT_PATH="+roots, "EARSHOT_TEMPORAL_ADDRESS="+front.Listener.Addr().String())
 	return cert, string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 }
 
 func TestHostedTemporalTakesAnAPIKeyOrACertificate(t *testing.T) {
 	t.Parallel()
-	if runtime.GOOS != "linux" {
-		t.Skip("only on Linux does SSL_CERT_FILE make the test's certificate trusted")
-	}
 	for name, before := range map[string]func(*world){
 		"API key": func(w *world) {
 			w.behindTLS(func(r *http.Request) bool { return r.Header.Get("Authorization") == "Bearer cloud-key" })
 			w.Env = append(w.Env, "EARSHOT_TEMPORAL_API_KEY=cloud-key")
+		},
+		"a server name and no credential": func(w *world) {
+			w.behindTLS(func(r *http.Request) bool { return r.TLS.ServerName == "example.com" })
+			w.Env = append(w.Env, "TEMPORAL_TLS_SERVER_NAME=example.com")
 		},
 		"mTLS": func(w *world) {
 			cert, key := w.behindTLS(func(r *http.Request) bool { return len(r.TLS.PeerCertificates) == 1 })
@@ -83,6 +83,7 @@ func TestHostedTemporalTakesAnAPIKeyOrACertificate(t *testing.T) {
 			w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true, before: before})
 			w.file(critical(1))
 			w.alerts(1)
+			assert.Regexp(t, `Temporal\W+It answers`, w.doctorSays())
 			w.call(http.StatusOK, http.MethodGet, workflowList, nil, w.session(w.Token)...)
 		})
 	}

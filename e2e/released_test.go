@@ -68,7 +68,7 @@ func TestEveryReleasedDatabaseOpensWhole(t *testing.T) {
 // TestRecord runs only with -record. It takes every workflow through its paces, and keeps what they leave.
 func TestRecord(t *testing.T) {
 	if *record == "" {
-		t.Skip("run with -record VERSION to add fixtures")
+		return
 	}
 	w := newWorld(t, setup{
 		config: timeless, outsideTemporal: true, errorsExpected: true, env: []string{"EARSHOT_PUBLIC_URL=https://earshot.example"},

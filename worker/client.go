@@ -24,6 +24,9 @@ func NewClient(env config.TemporalEnv, logger *slog.Logger) (client.Client, erro
 	options := client.Options{HostPort: env.Address, Namespace: env.Namespace, Logger: log.NewStructuredLogger(logger)}
 	// The messages hold a few ids, so compressing them costs more than sending them.
 	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
+	options.ConnectionOptions.Authority = env.Authority
+	options.ConnectionOptions.TLSDisabled = !env.UsesTLS()
+	options.HeadersProvider = headers(env.Headers)
 	if env.APIKey != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(string(env.APIKey))
 	}
@@ -40,12 +43,30 @@ func NewClient(env config.TemporalEnv, logger *slog.Logger) (client.Client, erro
 	return temporal, nil
 }
 
+type headers map[string]config.Secret
+
+func (h headers) GetHeaders(context.Context) (map[string]string, error) {
+	plain := make(map[string]string, len(h))
+	for name, value := range h {
+		plain[name] = string(value)
+	}
+	return plain, nil
+}
+
+// describeNamespace shows that Temporal answers. Its health check would not do: Temporal Cloud refuses that to an
+// API key, which is good for one namespace only.
+func (w *Worker) describeNamespace(ctx context.Context) error {
+	request := &workflowservice.DescribeNamespaceRequest{Namespace: w.namespace()}
+	_, err := w.temporal.WorkflowService().DescribeNamespace(ctx, request)
+	return err
+}
+
 // ensureNamespace creates the namespace on a new self-hosted cluster.
 func (w *Worker) ensureNamespace(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	service, name := w.temporal.WorkflowService(), w.namespace()
-	_, err := service.DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: name})
+	err := w.describeNamespace(ctx)
 	var missing *serviceerror.NamespaceNotFound
 	if !errors.As(err, &missing) {
 		return err

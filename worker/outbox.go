@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -99,7 +100,8 @@ func (w *Worker) giveBack(ctx context.Context, ids ...int64) {
 	_ = w.db.ReleaseOutbox(ctx, ids)
 }
 
-// dispatchObservations runs one batch's workflow to its end.
+// dispatchObservations triages one batch. A trickle of failing calls makes a batch of each, and Temporal Cloud bills
+// for every workflow, so only a batch that fails gets one.
 func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error) {
 	entries, err := w.db.ClaimOutbox(ctx, entryLease, observationsPerBatch, true)
 	if err != nil {
@@ -114,17 +116,32 @@ func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error
 	for _, entry := range entries {
 		input.IDs, claimed = append(input.IDs, entry.SubjectID), append(claimed, entry.ID)
 	}
-	id := domain.WorkflowID(input.IDs[0])
-	if _, err := w.start(ctx, target{id: id, definition: workflows.Observations, input: []any{input}, failures: entries[0].Failures}); err != nil {
-		w.giveBack(ctx, claimed...)
-		return 0, err
+	failedBefore := slices.ContainsFunc(entries, func(entry store.ClaimOutboxRow) bool { return entry.Failures > 0 })
+	if failedBefore || !w.observeAtOnce(ctx, input.IDs) {
+		id := domain.WorkflowID(input.IDs[0])
+		batch := target{id: id, definition: workflows.Observations, input: []any{input}, failures: entries[0].Failures}
+		if _, err := w.start(ctx, batch); err != nil {
+			w.giveBack(ctx, claimed...)
+			return 0, err
+		}
+		waitCtx, cancel := context.WithTimeout(ctx, entryLease)
+		defer cancel()
+		if err := w.temporal.GetWorkflow(waitCtx, id, "").Get(waitCtx, nil); err != nil {
+			return 0, err
+		}
 	}
-	waitCtx, cancel := context.WithTimeout(ctx, entryLease)
-	defer cancel()
-	if err := w.temporal.GetWorkflow(waitCtx, id, "").Get(waitCtx, nil); err != nil || len(entries) == observationsPerBatch {
-		return 0, err
+	if len(entries) == observationsPerBatch {
+		return 0, nil
 	}
 	return 0, sleep(ctx, observationPause)
+}
+
+// observeAtOnce reports whether the batch was triaged. If not, its workflow will meet the cause again, and record it.
+func (w *Worker) observeAtOnce(ctx context.Context, ids []string) (done bool) {
+	defer func() { _ = recover() }()
+	ctx, cancel := context.WithTimeout(ctx, entryLease)
+	defer cancel()
+	return w.steps.Pipeline.Observe(ctx, ids) == nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

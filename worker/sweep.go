@@ -23,6 +23,7 @@ const (
 // sweeper finds work in Postgres that no workflow has. Every worker sweeps, so each part is safe to run twice.
 type sweeper struct {
 	*Worker
+	scheduled   []schedule
 	scheduledAt time.Time
 	// repos are the repositories that were last read.
 	repos []string

@@ -83,11 +83,11 @@ func (w *Worker) Run(ctx context.Context) error {
 
 // Ready says why the worker cannot work, or nil.
 func (w *Worker) Ready(ctx context.Context) error {
+	if err := w.describeNamespace(ctx); err != nil {
+		return fmt.Errorf("reach Temporal: %w", err)
+	}
 	if !w.started.Load() {
 		return errors.New("the worker has not reached Temporal yet")
-	}
-	if _, err := w.temporal.CheckHealth(ctx, nil); err != nil {
-		return fmt.Errorf("reach Temporal: %w", err)
 	}
 	return nil
 }

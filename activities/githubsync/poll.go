@@ -26,11 +26,20 @@ const (
 	keyLife     = 7 * 24 * time.Hour
 )
 
+// Connected reports whether Earshot has credentials for GitHub.
+func (s *Syncer) Connected() bool { return s.client != nil }
+
+// ExpireEvents forgets a batch of old events, and says whether there may be more.
+func (s *Syncer) ExpireEvents(ctx context.Context) (more bool, err error) {
+	expired, err := s.db.ExpireGitHubEvents(ctx, time.Now().Add(-keyLife))
+	if err != nil {
+		return false, fmt.Errorf("expire GitHub's events: %w", err)
+	}
+	return expired > 0, nil
+}
+
 // Poll reads Earshot's issues back, and stores as events what no webhook has told of.
 func (s *Syncer) Poll(ctx context.Context) error {
-	if err := s.db.ExpireGitHubEvents(ctx, time.Now().Add(-keyLife)); err != nil {
-		return fmt.Errorf("expire GitHub's events: %w", err)
-	}
 	if s.client == nil {
 		return nil
 	}

@@ -63,7 +63,9 @@ func serveDescription(routes []route) echo.HandlerFunc {
 		if err != nil {
 			return fmt.Errorf("describe the API: %w", err)
 		}
-		return c.JSON(http.StatusOK, doc)
+		served := *doc
+		served.Servers = []map[string]string{{"url": httpx.BasePath(c.Request()) + Prefix}}
+		return c.JSON(http.StatusOK, served)
 	}
 }
 
@@ -71,7 +73,6 @@ func describe(routes []route) (*document, error) {
 	doc := &document{
 		OpenAPI:  "3.1.0",
 		Info:     map[string]string{"title": "Earshot operator API", "version": "1"},
-		Servers:  []map[string]string{{"url": Prefix}},
 		Security: []map[string][]string{{"token": {}}},
 		Paths:    map[string]map[string]*operation{},
 		Components: components{

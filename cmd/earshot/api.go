@@ -63,6 +63,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	s.background(hooks.RegisterSlack(e, s.db, commands, s.slack, env.Slack).Run)
 	hooks.RegisterGitHub(e, s.db, string(env.GitHub.WebhookSecret))
 	sessions := session.New(s.db, s.cfg, s.tokens)
+	checks.SignIn, checks.Connections = sessions.CheckProvider, s.mostConnections()
 	temporal := &temporalui.UI{
 		Path: dashboard.TemporalPath, Settings: func() (config.TemporalEnv, error) { return temporalSettings(env) },
 	}
@@ -74,5 +75,5 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	if err != nil {
 		return err
 	}
-	return s.greet(link)
+	return s.greet(ctx, link)
 }

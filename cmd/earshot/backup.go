@@ -10,7 +10,6 @@ import (
 
 	"earshot/cmd/earshot/backup"
 	"earshot/internal/config"
-	"earshot/internal/embedded/postgres"
 )
 
 func backupCommand() *cobra.Command {
@@ -40,9 +39,6 @@ func databaseCommand(use, short string, do func(backup.Database, context.Context
 					return err
 				}
 				defer func() { err = errors.Join(err, stop()) }()
-			}
-			if db.Binaries, err = postgres.Binaries(ctx, cfg.Env.DataDir); err != nil {
-				return err
 			}
 			if err := do(db, ctx, args[0]); err != nil {
 				return err

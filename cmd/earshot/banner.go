@@ -1,15 +1,22 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"earshot/cmd/earshot/datadir"
+	"earshot/internal/domain"
 	"earshot/internal/intake/protocol"
 )
 
+// connectionTimeout is short, since reports wait for the banner.
+const connectionTimeout = 3 * time.Second
+
 // greet tells whoever started the server what to do next. Only the first start has a sign-in link.
-func (s *server) greet(link string) error {
+func (s *server) greet(ctx context.Context, link string) error {
 	env := s.cfg.Get().Env
 	token := "in " + filepath.Join(env.DataDir, datadir.AdminTokenFile)
 	if env.AdminToken != "" {
@@ -19,12 +26,7 @@ func (s *server) greet(link string) error {
 	if link != "" {
 		signIn = link + " (works once, within an hour)"
 	}
-	mode := func(connected bool, setting string) string {
-		if connected {
-			return "connected"
-		}
-		return "previews only, until " + setting + " is set"
-	}
+	slack, github := s.connections(ctx)
 	_, err := fmt.Fprintf(s.out, `
 Earshot is at %[1]s
 
@@ -38,7 +40,33 @@ Report a fault as an agent would:
 
     curl -sS '%[1]s/api/v1/feedback?wait=10' -d '%[5]s'
 
-%[7]s`, env.PublicURL, token, mode(s.slack != nil, "EARSHOT_SLACK_BOT_TOKEN"), mode(s.github != nil, "EARSHOT_GITHUB_TOKEN"), protocol.SampleReport, signIn,
+%[7]s`, env.PublicURL, token, slack, github, protocol.SampleReport, signIn,
 		clientConfig(s.cfg.Get()))
 	return err
+}
+
+// connections tries the credentials of Slack and GitHub, and says how each stands.
+func (s *server) connections(ctx context.Context) (slack, github string) {
+	ctx, cancel := context.WithTimeout(ctx, connectionTimeout)
+	defer cancel()
+	slack = "previews only, until EARSHOT_SLACK_BOT_TOKEN is set"
+	github = "previews only, until EARSHOT_GITHUB_TOKEN is set"
+	var group sync.WaitGroup
+	if s.slack != nil {
+		group.Go(func() { slack = standing(s.slack.Check(ctx, nil)) })
+	}
+	if s.github != nil {
+		group.Go(func() { github = standing(s.github.Check(ctx, nil)) })
+	}
+	group.Wait()
+	return slack, github
+}
+
+func standing(findings []domain.Finding) string {
+	for _, finding := range findings {
+		if !finding.OK {
+			return "not confirmed: " + finding.Detail + ". Run `earshot doctor`"
+		}
+	}
+	return "connected"
 }

@@ -22,6 +22,7 @@ import (
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/embedded/postgres"
+	"earshot/internal/embedded/temporal"
 	"earshot/internal/route"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
@@ -180,6 +181,20 @@ func (s *server) openStore(ctx context.Context, settings ...store.Setting) (*sto
 	}
 	s.closers = append(s.closers, func() error { db.Close(); return nil })
 	return db, nil
+}
+
+// mostConnections is how many connections to Postgres this process can have open.
+func (s *server) mostConnections() int {
+	const listener = 1
+	pool := int(s.db.Pool.Config().MaxConns)
+	switch {
+	case s.role == roleAPI:
+		return listener + pool
+	case s.cfg.Get().Env.Temporal.Address != "":
+		return listener + 2*pool
+	default:
+		return listener + 2*pool + temporal.MostConnections()
+	}
 }
 
 func (s *server) background(job func(context.Context)) {

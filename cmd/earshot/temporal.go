@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,12 +59,28 @@ func temporalExports(env config.Env) (string, error) {
 	}
 	export("ADDRESS", settings.Address)
 	export("NAMESPACE", settings.Namespace)
-	if settings.UsesTLS() {
-		export("TLS", "true")
+	if settings.UsesTLS() || settings.TLSOn != nil {
+		export("TLS", strconv.FormatBool(settings.UsesTLS()))
 	}
-	export("API_KEY", string(env.Temporal.APIKey))
-	export("TLS_CLIENT_CERT_DATA", env.Temporal.TLSCert)
-	export("TLS_CLIENT_KEY_DATA", string(env.Temporal.TLSKey))
+	export("API_KEY", string(settings.APIKey))
+	export("CLIENT_AUTHORITY", settings.Authority)
+	export("TLS_SERVER_NAME", settings.TLSServerName)
+	if settings.TLSSkipVerify {
+		export("TLS_DISABLE_HOST_VERIFICATION", "true")
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings.Headers)) {
+		export("GRPC_META_"+strings.ToUpper(notInAName.ReplaceAllString(name, "_")), string(settings.Headers[name]))
+	}
+	// Temporal's clients refuse to have both a file and its content.
+	exportPEM := func(name, text string) {
+		if path := os.Getenv("TEMPORAL_" + name + "_PATH"); path != "" && text != "" {
+			fmt.Fprintf(&lines, "unset TEMPORAL_%s_PATH\n", name)
+		}
+		export(name+"_DATA", text)
+	}
+	exportPEM("TLS_SERVER_CA_CERT", env.Temporal.TLSCA)
+	exportPEM("TLS_CLIENT_CERT", env.Temporal.TLSCert)
+	exportPEM("TLS_CLIENT_KEY", string(env.Temporal.TLSKey))
 	if env.Temporal.Address == "" {
 		files := temporal.FilesIn(env.DataDir)
 		export("TLS_SERVER_CA_CERT_PATH", files.CA())
@@ -71,7 +90,10 @@ func temporalExports(env config.Env) (string, error) {
 	return lines.String(), nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:-]+$`)
+var (
+	plainWord  = regexp.MustCompile(`^[\w./:-]+$`)
+	notInAName = regexp.MustCompile(`\W`)
+)
 
 func shellWord(text string) string {
 	if plainWord.MatchString(text) {

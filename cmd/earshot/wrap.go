@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,9 @@ func wrapCommand() *cobra.Command {
 				return errors.New("--url or EARSHOT_URL must start with http:// or https://")
 			}
 			options.Token = strings.TrimSpace(cmp.Or(options.Token, os.Getenv("EARSHOT_AGENT_TOKEN")))
+			if err := config.CheckUnquoted(options.Token); err != nil {
+				return fmt.Errorf("--token or EARSHOT_AGENT_TOKEN %w", err)
+			}
 			options.Name = cmp.Or(options.Name, filepath.Base(args[0]))
 			options.Command, options.Stdin, options.Stdout, options.Stderr = args, os.Stdin, os.Stdout, os.Stderr
 			err := wrap.Run(cmd.Context(), options)

@@ -23,7 +23,7 @@ const Patience = 90 * time.Second
 type Process struct {
 	Path string
 	Args []string
-	// Env is added to an environment that has no EARSHOT_ variables. Of two values for a name, the later wins.
+	// Env is added to an environment that has no EARSHOT_ or TEMPORAL_ variables. Of two values for a name, the later wins.
 	Env []string
 	// Ready says whether it has started.
 	Ready func() bool
@@ -38,7 +38,9 @@ type Process struct {
 // Command returns the program with its environment, to be run once.
 func Command(path string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
-	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "EARSHOT_") })
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "EARSHOT_") || strings.HasPrefix(v, "TEMPORAL_")
+	})
 	// The local model is the one that `make model` fetched, and nothing reaches its hub.
 	cmd.Env = slices.Concat(inherited, []string{"EARSHOT_MODEL_DIR=" + embedding.CacheDir(), "HF_HUB_OFFLINE=1"}, env)
 	return cmd

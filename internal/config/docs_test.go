@@ -71,7 +71,7 @@ func TestEveryExampleInTheManualLoads(t *testing.T) {
 			e := withFile(t, text)
 			// Examples may name variables that hold their secrets.
 			_, err := config.Load(func(name string) string {
-				if strings.HasPrefix(name, "EARSHOT_") {
+				if strings.HasPrefix(name, "EARSHOT_") || strings.HasPrefix(name, "TEMPORAL_") {
 					return e[name]
 				}
 				return cmp.Or(map[string]string{"HOOK_SECRET": hookSecret, "PAGERDUTY_KEY": "key"}[name], os.TempDir())

@@ -15,7 +15,7 @@ func FuzzFile(f *testing.F) {
 	f.Add("workspaces:\n  - name: acme\n    slack: &s {channel: C0A}\n    routes:\n      - {name: r, match: {path: /v1/**}, slack: *s}\n      - {<<: {name: q}}")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(strings.ToLower(text), "openapi") {
-			t.Skip("it would name other files to read")
+			return // It would name other files to read.
 		}
 		if _, err := config.Load(withFile(t, text).get); err != nil {
 			require.ErrorAs(t, err, new(*config.Error))

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -20,7 +21,22 @@ import (
 // get reads a variable, and notes that it is one of Earshot's.
 func (l *loader) get(name string) string {
 	l.cfg.variables = append(l.cfg.variables, name)
-	return strings.TrimSpace(l.getenv(name))
+	value := strings.TrimSpace(l.getenv(name))
+	if err := CheckUnquoted(value); err != nil {
+		l.fault(name, "%v", err)
+	}
+	return value
+}
+
+var quoted = regexp.MustCompile(`(?s)^["'“‘].*["'”’]$`)
+
+// CheckUnquoted refuses a variable's value that has kept the quotation marks of the file that it came from.
+func CheckUnquoted(value string) error {
+	if quoted.MatchString(strings.TrimSpace(value)) {
+		return errors.New("has quotes around its value: remove them, " +
+			"since docker --env-file and some other tools pass quotes on as part of it")
+	}
+	return nil
 }
 
 func (l *loader) readEnv() {
@@ -53,23 +69,6 @@ func (l *loader) readLLM(llm *LLMEnv) {
 	llm.APIKey = Secret(l.get("EARSHOT_LLM_API_KEY"))
 	l.needs("EARSHOT_LLM_URL", "EARSHOT_LLM_MODEL")
 	l.needs("EARSHOT_LLM_MODEL", "EARSHOT_LLM_URL")
-}
-
-func (l *loader) readTemporal(t *TemporalEnv) {
-	t.Address = l.address("EARSHOT_TEMPORAL_ADDRESS")
-	t.Namespace = cmp.Or(l.get("EARSHOT_TEMPORAL_NAMESPACE"), t.Namespace)
-	t.APIKey = Secret(l.get("EARSHOT_TEMPORAL_API_KEY"))
-	t.TLSCert = l.pem("EARSHOT_TEMPORAL_TLS_CERT")
-	t.TLSKey = Secret(l.pem("EARSHOT_TEMPORAL_TLS_KEY"))
-	l.needs("EARSHOT_TEMPORAL_API_KEY", "EARSHOT_TEMPORAL_ADDRESS")
-	l.needs("EARSHOT_TEMPORAL_TLS_CERT", "EARSHOT_TEMPORAL_ADDRESS")
-	l.needs("EARSHOT_TEMPORAL_TLS_CERT", "EARSHOT_TEMPORAL_TLS_KEY")
-	l.needs("EARSHOT_TEMPORAL_TLS_KEY", "EARSHOT_TEMPORAL_TLS_CERT")
-	if t.TLSCert != "" && t.TLSKey != "" {
-		if _, err := t.TLS(); err != nil {
-			l.fault("EARSHOT_TEMPORAL_TLS_KEY", "and EARSHOT_TEMPORAL_TLS_CERT are not a pair: %v", err)
-		}
-	}
 }
 
 func (l *loader) readSlack(s *SlackEnv) {
@@ -112,8 +111,9 @@ func (l *loader) needs(name, other string) {
 	}
 }
 
-func (l *loader) address(name string) string {
-	address := l.get(name)
+func (l *loader) address(name string) string { return l.checkAddress(name, l.get(name)) }
+
+func (l *loader) checkAddress(name, address string) string {
 	_, port, err := net.SplitHostPort(address)
 	if err == nil {
 		_, err = strconv.ParseUint(port, 10, 16)
@@ -142,8 +142,9 @@ func (l *loader) checkURL(key, text string) {
 }
 
 // pem returns the PEM text that a variable holds or names the file of.
-func (l *loader) pem(name string) string {
-	text := l.get(name)
+func (l *loader) pem(name string) string { return l.readPEM(name, l.get(name)) }
+
+func (l *loader) readPEM(name, text string) string {
 	if text == "" {
 		return ""
 	}

@@ -122,13 +122,16 @@ func (q *Queries) DropGitHubEvent(ctx context.Context, key string) error {
 	return err
 }
 
-const expireGitHubEvents = `-- name: ExpireGitHubEvents :exec
+const expireGitHubEvents = `-- name: ExpireGitHubEvents :execrows
 DELETE FROM github_events WHERE key IN (SELECT old.key FROM github_events old WHERE old.received_at < $1 LIMIT 10000)
 `
 
-func (q *Queries) ExpireGitHubEvents(ctx context.Context, receivedAt time.Time) error {
-	_, err := q.db.Exec(ctx, expireGitHubEvents, receivedAt)
-	return err
+func (q *Queries) ExpireGitHubEvents(ctx context.Context, receivedAt time.Time) (int64, error) {
+	result, err := q.db.Exec(ctx, expireGitHubEvents, receivedAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const finishGitHubEvent = `-- name: FinishGitHubEvent :execrows
@@ -152,6 +155,26 @@ func (q *Queries) GetReleaseCommits(ctx context.Context, releaseID int64, repo s
 	var commits []domain.Commit
 	err := row.Scan(&commits)
 	return commits, err
+}
+
+const issuesToPoll = `-- name: IssuesToPoll :one
+SELECT EXISTS (
+    SELECT FROM deliveries d WHERE d.destination = 'github' AND d.ref <> ''
+      AND (NOT d.closed OR d.synced_at > now() - interval '1 day')
+) AS active, EXISTS (SELECT FROM deliveries d WHERE d.destination = 'github' AND d.ref <> '' AND d.closed) AS closed
+`
+
+type IssuesToPollRow struct {
+	Active bool
+	Closed bool
+}
+
+// An issue is active while it is open and for a day after, when a reopening or a command is still likely.
+func (q *Queries) IssuesToPoll(ctx context.Context) (IssuesToPollRow, error) {
+	row := q.db.QueryRow(ctx, issuesToPoll)
+	var i IssuesToPollRow
+	err := row.Scan(&i.Active, &i.Closed)
+	return i, err
 }
 
 const listDeliveriesByIssueNumber = `-- name: ListDeliveriesByIssueNumber :many

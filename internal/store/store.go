@@ -81,7 +81,7 @@ func Open(ctx context.Context, url string, settings ...Setting) (*DB, error) {
 	sqlDB := stdlib.OpenDBFromPool(pool)
 	if err := errors.Join(migrations.Up(ctx, sqlDB), sqlDB.Close()); err != nil {
 		pool.Close()
-		return nil, err
+		return nil, withRemedy(err, cfg.ConnConfig.User)
 	}
 	db := &DB{Queries: New(pool), Pool: pool}
 	db.secret, err = db.InstallationSecret(ctx)

@@ -3,12 +3,14 @@
 package temporalui
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync"
@@ -63,6 +65,9 @@ func (u *UI) Serve(w http.ResponseWriter, r *http.Request) error {
 		echo.HeaderContentType:             r.Header.Values(echo.HeaderContentType),
 		"Grpc-Metadata-Temporal-Namespace": {env.Namespace},
 	}
+	for name, value := range env.Headers {
+		r.Header.Set("Grpc-Metadata-"+name, string(value))
+	}
 	if env.APIKey != "" {
 		r.Header.Set(echo.HeaderAuthorization, "Bearer "+string(env.APIKey))
 	}
@@ -73,7 +78,7 @@ func (u *UI) Serve(w http.ResponseWriter, r *http.Request) error {
 func (u *UI) handlerFor(env config.TemporalEnv, publicPath string) (http.Handler, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.handler != nil && u.reaches == env {
+	if u.handler != nil && reflect.DeepEqual(u.reaches, env) {
 		return u.handler, nil
 	}
 	settings, err := uiconfig.NewConfigProviderWithRefresh(&uiconfig.Config{
@@ -102,7 +107,7 @@ func tlsOf(env config.TemporalEnv) uiconfig.TLS {
 	host, _, _ := net.SplitHostPort(env.Address) // Loading the settings has checked it.
 	encode := func(pem string) string { return base64.StdEncoding.EncodeToString([]byte(pem)) }
 	return uiconfig.TLS{
-		ServerName: host, EnableHostVerification: true,
+		ServerName: cmp.Or(env.TLSServerName, host), EnableHostVerification: !env.TLSSkipVerify,
 		CaData: encode(env.TLSCA), CertData: encode(env.TLSCert), KeyData: encode(string(env.TLSKey)),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -14,13 +15,21 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"earshot/internal/embedded/postgres"
 	"earshot/internal/store"
 )
 
-// Database is a database, and the directory of the programs that suit its server.
+// Database is the database at a URL.
 type Database struct {
-	URL      string
-	Binaries string
+	URL string
+}
+
+// state is what a database holds.
+type state struct {
+	// schema is where Earshot's tables belong, and used is whether they are there.
+	schema string
+	used   bool
+	major  int
 }
 
 // Save writes a consistent backup to a new file that only its owner can read. Earshot may be running.
@@ -28,12 +37,16 @@ func (d Database) Save(ctx context.Context, path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists already: give a new name", path)
 	}
-	schema, used, err := d.inspect(ctx)
+	found, err := d.inspect(ctx)
 	if err != nil {
 		return err
 	}
-	if !used {
+	if !found.used {
 		return errors.New("found no Earshot data to back up: check EARSHOT_DATA_DIR and EARSHOT_DATABASE_URL")
+	}
+	programs, err := postgres.Clients(ctx, found.major)
+	if err != nil {
+		return err
 	}
 	// A backup that was cut short must never bear the name of a whole one.
 	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
@@ -41,7 +54,8 @@ func (d Database) Save(ctx context.Context, path string) error {
 		return fmt.Errorf("create the backup: %w", err)
 	}
 	defer func() { _ = os.Remove(partial.Name()) }()
-	err = d.run(ctx, "pg_dump", "--format=custom", "--schema="+schema, "--file="+partial.Name())
+	err = d.run(ctx, nil, filepath.Join(programs[0], "pg_dump"),
+		"--format=custom", "--schema="+found.schema, "--file="+partial.Name())
 	if err := errors.Join(err, partial.Close()); err != nil {
 		return err
 	}
@@ -50,40 +64,48 @@ func (d Database) Save(ctx context.Context, path string) error {
 
 // Restore fills a database that Earshot has never used from a backup, wholly or not at all.
 func (d Database) Restore(ctx context.Context, path string) error {
-	schema, used, err := d.inspect(ctx)
+	found, err := d.inspect(ctx)
 	if err != nil {
 		return err
 	}
-	if used {
+	if found.used {
 		return errors.New("this database holds Earshot's tables already, and a restore overwrites nothing: " +
 			"set EARSHOT_DATA_DIR to a new directory, or EARSHOT_DATABASE_URL to an empty database")
 	}
-	if err := d.run(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--schema="+schema, "--", path); err != nil {
+	programs, err := postgres.Clients(ctx, found.major)
+	if err != nil {
 		return err
 	}
-	if _, used, err = d.inspect(ctx); err != nil || !used {
-		return errors.Join(err, fmt.Errorf("%s holds no Earshot tables in the schema %s", path, schema))
+	reader, err := readerOf(ctx, path, programs)
+	if err != nil {
+		return err
+	}
+	if err := d.load(ctx, reader, path, found.schema); err != nil {
+		return err
+	}
+	if after, err := d.inspect(ctx); err != nil || !after.used {
+		return errors.Join(err, fmt.Errorf("%s holds no Earshot tables in the schema %s", path, found.schema))
 	}
 	return nil
 }
 
-// inspect returns the schema that Earshot's tables belong in, and whether they are there.
-func (d Database) inspect(ctx context.Context) (schema string, used bool, err error) {
+func (d Database) inspect(ctx context.Context) (found state, err error) {
 	cfg, err := store.ParseURL(d.URL)
 	if err != nil {
-		return "", false, err
+		return found, err
 	}
 	conn, err := pgx.ConnectConfig(ctx, cfg.ConnConfig)
 	if err != nil {
-		return "", false, fmt.Errorf("connect to the database: %w", err)
+		return found, fmt.Errorf("connect to the database: %w", err)
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	err = conn.QueryRow(ctx, "SELECT current_schema(), to_regclass('earshot_migrations') IS NOT NULL").Scan(&schema, &used)
-	return schema, used, err
+	err = conn.QueryRow(ctx, `SELECT current_schema(), to_regclass('earshot_migrations') IS NOT NULL,
+		current_setting('server_version_num')::integer / 10000`).Scan(&found.schema, &found.used, &found.major)
+	return found, err
 }
 
 // run passes the password in the environment, since other users can read a process's arguments.
-func (d Database) run(ctx context.Context, program string, args ...string) error {
+func (d Database) run(ctx context.Context, input io.Reader, program string, args ...string) error {
 	address, err := url.Parse(d.URL)
 	if err != nil || address.Scheme == "" {
 		return errors.New("backups need EARSHOT_DATABASE_URL in the form postgres://USER:PASSWORD@HOST/NAME")
@@ -103,10 +125,10 @@ func (d Database) run(ctx context.Context, program string, args ...string) error
 		}
 	}
 	address.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
-	cmd := exec.CommandContext(ctx, filepath.Join(d.Binaries, program), append([]string{"--no-password", "--dbname=" + address.String()}, args...)...)
-	cmd.Env = env
+	cmd := exec.CommandContext(ctx, program, append([]string{"--no-password", "--dbname=" + address.String()}, args...)...)
+	cmd.Env, cmd.Stdin = env, input
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w: %s", program, err, strings.TrimSpace(string(out)))
+		return fmt.Errorf("%s: %w: %s", filepath.Base(program), err, strings.TrimSpace(string(out)))
 	}
 	return nil
 }

@@ -40,6 +40,9 @@ type server struct {
 // directory goes only to the server that keeps it there.
 func (a *app) locate() (server, error) {
 	s := server{cmp.Or(a.url, a.getenv("EARSHOT_URL")), cmp.Or(a.token, a.getenv("EARSHOT_TOKEN"), a.getenv("EARSHOT_ADMIN_TOKEN"))}
+	if err := config.CheckUnquoted(s.token); err != nil {
+		return s, fail(exitUsage, "the token %w", err)
+	}
 	local, err := a.local()
 	if s.url = strings.TrimRight(strings.TrimSpace(s.url), "/"); s.url == "" {
 		if err != nil {

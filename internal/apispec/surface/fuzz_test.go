@@ -19,7 +19,7 @@ func FuzzSurface(f *testing.F) {
 	templates := surface.NewTemplates([]surface.Template{{Method: "GET", Path: "/v1/orders/{id}", Names: []string{"list_orders"}}})
 	f.Fuzz(func(t *testing.T, text string) {
 		if !utf8.ValidString(text) {
-			t.Skip("intake replaces invalid bytes")
+			return // Intake replaces invalid bytes.
 		}
 		for _, known := range []*surface.Templates{nil, templates} {
 			op := surface.Parse(text, known)

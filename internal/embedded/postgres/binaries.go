@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,25 +23,13 @@ var installPatterns = []string{
 	"/usr/pgsql-*/bin",
 	"/usr/libexec/postgresql*",
 	"/opt/homebrew/opt/postgresql*/bin",
+	"/opt/homebrew/opt/libpq*/bin",
 	"/usr/local/opt/postgresql*/bin",
+	"/usr/local/opt/libpq*/bin",
 	"/Applications/Postgres.app/Contents/Versions/*/bin",
 }
 
 var versionPattern = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
-
-// Binaries returns the directory of the Postgres programs, pg_dump among them, that suit the cluster in dataDir.
-// If none is installed, it downloads a pinned build.
-func Binaries(ctx context.Context, dataDir string) (string, error) {
-	paths, err := newLayout(dataDir)
-	if err != nil {
-		return "", err
-	}
-	account, err := serverAccount(paths.home())
-	if err != nil {
-		return "", err
-	}
-	return newFinder(account).find(ctx, paths)
-}
 
 // finder chooses among the installations that the account can run.
 type finder struct {
@@ -92,7 +82,7 @@ func (f finder) find(ctx context.Context, paths layout) (string, error) {
 	}
 	// With another version installed, use the pinned build only if it was downloaded before.
 	f.download.provider.Offline = installed
-	dir, err := f.download.fetch(ctx)
+	dir, err := f.download.fetch(ctx, f.account)
 	switch {
 	case err == nil:
 		return dir, nil
@@ -109,13 +99,18 @@ func (f finder) majorOf(dir string) int {
 	if _, err := exec.LookPath(filepath.Join(dir, "initdb")); err != nil {
 		return 0
 	}
-	out, err := command(filepath.Join(dir, "postgres"), f.account, "--version").Output()
+	major, _ := runVersion(filepath.Join(dir, "postgres"), f.account)
+	return major
+}
+
+// runVersion returns a program's major version, or 0 and why it does not run.
+func runVersion(program string, account *syscall.Credential) (int, error) {
+	out, err := command(program, account, "--version").CombinedOutput()
 	match := versionPattern.FindSubmatch(out)
 	if err != nil || match == nil {
-		return 0
+		return 0, fmt.Errorf("%s --version: %w: %s", program, cmp.Or(err, errors.New("no version")), bytes.TrimSpace(out))
 	}
-	major, _ := strconv.Atoi(string(match[1]))
-	return major
+	return strconv.Atoi(string(match[1]))
 }
 
 func wrongMajor(paths layout, major string) error {

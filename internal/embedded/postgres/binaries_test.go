@@ -86,3 +86,20 @@ func TestMakeReadableAddsNoWriteAccess(t *testing.T) {
 		assert.Equal(t, want, info.Mode().Perm(), name)
 	}
 }
+
+func TestClientsAreTheServersOwnVersionAndThenNewerOnes(t *testing.T) {
+	clientOnly := func(version string) string {
+		dir := t.TempDir()
+		script := "#!/bin/sh\necho 'pg_dump (PostgreSQL) " + version + "'\n"
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "pg_dump"), []byte(script), 0o755))
+		return dir
+	}
+	older, same, newer, newest := clientOnly("15.9"), clientOnly("16.2"), clientOnly("17.1"), clientOnly("18.0")
+	f := finder{candidates: []string{newest, older, t.TempDir(), newer, same, newest}}
+	dirs, err := f.clients(t.Context(), 16)
+	require.NoError(t, err)
+	assert.Equal(t, []string{same, newer, newest}, dirs)
+
+	_, err = f.clients(t.Context(), 19)
+	require.ErrorContains(t, err, "apt install postgresql-client-19")
+}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 
 	embeddedpostgres "github.com/fergusstrange/embedded-postgres/v2"
 )
@@ -37,8 +38,8 @@ func newDownload(shared bool) download {
 	return d
 }
 
-// fetch returns the build's bin directory.
-func (d download) fetch(ctx context.Context) (string, error) {
+// fetch returns the build's bin directory, once it has seen that the account can run what is there.
+func (d download) fetch(ctx context.Context, account *syscall.Credential) (string, error) {
 	slog.Info("using a pinned Postgres build, which is downloaded on first use", "version", pinnedVersion)
 	build, err := d.provider.Acquire(ctx, embeddedpostgres.BinaryRequest{Version: pinnedVersion, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
 	if err != nil {
@@ -48,7 +49,17 @@ func (d download) fetch(ctx context.Context) (string, error) {
 		err = makeReadable(d.provider.CacheDir)
 	}
 	// The lease only guards against pruning, which Earshot never does.
-	return filepath.Join(build.Dir, "bin"), errors.Join(err, build.Release())
+	if err := errors.Join(err, build.Release()); err != nil {
+		return "", err
+	}
+	dir := filepath.Join(build.Dir, "bin")
+	for _, program := range []string{"postgres", "initdb"} {
+		if _, err := runVersion(filepath.Join(dir, program), account); err != nil {
+			return "", fmt.Errorf("the downloaded build cannot run here. On Linux it needs glibc 2.36 or later, "+
+				"and a cache folder from which programs may run (%w)", err)
+		}
+	}
+	return dir, nil
 }
 
 // makeReadable lets every user read and run what the owner can.

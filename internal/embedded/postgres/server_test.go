@@ -112,8 +112,7 @@ func TestAwkwardPathsWorkWithPgDump(t *testing.T) {
 
 			url, err := RunningURL(t.Context(), dir)
 			require.NoError(t, err)
-			bin, err := Binaries(t.Context(), dir)
-			require.NoError(t, err)
+			bin := server.cluster.bin
 			dump, err := exec.Command(filepath.Join(bin, "pg_dump"), url).CombinedOutput()
 			require.NoError(t, err, string(dump))
 			assert.Contains(t, string(dump), "CREATE TABLE public.kept")

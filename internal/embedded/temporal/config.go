@@ -82,15 +82,13 @@ func staticConfig(database *pgx.ConnConfig, addresses addresses) *config.Config 
 
 // config connects with Earshot's own parsed settings, so sockets, TLS and host lists all behave the same.
 func (s store) config(database *pgx.ConnConfig) config.DataStore {
-	database = database.Copy()
-	database.RuntimeParams["search_path"] = s.schema
 	return config.DataStore{SQL: &config.SQL{
 		PluginName:      postgresql.PluginNamePGX,
 		DatabaseName:    s.schema,
 		ConnectAddr:     database.Host,
 		ConnectProtocol: "tcp",
 		Connect: func(*config.SQL) (*sqlx.DB, error) {
-			db := sqlx.NewDb(stdlib.OpenDB(*database, stdlib.OptionAfterConnect(storeDurationsAsIntegers)), "pgx")
+			db := sqlx.NewDb(stdlib.OpenDB(*database, stdlib.OptionAfterConnect(s.prepare)), "pgx")
 			db.MapperFunc(strcase.ToSnake)
 			db.SetMaxOpenConns(s.connections)
 			db.SetMaxIdleConns(s.connections)
@@ -100,11 +98,13 @@ func (s store) config(database *pgx.ConnConfig) config.DataStore {
 	}}
 }
 
-// storeDurationsAsIntegers matches what Temporal's own pgx driver does.
-func storeDurationsAsIntegers(_ context.Context, conn *pgx.Conn) error {
+// prepare chooses the schema with a statement, since PgBouncer refuses search_path as a start-up parameter.
+func (s store) prepare(ctx context.Context, conn *pgx.Conn) error {
+	// Temporal's own pgx driver stores durations as integers too.
 	conn.TypeMap().RegisterDefaultPgType(time.Duration(0), "int8")
 	conn.TypeMap().RegisterDefaultPgType((*time.Duration)(nil), "int8")
-	return nil
+	_, err := conn.Exec(ctx, "SET search_path = "+s.schema)
+	return err
 }
 
 func dynamicConfig() dc.StaticClient {

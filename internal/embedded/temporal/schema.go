@@ -3,13 +3,16 @@ package temporal
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"go.temporal.io/server/schema"
 	"golang.org/x/mod/semver"
 )
@@ -26,6 +29,12 @@ var (
 	mainStore       = store{schema: "temporal", files: "postgresql/v12/temporal/versioned", connections: 8}
 	visibilityStore = store{schema: "temporal_visibility", files: "postgresql/v12/visibility/versioned", connections: 3}
 )
+
+// MostConnections is how many connections to Postgres a server can have open, with the one that holds its lock.
+func MostConnections() int {
+	const services = 4
+	return 1 + services*(mainStore.connections+visibilityStore.connections)
+}
 
 // prepareSchema includes the table in which Temporal looks for the schema's version.
 const prepareSchema = `
@@ -63,7 +72,12 @@ type step struct {
 // upgradeSchemas uses a transaction, which Temporal's own tool does not, so a kill leaves nothing half done.
 func upgradeSchemas(ctx context.Context, conn *pgx.Conn) error {
 	for _, s := range []store{mainStore, visibilityStore} {
-		if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.upgrade(ctx, tx) }); err != nil {
+		err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.upgrade(ctx, tx) })
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgerrcode.InsufficientPrivilege {
+			return fmt.Errorf("set up schema %s: %w. As the database's owner, run: GRANT CREATE ON DATABASE %s TO %s",
+				s.schema, err, pgx.Identifier{conn.Config().Database}.Sanitize(), pgx.Identifier{conn.Config().User}.Sanitize())
+		}
+		if err != nil {
 			return fmt.Errorf("set up schema %s: %w", s.schema, err)
 		}
 	}

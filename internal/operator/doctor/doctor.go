@@ -31,8 +31,12 @@ type Service struct {
 	Config        *config.Live
 	Temporal      func(context.Context) error
 	Slack         SlackClient
-	GitHub        Client
+	GitHub        GitHubClient
 	LanguageModel func(context.Context) domain.Finding
+	// SignIn reads the OpenID provider's settings.
+	SignIn func(context.Context) error
+	// Connections is the most that this process opens to Postgres.
+	Connections int
 	// Deployments checks the MCP deployments of those workspaces.
 	Deployments func(context.Context, []*config.Workspace) []domain.Finding
 	// Probes lists a workspace's other targets.
@@ -70,6 +74,9 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 	checks := []func() []domain.Finding{
 		func() []domain.Finding { return s.checkDatabase(ctx, p) },
 		func() []domain.Finding { return s.checkTemporal(ctx, everywhere) },
+		func() []domain.Finding { return s.checkConnections(ctx, everywhere) },
+		func() []domain.Finding { return s.checkSignIn(ctx, everywhere) },
+		func() []domain.Finding { return s.checkTeams(ctx, targets(workspaces, (*config.Workspace).Repos)) },
 		func() []domain.Finding { return s.checkSettings(everywhere) },
 		func() []domain.Finding { return s.checkProxy(everywhere) },
 		func() []domain.Finding { return s.checkLocalModel(ctx, everywhere) },
@@ -171,7 +178,8 @@ func (s *Service) checkTemporal(ctx context.Context, everywhere bool) []domain.F
 	defer cancel()
 	if err := s.Temporal(ctx); err != nil {
 		return []domain.Finding{failed("Temporal", cause(err, everywhere),
-			"Check EARSHOT_TEMPORAL_ADDRESS, the namespace and the credentials, or for the embedded one the server's log. Reports are kept meanwhile.")}
+			"Check EARSHOT_TEMPORAL_ADDRESS, the namespace, the credentials and the TEMPORAL_TLS settings, "+
+				"or for the embedded one the server's log. Reports are kept meanwhile.")}
 	}
 	return []domain.Finding{passed("Temporal", "It answers.")}
 }

@@ -15,7 +15,7 @@ UPDATE github_events SET due_at = now() + @wait::interval WHERE key = @key;
 -- name: DropGitHubEvent :exec
 DELETE FROM github_events WHERE key = $1 AND event IS NOT NULL;
 
--- name: ExpireGitHubEvents :exec
+-- name: ExpireGitHubEvents :execrows
 DELETE FROM github_events WHERE key IN (SELECT old.key FROM github_events old WHERE old.received_at < $1 LIMIT 10000);
 
 -- name: DeliveryOfIssue :one
@@ -59,6 +59,13 @@ SELECT held.repo::text, coalesce(
 )::timestamptz AS since
 FROM (SELECT DISTINCT lower(target) AS repo FROM deliveries WHERE destination = 'github' AND ref <> '') AS held
 ORDER BY since;
+
+-- name: IssuesToPoll :one
+-- An issue is active while it is open and for a day after, when a reopening or a command is still likely.
+SELECT EXISTS (
+    SELECT FROM deliveries d WHERE d.destination = 'github' AND d.ref <> ''
+      AND (NOT d.closed OR d.synced_at > now() - interval '1 day')
+) AS active, EXISTS (SELECT FROM deliveries d WHERE d.destination = 'github' AND d.ref <> '' AND d.closed) AS closed;
 
 -- name: SetPolledSince :exec
 INSERT INTO github_polls (repo, since) VALUES ($1, $2) ON CONFLICT (repo) DO UPDATE SET since = excluded.since;
