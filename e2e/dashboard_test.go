@@ -231,11 +231,15 @@ func TestBrowserManagesTokensPausesAndRetriesWhatIsParked(t *testing.T) {
 	b.do(chromedp.Focus(chromedp.CSS(`[name="name"]`)))
 	b.press("oncall" + kb.Enter)
 	b.shows("#tokens", "oncall")
+	b.shows("#new-tokens", "oncall")
 	bearer := []string{"Authorization", "Bearer " + ask[string](b, `text(".secret")`)}
 	w.call(http.StatusOK, http.MethodGet, "/ops/v1/status", nil, bearer...)
 	b.click("#tokens summary", "Revoke")
 	b.click("#tokens button", "Revoke oncall")
 	b.shows("#tokens", "Revoked")
+	b.find("#new-tokens button", "Copy")
+	b.click("#new-tokens button", "Dismiss")
+	b.await(`!$(".secret")`)
 	w.call(http.StatusUnauthorized, http.MethodGet, "/ops/v1/status", nil, bearer...)
 
 	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts", Archived: true})

@@ -51,6 +51,9 @@ func (slackAlerts) Want(ctx context.Context, v *delivery.View) (want delivery.Wa
 		body.IssueURL = issueURL
 		// A summary of nothing, or of a trouble that has passed, is not worth a message.
 		want.Write = len(body.Sections) > 0 || v.Digest.Kind == domain.DigestTrouble && v.Digest.EndedAt == nil
+		if v.Row.Ref == "" && isStoppedByItsOwnTrouble(v) {
+			want.Write, want.Reason = false, stoppedByItsOwnTrouble
+		}
 		want.Content, want.Outline = slack.RenderDigest(body), slack.RenderDigest(publish.DigestOutline(body))
 		return want, nil
 	}
@@ -62,6 +65,15 @@ func (slackAlerts) Want(ctx context.Context, v *delivery.View) (want delivery.Wa
 		want.MayQuote = !v.Leaving
 	}
 	return want, err
+}
+
+const stoppedByItsOwnTrouble = "The fault that it warns of stops it too."
+
+// isStoppedByItsOwnTrouble finds a warning that could only arrive once its fault is over, such as one about Slack's token.
+func isStoppedByItsOwnTrouble(v *delivery.View) bool {
+	reason := v.Row.Reason
+	return v.Digest.Kind == domain.DigestTrouble &&
+		(reason == stoppedByItsOwnTrouble || reason != "" && strings.HasSuffix(v.Digest.Text, reason))
 }
 
 func (s slackAlerts) Send(ctx context.Context, call *delivery.Call) (delivery.Post, error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -17,6 +18,7 @@ import (
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/query"
 	"earshot/internal/operator/refusal"
+	"earshot/internal/operator/when"
 )
 
 // outcome is what a toast says of a command.
@@ -28,8 +30,8 @@ type outcome struct {
 	Changed []command.Outcome
 	Undo    command.Action
 	UndoID  string
-	// Secret is a new token, shown this once. Open is a page that the command made.
-	Secret, Open string
+	// Open is a page that the command made.
+	Open string
 }
 
 // done words each action's success. Those on reports and problems are followed by how many.
@@ -45,7 +47,7 @@ var done = map[command.Action]string{
 	command.SetReportStatus: "Set the status of", command.UndoProblem: undone, command.UndoReport: undone,
 	command.Pause: "Writes are paused.", command.Resume: "Writes have resumed.", command.RetryParked: "Trying again.",
 	command.Block: "The source is blocked.", command.Unblock: "The source is unblocked.",
-	command.CreateToken: "Copy the token now. It is not shown again.", command.RevokeToken: "The token is revoked.",
+	command.AddRelease: "The release is recorded.", command.RevokeToken: "The token is revoked.",
 }
 
 const undone = "Undone."
@@ -58,11 +60,13 @@ func commandOf(form url.Values) (command.Command, error) {
 		Action: command.Action(form.Get("command")), ID: form.Get("id"), Reason: form.Get("reason"), Message: form.Get("message"),
 		Into: form.Get("other"), ProblemID: form.Get("other"), Status: domain.Status(form.Get("status")),
 		Resolution: domain.Resolution(form.Get("resolution")), FixedIn: form.Get("fixed_in"),
-		Until: form.Get("until"), UntilSpike: form.Get("until_spike") == "true", Text: form.Get("text"),
+		UntilSpike: form.Get("until_spike") == "true", Text: form.Get("text"),
 		Destination: domain.Destination(form.Get("destination")), Workspace: form.Get("workspace"),
-		Source: form.Get("source"), Name: form.Get("name"), Role: form.Get("role"),
+		Source:   form.Get("source"),
 		Assignee: form.Get("assignee"), ReportID: form.Get("report_id"), UndoID: form.Get("undo_id"),
 	}
+	cmd.Version, cmd.Commit, cmd.Environment = form.Get("release"), form.Get("commit"), form.Get("environment")
+	cmd.Until, cmd.ReleasedAt = inReadersZone(form, "until", when.Future), inReadersZone(form, "released_at", when.Start)
 	if form.Has("title") {
 		cmd.Title = new(form.Get("title"))
 	}
@@ -91,6 +95,20 @@ func commandOf(form url.Values) (command.Command, error) {
 	return cmd, nil
 }
 
+// inReadersZone reads a time in the zone in which the page shows times. What it cannot read is left for the
+// command to refuse.
+func inReadersZone(form url.Values, field string, read func(string, time.Time) (time.Time, error)) string {
+	zone, err := time.LoadLocation(form.Get("zone"))
+	if err != nil {
+		zone = time.UTC
+	}
+	at, err := read(form.Get(field), time.Now().In(zone))
+	if err != nil {
+		return form.Get(field)
+	}
+	return stamp(at)
+}
+
 func (d *dashboard) runCommand(c echo.Context, who auth.Principal) error {
 	ctx, form := c.Request().Context(), c.Request().PostForm
 	cmd, err := commandOf(form)
@@ -104,15 +122,10 @@ func (d *dashboard) runCommand(c echo.Context, who auth.Principal) error {
 		}
 		return render(c, http.StatusOK, toast(told))
 	}
-	result, err := d.Commands.Run(ctx, who, cmd)
-	if err != nil {
+	if _, err := d.Commands.Run(ctx, who, cmd); err != nil {
 		return err
 	}
-	told := outcome{Message: done[cmd.Action]}
-	if result.Token != nil {
-		told.Secret = result.Token.Secret
-	}
-	return render(c, http.StatusOK, toast(told))
+	return render(c, http.StatusOK, toast(outcome{Message: done[cmd.Action]}))
 }
 
 func (d *dashboard) runOnEach(ctx context.Context, who auth.Principal, cmd command.Command, ids []string) (outcome, error) {

@@ -69,8 +69,10 @@ func Register(ctx context.Context, e *echo.Echo, o Options) {
 	e.Any(TemporalPath+"/*", d.signedIn(d.showTemporal))
 	e.GET("/live", d.signedIn(d.stream))
 	e.POST("/commands", d.signedIn(d.runCommand))
+	e.POST("/commands/token", d.signedIn(d.createToken))
 	e.POST("/simulator/try", d.signedIn(d.tryReport))
 	e.POST("/simulator/send", d.signedIn(d.sendReport))
+	e.HTTPErrorHandler = d.withErrorPage(e.HTTPErrorHandler)
 }
 
 // handler answers someone who is signed in.

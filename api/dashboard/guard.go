@@ -101,6 +101,20 @@ func isFragment(c echo.Context) bool {
 		strings.HasPrefix(c.Request().URL.Path, TemporalPath+"/api/")
 }
 
+// withErrorPage shows a page to a browser that asks for an unknown URL. Programs still get JSON.
+func (d *dashboard) withErrorPage(next echo.HTTPErrorHandler) echo.HTTPErrorHandler {
+	notFound := d.guard(func(echo.Context) error { return refusal.NotFound("page") })
+	return func(err error, c echo.Context) {
+		isBrowser := strings.Contains(c.Request().Header.Get(echo.HeaderAccept), echo.MIMETextHTML)
+		if isBrowser && errors.Is(err, echo.ErrNotFound) {
+			err = notFound(c)
+		}
+		if err != nil {
+			next(err, c)
+		}
+	}
+}
+
 func showError(c echo.Context, err error) error {
 	answer := httpx.AnswerFor(err)
 	if answer == nil {

@@ -35,6 +35,13 @@ func (d *dashboard) showHealth(c echo.Context, who auth.Principal) (err error) {
 	if page.Status, err = d.Queries.Status(ctx, who, ""); err != nil {
 		return err
 	}
+	if d.isSolo() {
+		// One switch is enough, unless a narrower pause is waiting to be lifted.
+		widest := slices.Clone(page.Switches[:min(len(page.Switches), 1)])
+		page.Switches = slices.DeleteFunc(page.Switches, func(name string) bool {
+			return !slices.Contains(widest, name) && !page.isPaused(name)
+		})
+	}
 	if page.Parked, err = d.Queries.Parked(ctx, who, ""); err != nil {
 		return err
 	}

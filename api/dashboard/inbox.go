@@ -2,16 +2,19 @@ package dashboard
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
+	"earshot/internal/intake/protocol"
 	"earshot/internal/operator/query"
 	"earshot/internal/operator/refusal"
 )
@@ -53,19 +56,25 @@ type listing struct {
 	Workspaces []string
 	Refused    string
 	Next       *string
-	// Unused means that nothing has ever been reported, so the page teaches the first step at PublicURL.
-	Unused    bool
-	PublicURL string
+	// Displaced are the rows on the reader's screen that still belong in the list, but no longer on this page.
+	Displaced []string
+	// FirstStep is the command to teach while nothing has ever been reported.
+	FirstStep string
+	// OnPlatform is how many problems await triage there, which an empty inbox must not hide.
+	OnPlatform int64
 }
 
 func (d *dashboard) newListing(c echo.Context, who auth.Principal, v view) (*listing, error) {
-	l := &listing{view: v, Who: who, Values: c.QueryParams(), Workspaces: d.workspaces(who, domain.RoleViewer), PublicURL: d.Config.Get().Env.PublicURL}
+	l := &listing{view: v, Who: who, Values: c.QueryParams(), Workspaces: d.choices(who, domain.RoleViewer)}
 	// A search, or a link to a storm, is for things whose status is not known.
 	sought := l.Values.Get("q") != "" || l.Values.Get("storm") != ""
 	if l.Tab = strings.ToLower(strings.TrimSpace(l.Values.Get("status"))); l.Tab == "" && sought {
 		l.Tab = "all"
 	}
 	l.Tab = cmp.Or(l.Tab, v.tab)
+	if search := (query.Filter{Q: strings.TrimSpace(l.Values.Get("q"))}); search.SeeksID() {
+		l.Tab = "all"
+	}
 
 	meant := c.Request().URL.Query()
 	l.Values.Del("cursor")
@@ -80,25 +89,86 @@ func (d *dashboard) newListing(c echo.Context, who auth.Principal, v view) (*lis
 	}
 	var err error
 	l.Filter, err = query.ParseFilter(meant, time.Now().UTC())
+	l.Filter.OrMarked = l.Tab == "open"
 	if v.fixed[0] == "" && l.Filter.Workspace == "" && !sought && l.Filter.Problem == "" && !onlyPlatform(who) {
 		l.Filter.Except = domain.PlatformWorkspace
 	}
 	return l, err
 }
 
-// settle keeps the filters on the page when one of them is refused, so that it can be corrected.
-func (d *dashboard) settle(c echo.Context, l *listing, rows int, err error) (frame, int, error) {
-	f := frame{Title: l.title, Section: l.path, Who: l.Who}
+// showList reads a page of a list, and renders it. A refused filter stays on the page, so that it can be corrected.
+func showList[Row any](
+	d *dashboard, c echo.Context, who auth.Principal, v view,
+	read func(context.Context, auth.Principal, query.Filter) (query.Page[Row], error),
+	idOf func(Row) string, content func(*listing, []Row) (templ.Component, error),
+) error {
+	ctx, status := c.Request().Context(), http.StatusOK
+	var page query.Page[Row]
+	l, err := d.newListing(c, who, v)
+	if err == nil {
+		page, err = read(ctx, who, l.Filter)
+	}
+	if err == nil && len(page.Data) == 0 {
+		if l.Filter.Cursor != "" {
+			// The last page has been cleared, but the ones before it have not.
+			return c.Redirect(http.StatusSeeOther, l.with())
+		}
+		err = d.explainEmpty(ctx, l)
+	}
+	l.Next = page.NextCursor
+	if missing := missingRows(c, page.Data, idOf); err == nil && len(missing) > 0 {
+		var displaced query.Page[Row]
+		f := l.Filter
+		f.IDs, f.Cursor, f.Limit = missing, "", query.MaxLimit
+		displaced, err = read(ctx, who, f)
+		for _, row := range displaced.Data {
+			l.Displaced = append(l.Displaced, idOf(row))
+		}
+	}
 	if refused := refusal.As(err); refused != nil {
-		l.Refused = sentence(refused.Message)
-		return f, refused.Status(), nil
+		l.Refused, status = sentence(refused.Message), refused.Status()
+	} else if err != nil {
+		return err
 	}
-	if err == nil && rows == 0 {
-		var used bool
-		used, err = d.Queries.HasProblems(c.Request().Context(), l.Who)
-		l.Unused = !used && l.fixed[0] == ""
+	list, err := content(l, page.Data)
+	if err != nil {
+		return err
 	}
-	return f, http.StatusOK, err
+	return d.renderFramed(c, status, frame{Title: l.title, Section: l.path, Who: who}, list)
+}
+
+// missingRows returns the ids that an open page says it shows, and that are not among the rows.
+func missingRows[Row any](c echo.Context, rows []Row, idOf func(Row) string) []string {
+	return slices.DeleteFunc(strings.Fields(c.Request().Header.Get("Earshot-Rows")), func(id string) bool {
+		isID := domain.IsID(domain.ProblemPrefix, id) || domain.IsID(domain.ReportPrefix, id)
+		return !isID || slices.ContainsFunc(rows, func(row Row) bool { return idOf(row) == id })
+	})
+}
+
+func (d *dashboard) explainEmpty(ctx context.Context, l *listing) error {
+	if err := d.checkWorkspace(l.Filter.Workspace); err != nil || l.fixed[0] != "" {
+		return err
+	}
+	used, err := d.Queries.HasProblems(ctx, l.Who)
+	if err != nil {
+		return err
+	}
+	if !used {
+		l.FirstStep = d.firstStep(l.Who)
+	}
+	queues, err := d.Queries.Queues(ctx, l.Who)
+	l.OnPlatform = queues.Platform
+	return err
+}
+
+// firstStep is a command that files a report where the principal will see it.
+func (d *dashboard) firstStep(who auth.Principal) string {
+	cfg, host := d.Config.Get(), d.sampleDomain(who, domain.RoleViewer)
+	curl := "curl -sS '" + cfg.Env.PublicURL + protocol.FeedbackPath + "'"
+	if cfg.Origin(host).RequireToken {
+		curl += ` -H "Authorization: Bearer $AGENT_TOKEN"`
+	}
+	return curl + " -d '" + strings.Replace(protocol.SampleReport, protocol.SampleDomain, host, 1) + "'"
 }
 
 func (d *dashboard) showProblems(v view) handler {
@@ -106,37 +176,17 @@ func (d *dashboard) showProblems(v view) handler {
 		if v == inboxView && onlyPlatform(who) {
 			return c.Redirect(http.StatusSeeOther, relink(platformView.path, c.QueryParams()))
 		}
-		ctx := c.Request().Context()
-		var page query.Page[query.Problem]
-		l, err := d.newListing(c, who, v)
-		if err == nil {
-			page, err = d.Queries.Problems(ctx, who, l.Filter)
-		}
-		f, status, err := d.settle(c, l, len(page.Data), err)
-		if err != nil {
-			return err
-		}
-		weeks, err := d.Queries.Activity(ctx, page.Data, time.Now())
-		if err != nil {
-			return err
-		}
-		l.Next = page.NextCursor
-		return d.renderFramed(c, status, f, problemList(l, page.Data, weeks))
+		return showList(d, c, who, v, d.Queries.Problems, func(p query.Problem) string { return p.ID },
+			func(l *listing, problems []query.Problem) (templ.Component, error) {
+				weeks, err := d.Queries.Activity(c.Request().Context(), problems, time.Now())
+				return problemList(l, problems, weeks), err
+			})
 	}
 }
 
 func (d *dashboard) showReports(c echo.Context, who auth.Principal) error {
-	var page query.Page[query.Report]
-	l, err := d.newListing(c, who, reportsView)
-	if err == nil {
-		page, err = d.Queries.Reports(c.Request().Context(), who, l.Filter)
-	}
-	f, status, err := d.settle(c, l, len(page.Data), err)
-	if err != nil {
-		return err
-	}
-	l.Next = page.NextCursor
-	return d.renderFramed(c, status, f, reportList(l, page.Data))
+	return showList(d, c, who, reportsView, d.Queries.Reports, func(r query.Report) string { return r.ID },
+		func(l *listing, reports []query.Report) (templ.Component, error) { return reportList(l, reports), nil })
 }
 
 // showFilterSuggestions completes the filters that need an exact value.

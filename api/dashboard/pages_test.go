@@ -110,7 +110,7 @@ func TestADryRunStoresNothingAndForeseesWhatSendingDoes(t *testing.T) {
 	s := newSite(t)
 	v := s.signIn(adminToken)
 	dry := v.post("/simulator/try", trial("acme.example")).body
-	for _, text := range []string{"It would found a new one.", "Calls for an alert", "Calls for an issue", "Claimed", "REDACTED"} {
+	for _, text := range []string{"It would be a new one.", "Only a preview", "Claimed", "REDACTED"} {
 		assert.Contains(t, dry, text)
 	}
 	assert.NotContains(t, dry, "hunter2")
@@ -124,7 +124,6 @@ func TestADryRunStoresNothingAndForeseesWhatSendingDoes(t *testing.T) {
 	require.NoError(t, s.pipeline.Triage(t.Context(), id))
 	again := v.post("/simulator/try", trial("acme.example")).body
 	assert.Contains(t, again, "Joins")
-	assert.Contains(t, again, "No new alert")
 
 	untitled := trial("acme.example")
 	untitled.Del("content.title")

@@ -3,7 +3,6 @@ package dashboard
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +32,7 @@ type problemPage struct {
 	Workflow workflow
 	// Recipients are the workspaces that it can be handed to.
 	Recipients []string
+	Solo       bool
 	// MergedFrom is the problem that was asked for, if that one was merged into this.
 	MergedFrom string
 }
@@ -43,6 +43,39 @@ func (p *problemPage) card() domain.Card {
 		ProblemID: p.ID, Status: p.Status, Resolution: p.Resolution, Reports: p.ReportCount, Operation: p.Operation,
 		Report: p.Account,
 	}
+}
+
+// nextStep says what the problem needs of a person.
+func (p *problemPage) nextStep() string {
+	switch {
+	case len(p.Marks) > 0:
+		return markWords[p.Marks[0]].next
+	case p.AwaitingRelease:
+		return "Ship the fix. Until the next production release, reports do not reopen it."
+	case p.Status == domain.StatusResolved:
+		return "Nothing. It is " + string(p.Resolution) + "."
+	case p.Snooze != nil:
+		return "Nothing until it wakes."
+	case p.EvidenceRequest != nil:
+		return "Wait for the evidence. The problem returns to the inbox when that arrives."
+	case p.Held:
+		return "It is held back from Slack or GitHub. Accept it to publish it."
+	case p.AcceptedAt == nil:
+		return "Accept it if it is real. Otherwise ask for evidence, or reject it."
+	case p.Assignee == "":
+		return "Take it, or assign it to whoever will fix it."
+	case p.Workaround == "":
+		return "Fix it, then resolve it. A workaround would help agents meanwhile."
+	}
+	return "Fix it, then resolve it."
+}
+
+// shownWorkspace is empty where naming it would say nothing.
+func (p *problemPage) shownWorkspace() string {
+	if p.Solo && p.Workspace != domain.PlatformWorkspace {
+		return ""
+	}
+	return p.Workspace
 }
 
 type lookAlike struct {
@@ -64,7 +97,7 @@ func (d *dashboard) showProblem(c echo.Context, who auth.Principal) error {
 		page.MergedFrom = from
 	}
 	page.Workflow = d.workflowOf(who, detail.ID, problemSteps(&detail))
-	page.Recipients = d.recipients(who, &detail)
+	page.Solo, page.Recipients = d.isSolo(), d.recipients(&detail)
 	if page.Reports, err = d.Queries.Reports(ctx, who, query.Filter{Problem: detail.ID, Limit: reportsPerPage, Cursor: c.QueryParam("cursor")}); err != nil {
 		return err
 	}
@@ -96,14 +129,21 @@ func (d *dashboard) addAccounts(ctx context.Context, who auth.Principal, page *p
 	return nil
 }
 
-func (d *dashboard) recipients(who auth.Principal, p *query.ProblemDetail) []string {
+func (d *dashboard) recipients(p *query.ProblemDetail) []string {
 	switch {
+	case p.Workspace != domain.PlatformWorkspace && d.isSolo():
+		return nil
 	case p.Workspace != domain.PlatformWorkspace:
 		return []string{domain.PlatformWorkspace}
 	case p.Origin != domain.PlatformWorkspace:
 		return []string{p.Origin}
 	}
-	return slices.DeleteFunc(d.workspaces(who, domain.RoleViewer), func(name string) bool { return name == p.Workspace })
+	// The platform places the problems of a domain that nobody claims, even in workspaces that it cannot view.
+	var names []string
+	for _, workspace := range d.Config.Get().Workspaces {
+		names = append(names, workspace.Name)
+	}
+	return names
 }
 
 func homeOf(workspace string) view {
@@ -119,6 +159,6 @@ func (d *dashboard) showReport(c echo.Context, who auth.Principal) error {
 		return err
 	}
 	steps := d.workflowOf(who, report.ID, reportSteps(&report))
-	content := reportContent(&report, steps, who.Can(report.Workspace, domain.RoleOperator))
+	content := reportContent(&report, steps, who.Can(report.Workspace, domain.RoleOperator), d.isSolo())
 	return d.renderPage(c, who, reportsView.path, titleOf(report.Title, report.Operation), content)
 }

@@ -12,6 +12,7 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
+	"earshot/internal/operator/refusal"
 )
 
 // frame is what surrounds every page.
@@ -21,6 +22,7 @@ type frame struct {
 	Section string
 	Who     auth.Principal
 	Queues  query.Queues
+	Solo    bool
 }
 
 // render goes through a buffer, so that a failure never leaves half a page.
@@ -41,6 +43,7 @@ func (d *dashboard) renderFramed(c echo.Context, status int, f frame, content te
 	if f.Queues, err = d.Queries.Queues(c.Request().Context(), f.Who); err != nil {
 		return err
 	}
+	f.Solo = d.isSolo()
 	return render(c, status, framed(f, content))
 }
 
@@ -53,6 +56,35 @@ func (d *dashboard) workspaces(who auth.Principal, role domain.Role) []string {
 		}
 	}
 	return names
+}
+
+// isSolo reports whether there is one workspace and no gateway. Pages then leave out what is about several.
+func (d *dashboard) isSolo() bool {
+	workspaces := d.Config.Get().Workspaces
+	return len(workspaces) == 1 && len(workspaces[0].Deployments) == 0
+}
+
+// choices names the workspaces that are worth choosing among.
+func (d *dashboard) choices(who auth.Principal, role domain.Role) []string {
+	names := d.workspaces(who, role)
+	if d.isSolo() && len(names) > 1 {
+		return names[:1]
+	}
+	return names
+}
+
+// showsPlatform is true even with one workspace once a report that blames the runtime awaits someone there.
+func (f frame) showsPlatform() bool {
+	needed := !f.Solo || f.Queues.Platform > 0 || f.Section == platformView.path || onlyPlatform(f.Who)
+	return needed && f.Who.Can(domain.PlatformWorkspace, domain.RoleViewer)
+}
+
+// checkWorkspace refuses a mistyped name, which would otherwise look like a quiet workspace.
+func (d *dashboard) checkWorkspace(name string) error {
+	if name != "" && name != domain.AllWorkspaces && d.Config.Get().Workspace(name) == nil {
+		return refusal.NotFound("workspace")
+	}
+	return nil
 }
 
 func hasRole(who auth.Principal, role domain.Role) bool { return len(who.Workspaces(role)) > 0 }

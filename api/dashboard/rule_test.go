@@ -29,15 +29,16 @@ func TestADryRunForeseesRulesPagesAndWebhooks(t *testing.T) {
 	s := startSite(t, pgtest.URL(t), adminToken, `workspaces:
   - webhooks: {name: tracker, url: "https://hooks.acme.example/", secret: `+webhooktest.Secret+`}
     pagerduty: {routing_key: `+pagerdutytest.RoutingKey+`, min_sources: 1}
+    slack: {channel: C0ALERTS}
     routes:
       - {name: leaks, match: {text: charged twice}, priority: urgent, alert: {when: always}}
       - {name: keys, match: {error_code: key_expired}, alert: {when: never}}`, map[string]string{})
 	require.NoError(t, s.DB.SetConfiguredWebhooks(t.Context(), s.Config.Get().WebhookIDs()))
 	v := s.signIn(adminToken)
 	for title, want := range map[string][]string{
-		"Creating an order returns 500":  {"It would page service-", "It would get problem.opened, problem.critical."},
+		"Creating an order returns 500":  {"Would post to service-", "Would post to default/tracker", "Next is problem.opened."},
 		"Returns 500 with key_expired":   {"No alert: its route never alerts", "No open page: its route never alerts"},
-		"Is a test card charged twice? ": {"urgent", "Calls for an alert", "No open page: it is not critical"},
+		"Is a test card charged twice? ": {"urgent", "Would alert C0ALERTS", "No open page: it is not critical"},
 	} {
 		form := trial("acme.example")
 		form.Set("content.title", title)

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -9,12 +10,14 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/operator/command"
 )
 
 func (d *dashboard) showRoutes(c echo.Context, who auth.Principal) error {
 	var shown []*config.Workspace
 	for _, workspace := range d.Config.Get().AllWorkspaces() {
-		if who.Can(workspace.Name, domain.RoleViewer) {
+		unused := workspace.Name == domain.PlatformWorkspace && d.isSolo() && len(workspace.Routes) == 0
+		if who.Can(workspace.Name, domain.RoleViewer) && !unused {
 			shown = append(shown, workspace)
 		}
 	}
@@ -31,6 +34,18 @@ func (d *dashboard) showTokens(c echo.Context, who auth.Principal) error {
 		workspaces = append(workspaces, domain.AllWorkspaces)
 	}
 	return d.renderPage(c, who, "/tokens", "Tokens", tokensContent(tokens, workspaces))
+}
+
+// createToken answers with the secret, which the page keeps until it is dismissed.
+func (d *dashboard) createToken(c echo.Context, who auth.Principal) error {
+	form := c.Request().PostForm
+	result, err := d.Commands.Run(c.Request().Context(), who, command.Command{
+		Action: command.CreateToken, Name: form.Get("name"), Role: form.Get("role"), Workspace: form.Get("workspace"),
+	})
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, newToken(result.Token))
 }
 
 // phrases gathers the parts of a setting that are set.
@@ -62,11 +77,11 @@ func conditions(m config.Match) (p phrases) {
 	return p
 }
 
-func slackRules(t config.Targets) (p phrases) {
+func slackRules(t domain.Route) (p phrases) {
 	p.add(t.Preview, "preview only")
 	p.add(t.Alert.When == domain.AlertAlways, "always alerts")
 	p.add(t.Alert.When == domain.AlertNever, "no alerts")
-	p.add(t.PagerDuty.RoutingKey != "" && t.Alert.When != domain.AlertNever, "pages %s", t.PagerDuty.Rule().Service)
+	p.add(t.Page.Service != "" && t.Alert.When != domain.AlertNever, "pages %s", t.Page.Service)
 	p.add(t.Alert.Mention != "", "mentions %s", t.Alert.Mention)
 	p.add(t.Alert.VerifiedOnly, "verified failures only")
 	p.add(t.Alert.MinSources > 1, "from %d sources", t.Alert.MinSources)
@@ -74,10 +89,10 @@ func slackRules(t config.Targets) (p phrases) {
 	return p
 }
 
-func githubRules(t config.Targets) (p phrases) {
+func githubRules(t domain.Route) (p phrases) {
 	p.add(t.Preview, "preview only")
-	addValues(&p, "labels", t.GitHub.Labels)
-	addValues(&p, "assignees", t.GitHub.Assignees)
+	addValues(&p, "labels", t.Labels)
+	addValues(&p, "assignees", t.Assignees)
 	p.add(t.Issue.When == domain.IssueAccepted, "only once accepted")
 	p.add(t.Issue.When == domain.IssueNever, "no issues")
 	p.add(t.Issue.MinScore > 0, "from a score of %.2g", t.Issue.MinScore)

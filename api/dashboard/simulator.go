@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,8 +11,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/api/httpx"
-	"earshot/integrations/github"
-	"earshot/integrations/slack"
 	"earshot/internal/auth"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
@@ -71,13 +68,17 @@ func (d *dashboard) showSimulator(c echo.Context, who auth.Principal) error {
 			chosen = s
 		}
 	}
-	var host string
+	return d.renderPage(c, who, "/simulator", "Simulator", simulatorContent(chosen, d.sampleDomain(who, domain.RoleOperator)))
+}
+
+// sampleDomain returns a domain whose reports go to a workspace in which the principal has the role.
+func (d *dashboard) sampleDomain(who auth.Principal, role domain.Role) string {
 	for _, workspace := range d.Config.Get().Workspaces {
-		if who.Can(workspace.Name, domain.RoleOperator) && len(workspace.Domains) > 0 {
-			host = cmp.Or(host, strings.Replace(workspace.Domains[0], "*", "api", 1))
+		if who.Can(workspace.Name, role) && len(workspace.Domains) > 0 {
+			return strings.Replace(workspace.Domains[0], "*", "api", 1)
 		}
 	}
-	return d.renderPage(c, who, "/simulator", "Simulator", simulatorContent(chosen, cmp.Or(host, "api.example.com")))
+	return protocol.SampleDomain
 }
 
 // submissionOf turns the form into an agent's request, so that it meets the protocol's own checks.
@@ -105,6 +106,22 @@ func submissionOf(form url.Values) (domain.Submission, error) {
 	return protocol.ParseFeedback(body)
 }
 
+// formOf is the reverse of submissionOf.
+func formOf(sub domain.Submission) url.Values {
+	form := url.Values{
+		"reporter.agent_vendor": {sub.Agent.Vendor}, "reporter.agent_product": {sub.Agent.Product},
+		"subject.surface": {sub.Surface}, "subject.domain": {sub.Domain},
+		"signal.category": {string(sub.Category)}, "signal.severity": {string(sub.Severity)},
+		"signal.blame": {string(sub.Blame)}, "signal.confidence": {decimal(sub.Confidence)},
+		"content.title": {sub.Title}, "content.summary": {sub.Summary},
+	}
+	for _, evidence := range sub.Evidence {
+		form.Set("evidence.type", string(evidence.Type))
+		form.Set("evidence.content", evidence.Content)
+	}
+	return form
+}
+
 func (d *dashboard) tryReport(c echo.Context, who auth.Principal) error {
 	sub, err := submissionOf(c.Request().PostForm)
 	if err != nil {
@@ -114,15 +131,24 @@ func (d *dashboard) tryReport(c echo.Context, who auth.Principal) error {
 	if err != nil {
 		return err
 	}
-	message, err := json.Marshal(slack.RenderCard(out.Slack.Card))
-	if err != nil {
-		return fmt.Errorf("encode the message: %w", err)
+	return render(c, http.StatusOK, dryRun(&out, formOf(out.Report.Body)))
+}
+
+// foresee words a forecast as a tag and a sentence.
+func foresee(f domain.Forecast) (verdict, why string) {
+	switch {
+	case f.Writes && f.Interrupts:
+		return "Would alert " + f.Target, f.Reason
+	case f.Writes && !f.Posted:
+		return "Would post to " + f.Target, f.Reason
+	case f.Writes:
+		return "Would update its post", f.Reason
+	case f.State == domain.DeliverySent:
+		return "Nothing new", "The problem is there already, and a duplicate only changes its counts."
+	case f.State == domain.DeliveryPreview:
+		return "Only a preview", f.Reason
 	}
-	issue, err := json.Marshal(github.RenderCard(out.GitHub.Card))
-	if err != nil {
-		return fmt.Errorf("encode the issue: %w", err)
-	}
-	return render(c, http.StatusOK, dryRun(&out, message, issue))
+	return stateName(f.State), f.Reason
 }
 
 func (d *dashboard) sendReport(c echo.Context, who auth.Principal) error {

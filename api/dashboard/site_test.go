@@ -16,10 +16,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"earshot/activities/delivery"
+	"earshot/activities/destinations"
 	"earshot/api"
 	"earshot/api/dashboard"
 	"earshot/api/dashboard/session"
 	"earshot/api/dashboard/simulate"
+	"earshot/integrations/github"
+	"earshot/integrations/github/githubtest"
+	"earshot/integrations/slack"
+	"earshot/integrations/slack/slacktest"
 	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/domain"
@@ -48,12 +54,13 @@ type site struct {
 	url, databaseURL string
 	intake           *intake.Service
 	pipeline         *triage.Pipeline
+	publisher        *delivery.Publisher
+	slack            *slacktest.Server
 }
 
 func newSite(t *testing.T) *site {
 	t.Helper()
-	t.Parallel()
-	return startSite(t, pgtest.URL(t), adminToken, twoWorkspaces, map[string]string{})
+	return newSiteWith(t, twoWorkspaces)
 }
 
 func startSite(t *testing.T, databaseURL, token, settings string, env map[string]string) *site {
@@ -72,9 +79,10 @@ func startSite(t *testing.T, databaseURL, token, settings string, env map[string
 	cfg, hub := config.NewLive(loaded), notify.NewHub(db.Pool)
 	go hub.Run(t.Context())
 	s := &site{t: t, databaseURL: databaseURL, intake: intake.New(db, cfg, hub), pipeline: triage.New(db, cfg, route.New(cfg))}
+	s.publisher = delivery.New(db, cfg, route.New(cfg), destinations.All(db, s.standIns())...)
 	s.Options = dashboard.Options{
 		DB: db, Config: cfg, Hub: hub, Sessions: session.New(db, cfg, auth.New(db, hub, token)), Queries: query.New(db),
-		Commands: command.New(db, cfg, hub, s.pipeline), Simulator: simulate.New(db, cfg, s.intake, s.pipeline),
+		Commands: command.New(db, cfg, hub, s.pipeline), Simulator: simulate.New(db, s.intake, s.pipeline, s.publisher),
 		Doctor: &doctor.Service{DB: db, Config: cfg},
 	}
 	dashboard.Register(t.Context(), e, s.Options)
@@ -84,8 +92,39 @@ func startSite(t *testing.T, databaseURL, token, settings string, env map[string
 	return s
 }
 
+func (s *site) standIns() destinations.Clients {
+	s.slack = slacktest.New(slacktest.Options{})
+	s.t.Cleanup(s.slack.Close)
+	hub := githubtest.New(githubtest.Options{Repos: []string{"acme/api"}})
+	s.t.Cleanup(hub.Close)
+	issues, err := github.New(github.Options{Token: githubtest.Token, APIURL: hub.URL})
+	require.NoError(s.t, err)
+	return destinations.Clients{Slack: slack.New(slack.Options{Token: slacktest.BotToken, APIURL: s.slack.URL}), GitHub: issues}
+}
+
+func newSiteWith(t *testing.T, settings string) *site {
+	t.Helper()
+	t.Parallel()
+	return startSite(t, pgtest.URL(t), adminToken, settings, map[string]string{})
+}
+
+func (s *site) exec(sql string, args ...any) {
+	s.t.Helper()
+	_, err := s.DB.Pool.Exec(s.t.Context(), sql, args...)
+	require.NoError(s.t, err)
+}
+
 // file triages a report whose title is also its operation, and returns the report's and the problem's ids.
 func (s *site) file(workspace, title string, change ...func(*domain.Submission)) (reportID, problemID string) {
+	s.t.Helper()
+	reportID = s.submit(workspace, title, change...)
+	problem, err := s.DB.ProblemOfReport(s.t.Context(), reportID)
+	require.NoError(s.t, err)
+	return reportID, problem
+}
+
+// submit is file for a report that may join no problem.
+func (s *site) submit(workspace, title string, change ...func(*domain.Submission)) (reportID string) {
 	s.t.Helper()
 	sub := domain.Submission{
 		Agent: domain.Agent{Vendor: "example", Product: "agent"}, Surface: "GET /" + title, Domain: workspace + ".example",
@@ -97,9 +136,7 @@ func (s *site) file(workspace, title string, change ...func(*domain.Submission))
 	accepted, err := s.intake.Submit(s.t.Context(), intake.Request{Submission: sub, Source: "ip:192.0.2.1", Via: domain.ViaHTTP})
 	require.NoError(s.t, err)
 	require.NoError(s.t, s.pipeline.Triage(s.t.Context(), accepted.ID))
-	problem, err := s.DB.ProblemOfReport(s.t.Context(), accepted.ID)
-	require.NoError(s.t, err)
-	return accepted.ID, problem
+	return accepted.ID
 }
 
 func (s *site) run(cmd command.Command) command.Result {

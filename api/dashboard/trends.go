@@ -27,6 +27,11 @@ type trendsPage struct {
 	Workspace  string
 	Workspaces []string
 	Chart      chart
+	// Releasable are the workspaces for which the principal can record a release.
+	Releasable []string
+	// Production and Elsewhere divide the releases by where they went.
+	Production, Elsewhere []query.Release
+	Solo                  bool
 }
 
 // chart is what chart.js draws. Times are Unix seconds, and each list has a value for every step from Start.
@@ -54,10 +59,20 @@ func (d *dashboard) showTrends(c echo.Context, who auth.Principal) error {
 	}
 	page := &trendsPage{
 		Values: c.QueryParams(), Days: days, Workspace: strings.ToLower(strings.TrimSpace(c.QueryParam("workspace"))),
-		Workspaces: d.workspaces(who, domain.RoleViewer),
+		Workspaces: d.choices(who, domain.RoleViewer), Releasable: d.choices(who, domain.RoleOperator), Solo: d.isSolo(),
 	}
 	if page.Trends, err = d.Queries.Trends(c.Request().Context(), who, page.Workspace, days, time.Now()); err != nil {
 		return err
+	}
+	if err := d.checkWorkspace(page.Workspace); err != nil && len(page.Hours) == 0 {
+		return err
+	}
+	for _, release := range page.Releases {
+		if release.Environment == domain.Production {
+			page.Production = append(page.Production, release)
+		} else {
+			page.Elsewhere = append(page.Elsewhere, release)
+		}
 	}
 	page.Chart = page.chart()
 	return d.renderPage(c, who, "/trends", "Trends", trendsContent(page))
@@ -87,7 +102,7 @@ func (p *trendsPage) chart() chart {
 		c.Verified[i] += hour.Verified
 		c.Observations[i] += hour.Observations
 	}
-	for _, release := range p.Releases {
+	for _, release := range p.Production {
 		c.Releases = append(c.Releases, mark{At: release.ReleasedAt.Unix(), Name: domain.Shorten(visible(release.Version), 24)})
 	}
 	return c

@@ -69,7 +69,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	}
 	dashboard.Register(ctx, e, dashboard.Options{
 		DB: s.db, Config: s.cfg, Hub: s.hub, Sessions: sessions, Queries: queries, Commands: commands,
-		Simulator: simulate.New(s.db, s.cfg, submissions, pipe), Doctor: checks, Temporal: temporal.Serve,
+		Simulator: simulate.New(s.db, submissions, pipe, s.publisher(s.db)), Doctor: checks, Temporal: temporal.Serve,
 	})
 	link, err := sessions.FirstLink(ctx, s.adminToken)
 	if err != nil {

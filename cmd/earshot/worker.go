@@ -13,6 +13,7 @@ import (
 	"earshot/internal/dedupe/match"
 	"earshot/internal/embedded/temporal"
 	"earshot/internal/operator/command"
+	"earshot/internal/store"
 	"earshot/internal/triage"
 	"earshot/worker"
 )
@@ -56,11 +57,15 @@ func (s *server) setUpWorker(ctx context.Context) error {
 		Config:    s.cfg,
 		Commands:  commands,
 		Pipeline:  pipe,
-		Publisher: delivery.New(db, s.cfg, s.router, destinations.All(db, destinations.Clients{Slack: s.slack, GitHub: s.github})...),
+		Publisher: s.publisher(db),
 		GitHub:    githubsync.New(db, s.cfg, commands, s.github),
 	})
 	s.jobs = append(s.jobs, s.worker.Run)
 	return nil
+}
+
+func (s *server) publisher(db *store.DB) *delivery.Publisher {
+	return delivery.New(db, s.cfg, s.router, destinations.All(db, destinations.Clients{Slack: s.slack, GitHub: s.github})...)
 }
 
 // languageModel returns nil unless one is configured.

@@ -149,7 +149,7 @@ func facts(card domain.Card) []*slackapi.TextBlockObject {
 	for _, fact := range [][2]string{
 		{"Where", where(card)},
 		{"Seen", prose.Join("\n", counts(card), seen(card))},
-		{"Owner", cmp.Or(inert(prose.Join(", ", append([]string{card.Route.Team}, card.Route.Owners...)...), maxLine), inert(card.Workspace, maxName))},
+		{"Owner", cmp.Or(inert(prose.Join(", ", card.Route.TeamAndOwners()...), maxLine), inert(card.Workspace, maxName))},
 		{"Assignee", inert(card.Assignee, maxName)},
 		{"Status", prose.Join(", ", progress(card), priority(card))},
 		{"Gateway record", gateway(card.Gateway)},

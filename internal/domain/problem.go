@@ -2,6 +2,8 @@ package domain
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -145,4 +147,13 @@ type Commit struct {
 	Subject string `json:"subject"`
 	Author  string `json:"author"`
 	URL     string `json:"url,omitempty"`
+}
+
+// TeamAndOwners names each once, the team first.
+func (r Route) TeamAndOwners() []string {
+	others := slices.DeleteFunc(slices.Clone(r.Owners), func(owner string) bool { return strings.EqualFold(owner, r.Team) })
+	if r.Team == "" {
+		return others
+	}
+	return append([]string{r.Team}, others...)
 }

@@ -58,6 +58,8 @@ type Draft struct {
 	Gateway    *domain.GatewayRecord
 	Workspace  string
 	Origin     string
+	// NeedsToken, which only Preview sets, means that Submit would refuse it with ErrTokenRequired.
+	NeedsToken bool
 }
 
 // Preview checks and redacts a request, and stores nothing.
@@ -67,7 +69,9 @@ func (s *Service) Preview(req Request) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
-	return draft(cfg, req, sub, origin), nil
+	d := draft(cfg, req, sub, origin)
+	d.NeedsToken = lacksToken(origin, req)
+	return d, nil
 }
 
 // Submit checks, redacts and stores a request. It returns once Postgres has committed it with its outbox entry.
@@ -78,7 +82,7 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 	if err != nil {
 		return Accepted{}, err
 	}
-	if origin.RequireToken && !req.Source.Verified() && !req.ShowedToken && req.Via != domain.ViaGateway {
+	if lacksToken(origin, req) {
 		return Accepted{}, ErrTokenRequired
 	}
 	bodyHash, err := s.bodyHash(req)
@@ -126,6 +130,10 @@ func (s *Service) commit(ctx context.Context, e *entry) (Accepted, error) {
 		metrics.Submissions.WithLabelValues(kind, string(e.via)).Inc()
 	}
 	return accepted, err
+}
+
+func lacksToken(origin *config.Workspace, req Request) bool {
+	return origin.RequireToken && !req.Source.Verified() && !req.ShowedToken && req.Via != domain.ViaGateway
 }
 
 // check returns the clean form of a request's submission, and the workspace that it is meant for.

@@ -39,7 +39,12 @@ func (c *Change) AddObservation(o *store.Observation) {
 	if c.Title == "" {
 		c.showObservation(o)
 	}
-	c.arrivals = append(c.arrivals, arrival{agent: o.Body.Agent.Name(), source: o.Source, at: o.ReceivedAt, observations: 1})
+	arrived := arrival{source: o.Source, at: o.ReceivedAt, observations: 1}
+	// A failed call shares only its operation and status with a reported problem, so its agent may have hit another fault.
+	if o.Via != domain.ViaGateway || c.Latent {
+		arrived.agent = o.Body.Agent.Name()
+	}
+	c.arrivals = append(c.arrivals, arrived)
 }
 
 // Reweigh applies a report's new assessment. If evidence has made it critical, its source now pays for the alert.

@@ -101,7 +101,7 @@ func (c *Change) meetSources(known []store.CountArrivalsRow) (spreadAt time.Time
 }
 
 func (c *Change) addAgent(agent string) {
-	if len(c.Agents) < maxAgents && !slices.Contains(c.Agents, agent) {
+	if agent != "" && len(c.Agents) < maxAgents && !slices.Contains(c.Agents, agent) {
 		c.Agents = append(slices.Clip(c.Agents), agent)
 	}
 }

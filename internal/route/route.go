@@ -60,6 +60,12 @@ func Route(cfg *config.Config, in Case) *Routing {
 	return r
 }
 
+// Outcome is where one of a workspace's routes, or with nil its defaults, sends a problem whose code has no owner.
+func Outcome(w *config.Workspace, matched *config.Route) domain.Route {
+	routing := Routing{workspace: w, route: cmp.Or(matched, &config.Route{}), subject: subjectOf(Case{}, nil)}
+	return routing.Decide(nil)
+}
+
 // Repo returns the repository that the problem's issue belongs in, or "".
 func (r *Routing) Repo() string { return r.workspace.TargetsOf(r.route).GitHub.Repo }
 

@@ -242,6 +242,18 @@ type LocalModel struct {
 	SeenAt    time.Time
 }
 
+type Mark struct {
+	ProblemID string
+	Kind      string
+	Workspace string
+}
+
+type MarksInForce struct {
+	ProblemID string
+	Kind      string
+	Workspace string
+}
+
 type MovedProblem struct {
 	ProblemID string
 	Workspace string

@@ -78,6 +78,17 @@ func (q *Queries) BlockList(ctx context.Context, workspaces []string) ([]Blocked
 	return items, nil
 }
 
+const countFailedCalls = `-- name: CountFailedCalls :one
+SELECT count(*) FROM observations WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND via = 'gateway'
+`
+
+func (q *Queries) CountFailedCalls(ctx context.Context, problemID string) (int64, error) {
+	row := q.db.QueryRow(ctx, countFailedCalls, problemID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const deliveriesShownWith = `-- name: DeliveriesShownWith :many
 SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries WHERE subject_id = $1 ORDER BY destination DESC
 `

@@ -147,11 +147,17 @@ func (q *Queries) ProblemActivity(ctx context.Context, since time.Time, stepHour
 }
 
 const queueSizes = `-- name: QueueSizes :one
+WITH waiting AS NOT MATERIALIZED (
+    SELECT o.workspace FROM problems o WHERE o.status = 'open' AND o.snooze IS NULL AND NOT o.latent
+    UNION ALL
+    SELECT r.workspace FROM problems r
+    WHERE r.id IN (SELECT m.problem_id FROM marks_in_force m) AND r.status = 'reviewed' AND r.snooze IS NULL AND NOT r.latent
+)
 SELECT (SELECT count(*) FROM (
-    SELECT FROM problems p WHERE p.status = 'open' AND p.snooze IS NULL AND NOT p.latent AND p.workspace <> 'platform'
+    SELECT FROM waiting p WHERE p.workspace <> 'platform'
       AND ('*' = ANY ($1::text[]) OR p.workspace = ANY ($1::text[])) LIMIT $2::integer
 ) i) AS inbox, (SELECT count(*) FROM (
-    SELECT FROM problems p WHERE p.status = 'open' AND p.snooze IS NULL AND NOT p.latent AND p.workspace = 'platform'
+    SELECT FROM waiting p WHERE p.workspace = 'platform'
       AND $1::text[] && ARRAY['*', 'platform'] LIMIT $2::integer
 ) f) AS platform, (SELECT count(DISTINCT subject_id) FROM (
     SELECT d.subject_id FROM deliveries d WHERE d.state = 'held'
@@ -187,7 +193,7 @@ func (q *Queries) QueueSizes(ctx context.Context, workspaces []string, maxRows i
 }
 
 const trendLeaders = `-- name: TrendLeaders :many
-SELECT top.value::text AS value, sum(top.reports)::bigint AS reports
+SELECT min(top.value)::text AS value, sum(top.reports)::bigint AS reports
 FROM (SELECT DISTINCT h.workspace FROM trend_hours h
       WHERE h.hour >= $1 AND ('*' = ANY ($2::text[]) OR h.workspace = ANY ($2::text[]))) w,
 LATERAL (
@@ -195,7 +201,7 @@ LATERAL (
     WHERE t.days = $3 AND t.workspace = w.workspace COLLATE "C" AND t.dimension = $4
     ORDER BY t.reports DESC LIMIT 100
 ) top
-GROUP BY top.value ORDER BY 2 DESC, 1 LIMIT $5
+GROUP BY lower(top.value COLLATE "default") ORDER BY 2 DESC, 1 LIMIT $5
 `
 
 type TrendLeadersParams struct {
@@ -211,7 +217,7 @@ type TrendLeadersRow struct {
 	Reports int64
 }
 
-// Each workspace puts forward its own hundred leaders.
+// Each workspace puts forward its own hundred leaders. Letter case does not count, as in the filters.
 func (q *Queries) TrendLeaders(ctx context.Context, arg TrendLeadersParams) ([]TrendLeadersRow, error) {
 	rows, err := q.db.Query(ctx, trendLeaders,
 		arg.Since,
@@ -261,6 +267,45 @@ func (q *Queries) TrendProblems(ctx context.Context, since time.Time, workspaces
 	var i TrendProblemsRow
 	err := row.Scan(&i.Created, &i.Fixed, &i.MedianSeconds)
 	return i, err
+}
+
+const trendReleases = `-- name: TrendReleases :many
+SELECT id, workspace, version, commit, environment, released_at FROM releases WHERE id IN (
+    SELECT latest.id FROM unnest(ARRAY[true, false]) AS kind (production), LATERAL (
+        SELECT r.id FROM releases r
+        WHERE (r.environment = 'production') = kind.production AND r.released_at >= $1
+          AND ('*' = ANY ($2::text[]) OR r.workspace = ANY ($2::text[]))
+        ORDER BY r.released_at DESC LIMIT $3
+    ) latest
+) ORDER BY released_at DESC
+`
+
+// The latest to production and the latest to elsewhere, so that neither crowds the other out.
+func (q *Queries) TrendReleases(ctx context.Context, since time.Time, workspaces []string, maxRows int32) ([]Release, error) {
+	rows, err := q.db.Query(ctx, trendReleases, since, workspaces, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Release
+	for rows.Next() {
+		var i Release
+		if err := rows.Scan(
+			&i.ID,
+			&i.Workspace,
+			&i.Version,
+			&i.Commit,
+			&i.Environment,
+			&i.ReleasedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const trendSeries = `-- name: TrendSeries :many

@@ -1,9 +1,13 @@
 // Draws reports over time, marks releases, and turns a drag into the inbox for that window.
 
+import { local } from "./base.js";
 import { formatTime } from "./time.js";
 
 const HEIGHT = 280;
-const box = document.getElementById("chart");
+const region = document.getElementById("series");
+let box;
+// discard removes the chart that is shown, and what watches for it.
+let discard;
 
 // colour resolves a light-dark() variable, which a canvas cannot read.
 function colour(name) {
@@ -45,7 +49,7 @@ function drawReleases(plot, releases) {
 function openWindow(plot, chart, left, right) {
   const bar = (position) => Math.max(0, Math.min(chart.reports.length - 1, Math.floor((plot.posToVal(position, "x") - chart.start) / chart.step)));
   const instant = (seconds) => new Date(seconds * 1000).toISOString().replace(".000", "");
-  const url = new URL(chart.inbox, location.href);
+  const url = new URL(local(chart.inbox), location.href);
   url.searchParams.set("from", instant(chart.start + bar(left) * chart.step));
   url.searchParams.set("to", new Date((chart.start + (bar(right) + 1) * chart.step) * 1000 - 1).toISOString());
   location.assign(url);
@@ -56,7 +60,11 @@ function listenForDrags(plot, chart) {
   let start;
   const position = (event) => Math.max(0, Math.min(plot.over.clientWidth, event.clientX - plot.over.getBoundingClientRect().left));
   const ends = (event) => [Math.min(start, position(event)), Math.max(start, position(event))];
-  const select = (left, right) => plot.setSelect({ left, width: right - left, top: 0, height: plot.over.clientHeight }, false);
+  const select = (left, right) => {
+    plot.setSelect({ left, width: right - left, top: 0, height: plot.over.clientHeight }, false);
+    // live.js leaves the chart alone meanwhile.
+    plot.root.querySelector(".u-select").classList.toggle("dragging", start !== undefined);
+  };
   plot.over.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     start = position(event);
@@ -70,6 +78,21 @@ function listenForDrags(plot, chart) {
   plot.over.addEventListener("pointercancel", () => {
     start = undefined;
     select(0, 0);
+  });
+}
+
+// The arrows move over the bars, whose figures the legend gives, and Enter opens one.
+function listenForKeys(plot, chart) {
+  const last = chart.reports.length - 1;
+  const positionOf = (bar) => plot.valToPos(chart.start + (bar + 0.5) * chart.step, "x");
+  plot.root.querySelector(".u-legend").ariaLive = "polite";
+  box.addEventListener("keydown", (event) => {
+    const at = plot.cursor.idx ?? last + 1;
+    if (event.key === "Enter" && at <= last) return openWindow(plot, chart, positionOf(at), positionOf(at));
+    const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    plot.setCursor({ left: positionOf(Math.max(0, Math.min(last, to))), top: 0 });
   });
 }
 
@@ -88,7 +111,7 @@ function draw(chart) {
 
   const plot = new uPlot({
     ...size(),
-    padding: [24, 8, 0, 0],
+    padding: [24, 24, 0, 0],
     cursor: { y: false, points: { show: false }, drag: { x: false, y: false }, bind: { mousedown: () => null, dblclick: () => null } },
     scales: {
       x: { range: [chart.start, chart.start + times.length * chart.step] },
@@ -112,8 +135,21 @@ function draw(chart) {
   }, [times, chart.reports.map((n, i) => n + chart.observations[i]), chart.reports, critical, chart.verified], box);
 
   listenForDrags(plot, chart);
-  new ResizeObserver(() => plot.setSize(size())).observe(box);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(false, true));
+  listenForKeys(plot, chart);
+  const resizes = new ResizeObserver(() => plot.setSize(size()));
+  resizes.observe(box);
+  return () => {
+    resizes.disconnect();
+    plot.destroy();
+  };
 }
 
-if (box) draw(JSON.parse(box.dataset.chart));
+function show() {
+  discard?.();
+  box = document.getElementById("chart");
+  discard = box && draw(JSON.parse(box.dataset.chart));
+}
+
+region.addEventListener("updated", show);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
+show();

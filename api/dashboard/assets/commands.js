@@ -6,6 +6,7 @@
 import { untilAnswered } from "./clicks.js";
 import { begin, finish, pointAt, targets } from "./list.js";
 import { inTurn, reload } from "./live.js";
+import { request } from "./requests.js";
 
 const toast = document.getElementById("toast");
 const TOAST_MS = 15_000;
@@ -44,14 +45,13 @@ export function fill(element, html) {
 function showToast(html) {
   fill(toast, html);
   clearTimeout(fading);
-  if (toast.querySelector("[data-sticky]")) return;
   fading = setTimeout(() => toast.replaceChildren(), toast.querySelector("[data-lasts]")?.dataset.lasts ?? TOAST_MS);
 }
 
 export async function fetchPart(url, options) {
   try {
-    const response = await fetch(url, options);
-    return { ok: response.ok, html: await response.text() };
+    const { response, html } = await request(url, options);
+    return { ok: response.ok, html };
   } catch {
     return { ok: false, html: '<p class="banner bad" role="alert">Earshot did not answer. Check the page before trying again.</p>' };
   }

@@ -5,9 +5,13 @@ import { startFilters } from "./filters.js";
 import { startKeys } from "./keys.js";
 import { startList } from "./list.js";
 import { startLive } from "./live.js";
+import { startRequests } from "./requests.js";
 import { localise } from "./time.js";
+import { startTokens } from "./tokens.js";
 
 localise(document);
+startRequests();
+startTokens();
 startFilters();
 startList();
 startClicks();

@@ -5,6 +5,7 @@ export const formatTime = (date) => short.format(date);
 
 // localise puts the server's UTC times in the reader's zone.
 export function localise(root) {
+  for (const field of root.querySelectorAll("[data-zone]")) field.value = long.resolvedOptions().timeZone;
   for (const time of root.querySelectorAll("time[datetime]")) {
     const date = new Date(time.dateTime);
     time.title = long.format(date);

@@ -112,7 +112,7 @@ func (r *run) setProblemStatus(ctx context.Context) error {
 		return r.resolve(ctx)
 	case status != domain.StatusOpen && status != domain.StatusReviewed:
 		return refusal.Invalid("status: must be open, reviewed or resolved")
-	case status == p.Status && (status != domain.StatusOpen || p.AcceptedAt == nil):
+	case status == p.Status && (status != domain.StatusOpen || p.AcceptedAt == nil && p.Snooze == nil):
 		return nil
 	case p.Status == domain.StatusResolved:
 		if err := r.unresolve(ctx); err != nil {
@@ -120,7 +120,7 @@ func (r *run) setProblemStatus(ctx context.Context) error {
 		}
 	}
 	if p.Status = status; status == domain.StatusOpen {
-		p.AcceptedAt, p.AcceptedReport = nil, ""
+		p.AcceptedAt, p.AcceptedReport, p.Snooze = nil, "", nil
 	}
 	r.decide(domain.EventStatusSet, "Marked "+string(status), fmt.Sprintf("The problem is now %s.", status))
 	return nil

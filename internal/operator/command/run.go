@@ -174,6 +174,9 @@ func (r *run) withReason(detail string) string {
 
 // save stores the problems that changed, and ends the waits that the change has answered.
 func (r *run) save(ctx context.Context) error {
+	if err := r.clearMarks(ctx); err != nil {
+		return err
+	}
 	for _, problem := range r.touched {
 		if err := problem.Save(ctx); err != nil {
 			return err

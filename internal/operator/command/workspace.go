@@ -82,7 +82,7 @@ func (r *run) resume(ctx context.Context) error {
 	case stillPaused:
 		return refusal.Conflict("all workspaces are paused, and can only be resumed together")
 	case removed == 0:
-		return nil
+		return r.refuseNarrowerPause(ctx, workspace)
 	}
 	paused, err := r.q.ListPausedSubjects(ctx, workspace)
 	if err != nil {
@@ -95,6 +95,18 @@ func (r *run) resume(ctx context.Context) error {
 		return err
 	}
 	return r.q.Notify(ctx, []string{notify.Deliveries})
+}
+
+// refuseNarrowerPause keeps a resume of all from passing in silence while only single workspaces are paused.
+func (r *run) refuseNarrowerPause(ctx context.Context, workspace string) error {
+	pauses, err := r.q.PauseList(ctx, []string{workspace})
+	if err != nil {
+		return fmt.Errorf("list pauses: %w", err)
+	}
+	if len(pauses) == 0 {
+		return nil
+	}
+	return refusal.Conflict("workspace %s has a pause of its own: resume it by name", pauses[0].Workspace)
 }
 
 func (r *run) retryProblem(ctx context.Context) error {

@@ -121,6 +121,10 @@ func passed(check, detail string) domain.Finding {
 	return domain.Finding{Check: check, OK: true, Detail: detail}
 }
 
+func skipped(check, detail string) domain.Finding {
+	return domain.Finding{Check: check, OK: true, Skipped: true, Detail: detail}
+}
+
 func failed(check, detail, fix string) domain.Finding {
 	return domain.Finding{Check: check, Detail: detail, Fix: fix}
 }
@@ -172,7 +176,7 @@ func judge(status query.Status) []domain.Finding {
 
 func (s *Service) checkTemporal(ctx context.Context, everywhere bool) []domain.Finding {
 	if s.Temporal == nil {
-		return []domain.Finding{passed("Temporal", "Not checked: this process runs no worker. A growing backlog would show a fault.")}
+		return []domain.Finding{skipped("Temporal", "Not checked: this process runs no worker. A growing backlog would show a fault.")}
 	}
 	ctx, cancel := context.WithTimeout(ctx, localTimeout)
 	defer cancel()
@@ -210,7 +214,7 @@ func (s *Service) checkProxy(everywhere bool) []domain.Finding {
 
 func (s *Service) checkSlack(ctx context.Context, channels []string) []domain.Finding {
 	if s.Slack == nil {
-		return []domain.Finding{passed("Slack", "Not set up, so alerts are previews. Set EARSHOT_SLACK_BOT_TOKEN and EARSHOT_SLACK_CHANNEL to send them.")}
+		return []domain.Finding{skipped("Slack", "Not set up, so alerts are previews. Set EARSHOT_SLACK_BOT_TOKEN and EARSHOT_SLACK_CHANNEL to send them.")}
 	}
 	env := s.Config.Get().Env.Slack
 	findings := append(s.Slack.Check(ctx, channels), s.Slack.CheckButtons(ctx, string(env.AppToken), env.SigningSecret != ""))
@@ -224,7 +228,7 @@ func (s *Service) checkSlack(ctx context.Context, channels []string) []domain.Fi
 func (s *Service) checkGitHub(ctx context.Context, repos []string) []domain.Finding {
 	switch {
 	case s.GitHub == nil:
-		return []domain.Finding{passed("GitHub", "Not set up, so issues are previews. Set EARSHOT_GITHUB_TOKEN and EARSHOT_GITHUB_REPO to open them.")}
+		return []domain.Finding{skipped("GitHub", "Not set up, so issues are previews. Set EARSHOT_GITHUB_TOKEN and EARSHOT_GITHUB_REPO to open them.")}
 	case len(repos) == 0:
 		return append(s.GitHub.Check(ctx, nil), failed("GitHub repository", "None is set, so issues are previews.",
 			"Set EARSHOT_GITHUB_REPO, or the workspace's github.repo."))

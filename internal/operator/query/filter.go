@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"earshot/internal/domain"
+	"earshot/internal/intake/callid"
 	"earshot/internal/operator/refusal"
 	"earshot/internal/operator/when"
 )
@@ -40,7 +41,11 @@ type Filter struct {
 	// Except is a workspace to leave out.
 	Except string
 	// Status matches any of its values.
-	Status   []domain.Status
+	Status []domain.Status
+	// OrMarked lets a problem that needs a person again pass for one of those statuses.
+	OrMarked bool
+	// IDs, if set, are the only reports or problems to consider.
+	IDs      []string
 	Critical *bool
 	Category domain.Category
 	// Agent is "vendor/product".
@@ -232,6 +237,29 @@ func (f *Filter) words() []string { return strings.FieldsFunc(f.Q, domain.IsWord
 // patterns returns the words, in lower case, for LIKE. They hold no wildcard, as those are punctuation.
 func (f *Filter) patterns() []string {
 	return convert(f.words(), func(word string) string { return "%" + strings.ToLower(word) + "%" })
+}
+
+// SeeksID reports whether the search is the id of a problem, a report or a receipt.
+func (f *Filter) SeeksID() bool {
+	reportID, problemID := f.soughtIDs()
+	return reportID != "" || problemID != ""
+}
+
+// textQuery returns the words for to_tsquery. Each but the shortest also matches the start of a word.
+func (f *Filter) textQuery() string {
+	const shortestPrefix = 3
+	return strings.Join(convert(f.words(), func(word string) string {
+		if utf8.RuneCountInString(word) < shortestPrefix {
+			return "'" + word + "'"
+		}
+		return "'" + word + "':*"
+	}), " & ")
+}
+
+// quotesSearch finds the reports that quote the search as a request id, in their evidence too.
+func (f *Filter) quotesSearch(w *where) string {
+	w.args["call_id"] = callid.Key(f.Q)
+	return "call_ids @> ARRAY[@call_id::text]"
 }
 
 // soughtIDs returns the report or the problem whose id was pasted into the search. A receipt names its report.

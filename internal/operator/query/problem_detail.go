@@ -17,6 +17,8 @@ import (
 type ProblemDetail struct {
 	Problem
 	CriticalReason string `json:"critical_reason"`
+	// FailedCalls is the part of ObservationCount that the gateway recorded, and that no agent sent.
+	FailedCalls int64 `json:"failed_calls"`
 	// Explanation is what agents are told of why it is ignored.
 	Explanation string     `json:"explanation"`
 	HandedOver  bool       `json:"handed_over"`
@@ -116,6 +118,9 @@ func (s *Service) addRelated(ctx context.Context, d *ProblemDetail) error {
 	events, err := s.db.TimelineOfProblem(ctx, d.ID, maxTimeline)
 	if err != nil {
 		return fmt.Errorf("read timeline: %w", err)
+	}
+	if d.FailedCalls, err = s.db.CountFailedCalls(ctx, d.ID); err != nil {
+		return fmt.Errorf("count failed calls: %w", err)
 	}
 	d.Suggestions = convert(suggestions, func(row store.SuggestionsOfRow) Suggestion { return Suggestion(row) })
 	d.Deliveries, d.Timeline = convert(deliveries, deliveryOf), timeline(events)

@@ -38,15 +38,18 @@ type Problem struct {
 	Status     domain.Status     `json:"status"`
 	Resolution domain.Resolution `json:"resolution"`
 	Gravity
-	Held      bool            `json:"held"`
-	Snooze    *domain.Snooze  `json:"snooze"`
-	Title     string          `json:"title"`
-	Category  domain.Category `json:"category"`
-	Operation string          `json:"operation"`
-	Score     float64         `json:"score"`
-	Rank      float64         `json:"rank"`
-	Assignee  string          `json:"assignee"`
-	Team      string          `json:"team" db:"-"`
+	// Marks say why it needs a person again: regressed, spiked, woke, evidence_attached or suggested.
+	Marks     []domain.EventKind `json:"marks"`
+	Latent    bool               `json:"-"`
+	Held      bool               `json:"held"`
+	Snooze    *domain.Snooze     `json:"snooze"`
+	Title     string             `json:"title"`
+	Category  domain.Category    `json:"category"`
+	Operation string             `json:"operation"`
+	Score     float64            `json:"score"`
+	Rank      float64            `json:"rank"`
+	Assignee  string             `json:"assignee"`
+	Team      string             `json:"team" db:"-"`
 	// Priority is the one in force: ChosenPriority, which is an operator's, or else the route's.
 	Priority       domain.Priority `json:"priority" db:"-"`
 	ChosenPriority domain.Priority `json:"-"`
@@ -84,7 +87,8 @@ const (
 SELECT p.id, p.workspace, p.origin, p.status, p.resolution, p.criticality, p.snooze, p.title, p.category, p.operation,
        p.score, p.rank, p.report_count, p.observation_count, p.source_count, p.agents, p.first_seen, p.last_seen,
        p.route, p.workaround, p.public, p.fixed_in, p.merged_into, p.best_id, p.shown_id, p.accepted_at AS accepted,
-       p.assignee, p.priority AS chosen_priority,
+       p.assignee, p.priority AS chosen_priority, p.latent,
+       ARRAY(SELECT kind FROM marks_in_force WHERE problem_id = p.id ORDER BY kind) AS marks,
        p.status <> 'resolved' AND coalesce(d.held, false) AS held, d.issue_url
 FROM (SELECT * FROM problems p WHERE %[1]s ORDER BY %[2]s LIMIT %[3]d) p, LATERAL (
     SELECT bool_or(state = 'held') AS held, max(url) FILTER (WHERE destination = 'github' AND url <> '') AS issue_url
@@ -149,9 +153,13 @@ func problemConditions(f *Filter, workspaces []string) *where {
 	w.addScope("p.workspace", workspaces)
 	w.addText("p.workspace <> ?", f.Except)
 	w.addProblemFlags(f)
-	if len(f.Status) > 0 {
+	switch {
+	case f.OrMarked:
+		w.add("p.status = ANY (?) OR p.id IN (SELECT problem_id FROM marks_in_force)", domain.Names(f.Status))
+	case len(f.Status) > 0:
 		w.add("p.status = ANY (?)", domain.Names(f.Status))
 	}
+	w.addIDs("p.id", f.IDs)
 	w.addFlag("p.criticality > 0", f.Critical)
 	w.addText("p.category = ?", string(f.Category))
 	// One call of lower for each problem costs much less than one for each of its agents.
@@ -162,7 +170,11 @@ func problemConditions(f *Filter, workspaces []string) *where {
 	w.addProblemWindow(f)
 
 	reportID, problemID := f.soughtIDs()
-	w.addText("p.id = (SELECT survivor_of(problem_id) FROM reports WHERE id = ?)", reportID)
+	// A receipt may be an observation's, whose id differs from a report's only in its prefix.
+	w.addText(`p.id = (
+		SELECT survivor_of(problem_id) FROM reports WHERE id = ? UNION ALL
+		SELECT survivor_of(problem_id) FROM observations WHERE id = replace(?, '`+domain.ReportPrefix+`', '`+domain.ObservationPrefix+`')
+		LIMIT 1)`, reportID)
 	w.addText("p.id = ?", problemID)
 	if reportID == "" && problemID == "" && f.Problem == "" {
 		w.addProblemSearch(f, workspaces)
@@ -216,20 +228,21 @@ func (w *where) addProblemWindow(f *Filter) {
 	}
 }
 
-// addProblemSearch matches parts of words in a problem's own title, and whole words in its reports. Words stay
-// under the workspace where they were filed, so a rare one is sought anywhere, and a common one in each moved problem.
+// addProblemSearch matches parts of words in a problem's own title, and the starts of words in its reports.
+// Words stay under the workspace where they were filed, so a rare one is sought anywhere, and a common one in each
+// moved problem.
 func (w *where) addProblemSearch(f *Filter, workspaces []string) {
 	if f.Q == "" {
 		return
 	}
-	w.args["words"], w.args["workspaces"] = strings.Join(f.words(), " "), workspaces
+	w.args["words"], w.args["workspaces"] = f.textQuery(), workspaces
 	w.add(fmt.Sprintf(`@words <> '' AND lower(p.title || ' ' || p.operation) LIKE ALL (?) OR p.id IN (
 		WITH anywhere AS MATERIALIZED (
 			SELECT report_id FROM report_words
-			WHERE '*' <> ALL (@workspaces) AND words @@ plainto_tsquery('simple', @words) LIMIT %[1]d)
+			WHERE '*' <> ALL (@workspaces) AND words @@ to_tsquery('simple', @words) LIMIT %[1]d)
 		SELECT survivor_of(problem_id) FROM ((
 			SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM report_words
-			WHERE words @@ plainto_tsquery('simple', @words) AND ('*' = ANY (@workspaces) OR workspace = ANY (@workspaces))
+			WHERE words @@ to_tsquery('simple', @words) AND ('*' = ANY (@workspaces) OR workspace = ANY (@workspaces))
 			LIMIT %[1]d
 		) UNION (
 			SELECT (SELECT problem_id FROM reports WHERE id = report_id) FROM anywhere
@@ -237,8 +250,10 @@ func (w *where) addProblemSearch(f *Filter, workspaces []string) {
 			SELECT m.problem_id FROM moved_problems m
 			WHERE (SELECT count(*) FROM anywhere) = %[1]d AND m.workspace = ANY (@workspaces) AND EXISTS (
 				SELECT FROM (SELECT id FROM reports WHERE problem_id = m.problem_id ORDER BY id LIMIT %[1]d) r
-				JOIN report_words ON report_id = r.id WHERE words @@ plainto_tsquery('simple', @words))
-		)) found)`, searchedReports), f.patterns())
+				JOIN report_words ON report_id = r.id WHERE words @@ to_tsquery('simple', @words))
+		) UNION (
+			SELECT problem_id FROM reports WHERE %[2]s LIMIT %[1]d
+		)) found)`, searchedReports, f.quotesSearch(w)), f.patterns())
 }
 
 func (w *where) addProblemCursor(f *Filter) error {

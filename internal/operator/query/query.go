@@ -97,6 +97,12 @@ func (w *where) addText(condition, value string) {
 	}
 }
 
+func (w *where) addIDs(column string, ids []string) {
+	if ids != nil {
+		w.add(column+" = ANY (?)", ids)
+	}
+}
+
 // addFlag requires a condition to hold, or not to, if the flag is set.
 func (w *where) addFlag(condition string, flag *bool) {
 	switch {

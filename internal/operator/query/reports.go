@@ -211,6 +211,7 @@ func reportConditions(f *Filter) *where {
 	w.addText("lower(r.operation) = lower(?)", f.Operation)
 	w.addText("r.source = ?", string(f.Source))
 	w.addText("r.id < ?", f.Cursor)
+	w.addIDs("r.id", f.IDs)
 	reportID, problemID := f.soughtIDs()
 	w.addText("r.id = ?", reportID)
 	w.addText("p.id = ?", problemID)
@@ -224,13 +225,19 @@ func reportConditions(f *Filter) *where {
 	return w
 }
 
+// narrowBySearch matches the starts of words in any report, and any part of a word in the latest reports' titles.
 func (s *Service) narrowBySearch(ctx context.Context, w *where, f *Filter) error {
-	const matches = `words @@ plainto_tsquery('simple', ?)`
-	words, search := strings.Join(f.words(), " "), newWhere()
-	search.add(matches, words)
-	narrowed, err := s.narrow(ctx, w, "SELECT report_id FROM report_words WHERE "+search.String(), search)
+	const matches = `words @@ to_tsquery('simple', ?)`
+	search := newWhere()
+	search.args["patterns"] = f.patterns()
+	search.add(matches, f.textQuery())
+	narrowed, err := s.narrow(ctx, w, fmt.Sprintf(`SELECT report_id FROM report_words WHERE %s UNION ALL
+		SELECT id FROM reports WHERE %s UNION ALL
+		SELECT id FROM (SELECT id, title, operation FROM reports ORDER BY id DESC LIMIT %d) latest
+		WHERE cardinality(@patterns::text[]) > 0 AND lower(title || ' ' || operation) LIKE ALL (@patterns)`,
+		search, f.quotesSearch(search), latestReports), search)
 	if !narrowed {
-		w.add("(SELECT "+matches+" FROM report_words WHERE report_id = r.id)", words)
+		w.add("(SELECT "+matches+" FROM report_words WHERE report_id = r.id)", f.textQuery())
 	}
 	return err
 }

@@ -71,6 +71,12 @@ func ownEntries(r *store.Report, duplicate bool) []Entry {
 	default:
 		placed = fmt.Sprintf("It is the first report of %s.", *r.ProblemID)
 	}
+	// Evidence has since replaced the first assessment. Its own entry gives the score before and after.
+	if slices.ContainsFunc(r.Body.Evidence[:min(int(r.AssessedEvidence), len(r.Body.Evidence))], func(e domain.Evidence) bool {
+		return e.AttachedAt.After(*r.TriagedAt)
+	}) {
+		return append(entries, entry(*r.TriagedAt, domain.EventTriaged, placed))
+	}
 	return append(entries, entry(*r.TriagedAt, domain.EventTriaged,
 		fmt.Sprintf("Scores %.2f.", r.Score), gravity+".", placed))
 }

@@ -79,9 +79,11 @@ func (s *Service) Trends(ctx context.Context, p auth.Principal, workspace string
 	if t.Tools, err = s.db.CallsByTool(ctx, store.CallsByToolParams{Since: t.Since, Until: now, Workspaces: workspaces, MaxRows: topTools}); err != nil {
 		return t, fmt.Errorf("count calls: %w", err)
 	}
-	releases, err := s.Releases(ctx, p, Filter{Workspace: workspace, From: t.Since, To: now, Limit: MaxLimit})
-	t.Releases = releases.Data
-	slices.SortFunc(t.Releases, func(a, b Release) int { return b.ReleasedAt.Compare(a.ReleasedAt) })
+	releases, err := s.db.TrendReleases(ctx, t.Since, workspaces, MaxLimit)
+	if err != nil {
+		return t, fmt.Errorf("list releases: %w", err)
+	}
+	t.Releases = convert(releases, func(row store.Release) Release { return Release(row) })
 	for by, list := range map[Dimension]*[]Leader{ByOperation: &t.Operations, ByCategory: &t.Categories, ByAgent: &t.Agents} {
 		leaders, failed := s.Leaders(ctx, p, workspace, days, by, topLeaders)
 		*list, err = leaders, errors.Join(err, failed)

@@ -99,7 +99,8 @@ WHERE r.id = $1 AND p.merged_into <> '' AND (p.accepted_at IS NOT NULL OR p.work
 INSERT INTO pauses (workspace, actor) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 
 -- name: PauseDelete :execrows
-DELETE FROM pauses WHERE @workspace::text IN ('*', workspace);
+-- A workspace's own pause outlasts the pause of all.
+DELETE FROM pauses WHERE workspace = @workspace;
 
 -- name: ListPausedSubjects :many
 SELECT subject_id FROM deliveries WHERE state = 'paused' AND @workspace::text IN ('*', workspace);

@@ -85,3 +85,6 @@ ORDER BY blocked_at DESC;
 -- name: ProblemsOutside :many
 SELECT id FROM problems
 WHERE id = ANY (@ids::text[]) AND NOT ('*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[]));
+
+-- name: CountFailedCalls :one
+SELECT count(*) FROM observations WHERE problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND via = 'gateway';

@@ -55,8 +55,8 @@ FROM trend_hours WHERE hour >= @since AND ('*' = ANY (@workspaces::text[]) OR wo
 GROUP BY hour;
 
 -- name: TrendLeaders :many
--- Each workspace puts forward its own hundred leaders.
-SELECT top.value::text AS value, sum(top.reports)::bigint AS reports
+-- Each workspace puts forward its own hundred leaders. Letter case does not count, as in the filters.
+SELECT min(top.value)::text AS value, sum(top.reports)::bigint AS reports
 FROM (SELECT DISTINCT h.workspace FROM trend_hours h
       WHERE h.hour >= @since AND ('*' = ANY (@workspaces::text[]) OR h.workspace = ANY (@workspaces::text[]))) w,
 LATERAL (
@@ -64,7 +64,7 @@ LATERAL (
     WHERE t.days = @days AND t.workspace = w.workspace COLLATE "C" AND t.dimension = @dimension
     ORDER BY t.reports DESC LIMIT 100
 ) top
-GROUP BY top.value ORDER BY 2 DESC, 1 LIMIT @max_rows;
+GROUP BY lower(top.value COLLATE "default") ORDER BY 2 DESC, 1 LIMIT @max_rows;
 
 -- name: TrendProblems :one
 SELECT (
@@ -88,11 +88,17 @@ GROUP BY 1, 2;
 
 -- name: QueueSizes :one
 -- Counting stops at max_rows.
+WITH waiting AS NOT MATERIALIZED (
+    SELECT o.workspace FROM problems o WHERE o.status = 'open' AND o.snooze IS NULL AND NOT o.latent
+    UNION ALL
+    SELECT r.workspace FROM problems r
+    WHERE r.id IN (SELECT m.problem_id FROM marks_in_force m) AND r.status = 'reviewed' AND r.snooze IS NULL AND NOT r.latent
+)
 SELECT (SELECT count(*) FROM (
-    SELECT FROM problems p WHERE p.status = 'open' AND p.snooze IS NULL AND NOT p.latent AND p.workspace <> 'platform'
+    SELECT FROM waiting p WHERE p.workspace <> 'platform'
       AND ('*' = ANY (@workspaces::text[]) OR p.workspace = ANY (@workspaces::text[])) LIMIT @max_rows::integer
 ) i) AS inbox, (SELECT count(*) FROM (
-    SELECT FROM problems p WHERE p.status = 'open' AND p.snooze IS NULL AND NOT p.latent AND p.workspace = 'platform'
+    SELECT FROM waiting p WHERE p.workspace = 'platform'
       AND @workspaces::text[] && ARRAY['*', 'platform'] LIMIT @max_rows::integer
 ) f) AS platform, (SELECT count(DISTINCT subject_id) FROM (
     SELECT d.subject_id FROM deliveries d WHERE d.state = 'held'
@@ -106,3 +112,14 @@ SELECT (SELECT count(*) FROM (
 
 -- name: AnyProblemIn :one
 SELECT EXISTS (SELECT FROM problems WHERE NOT latent AND ('*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[])));
+
+-- name: TrendReleases :many
+-- The latest to production and the latest to elsewhere, so that neither crowds the other out.
+SELECT * FROM releases WHERE id IN (
+    SELECT latest.id FROM unnest(ARRAY[true, false]) AS kind (production), LATERAL (
+        SELECT r.id FROM releases r
+        WHERE (r.environment = 'production') = kind.production AND r.released_at >= @since
+          AND ('*' = ANY (@workspaces::text[]) OR r.workspace = ANY (@workspaces::text[]))
+        ORDER BY r.released_at DESC LIMIT @max_rows
+    ) latest
+) ORDER BY released_at DESC;

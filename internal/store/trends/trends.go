@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"earshot/internal/domain"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // batch bounds one transaction.
@@ -46,6 +48,11 @@ func foldBatch(ctx context.Context, q *store.Queries, now time.Time) (int64, err
 	folded, err := q.FoldTrendChanges(ctx, batch)
 	if err != nil {
 		return 0, fmt.Errorf("fold changes: %w", err)
+	}
+	if folded > 0 {
+		if err := q.Notify(ctx, []string{notify.Workspace(domain.AllWorkspaces)}); err != nil {
+			return 0, fmt.Errorf("tell the open pages: %w", err)
+		}
 	}
 	return folded, q.DropEmptyTrends(ctx)
 }

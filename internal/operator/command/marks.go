@@ -1,0 +1,27 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// leaveMarks are the verbs that decide nothing about a problem.
+var leaveMarks = []string{"note", "edit", "retry", "undo"}
+
+// clearMarks notes that a person has dealt with whatever brought the problem back to the inbox. That counts as a
+// change even if the command only repeats an earlier decision.
+func (r *run) clearMarks(ctx context.Context) error {
+	if r.problem == nil || !r.cmd.Action.InBulk() || slices.Contains(leaveMarks, r.cmd.Action.Verb()) {
+		return nil
+	}
+	cleared, err := r.q.ClearMarks(ctx, r.problem.ID)
+	if err != nil {
+		return fmt.Errorf("clear the problem's marks: %w", err)
+	}
+	if cleared > 0 {
+		r.touch(r.problem)
+		r.result.Changed = true
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+-- name: ClearMarks :execrows
+DELETE FROM marks WHERE problem_id = $1;
