@@ -360,9 +360,10 @@ func (q *Queries) MergedProblemOfReport(ctx context.Context, id string) (string,
 }
 
 const pauseDelete = `-- name: PauseDelete :execrows
-DELETE FROM pauses WHERE $1::text IN ('*', workspace)
+DELETE FROM pauses WHERE workspace = $1
 `
 
+// A workspace's own pause outlasts the pause of all.
 func (q *Queries) PauseDelete(ctx context.Context, workspace string) (int64, error) {
 	result, err := q.db.Exec(ctx, pauseDelete, workspace)
 	if err != nil {
