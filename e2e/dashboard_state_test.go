@@ -13,7 +13,10 @@ import (
 )
 
 func TestBrowserKeepsItsListsTrue(t *testing.T) {
-	w, b := browse(t, setup{})
+	findChromium(t)
+	w := newWorld(t, setup{})
+	b := slowBrowser(t, w)
+	b.signIn()
 	older, newer := *w.file(defect(1)).ProblemID, *w.file(defect(500)).ProblemID
 
 	// A menu changes the rows and keeps the focus, and going back puts both as they were.

@@ -121,3 +121,9 @@ func TestTrendsIgnoreABlockedSourceAndLetterCase(t *testing.T) {
 		assert.Equal(t, http.StatusNotFound, v.get(path).status, path)
 	}
 }
+
+func TestAnAlertNamesAnOwnerOnce(t *testing.T) {
+	s := newSiteWith(t, `workspaces: [{name: acme, slack: {channel: C0ALERTS}, routes: [{name: all, match: {method: POST}, team: "@acme/pay"}]}]`)
+	assert.Equal(t, []string{"acme/pay"}, s.signIn(adminToken).post("/simulator/try", trial("acme.example")).
+		all(`Owner</span><span[^>]*>\s*@[^a<]*([^<]*)`))
+}

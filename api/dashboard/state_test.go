@@ -266,3 +266,13 @@ func TestReopeningWakesASnoozedProblem(t *testing.T) {
 	v.post("/commands", url.Values{"command": {"problem.status"}, "id": {id}, "status": {"open"}})
 	assert.Equal(t, []string{"orders"}, v.get("/").titles())
 }
+
+func TestAReportNamesOnlyProblemsThatResembleIt(t *testing.T) {
+	s := newSite(t)
+	_, alike := s.file("acme", "alpha")
+	_, unrelated := s.file("acme", "bravo")
+	reportID, _ := s.file("acme", "orders")
+	s.exec("UPDATE reports SET resembles = $1 WHERE id = $2",
+		[]domain.Similar{{ProblemID: alike, Score: 0.4}, {ProblemID: unrelated, Score: 0.001}}, reportID)
+	assert.Equal(t, []string{alike}, s.signIn(adminToken).get("/reports/"+reportID).all(`<code>(prb_\w+)`))
+}
