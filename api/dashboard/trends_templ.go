@@ -820,7 +820,7 @@ func toolTable(p *trendsPage) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(p.Tools) == 0 {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 62, "<p class=\"muted\">None in this period. Calls are counted for the MCP deployments that Earshot hosts.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 62, "<p class=\"muted\">None in this period. Calls are counted for the MCP deployments that Earshot hosts, and from the spans that your API exports.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

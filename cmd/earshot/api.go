@@ -42,7 +42,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 		return err
 	}
 	pipe := triage.New(s.db, s.cfg, s.router)
-	queries, commands := query.New(s.db), command.New(s.db, s.cfg, s.hub, pipe)
+	queries, commands := query.New(s.db).WithLinks(s.cfg), command.New(s.db, s.cfg, s.hub, pipe)
 	proxies := &httpx.ProxyWatch{Config: s.cfg}
 	e.Use(proxies.Middleware)
 	checks := &doctor.Service{DB: s.db, Config: s.cfg, Deployments: gateway.Check, UntrustedProxy: proxies.Untrusted}

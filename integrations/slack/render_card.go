@@ -76,7 +76,7 @@ func verdict(card domain.Card) string {
 	case card.Status == domain.StatusResolved:
 		return "Resolved"
 	case onlyRecorded(card):
-		return "Recorded by the gateway"
+		return "Recorded by " + card.Gateway.Recorder()
 	}
 	return gravity(card.Criticality)
 }
@@ -152,7 +152,7 @@ func facts(card domain.Card) []*slackapi.TextBlockObject {
 		{"Owner", cmp.Or(inert(prose.Join(", ", card.Route.TeamAndOwners()...), maxLine), inert(card.Workspace, maxName))},
 		{"Assignee", inert(card.Assignee, maxName)},
 		{"Status", prose.Join(", ", progress(card), priority(card))},
-		{"Gateway record", gateway(card.Gateway)},
+		{recordLabel(card.Gateway), gateway(card.Gateway)},
 		{"Agents", inert(prose.Join(", ", card.Agents...), maxLine)},
 	} {
 		if fact[1] != "" {
@@ -215,6 +215,13 @@ func snoozeEnd(snooze domain.Snooze) string {
 		ends = append(ends, "it spikes")
 	}
 	return prose.Join(" or ", ends...)
+}
+
+func recordLabel(record *domain.GatewayRecord) string {
+	if record.FromSpan() {
+		return "The API's record"
+	}
+	return "Gateway record"
 }
 
 func gateway(record *domain.GatewayRecord) string {

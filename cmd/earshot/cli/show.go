@@ -63,6 +63,12 @@ func drawProblem(s *sheet, p query.ProblemDetail) {
 	s.row("Seen", fmt.Sprintf("%s to %s (reports: %d, observations: %d, sources: %d)",
 		clock(p.FirstSeen), clock(p.LastSeen), p.ReportCount, p.ObservationCount, p.SourceCount))
 	s.field("Agents", strings.Join(p.Agents, ", "))
+	if p.CustomerCount > 0 {
+		s.row("Customers", fmt.Sprint(p.CustomerCount))
+	}
+	for _, request := range p.Requests {
+		s.field("Request", strings.TrimSpace(request.ID+" "+request.URL))
+	}
 	s.field("Shown report", p.ShownReportID)
 	s.field("Best report", p.BestReportID)
 	s.field("Route", p.Route.Reason)
@@ -125,9 +131,12 @@ func drawAccount(s *sheet, said domain.Submission, call *domain.GatewayRecord, e
 	s.field("Product", said.Product)
 	s.field("Tool", deref(said.Tool).Name)
 	if call != nil {
-		s.row("Gateway saw", fmt.Sprintf("%s: %s, status %d, after %d ms", call.Tool, call.Outcome, call.Status(), call.LatencyMS))
+		s.row("Recorded", fmt.Sprintf("%s: %s, status %d, after %d ms", call.Tool, call.Outcome, call.Status(), call.LatencyMS))
 		s.field("Call", strings.TrimSpace(call.Method+" "+call.Path))
 		s.field("Deployment", call.Deployment)
+		s.field("Error code", call.ErrorCode)
+		s.field("Request id", call.RequestID)
+		s.field("Trace id", call.TraceID)
 	}
 	s.quote("Expected", deref(said.Tool).Expected)
 	s.quote("Actual", deref(said.Tool).Actual)

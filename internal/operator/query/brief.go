@@ -30,6 +30,13 @@ func (s *Service) Brief(ctx context.Context, p auth.Principal, id string) (domai
 	}
 	// A brief may shorten any text, and a program may be its only reader, so its version vouches for none.
 	brief.Version = version.Of(&row).String()
+	requests, err := s.requests(ctx, &row)
+	if err != nil {
+		return brief, err
+	}
+	for _, request := range requests {
+		brief.RequestLinks = append(brief.RequestLinks, request.URL)
+	}
 	issue, err := s.db.IssueOfProblem(ctx, row.ID)
 	if err != nil && !store.IsNotFound(err) {
 		return brief, fmt.Errorf("find the problem's issue: %w", err)

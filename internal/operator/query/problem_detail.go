@@ -37,10 +37,13 @@ type ProblemDetail struct {
 	FurtherAccounts []domain.Submission     `json:"further_accounts"`
 	Gateway         *domain.GatewayRecord   `json:"gateway"`
 	EvidenceRequest *domain.EvidenceRequest `json:"evidence_request"`
-	Suspect         *domain.Suspect         `json:"suspect"`
-	Suggestions     []Suggestion            `json:"suggestions"`
-	Deliveries      []Delivery              `json:"deliveries"`
-	Timeline        []Entry                 `json:"timeline"`
+	// Requests are its latest calls that have an id, and CustomerCount how many of its sources are customers.
+	Requests      []domain.Request `json:"requests"`
+	CustomerCount int64            `json:"customer_count"`
+	Suspect       *domain.Suspect  `json:"suspect"`
+	Suggestions   []Suggestion     `json:"suggestions"`
+	Deliveries    []Delivery       `json:"deliveries"`
+	Timeline      []Entry          `json:"timeline"`
 
 	// Attachments were sent later, to its other reports.
 	Attachments []domain.Evidence `json:"-"`
@@ -85,6 +88,9 @@ func (s *Service) Problem(ctx context.Context, p auth.Principal, id string) (Pro
 		FirstReportID: row.FirstReportID, BestReportID: row.BestID, EvidenceRequest: stillOpen(row.EvidenceRequest), Suspect: row.Suspect,
 	}
 	if err := s.addAccount(ctx, &d, row); err != nil {
+		return d, err
+	}
+	if err := s.addRequests(ctx, &d, &row); err != nil {
 		return d, err
 	}
 	return d, s.addRelated(ctx, &d)

@@ -178,7 +178,12 @@ func problemConditions(f *Filter, workspaces []string) *where {
 	w.addText("p.id = ?", problemID)
 	if reportID == "" && problemID == "" && f.Problem == "" {
 		w.addProblemSearch(f, workspaces)
-		w.add("p.latent = ?", f.Latent)
+		if f.Q == "" {
+			w.add("p.latent = ?", f.Latent)
+		} else {
+			// A failure's id finds its problem even before an agent has reported it.
+			w.add("p.latent = ? OR p.id IN (SELECT survivor_of(problem_id) FROM ("+f.failuresSought(w)+") failed)", f.Latent)
+		}
 		if f.Resolution == "" {
 			w.add("p.resolution <> 'merged'", nil)
 		}
@@ -253,7 +258,7 @@ func (w *where) addProblemSearch(f *Filter, workspaces []string) {
 				JOIN report_words ON report_id = r.id WHERE words @@ to_tsquery('simple', @words))
 		) UNION (
 			SELECT problem_id FROM reports WHERE %[2]s LIMIT %[1]d
-		)) found)`, searchedReports, f.quotesSearch(w)), f.patterns())
+		) UNION (%[3]s)) found)`, searchedReports, f.quotesSearch(w), f.failuresSought(w)), f.patterns())
 }
 
 func (w *where) addProblemCursor(f *Filter) error {

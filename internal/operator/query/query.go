@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"earshot/internal/auth"
+	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake/customer"
 	"earshot/internal/store"
@@ -20,6 +21,8 @@ import (
 // Service answers operators' questions.
 type Service struct {
 	db *store.DB
+	// cfg is nil where requests need no links.
+	cfg *config.Live
 }
 
 // New returns a service on the database.
