@@ -41,9 +41,9 @@ func (w *world) otherPorts() (addresses []string) {
 	require.NoError(w.t, err)
 	system, err := procfs.NewDefaultFS()
 	require.NoError(w.t, err)
-	sockets, err := system.NetTCP()
+	sockets, err := system.NetTCP() //nolint:staticcheck // Its replacement is another dependency.
 	require.NoError(w.t, err)
-	six, _ := system.NetTCP6() // A machine may have no IPv6.
+	six, _ := system.NetTCP6() //nolint:staticcheck // As above. A machine may have no IPv6.
 	for _, socket := range append(sockets, six...) {
 		address := net.JoinHostPort(socket.LocalAddr.String(), fmt.Sprint(socket.LocalPort))
 		own := slices.Contains(open, fmt.Sprintf("socket:[%d]", socket.Inode))

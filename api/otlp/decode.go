@@ -67,7 +67,7 @@ func (d *decoder) take(encoded []byte, unmarshal func([]byte, *tracepb.Span) err
 	cause := errSpanTooBig
 	if len(encoded) <= maxSpanBytes {
 		if cause = unmarshal(encoded, &span); cause != nil {
-			cause = fmt.Errorf("it cannot be decoded: %.200q", cause)
+			cause = fmt.Errorf("it cannot be decoded: %.200q", cause.Error())
 		}
 	}
 	if cause == nil {

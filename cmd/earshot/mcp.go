@@ -47,14 +47,15 @@ func (f *deploymentFlags) load() (*config.Config, error) {
 	if f.mcp != "" {
 		deployments = append(deployments, config.Deployment{Name: "tools", MCP: f.mcp})
 	}
-	if f.openAPI != "" {
+	switch {
+	case f.openAPI != "":
 		deployments = append(deployments, config.Deployment{
 			Name: "api", OpenAPI: f.openAPI, Upstream: f.upstream,
 			Include: selectors(f.include), Exclude: selectors(f.exclude), SchemaDepth: f.schemaDepth,
 		})
-	} else if f.upstream != "" {
+	case f.upstream != "":
 		return nil, errors.New("--upstream needs --openapi")
-	} else if len(f.include)+len(f.exclude) > 0 || f.schemaDepth != 0 {
+	case len(f.include)+len(f.exclude) > 0 || f.schemaDepth != 0:
 		return nil, errors.New("--include, --exclude and --schema-depth need --openapi")
 	}
 	return config.LoadWith(os.Getenv, deployments)

@@ -116,12 +116,12 @@ func stamp(t time.Time) string {
 func fact(name, value string) string { return prose.Labelled("- **"+name+":** ", value) }
 
 // some renders the first few items, and says so if there are more.
-func some(items []string, most int, render func(string) string) string {
+func some(items []string, render func(string) string) string {
 	var shown []string
-	for _, item := range items[:min(len(items), most)] {
+	for _, item := range items[:min(len(items), maxListed)] {
 		shown = append(shown, render(item))
 	}
-	if len(items) > most {
+	if len(items) > maxListed {
 		shown = append(shown, domain.Ellipsis)
 	}
 	return prose.Join(", ", shown...)

@@ -88,8 +88,8 @@ func seenFacts(card domain.Card) string {
 func ownerFacts(route domain.Route, renderOwner func(string) string) string {
 	return prose.Join("\n",
 		fact("Team", words(route.Team, maxInline)),
-		fact("Owners", some(route.Owners, maxListed, renderOwner)),
-		fact("Code", some(route.Paths, maxListed, code)),
+		fact("Owners", some(route.Owners, renderOwner)),
+		fact("Code", some(route.Paths, code)),
 	)
 }
 
@@ -201,7 +201,7 @@ func claimsOf(card domain.Card, render func(string) string) [][2]string {
 		{"Category", render(string(r.Category))},
 		{"Severity", render(string(r.Severity))},
 		{"Reproducibility", render(string(r.Reproducibility))},
-		{"Agents", cmp.Or(some(card.Agents, maxListed, render), render(prose.Join("/", r.Agent.Vendor, r.Agent.Product)))},
+		{"Agents", cmp.Or(some(card.Agents, render), render(prose.Join("/", r.Agent.Vendor, r.Agent.Product)))},
 		{"Score", fmt.Sprintf("%.2f", card.Score)},
 	}
 }

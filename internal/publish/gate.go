@@ -221,7 +221,7 @@ func (g Gate) waitForStorm(ctx context.Context, stormID string) (Decision, error
 	if err != nil && !store.IsNotFound(err) {
 		return Decision{}, fmt.Errorf("read storm: %w", err)
 	}
-	if err != nil || storm.EndedAt != nil && g.Problem.LastSeen.After(*storm.EndedAt) {
+	if store.IsNotFound(err) || storm.EndedAt != nil && g.Problem.LastSeen.After(*storm.EndedAt) {
 		return Decision{}, nil
 	}
 	const why = "It is in a storm's incident issue. It gets its own if it is reported after the storm, or accepted."

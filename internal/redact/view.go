@@ -47,7 +47,8 @@ func newView(raw string) view {
 		}
 		i += width
 	}
-	v.text, v.offsets = string(text), append(offsets, int32(len(raw)))
+	offsets = append(offsets, int32(len(raw)))
+	v.text, v.offsets = string(text), offsets
 	return v
 }
 

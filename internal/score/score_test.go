@@ -85,7 +85,7 @@ var accounts = [][3]string{
 	{"500エラーが返ります。", "住所に絵文字を含む場合、500エラーが返ります。", "まず下書きを保存し、次にラベルを印刷すると失敗します。"},
 	{"调用返回 500。", "当地址包含表情符号时，调用返回 500。", "首先保存草稿，然后打印标签就会失败。"},
 	{"500 오류가 발생합니다.", "주소에 이모지가 있는 경우 500 오류가 발생합니다.", "1. 초안 저장\n2. 라벨 인쇄"},
-	{"Zwraca HTTP 500.", "Zwraca HTTP 500, gdy adres zawiera emoji.", "1. Zapisz szkic\n2. Drukuj etykietę"},
+	{"Zwraca HTTP 500.", "Zwraca HTTP 500, gdy adres zawiera emoji.", "1. Zapisz szkic\n2. Drukuj etykietę"}, //nolint:misspell // Polish.
 	// No file lists Turkish.
 	{"HTTP 500 dönüyor.", "Adreste emoji varsa HTTP 500 dönüyor.", "1. Taslak kaydet\n2. Etiket yazdır"},
 }

@@ -181,7 +181,7 @@ func (r *reader) plainValue(key string, at place) (*yaml.Node, error) {
 	case "title", "summary", "description":
 		// A request is the same without its prose, so prose that is lost is no fault.
 		if !at.is(yaml.ScalarNode) || at.blank() {
-			return nil, nil //nolint:nilerr // See above.
+			return nil, nil
 		}
 		return asText(at.node), nil
 	case "version", "operationId", "name", "pattern", "format", "tags", "variables", "host":

@@ -168,7 +168,8 @@ func likenessOf(a, b *group) (l likeness) {
 			l.words += overlapOf(x, y).cosine / (a.wordLength * b.wordLength)
 		}
 	}
-	if l.read = a.embedded > 0 && b.embedded > 0 && !(a.foreign && b.foreign); l.read {
+	l.read = a.embedded > 0 && b.embedded > 0 && (!a.foreign || !b.foreign)
+	if l.read {
 		l.meaning = float64(a.sum.Dot(&b.sum)) / math.Sqrt(float64(a.sum.Dot(&a.sum)*b.sum.Dot(&b.sum)))
 	}
 	return l

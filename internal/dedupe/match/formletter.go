@@ -114,7 +114,7 @@ func surplus(p, other *Profile, count func(term) uint8) (terms []term) {
 	// The operations have been compared, so a name in one path and not the other is no subject.
 	otherSpelling := p.operation.key() != other.operation.key()
 	for _, t := range p.terms {
-		if t.kind != kindComplaint && !(t.given && otherSpelling) && count(t) > count(other.find(t.hash)) {
+		if t.kind != kindComplaint && (!t.given || !otherSpelling) && count(t) > count(other.find(t.hash)) {
 			terms = append(terms, t)
 		}
 	}
