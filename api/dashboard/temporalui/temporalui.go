@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -89,6 +90,8 @@ func (u *UI) handlerFor(env config.TemporalEnv, publicPath string) (http.Handler
 		return nil, err
 	}
 	e := echo.New()
+	// It logs only answers that it could not write, because the browser had gone.
+	e.Logger.SetOutput(io.Discard)
 	if err := route.SetAPIRoutes(e, settings, nil); err != nil {
 		return nil, err
 	}
