@@ -1,10 +1,16 @@
 package e2e
 
 import (
+	"io"
+	"log"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -91,4 +97,30 @@ func TestTheBannerAndDoctorTellOfRefusedCredentials(t *testing.T) {
 	w.restart("EARSHOT_GITHUB_TOKEN=no-members")
 	w.await("doctor to name the team", func() bool { return strings.Contains(w.doctorSays(), "read:org") })
 	assert.NotContains(t, w.doctorSays(), "acme/nobody")
+}
+
+func TestBrowserAsksForNothingOutsideThePathOfThePublicURL(t *testing.T) {
+	findChromium(t)
+	var streamed atomic.Bool
+	var front *httptest.Server
+	w := newWorld(t, setup{before: func(w *world) {
+		target, err := url.Parse(w.URL)
+		require.NoError(t, err)
+		proxy := httputil.NewSingleHostReverseProxy(target)
+		proxy.ErrorLog = log.New(io.Discard, "", 0)
+		front = httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			assert.Regexp(t, "^/earshot/", r.URL.Path)
+			streamed.CompareAndSwap(false, r.URL.Path == "/earshot/live")
+			http.StripPrefix("/earshot", proxy).ServeHTTP(rw, r)
+		}))
+		t.Cleanup(front.Close)
+		w.Env = append(w.Env, "EARSHOT_PUBLIC_URL="+front.URL+"/earshot")
+	}})
+	b := newBrowser(t, front.URL+"/earshot")
+	b.signIn()
+	w.await("the live stream", streamed.Load)
+	b.visit("/problems/" + *w.file(defect(1)).ProblemID)
+	b.loaded()
+	b.visit("/health")
+	b.await(`text("#checks").includes("It answers")`)
 }
