@@ -39,7 +39,8 @@ func (w *world) relayToDatabase() int {
 			if err != nil {
 				return
 			}
-			if server, err := net.Dial(pgconn.NetworkAddress(database.Host, database.Port)); err == nil {
+			network, address := pgconn.NetworkAddress(database.Host, database.Port)
+			if server, err := net.Dial(network, address); err == nil {
 				go pass(client, server)
 				go pass(server, client)
 			}
