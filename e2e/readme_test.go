@@ -67,8 +67,11 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	pages, err := filepath.Glob("../docs/*.md")
 	require.NoError(t, err)
+	others := []string{
+		"../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md", "../bench/eval/README.md", "../examples/custom-step/README.md",
+	}
 	notWord := regexp.MustCompile(`[^\w -]`)
-	for _, page := range append(pages, "../README.md", "../CONTRIBUTING.md") {
+	for _, page := range append(pages, others...) {
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(readFile(t, page), -1) {
 			target := page
 			if link[1] != "" {
