@@ -85,7 +85,7 @@ func TestEachButtonEditsTheAlert(t *testing.T) {
 		w.await("the guest to be told", func() bool { return len(w.slack.Ephemerals("U0GUEST")) == 1 })
 		assert.False(t, w.issues(1)[0].Closed)
 
-		assert.Equal(t, []string{"Take", "Request evidence", "Resolve", "Ignore", "Snooze"}, w.press("Accept", "Accepted by oncall (Slack)").Buttons())
+		assert.Equal(t, []string{"Request evidence", "Resolve", "Ignore", "Snooze", "Take"}, w.press("Accept", "Accepted by oncall (Slack)").Buttons())
 		assert.Contains(t, w.press("Snooze", "Snoozed by oncall (Slack)").Shown(), "or it spikes")
 
 		assert.Equal(t, []string{"Reopen"}, w.press("Resolve", "Resolved by oncall (Slack)").Buttons())
