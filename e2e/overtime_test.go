@@ -143,6 +143,7 @@ func checkStorm(t *testing.T, w *world, bugs int) {
 	w.command("/problems/"+*during.ProblemID+"/accept", "")
 	w.issues(12)
 	w.exec("UPDATE digests SET last_at = last_at - interval '11 minutes'")
+	w.exec("UPDATE wakeups SET overdue_at = overdue_at - interval '11 minutes' WHERE subject_id IN (SELECT id FROM digests)")
 	w.await("the storm to end", func() bool { return w.count("SELECT count(*) FROM digests WHERE ended_at IS NULL") == 0 })
 	w.file(critical(digested[1]), from(bugs)...)
 	w.issues(13)

@@ -122,6 +122,7 @@ func TestBrowserTakesEditsAndNotesAProblem(t *testing.T) {
 	b.visit("/problems/" + id)
 	b.press("m")
 	b.shows("#summary", "Assigned by admin")
+	b.click("#ownership summary", "Rename")
 	b.click("#ownership label", "Title")
 	b.press(kb.End + " again" + kb.Enter)
 	b.shows("h1", " again")

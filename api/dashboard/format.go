@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 )
 
@@ -31,7 +32,7 @@ func visible(text string) string {
 // label turns a name such as "docs_mismatch" into "Docs mismatch".
 func label[T ~string](name T) string {
 	return capital(strings.NewReplacer("_", " ", "http", "HTTP", "api", "API", "ok", "OK", "rpc", "RPC", "github", "GitHub",
-		"pagerduty", "PagerDuty", "mcp", "MCP").Replace(string(name)))
+		"pagerduty", "PagerDuty", "mcp", "MCP", string(domain.EventCreated), "created").Replace(string(name)))
 }
 
 func capital(text string) string {

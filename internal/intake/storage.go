@@ -11,9 +11,9 @@ import (
 // What a request is taken to store, in Earshot's tables and Temporal's, if it starts a problem of its own.
 // TestOneAnonymousSourceStoresUnder100MBADay holds these figures against the database's growth.
 const (
-	reportOverhead      = 40 << 10
-	observationOverhead = 14 << 10
-	attachmentOverhead  = 16 << 10
+	reportOverhead      = 44 << 10
+	observationOverhead = 20 << 10
+	attachmentOverhead  = 32 << 10
 	// copiesOfText allows for the copies in rendered messages and issues, and in the index of duplicates.
 	copiesOfText = 4
 	// copiesOfWords is for the text that operators can search, where each new word is an entry of an index.

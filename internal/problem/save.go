@@ -100,6 +100,10 @@ const clearlyBetter = 0.1
 
 // isNews reports whether arrivals did more than raise the counts.
 func (c *Change) isNews() bool {
+	if c.Latent {
+		// It is shown nowhere, so it needs no workflow yet.
+		return false
+	}
 	was := &c.before
 	crossed := func(sources int) bool { return was.SourceCount < int64(sources) && c.SourceCount >= int64(sources) }
 	wantedIssue, _ := publish.Issue(was)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"earshot/internal/domain"
 )
 
 // leaveMarks are the verbs that decide nothing about a problem.
@@ -19,9 +21,12 @@ func (r *run) clearMarks(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("clear the problem's marks: %w", err)
 	}
-	if cleared > 0 {
-		r.touch(r.problem)
-		r.result.Changed = true
+	if cleared == 0 {
+		return nil
 	}
+	if !r.result.Changed {
+		r.record(r.problem, domain.EventStatusSet, "Looked at again, and left as it was.")
+	}
+	r.touch(r.problem)
 	return nil
 }
