@@ -37,7 +37,7 @@ func (q *Queries) CountCustomers(ctx context.Context, problemID string) (int64, 
 }
 
 const findQuotedCall = `-- name: FindQuotedCall :one
-SELECT c.id, c.workspace, c.deployment, c.caller, c.agent, c.tool, c.method, c.path, c.outcome, c.status_code, c.latency_ms, c.unverified, c.at, c.no_credential, c.claimed_by, c.request_id, c.trace_id, c.error_code, c.span_id FROM unnest($1::text[]) AS quoted (id), LATERAL (
+SELECT c.id, c.workspace, c.deployment, c.caller, c.agent, c.tool, c.method, c.path, c.outcome, c.status_code, c.latency_ms, c.unverified, c.at, c.no_credential, c.claimed_by, c.request_id, c.trace_id, c.error_code, c.span_id FROM unnest((SELECT $1::text[])::text[]) AS quoted (id), LATERAL (
     SELECT array_agg(named.id) AS ids, bool_or(named.claimed_by IS NOT NULL) AS spent FROM (
         (SELECT r.id, r.claimed_by FROM calls r
         WHERE lower(r.request_id) = quoted.id AND r.request_id <> '' AND r.outcome <> 'ok' AND r.workspace = $2
@@ -63,6 +63,7 @@ type FindQuotedCallRow struct {
 // The failed call that some ids name, unless that id has verified a report already. A trace may hold several
 // failures: the one that ended last is the outermost, whose answer the agent got. A caller can give any number of
 // calls one id, so only the latest are read, after any that is spent.
+// The subquery hides the array's length from the planner, which would otherwise plan every call afresh.
 func (q *Queries) FindQuotedCall(ctx context.Context, ids []string, workspace string, since time.Time) (FindQuotedCallRow, error) {
 	row := q.db.QueryRow(ctx, findQuotedCall, ids, workspace, since)
 	var i FindQuotedCallRow

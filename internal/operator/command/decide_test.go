@@ -248,18 +248,20 @@ func TestResolvingTouchesAsFewRowsHoweverManyReports(t *testing.T) {
 	touched := func(problem string) (rows int) {
 		// Postgres counts the rows that this connection has read and written, in every table.
 		const count = `SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0) + n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_xact_user_tables`
-		require.NoError(t, d.DB.InTx(t.Context(), func(q *store.Queries) error {
-			var before int
-			require.NoError(t, q.Conn().QueryRow(t.Context(), count).Scan(&before))
-			_, err := d.Commands.RunIn(t.Context(), q, commandtest.Admin, cmd{Action: command.Resolve, ID: problem})
-			require.NoError(t, q.Conn().QueryRow(t.Context(), count).Scan(&rows))
-			rows -= before
-			return err
-		}))
-		return rows
+		// It is rolled back, so that both commands meet the same tables.
+		tx, err := d.DB.Pool.Begin(t.Context())
+		require.NoError(t, err)
+		var before int
+		require.NoError(t, tx.QueryRow(t.Context(), count).Scan(&before))
+		_, err = d.Commands.RunIn(t.Context(), store.New(tx), commandtest.Admin, cmd{Action: command.Resolve, ID: problem})
+		require.NoError(t, err)
+		require.NoError(t, tx.QueryRow(t.Context(), count).Scan(&rows))
+		require.NoError(t, tx.Rollback(t.Context()))
+		return rows - before
 	}
 	few := touched(small)
 	require.Positive(t, few)
 	require.Equal(t, few, touched(large))
+	d.Run(cmd{Action: command.Resolve, ID: large})
 	require.Equal(t, domain.StatusResolved, d.Report("fb_"+strings.Repeat("0", 25)+"99999").Status)
 }

@@ -28,7 +28,8 @@ WHERE c.span_id <> '' AND c.workspace = @workspace AND (coalesce(c.status_code, 
 -- The failed call that some ids name, unless that id has verified a report already. A trace may hold several
 -- failures: the one that ended last is the outermost, whose answer the agent got. A caller can give any number of
 -- calls one id, so only the latest are read, after any that is spent.
-SELECT sqlc.embed(c) FROM unnest(@ids::text[]) AS quoted (id), LATERAL (
+-- The subquery hides the array's length from the planner, which would otherwise plan every call afresh.
+SELECT sqlc.embed(c) FROM unnest((SELECT @ids::text[])::text[]) AS quoted (id), LATERAL (
     SELECT array_agg(named.id) AS ids, bool_or(named.claimed_by IS NOT NULL) AS spent FROM (
         (SELECT r.id, r.claimed_by FROM calls r
         WHERE lower(r.request_id) = quoted.id AND r.request_id <> '' AND r.outcome <> 'ok' AND r.workspace = @workspace
