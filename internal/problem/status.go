@@ -2,6 +2,7 @@ package problem
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -63,8 +64,14 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 	if err := other.Recount(ctx); err != nil {
 		return err
 	}
-	if c.BestID == "" {
+	if c.BestID == "" && taken.BestID == "" {
 		return c.Recount(ctx)
+	}
+	if c.BestID == "" {
+		// The other's first and best reports become its own, with no need to read the rest.
+		if err := errors.Join(c.chooseFirst(ctx, taken.FirstReportID), c.rechooseText(ctx, taken.BestID)); err != nil {
+			return err
+		}
 	}
 	c.add(&taken)
 	if c.BestID == taken.BestID {
