@@ -74,6 +74,15 @@ func TestAdjustmentsComeToWhatARecountWould(t *testing.T) {
 	}
 	require.Greater(t, changes, 84)
 
+	var large, emptied string
+	require.NoError(t, db.Pool.QueryRow(ctx, `SELECT ids[1], ids[2] FROM (
+		SELECT array_agg(id ORDER BY report_count DESC, id) AS ids FROM problems WHERE status <> 'resolved') open`).Scan(&large, &emptied))
+	for _, cmd := range []command.Command{{Action: command.RejectProblem, ID: emptied}, {Action: command.Merge, ID: large, Into: emptied}} {
+		_, err := commands.Run(ctx, admin, cmd)
+		require.NoError(t, err)
+	}
+	requireRecounted(t, db, emptied)
+
 	for _, cmd := range []command.Command{
 		{Action: command.Block, Source: "198.18.0.1"}, {Action: command.EraseSource, Source: "198.18.0.1"}, {Action: command.EraseSource, Source: "198.18.0.2"},
 	} {

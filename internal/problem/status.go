@@ -67,6 +67,9 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 	if c.BestID == "" && taken.BestID == "" {
 		return c.Recount(ctx)
 	}
+	if c.ReportCount+c.ObservationCount == 0 {
+		c.FirstSeen, c.LastSeen = taken.FirstSeen, taken.LastSeen
+	}
 	if c.BestID == "" {
 		// The other's first and best reports become its own, with no need to read the rest.
 		if err := errors.Join(c.chooseFirst(ctx, taken.FirstReportID), c.rechooseText(ctx, taken.BestID)); err != nil {
