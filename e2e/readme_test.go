@@ -68,7 +68,8 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	pages, err := filepath.Glob("../docs/*.md")
 	require.NoError(t, err)
 	others := []string{
-		"../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md", "../bench/eval/README.md", "../examples/custom-step/README.md",
+		"../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md", "../bench/README.md", "../bench/eval/README.md",
+		"../examples/custom-step/README.md",
 	}
 	notWord := regexp.MustCompile(`[^\w -]`)
 	for _, page := range append(pages, others...) {

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflow/v1"
@@ -10,6 +12,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"earshot/internal/domain"
+	"earshot/workflows"
 )
 
 // checkWorkflows requires that every running workflow has a reason to wait.
@@ -36,7 +39,11 @@ func (c *checker) checkWorkflows(ctx context.Context) (found findings, err error
 			case w.PendingWorkflowTask != nil:
 				found.add(nothingStuck, "%s has a task that no worker completes, at attempt %d", id, w.PendingWorkflowTask.Attempt)
 			case len(w.PendingActivities) == 0 && !waits[id]:
-				found.add(nothingStuck, "%s runs with nothing to wait for", id)
+				if plan, err := askPlan(ctx, temporal, id); err != nil || !hasTimer(plan) {
+					found.add(nothingStuck, "%s runs with nothing to wait for: %+v, %v", id, plan, err)
+				} else {
+					log.Printf("%s waits until %s: %s", id, plan.Timer.At.Format(time.TimeOnly), plan.Timer.For)
+				}
 			case count(w.PendingActivities, isUntaken) > 0:
 				found.add(nothingStuck, "%s has an activity that no worker takes", id)
 			}
@@ -46,6 +53,17 @@ func (c *checker) checkWorkflows(ctx context.Context) (found findings, err error
 		}
 	}
 }
+
+func askPlan(ctx context.Context, temporal client.Client, id string) (plan domain.Plan, err error) {
+	answer, err := temporal.QueryWorkflow(ctx, id, "", workflows.QueryStatus)
+	if err != nil {
+		return plan, fmt.Errorf("ask for the status: %w", err)
+	}
+	return plan, answer.Get(&plan)
+}
+
+// hasTimer lets pass a resolved problem that still watches for a post whose answer was lost, which outlasts a run.
+func hasTimer(plan domain.Plan) bool { return !plan.Open && plan.Timer.At.After(time.Now()) }
 
 // isUntaken lets pass an activity whose worker was killed: Temporal ends it at its time limit, and its work went to another turn.
 func isUntaken(a *workflow.PendingActivityInfo) bool {

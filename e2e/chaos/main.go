@@ -1,5 +1,5 @@
 // Command chaos runs the built binary under seeded faults and load, and then checks from the outside that
-// nothing was lost, doubled, stuck or leaked. docs/reliability.md describes the method.
+// nothing was lost, doubled, stuck or leaked. bench/README.md describes the method.
 package main
 
 import (
