@@ -235,17 +235,17 @@ func TestBadCommandsAreRefusedWithTheirCause(t *testing.T) {
 
 func TestResolvingTouchesAsFewRowsHoweverManyReports(t *testing.T) {
 	d := open(t)
-	var small, large string
-	for range 3 {
-		_, small = d.File(bug("orders"))
-		_, large = d.File(bug("refunds"))
+	_, problem := d.File(bug("orders"))
+	// One problem is compared with itself, because a scan of a small table reads more rows for a later problem.
+	grow := func(from, to int) {
+		d.Exec(`INSERT INTO reports (id, workspace, origin, source, via, received_at, body, problem_id)
+			SELECT 'fb_' || lpad(n::text, 30, '0'), 'acme', 'acme', 'ip:192.0.2.1', 'http', now(), '{}', $1
+			FROM generate_series($2::int, $3::int) n`, problem, from, to)
+		d.Exec("UPDATE problems SET report_count = $2 WHERE id = $1", problem, to)
+		d.Exec("ANALYZE reports")
 	}
-	d.Exec(`INSERT INTO reports (id, workspace, origin, source, via, received_at, body, problem_id)
-		SELECT 'fb_' || lpad(n::text, 30, '0'), 'acme', 'acme', 'ip:192.0.2.1', 'http', now(), '{}', $1 FROM generate_series(4, 100000) n`, large)
-	d.Exec("UPDATE problems SET report_count = 100000 WHERE id = $1", large)
-	d.Exec("ANALYZE reports")
 
-	touched := func(problem string) (rows int) {
+	touched := func() (rows int) {
 		// Postgres counts the rows that this connection has read and written, in every table.
 		const count = `SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0) + n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_xact_user_tables`
 		// It is rolled back, so that both commands meet the same tables.
@@ -259,9 +259,11 @@ func TestResolvingTouchesAsFewRowsHoweverManyReports(t *testing.T) {
 		require.NoError(t, tx.Rollback(t.Context()))
 		return rows - before
 	}
-	few := touched(small)
+	grow(2, 2000)
+	few := touched()
 	require.Positive(t, few)
-	require.Equal(t, few, touched(large))
-	d.Run(cmd{Action: command.Resolve, ID: large})
+	grow(2001, 100_000)
+	require.Equal(t, few, touched())
+	d.Run(cmd{Action: command.Resolve, ID: problem})
 	require.Equal(t, domain.StatusResolved, d.Report("fb_"+strings.Repeat("0", 25)+"99999").Status)
 }
