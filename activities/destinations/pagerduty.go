@@ -121,21 +121,19 @@ func (pagerDutyPages) Send(ctx context.Context, call *delivery.Call) (delivery.P
 }
 
 // probes resolve an alert that does not exist, which PagerDuty accepts and drops.
-func (pagerDutyPages) probes(cfg *config.Config, w *config.Workspace) (probes []doctor.Probe) {
-	targets := w.PagerDutyTargets()
-	for _, name := range slices.Sorted(maps.Keys(targets)) {
-		finding := domain.Finding{
-			Check: "PagerDuty " + name, OK: targets[name].HasUsualKey(),
-			Detail: "Workspace " + w.Name + " pages it. Only a test shows whether PagerDuty answers.",
+func (pagerDutyPages) probes(cfg *config.Config, workspaces []*config.Workspace) (probes []doctor.Probe) {
+	for _, w := range workspaces {
+		targets := w.PagerDutyTargets()
+		for _, name := range slices.Sorted(maps.Keys(targets)) {
+			finding := domain.Passed("PagerDuty "+name, "Workspace "+w.Name+" pages it. Only a test shows whether PagerDuty answers.")
+			if !targets[name].HasUsualKey() {
+				finding = domain.Failed(finding.Check, "Its routing key, in workspace "+w.Name+", does not have 32 characters.",
+					"Copy the integration key of an Events API v2 integration, which is not an API key.")
+			}
+			service := pagerduty.New(cfg.Env.PagerDutyURL, string(targets[name].RoutingKey))
+			send := func(ctx context.Context) error { return service.Resolve(ctx, "earshot-test") }
+			probes = append(probes, writeOnlyProbe(cfg, finding, "PagerDuty accepted an event that pages nobody.", send))
 		}
-		if !finding.OK {
-			finding.Detail = "Its routing key, in workspace " + w.Name + ", does not have 32 characters."
-			finding.Fix = "Copy the integration key of an Events API v2 integration, which is not an API key."
-		}
-		service := pagerduty.New(cfg.Env.PagerDutyURL, string(targets[name].RoutingKey))
-		probes = append(probes, doctor.Probe{Finding: finding, SendTest: func(ctx context.Context) (string, error) {
-			return "PagerDuty accepted an event that pages nobody.", service.Resolve(ctx, "earshot-test")
-		}})
 	}
 	return probes
 }

@@ -9,6 +9,7 @@ import (
 	"earshot/integrations/slack"
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/operator/doctor"
 	"earshot/internal/publish"
 )
 
@@ -113,4 +114,21 @@ func (s slackAlerts) DeleteNotice(ctx context.Context, reply delivery.Post) erro
 // slackPost gives a link that Slack redirects to the reader's own organisation.
 func slackPost(channel, ts string) delivery.Post {
 	return delivery.Post{Target: channel, Ref: ts, URL: "https://slack.com/archives/" + channel + "/p" + strings.ReplaceAll(ts, ".", "")}
+}
+
+func (s slackAlerts) probes(cfg *config.Config, workspaces []*config.Workspace) []doctor.Probe {
+	if s.client == nil {
+		return []doctor.Probe{settingsProbe(domain.Skipped("Slack",
+			"Not set up, so alerts are previews. Set EARSHOT_SLACK_BOT_TOKEN and EARSHOT_SLACK_CHANNEL to send them."))}
+	}
+	env, channels := cfg.Env.Slack, doctor.Targets(workspaces, (*config.Workspace).Channels)
+	buttons := func(ctx context.Context) []domain.Finding {
+		return []domain.Finding{s.client.CheckButtons(ctx, string(env.AppToken), env.SigningSecret != "")}
+	}
+	probes := []doctor.Probe{clientProbe(s.client, channels), {Check: buttons}}
+	if len(channels) == 0 {
+		return append(probes, settingsProbe(domain.Failed("Slack channel", "None is set, so alerts are previews.",
+			"Set EARSHOT_SLACK_CHANNEL, or the workspace's slack.channel.")))
+	}
+	return probes
 }

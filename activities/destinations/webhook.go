@@ -110,17 +110,16 @@ func endpointOf(hook *config.Webhook) webhook.Endpoint {
 	return webhook.Endpoint{URL: string(hook.URL), Secret: string(hook.Secret)}
 }
 
-func (webhookEvents) probes(_ *config.Config, w *config.Workspace) (probes []doctor.Probe) {
-	for _, hook := range w.Webhooks {
-		finding := domain.Finding{
-			Check: "Webhook " + hook.ID(), OK: true,
-			Detail: "It gets " + strings.Join(domain.Names(hook.Events), ", ") +
-				". Only a test shows whether it answers.",
+func (webhookEvents) probes(cfg *config.Config, workspaces []*config.Workspace) (probes []doctor.Probe) {
+	for _, w := range workspaces {
+		for _, hook := range w.Webhooks {
+			events := strings.Join(domain.Names(hook.Events), ", ")
+			finding := domain.Passed("Webhook "+hook.ID(), "It gets "+events+". Only a test shows whether it answers.")
+			send := func(ctx context.Context) error {
+				return endpointOf(&hook).Send(ctx, webhook.Event{ID: "msg_" + rand.Text(), Type: "test", Timestamp: time.Now().UTC()})
+			}
+			probes = append(probes, writeOnlyProbe(cfg, finding, "It accepted a signed event of the type test.", send))
 		}
-		probes = append(probes, doctor.Probe{Finding: finding, SendTest: func(ctx context.Context) (string, error) {
-			test := webhook.Event{ID: "msg_" + rand.Text(), Type: "test", Timestamp: time.Now().UTC()}
-			return "It accepted a signed event of the type test.", endpointOf(&hook).Send(ctx, test)
-		}})
 	}
 	return probes
 }

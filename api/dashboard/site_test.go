@@ -83,7 +83,7 @@ func startSite(t *testing.T, databaseURL, token, settings string, env map[string
 	s.Options = dashboard.Options{
 		DB: db, Config: cfg, Hub: hub, Sessions: session.New(db, cfg, auth.New(db, hub, token)), Queries: query.New(db).WithLinks(cfg),
 		Commands: command.New(db, cfg, hub, s.pipeline), Simulator: simulate.New(db, s.intake, s.pipeline, s.publisher),
-		Doctor: &doctor.Service{DB: db, Config: cfg},
+		Doctor: &doctor.Service{DB: db, Config: cfg, Probes: destinations.Probes(db, destinations.Clients{})},
 	}
 	dashboard.Register(t.Context(), e, s.Options)
 	server.Start()

@@ -46,13 +46,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	proxies := &httpx.ProxyWatch{Config: s.cfg}
 	e.Use(proxies.Middleware)
 	checks := &doctor.Service{DB: s.db, Config: s.cfg, Deployments: gateway.Check, UntrustedProxy: proxies.Untrusted}
-	checks.Probes = destinations.Probes
-	if s.slack != nil {
-		checks.Slack = s.slack
-	}
-	if s.github != nil {
-		checks.GitHub = s.github
-	}
+	checks.Probes = destinations.Probes(s.db, s.clients)
 	if model := s.languageModel(); model != nil {
 		checks.LanguageModel = model.Check
 	}
@@ -60,7 +54,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 		checks.Temporal = s.worker.Ready
 	}
 	(&ops.API{Auth: s.tokens, Config: s.cfg, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
-	s.background(hooks.RegisterSlack(e, s.db, commands, s.slack, env.Slack).Run)
+	s.background(hooks.RegisterSlack(e, s.db, commands, s.clients.Slack, env.Slack).Run)
 	hooks.RegisterGitHub(e, s.db, string(env.GitHub.WebhookSecret))
 	sessions := session.New(s.db, s.cfg, s.tokens)
 	checks.SignIn, checks.Connections = sessions.CheckProvider, s.mostConnections()

@@ -52,11 +52,11 @@ func (s *server) connections(ctx context.Context) (slack, github string) {
 	slack = "previews only, until EARSHOT_SLACK_BOT_TOKEN is set"
 	github = "previews only, until EARSHOT_GITHUB_TOKEN is set"
 	var group sync.WaitGroup
-	if s.slack != nil {
-		group.Go(func() { slack = standing(s.slack.Check(ctx, nil)) })
+	if s.clients.Slack != nil {
+		group.Go(func() { slack = standing(s.clients.Slack.Check(ctx, nil)) })
 	}
-	if s.github != nil {
-		group.Go(func() { github = standing(s.github.Check(ctx, nil)) })
+	if s.clients.GitHub != nil {
+		group.Go(func() { github = standing(s.clients.GitHub.Check(ctx, nil)) })
 	}
 	group.Wait()
 	return slack, github

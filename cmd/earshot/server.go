@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"earshot/activities/destinations"
 	"earshot/api"
 	"earshot/api/httpx"
 	"earshot/cmd/earshot/datadir"
@@ -44,10 +45,8 @@ type server struct {
 	router      *route.Router
 	adminToken  string
 	tokens      *auth.Service
-	// The clients are nil when their service is not set up.
-	slack  *slack.Client
-	github *github.Client
-	worker *worker.Worker
+	clients     destinations.Clients
+	worker      *worker.Worker
 
 	// jobs run until the process is told to stop. Then the closers run, last first.
 	jobs    []func(context.Context) error
@@ -147,10 +146,10 @@ func (s *server) connect(ctx context.Context) (err error) {
 
 	timeout := s.cfg.Get().Publishing.Timeout
 	if env.Slack.BotToken != "" {
-		s.slack = slack.New(slack.Options{Token: string(env.Slack.BotToken), APIURL: env.Slack.APIURL, Timeout: timeout})
+		s.clients.Slack = slack.New(slack.Options{Token: string(env.Slack.BotToken), APIURL: env.Slack.APIURL, Timeout: timeout})
 	}
 	if env.GitHub.Token != "" || env.GitHub.AppID != 0 {
-		s.github, err = github.New(github.Options{
+		s.clients.GitHub, err = github.New(github.Options{
 			Token: string(env.GitHub.Token), AppID: env.GitHub.AppID, AppKey: string(env.GitHub.AppKey),
 			APIURL: env.GitHub.APIURL, Timeout: timeout, Throttle: s.db.Throttle(string(domain.GitHub)),
 		})

@@ -58,14 +58,14 @@ func (s *server) setUpWorker(ctx context.Context) error {
 		Commands:  commands,
 		Pipeline:  pipe,
 		Publisher: s.publisher(db),
-		GitHub:    githubsync.New(db, s.cfg, commands, s.github),
+		GitHub:    githubsync.New(db, s.cfg, commands, s.clients.GitHub),
 	})
 	s.jobs = append(s.jobs, s.worker.Run)
 	return nil
 }
 
 func (s *server) publisher(db *store.DB) *delivery.Publisher {
-	return delivery.New(db, s.cfg, s.router, destinations.All(db, destinations.Clients{Slack: s.slack, GitHub: s.github})...)
+	return delivery.New(db, s.cfg, s.router, destinations.All(db, s.clients)...)
 }
 
 // languageModel returns nil unless one is configured.

@@ -69,7 +69,7 @@ func (c *Client) checkRepository(ctx context.Context, repo string) domain.Findin
 	if !strings.EqualFold(found.GetFullName(), repo) {
 		detail += "; now named " + found.GetFullName()
 	}
-	return domain.Finding{Check: name, OK: true, Detail: detail}
+	return domain.Passed(name, detail)
 }
 
 func (c *Client) checkAccess(ctx context.Context, repo string, found *gh.Repository) error {
@@ -132,7 +132,7 @@ func (c *Client) CheckTeam(ctx context.Context, repo, team string) domain.Findin
 	if err != nil {
 		return failed(name, err)
 	}
-	return domain.Finding{Check: name, OK: true, Detail: "can be mentioned"}
+	return domain.Passed(name, "can be mentioned")
 }
 
 // failed splits a cause, which reads "what is wrong; what to do".

@@ -129,7 +129,7 @@ func (c *Client) request(question domain.Question, plain bool) openai.ChatComple
 func (c *Client) Check(ctx context.Context) domain.Finding {
 	example := domain.Excerpt{Operation: "POST /v1/orders", Text: "Creating an order returns 500 when the note has an emoji."}
 	question := domain.Question{Report: example, Candidates: []domain.Candidate{{Key: "A", Reports: []domain.Excerpt{example}}}}
-	finding := domain.Finding{Check: "Language model", OK: true, Detail: c.model + " answers in the form that is asked for."}
+	finding := domain.Passed("Language model", c.model+" answers in the form that is asked for.")
 	if _, _, failure := c.ask(ctx, question); failure != nil {
 		finding.OK, finding.Detail = false, failure.Cause
 		finding.Fix = "Check EARSHOT_LLM_URL, EARSHOT_LLM_MODEL and EARSHOT_LLM_API_KEY. Reports are triaged without it meanwhile."

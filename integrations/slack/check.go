@@ -34,7 +34,7 @@ func (c *Client) Check(ctx context.Context, channels []string) []domain.Finding 
 			findings = append(findings, failed(name, err))
 			continue
 		}
-		findings = append(findings, domain.Finding{Check: name, OK: true, Detail: "the app is a member"})
+		findings = append(findings, domain.Passed(name, "the app is a member"))
 	}
 	return findings
 }
@@ -66,7 +66,7 @@ func checkScopes(header string) domain.Finding {
 	if len(missing) > 0 {
 		return domain.Finding{Check: "Slack scopes", Detail: "missing " + strings.Join(missing, ", "), Fix: fixScopes}
 	}
-	return domain.Finding{Check: "Slack scopes", OK: true, Detail: strings.Join(Scopes, ", ")}
+	return domain.Passed("Slack scopes", strings.Join(Scopes, ", "))
 }
 
 func (c *Client) checkChannel(ctx context.Context, channel string) error {

@@ -11,3 +11,16 @@ type Finding struct {
 	// Fix tells an operator what to do. It is empty when the check passed.
 	Fix string `json:"fix,omitempty"`
 }
+
+// Passed is the finding of a check that found nothing wrong.
+func Passed(check, detail string) Finding { return Finding{Check: check, OK: true, Detail: detail} }
+
+// Skipped is the finding of a check that had nothing to look at.
+func Skipped(check, detail string) Finding {
+	return Finding{Check: check, OK: true, Skipped: true, Detail: detail}
+}
+
+// Failed is the finding of a check that found a fault.
+func Failed(check, detail, fix string) Finding {
+	return Finding{Check: check, Detail: detail, Fix: fix}
+}

@@ -62,7 +62,7 @@ func (a *app) parked() *cobra.Command {
 
 func (a *app) doctor() *cobra.Command {
 	var sendTest bool
-	cmd := &cobra.Command{Use: "doctor", Short: "Check the database, Temporal, Slack and GitHub, and say how to fix each"}
+	cmd := &cobra.Command{Use: "doctor", Short: "Check the database, Temporal and the destinations, and say how to fix each"}
 	cmd.Flags().BoolVar(&sendTest, "send-test", false, "Also post a message to each channel, and open and close an issue in each repository")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		method, path := http.MethodGet, "/doctor"

@@ -23,7 +23,7 @@ func (s *Service) checkLanguageModel(ctx context.Context, p auth.Principal) []do
 	status, _ := query.New(s.DB).Status(statusCtx, p, "")
 	for _, usage := range status.LanguageModel {
 		if usage.Calls >= int64(s.Config.Get().LanguageModel.CallsPerDay) {
-			findings = append(findings, failed("Language model's bound",
+			findings = append(findings, domain.Failed("Language model's bound",
 				fmt.Sprintf("Workspace %s has had its %d calls for today.", usage.Workspace, usage.Calls),
 				"Raise language_model.calls_per_day, or wait for midnight UTC. Reports are triaged without it meanwhile."))
 		}

@@ -14,7 +14,7 @@ func (s *Service) checkLocalModel(ctx context.Context, everywhere bool) []domain
 	defer cancel()
 	model, err := s.DB.WorstLocalModel(ctx)
 	if err != nil {
-		return []domain.Finding{passed(check, "Not checked: no worker has been heard from in the last minute.")}
+		return []domain.Finding{domain.Passed(check, "Not checked: no worker has been heard from in the last minute.")}
 	}
 	// The detail can name a folder or a host.
 	why := ""
@@ -24,16 +24,16 @@ func (s *Service) checkLocalModel(ctx context.Context, everywhere bool) []domain
 	var findings []domain.Finding
 	switch embedding.State(model.State) {
 	case embedding.Ready:
-		findings = append(findings, passed(check, "It is ready, so duplicates are found by meaning and words."))
+		findings = append(findings, domain.Passed(check, "It is ready, so duplicates are found by meaning and words."))
 	case embedding.Loading:
-		findings = append(findings, passed(check, "It is loading"+why+". Until then duplicates are found by words alone."))
+		findings = append(findings, domain.Passed(check, "It is loading"+why+". Until then duplicates are found by words alone."))
 	case embedding.Missing:
-		findings = append(findings, failed(check, "It is missing"+why+", so duplicates are found by words alone.",
+		findings = append(findings, domain.Failed(check, "It is missing"+why+", so duplicates are found by words alone.",
 			"Let the worker reach huggingface.co. Or run `earshot model fetch DIR` on any machine, "+
 				"and set EARSHOT_MODEL_DIR to a copy of that folder."))
 	}
 	if !model.Fast {
-		findings = append(findings, failed(check+"'s speed",
+		findings = append(findings, domain.Failed(check+"'s speed",
 			"The worker was built without GOEXPERIMENT=simd, so the model is about twenty times slower.",
 			"Build it with `make build`, or use a released binary."))
 	}

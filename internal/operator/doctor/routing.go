@@ -29,7 +29,7 @@ func (s *Service) checkCodeOwners(ctx context.Context, repos []string) []domain.
 		if len(faults) > faultsShown {
 			detail += fmt.Sprintf(" Further lines at fault: %d.", len(faults)-faultsShown)
 		}
-		findings = append(findings, failed("CODEOWNERS of "+repo, detail,
+		findings = append(findings, domain.Failed("CODEOWNERS of "+repo, detail,
 			"Correct the file on the default branch. `earshot routes test --codeowners FILE` lists every such line."))
 	}
 	return findings

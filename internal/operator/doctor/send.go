@@ -13,8 +13,22 @@ import (
 	"earshot/internal/store"
 )
 
-// SendTest is Check, and then posts a message to each channel and opens and closes an issue in each repository.
-// Each probe sends its own test.
+// Probe checks a destination, or one of its targets.
+type Probe struct {
+	// Check writes nothing.
+	Check func(context.Context) []domain.Finding
+	// SendTest writes the message, or something else that is harmless. It is nil while the service is not set up.
+	SendTest func(ctx context.Context, message domain.Digest) []domain.Finding
+}
+
+func (s *Service) probes(workspaces []*config.Workspace) []Probe {
+	if s.Probes == nil {
+		return nil
+	}
+	return s.Probes(s.Config.Get(), workspaces)
+}
+
+// SendTest is Check, and then writes a test to every target.
 func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, error) {
 	workspaces, err := s.administered(p)
 	if err != nil {
@@ -31,11 +45,15 @@ func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, erro
 		Marker: rand.Text(), Title: "Test from Earshot", URL: s.Config.Get().Env.PublicURL,
 		Text: p.Name + " asked Earshot to prove that it can write here. Nothing is wrong.",
 	}
-	sent := append(sendTests(ctx, s.Slack, targets(workspaces, (*config.Workspace).Channels), test),
-		sendTests(ctx, s.GitHub, targets(workspaces, (*config.Workspace).Repos), test)...)
-	sent = append(sent, s.testProbes(ctx, workspaces)...)
+	var tests []func() []domain.Finding
+	for _, probe := range s.probes(workspaces) {
+		if probe.SendTest != nil {
+			tests = append(tests, func() []domain.Finding { return probe.SendTest(ctx, test) })
+		}
+	}
+	sent := together(tests)
 	if len(sent) == 0 {
-		sent = append(sent, failed("Test", "There is nowhere to send one.", "Set up Slack or GitHub first."))
+		sent = append(sent, domain.Failed("Test", "There is nowhere to send one.", "Set up Slack or GitHub first."))
 	}
 	return checkupOf(append(checkup.Findings, sent...)), nil
 }
@@ -61,22 +79,11 @@ func (s *Service) admitTest(ctx context.Context, p auth.Principal, workspaces []
 	return nil
 }
 
-func sendTests(ctx context.Context, client Client, targets []string, test domain.Digest) []domain.Finding {
-	if client == nil {
-		return nil
-	}
-	var findings []domain.Finding
-	for _, target := range targets {
-		done, err := client.SendTest(ctx, target, test)
-		findings = append(findings, tested(target, done, err))
-	}
-	return findings
-}
-
-func tested(target, done string, err error) domain.Finding {
+// Tested is the finding of a test that was sent to a target. Done says what it did there.
+func Tested(target, done string, err error) domain.Finding {
 	if err != nil {
-		return failed("Test in "+target, err.Error(),
+		return domain.Failed("Test in "+target, err.Error(),
 			"Fix the cause, which the checks above may also name, and send the test again.")
 	}
-	return passed("Test in "+target, done)
+	return domain.Passed("Test in "+target, done)
 }

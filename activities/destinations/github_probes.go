@@ -1,0 +1,52 @@
+package destinations
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"earshot/internal/config"
+	"earshot/internal/domain"
+	"earshot/internal/operator/doctor"
+)
+
+// teamsChecked bounds the calls to GitHub for one repository. A missing right shows with any team.
+const teamsChecked = 10
+
+var (
+	ownersComment = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+	ownersTeam    = regexp.MustCompile(`[ \t]@([\w-]+/[\w.-]+)`)
+)
+
+func (g githubIssues) probes(_ *config.Config, workspaces []*config.Workspace) []doctor.Probe {
+	if g.client == nil {
+		return []doctor.Probe{settingsProbe(domain.Skipped("GitHub",
+			"Not set up, so issues are previews. Set EARSHOT_GITHUB_TOKEN and EARSHOT_GITHUB_REPO to open them."))}
+	}
+	repos := doctor.Targets(workspaces, (*config.Workspace).Repos)
+	teams := func(ctx context.Context) []domain.Finding { return g.checkTeams(ctx, repos) }
+	probes := []doctor.Probe{clientProbe(g.client, repos), {Check: teams}}
+	if len(repos) == 0 {
+		return append(probes, settingsProbe(domain.Failed("GitHub repository", "None is set, so issues are previews.",
+			"Set EARSHOT_GITHUB_REPO, or the workspace's github.repo.")))
+	}
+	return probes
+}
+
+// checkTeams looks at the teams that each repository's CODEOWNERS names.
+func (g githubIssues) checkTeams(ctx context.Context, repos []string) (findings []domain.Finding) {
+	var checked []string
+	for _, repo := range repos {
+		// Doctor's check of the database tells of an error here.
+		stored, _ := g.db.RepositoryOwnership(ctx, strings.ToLower(repo))
+		most := len(checked) + teamsChecked
+		for _, match := range ownersTeam.FindAllStringSubmatch(ownersComment.ReplaceAllString(stored.Codeowners, ""), -1) {
+			if team := strings.ToLower(match[1]); len(checked) < most && !slices.Contains(checked, team) {
+				checked = append(checked, team)
+				findings = append(findings, g.client.CheckTeam(ctx, repo, team))
+			}
+		}
+	}
+	return findings
+}
