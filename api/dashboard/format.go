@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -29,10 +30,19 @@ func visible(text string) string {
 	return shown.String()
 }
 
+// spellings are the words of names that people see otherwise than they are stored.
+var spellings = map[string]string{
+	"http": "HTTP", "api": "API", "ok": "OK", "rpc": "RPC", "mcp": "MCP", "github": "GitHub", "pagerduty": "PagerDuty",
+	string(domain.EventCreated): "created",
+}
+
 // label turns a name such as "docs_mismatch" into "Docs mismatch".
 func label[T ~string](name T) string {
-	return capital(strings.NewReplacer("_", " ", "http", "HTTP", "api", "API", "ok", "OK", "rpc", "RPC", "github", "GitHub",
-		"pagerduty", "PagerDuty", "mcp", "MCP", string(domain.EventCreated), "created").Replace(string(name)))
+	words := strings.Split(string(name), "_")
+	for i, word := range words {
+		words[i] = cmp.Or(spellings[word], word)
+	}
+	return capital(strings.Join(words, " "))
 }
 
 func capital(text string) string {
