@@ -16,7 +16,7 @@ groups:
         expr: max(earshot_deliveries_parked) > 0
         for: 10m
         labels: {severity: page}
-        annotations: {summary: "Slack or GitHub refuses Earshot. Run earshot doctor."}
+        annotations: {summary: "A destination refuses Earshot. Run earshot doctor."}
       - alert: EarshotTriageIsSlow
         expr: histogram_quantile(0.95, sum by (le) (rate(earshot_triage_seconds_bucket[10m]))) > 30
         for: 15m
@@ -35,4 +35,4 @@ groups:
         expr: max(earshot_paused) == 1
         for: 4h
         labels: {severity: ticket}
-        annotations: {summary: "Writes to Slack and GitHub have been paused for hours."}
+        annotations: {summary: "Outbound writes have been paused for hours."}

@@ -47,6 +47,6 @@ func TestSlackMarkupIsDrawnAndPlainTextIsNot(t *testing.T) {
 	text := "*Owner* &lt;b&gt; <https://x.example|Open> <!here> <!date^1^{time}|noon>"
 	assert.Equal(t,
 		[]run{{}, {"Owner", "bold"}, {Text: " <b> "}, {"Open", "linked"}, {Text: " "}, {"@here", "linked"}, {Text: " "}, {Text: "noon"}, {}},
-		slackText{"mrkdwn", text}.runs())
-	assert.Len(t, slackText{"plain_text", text}.runs(), 1)
+		blockText{"mrkdwn", text}.runs())
+	assert.Len(t, blockText{"plain_text", text}.runs(), 1)
 }

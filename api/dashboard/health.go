@@ -55,7 +55,7 @@ func (p *healthPage) isPaused(workspace string) bool {
 	return slices.ContainsFunc(p.Pauses, func(pause query.Pause) bool { return pause.Workspace == workspace })
 }
 
-// showChecks is apart from its page because it waits for Slack and GitHub.
+// showChecks is apart from its page because it waits for outside services.
 func (d *dashboard) showChecks(c echo.Context, who auth.Principal) error {
 	checkup, err := d.Doctor.Check(c.Request().Context(), who)
 	if err != nil {

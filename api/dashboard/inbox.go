@@ -32,7 +32,7 @@ var (
 	inboxView = view{path: "/", title: "Inbox", tab: "open"}
 	heldView  = view{
 		path: "/held", title: "Held", fixed: [2]string{"held", "true"}, tab: "all",
-		about: "A cap or a public repository keeps these from Slack or GitHub. Accepting one publishes it.",
+		about: "A cap or a public repository keeps these from being sent. Accepting one publishes it.",
 	}
 	platformView = view{
 		path: "/platform", title: "Platform", fixed: [2]string{"workspace", domain.PlatformWorkspace}, tab: "open",

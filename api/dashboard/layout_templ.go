@@ -241,7 +241,7 @@ func framed(f frame, content templ.Component) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if f.Queues.Paused && f.Section != "/health" {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<p class=\"banner warn\">Writes to Slack and GitHub are paused. <a href=\"/health\">See why</a></p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<p class=\"banner warn\">Outbound writes are paused. <a href=\"/health\">See why</a></p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

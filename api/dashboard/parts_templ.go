@@ -1237,7 +1237,7 @@ func setting(name, detail string) templ.Component {
 	})
 }
 
-// outside links to Slack or GitHub, when there is an address.
+// outside links to a post, when there is an address.
 func outside(address string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

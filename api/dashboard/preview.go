@@ -5,16 +5,18 @@ import (
 	"html"
 	"regexp"
 	"strings"
-
-	"earshot/integrations/github"
 )
 
-// slackPreview is the part of a stored message that is drawn. Its whole JSON is shown beside it.
-type slackPreview struct {
+// post is the part of a delivery's content that can be drawn: a chat message's blocks, or a title and a body.
+// Content of any other shape is shown only as JSON.
+type post struct {
+	Title  string   `json:"title"`
+	Body   string   `json:"body"`
+	Labels []string `json:"labels"`
 	Blocks []struct {
 		Type     string      `json:"type"`
-		Text     *slackText  `json:"text"`
-		Fields   []slackText `json:"fields"`
+		Text     *blockText  `json:"text"`
+		Fields   []blockText `json:"fields"`
 		Elements []struct {
 			Type string `json:"type"`
 			// Text is a string in a context block, and an object in a button.
@@ -23,43 +25,42 @@ type slackPreview struct {
 	} `json:"blocks"`
 }
 
-type slackText struct {
+type blockText struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
 }
 
-// run is a stretch of a Slack text with one look. A link is only drawn as one.
+// run is a stretch of a block's text with one look. A link is only drawn as one.
 type run struct{ Text, Class string }
 
 var (
-	slackMark  = regexp.MustCompile(`\*[^*\n]+\*|<[^<>]+>|^:[a-z_]+:`)
-	slackEmoji = map[string]string{
+	textMark = regexp.MustCompile(`\*[^*\n]+\*|<[^<>]+>|^:[a-z_]+:`)
+	emoji    = map[string]string{
 		":red_circle:": "●", ":large_orange_diamond:": "◆", ":white_small_square:": "▫",
 		":arrow_right:": "→", ":no_bell:": "⊘", ":white_check_mark:": "✓",
 	}
 )
 
-// decoded leaves the preview empty if the content is not of that shape.
-func decoded[T slackPreview | github.Draft](content json.RawMessage) (preview T) {
-	_ = json.Unmarshal(content, &preview)
-	return preview
+func postOf(content json.RawMessage) (p post) {
+	_ = json.Unmarshal(content, &p) // Members of another shape stay empty.
+	return p
 }
 
-func elementText(kind string, raw json.RawMessage) slackText {
-	text := slackText{Type: kind}
+func elementText(kind string, raw json.RawMessage) blockText {
+	text := blockText{Type: kind}
 	if json.Unmarshal(raw, &text.Text) != nil {
 		_ = json.Unmarshal(raw, &text) // What is neither is drawn empty.
 	}
 	return text
 }
 
-func (t slackText) runs() []run {
+func (t blockText) runs() []run {
 	if t.Type != "mrkdwn" {
 		return []run{{Text: html.UnescapeString(t.Text)}}
 	}
 	var runs []run
 	rest := 0
-	for _, at := range slackMark.FindAllStringIndex(t.Text, -1) {
+	for _, at := range textMark.FindAllStringIndex(t.Text, -1) {
 		runs, rest = append(runs, run{Text: t.Text[rest:at[0]]}, markedRun(t.Text[at[0]:at[1]])), at[1]
 	}
 	runs = append(runs, run{Text: t.Text[rest:]})
@@ -75,8 +76,8 @@ func markedRun(marked string) run {
 	switch {
 	case marked[0] == '*':
 		return run{inner, "bold"}
-	case marked[0] == ':' && slackEmoji[marked] != "":
-		return run{Text: slackEmoji[marked]}
+	case marked[0] == ':' && emoji[marked] != "":
+		return run{Text: emoji[marked]}
 	case marked[0] == ':':
 		return run{Text: marked}
 	case strings.HasPrefix(target, "!date"):

@@ -59,7 +59,7 @@ func (p *problemPage) nextStep() string {
 	case p.EvidenceRequest != nil:
 		return "Wait for the evidence. The problem returns to the inbox when that arrives."
 	case p.Held:
-		return "It is held back from Slack or GitHub. Accept it to publish it."
+		return "It is held back. Accept it to publish it."
 	case p.AcceptedAt == nil:
 		return "Accept it if it is real. Otherwise ask for evidence, or reject it."
 	case p.Assignee == "":

@@ -41,7 +41,7 @@ func (a *API) readRoutes() []route {
 		pageRoute("/audit", "What operators did, latest first", admin, []string{"workspace", "limit", "cursor"}, q.Audit),
 		onePageRoute("/tokens", "List tokens, without their secrets", admin, q.Tokens),
 		onePageRoute("/sources/blocked", "List blocked sources", viewer, q.Blocks),
-		wholeRoute("/doctor", "Check the database, Temporal, Slack and GitHub", admin, a.Doctor.Check),
+		wholeRoute("/doctor", "Check the database, Temporal and the destinations", admin, a.Doctor.Check),
 		test,
 	}
 }

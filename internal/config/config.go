@@ -96,7 +96,7 @@ type Discovery struct {
 	Contact       string `yaml:"contact"`
 }
 
-// Publishing paces and caps what is written to Slack and GitHub.
+// Publishing paces and caps what is written to destinations.
 type Publishing struct {
 	// SlackInterval is the least time between writes to one channel, and GitHubInterval between any two to GitHub.
 	SlackInterval       time.Duration `yaml:"slack_interval"`
@@ -105,7 +105,7 @@ type Publishing struct {
 	// The edit intervals are the least time between edits that only change counts.
 	SlackEditInterval  time.Duration `yaml:"slack_edit_interval"`
 	GitHubEditInterval time.Duration `yaml:"github_edit_interval"`
-	// Timeout bounds one call to either service.
+	// Timeout bounds one call to a destination.
 	Timeout time.Duration `yaml:"timeout"`
 	// Settle is how long a write of unknown outcome is given to show in lists before it is made again.
 	Settle time.Duration `yaml:"settle"`

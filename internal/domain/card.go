@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Card is a problem as Slack and GitHub show it. Its Report, Further, Attachments, RequestIDs, Operation and Agents
+// Card is a problem as destinations show it. Its Report, Further, Attachments, RequestIDs, Operation and Agents
 // are agents' text. Evidence ids, like report and receipt ids, are never shown.
 type Card struct {
 	ProblemID string

@@ -10,7 +10,7 @@ import (
 var (
 	Submissions = counter("submissions_total", "Reports and observations stored.", "kind", "via")
 	Refusals    = counter("refusals_total", "HTTP requests refused, by route and error code.", "route", "error")
-	Deliveries  = counter("delivery_calls_total", "Steps taken with Slack and GitHub, by outcome.", "destination", "outcome")
+	Deliveries  = counter("delivery_calls_total", "Calls to destinations, by outcome.", "destination", "outcome")
 	Calls       = counter("gateway_calls_total", "Tool calls through the gateway, by outcome.", "deployment", "outcome")
 	Spans       = counter("spans_total", "Spans that the API exported, by what became of them.", "outcome")
 

@@ -1,5 +1,5 @@
 // Package problem is the one way to change a problem. Whoever changes it, its rank follows, its
-// timeline is written, and its Slack thread, GitHub issue, receipts and pages hear of it, all in
+// timeline is written, and its destinations, receipts and pages hear of it, all in
 // the caller's transaction.
 package problem
 

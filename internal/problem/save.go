@@ -12,13 +12,13 @@ import (
 	"earshot/internal/store/notify"
 )
 
-// Save stores the problem and has Slack and GitHub brought up to date at once.
+// Save stores the problem and has its destinations brought up to date at once.
 func (c *Change) Save(ctx context.Context) error {
 	return save(ctx, c.q, []*Change{c}, func(*Change) bool { return true }, nil)
 }
 
 // SaveArrivals stores problems that only gained submissions. Unless these changed what the rules
-// call for, Slack and GitHub wait for their next edit of counts. The topics are notified as well.
+// call for, destinations wait for their next edit of counts. The topics are notified as well.
 func SaveArrivals(ctx context.Context, q *store.Queries, changes []*Change, topics ...string) error {
 	return save(ctx, q, changes, (*Change).isNews, topics)
 }

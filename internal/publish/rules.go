@@ -1,5 +1,5 @@
-// Package publish works out what Slack and GitHub should show: which problems get an alert or an
-// issue, whether the caps leave room, and what goes on a card. It calls neither service.
+// Package publish works out what destinations should show: which problems get an alert or an
+// issue, whether the caps leave room, and what goes on a card. It calls no outside service.
 package publish
 
 import (

@@ -19,7 +19,7 @@ var source = domain.CustomerSource("earshot-simulator")
 
 var errBlocked = refusal.Conflict("the source %s is blocked, so the report would be rejected", source)
 
-// Publisher plans what goes to Slack, GitHub and the other destinations.
+// Publisher plans what goes to each destination.
 type Publisher interface {
 	Forecast(ctx context.Context, q *store.Queries, problemID string) ([]domain.Forecast, error)
 }

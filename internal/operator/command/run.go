@@ -146,7 +146,7 @@ func (r *run) record(change *problem.Change, kind domain.EventKind, detail strin
 	r.result.Changed = true
 }
 
-// decide records a decision about the command's problem, which its Slack message and issue show as "<done> by <actor>".
+// decide records a decision about the command's problem, which its posts show as "<done> by <actor>".
 func (r *run) decide(kind domain.EventKind, done, detail string) {
 	r.problem.LastAction = done + " by " + r.who.Name
 	r.record(r.problem, kind, detail)

@@ -48,8 +48,8 @@ func Specs() []Spec {
 		{RetryProblem, operator, "Try a problem's parked deliveries again", []string{"destination"}, 0},
 
 		{AddRelease, operator, "Record a deploy; one to production ships the fixes that await it", []string{"version", "commit", "environment", "released_at", "workspace"}, 0},
-		{Pause, admin, "Stop all writes to Slack and GitHub", []string{"workspace", "reason"}, 0},
-		{Resume, admin, "Resume writing to Slack and GitHub", []string{"workspace", "reason"}, 0},
+		{Pause, admin, "Stop all outbound writes", []string{"workspace", "reason"}, 0},
+		{Resume, admin, "Resume outbound writes", []string{"workspace", "reason"}, 0},
 		{RetryParked, operator, "Try all parked deliveries and jobs again", []string{"workspace", "destination"}, 0},
 		{Block, operator, "Block a source, and reject what it sent", []string{"source", "workspace", "reason"}, 1},
 		{Unblock, operator, "Accept a source's submissions again", []string{"source", "workspace", "reason"}, 1},

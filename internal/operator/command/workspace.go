@@ -62,7 +62,7 @@ func (r *run) pause(ctx context.Context) error {
 	if added == 0 {
 		return nil
 	}
-	return r.audit(ctx, workspace, domain.EventAdministered, "Paused writes to Slack and GitHub.")
+	return r.audit(ctx, workspace, domain.EventAdministered, "Paused outbound writes.")
 }
 
 // resume only makes the paused deliveries due. The publisher's pacing and digests keep them from flooding.
@@ -91,7 +91,7 @@ func (r *run) resume(ctx context.Context) error {
 	if err := r.wake(ctx, paused); err != nil {
 		return err
 	}
-	if err := r.audit(ctx, workspace, domain.EventAdministered, "Resumed writes to Slack and GitHub."); err != nil {
+	if err := r.audit(ctx, workspace, domain.EventAdministered, "Resumed outbound writes."); err != nil {
 		return err
 	}
 	return r.q.Notify(ctx, []string{notify.Deliveries})

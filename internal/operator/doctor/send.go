@@ -53,7 +53,7 @@ func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, erro
 	}
 	sent := together(tests)
 	if len(sent) == 0 {
-		sent = append(sent, domain.Failed("Test", "There is nowhere to send one.", "Set up Slack or GitHub first."))
+		sent = append(sent, domain.Failed("Test", "There is nowhere to send one.", "Set up a destination first."))
 	}
 	return checkupOf(append(checkup.Findings, sent...)), nil
 }

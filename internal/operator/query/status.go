@@ -54,7 +54,7 @@ type Pause struct {
 	PausedAt  time.Time `json:"paused_at"`
 }
 
-// Delivery is how a problem or digest stands with Slack or GitHub.
+// Delivery is how a problem or digest stands with one destination.
 type Delivery struct {
 	SubjectID   string               `json:"subject_id"`
 	Workspace   string               `json:"workspace"`

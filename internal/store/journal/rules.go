@@ -48,6 +48,6 @@ var rules = map[string]rule{
 		overwrite: true, kept: []string{"id", "written_by"}, alsoSet: ", written_by = DEFAULT",
 		uninsert: "DELETE FROM exemplars",
 	},
-	// The timeline keeps what happened, but what Slack and GitHub have not been told yet is no longer news.
+	// The timeline keeps what happened, but what destinations have not been told yet is no longer news.
 	"events": {uninsert: "UPDATE events SET announce = false"},
 }
