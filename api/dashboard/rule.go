@@ -10,7 +10,7 @@ import (
 
 func (d *dashboard) showRule(c echo.Context, who auth.Principal) error {
 	id := strings.ToLower(c.Param("id"))
-	rule, err := d.Queries.Rule(c.Request().Context(), who, d.Config.Get(), id)
+	rule, err := d.Queries.Rule(c.Request().Context(), who, id)
 	if err != nil {
 		return err
 	}

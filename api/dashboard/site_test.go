@@ -81,7 +81,7 @@ func startSite(t *testing.T, databaseURL, token, settings string, env map[string
 	s := &site{t: t, databaseURL: databaseURL, intake: intake.New(db, cfg, hub), pipeline: triage.New(db, cfg, route.New(cfg))}
 	s.publisher = delivery.New(db, cfg, route.New(cfg), destinations.All(db, s.standIns())...)
 	s.Options = dashboard.Options{
-		DB: db, Config: cfg, Hub: hub, Sessions: session.New(db, cfg, auth.New(db, hub, token)), Queries: query.New(db).WithLinks(cfg),
+		DB: db, Config: cfg, Hub: hub, Sessions: session.New(db, cfg, auth.New(db, hub, token)), Queries: query.New(db, cfg),
 		Commands: command.New(db, cfg, hub, s.pipeline), Simulator: simulate.New(db, s.intake, s.pipeline, s.publisher),
 		Doctor: &doctor.Service{DB: db, Config: cfg, Probes: destinations.Probes(db, destinations.Clients{})},
 	}

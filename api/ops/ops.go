@@ -14,7 +14,6 @@ import (
 
 	"earshot/api/httpx"
 	"earshot/internal/auth"
-	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/doctor"
@@ -30,7 +29,6 @@ const principalKey = "operator"
 // API holds the services that the routes are a thin front on.
 type API struct {
 	Auth     *auth.Service
-	Config   *config.Live
 	Queries  *query.Service
 	Commands *command.Service
 	Doctor   *doctor.Service

@@ -39,8 +39,7 @@ func open(t *testing.T) *front {
 	d := commandtest.New(t)
 	f := &front{Desk: d, echo: api.New(d.DB.Pool.Ping)}
 	(&ops.API{
-		Config: d.Config,
-		Auth:   auth.New(d.DB, d.Hub, rootToken), Queries: d.Queries, Commands: d.Commands, Doctor: &doctor.Service{DB: d.DB, Config: d.Config},
+		Auth: auth.New(d.DB, d.Hub, rootToken), Queries: d.Queries, Commands: d.Commands, Doctor: &doctor.Service{DB: d.DB, Config: d.Config},
 	}).Register(f.echo)
 	var err error
 	f.doc, err = openapi3.NewLoader().LoadFromData(f.call(t, rootToken, "GET /openapi.json", "").Body.Bytes())

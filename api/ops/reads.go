@@ -33,10 +33,7 @@ func (a *API) readRoutes() []route {
 				return markdown(text), err
 			},
 		},
-		idRoute("/problems/{id}/rule", "A route made from the problem, and how many recent problems it matches",
-			func(ctx context.Context, p auth.Principal, id string) (query.Rule, error) {
-				return q.Rule(ctx, p, a.Config.Get(), id)
-			}),
+		idRoute("/problems/{id}/rule", "A route made from the problem, and how many recent problems it matches", q.Rule),
 		pageRoute("/releases", "List releases", viewer, []string{"workspace", "from", "to", "limit", "cursor"}, q.Releases),
 		pageRoute("/audit", "What operators did, latest first", admin, []string{"workspace", "limit", "cursor"}, q.Audit),
 		onePageRoute("/tokens", "List tokens, without their secrets", admin, q.Tokens),

@@ -42,7 +42,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 		return err
 	}
 	pipe := triage.New(s.db, s.cfg, s.router)
-	queries, commands := query.New(s.db).WithLinks(s.cfg), command.New(s.db, s.cfg, s.hub, pipe)
+	queries, commands := query.New(s.db, s.cfg), command.New(s.db, s.cfg, s.hub, pipe)
 	proxies := &httpx.ProxyWatch{Config: s.cfg}
 	e.Use(proxies.Middleware)
 	checks := &doctor.Service{DB: s.db, Config: s.cfg, Deployments: gateway.Check, UntrustedProxy: proxies.Untrusted}
@@ -53,7 +53,7 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	if s.worker != nil {
 		checks.Temporal = s.worker.Ready
 	}
-	(&ops.API{Auth: s.tokens, Config: s.cfg, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
+	(&ops.API{Auth: s.tokens, Queries: queries, Commands: commands, Doctor: checks}).Register(e)
 	s.background(hooks.RegisterSlack(e, s.db, commands, s.clients.Slack, env.Slack).Run)
 	hooks.RegisterGitHub(e, s.db, string(env.GitHub.WebhookSecret))
 	sessions := session.New(s.db, s.cfg, s.tokens)

@@ -64,7 +64,7 @@ func (i installation) Collect(out chan<- prometheus.Metric) {
 	flag := func(name, help string, set bool) { gauge(name, help, map[bool]float64{true: 1}[set]) }
 	ctx, cancel := context.WithTimeout(context.Background(), statusTimeout)
 	defer cancel()
-	status, err := query.New(i.db).Status(ctx, auth.Grant("metrics", domain.AllWorkspaces, domain.RoleViewer), "")
+	status, err := query.New(i.db, i.cfg).Status(ctx, auth.Grant("metrics", domain.AllWorkspaces, domain.RoleViewer), "")
 	flag("config_rejected", "1 if the latest config file was refused and an older one is in force.", i.cfg.Err() != nil)
 	flag("database_up", "1 if Postgres answered.", err == nil)
 	flag("database_writable", "1 if Postgres can store a report: its disk has room and it is not read-only.",

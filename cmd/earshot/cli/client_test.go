@@ -43,7 +43,7 @@ func openShell(t *testing.T) *shell {
 	require.NoError(t, err)
 	e, tokens := api.New(d.DB.Pool.Ping), auth.New(d.DB, d.Hub, token)
 	agent.Register(e, d.Intake, tokens, d.Config, d.DB)
-	(&ops.API{Auth: tokens, Config: d.Config, Queries: d.Queries, Commands: d.Commands, Doctor: &doctor.Service{DB: d.DB, Config: d.Config}}).Register(e)
+	(&ops.API{Auth: tokens, Queries: d.Queries, Commands: d.Commands, Doctor: &doctor.Service{DB: d.DB, Config: d.Config}}).Register(e)
 	s := &shell{Desk: d, t: t, server: httptest.NewServer(e), env: map[string]string{"EARSHOT_DATA_DIR": dir}}
 	t.Cleanup(s.server.Close)
 	require.NoError(t, datadir.SetURL(dir, s.server.URL))

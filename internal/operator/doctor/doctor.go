@@ -113,7 +113,7 @@ func (s *Service) checkDatabase(ctx context.Context, p auth.Principal) []domain.
 		return []domain.Finding{domain.Failed("Database", "Agents get 503, because "+err.Error()+".",
 			"Free space on Postgres's disk, or enlarge it. If the database is read-only, make it writable.")}
 	}
-	status, err := query.New(s.DB).Status(ctx, p, "")
+	status, err := query.New(s.DB, s.Config).Status(ctx, p, "")
 	if err != nil {
 		return []domain.Finding{domain.Failed("Database", cause(err, p.Can(domain.AllWorkspaces, domain.RoleAdmin)),
 			"Check that Postgres is running, has disk space, and is what EARSHOT_DATABASE_URL names.")}

@@ -20,7 +20,7 @@ func (s *Service) checkLanguageModel(ctx context.Context, p auth.Principal) []do
 	statusCtx, cancel := context.WithTimeout(ctx, localTimeout)
 	defer cancel()
 	// The check of the database tells of an error here.
-	status, _ := query.New(s.DB).Status(statusCtx, p, "")
+	status, _ := query.New(s.DB, s.Config).Status(statusCtx, p, "")
 	for _, usage := range status.LanguageModel {
 		if usage.Calls >= int64(s.Config.Get().LanguageModel.CallsPerDay) {
 			findings = append(findings, domain.Failed("Language model's bound",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 	"earshot/internal/store"
@@ -59,13 +60,13 @@ func BenchmarkLists(b *testing.B) {
 		_, err = db.Pool.Exec(b.Context(), sql)
 		require.NoError(b, err)
 	}
-	benchmarkLists(b, query.New(db))
+	benchmarkLists(b, query.New(db, config.NewLive(config.Default())))
 	b.Run("after hand-overs", func(b *testing.B) {
 		for _, sql := range []string{moved, "VACUUM ANALYZE"} {
 			_, err = db.Pool.Exec(b.Context(), sql)
 			require.NoError(b, err)
 		}
-		benchmarkLists(b, query.New(db))
+		benchmarkLists(b, query.New(db, config.NewLive(config.Default())))
 	})
 }
 

@@ -20,17 +20,16 @@ import (
 
 // Service answers operators' questions.
 type Service struct {
-	db *store.DB
-	// cfg is nil where requests need no links.
+	db  *store.DB
 	cfg *config.Live
 }
 
 // New returns a service on the database.
-func New(db *store.DB) *Service { return &Service{db: db} }
+func New(db *store.DB, cfg *config.Live) *Service { return &Service{db: db, cfg: cfg} }
 
 // stored lets an operator name a customer by an id of which only the hash is kept.
 func (s *Service) stored(source domain.Source) domain.Source {
-	return customer.Stored(source, nil, s.db)
+	return customer.Stored(source, s.cfg.Get().Redact.Patterns, s.db)
 }
 
 // Page is part of a list. NextCursor is nil on the last page.

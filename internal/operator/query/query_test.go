@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/internal/auth"
+	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 	"earshot/internal/operator/refusal"
@@ -33,7 +34,7 @@ func open(t *testing.T) *shelf {
 	db, err := store.Open(t.Context(), pgtest.URL(t))
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	return &shelf{Service: query.New(db), t: t, db: db, ids: map[string]string{}}
+	return &shelf{Service: query.New(db, config.NewLive(config.Default())), t: t, db: db, ids: map[string]string{}}
 }
 
 func (s *shelf) exec(sql string, args ...any) {

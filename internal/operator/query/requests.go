@@ -4,21 +4,17 @@ import (
 	"context"
 	"fmt"
 
-	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake/callid"
 	"earshot/internal/publish"
 	"earshot/internal/store"
 )
 
-// WithLinks has requests link to the pages that the config file names.
-func (s *Service) WithLinks(cfg *config.Live) *Service { return &Service{db: s.db, cfg: cfg} }
-
 // requests links to the logs of the workspace whose API was called, wherever the problem is now.
 func (s *Service) requests(ctx context.Context, p *store.Problem) ([]domain.Request, error) {
 	requests, err := publish.Requests(ctx, s.db.Queries, p.ID)
-	if err != nil || s.cfg == nil {
-		return orEmpty(requests), err
+	if err != nil {
+		return nil, err
 	}
 	if origin := s.cfg.Get().Workspace(p.Origin); origin != nil {
 		for i, request := range requests {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"earshot/internal/auth"
-	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
 	"earshot/internal/route"
@@ -49,7 +48,7 @@ func (r *Rule) Verdict() string {
 }
 
 // Rule drafts a route from a problem. It changes nothing.
-func (s *Service) Rule(ctx context.Context, p auth.Principal, cfg *config.Config, id string) (Rule, error) {
+func (s *Service) Rule(ctx context.Context, p auth.Principal, id string) (Rule, error) {
 	if !domain.IsID(domain.ProblemPrefix, id) {
 		return Rule{}, refusal.NotFound("problem")
 	}
@@ -74,7 +73,7 @@ func (s *Service) Rule(ctx context.Context, p auth.Principal, cfg *config.Config
 	if own < 0 {
 		return Rule{}, refusal.Conflict("this problem has no report left to make a rule from")
 	}
-	workspace := cfg.Workspace(problem.Workspace)
+	workspace := s.cfg.Get().Workspace(problem.Workspace)
 	draft := route.DraftFor(workspace, caseOf(&rows[own]))
 	rule := Rule{
 		Workspace: problem.Workspace, YAML: draft.YAML(), Partial: len(rows) == mostRuleCases,

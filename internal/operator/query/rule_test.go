@@ -24,7 +24,7 @@ func TestARuleMadeFromAProblemLoadsAndMatchesWhatItSays(t *testing.T) {
 	other.Submission.Evidence = nil
 	d.File(other)
 
-	rule, err := d.Queries.Rule(t.Context(), commandtest.Admin, d.Config.Get(), id)
+	rule, err := d.Queries.Rule(t.Context(), commandtest.Admin, id)
 	require.NoError(t, err)
 	assert.Contains(t, rule.YAML, `- name: "post-v1-orders-orders-invalid"
   match:
@@ -41,7 +41,7 @@ func TestARuleMadeFromAProblemLoadsAndMatchesWhatItSays(t *testing.T) {
 	_, id = ruled.File(commandtest.Bug("orders"))
 	assert.Equal(t, domain.PriorityHigh, ruled.Problem(id).Route.Priority)
 
-	_, err = d.Queries.Rule(t.Context(), auth.Grant("bo", "beta", domain.RoleAdmin), d.Config.Get(), old)
+	_, err = d.Queries.Rule(t.Context(), auth.Grant("bo", "beta", domain.RoleAdmin), old)
 	assert.ErrorContains(t, err, "problem")
 }
 
@@ -52,7 +52,7 @@ func TestARuleTakesOnlyPlainNamesFromAnAgent(t *testing.T) {
 		req := commandtest.Bug(fmt.Sprint("thing", string(rune('a'+i))))
 		req.Submission.Surface = surface
 		_, id := d.File(req)
-		rule, err := d.Queries.Rule(t.Context(), commandtest.Admin, d.Config.Get(), id)
+		rule, err := d.Queries.Rule(t.Context(), commandtest.Admin, id)
 		require.NoError(t, err)
 		assert.NotRegexp(t, `[*\[\]]`, rule.YAML)
 		assert.Equal(t, 1, rule.Matched, rule.YAML)

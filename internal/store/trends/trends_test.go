@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"earshot/internal/auth"
+	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 	"earshot/internal/store"
@@ -81,7 +82,7 @@ func TestASpanDropsItsOldestHourAndADeletedReportsText(t *testing.T) {
 	}
 	require.NoError(t, trends.Fold(ctx, db, now))
 	read := func(workspace string, days int) query.Trends {
-		found, err := query.New(db).Trends(ctx, auth.Grant("v", workspace, domain.RoleViewer), "", days, now)
+		found, err := query.New(db, config.NewLive(config.Default())).Trends(ctx, auth.Grant("v", workspace, domain.RoleViewer), "", days, now)
 		require.NoError(t, err)
 		return found
 	}

@@ -67,8 +67,8 @@ func NewWith(t *testing.T, yaml string) *Desk {
 	})
 	require.NoError(t, err)
 	db := pgtest.Store(t)
-	d := &Desk{t: t, DB: db, Config: config.NewLive(cfg), Hub: notify.NewHub(db.Pool), Queries: query.New(db)}
-	d.Queries = d.Queries.WithLinks(d.Config)
+	d := &Desk{t: t, DB: db, Config: config.NewLive(cfg), Hub: notify.NewHub(db.Pool)}
+	d.Queries = query.New(db, d.Config)
 	go d.Hub.Run(t.Context())
 	d.Intake, d.Pipeline = intake.New(db, d.Config, d.Hub), triage.New(db, d.Config, route.New(d.Config))
 	d.Commands = command.New(db, d.Config, d.Hub, d.Pipeline)
