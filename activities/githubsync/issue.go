@@ -147,7 +147,7 @@ func (i *issue) run(ctx context.Context, e *domain.GitHubEvent, cmd command.Comm
 		return true, nil
 	}
 	cmd.ID = i.problem.ID
-	_, err = i.commands.RunIn(ctx, i.q, operator(e, i.problem.Workspace), cmd)
+	err = i.commands.RunIn(ctx, i.q, operator(e, i.problem.Workspace), cmd)
 	if refusal.As(err) == nil {
 		return false, err
 	}

@@ -115,7 +115,7 @@ func (d *dashboard) runCommand(c echo.Context, who auth.Principal) error {
 	if err != nil {
 		return err
 	}
-	if subject := cmd.Action.Subject(); subject == command.SubjectProblem || subject == command.SubjectReport {
+	if cmd.Action.InBulk() {
 		told, err := d.runOnEach(ctx, who, cmd, form["id"])
 		if err != nil {
 			return err

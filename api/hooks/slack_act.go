@@ -115,7 +115,7 @@ func (h *Slack) run(ctx context.Context, r *request, who auth.Principal, workspa
 		if !first {
 			return err
 		}
-		_, err = h.commands.RunIn(ctx, q, who, cmd)
+		err = h.commands.RunIn(ctx, q, who, cmd)
 		if refused = refusal.As(err); refused == nil {
 			return err
 		}

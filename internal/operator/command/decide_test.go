@@ -253,7 +253,7 @@ func TestResolvingTouchesAsFewRowsHoweverManyReports(t *testing.T) {
 		require.NoError(t, err)
 		var before int
 		require.NoError(t, tx.QueryRow(t.Context(), count).Scan(&before))
-		_, err = d.Commands.RunIn(t.Context(), store.New(tx), commandtest.Admin, cmd{Action: command.Resolve, ID: problem})
+		err = d.Commands.RunIn(t.Context(), store.New(tx), commandtest.Admin, cmd{Action: command.Resolve, ID: problem})
 		require.NoError(t, err)
 		require.NoError(t, tx.QueryRow(t.Context(), count).Scan(&rows))
 		require.NoError(t, tx.Rollback(t.Context()))

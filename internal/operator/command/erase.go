@@ -79,21 +79,14 @@ func (r *run) eraseFrom(ctx context.Context, problemID string, source domain.Sou
 	return len(ids) >= rejectBatch, r.save(ctx)
 }
 
-// eraseQuotes has the replies and comments that quote the reports deleted.
-func (r *run) eraseQuotes(ctx context.Context, ids []string) error {
-	quoting, err := r.q.EraseQuotes(ctx, ids)
-	if err != nil || len(quoting) == 0 {
-		return err
-	}
-	if err := r.q.Wake(ctx, false, quoting); err != nil {
-		return err
-	}
-	return r.q.Notify(ctx, []string{notify.Deliveries})
-}
-
 func (r *run) deleteReports(ctx context.Context, ids []string) error {
-	if err := r.eraseQuotes(ctx, ids); err != nil {
+	// The replies and comments that quote the reports are to be deleted too.
+	quoting, err := r.q.EraseQuotes(ctx, ids)
+	if err != nil {
 		return fmt.Errorf("erase quotes: %w", err)
+	}
+	if err := r.wake(ctx, quoting); err != nil {
+		return err
 	}
 	deleted, err := r.q.DeleteReports(ctx, ids)
 	if err != nil {

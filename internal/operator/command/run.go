@@ -18,8 +18,6 @@ import (
 	"earshot/internal/triage"
 )
 
-type handler func(*run, context.Context) error
-
 // run is one command inside its transaction. Handlers change the locked rows in memory, and save stores them.
 type run struct {
 	*Service
@@ -108,13 +106,8 @@ func (r *run) lockReport(ctx context.Context) error {
 }
 
 func (r *run) lockProblem(ctx context.Context, id string) (*problem.Change, error) {
-	if !domain.IsID(domain.ProblemPrefix, id) {
-		return nil, refusal.NotFound(SubjectProblem)
-	}
-	change, err := problem.Lock(ctx, r.q, id)
-	if store.IsNotFound(err) {
-		return nil, refusal.NotFound(SubjectProblem)
-	}
+	change, err := refusal.Find(ctx, SubjectProblem, domain.ProblemPrefix, id,
+		func(ctx context.Context, id string) (*problem.Change, error) { return problem.Lock(ctx, r.q, id) })
 	if err != nil {
 		return nil, err
 	}

@@ -79,15 +79,12 @@ func (s *Service) Commit(ctx context.Context, p auth.Principal, cmd Command) (Re
 
 // RunIn is Run inside the caller's transaction, for commands on a problem. It waits for nothing.
 // A refusal comes before any write, so the caller may go on to commit.
-func (s *Service) RunIn(ctx context.Context, q *store.Queries, p auth.Principal, cmd Command) (Result, error) {
+func (s *Service) RunIn(ctx context.Context, q *store.Queries, p auth.Principal, cmd Command) error {
 	if cmd.Action.Subject() != SubjectProblem {
-		return Result{}, fmt.Errorf("%s cannot run inside a transaction", cmd.Action)
+		return fmt.Errorf("%s cannot run inside a transaction", cmd.Action)
 	}
-	r, err := s.apply(ctx, q, p, cmd)
-	if err != nil {
-		return Result{}, err
-	}
-	return r.result, nil
+	_, err := s.apply(ctx, q, p, cmd)
+	return err
 }
 
 // RunAll carries out a command on each of several reports or problems, each in its own transaction,
@@ -187,7 +184,7 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 	if err := r.beginRecord(ctx); err != nil {
 		return nil, err
 	}
-	if err := handlers[cmd.Action](r, ctx); err != nil {
+	if err := specs[i].handle(r, ctx); err != nil {
 		// The caller's transaction may go on after a refusal.
 		if refusal.As(err) != nil && r.recordID != 0 {
 			err = cmp.Or(r.q.DropCommand(ctx, r.recordID), err)

@@ -43,15 +43,9 @@ func (r *run) createToken(ctx context.Context) error {
 }
 
 func (r *run) revokeToken(ctx context.Context) error {
-	if !domain.IsID(domain.TokenPrefix, r.cmd.ID) {
-		return refusal.NotFound("token")
-	}
-	token, err := r.q.TokenByID(ctx, r.cmd.ID)
-	if store.IsNotFound(err) {
-		return refusal.NotFound("token")
-	}
+	token, err := refusal.Find(ctx, "token", domain.TokenPrefix, r.cmd.ID, r.q.TokenByID)
 	if err != nil {
-		return fmt.Errorf("read token: %w", err)
+		return err
 	}
 	if err := r.who.Require(token.Workspace, r.role, "token"); err != nil {
 		return err

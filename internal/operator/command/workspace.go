@@ -88,13 +88,11 @@ func (r *run) resume(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("resume deliveries: %w", err)
 	}
+	r.result.Count = int64(len(paused))
 	if err := r.wake(ctx, paused); err != nil {
 		return err
 	}
-	if err := r.audit(ctx, workspace, domain.EventAdministered, "Resumed outbound writes."); err != nil {
-		return err
-	}
-	return r.q.Notify(ctx, []string{notify.Deliveries})
+	return r.audit(ctx, workspace, domain.EventAdministered, "Resumed outbound writes.")
 }
 
 // refuseNarrowerPause keeps a resume of all from passing in silence while only single workspaces are paused.
@@ -152,6 +150,7 @@ func (r *run) retryDeliveries(ctx context.Context, workspace, subjectID string) 
 		return fmt.Errorf("retry deliveries: %w", err)
 	}
 	if len(retried) > 0 || only == "" {
+		r.result.Count = int64(len(retried))
 		return r.wake(ctx, retried)
 	}
 	known, err := r.q.ListDestinations(ctx)
@@ -161,11 +160,10 @@ func (r *run) retryDeliveries(ctx context.Context, workspace, subjectID string) 
 	return err
 }
 
-// wake has the workflows behind some deliveries plan again, and counts those deliveries.
+// wake has the workflows behind some deliveries plan again.
 func (r *run) wake(ctx context.Context, subjectIDs []string) error {
-	r.result.Count = int64(len(subjectIDs))
 	if err := r.q.Wake(ctx, false, subjectIDs); err != nil {
 		return fmt.Errorf("wake workflows: %w", err)
 	}
-	return nil
+	return r.q.Notify(ctx, []string{notify.Deliveries})
 }

@@ -73,15 +73,9 @@ func (s *Service) Card(ctx context.Context, p auth.Principal, id string) (domain
 
 // problemRow reads a problem that the principal can view.
 func (s *Service) problemRow(ctx context.Context, p auth.Principal, id string) (store.Problem, error) {
-	if !domain.IsID(domain.ProblemPrefix, id) {
-		return store.Problem{}, refusal.NotFound("problem")
-	}
-	row, err := s.db.GetProblemRow(ctx, id)
-	if store.IsNotFound(err) {
-		return row, refusal.NotFound("problem")
-	}
+	row, err := refusal.Find(ctx, "problem", domain.ProblemPrefix, id, s.db.GetProblemRow)
 	if err != nil {
-		return row, fmt.Errorf("read problem: %w", err)
+		return row, err
 	}
 	return row, p.Require(row.Workspace, domain.RoleViewer, "problem")
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -71,15 +72,9 @@ func (s *Service) Problem(ctx context.Context, p auth.Principal, id string) (Pro
 	if err != nil {
 		return ProblemDetail{}, err
 	}
-	row, err := s.db.GetProblemRow(ctx, id)
-	if len(listed) == 0 || store.IsNotFound(err) {
-		return ProblemDetail{}, refusal.NotFound("problem")
-	}
-	if err != nil {
-		return ProblemDetail{}, fmt.Errorf("read problem: %w", err)
-	}
-	if err := p.Require(row.Workspace, domain.RoleViewer, "problem"); err != nil {
-		return ProblemDetail{}, err
+	row, err := s.problemRow(ctx, p, id)
+	if err != nil || len(listed) == 0 {
+		return ProblemDetail{}, cmp.Or(err, refusal.NotFound("problem"))
 	}
 	d := ProblemDetail{
 		Problem: listed[0], CriticalReason: row.CriticalReason, HandedOver: row.HandedOver, LastAction: row.LastAction,

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,12 +46,9 @@ func (s *Service) Report(ctx context.Context, p auth.Principal, id string) (Repo
 	if err != nil {
 		return ReportDetail{}, err
 	}
-	row, err := s.db.GetReportRow(ctx, id)
-	if len(listed) == 0 || store.IsNotFound(err) {
-		return ReportDetail{}, refusal.NotFound("report")
-	}
-	if err != nil {
-		return ReportDetail{}, fmt.Errorf("read report: %w", err)
+	row, err := refusal.Find(ctx, "report", domain.ReportPrefix, id, s.db.GetReportRow)
+	if err != nil || len(listed) == 0 {
+		return ReportDetail{}, cmp.Or(err, refusal.NotFound("report"))
 	}
 	if err := p.Require(row.Workspace, domain.RoleViewer, "report"); err != nil {
 		return ReportDetail{}, err

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"earshot/internal/auth"
-	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
 	"earshot/internal/route"
 	"earshot/internal/store"
@@ -49,17 +48,8 @@ func (r *Rule) Verdict() string {
 
 // Rule drafts a route from a problem. It changes nothing.
 func (s *Service) Rule(ctx context.Context, p auth.Principal, id string) (Rule, error) {
-	if !domain.IsID(domain.ProblemPrefix, id) {
-		return Rule{}, refusal.NotFound("problem")
-	}
-	problem, err := s.db.GetProblemRow(ctx, id)
-	if store.IsNotFound(err) {
-		return Rule{}, refusal.NotFound("problem")
-	}
+	problem, err := s.problemRow(ctx, p, id)
 	if err != nil {
-		return Rule{}, fmt.Errorf("read problem: %w", err)
-	}
-	if err := p.Require(problem.Workspace, domain.RoleViewer, "problem"); err != nil {
 		return Rule{}, err
 	}
 	since := time.Now().Add(-ruleWindow)

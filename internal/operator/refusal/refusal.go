@@ -3,9 +3,13 @@
 package refusal
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
+
+	"earshot/internal/domain"
+	"earshot/internal/store"
 )
 
 // Code names a kind of refusal, as the operator API spells it.
@@ -63,4 +67,19 @@ func NotFound(what string) error { return &Error{CodeNotFound, "there is no such
 // Conflict refuses a request that does not fit how things now stand.
 func Conflict(format string, args ...any) error {
 	return &Error{CodeConflict, fmt.Sprintf(format, args...)}
+}
+
+// Find reads what an operator named by an id with that prefix, such as a problem. It refuses an id that names nothing.
+func Find[T any](ctx context.Context, what, prefix, id string, read func(context.Context, string) (T, error)) (found T, err error) {
+	if !domain.IsID(prefix, id) {
+		return found, NotFound(what)
+	}
+	found, err = read(ctx, id)
+	if store.IsNotFound(err) {
+		return found, NotFound(what)
+	}
+	if err != nil {
+		return found, fmt.Errorf("read %s: %w", what, err)
+	}
+	return found, nil
 }
