@@ -53,7 +53,7 @@ func (p *Publisher) Deliver(ctx context.Context, write domain.Write) (domain.Wri
 	defer cancel()
 	outcome := "ok"
 	if err := a.run(callCtx); err != nil {
-		a.failure = classify(err)
+		a.failure = domain.AsFailure(err)
 		outcome = string(a.failure.Class)
 	}
 	metrics.Deliveries.WithLabelValues(string(write.Destination.Kind()), outcome).Inc()

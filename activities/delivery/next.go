@@ -206,7 +206,7 @@ func (d *delivery) hold(hold *publish.Hold) next {
 	if hold == nil {
 		return next{}
 	}
-	n := next{again: latest(hold.Until, d.Now.Add(d.Now.Sub(d.Problem.LastSeen)/10)), sourcesFrom: atOnce}
+	n := next{again: domain.Later(hold.Until, d.Now.Add(d.Now.Sub(d.Problem.LastSeen)/10)), sourcesFrom: atOnce}
 	if hold.ForAll {
 		n.sourcesFrom = hold.Until
 	}

@@ -224,13 +224,6 @@ func retryIn(wait time.Duration, class domain.FailureClass, cause string) *domai
 	return &domain.Failure{Class: class, Cause: cause, RetryAfter: max(wait, time.Millisecond)}
 }
 
-func classify(err error) *domain.Failure {
-	if failure, ok := errors.AsType[*domain.Failure](err); ok {
-		return failure
-	}
-	return &domain.Failure{Class: domain.FailureUncertain, Cause: err.Error()}
-}
-
 // backoff doubles the wait with each failure, up to a limit.
 func backoff(first, slowest time.Duration, failures int32) time.Duration {
 	const mostDoublings = 16

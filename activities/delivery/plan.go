@@ -55,7 +55,7 @@ func (s *Subject) plan(ctx context.Context) (domain.Plan, error) {
 		wakeup.CountsFrom = earliest(wakeup.CountsFrom, next.countsFrom)
 		wakeup.SourcesFrom = earliest(wakeup.SourcesFrom, next.sourcesFrom)
 		if standing.Write != nil {
-			wakeup.OverdueAt = earliest(wakeup.OverdueAt, latest(standing.Write.NotBefore, s.Now).Add(overdueAfter))
+			wakeup.OverdueAt = earliest(wakeup.OverdueAt, domain.Later(standing.Write.NotBefore, s.Now).Add(overdueAfter))
 		}
 	}
 	if !plan.Timer.At.IsZero() {
@@ -98,11 +98,4 @@ func earliest(a *time.Time, b time.Time) *time.Time {
 		return a
 	}
 	return &b
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -194,7 +194,7 @@ func (g githubIssues) checkVisibility(ctx context.Context, repo string, assumed 
 	if err == nil && public != assumed {
 		err = errors.Join(errors.New("the repository's visibility has changed"), g.db.SetRepositoryPublic(ctx, repo, public))
 	}
-	if failure, ok := errors.AsType[*domain.Failure](err); err == nil || ok && failure.Class != domain.FailureUncertain {
+	if !domain.IsFailure(err, domain.FailureUncertain) {
 		return err
 	}
 	// Nothing has been written, so there is nothing to search for.
@@ -233,7 +233,7 @@ func issuePost(issue github.Issue) delivery.Post {
 }
 
 func unlessGone(err error) error {
-	if failure, ok := errors.AsType[*domain.Failure](err); ok && failure.Class == domain.FailureGone {
+	if domain.IsFailure(err, domain.FailureGone) {
 		return nil
 	}
 	return err

@@ -47,7 +47,7 @@ func (s *Syncer) ApplyEvents(ctx context.Context) error {
 		if !errors.Is(cause, errBusy) {
 			slog.Warn("an event from GitHub must wait", "change", row.Event.Change, "repo", row.Event.Repo, "error", cause)
 		}
-		wait := max(min(time.Since(row.ReceivedAt)/2, longestWait), shortestWait, throttle(cause))
+		wait := max(min(time.Since(row.ReceivedAt)/2, longestWait), shortestWait, domain.AsFailure(cause).RetryAfter)
 		if err := s.db.PostponeGitHubEvent(ctx, wait, row.Event.Key); err != nil {
 			return fmt.Errorf("postpone GitHub's event: %w", err)
 		}

@@ -4,8 +4,6 @@ package githubsync
 
 import (
 	"cmp"
-	"errors"
-	"time"
 
 	"earshot/integrations/github"
 	"earshot/internal/auth"
@@ -31,11 +29,4 @@ func New(db *store.DB, cfg *config.Live, commands *command.Service, client *gith
 // operator is whoever caused an event. GitHub has already checked that they may.
 func operator(e *domain.GitHubEvent, workspace string) auth.Principal {
 	return auth.Grant(domain.GitHubActorPrefix+cmp.Or(e.Actor, "someone"), workspace, domain.RoleOperator)
-}
-
-func throttle(err error) time.Duration {
-	if failure, ok := errors.AsType[*domain.Failure](err); ok {
-		return failure.RetryAfter
-	}
-	return 0
 }

@@ -3,7 +3,6 @@ package githubsync
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -57,7 +56,7 @@ func (s *Syncer) FindSuspects(ctx context.Context) error {
 	failed := map[string]error{}
 	for _, in := range open {
 		suspect, cause := s.suspect(ctx, in, failed)
-		if cause != nil && !isFinal(cause) && time.Since(*in.SuspectSince) < suspectPatience {
+		if cause != nil && !domain.IsFailure(cause, domain.FailureOperator) && time.Since(*in.SuspectSince) < suspectPatience {
 			waiting = cause
 			continue
 		}
@@ -69,11 +68,6 @@ func (s *Syncer) FindSuspects(ctx context.Context) error {
 		}
 	}
 	return waiting
-}
-
-func isFinal(err error) bool {
-	failure, ok := errors.AsType[*domain.Failure](err)
-	return ok && failure.Class == domain.FailureOperator
 }
 
 // suspect returns the release alone when its commits cannot be known, also beside an error, and nil when they clear it.

@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-)
 
-const maxAssignees = 10
+	"earshot/internal/domain"
+)
 
 var loginForm = regexp.MustCompile(`^\w[\w-]{0,49}$`)
 
@@ -20,7 +20,7 @@ type assignees struct {
 func (c *Client) Assign(ctx context.Context, repo string, number int, names []string) (added []string, err error) {
 	for _, name := range names {
 		login := strings.TrimPrefix(strings.TrimSpace(name), "@")
-		if !loginForm.MatchString(login) || len(added) == maxAssignees {
+		if !loginForm.MatchString(login) || len(added) == domain.MaxAssignees {
 			continue
 		}
 		got, err := c.do(ctx, get(repo, "/assignees/%s", url.PathEscape(login)), nil)

@@ -105,7 +105,7 @@ func (c *Client) readLogin(ctx context.Context) (string, error) {
 	}
 	var self gh.User
 	got, err := c.do(ctx, request{method: http.MethodGet, repo: "the token's user", path: "user"}, &self)
-	if got.status != http.StatusUnauthorized && hasClass(err, domain.FailureOperator) && got.status != 0 {
+	if got.status != http.StatusUnauthorized && domain.IsFailure(err, domain.FailureOperator) && got.status != 0 {
 		return "", nil
 	}
 	return self.GetLogin(), err

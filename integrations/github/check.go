@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -125,7 +124,7 @@ func (c *Client) CheckTeam(ctx context.Context, repo, team string) domain.Findin
 	org, slug, _ := strings.Cut(team, "/")
 	path := "orgs/" + url.PathEscape(org) + "/teams/" + url.PathEscape(slug)
 	got, err := c.do(ctx, request{method: http.MethodGet, repo: repo, path: path}, nil)
-	if hasClass(err, domain.FailureOperator) && (got.status == http.StatusForbidden || got.status == http.StatusNotFound) {
+	if domain.IsFailure(err, domain.FailureOperator) && (got.status == http.StatusForbidden || got.status == http.StatusNotFound) {
 		err = needsOperator("Earshot cannot see the team, so a mention notifies nobody; check its name, and give " +
 			"the App or token read access to the organisation's Members, or a classic token the scope read:org")
 	}
@@ -137,10 +136,6 @@ func (c *Client) CheckTeam(ctx context.Context, repo, team string) domain.Findin
 
 // failed splits a cause, which reads "what is wrong; what to do".
 func failed(check string, err error) domain.Finding {
-	cause := err.Error()
-	if f, ok := errors.AsType[*domain.Failure](err); ok {
-		cause = f.Cause
-	}
-	detail, fix, _ := strings.Cut(cause, "; ")
+	detail, fix, _ := strings.Cut(domain.AsFailure(err).Cause, "; ")
 	return domain.Finding{Check: check, Detail: detail, Fix: cmp.Or(fix, "check the network and EARSHOT_GITHUB_API_URL, then try again")}
 }

@@ -17,13 +17,8 @@ func needsOperator(format string, args ...any) *domain.Failure {
 	return &domain.Failure{Class: domain.FailureOperator, Cause: fmt.Sprintf(format, args...)}
 }
 
-func hasClass(err error, class domain.FailureClass) bool {
-	f, ok := errors.AsType[*domain.Failure](err)
-	return ok && f.Class == class
-}
-
 // IsGone reports whether the error says that an issue was deleted, or takes no more comments.
-func IsGone(err error) bool { return hasClass(err, domain.FailureGone) }
+func IsGone(err error) bool { return domain.IsFailure(err, domain.FailureGone) }
 
 // classify words every cause itself, because GitHub's messages can quote what was sent.
 func (c *Client) classify(ctx context.Context, r request, got reply, err error) *domain.Failure {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"strings"
 	"sync/atomic"
 
@@ -44,10 +43,7 @@ type Client struct {
 func New(o Options) *Client {
 	config := openai.DefaultConfig(o.APIKey)
 	config.BaseURL = strings.TrimSuffix(strings.TrimRight(o.URL, "/"), "/chat/completions")
-	config.HTTPClient = transport{&http.Client{
-		// Reports go only to the address that the operator gave.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	config.HTTPClient = transport{}
 	return &Client{api: openai.NewClientWithConfig(config), model: o.Model, calls: semaphore.NewWeighted(callsAtOnce)}
 }
 

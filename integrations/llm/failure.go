@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"sync"
 	"time"
 
+	"earshot/integrations/internal/outbound"
 	"earshot/internal/domain"
 )
 
@@ -29,10 +29,10 @@ var (
 
 // transport turns a status into a failure, because go-openai drops Retry-After and quotes the body, which may
 // echo a report or the key.
-type transport struct{ client *http.Client }
+type transport struct{}
 
-func (t transport) Do(request *http.Request) (*http.Response, error) {
-	response, err := t.client.Do(request)
+func (transport) Do(request *http.Request) (*http.Response, error) {
+	response, err := outbound.Client.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +50,7 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 	case http.StatusNotFound:
 		failure.Cause += ", so it has no such model or path"
 	case http.StatusTooManyRequests:
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		failure.Class, failure.RetryAfter = domain.FailureThrottled, time.Duration(min(seconds, 3600))*time.Second
+		failure.Class, failure.RetryAfter = domain.FailureThrottled, outbound.RetryAfter(response.Header)
 		failure.Cause += ", so its rate limit or quota is used up"
 	}
 	return nil, failure

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	slackapi "github.com/slack-go/slack"
+
+	"earshot/integrations/internal/outbound"
 )
 
 const (
@@ -56,7 +58,7 @@ func (o Options) connect(more ...slackapi.Option) *slackapi.Client {
 		slackapi.OptionHTTPClient(&http.Client{
 			Timeout: cmp.Or(o.Timeout, defaultTimeout),
 			// The token is in the body, which a redirect would carry to another host.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			CheckRedirect: outbound.Client.CheckRedirect,
 		}))...)
 }
 

@@ -54,7 +54,7 @@ type Problem struct {
 // Describe gives the data of an event.
 func Describe(card domain.Card, what domain.NoticeItem) Data {
 	return Data{
-		Actor: what.Actor, Detail: outbound.WithoutIDs(what.Text), Untrusted: outbound.AccountOf(card, maxText),
+		Actor: what.Actor, Detail: domain.HideCapabilities(what.Text), Untrusted: outbound.AccountOf(card, maxText),
 		Problem: Problem{
 			ID: card.ProblemID, URL: card.URL, Workspace: card.Workspace,
 			Status: card.Status, Resolution: card.Resolution, MergedInto: card.MovedTo,

@@ -87,7 +87,7 @@ func trouble(err error) string {
 }
 
 func judge(response *http.Response) error {
-	status, wait := response.StatusCode, retryAfter(response.Header.Get("Retry-After"))
+	status, wait := response.StatusCode, outbound.RetryAfter(response.Header)
 	failure := &domain.Failure{
 		Class: domain.FailureOperator, Cause: fmt.Sprintf("The webhook's endpoint answered %d.", status),
 	}
@@ -106,15 +106,4 @@ func judge(response *http.Response) error {
 		failure.Cause += " Check its url, and that both sides have the same secret."
 	}
 	return failure
-}
-
-// retryAfter reads seconds or a date. It is not positive for anything else.
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return time.Until(at)
-	}
-	return 0
 }

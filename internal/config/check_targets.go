@@ -8,12 +8,6 @@ import (
 	"earshot/internal/domain"
 )
 
-// GitHub's own limits.
-const (
-	maxAssignees  = 10
-	maxLabelChars = 50
-)
-
 var (
 	channelForm = regexp.MustCompile(`^#?[\pL\pN_.-]{1,80}$`)
 	slackToken  = regexp.MustCompile(`^(xox.|xapp)-`)
@@ -56,8 +50,8 @@ func (l *loader) checkChannel(key, channel string) {
 func (l *loader) checkGitHub(key string, g *GitHubTarget) {
 	g.Repo = l.checkRepo(key+".repo", g.Repo)
 	for i, label := range g.Labels {
-		if utf8.RuneCountInString(label) > maxLabelChars {
-			l.fault(item(key+".labels", i), "is longer than GitHub's %d characters", maxLabelChars)
+		if utf8.RuneCountInString(label) > domain.MaxLabelChars {
+			l.fault(item(key+".labels", i), "is longer than GitHub's %d characters", domain.MaxLabelChars)
 		}
 	}
 	for i := range g.Assignees {
@@ -67,8 +61,8 @@ func (l *loader) checkGitHub(key string, g *GitHubTarget) {
 		}
 	}
 	g.Labels, g.Assignees = distinct(g.Labels), distinct(g.Assignees)
-	if len(g.Assignees) > maxAssignees {
-		l.fault(key+".assignees", "has more than GitHub's %d", maxAssignees)
+	if len(g.Assignees) > domain.MaxAssignees {
+		l.fault(key+".assignees", "has more than GitHub's %d", domain.MaxAssignees)
 	}
 }
 

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -83,6 +84,19 @@ type Failure struct {
 	RetryAfter time.Duration
 	// Cause names what went wrong and, where a person must act, what to do.
 	Cause string
+}
+
+// AsFailure returns the failure in an error's chain. Any other error counts as a call of unknown outcome.
+func AsFailure(err error) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	return &Failure{Class: FailureUncertain, Cause: err.Error()}
+}
+
+// IsFailure reports whether an error is a failure of that class.
+func IsFailure(err error, class FailureClass) bool {
+	return err != nil && AsFailure(err).Class == class
 }
 
 func (f *Failure) Error() string { return fmt.Sprintf("%s (%s)", f.Cause, f.Class) }

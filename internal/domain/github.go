@@ -8,6 +8,12 @@ import (
 	"time"
 )
 
+// GitHub's limits on an issue.
+const (
+	MaxAssignees  = 10
+	MaxLabelChars = 50
+)
+
 // GitHubChange names something that happened on GitHub.
 type GitHubChange string
 

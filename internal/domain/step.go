@@ -64,7 +64,7 @@ const maxAdjustedLabels = 20
 // Plus adds a later adjustment. The higher priority and the earlier team win, so that a duplicate
 // neither demotes a problem nor moves it.
 func (a Adjustment) Plus(later Adjustment) Adjustment {
-	if a.Priority == "" || later.Priority != "" && slices.Index(Priorities, later.Priority) < slices.Index(Priorities, a.Priority) {
+	if a.Priority == "" || later.Priority != "" && later.Priority.Level() > a.Priority.Level() {
 		a.Priority = later.Priority
 	}
 	a.Team = cmp.Or(a.Team, later.Team)

@@ -101,7 +101,7 @@ func (c *Change) regress(r *store.Report, noticed time.Time) {
 		detail = fmt.Sprintf("Reported again after it was fixed in %s.", c.FixedIn)
 	}
 	c.Reopen()
-	c.LastAction, c.SpreadAt = "", latest(c.SpreadAt, r.ReceivedAt)
+	c.LastAction, c.SpreadAt = "", domain.Later(c.SpreadAt, r.ReceivedAt)
 	c.Suspect, c.SuspectSince = nil, &r.ReceivedAt
 	c.Record(Event{Kind: domain.EventRegressed, Detail: detail, ReportID: r.ID, At: noticed, Announce: true})
 }

@@ -32,7 +32,7 @@ func arrive(ctx context.Context, q *store.Queries, changes []*Change) error {
 		return err
 	}
 	for i, c := range changes {
-		c.SpreadAt = latest(c.SpreadAt, spreadAt[i])
+		c.SpreadAt = domain.Later(c.SpreadAt, spreadAt[i])
 		if surgeAt := c.observe(); !surgeAt.IsZero() {
 			if err := c.spike(ctx, surgeAt); err != nil {
 				return err
@@ -51,7 +51,7 @@ func (c *Change) observe() (surgeAt time.Time) {
 		}
 		var surging bool
 		if c.Rate, surging = Observe(c.Rate, c.FirstSeen, a.at, 1); surging {
-			surgeAt = latest(surgeAt, a.at)
+			surgeAt = domain.Later(surgeAt, a.at)
 		}
 	}
 	return surgeAt
@@ -89,7 +89,7 @@ func (c *Change) meetSources(known []store.CountArrivalsRow) (spreadAt time.Time
 	for i, a := range c.arrivals {
 		if party := a.source.Party(); !known[i].KnownParty && !counted[party] {
 			c.SourceCount++
-			counted[party], spreadAt = true, latest(spreadAt, a.at)
+			counted[party], spreadAt = true, domain.Later(spreadAt, a.at)
 		}
 		c.newStanding = c.newStanding || !known[i].KnownStanding
 		c.newToken = c.newToken || !known[i].KnownStanding && a.source.Verified()
@@ -108,7 +108,7 @@ func (c *Change) addAgent(agent string) {
 
 // cover widens the time over which the problem has been seen.
 func (c *Change) cover(first, last time.Time) {
-	c.LastSeen = latest(c.LastSeen, last)
+	c.LastSeen = domain.Later(c.LastSeen, last)
 	if first.Before(c.FirstSeen) {
 		c.FirstSeen = first
 	}

@@ -54,8 +54,8 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 	taken := other.Problem
 	c.ExpiredReports += other.ExpiredReports
 	c.ExpiredObservations += other.ExpiredObservations
-	c.ExpiredUntil = latest(c.ExpiredUntil, other.ExpiredUntil)
-	c.SpreadAt = latest(c.SpreadAt, other.SpreadAt)
+	c.ExpiredUntil = domain.Later(c.ExpiredUntil, other.ExpiredUntil)
+	c.SpreadAt = domain.Later(c.SpreadAt, other.SpreadAt)
 	c.Outage = c.Outage || other.Outage
 	other.ExpiredReports, other.ExpiredObservations, other.MergedInto = 0, 0, c.ID
 	if err := other.Resolve(ctx, domain.ResolutionMerged, time.Now(), false); err != nil {
@@ -94,11 +94,4 @@ func (c *Change) Unmerge(ctx context.Context) error {
 	c.MergedInto = ""
 	c.Reopen()
 	return nil
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

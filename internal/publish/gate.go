@@ -43,7 +43,11 @@ type Decision struct {
 	Hold *Hold
 }
 
+// held is the zero decision for no hold.
 func held(hold *Hold) Decision {
+	if hold == nil {
+		return Decision{}
+	}
 	return Decision{State: domain.DeliveryHeld, Reason: hold.Why, Hold: hold}
 }
 
@@ -78,11 +82,8 @@ func (g Gate) decideAlert(ctx context.Context, row *store.Delivery) (Decision, e
 		return wait, err
 	}
 	by, hold, err := g.admitAlert(ctx, event)
-	if err != nil {
-		return Decision{}, err
-	}
-	if hold != nil {
-		return held(hold), nil
+	if hold != nil || err != nil {
+		return held(hold), err
 	}
 	stormID, err := g.stormFor(ctx, by)
 	if err != nil {
@@ -132,11 +133,8 @@ func (g Gate) decideIssue(ctx context.Context, row *store.Delivery, stormID stri
 	}
 	if p.AcceptedAt == nil {
 		hold, err := g.admitIssue(ctx, nil)
-		if err != nil {
-			return Decision{}, err
-		}
-		if hold != nil {
-			return held(hold), nil
+		if hold != nil || err != nil {
+			return held(hold), err
 		}
 	}
 	row.Admitted = 1

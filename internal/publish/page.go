@@ -69,17 +69,10 @@ func (g Gate) PlanPage(ctx context.Context, row *store.Delivery, history PageHis
 		return wait, err
 	}
 	if hold, err := g.admitPage(ctx, cause); hold != nil || err != nil {
-		return heldIf(hold), err
+		return held(hold), err
 	}
 	row.Admitted = history[0].ID
 	return page, g.fixText(ctx)
-}
-
-func heldIf(hold *Hold) Decision {
-	if hold == nil {
-		return Decision{}
-	}
-	return held(hold)
 }
 
 func whyNotPage(p *store.Problem, cause *store.Event, now time.Time) string {

@@ -12,10 +12,7 @@ import (
 	"earshot/internal/domain"
 )
 
-const (
-	maxPaths     = 10
-	maxAssignees = 10
-)
+const maxPaths = 10
 
 // Case is a problem as routing sees it: its workspace after blame, and its best report.
 type Case struct {
@@ -164,7 +161,7 @@ func (r *Routing) applyCodeOwners(out *domain.Route, repo *Repository) {
 		login, isHandle := strings.CutPrefix(owner, "@")
 		switch {
 		case isHandle && !strings.Contains(login, "/"):
-			if len(out.Assignees) < maxAssignees && r.route.GitHub.Assignees == nil {
+			if len(out.Assignees) < domain.MaxAssignees && r.route.GitHub.Assignees == nil {
 				out.Assignees = append(out.Assignees, login)
 			}
 		case !strings.Contains(login, "@"):

@@ -1,0 +1,11 @@
+package domain
+
+import "time"
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
