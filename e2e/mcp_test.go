@@ -86,11 +86,11 @@ func TestTheGoClientsFailedCallBecomesAnAlertAnIssueAndAWorkaround(t *testing.T)
 	problem := *w.receipt(receipt).ProblemID
 	w.command("/problems/"+problem+"/workaround", `{"text": "Read it from /v2."}`)
 	next := mcptest.Dial(t, w.URL+"/mcp/api", mcptest.Stateless)
-	assert.Equal(t, tool.PossibleWorkaroundNote("Read it from /v2."), next.Call("getOrder", `{"id": "503"}`).Texts[1])
+	assert.Equal(t, tool.PossibleWorkaroundNote+"Read it from /v2.", next.Call("getOrder", `{"id": "503"}`).Texts[1])
 	w.await("both failed calls to count on the problem", func() bool {
 		return w.count("SELECT observation_count FROM problems WHERE id = $1", problem) == 2
 	})
-	assert.Contains(t, next.Call("give_feedback", mcptest.Complaint("getOrder", "error_response")).Texts, tool.WorkaroundNote("Read it from /v2."))
+	assert.Contains(t, next.Call("give_feedback", mcptest.Complaint("getOrder", "error_response")).Texts, tool.WorkaroundNote+"Read it from /v2.")
 	w.issues(1)
 }
 
@@ -180,7 +180,7 @@ func TestAWrappedServerReportsAndOutlivesEarshot(t *testing.T) {
 	assert.True(t, w.gatewayOf(receipt).Unverified)
 	w.command("/problems/"+*w.receipt(receipt).ProblemID+"/workaround", `{"text": "Charge by invoice."}`)
 	w.await("the workaround on a failed call", func() bool {
-		return slices.Contains(verified.Call("charge", `{}`).Texts, tool.PossibleWorkaroundNote("Charge by invoice."))
+		return slices.Contains(verified.Call("charge", `{}`).Texts, tool.PossibleWorkaroundNote+"Charge by invoice.")
 	})
 
 	require.NoError(t, w.Stop())

@@ -165,14 +165,14 @@ func TestAWorkaroundReachesOnlyTheCallsThatMatchItsProblem(t *testing.T) {
 	first, next := s.api(mcptest.Sessions), s.api(mcptest.Stateless)
 	first.Call("getOrder", `{"id": "503"}`)
 	problem := s.publish(first.File(mcptest.Complaint("getOrder", "error_response")), "Read it from /v2.")
-	note := tool.PossibleWorkaroundNote("Read it from /v2.")
+	note := tool.PossibleWorkaroundNote + "Read it from /v2."
 
 	failed := next.Call("getOrder", `{"id": "503"}`)
 	require.Len(t, failed.Texts, 2)
 	assert.Equal(t, note, failed.Texts[1])
 	assert.Contains(t, next.Call("give_feedback", mcptest.Complaint("getOrder", "error_response")).Texts, note, "even before triage")
 	assert.Contains(t, first.Call("give_feedback", mcptest.Complaint("getOrder", "error_response")).Texts,
-		tool.WorkaroundNote("Read it from /v2."), "triage is sure of this one")
+		tool.WorkaroundNote+"Read it from /v2.", "triage is sure of this one")
 	for name, id := range map[string]string{"getOrder": "404", "cancelOrder": "503"} {
 		assert.Len(t, next.Call(name, `{"id": "`+id+`"}`).Texts, 1, "%s %s is another problem", name, id)
 	}
@@ -191,7 +191,7 @@ func TestAFailureWithNoStatusMatchesOnlyProblemsThatEndedTheSameWay(t *testing.T
 	assert.Len(t, first.Call("charge", `{}`).Texts, 1)
 
 	s.publish(first.File(mcptest.Complaint("charge", "error_response")), "Charge by invoice.")
-	assert.Equal(t, []string{"the ledger is unavailable", tool.PossibleWorkaroundNote("Charge by invoice.")}, next.Call("charge", `{}`).Texts)
+	assert.Equal(t, []string{"the ledger is unavailable", tool.PossibleWorkaroundNote + "Charge by invoice."}, next.Call("charge", `{}`).Texts)
 }
 
 func TestARedirectDoesNotGetTheWorkaroundOfAnErrorStatus(t *testing.T) {
@@ -315,7 +315,7 @@ func TestTheStandaloneEndpointFilesChecksAndAttaches(t *testing.T) {
 
 		checked := client.Call("check_receipt", `{"receipt_id": " `+report.ID+`"}`)
 		assert.Contains(t, string(checked.Structured), receipt)
-		assert.Contains(t, checked.Texts, tool.WorkaroundNote("Ask for one page."))
+		assert.Contains(t, checked.Texts, tool.WorkaroundNote+"Ask for one page.")
 		for _, name := range []string{"check_receipt", "add_evidence"} {
 			assert.True(t, client.Call(name, `{"receipt_id": "rcpt_none"}`).IsError)
 			assert.Contains(t, client.Call(name, `{}`).Texts[0], "receipt_id is required")

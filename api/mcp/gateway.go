@@ -9,9 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
-	"golang.org/x/time/rate"
 
 	"earshot/api/httpx"
 	"earshot/api/mcp/feedback"
@@ -19,7 +17,6 @@ import (
 	"earshot/api/mcp/wrap"
 	"earshot/internal/auth"
 	"earshot/internal/config"
-	"earshot/internal/domain"
 	"earshot/internal/intake"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
@@ -47,7 +44,6 @@ type Gateway struct {
 	feedback   *feedback.Service
 	client     *http.Client
 	standalone func(http.ResponseWriter, *visitor)
-	wrappers   *lru.Cache[domain.Source, *rate.Limiter]
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -63,7 +59,6 @@ func New(ctx context.Context, deps Dependencies) (*Gateway, error) {
 		return nil, err
 	}
 	g := &Gateway{deps: deps, feedback: service, client: upstream.NewClient()}
-	g.wrappers, _ = lru.New[domain.Source, *rate.Limiter](maxWrappers) // It refuses only a size under 1.
 	g.stopping, g.stop = context.WithCancel(context.Background())
 	g.standalone = g.standaloneHandler()
 	g.current()

@@ -76,7 +76,7 @@ func (g *Gateway) identify(c echo.Context, credentialHeaders []string) (*visitor
 	v.caller = feedback.Caller{Source: httpx.Source(r, cfg, g.deps.DB), Agent: current.Agent}
 	switch {
 	case token != "":
-		agent, err := httpx.Agent(r.Context(), g.deps.Tokens, token)
+		agent, err := httpx.Holder(r.Context(), g.deps.Tokens.Agent, token)
 		if errors.Is(err, auth.ErrUnauthorized) {
 			return nil, httpx.Unauthorized("The Earshot token is unknown, revoked, or not an agent's.")
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/labstack/echo/v4"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/time/rate"
 
 	"earshot/api/httpx"
 	"earshot/api/mcp/feedback"
@@ -22,13 +21,8 @@ import (
 	"earshot/internal/intake/protocol"
 )
 
-const (
-	// Anyone can send calls with no token.
-	anonymousCallBurst, anonymousCallsPerSecond = 2 * wrap.MaxCalls, 2
-	maxWrappers                                 = 10_000
-	// maxAge bounds the times that a wrapper may state, which are added up in the database.
-	maxAge = 24 * time.Hour
-)
+// maxAge bounds the times that a wrapper may state, which are added up in the database.
+const maxAge = 24 * time.Hour
 
 // stdioOutcomes are the ways in which a call can end where there is no HTTP.
 var stdioOutcomes = []domain.Outcome{
@@ -59,7 +53,7 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if scope.Unverified && !g.wrapperLimiter(v.caller.Source).AllowN(time.Now(), len(events)) {
+	if scope.Unverified && !g.feedback.AllowUnverified(v.caller.Source, len(events)) {
 		return httpx.RateLimited("Too many calls were reported without a token.", time.Minute)
 	}
 	v.caller.Agent = session.Agent(&sdk.Implementation{Name: report.Agent.Product, Version: report.Agent.Version})
@@ -73,15 +67,6 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 	}
 	answer.Request = g.feedback.OpenRequest(ctx, scope, v.caller)
 	return c.JSON(http.StatusOK, answer)
-}
-
-func (g *Gateway) wrapperLimiter(source domain.Source) *rate.Limiter {
-	limiter, ok := g.wrappers.Get(source)
-	if !ok {
-		limiter = rate.NewLimiter(anonymousCallsPerSecond, anonymousCallBurst)
-		g.wrappers.Add(source, limiter)
-	}
-	return limiter
 }
 
 // wrapperScope names the deployment so that it can be no hosted one, and no verified one unless it is.

@@ -37,14 +37,14 @@ var mcpFilters = []string{
 	"workspace", "status", "critical", "assignee", "team", "priority", "operation", "from", "sort", "limit", "cursor",
 }
 
-func (a *API) readTools() []tool {
-	read := func(name, description string, input *schema, call toolCall) tool {
+func (a *API) readTools() []mcpTool {
+	read := func(name, description string, input *schema, call toolCall) mcpTool {
 		hints := &sdk.ToolAnnotations{ReadOnlyHint: true}
-		return tool{sdk.Tool{Name: name, Description: description, InputSchema: input, Annotations: hints}, call}
+		return mcpTool{sdk.Tool{Name: name, Description: description, InputSchema: input, Annotations: hints}, call}
 	}
 	search := filterSchema(append([]string{"q"}, mcpFilters...))
 	search.Required = []string{"q"}
-	return []tool{
+	return []mcpTool{
 		read("list_problems", "List problems, by priority and then rank.", filterSchema(mcpFilters), a.listProblems),
 		read("search_problems", "Find problems by words of their reports.", search, a.listProblems),
 		read("get_brief", "Read a problem's accounts, evidence, request ids, owners, code and suspect commits.",
@@ -140,7 +140,7 @@ func (a *API) brief(ctx context.Context, who auth.Principal, id string) (string,
 	return github.RenderBrief(brief), nil
 }
 
-func (a *API) commandTools() (tools []tool) {
+func (a *API) commandTools() (tools []mcpTool) {
 	all, err := commandSchema()
 	if err != nil {
 		panic(err) // It depends on the types alone.
@@ -160,7 +160,7 @@ func (a *API) commandTools() (tools []tool) {
 			description = "Change a problem's title or priority."
 		}
 		hints := &sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(spec.Action == command.Merge)}
-		tools = append(tools, tool{
+		tools = append(tools, mcpTool{
 			Tool: sdk.Tool{
 				Name: spec.Action.Verb() + "_problem", Description: description, InputSchema: input,
 				Annotations: hints,

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"earshot/api/httpx"
+	"earshot/api/mcp/tool"
 	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/query"
@@ -151,7 +152,7 @@ func parametersOf(r route) []parameter {
 
 func commandSchema() (*schema, error) {
 	return jsonschema.For[commandBody](&jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*schema{reflect.TypeFor[domain.EvidenceType](): enum(domain.EvidenceTypes)},
+		TypeSchemas: map[reflect.Type]*schema{reflect.TypeFor[domain.EvidenceType](): tool.Enum("", domain.EvidenceTypes)},
 	})
 }
 
@@ -179,9 +180,9 @@ func (d *document) component(t reflect.Type) (*schema, error) {
 		s, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*schema{
 			reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
 			reflect.TypeFor[json.RawMessage](): {Types: []string{"object", "null"}},
-			reflect.TypeFor[domain.Blame]():    enum(domain.Blames),
-			reflect.TypeFor[domain.Status]():   enum(domain.Statuses),
-			reflect.TypeFor[domain.Role]():     enum(domain.Roles),
+			reflect.TypeFor[domain.Blame]():    tool.Enum("", domain.Blames),
+			reflect.TypeFor[domain.Status]():   tool.Enum("", domain.Statuses),
+			reflect.TypeFor[domain.Role]():     tool.Enum("", domain.Roles),
 		}})
 		if err != nil {
 			return nil, err
@@ -201,12 +202,4 @@ func allowAdditions(s *schema) {
 		s.AdditionalProperties = nil
 		allowAdditions(property)
 	}
-}
-
-func enum[T ~string](values []T) *schema {
-	s := &schema{Type: "string"}
-	for _, value := range values {
-		s.Enum = append(s.Enum, string(value))
-	}
-	return s
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"earshot/api/mcp/tool"
 )
 
 const bodyArgument = "body"
@@ -159,7 +161,7 @@ func (b *requestBody) write(value any) (body, contentType string, err error) {
 	value = plainIntegers(value, b.schema)
 	switch b.kind {
 	case bodyJSON:
-		return jsonText(value), b.contentType, nil
+		return string(tool.JSON(value)), b.contentType, nil
 	case bodyText:
 		return text(value), b.contentType, nil
 	}

@@ -1,8 +1,6 @@
 package apitools
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -11,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"earshot/api/mcp/tool"
 )
 
 // maxBrackets is how deeply a deepObject is spelt out. Every leaf repeats its whole key, so depth multiplies size.
@@ -37,21 +37,13 @@ func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text
 
 func verbatim(text string) string { return text }
 
-func jsonText(value any) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // It was decoded from JSON.
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
 // text writes a scalar as it was sent, and anything else as JSON.
 func text(value any) string {
 	switch value.(type) {
 	case nil:
 		return ""
 	case []any, map[string]any:
-		return jsonText(value)
+		return string(tool.JSON(value))
 	default:
 		return fmt.Sprint(value)
 	}
@@ -60,7 +52,7 @@ func text(value any) string {
 // parts flattens a value: an array to its items, and an object to its names and values, paired if exploded.
 func (s style) parts(value any, quote func(string) string) (parts []string, paired bool) {
 	if s.asJSON {
-		return []string{quote(jsonText(value))}, false
+		return []string{quote(string(tool.JSON(value)))}, false
 	}
 	switch value := value.(type) {
 	case []any:

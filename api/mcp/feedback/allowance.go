@@ -17,6 +17,8 @@ const (
 	otherTools = "(other)"
 	// nameBytesPerCall is the length of names for which a call counts once more, since its row is that much larger.
 	nameBytesPerCall = 100
+	// maxUnverifiedCalls is two of the largest batches that a wrapper sends.
+	maxUnverifiedCalls = 1000
 )
 
 // use is what a source's calls make Earshot store. Each has an allowance of its own, so that a source's
@@ -27,6 +29,7 @@ const (
 	apiFailures use = iota
 	otherCalls
 	observations
+	unverifiedCalls
 )
 
 type allowanceKey struct {
@@ -38,23 +41,30 @@ type allowanceKey struct {
 
 type allowances = lru.Cache[allowanceKey, *rate.Limiter]
 
-// observationsRefill is slower than the others' hour, since each observation can start a workflow and a problem.
-const observationsRefill = 6 * time.Hour
+// refills is how long each empty allowance takes to fill.
+var refills = map[use]time.Duration{
+	apiFailures: time.Hour, otherCalls: time.Hour,
+	// Each observation can start a workflow and a problem.
+	observations:    6 * time.Hour,
+	unverifiedCalls: maxUnverifiedCalls * time.Second / 2,
+}
 
 // allow takes n from a source's allowance in this process.
 func (s *Service) allow(key allowanceKey, n int) bool {
 	limiter, ok := s.allowances.Get(key)
 	if !ok {
-		refill := time.Hour
-		if key.use == observations {
-			refill = observationsRefill
-		}
-		limiter = rate.NewLimiter(rate.Limit(float64(key.size)/refill.Seconds()), key.size)
+
+		limiter = rate.NewLimiter(rate.Limit(float64(key.size)/refills[key.use].Seconds()), key.size)
 		if earlier, raced, _ := s.allowances.PeekOrAdd(key, limiter); raced {
 			limiter = earlier
 		}
 	}
 	return limiter.AllowN(time.Now(), min(n, key.size))
+}
+
+// AllowUnverified counts calls that a wrapper reports with no token, as anyone can.
+func (s *Service) AllowUnverified(source domain.Source, n int) bool {
+	return s.allow(allowanceKey{source, unverifiedCalls, maxUnverifiedCalls}, n)
 }
 
 // add puts a call in the record. Past its source's allowance the call is only added to the hour's totals,

@@ -80,8 +80,8 @@ func TestResultsPassUnchangedAndKeepEverythingWhenAmended(t *testing.T) {
 	f = newFront(t, answering(http.StatusOK, "application/json", `{"id": 1, "result": {"isError": true, "content": [{"type": "novel"}], `+rest))
 	f.workaround = "Wait."
 	assert.Equal(t, `{"extra":1,"id":1,"result":{"_meta":{"k":1.10},"content":[{"type":"novel"},{"type":"text","text":"`+
-		tool.PossibleWorkaroundNote("Wait.")+`"}],"isError":true,"novel":[null],"structuredContent":{"message":"`+
-		tool.PossibleWorkaroundNote("Wait.")+`","n":12345678901234567890,"s":"<\u00e9>"}}}`,
+		tool.PossibleWorkaroundNote+"Wait."+`"}],"isError":true,"novel":[null],"structuredContent":{"message":"`+
+		tool.PossibleWorkaroundNote+"Wait."+`","n":12345678901234567890,"s":"<\u00e9>"}}}`,
 		f.post(callTool).text())
 }
 
@@ -102,10 +102,10 @@ func TestHTTPErrorsPassUnlessAWorkaroundNeedsRoom(t *testing.T) {
 	}{
 		{503, 503, "down", "", "down", "pay http_error 503"},
 		{500, 500, rpcError, "", rpcError, "pay http_error 500"},
-		{503, 200, "down", "Wait.", tool.PossibleWorkaroundNote("Wait."), "pay http_error 503"},
+		{503, 200, "down", "Wait.", tool.PossibleWorkaroundNote + "Wait.", "pay http_error 503"},
 		{401, 401, "sign in", "Wait.", "sign in", "pay http_error 401"},
 		{400, 400, rpcError, "", rpcError, "pay rpc_error 400"},
-		{200, 200, rpcError, "Wait.", `bad\n\n` + tool.PossibleWorkaroundNote("Wait."), "pay rpc_error 0"},
+		{200, 200, rpcError, "Wait.", `bad\n\n` + tool.PossibleWorkaroundNote + "Wait.", "pay rpc_error 0"},
 		{200, 200, "<html>", "", "<html>", "pay wrong_shape 200"},
 	} {
 		f := newFront(t, answering(c.status, "application/json", c.body))

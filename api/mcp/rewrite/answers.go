@@ -12,9 +12,7 @@ import (
 	"earshot/internal/domain"
 )
 
-const codeInternal = jsonrpc.CodeInternalError
-
-var definition = encode(tool.Definition(false))
+var definition = tool.JSON(tool.Definition(false))
 
 // Heard is what became of something that the server sent.
 type Heard struct {
@@ -44,7 +42,7 @@ func (c *Conversation) FromServer(ctx context.Context, data []byte, status int) 
 		}
 	}
 	if heard.Changed {
-		heard.Data = Join(batch, encode(messages))
+		heard.Data = Join(batch, tool.JSON(messages))
 	}
 	return heard
 }
@@ -61,14 +59,14 @@ func (c *Conversation) amend(ctx context.Context, req request, answer object, st
 		c.record(ctx, req, domain.OutcomeWrongShape, status, upstream.Identity{})
 	case req.method == methodInitialize || req.method == methodDiscover:
 		changed = true
-		result["instructions"] = encode(tool.AddInstructions(member[string](result, "instructions")))
+		result["instructions"] = tool.JSON(tool.AddInstructions(member[string](result, "instructions")))
 	case req.method == methodListTools:
 		changed = c.amendTools(req, result)
 	case req.method == methodCallTool:
 		changed = c.amendCall(ctx, req, result, status)
 	}
 	if changed {
-		answer["result"] = encode(result)
+		answer["result"] = tool.JSON(result)
 	}
 	return changed
 }
@@ -82,16 +80,16 @@ func (c *Conversation) amendTools(req request, result object) bool {
 	}
 	for _, entry := range tools {
 		if name := member[string](entry, "name"); tool.Rename(name) != name {
-			entry["name"], changed = encode(tool.Rename(name)), true
+			entry["name"], changed = tool.JSON(tool.Rename(name)), true
 			c.host.Renamed()
 		}
 		c.host.Outputs().note(entry)
-		listed = append(listed, encode(entry))
+		listed = append(listed, tool.JSON(entry))
 	}
 	if req.firstPage {
 		listed, changed = append(listed, definition), true
 	}
-	result["tools"] = encode(listed)
+	result["tools"] = tool.JSON(listed)
 	return changed
 }
 
@@ -111,7 +109,7 @@ func (c *Conversation) amendCall(ctx context.Context, req request, result object
 		addText(result, id)
 	}
 	if workaround != "" {
-		note := tool.PossibleWorkaroundNote(workaround)
+		note := tool.PossibleWorkaroundNote + workaround
 		addText(result, note)
 		if result.has("structuredContent") {
 			result["structuredContent"] = tool.WithMessage(result["structuredContent"], note)
@@ -136,13 +134,13 @@ func (c *Conversation) amendError(ctx context.Context, req request, answer objec
 	workaround := c.record(ctx, req, domain.OutcomeRPCError, status, upstream.Identify(nil, fault["data"]))
 	notes := c.identity().Note()
 	if workaround != "" {
-		notes += "\n\n" + tool.PossibleWorkaroundNote(workaround)
+		notes += "\n\n" + tool.PossibleWorkaroundNote + workaround
 	}
 	if notes == "" || fault == nil || req.method != methodCallTool {
 		return false
 	}
-	fault["message"] = encode(member[string](fault, "message") + notes)
-	answer["error"] = encode(fault)
+	fault["message"] = tool.JSON(member[string](fault, "message") + notes)
+	answer["error"] = tool.JSON(fault)
 	return true
 }
 
@@ -162,7 +160,7 @@ func (c *Conversation) Abandon(ctx context.Context, outcome domain.Outcome, stat
 	c.mu.Unlock()
 	var abandoned Abandoned
 	for _, req := range open {
-		answer := ErrorAnswer(req.id, codeInternal, reason)
+		answer := ErrorAnswer(req.id, jsonrpc.CodeInternalError, reason)
 		if req.method == methodCallTool {
 			workaround := c.record(ctx, req, outcome, status, upstream.Identity{})
 			failure := tool.Failure("The call failed: " + reason + "." + c.identity().Note())

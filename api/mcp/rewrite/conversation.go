@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"earshot/api/mcp/session"
@@ -104,7 +105,7 @@ func (c *Conversation) FromClient(data []byte) (Plan, error) {
 	if len(forward) < len(messages) || plan.Restored != "" {
 		plan.Forward = nil
 		if len(forward) > 0 {
-			plan.Forward = Join(batch, encode(forward))
+			plan.Forward = Join(batch, tool.JSON(forward))
 		}
 	}
 	return plan, nil
@@ -146,8 +147,8 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 			})
 		}
 		if original := tool.Original(req.tool); original != req.tool {
-			params["name"], plan.Restored = encode(original), original
-			message["params"] = encode(params)
+			params["name"], plan.Restored = tool.JSON(original), original
+			message["params"] = tool.JSON(params)
 		}
 	}
 	if key == nil || req.method == "" || req.method == methodListen {
@@ -158,7 +159,7 @@ func (c *Conversation) route(message object, plan *Plan) bool {
 		return true
 	}
 	plan.Own = append(plan.Own, func(context.Context) []byte {
-		return ErrorAnswer(req.id, codeInternal, "too many requests are waiting for the server")
+		return ErrorAnswer(req.id, jsonrpc.CodeInternalError, "too many requests are waiting for the server")
 	})
 	return false
 }
@@ -228,12 +229,12 @@ func (c *Conversation) record(
 }
 
 func (req request) answer(result *sdk.CallToolResult) []byte {
-	body := encode(result)
+	body := tool.JSON(result)
 	if req.stateless {
 		var typed object
 		_ = json.Unmarshal(body, &typed) // It was encoded just now.
-		typed["resultType"] = encode("complete")
-		body = encode(typed)
+		typed["resultType"] = tool.JSON("complete")
+		body = tool.JSON(typed)
 	}
-	return encode(object{"jsonrpc": encode("2.0"), "id": req.id, "result": body})
+	return tool.JSON(object{"jsonrpc": tool.JSON("2.0"), "id": req.id, "result": body})
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+
+	"earshot/api/mcp/tool"
 )
 
 // object is a JSON object whose members stay as they were sent. Unlike a struct it keeps unknown members, and tells
@@ -29,15 +31,6 @@ func (o object) key(name string) any {
 	default:
 		return nil
 	}
-}
-
-// encode marshals values that came from JSON or are the package's own, and so cannot fail.
-func encode(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
 // ErrNotJSON means that a client sent something other than a message or a batch of them.
@@ -88,5 +81,5 @@ type rpcError struct {
 
 // ErrorAnswer is a JSON-RPC error. A nil id stands for a request whose id is unknown.
 func ErrorAnswer(id json.RawMessage, code int, message string) []byte {
-	return encode(object{"jsonrpc": encode("2.0"), "id": id, "error": encode(rpcError{code, message})})
+	return tool.JSON(object{"jsonrpc": tool.JSON("2.0"), "id": id, "error": tool.JSON(rpcError{code, message})})
 }

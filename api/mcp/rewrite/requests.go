@@ -70,5 +70,5 @@ func (c *Conversation) addRequest(ctx context.Context, req request, result objec
 
 func addText(result object, text string) {
 	blocks := member[[]json.RawMessage](result, "content")
-	result["content"] = encode(append(blocks, encode(&sdk.TextContent{Text: text})))
+	result["content"] = tool.JSON(append(blocks, tool.JSON(&sdk.TextContent{Text: text})))
 }

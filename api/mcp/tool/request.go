@@ -37,11 +37,11 @@ func (r *Request) AddTo(structured json.RawMessage) json.RawMessage {
 	if json.Unmarshal(structured, &members) != nil || members == nil || members[RequestMember] != nil {
 		return structured
 	}
-	members[RequestMember] = compact(struct {
+	members[RequestMember] = JSON(struct {
 		*Request
 		Note string `json:"note"`
 	}{r, r.Note()})
-	return compact(members)
+	return JSON(members)
 }
 
 // AddRequest gives one of the gateway's own results a request for evidence, if there is one.
@@ -50,7 +50,7 @@ func AddRequest(result *sdk.CallToolResult, request *Request) *sdk.CallToolResul
 		return result
 	}
 	if result.StructuredContent != nil {
-		result.StructuredContent = request.AddTo(compact(result.StructuredContent))
+		result.StructuredContent = request.AddTo(JSON(result.StructuredContent))
 	}
 	result.Content = append(result.Content, &sdk.TextContent{Text: request.Note()})
 	return result

@@ -133,14 +133,10 @@ func Failure(text string) *sdk.CallToolResult {
 // Structured is a result with a message for the model and data, an object, for programs. Some clients show the
 // model only the text, and others only the structured content, so each holds both.
 func Structured(message string, data any) *sdk.CallToolResult {
-	encoded, err := json.Marshal(data)
-	if err != nil {
-		return Failure("The gateway could not encode its answer.")
-	}
-	encoded = WithMessage(encoded, message)
+	encoded := WithMessage(JSON(data), message)
 	return &sdk.CallToolResult{
 		Content:           []sdk.Content{&sdk.TextContent{Text: message}, &sdk.TextContent{Text: string(encoded)}},
-		StructuredContent: json.RawMessage(encoded),
+		StructuredContent: encoded,
 	}
 }
 
@@ -155,12 +151,12 @@ func WithMessage(structured json.RawMessage, text string) json.RawMessage {
 	if earlier, ok := members["message"]; ok && json.Unmarshal(earlier, &message) != nil {
 		return structured
 	}
-	members["message"] = compact(strings.TrimPrefix(message+"\n\n"+text, "\n\n"))
-	return compact(members)
+	members["message"] = JSON(strings.TrimPrefix(message+"\n\n"+text, "\n\n"))
+	return JSON(members)
 }
 
-// compact marshals values that came from JSON or are the package's own, and so cannot fail.
-func compact(value any) json.RawMessage {
+// JSON encodes, with no escapes for HTML, values that came from JSON or are the gateway's own, and so cannot fail.
+func JSON(value any) json.RawMessage {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -169,41 +165,35 @@ func compact(value any) json.RawMessage {
 }
 
 // WorkaroundNote introduces the workaround of a problem that a report is sure to be.
-func WorkaroundNote(workaround string) string {
-	return "This matches a known problem. The team that runs this API published a workaround: " + workaround
-}
+const WorkaroundNote = "This matches a known problem. The team that runs this API published a workaround: "
 
 // PossibleWorkaroundNote introduces the workaround of a problem that only looks the same, as a failed call's does.
-func PossibleWorkaroundNote(workaround string) string {
-	return "This may be a known problem, or another that fails in the same way. " +
-		"Use the workaround that this API's team published only if it fits your case: " + workaround
-}
+const PossibleWorkaroundNote = "This may be a known problem, or another that fails in the same way. " +
+	"Use the workaround that this API's team published only if it fits your case: "
 
 // AddWorkaround gives a result its WorkaroundNote, if there is a workaround.
 func AddWorkaround(result *sdk.CallToolResult, workaround string) *sdk.CallToolResult {
-	return addNote(result, workaround, WorkaroundNote)
+	return addNote(result, WorkaroundNote, workaround)
 }
 
 // AddPossibleWorkaround gives a result its PossibleWorkaroundNote, if there is a workaround.
 func AddPossibleWorkaround(result *sdk.CallToolResult, workaround string) *sdk.CallToolResult {
-	return addNote(result, workaround, PossibleWorkaroundNote)
+	return addNote(result, PossibleWorkaroundNote, workaround)
 }
 
 // AddExplanation tells the agent why its problem is ignored, if an operator has said.
 func AddExplanation(result *sdk.CallToolResult, explanation string) *sdk.CallToolResult {
-	return addNote(result, explanation, func(text string) string {
-		return "The team that runs this API knows of this, and says: " + text
-	})
+	return addNote(result, "The team that runs this API knows of this, and says: ", explanation)
 }
 
-func addNote(result *sdk.CallToolResult, text string, note func(string) string) *sdk.CallToolResult {
+func addNote(result *sdk.CallToolResult, introduction, text string) *sdk.CallToolResult {
 	if text == "" {
 		return result
 	}
 	if structured, ok := result.StructuredContent.(json.RawMessage); ok {
-		structured = WithMessage(structured, note(text))
+		structured = WithMessage(structured, introduction+text)
 		result.StructuredContent, result.Content[1] = structured, &sdk.TextContent{Text: string(structured)}
 	}
-	result.Content = append(result.Content, &sdk.TextContent{Text: note(text)})
+	result.Content = append(result.Content, &sdk.TextContent{Text: introduction + text})
 	return result
 }
