@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"earshot/cmd/earshot/atomicfile"
 	"earshot/internal/embedded/postgres"
 	"earshot/internal/store"
 )
@@ -48,18 +49,9 @@ func (d Database) Save(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	// A backup that was cut short must never bear the name of a whole one.
-	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
-	if err != nil {
-		return fmt.Errorf("create the backup: %w", err)
-	}
-	defer func() { _ = os.Remove(partial.Name()) }()
-	err = d.run(ctx, nil, filepath.Join(programs[0], "pg_dump"),
-		"--format=custom", "--schema="+found.schema, "--file="+partial.Name())
-	if err := errors.Join(err, partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), path)
+	return atomicfile.Write(path, os.Rename, func(file *os.File) error {
+		return d.run(ctx, nil, filepath.Join(programs[0], "pg_dump"), "--format=custom", "--schema="+found.schema, "--file="+file.Name())
+	})
 }
 
 // Restore fills a database that Earshot has never used from a backup, wholly or not at all.

@@ -132,26 +132,18 @@ func (a *app) runAction(cmd *cobra.Command, action command.Action, ids []string,
 	}
 	switch action {
 	case command.CreateToken:
-		return post(cmd, a, path, body, func(s *sheet, token query.Token) {
+		return show(cmd, a, http.MethodPost, path, body, func(s *sheet, token query.Token) {
 			// The secret stands alone on standard output, so that a script can capture it.
 			cmd.PrintErrf("Created the %s token %s for workspace %s. It is not shown again.\n", token.Role, token.ID, token.Workspace)
 			s.row(token.Secret)
 		})
 	case command.AddRelease:
-		return post(cmd, a, path, body, func(s *sheet, release query.Release) {
+		return show(cmd, a, http.MethodPost, path, body, func(s *sheet, release query.Release) {
 			s.row(fmt.Sprintf("Recorded %s of %s in %s.", release.Version, release.Workspace, release.Environment))
 		})
 	default:
-		return post(cmd, a, path, body, drawResult)
+		return show(cmd, a, http.MethodPost, path, body, drawResult)
 	}
-}
-
-func post[T any](cmd *cobra.Command, a *app, path string, body arguments, draw func(*sheet, T)) error {
-	answer, err := fetch[T](cmd.Context(), a, http.MethodPost, path, body)
-	if err != nil {
-		return err
-	}
-	return a.print(cmd, answer, func(s *sheet) { draw(s, answer) })
 }
 
 func (a *app) runBulk(cmd *cobra.Command, action command.Action, ids []string, body arguments) error {

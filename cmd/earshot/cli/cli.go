@@ -53,8 +53,9 @@ func Commands(getenv func(string) string) []*cobra.Command {
 	a := &app{getenv: getenv}
 	commands := []*cobra.Command{
 		a.group("problems", "List, show and decide on problems", command.SubjectProblem,
-			a.listProblems(), a.showProblem(), a.brief(), a.ruleCommand()),
-		a.group("reports", "List, show and decide on reports", command.SubjectReport, a.listReports(), a.showReport()),
+			a.listProblems(), showOne(a, command.SubjectProblem, drawProblem), a.brief(), a.rule()),
+		a.group("reports", "List, show and decide on reports", command.SubjectReport,
+			a.listReports(), showOne(a, command.SubjectReport, drawReport)),
 		a.group("releases", "Record and list deploys", "release", a.listReleases()),
 		a.group("tokens", "Create, list and revoke operators' and agents' tokens", "token", a.listTokens()),
 		a.group("sources", "Block, unblock or erase those who send reports", "source", a.listBlocks()),
@@ -75,12 +76,14 @@ func Commands(getenv func(string) string) []*cobra.Command {
 
 // group gathers a subject's reads and actions.
 func (a *app) group(name, summary, subject string, reads ...*cobra.Command) *cobra.Command {
-	// Without RunE, cobra would answer a misspelt subcommand with help and success.
-	group := &cobra.Command{Use: name, Short: summary, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	group := &cobra.Command{Use: name, Short: summary, RunE: showHelp}
 	group.AddCommand(reads...)
 	group.AddCommand(a.actions(subject)...)
 	return group
 }
+
+// showHelp runs a group of commands. With nothing to run, cobra would answer a misspelt subcommand with help and success.
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 func markUsageErrors(cmd *cobra.Command) {
 	usage := func(cmd *cobra.Command, err error) error {

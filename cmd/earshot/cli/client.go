@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"earshot/cmd/earshot/datadir"
 	"earshot/internal/config"
 	"earshot/internal/domain"
@@ -100,6 +102,15 @@ func fetch[T any](ctx context.Context, a *app, method, path string, body any) (T
 	}
 	err := a.ops(ctx, method, path, body, &answer)
 	return answer.Data, err
+}
+
+// show calls the operator API, and prints the answer's data.
+func show[T any](cmd *cobra.Command, a *app, method, path string, body any, draw func(*sheet, T)) error {
+	answer, err := fetch[T](cmd.Context(), a, method, path, body)
+	if err != nil {
+		return err
+	}
+	return a.print(cmd, answer, func(s *sheet) { draw(s, answer) })
 }
 
 // walk gives each page of a list to visit, until limit rows, or with 0 all of them, have been seen.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"earshot/cmd/earshot/atomicfile"
 	"earshot/internal/operator/query"
 )
 
@@ -51,7 +52,10 @@ func (a *app) export() *cobra.Command {
 		if output == "" || output == "-" {
 			return write(cmd.OutOrStdout())
 		}
-		return writeFile(output, write)
+		if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
+			return fail(exitUsage, "--output: %s is not a regular file; redirect standard output instead", output)
+		}
+		return atomicfile.Write(output, os.Rename, func(file *os.File) error { return write(file) })
 	}
 	return cmd
 }
@@ -65,22 +69,6 @@ func (e exporter) write(ctx context.Context, w io.Writer, problems bool) error {
 	}
 	e.params.Set("full", "true")
 	return exportList(ctx, e, w, "/reports", reportColumns)
-}
-
-// writeFile replaces a file only with a whole export, which its owner alone may read.
-func writeFile(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fail(exitUsage, "--output: %s is not a regular file; redirect standard output instead", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("create the export: %w", err)
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	if err := errors.Join(write(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
 
 // column is a cell of a CSV row, with the name of its column.

@@ -20,11 +20,7 @@ func overview[T any](a *app, name, summary string, draw func(*sheet, T)) *cobra.
 		if err != nil {
 			return err
 		}
-		answer, err := fetch[T](cmd.Context(), a, http.MethodGet, "/"+name+"?"+params.Encode(), nil)
-		if err != nil {
-			return err
-		}
-		return a.print(cmd, answer, func(s *sheet) { draw(s, answer) })
+		return show(cmd, a, http.MethodGet, "/"+name+"?"+params.Encode(), nil, draw)
 	}}
 	only.addTo(cmd)
 	return cmd

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -61,9 +60,8 @@ func RoutesCommand() *cobra.Command {
 	routes := &cobra.Command{
 		Use:   "routes",
 		Short: "Try the routing rules",
-		// Without these, a misspelt subcommand prints help and passes in CI.
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Args:  cobra.NoArgs,
+		RunE:  showHelp,
 	}
 	routes.AddCommand(test)
 	return routes
@@ -82,7 +80,7 @@ func (t *routeTrial) run(cmd *cobra.Command, args []string) error {
 	if cfg.Env.ConfigPath == "" {
 		cmd.PrintErrln("No --config or EARSHOT_CONFIG, so there are no routes.")
 	}
-	sub, err := t.report(cmd.InOrStdin(), args)
+	sub, err := t.report(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -105,15 +103,18 @@ func (t *routeTrial) run(cmd *cobra.Command, args []string) error {
 	return errors.Join(verdict.print(cmd.OutOrStdout(), t.json), verdict.check(t.expect))
 }
 
-func (t *routeTrial) report(stdin io.Reader, args []string) (domain.Submission, error) {
+func (t *routeTrial) report(cmd *cobra.Command, args []string) (domain.Submission, error) {
 	// Where flags stand for the report, these fill the fields that it must have.
 	sub := domain.Submission{
 		Agent: domain.Agent{Vendor: "unknown", Product: "unknown"}, Domain: "unknown", Title: "Routing test",
 		Category: domain.CategoryBug, Severity: domain.SeverityMedium,
 	}
 	if len(args) > 0 {
-		var err error
-		if sub, err = readReportFile(stdin, args[0]); err != nil {
+		body, err := readInput(cmd, args[0])
+		if err == nil {
+			sub, err = protocol.ParseFeedback(body)
+		}
+		if err != nil {
 			return sub, fmt.Errorf("read the report: %w", err)
 		}
 	}
@@ -130,18 +131,6 @@ func (t *routeTrial) report(stdin io.Reader, args []string) (domain.Submission, 
 		sub.Agent = domain.Agent{Vendor: vendor, Product: cmp.Or(product, vendor)}
 	}
 	return protocol.Normalize(sub)
-}
-
-func readReportFile(stdin io.Reader, path string) (domain.Submission, error) {
-	read := os.ReadFile
-	if path == "-" {
-		read = func(string) ([]byte, error) { return io.ReadAll(stdin) }
-	}
-	body, err := read(path)
-	if err != nil {
-		return domain.Submission{}, err
-	}
-	return protocol.ParseFeedback(body)
 }
 
 func (t *routeTrial) caseOf(cfg *config.Config, sub domain.Submission) (route.Case, error) {

@@ -14,34 +14,40 @@ import (
 	"earshot/internal/operator/query"
 )
 
-func show[T any](a *app, subject string, draw func(*sheet, T)) *cobra.Command {
+// readOne is a command that reads one report or problem. It gives read that one's path.
+func (a *app) readOne(subject, name, summary string, read func(cmd *cobra.Command, path string) error) *cobra.Command {
 	return &cobra.Command{
-		Use: "show ID", Short: "Show a " + subject + " with its timeline", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeIDs(subject),
+		Use: name + " ID", Short: summary, Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeIDs(subject),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			detail, err := fetch[T](cmd.Context(), a, http.MethodGet, "/"+subject+"s/"+url.PathEscape(strings.TrimSpace(args[0])), nil)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, detail, func(s *sheet) { draw(s, detail) })
+			return read(cmd, "/"+subject+"s/"+url.PathEscape(strings.TrimSpace(args[0])))
 		},
 	}
 }
 
-func (a *app) showProblem() *cobra.Command { return show(a, command.SubjectProblem, drawProblem) }
+func showOne[T any](a *app, subject string, draw func(*sheet, T)) *cobra.Command {
+	return a.readOne(subject, "show", "Show a "+subject+" with its timeline", func(cmd *cobra.Command, path string) error {
+		return show(cmd, a, http.MethodGet, path, nil, draw)
+	})
+}
 
 // brief prints the server's Markdown as it is, which holds no control character.
 func (a *app) brief() *cobra.Command {
-	return &cobra.Command{
-		Use: "brief ID", Short: "Print one Markdown page from which an engineer or a coding agent can start",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeIDs(command.SubjectProblem),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			path := "/problems/" + url.PathEscape(strings.TrimSpace(args[0])) + "/brief"
-			return a.ops(cmd.Context(), http.MethodGet, path, nil, cmd.OutOrStdout())
-		},
-	}
+	const summary = "Print one Markdown page from which an engineer or a coding agent can start"
+	return a.readOne(command.SubjectProblem, "brief", summary, func(cmd *cobra.Command, path string) error {
+		return a.ops(cmd.Context(), http.MethodGet, path+"/brief", nil, cmd.OutOrStdout())
+	})
 }
 
-func (a *app) showReport() *cobra.Command { return show(a, command.SubjectReport, drawReport) }
+// rule prints the verdict as a comment, so that all of its output can go into the config file.
+func (a *app) rule() *cobra.Command {
+	const summary = "Make a route from a problem, and count the recent problems that it matches"
+	return a.readOne(command.SubjectProblem, "rule", summary, func(cmd *cobra.Command, path string) error {
+		return show(cmd, a, http.MethodGet, path+"/rule", nil, func(s *sheet, rule query.Rule) {
+			s.row("# " + rule.Verdict())
+			s.text.WriteString(rule.YAML)
+		})
+	})
+}
 
 func drawProblem(s *sheet, p query.ProblemDetail) {
 	s.row("Problem", p.ID)

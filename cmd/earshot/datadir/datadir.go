@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"earshot/cmd/earshot/atomicfile"
 )
 
 // The files of a data directory.
@@ -39,19 +41,12 @@ func AdminToken(dir string) (string, error) {
 // SetURL records where the server answers.
 func SetURL(dir, url string) error { return write(dir, URLFile, url, os.Rename) }
 
-// write makes the file appear whole or not at all, readable by its owner alone.
 func write(dir, name, text string, publish func(from, to string) error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, name+".*")
-	if err != nil {
+	return atomicfile.Write(filepath.Join(dir, name), publish, func(file *os.File) error {
+		_, err := file.WriteString(text + "\n")
 		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.WriteString(text + "\n")
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return publish(file.Name(), filepath.Join(dir, name))
+	})
 }
