@@ -10,6 +10,7 @@ sql:
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         omit_sqlc_version: true
+        omit_unused_structs: true
         query_parameter_limit: 3
         initialisms: [id, url]
         overrides:

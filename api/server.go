@@ -68,7 +68,7 @@ func New(ready func(context.Context) error) *echo.Echo {
 // Serve answers on the listener until the context ends, then gives requests under way a few seconds to finish.
 func Serve(ctx context.Context, e *echo.Echo, listener net.Listener) error {
 	failed := make(chan error, 1)
-	go func() { failed <- e.Server.Serve(impatientListener{listener}) }()
+	go func() { failed <- e.Server.Serve(writeTimeoutListener{listener}) }()
 	select {
 	case err := <-failed:
 		return fmt.Errorf("serve HTTP: %w", err)
@@ -87,20 +87,20 @@ func Serve(ctx context.Context, e *echo.Echo, listener net.Listener) error {
 	return nil
 }
 
-// impatientListener drops clients that stop reading.
-type impatientListener struct{ net.Listener }
+// writeTimeoutListener drops clients that stop reading.
+type writeTimeoutListener struct{ net.Listener }
 
-func (l impatientListener) Accept() (net.Conn, error) {
+func (l writeTimeoutListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if tcp, ok := conn.(*net.TCPConn); ok {
-		return impatientConn{tcp}, nil
+		return writeTimeoutConn{tcp}, nil
 	}
 	return conn, err
 }
 
-type impatientConn struct{ *net.TCPConn }
+type writeTimeoutConn struct{ *net.TCPConn }
 
-func (c impatientConn) Write(p []byte) (int, error) {
+func (c writeTimeoutConn) Write(p []byte) (int, error) {
 	if err := c.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return 0, err
 	}

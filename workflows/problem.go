@@ -97,7 +97,7 @@ func (p *publisher) planWrites(ctx workflow.Context) error {
 }
 
 // isOutdated leaves a started activity alone unless it is told to resume: each attempt checks for itself what is needed.
-func (w *write) isOutdated(delivery domain.Standing) bool {
+func (w *write) isOutdated(delivery domain.DeliveryStatus) bool {
 	if w.resumed != delivery.Resumed {
 		return true
 	}
@@ -105,7 +105,7 @@ func (w *write) isOutdated(delivery domain.Standing) bool {
 	return !w.started && (next == nil || next.Activity != w.Activity || next.Urgency != w.Urgency || next.NotBefore.IsZero())
 }
 
-func (p *publisher) start(ctx workflow.Context, delivery domain.Standing) {
+func (p *publisher) start(ctx workflow.Context, delivery domain.DeliveryStatus) {
 	w := &write{Write: *delivery.Write, resumed: delivery.Resumed}
 	ctx, w.cancel = workflow.WithCancel(ctx)
 	p.writes[w.Destination] = w
@@ -153,7 +153,7 @@ func (p *publisher) isDone() bool {
 
 // isWriting reports whether a call may be under way, as opposed to waiting for its time or its next attempt.
 func (p *publisher) isWriting() bool {
-	return slices.ContainsFunc(p.plan.Deliveries, func(d domain.Standing) bool {
+	return slices.ContainsFunc(p.plan.Deliveries, func(d domain.DeliveryStatus) bool {
 		return p.writes[d.Destination] != nil && (d.Write == nil || d.Write.NotBefore.IsZero())
 	})
 }

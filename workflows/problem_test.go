@@ -34,13 +34,15 @@ func (r *run) writes(name string, outcomes ...error) *[]time.Duration {
 	return &attempts
 }
 
-func needs(to domain.Destination, activity string, notBefore time.Time) domain.Standing {
-	return domain.Standing{Destination: to, Write: &domain.Write{
+func needs(to domain.Destination, activity string, notBefore time.Time) domain.DeliveryStatus {
+	return domain.DeliveryStatus{Destination: to, Write: &domain.Write{
 		SubjectID: problemID, Destination: to, Activity: activity, NotBefore: notBefore, Timeout: time.Minute,
 	}}
 }
 
-func planOf(deliveries ...domain.Standing) domain.Plan { return domain.Plan{Deliveries: deliveries} }
+func planOf(deliveries ...domain.DeliveryStatus) domain.Plan {
+	return domain.Plan{Deliveries: deliveries}
+}
 
 func (r *run) problem(t *testing.T) {
 	r.ExecuteWorkflow(workflows.Problem, workflows.PublishInput{ID: problemID})

@@ -125,7 +125,7 @@ func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt,
 			a.call.Notice = &domain.Notice{Marker: a.intent.Marker}
 		}
 	case Edit:
-		// Should the answer be lost and the problem change back, what was last stored would pass for what is shown.
+		// Forget the hash now. If the answer is lost and the problem changes back, the old hash would hide that an edit is needed.
 		row.ContentHash, row.StateUnsure = "", s.changesState(row)
 	case FollowUp, DropDuplicate, DeleteQuote:
 	}

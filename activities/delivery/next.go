@@ -114,7 +114,7 @@ func (d *delivery) compare(ctx context.Context) (next, error) {
 	}
 	s := &step{Want: want, leaving: view.Leaving, rendered: content, unwanted: unwanted}
 	if !d.choose(s) {
-		return d.rest(ctx, view.Gate, s)
+		return d.upToDate(ctx, view.Gate, s)
 	}
 	return d.capEdits(ctx, view.Gate, s)
 }
@@ -201,7 +201,8 @@ func (d *delivery) decline(decision publish.Decision) next {
 	return d.hold(decision.Hold)
 }
 
-// hold asks again less often the older a problem is, so that a flood's leftovers cost little.
+// hold waits for a cap to have room. A problem that was last seen long ago is looked at less often, so that the
+// many which a flood leaves held cost little.
 func (d *delivery) hold(hold *publish.Hold) next {
 	if hold == nil {
 		return next{}
@@ -213,8 +214,8 @@ func (d *delivery) hold(hold *publish.Hold) next {
 	return n
 }
 
-// rest notes that a post needs no call now.
-func (d *delivery) rest(ctx context.Context, gate *publish.Gate, s *step) (next, error) {
+// upToDate notes that a post needs no call now.
+func (d *delivery) upToDate(ctx context.Context, gate *publish.Gate, s *step) (next, error) {
 	row := d.row
 	row.State, row.Reason = domain.DeliverySent, cmp.Or(s.Reason, "Up to date.")
 	n := d.hold(s.Hold)

@@ -60,7 +60,7 @@ func (d *delivery) succeed(ctx context.Context, a *attempt) (again *domain.Failu
 		return d.missed(), nil
 	}
 	if row.Failures > 0 {
-		// Whatever was wrong with this target may be mended for the others too.
+		// Whatever was wrong with this target may be fixed for the others too.
 		if err := errors.Join(d.Q.UnparkDeliveries(ctx, row.RoutedTo, d.ID), d.Q.Notify(ctx, []string{notify.Deliveries})); err != nil {
 			return nil, fmt.Errorf("unpark deliveries: %w", err)
 		}

@@ -42,20 +42,20 @@ func (s *Subject) plan(ctx context.Context) (domain.Plan, error) {
 		if err != nil {
 			return plan, err
 		}
-		standing, err := d.standing(ctx, next)
+		status, err := d.status(ctx, next)
 		if err != nil {
 			return plan, err
 		}
 		if err := d.save(ctx); err != nil {
 			return plan, err
 		}
-		plan.Deliveries = append(plan.Deliveries, standing)
+		plan.Deliveries = append(plan.Deliveries, status)
 		plan.Timer.Advance(next.again, "Look at "+d.Title+" again")
 		plan.Open = plan.Open || d.row.Ref != "" && s.Problem != nil && s.Problem.Status != domain.StatusResolved
 		wakeup.CountsFrom = earliest(wakeup.CountsFrom, next.countsFrom)
 		wakeup.SourcesFrom = earliest(wakeup.SourcesFrom, next.sourcesFrom)
-		if standing.Write != nil {
-			wakeup.OverdueAt = earliest(wakeup.OverdueAt, domain.Later(standing.Write.NotBefore, s.Now).Add(overdueAfter))
+		if status.Write != nil {
+			wakeup.OverdueAt = earliest(wakeup.OverdueAt, domain.Later(status.Write.NotBefore, s.Now).Add(overdueAfter))
 		}
 	}
 	if !plan.Timer.At.IsZero() {
@@ -67,30 +67,30 @@ func (s *Subject) plan(ctx context.Context) (domain.Plan, error) {
 	return plan, nil
 }
 
-// standing tells the workflow of a delivery and its next write.
-func (d *delivery) standing(ctx context.Context, next next) (domain.Standing, error) {
+// status tells the workflow of a delivery and its next write.
+func (d *delivery) status(ctx context.Context, next next) (domain.DeliveryStatus, error) {
 	row := d.row
-	standing := domain.Standing{
+	status := domain.DeliveryStatus{
 		Destination: row.Destination, State: row.State, Reason: row.Reason, URL: row.URL,
 		Writing: row.WritingUntil != nil, Resumed: row.Resumed,
 	}
 	if next.step == nil {
-		return standing, nil
+		return status, nil
 	}
-	standing.Write = &domain.Write{
+	status.Write = &domain.Write{
 		SubjectID: d.ID, Destination: row.Destination, Activity: row.Activity, Urgency: row.Urgency,
 		Summary: d.Title + " " + row.RoutedTo, Timeout: longestWait + callLease(d.Config.Publishing),
 	}
 	if row.RetryAt != nil && row.RetryAt.After(d.Now) {
-		standing.Write.NotBefore = *row.RetryAt
-		return standing, nil
+		status.Write.NotBefore = *row.RetryAt
+		return status, nil
 	}
 	wait, err := next.step.limit.estimate(ctx, d.Q, row)
 	// The activity itself waits out the last moments, since Temporal's timers are coarse.
 	if wait > shortWait {
-		standing.Write.NotBefore = d.Now.Add(wait - shortWait/2)
+		status.Write.NotBefore = d.Now.Add(wait - shortWait/2)
 	}
-	return standing, err
+	return status, err
 }
 
 func earliest(a *time.Time, b time.Time) *time.Time {

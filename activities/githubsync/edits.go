@@ -24,7 +24,7 @@ func (s *Syncer) applyEdit(ctx context.Context, e *domain.GitHubEvent, known sto
 	if !isEdited(e.Fields, known) {
 		return s.db.DropGitHubEvent(ctx, e.Key)
 	}
-	seen, err := s.client.Look(ctx, known.Target, e.Number)
+	seen, err := s.client.GetIssue(ctx, known.Target, e.Number)
 	if github.IsGone(err) {
 		return s.db.DropGitHubEvent(ctx, e.Key)
 	}

@@ -95,7 +95,7 @@ func (s *Syncer) locate(ctx context.Context, e *domain.GitHubEvent) (store.Deliv
 	if i < 0 {
 		return known, missing
 	}
-	seen, err := s.client.Look(ctx, candidates[i].Target, e.Number)
+	seen, err := s.client.GetIssue(ctx, candidates[i].Target, e.Number)
 	if err != nil && !github.IsGone(err) {
 		return known, err
 	}
@@ -103,7 +103,7 @@ func (s *Syncer) locate(ctx context.Context, e *domain.GitHubEvent) (store.Deliv
 		return known, missing
 	}
 	// The move is stored like any other, and this event follows it.
-	if err := s.tell(ctx, moved(candidates[i], seen)); err != nil {
+	if err := s.addEvent(ctx, moved(candidates[i], seen)); err != nil {
 		return known, err
 	}
 	return known, errBusy

@@ -192,7 +192,7 @@ func TestRateLimitOnAReadStopsEveryProcess(t *testing.T) {
 	calls := len(f.github.Calls())
 
 	other := f.newClient()
-	_, readErr := other.Look(t.Context(), repo, 1)
+	_, readErr := other.GetIssue(t.Context(), repo, 1)
 	_, writeErr := other.Assign(t.Context(), repo, 1, []string{"dev"})
 	for _, err := range []error{readErr, writeErr} {
 		var failure *domain.Failure

@@ -69,7 +69,7 @@ func isNews(e *domain.GitHubEvent, known store.Delivery) bool {
 func (s *Syncer) applyState(ctx context.Context, e *domain.GitHubEvent, known store.Delivery) error {
 	// Two changes within one of GitHub's seconds cannot be ordered, so the issue itself decides.
 	if isNews(e, known) && e.At.Equal(syncedAt(known)) {
-		seen, err := s.client.Look(ctx, known.Target, e.Number)
+		seen, err := s.client.GetIssue(ctx, known.Target, e.Number)
 		if github.IsGone(err) {
 			return s.db.DropGitHubEvent(ctx, e.Key)
 		}
@@ -124,7 +124,7 @@ func (i *issue) follow(ctx context.Context, e *domain.GitHubEvent, own bool) err
 	if err := i.q.SetIssueState(ctx, i.SubjectID, closed, &e.At); err != nil {
 		return fmt.Errorf("store the issue's state: %w", err)
 	}
-	return i.review(ctx)
+	return i.wake(ctx)
 }
 
 func (i *issue) commandFor(e *domain.GitHubEvent) (cmd command.Command, needed bool) {
@@ -165,11 +165,11 @@ func (i *issue) relocate(ctx context.Context, e *domain.GitHubEvent) (err error)
 	if err != nil {
 		return fmt.Errorf("store where the issue is: %w", err)
 	}
-	return i.review(ctx)
+	return i.wake(ctx)
 }
 
-// review has the publisher look at the subject again.
-func (i *issue) review(ctx context.Context) error {
+// wake has the subject's workflow plan again.
+func (i *issue) wake(ctx context.Context) error {
 	if err := i.q.Wake(ctx, false, []string{i.SubjectID}); err != nil {
 		return fmt.Errorf("schedule deliveries: %w", err)
 	}

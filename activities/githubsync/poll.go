@@ -83,9 +83,9 @@ func (s *Syncer) pollRepository(ctx context.Context, repo string, since time.Tim
 }
 
 func (s *Syncer) look(ctx context.Context, known store.Delivery) error {
-	seen, err := s.client.Look(ctx, known.Target, domain.IssueNumber(known.Ref))
+	seen, err := s.client.GetIssue(ctx, known.Target, domain.IssueNumber(known.Ref))
 	if github.IsGone(err) {
-		return s.tell(ctx, domain.GitHubEvent{Change: domain.IssueDeleted, Repo: known.Target, Number: domain.IssueNumber(known.Ref)})
+		return s.addEvent(ctx, domain.GitHubEvent{Change: domain.IssueDeleted, Repo: known.Target, Number: domain.IssueNumber(known.Ref)})
 	}
 	if err != nil {
 		return err
@@ -94,27 +94,27 @@ func (s *Syncer) look(ctx context.Context, known store.Delivery) error {
 }
 
 // compare stores an event for each way in which an issue differs from what Earshot knows of it.
-func (s *Syncer) compare(ctx context.Context, known store.Delivery, seen github.Sighting) error {
+func (s *Syncer) compare(ctx context.Context, known store.Delivery, seen github.PolledIssue) error {
 	if !strings.EqualFold(seen.Repo, known.Target) || seen.Number != domain.IssueNumber(known.Ref) {
-		if err := s.tell(ctx, moved(known, seen)); err != nil {
+		if err := s.addEvent(ctx, moved(known, seen)); err != nil {
 			return err
 		}
 	}
 	if isNews(&seen.State, known) {
-		if err := s.tell(ctx, seen.State); err != nil {
+		if err := s.addEvent(ctx, seen.State); err != nil {
 			return err
 		}
 	}
 	if isEdited(seen.Fields, known) {
 		edit := domain.GitHubEvent{Change: domain.IssueEdited, Repo: seen.Repo, Number: seen.Number, Fields: seen.Fields}
-		if err := s.tell(ctx, edit); err != nil {
+		if err := s.addEvent(ctx, edit); err != nil {
 			return err
 		}
 	}
 	return s.readCommands(ctx, known, seen)
 }
 
-func (s *Syncer) readCommands(ctx context.Context, known store.Delivery, seen github.Sighting) error {
+func (s *Syncer) readCommands(ctx context.Context, known store.Delivery, seen github.PolledIssue) error {
 	version := fmt.Sprintf("%d at %d", seen.Comments, seen.UpdatedAt.Unix())
 	if seen.Comments == 0 || version == known.CommentsRead {
 		return nil
@@ -124,7 +124,7 @@ func (s *Syncer) readCommands(ctx context.Context, known store.Delivery, seen gi
 		return err
 	}
 	for _, event := range commands {
-		if err := s.tell(ctx, event); err != nil {
+		if err := s.addEvent(ctx, event); err != nil {
 			return err
 		}
 	}
@@ -135,13 +135,13 @@ func (s *Syncer) readCommands(ctx context.Context, known store.Delivery, seen gi
 	return s.db.SetIssueCommentsRead(ctx, known.SubjectID, version)
 }
 
-// tell stores an event. One with no key describes a state, which is harmless to apply again.
-func (s *Syncer) tell(ctx context.Context, event domain.GitHubEvent) error {
+// addEvent stores an event. One with no key describes a state, which is harmless to apply again.
+func (s *Syncer) addEvent(ctx context.Context, event domain.GitHubEvent) error {
 	event.Key = cmp.Or(event.Key, "poll "+rand.Text())
 	return githubinbox.Add(ctx, s.db.Queries, event)
 }
 
-func moved(known store.Delivery, seen github.Sighting) domain.GitHubEvent {
+func moved(known store.Delivery, seen github.PolledIssue) domain.GitHubEvent {
 	return domain.GitHubEvent{
 		Change: domain.IssueMoved, Repo: known.Target, Number: domain.IssueNumber(known.Ref),
 		To: domain.IssuePlace{Repo: seen.Repo, Number: seen.Number, URL: seen.URL},

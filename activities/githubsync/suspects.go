@@ -25,9 +25,10 @@ const (
 	earlierReleases = 5
 )
 
-type inquiry = store.ListProblemsAwaitingSuspectRow
+// awaiting is a problem that came just after a release, and has no suspect yet.
+type awaiting = store.ListProblemsAwaitingSuspectRow
 
-func (s *Syncer) inquiries(ctx context.Context, most int32) ([]inquiry, error) {
+func (s *Syncer) listAwaiting(ctx context.Context, most int32) ([]awaiting, error) {
 	var workspaces []string
 	for _, w := range s.cfg.Get().AllWorkspaces() {
 		workspaces = append(workspaces, w.Name)
@@ -41,13 +42,13 @@ func (s *Syncer) inquiries(ctx context.Context, most int32) ([]inquiry, error) {
 
 // HasSuspects reports whether FindSuspects has work to do.
 func (s *Syncer) HasSuspects(ctx context.Context) (bool, error) {
-	open, err := s.inquiries(ctx, 1)
+	open, err := s.listAwaiting(ctx, 1)
 	return len(open) > 0, err
 }
 
 // FindSuspects looks into the release before each new or regressed problem. Publishing never waits for it.
 func (s *Syncer) FindSuspects(ctx context.Context) error {
-	open, err := s.inquiries(ctx, suspectsPerRun)
+	open, err := s.listAwaiting(ctx, suspectsPerRun)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (s *Syncer) FindSuspects(ctx context.Context) error {
 }
 
 // suspect returns the release alone when its commits cannot be known, also beside an error, and nil when they clear it.
-func (s *Syncer) suspect(ctx context.Context, in inquiry, failed map[string]error) (*domain.Suspect, error) {
+func (s *Syncer) suspect(ctx context.Context, in awaiting, failed map[string]error) (*domain.Suspect, error) {
 	suspect := &domain.Suspect{Version: in.Release.Version, Commit: in.Release.Commit, ReleasedAt: in.Release.ReleasedAt}
 	repo := strings.ToLower(in.Route.Repo)
 	if s.client == nil || repo == "" || len(in.Route.Paths) == 0 {
@@ -146,7 +147,7 @@ func (s *Syncer) cached(ctx context.Context, release store.Release, repo, path s
 	})
 }
 
-func (s *Syncer) storeSuspect(ctx context.Context, in inquiry, suspect *domain.Suspect) error {
+func (s *Syncer) storeSuspect(ctx context.Context, in awaiting, suspect *domain.Suspect) error {
 	return s.db.InTx(ctx, func(q *store.Queries) error {
 		change, err := problem.Lock(ctx, q, in.ID)
 		if err != nil {

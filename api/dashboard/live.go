@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// liveRest is the least time between two signals: workspaces can change hundreds of times a second.
-	liveRest = time.Second
-	// liveBeat keeps proxies from closing a quiet stream, and has pages pick up what notifies nobody, such as a delivery's state.
-	liveBeat = 15 * time.Second
+	// liveGap is the least time between two signals: workspaces can change hundreds of times a second.
+	liveGap = time.Second
+	// liveHeartbeat keeps proxies from closing a quiet stream, and has pages pick up what notifies nobody, such as a delivery's state.
+	liveHeartbeat = 15 * time.Second
 )
 
 // stream tells a page when to look again. It carries no data, so the page's own request decides what is seen.
@@ -36,7 +36,7 @@ func (d *dashboard) stream(c echo.Context, who auth.Principal) error {
 	for signedIn := true; ; {
 		_, _ = io.WriteString(w, "data: changed\n\n") // A failure ends the request's context.
 		w.Flush()
-		if !signedIn || !d.wait(c, nil, liveRest) || !d.wait(c, woken, liveBeat) {
+		if !signedIn || !d.wait(c, nil, liveGap) || !d.wait(c, woken, liveHeartbeat) {
 			return nil
 		}
 		_, err := d.principal(c)

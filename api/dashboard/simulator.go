@@ -134,8 +134,8 @@ func (d *dashboard) tryReport(c echo.Context, who auth.Principal) error {
 	return render(c, http.StatusOK, dryRun(&out, formOf(out.Report.Body)))
 }
 
-// foresee words a forecast as a tag and a sentence.
-func foresee(f domain.Forecast) (verdict, why string) {
+// describeForecast words a forecast as a tag and a sentence.
+func describeForecast(f domain.Forecast) (verdict, why string) {
 	switch {
 	case f.Writes && f.Interrupts:
 		return "Would alert " + f.Target, f.Reason

@@ -49,7 +49,7 @@ func (h *Slack) serve(ctx context.Context, r request, answer func(*slack.Reply) 
 		return
 	}
 	// The work may have failed for lack of time. The client has a timeout of its own.
-	if err := h.client.Whisper(context.WithoutCancel(ctx), r.Message.Channel, r.UserID, text); err != nil {
+	if err := h.client.PostEphemeral(context.WithoutCancel(ctx), r.Message.Channel, r.UserID, text); err != nil {
 		slog.Warn("tell a Slack user that a click failed", "error", err)
 	}
 }
@@ -81,8 +81,8 @@ func (h *Slack) act(ctx context.Context, r *request) (err error) {
 	if err != nil {
 		return err
 	}
-	if member.Standing != slack.FullMember {
-		return refusal.Forbidden("only full members of this Slack workspace can act on a problem, and you are %s", member.Standing)
+	if member.Membership != slack.FullMember {
+		return refusal.Forbidden("only full members of this Slack workspace can act on a problem, and you are %s", member.Membership)
 	}
 	alert, err := h.db.SlackAlertAt(ctx, r.Message.Channel, r.Message.TS)
 	if store.IsNotFound(err) {
@@ -132,8 +132,8 @@ func (h *Slack) run(ctx context.Context, r *request, who auth.Principal, workspa
 
 // claim reports whether the interaction is new to every process.
 func claim(ctx context.Context, q *store.Queries, r *request, workspace string) (first bool, err error) {
-	digest := sha256.Sum256(r.payload)
-	added, err := q.ClaimSlackInteraction(ctx, digest[:], workspace)
+	hash := sha256.Sum256(r.payload)
+	added, err := q.ClaimSlackInteraction(ctx, hash[:], workspace)
 	if err != nil {
 		return false, fmt.Errorf("record the interaction: %w", err)
 	}

@@ -22,10 +22,10 @@ var carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
 // ProxyWatch notices a proxy that trusted_proxies does not name. Every agent behind one shares its budget.
 type ProxyWatch struct {
 	Config *config.Live
-	last   atomic.Pointer[sighting]
+	last   atomic.Pointer[proxyRequest]
 }
 
-type sighting struct {
+type proxyRequest struct {
 	proxy netip.Addr
 	at    time.Time
 }
@@ -38,7 +38,7 @@ func (w *ProxyWatch) Middleware(next echo.HandlerFunc) echo.HandlerFunc {
 				slog.Warn("requests come through a proxy that trusted_proxies does not name, "+
 					"so all agents behind it share one budget", "proxy", proxy)
 			}
-			w.last.Store(&sighting{proxy, time.Now()})
+			w.last.Store(&proxyRequest{proxy, time.Now()})
 		}
 		return next(c)
 	}

@@ -17,7 +17,6 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/command/commandtest"
-	"earshot/internal/store"
 	"earshot/internal/store/notify"
 )
 
@@ -186,11 +185,11 @@ func (f *front) applyRequestsForEvidence(t *testing.T) {
 				return
 			case <-woken:
 			}
-			var entry store.Outbox
-			err := f.DB.Pool.QueryRow(ctx, "SELECT id, subject_id, payload FROM outbox WHERE job = 'request-evidence'").
-				Scan(&entry.ID, &entry.SubjectID, &entry.Payload)
+			var entry int64
+			var reportID string
+			err := f.DB.Pool.QueryRow(ctx, "SELECT id, subject_id FROM outbox WHERE job = 'request-evidence'").Scan(&entry, &reportID)
 			if err == nil {
-				_, err = f.Pipeline.RequestEvidence(ctx, entry.SubjectID, entry.ID)
+				_, err = f.Pipeline.RequestEvidence(ctx, reportID, entry)
 				assert.True(t, err == nil || ctx.Err() != nil, err)
 			}
 		}

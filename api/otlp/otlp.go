@@ -36,14 +36,14 @@ const (
 	// atOnce is how many requests are handled at a time, so that one is decoded while another is stored. It bounds
 	// the memory and the connections to Postgres that spans can take from reports.
 	atOnce = 2
-	// turnWait is how long a request waits to be one of those.
-	turnWait = 2 * time.Second
+	// slotWait is how long a request waits to be one of those.
+	slotWait = 2 * time.Second
 )
 
 type handler struct {
 	spans    *spans.Service
 	tokens   *auth.Service
-	turns    *semaphore.Weighted
+	slots    *semaphore.Weighted
 	warnings rate.Sometimes
 	// decoding keeps spans to one core.
 	decoding sync.Mutex
@@ -52,7 +52,7 @@ type handler struct {
 // Register adds the route.
 func Register(e *echo.Echo, service *spans.Service, tokens *auth.Service) {
 	h := &handler{
-		spans: service, tokens: tokens, turns: semaphore.NewWeighted(atOnce),
+		spans: service, tokens: tokens, slots: semaphore.NewWeighted(atOnce),
 		warnings: rate.Sometimes{Interval: 10 * time.Second},
 	}
 	e.POST(TracesPath, h.serve)
@@ -93,12 +93,12 @@ func (h *handler) export(c echo.Context, f format, known bool) (*collectorpb.Exp
 	if err != nil {
 		return nil, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, turnWait)
+	waiting, cancel := context.WithTimeout(ctx, slotWait)
 	defer cancel()
-	if h.turns.Acquire(waiting, 1) != nil {
+	if h.slots.Acquire(waiting, 1) != nil {
 		return nil, httpx.Unavailable("Spans are arriving faster than Earshot can take them. Nothing was stored; send them again.")
 	}
-	defer h.turns.Release(1)
+	defer h.slots.Release(1)
 	return h.take(ctx, server.Workspace, f, body, compressed)
 }
 
@@ -153,7 +153,7 @@ func responseFor(d *decoder, unstored int) *collectorpb.ExportTraceServiceRespon
 	return response
 }
 
-// readBody leaves the body compressed, since it has yet to wait for its turn.
+// readBody leaves the body compressed, since it has yet to wait for a slot.
 func readBody(c echo.Context) (body []byte, compressed bool, err error) {
 	header := c.Request().Header
 	switch strings.ToLower(strings.TrimSpace(header.Get(echo.HeaderContentEncoding))) {

@@ -53,16 +53,16 @@ func (s *server) connections(ctx context.Context) (slack, github string) {
 	github = "previews only, until EARSHOT_GITHUB_TOKEN is set"
 	var group sync.WaitGroup
 	if s.clients.Slack != nil {
-		group.Go(func() { slack = standing(s.clients.Slack.Check(ctx, nil)) })
+		group.Go(func() { slack = connectionStatus(s.clients.Slack.Check(ctx, nil)) })
 	}
 	if s.clients.GitHub != nil {
-		group.Go(func() { github = standing(s.clients.GitHub.Check(ctx, nil)) })
+		group.Go(func() { github = connectionStatus(s.clients.GitHub.Check(ctx, nil)) })
 	}
 	group.Wait()
 	return slack, github
 }
 
-func standing(findings []domain.Finding) string {
+func connectionStatus(findings []domain.Finding) string {
 	for _, finding := range findings {
 		if !finding.OK {
 			return "not confirmed: " + finding.Detail + ". Run `earshot doctor`"

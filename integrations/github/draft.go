@@ -23,12 +23,12 @@ type Comment struct {
 	Body string `json:"body"`
 }
 
-// Earshot's part of a body lies between two HTML comments. The second holds digests of the title and of the
+// Earshot's part of a body lies between two HTML comments. The second holds hashes of the title and of the
 // part as Earshot wrote them, which is how a person's change is noticed without any stored state.
 func opening(marker string) string { return "<!-- earshot:" + marker + " -->" }
 
-func closing(marker, titleDigest, textDigest string) string {
-	return fmt.Sprintf("<!-- /earshot:%s title:%s text:%s -->", marker, titleDigest, textDigest)
+func closing(marker, titleHash, textHash string) string {
+	return fmt.Sprintf("<!-- /earshot:%s title:%s text:%s -->", marker, titleHash, textHash)
 }
 
 var (
@@ -36,21 +36,21 @@ var (
 	closingLine = regexp.MustCompile(`<!-- /earshot:(\w*) title:(\w+) text:(\w+) -->`)
 )
 
-// digest ignores the line ends that GitHub's editor changes on every save.
-func digest(text string) string {
+// hash ignores the line ends that GitHub's editor changes on every save.
+func hash(text string) string {
 	sum := sha256.Sum256([]byte(strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))))
 	return fmt.Sprintf("%x", sum[:6])
 }
 
 func seal(marker, title, text string) string {
-	return opening(marker) + "\n\n" + strings.TrimSpace(text) + "\n\n" + closing(marker, digest(title), digest(text))
+	return opening(marker) + "\n\n" + strings.TrimSpace(text) + "\n\n" + closing(marker, hash(title), hash(text))
 }
 
 // part is a body split around Earshot's markers. Where one is missing, the text runs to that end of the body.
 type part struct {
-	before, text, after     string
-	titleDigest, textDigest string
-	intact                  bool
+	before, text, after string
+	titleHash, textHash string
+	intact              bool
 }
 
 func split(body, marker string) part {
@@ -62,7 +62,7 @@ func split(body, marker string) part {
 	for _, m := range closingLine.FindAllStringSubmatch(p.text, -1) {
 		if m[1] == marker {
 			p.text, p.after, _ = strings.Cut(p.text, m[0])
-			p.titleDigest, p.textDigest, p.intact = m[2], m[3], opened
+			p.titleHash, p.textHash, p.intact = m[2], m[3], opened
 			break
 		}
 	}
@@ -82,22 +82,22 @@ func revise(title, body string, e Edit) (newTitle, newBody string) {
 		return "", ""
 	}
 	// A followed title that still says the same stays as the person typed it.
-	outdated := digest(title) == e.FollowedTitle && titleText(PlainTitle(title)) != d.Title
-	if overwrite || outdated || digest(title) == p.titleDigest {
-		p.titleDigest = want.titleDigest
+	outdated := hash(title) == e.FollowedTitle && titleText(PlainTitle(title)) != d.Title
+	if overwrite || outdated || hash(title) == p.titleHash {
+		p.titleHash = want.titleHash
 		if title != d.Title {
 			newTitle = d.Title
 		}
 	}
 	fits := utf8.RuneCountInString(p.before+d.Body+p.after) <= maxBody
-	if overwrite || (fits && digest(p.text) == p.textDigest) {
-		p.text, p.textDigest = want.text, want.textDigest
+	if overwrite || (fits && hash(p.text) == p.textHash) {
+		p.text, p.textHash = want.text, want.textHash
 	}
-	newBody = p.before + opening(marker) + p.text + closing(marker, p.titleDigest, p.textDigest) + p.after
+	newBody = p.before + opening(marker) + p.text + closing(marker, p.titleHash, p.textHash) + p.after
 	if overwrite && !fits {
 		newBody = d.Body
 	}
-	if digest(newBody) == digest(body) {
+	if hash(newBody) == hash(body) {
 		newBody = ""
 	}
 	return newTitle, newBody

@@ -46,7 +46,7 @@ func issueOf(asked string, i *gh.Issue) Issue {
 }
 
 func fieldsOf(i *gh.Issue) domain.IssueFields {
-	fields := domain.IssueFields{Title: i.GetTitle(), TitleHash: digest(i.GetTitle())}
+	fields := domain.IssueFields{Title: i.GetTitle(), TitleHash: hash(i.GetTitle())}
 	if m := closingLine.FindStringSubmatch(i.GetBody()); m != nil {
 		fields.WrittenTitleHash = m[2]
 	}

@@ -15,31 +15,31 @@ import (
 // maxChanged bounds one poll of a repository.
 const maxChanged = 1000
 
-// Sighting is an issue as a poll saw it.
-type Sighting struct {
+// PolledIssue is an issue as a poll saw it.
+type PolledIssue struct {
 	Issue
 	// State is the last closing or reopening. It has no key.
 	State    domain.GitHubEvent
 	Comments int
 }
 
-func sightingOf(asked string, i *gh.Issue) Sighting {
+func polledIssue(asked string, i *gh.Issue) PolledIssue {
 	issue := issueOf(asked, i)
-	return Sighting{Issue: issue, State: stateEvent(issue.Repo, i), Comments: i.GetComments()}
+	return PolledIssue{Issue: issue, State: stateEvent(issue.Repo, i), Comments: i.GetComments()}
 }
 
-// Look reads one issue, wherever it has moved.
-func (c *Client) Look(ctx context.Context, repo string, number int) (Sighting, error) {
+// GetIssue reads one issue, wherever it has moved.
+func (c *Client) GetIssue(ctx context.Context, repo string, number int) (PolledIssue, error) {
 	issue, err := c.read(ctx, repo, number)
-	return sightingOf(repo, issue), err
+	return polledIssue(repo, issue), err
 }
 
 // Changed lists the issues that were updated since the time, oldest first. If there are too many, rest is the time to go on from.
-func (c *Client) Changed(ctx context.Context, repo string, since time.Time) (seen []Sighting, rest time.Time, err error) {
+func (c *Client) Changed(ctx context.Context, repo string, since time.Time) (seen []PolledIssue, rest time.Time, err error) {
 	listed, err := list[*gh.Issue](ctx, c, get(repo, "/issues?%s", query(since, "state", "all", "sort", "updated", "direction", "asc")), maxChanged)
 	for _, i := range listed {
 		if !i.IsPullRequest() {
-			seen = append(seen, sightingOf(repo, i))
+			seen = append(seen, polledIssue(repo, i))
 		}
 	}
 	if len(listed) >= maxChanged {

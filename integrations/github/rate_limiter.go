@@ -30,12 +30,12 @@ func throttled(wait time.Duration) *domain.Failure {
 	return &domain.Failure{Class: domain.FailureThrottled, RetryAfter: wait, Cause: "GitHub's rate limit was reached"}
 }
 
-func (b *rateLimiter) check(ctx context.Context) (err error) {
-	b.mu.Lock()
-	wait := time.Until(b.until)
-	b.mu.Unlock()
-	if wait <= 0 && b.shared != nil {
-		if wait, err = b.shared.Remaining(ctx); err != nil {
+func (l *rateLimiter) check(ctx context.Context) (err error) {
+	l.mu.Lock()
+	wait := time.Until(l.until)
+	l.mu.Unlock()
+	if wait <= 0 && l.shared != nil {
+		if wait, err = l.shared.Remaining(ctx); err != nil {
 			return &domain.Failure{Class: domain.FailureRetry, Cause: "Earshot cannot tell whether GitHub's rate limit was reached: " + err.Error()}
 		}
 	}
@@ -46,31 +46,31 @@ func (b *rateLimiter) check(ctx context.Context) (err error) {
 }
 
 // share tells the other processes of a throttle, which it returns.
-func (b *rateLimiter) share(ctx context.Context, f *domain.Failure) *domain.Failure {
-	if b.shared != nil {
-		if err := b.shared.Extend(ctx, f.RetryAfter); err != nil {
+func (l *rateLimiter) share(ctx context.Context, f *domain.Failure) *domain.Failure {
+	if l.shared != nil {
+		if err := l.shared.Extend(ctx, f.RetryAfter); err != nil {
 			slog.Warn("other processes will not know of GitHub's rate limit", "error", err)
 		}
 	}
 	return f
 }
 
-func (b *rateLimiter) release() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.unnamed = 0
+func (l *rateLimiter) release() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unnamed = 0
 }
 
-func (b *rateLimiter) apply(header http.Header) *domain.Failure {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (l *rateLimiter) apply(header http.Header) *domain.Failure {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	wait, named := namedWait(header)
 	if !named {
-		b.unnamed = min(max(2*b.unnamed, firstWait), longestWait)
-		wait = b.unnamed
+		l.unnamed = min(max(2*l.unnamed, firstWait), longestWait)
+		wait = l.unnamed
 	}
-	wait = min(max(wait, time.Second, time.Until(b.until)), longestWait)
-	b.until = time.Now().Add(wait)
+	wait = min(max(wait, time.Second, time.Until(l.until)), longestWait)
+	l.until = time.Now().Add(wait)
 	return throttled(wait)
 }
 

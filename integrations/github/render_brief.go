@@ -21,7 +21,7 @@ func RenderBrief(b domain.Brief) string {
 		"# Problem "+b.ProblemID,
 		briefWarning,
 		section("Title", block(b.Title())),
-		section("Where it stands", standing(b.Card)),
+		section("Where it stands", statusFacts(b.Card)),
 		section("Who is affected", affected(b)),
 		section("Owners and code", prose.Join("\n", ownerFacts(b.Route, code), fact("Repository", code(b.Route.Repo)))),
 		section("Suspect release", suspects(b.Suspect)),
@@ -45,7 +45,7 @@ func block(lines ...string) string {
 	return fence(clean(text))
 }
 
-func standing(card domain.Card) string {
+func statusFacts(card domain.Card) string {
 	return prose.Join("\n",
 		fact("Status", status(card)),
 		fact("Critical", criticality(card)),

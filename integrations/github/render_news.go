@@ -19,14 +19,14 @@ const (
 )
 
 // RenderDigest returns the incident issue of a storm.
-func RenderDigest(b domain.Digest) Draft {
-	text := prose.Join(paragraphs, link("From Earshot", b.URL)+prose.Labelled(": ", words(b.Text, maxSentence)), untrusted)
-	sections := b.Sections[:min(len(b.Sections), maxSections)]
+func RenderDigest(digest domain.Digest) Draft {
+	text := prose.Join(paragraphs, link("From Earshot", digest.URL)+prose.Labelled(": ", words(digest.Text, maxSentence)), untrusted)
+	sections := digest.Sections[:min(len(digest.Sections), maxSections)]
 	for i, section := range sections {
 		text += paragraphs + digestSection(section, (ownBytes-len(text))/(len(sections)-i)-sectionFrame)
 	}
-	heading := cmp.Or(titleText(b.Title), "Many problems at once")
-	return Draft{Title: heading, Body: seal(b.Marker, heading, text)}
+	heading := cmp.Or(titleText(digest.Title), "Many problems at once")
+	return Draft{Title: heading, Body: seal(digest.Marker, heading, text)}
 }
 
 func digestSection(section domain.DigestSection, room int) string {

@@ -15,10 +15,10 @@ import (
 
 const (
 	maxResponseBytes = 1 << 20
-	// After failuresToRest failures in a row no call is made for shortestRest, which doubles up to longestRest.
-	failuresToRest = 3
-	shortestRest   = 2 * time.Second
-	longestRest    = time.Minute
+	// After failuresToPause failures in a row no call is made for shortestPause, which doubles up to longestPause.
+	failuresToPause = 3
+	shortestPause   = 2 * time.Second
+	longestPause    = time.Minute
 )
 
 var (
@@ -73,7 +73,7 @@ func classify(ctx context.Context, err error) *domain.Failure {
 type breaker struct {
 	mu       sync.Mutex
 	failures int
-	rest     time.Duration
+	pause    time.Duration
 	until    time.Time
 	cause    string
 }
@@ -91,16 +91,16 @@ func (b *breaker) errLocked() error {
 	return &domain.Failure{Class: domain.FailureRetry, Cause: "it is being left alone for a moment, because " + b.cause}
 }
 
-// admit lets one call through after each rest, to see whether the endpoint is back.
+// admit lets one call through after each pause, to see whether the endpoint is back.
 func (b *breaker) admit() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.errLocked(); err != nil {
 		return err
 	}
-	if b.failures >= failuresToRest {
-		b.rest = min(2*b.rest, longestRest)
-		b.until = time.Now().Add(longestRest)
+	if b.failures >= failuresToPause {
+		b.pause = min(2*b.pause, longestPause)
+		b.until = time.Now().Add(longestPause)
 	}
 	return nil
 }
@@ -110,17 +110,17 @@ func (b *breaker) record(failure *domain.Failure) {
 	defer b.mu.Unlock()
 	// These two may be one report's doing, and the endpoint did answer.
 	if failure == nil || failure == errNonsense || failure == errBadRequest {
-		b.failures, b.rest, b.until = 0, 0, time.Time{}
+		b.failures, b.pause, b.until = 0, 0, time.Time{}
 		return
 	}
 	b.failures++
 	b.cause = failure.Cause
-	rest := min(failure.RetryAfter, longestRest)
-	if b.failures >= failuresToRest {
-		b.rest = max(b.rest, shortestRest)
-		rest = max(rest, b.rest)
+	pause := min(failure.RetryAfter, longestPause)
+	if b.failures >= failuresToPause {
+		b.pause = max(b.pause, shortestPause)
+		pause = max(pause, b.pause)
 	}
-	if rest > 0 {
-		b.until = time.Now().Add(rest)
+	if pause > 0 {
+		b.until = time.Now().Add(pause)
 	}
 }

@@ -101,8 +101,8 @@ func FormError(text string) *Reply {
 	return slackapi.NewErrorsViewSubmissionResponse(map[string]string{messageInput: domain.Shorten(text, maxLine)})
 }
 
-// Whisper tells one person in a channel something that no one else sees.
-func (c *Client) Whisper(ctx context.Context, channel, userID, text string) error {
+// PostEphemeral tells one person in a channel something that no one else sees.
+func (c *Client) PostEphemeral(ctx context.Context, channel, userID, text string) error {
 	_, err := c.api.PostEphemeralContext(ctx, channel, userID, content(Message{Text: inert(text, maxNote)}))
 	return writeFailure("tell a user in "+channel, err)
 }

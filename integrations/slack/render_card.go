@@ -21,7 +21,7 @@ func RenderCard(card domain.Card) Message {
 	title := cmp.Or(oneLine(card.Title(), maxSection), oneLine(card.Report.Summary, maxSection))
 	m := Message{Marker: card.Marker, Text: cardText(card, title)}
 	m.append(header(title, "A problem was reported"))
-	m.add(prose.Join("\n", prose.Join(" ", standing(card), cardMention(card)), whyNow(card)), paragraph)
+	m.add(prose.Join("\n", prose.Join(" ", statusLine(card), cardMention(card)), whyNow(card)), paragraph)
 	if card.Status != domain.StatusResolved {
 		m.addAccount(card)
 	}
@@ -78,7 +78,7 @@ func verdict(card domain.Card) string {
 	case onlyRecorded(card):
 		return "Recorded by " + card.Gateway.Recorder()
 	}
-	return gravity(card.Criticality)
+	return criticality(card.Criticality)
 }
 
 // onlyRecorded reports whether the card shows a failed call that no agent has reported, and so nobody has judged.
@@ -86,7 +86,7 @@ func onlyRecorded(card domain.Card) bool {
 	return card.Reports == 0 && card.Observations > 0 && card.Gateway != nil && !card.Gateway.Unverified
 }
 
-func gravity(c domain.Criticality) string {
+func criticality(c domain.Criticality) string {
 	switch c {
 	case domain.CriticalVerified:
 		return "Critical, verified"
@@ -109,8 +109,8 @@ func symbol(c domain.Criticality) string {
 	}
 }
 
-// standing is the line under the title: how grave the problem is, or how it ended.
-func standing(card domain.Card) string {
+// statusLine is the line under the title: how grave the problem is, or how it ended.
+func statusLine(card domain.Card) string {
 	bold := "*" + verdict(card) + "*"
 	switch {
 	case card.Resolution == domain.ResolutionMerged:
@@ -125,7 +125,7 @@ func standing(card domain.Card) string {
 	return symbol(card.Criticality) + " " + prose.Join(" · ", bold, inert(card.CriticalReason, maxLine))
 }
 
-// whyNow is empty when the standing already says it.
+// whyNow is empty when the status line already says it.
 func whyNow(card domain.Card) string {
 	if card.Alert == nil || card.Alert.Kind == domain.EventCritical && card.Status != domain.StatusResolved &&
 		(card.Alert.Text == "" || card.Alert.Text == card.CriticalReason) {

@@ -69,11 +69,11 @@ func New(db *store.DB, hub *notify.Hub, adminToken string) *Service {
 func NewToken(role string) (secret string, hash []byte) {
 	prefix := cmp.Or(map[string]string{RoleAgent: agentPrefix, RoleService: servicePrefix}[role], operatorPrefix)
 	secret = prefix + strings.ToLower(rand.Text())
-	return secret, digest(secret)
+	return secret, hashOf(secret)
 }
 
-// digest needs no salt and no stretching, since a token is 130 random bits.
-func digest(secret string) []byte {
+// hashOf needs no salt and no stretching, since a token is 130 random bits.
+func hashOf(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
 	return sum[:]
 }
@@ -108,7 +108,7 @@ func IsService(credential string) bool { return strings.HasPrefix(credential, se
 func (s *Service) findCached(ctx context.Context, prefix, bearer string) (Agent, error) {
 	bearer = strings.TrimSpace(bearer)
 	// The cache is taken before the read, so that a token revoked meanwhile lands in a discarded one.
-	cache, key := s.agentCache(), prefix+string(digest(bearer))
+	cache, key := s.agentCache(), prefix+string(hashOf(bearer))
 	cached, _ := cache.Load(key)
 	if agent, ok := cached.(Agent); ok {
 		return agent, nil
@@ -129,7 +129,7 @@ func (s *Service) IsOwn(credential string) bool {
 }
 
 func (s *Service) isAdmin(token string) bool {
-	return token != "" && subtle.ConstantTimeCompare(digest(token), digest(s.adminToken)) == 1
+	return token != "" && subtle.ConstantTimeCompare(hashOf(token), hashOf(s.adminToken)) == 1
 }
 
 // agentCache holds only real tokens, so guessing cannot fill it.
@@ -151,7 +151,7 @@ func (s *Service) find(ctx context.Context, prefix, bearer string) (store.Token,
 	if !strings.HasPrefix(bearer, prefix) {
 		return store.Token{}, ErrUnauthorized
 	}
-	token, err := s.db.TokenByHash(ctx, digest(bearer))
+	token, err := s.db.TokenByHash(ctx, hashOf(bearer))
 	if store.IsNotFound(err) {
 		return store.Token{}, ErrUnauthorized
 	}

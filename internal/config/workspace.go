@@ -105,7 +105,7 @@ func (w *Workspace) TargetsOf(r *Route) Targets {
 	inherit(r, "issue.min_score", &t.Issue.MinScore, w.Issue.MinScore)
 	inherit(r, "issue.min_sources", &t.Issue.MinSources, w.Issue.MinSources)
 	inherit(r, "issue.daily_cap", &t.Issue.DailyCap, w.Issue.DailyCap)
-	// Leave to publish unread text in one repository is no leave to publish it in another.
+	// Permission to publish unread text in one repository does not extend to another.
 	if strings.EqualFold(t.GitHub.Repo, w.GitHub.Repo) {
 		inherit(r, "issue.public_text", &t.Issue.PublicText, w.Issue.PublicText)
 	}

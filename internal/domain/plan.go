@@ -4,16 +4,16 @@ import "time"
 
 // Plan is the verdict of PlanWrites: what a problem's or a digest's workflow should write, and wait for.
 type Plan struct {
-	Workspace  string     `json:"workspace"`
-	Critical   bool       `json:"critical"`
-	Deliveries []Standing `json:"deliveries"`
-	Timer      Timer      `json:"timer,omitzero"`
+	Workspace  string           `json:"workspace"`
+	Critical   bool             `json:"critical"`
+	Deliveries []DeliveryStatus `json:"deliveries"`
+	Timer      Timer            `json:"timer,omitzero"`
 	// Open means that the problem is posted somewhere and not resolved, so its workflow stays for the next change.
 	Open bool `json:"open"`
 }
 
-// Standing is how one delivery stands.
-type Standing struct {
+// DeliveryStatus is how one delivery stands.
+type DeliveryStatus struct {
 	Destination Destination   `json:"destination"`
 	State       DeliveryState `json:"state"`
 	Reason      string        `json:"reason"`

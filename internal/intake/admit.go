@@ -17,8 +17,8 @@ const (
 	costlyBytes = 8 << 10
 	// maxUnderWay keeps one source from filling the queue of writes.
 	maxUnderWay = 1024
-	// maxTurnWait is how long a costly request waits behind others of its source.
-	maxTurnWait = 20 * time.Second
+	// maxCostlyWait is how long a costly request waits behind others of its source.
+	maxCostlyWait = 20 * time.Second
 )
 
 // Admit refuses a large request whose source has no budget left, so that its body need not be kept.
@@ -93,9 +93,9 @@ func (s *senders) enter(source domain.Source) (_ *sender, leave func(), _ error)
 	}, nil
 }
 
-// takeTurn waits until no other costly request of the source is being handled.
-func (s *sender) takeTurn(ctx context.Context) (done func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, maxTurnWait)
+// lockCostly waits until no other costly request of the source is being handled.
+func (s *sender) lockCostly(ctx context.Context) (done func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, maxCostlyWait)
 	defer cancel()
 	if s.costly.Acquire(ctx, 1) != nil {
 		return nil, ErrUnavailable

@@ -97,7 +97,7 @@ func (s *Service) attach(ctx context.Context, a attachment) (attached Attached, 
 	}
 	defer leave()
 	if evidenceBytes(a.evidence) >= costlyBytes {
-		done, err := sender.takeTurn(ctx)
+		done, err := sender.lockCostly(ctx)
 		if err != nil {
 			return Attached{}, err
 		}

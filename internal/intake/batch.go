@@ -103,18 +103,18 @@ func (b *batch) admit(e *entry) (Accepted, error) {
 	if first, used := b.claims[string(e.keyHash)]; used {
 		return first.replay(e.bodyHash)
 	}
-	turn, err := b.budgets.spend(e)
+	sortKey, err := b.budgets.spend(e)
 	if err != nil {
 		return Accepted{}, err
 	}
 	if e.keyHash != nil {
 		b.claims[string(e.keyHash)] = claim{e.bodyHash, e.accepted}
 	}
-	b.add(e, turn)
+	b.add(e, sortKey)
 	return e.accepted, nil
 }
 
-func (b *batch) add(e *entry, turn time.Time) {
+func (b *batch) add(e *entry, sortKey time.Time) {
 	r := &b.rows
 	r.Ids = append(r.Ids, e.accepted.ID)
 	r.Workspaces = append(r.Workspaces, e.workspace)
@@ -128,7 +128,7 @@ func (b *batch) add(e *entry, turn time.Time) {
 	r.ReplyTos = append(r.ReplyTos, e.replyTo)
 	r.Jobs = append(r.Jobs, string(e.job))
 	r.Priorities = append(r.Priorities, int16(e.priority))
-	r.Turns = append(r.Turns, turn)
+	r.SortKeys = append(r.SortKeys, sortKey)
 	r.KeyHashes = append(r.KeyHashes, e.keyHash)
 	r.BodyHashes = append(r.BodyHashes, e.bodyHash)
 }

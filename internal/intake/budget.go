@@ -13,9 +13,9 @@ import (
 const (
 	// budgetWindow runs from a source's first submission.
 	budgetWindow = time.Hour
-	// turnStep is how far each of a source's earlier submissions pushes its next one back in the outbox,
+	// sortKeyStep is how far each of a source's earlier submissions pushes its next one back in the outbox,
 	// so that a quiet source passes a noisy one's backlog.
-	turnStep = 100 * time.Millisecond
+	sortKeyStep = 100 * time.Millisecond
 )
 
 // budgets are the rows that a batch has locked.
@@ -42,13 +42,13 @@ func lockBudgets(ctx context.Context, q *store.Queries, entries []*entry) (budge
 	return locked, nil
 }
 
-// spend charges an entry to its source and returns its turn in the outbox.
+// spend charges an entry to its source and returns its sort key in the outbox.
 func (b budgets) spend(e *entry) (time.Time, error) {
 	if !e.spendsBudget() {
 		return e.at, nil
 	}
 	earlier, err := spend(b[e.source], e.budget, e.job, e.cost, e.at)
-	return e.at.Add(time.Duration(earlier) * turnStep), err
+	return e.at.Add(time.Duration(earlier) * sortKeyStep), err
 }
 
 // spend charges a source for one submission, and returns how many of its kind came before it this hour.

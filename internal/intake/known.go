@@ -39,7 +39,7 @@ func (s *Service) KnownIssues(ctx context.Context, domainName, surfaceText strin
 			continue
 		}
 		state := problemState{string(p.Status), string(p.Resolution), &p.Workaround, nil, &p.FixedIn, p.FixedFrom, true}
-		listed = append(listed, domain.PublicProblem{ID: p.ID, Title: said(&p.Title), KnownIssue: state.told()})
+		listed = append(listed, domain.PublicProblem{ID: p.ID, Title: orNil(&p.Title), KnownIssue: state.told()})
 	}
 	return listed, nil
 }

@@ -61,13 +61,13 @@ func (s *Service) reportReceipt(id string, row store.ReadReportReceiptsRow) (dom
 	if err := json.Unmarshal(row.Hints, &receipt.Hints); err != nil {
 		return domain.Receipt{}, fmt.Errorf("read hints: %w", err)
 	}
-	if first := said(row.FirstReportID); first != nil && *first != id {
+	if first := orNil(row.FirstReportID); first != nil && *first != id {
 		receipt.DuplicateOf = row.ProblemID
 	}
 	asked := !row.RequestClosed && row.EvidenceRequest.OpenAt(time.Now())
 	receipt.Status = domain.StatusOfReceipt(row.RejectedAt != nil, asked, receipt.DuplicateOf != nil)
 	if receipt.Status == domain.ReceiptRejected {
-		receipt.Reason = said(&row.RejectionReason)
+		receipt.Reason = orNil(&row.RejectionReason)
 	}
 	if receipt.Status == domain.ReceiptNeedsEvidence {
 		receipt.EvidenceRequest = row.EvidenceRequest
@@ -109,13 +109,13 @@ func knownIssue(p problemState) *domain.KnownIssue {
 // told returns what an agent may be told of the problem.
 func (p problemState) told() domain.KnownIssue {
 	known := domain.KnownIssue{
-		Status: domain.Status(p.status), Resolution: said(new(domain.Resolution(p.resolution))), FixedIn: said(p.fixedIn),
+		Status: domain.Status(p.status), Resolution: orNil(new(domain.Resolution(p.resolution))), FixedIn: orNil(p.fixedIn),
 	}
 	shipped := p.fixedFrom != nil && !p.fixedFrom.After(time.Now())
 	switch {
 	case shipped || p.workaround == nil:
 	case p.sureMatch:
-		known.Workaround = said(p.workaround)
+		known.Workaround = orNil(p.workaround)
 	default:
 		known.PossibleWorkaround = *p.workaround
 	}
@@ -125,8 +125,8 @@ func (p problemState) told() domain.KnownIssue {
 	return known
 }
 
-// said turns empty text into nil.
-func said[T ~string](text *T) *T {
+// orNil turns empty text into nil.
+func orNil[T ~string](text *T) *T {
 	if text == nil || *text == "" {
 		return nil
 	}

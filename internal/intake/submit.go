@@ -95,7 +95,7 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 	}
 	defer leave()
 	if textBytes(sub) >= costlyBytes {
-		done, err := sender.takeTurn(ctx)
+		done, err := sender.lockCostly(ctx)
 		if err != nil {
 			return Accepted{}, err
 		}

@@ -9,7 +9,7 @@ import (
 	"earshot/internal/store"
 )
 
-// These come to what Recount would, without reading every report of a large problem.
+// These give the same sums as Recount, without reading every report of a large problem.
 
 // Include counts a report that an operator has restored or moved here, and that has been saved so.
 func (c *Change) Include(ctx context.Context, r *store.Report) error {
@@ -28,7 +28,7 @@ func (c *Change) Include(ctx context.Context, r *store.Report) error {
 		one.Unconfirmed = r.Assessment.AuthFailure
 	}
 	c.add(&one)
-	// It was sent earlier, so it neither quickens the problem's rate nor lifts its rank.
+	// It was sent earlier, so it raises neither the problem's rate nor its rank.
 	c.arrivals = []arrival{arrivalOf(r)}
 	_, err := count(ctx, c.q, []*Change{c})
 	c.arrivals = nil
@@ -72,7 +72,7 @@ func (c *Change) Exclude(ctx context.Context, reports ...*store.Report) error {
 	return c.recountSources(ctx)
 }
 
-// subtract takes one report out of the sums, unless they may owe something to it alone.
+// subtract takes one report out of the sums, unless one of them, such as the best score, may depend on that report alone.
 func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err error) {
 	if r.ID == c.BestID || r.ID == c.ShownID || r.ID == c.FirstReportID || !r.ReceivedAt.After(c.FirstSeen) {
 		return false, nil

@@ -53,7 +53,7 @@ func (c *Change) Reweigh(ctx context.Context, r *store.Report) error {
 	if r.Criticality == domain.NotCritical {
 		return nil
 	}
-	c.newStanding = true
+	c.sourceNews = true
 	if err := c.q.MarkSourceCritical(ctx, c.ID, r.Source.Party(), r.Source); err != nil {
 		return fmt.Errorf("mark the source as critical: %w", err)
 	}
@@ -81,7 +81,7 @@ func (c *Change) weigh(r *store.Report) {
 	}
 	c.calledCritical = &r.ReceivedAt
 	// These pass the caps, so they may free a held alert even if their source has said the same before.
-	c.newStanding = c.newStanding || r.Source.Verified() || r.Gateway.IsOutage()
+	c.sourceNews = c.sourceNews || r.Source.Verified() || r.Gateway.IsOutage()
 	c.Unconfirmed = r.Assessment.AuthFailure && !c.isConfirmed()
 	if r.Criticality > c.Criticality {
 		c.Criticality, c.CriticalReason = r.Criticality, why

@@ -20,8 +20,8 @@ type Change struct {
 	events []Event
 	// arrivals are counted when the change is saved.
 	arrivals []arrival
-	// newStanding means that a source did something it had not, which may free a held problem.
-	newStanding bool
+	// sourceNews means that a source is new, or has newly called it critical, which may free a held problem.
+	sourceNews bool
 	// newToken means that this source has a token, which the caps on anonymous sources do not hold.
 	newToken bool
 	// newCriticalToken means that a token has called it critical for the first time.

@@ -78,22 +78,22 @@ func count(ctx context.Context, q *store.Queries, changes []*Change) (spreadAt [
 		return nil, fmt.Errorf("count arrivals: %w", err)
 	}
 	for i, c := range changes {
-		spreadAt[i], known = c.meetSources(known), known[len(c.arrivals):]
+		spreadAt[i], known = c.countSources(known), known[len(c.arrivals):]
 	}
 	return spreadAt, nil
 }
 
-// meetSources takes what was known of each arrival's source before.
-func (c *Change) meetSources(known []store.CountArrivalsRow) (spreadAt time.Time) {
+// countSources takes what was known of each arrival's source before.
+func (c *Change) countSources(known []store.CountArrivalsRow) (spreadAt time.Time) {
 	counted := map[string]bool{}
 	for i, a := range c.arrivals {
 		if party := a.source.Party(); !known[i].KnownParty && !counted[party] {
 			c.SourceCount++
 			counted[party], spreadAt = true, domain.Later(spreadAt, a.at)
 		}
-		c.newStanding = c.newStanding || !known[i].KnownStanding
-		c.newToken = c.newToken || !known[i].KnownStanding && a.source.Verified()
-		c.newCriticalToken = c.newCriticalToken || !known[i].KnownStanding && a.source.Verified() && a.critical
+		c.sourceNews = c.sourceNews || !known[i].KnownSource
+		c.newToken = c.newToken || !known[i].KnownSource && a.source.Verified()
+		c.newCriticalToken = c.newCriticalToken || !known[i].KnownSource && a.source.Verified() && a.critical
 		c.addAgent(a.agent)
 		c.cover(a.at, a.at)
 	}

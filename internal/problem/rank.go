@@ -19,7 +19,7 @@ const (
 // which keeps a stored rank comparable with later ones.
 func Rank(c domain.Criticality, sources int64, score float64, spreadAt time.Time) float64 {
 	sources = max(sources, 1)
-	gravity := [...]float64{domain.NotCritical: 0, domain.CriticalClaimed: 0.4, domain.CriticalVerified: 1}[c]
-	return math.Log2(float64(sources)) + gravity*float64(min(sources, severalSources)) + score/2 +
+	weight := [...]float64{domain.NotCritical: 0, domain.CriticalClaimed: 0.4, domain.CriticalVerified: 1}[c]
+	return math.Log2(float64(sources)) + weight*float64(min(sources, severalSources)) + score/2 +
 		float64(spreadAt.Unix())/rankHalfLife.Seconds()
 }

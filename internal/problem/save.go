@@ -30,9 +30,9 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 	if err := arrive(ctx, q, changes); err != nil {
 		return err
 	}
-	var counted, newStanding []string
+	var counted, sourceNews []string
 	for _, c := range changes {
-		if err := c.weighStanding(ctx); err != nil {
+		if err := c.weighReporters(ctx); err != nil {
 			return err
 		}
 		if err := c.write(ctx, q); err != nil {
@@ -45,15 +45,15 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 			if err := q.Wake(ctx, c.alerts(), []string{c.ID}); err != nil {
 				return fmt.Errorf("wake the problem's workflow: %w", err)
 			}
-		case c.newStanding:
-			counted, newStanding = append(counted, c.ID), append(newStanding, c.ID)
+		case c.sourceNews:
+			counted, sourceNews = append(counted, c.ID), append(sourceNews, c.ID)
 		default:
 			counted = append(counted, c.ID)
 		}
 		*c = Change{Problem: c.Problem, q: c.q, before: c.Problem}
 	}
 	if len(counted) > 0 {
-		if err := q.WakeForCounts(ctx, newStanding, counted); err != nil {
+		if err := q.WakeForCounts(ctx, sourceNews, counted); err != nil {
 			return fmt.Errorf("wake the problem's workflow: %w", err)
 		}
 	}

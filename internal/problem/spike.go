@@ -26,28 +26,28 @@ const (
 
 // Observe adds n arrivals to a problem's rate, in any order of time. Surging means that the problem is
 // far above its usual rate and not already Spiking. The caller sets Spiking; Observe clears it once the rate has fallen.
-func Observe(p domain.Rate, firstSeen, at time.Time, n int) (next domain.Rate, surging bool) {
-	if at.After(p.At) {
-		p.Recent *= decay(at.Sub(p.At), SpikeWindow)
-		p.Baseline *= decay(at.Sub(p.At), baselineWindow)
-		p.At = at
+func Observe(rate domain.Rate, firstSeen, at time.Time, n int) (next domain.Rate, surging bool) {
+	if at.After(rate.At) {
+		rate.Recent *= decay(at.Sub(rate.At), SpikeWindow)
+		rate.Baseline *= decay(at.Sub(rate.At), baselineWindow)
+		rate.At = at
 	}
-	age := p.At.Sub(firstSeen)
-	usual := usualCount(p, age)
-	if p.Recent < max(settledCount, settledRatio*usual) {
-		p.Spiking = false
+	age := rate.At.Sub(firstSeen)
+	usual := usualCount(rate, age)
+	if rate.Recent < max(settledCount, settledRatio*usual) {
+		rate.Spiking = false
 	}
-	p.Recent += float64(n) * decay(p.At.Sub(at), SpikeWindow)
-	p.Baseline += float64(n) * decay(p.At.Sub(at), baselineWindow)
-	return p, !p.Spiking && math.Round(p.Recent) >= max(surgeCount, surgeRatio*usual)
+	rate.Recent += float64(n) * decay(rate.At.Sub(at), SpikeWindow)
+	rate.Baseline += float64(n) * decay(rate.At.Sub(at), baselineWindow)
+	return rate, !rate.Spiking && math.Round(rate.Recent) >= max(surgeCount, surgeRatio*usual)
 }
 
 // usualCount is what Recent would be at the problem's earlier rate. Recent arrivals are taken out of
 // the baseline so that a surge does not hide itself, and a young problem's is scaled to its age.
-func usualCount(p domain.Rate, age time.Duration) float64 {
+func usualCount(rate domain.Rate, age time.Duration) float64 {
 	age = max(age, warmUp)
 	covered := func(window time.Duration) float64 { return window.Seconds() * (1 - decay(age, window)) }
-	return max(p.Baseline-p.Recent, 0) * SpikeWindow.Seconds() / (covered(baselineWindow) - covered(SpikeWindow))
+	return max(rate.Baseline-rate.Recent, 0) * SpikeWindow.Seconds() / (covered(baselineWindow) - covered(SpikeWindow))
 }
 
 func decay(elapsed, window time.Duration) float64 {

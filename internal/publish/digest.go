@@ -15,20 +15,20 @@ const (
 )
 
 // Digest gathers what a storm's digest, a morning summary or a warning shows.
-func Digest(ctx context.Context, q *store.Queries, b *store.Digest, publicURL string) (domain.Digest, error) {
-	inbox := url.Values{"workspace": {b.Workspace}}
+func Digest(ctx context.Context, q *store.Queries, d *store.Digest, publicURL string) (domain.Digest, error) {
+	inbox := url.Values{"workspace": {d.Workspace}}
 	var digest domain.Digest
 	var err error
-	switch b.Kind {
+	switch d.Kind {
 	case domain.DigestStorm:
-		inbox.Set("storm", b.ID)
-		digest, err = storm(ctx, q, b, publicURL)
+		inbox.Set("storm", d.ID)
+		digest, err = storm(ctx, q, d, publicURL)
 	case domain.DigestSummary:
-		digest, err = summary(ctx, q, b, publicURL)
+		digest, err = summary(ctx, q, d, publicURL)
 	case domain.DigestTrouble:
-		digest = domain.Digest{Title: "Earshot needs attention", Text: b.Text, URL: publicURL + "/health"}
-		if b.EndedAt != nil {
-			digest.Title, digest.Text = "Earshot has recovered", "This is over: "+b.Text
+		digest = domain.Digest{Title: "Earshot needs attention", Text: d.Text, URL: publicURL + "/health"}
+		if d.EndedAt != nil {
+			digest.Title, digest.Text = "Earshot has recovered", "This is over: "+d.Text
 		}
 		return digest, nil
 	}
@@ -36,30 +36,30 @@ func Digest(ctx context.Context, q *store.Queries, b *store.Digest, publicURL st
 	return digest, err
 }
 
-func storm(ctx context.Context, q *store.Queries, b *store.Digest, publicURL string) (domain.Digest, error) {
-	rows, err := q.ListStormProblems(ctx, b.ID, b.Workspace, stormLines)
+func storm(ctx context.Context, q *store.Queries, d *store.Digest, publicURL string) (domain.Digest, error) {
+	rows, err := q.ListStormProblems(ctx, d.ID, d.Workspace, stormLines)
 	if err != nil {
 		return domain.Digest{}, fmt.Errorf("list the storm's problems: %w", err)
 	}
 	digest := domain.Digest{
-		Title: fmt.Sprintf("Storm of alerts in %s, %s", b.Workspace, b.CreatedAt.UTC().Format("2 Jan 2006 15:04 MST")),
+		Title: fmt.Sprintf("Storm of alerts in %s, %s", d.Workspace, d.CreatedAt.UTC().Format("2 Jan 2006 15:04 MST")),
 		Text: "Too many problems alerted at once, so the rest are gathered here. " +
 			"Each gets its own issue if it is reported again after the storm, or an operator accepts it.",
 		Sections: []domain.DigestSection{section("Problems", rows, publicURL)},
 	}
-	if b.EndedAt != nil {
+	if d.EndedAt != nil {
 		digest.Text = "The storm is over. " + digest.Text
 	}
 	return digest, nil
 }
 
-func summary(ctx context.Context, q *store.Queries, b *store.Digest, publicURL string) (domain.Digest, error) {
-	digest := domain.Digest{Title: fmt.Sprintf("Morning summary of %s, %s", b.Workspace, b.Key)}
+func summary(ctx context.Context, q *store.Queries, d *store.Digest, publicURL string) (domain.Digest, error) {
+	digest := domain.Digest{Title: fmt.Sprintf("Morning summary of %s, %s", d.Workspace, d.Key)}
 	for _, part := range []struct{ key, heading string }{
 		{"new", "New in the last day"}, {"held", "Held by a cap"}, {"waiting", "Waiting for an operator"},
 	} {
 		rows, err := q.ListSummaryProblems(ctx, store.ListSummaryProblemsParams{
-			Workspace: b.Workspace, Section: part.key, Since: b.CreatedAt.Add(-day), Most: summaryLines,
+			Workspace: d.Workspace, Section: part.key, Since: d.CreatedAt.Add(-day), Most: summaryLines,
 		})
 		if err != nil {
 			return digest, fmt.Errorf("list %s problems: %w", part.key, err)
@@ -85,7 +85,7 @@ func section[Row store.ListStormProblemsRow | store.ListSummaryProblemsRow](head
 }
 
 // DigestOutline returns a digest without its lists, which change all the time.
-func DigestOutline(b domain.Digest) domain.Digest {
-	b.Sections = nil
-	return b
+func DigestOutline(d domain.Digest) domain.Digest {
+	d.Sections = nil
+	return d
 }

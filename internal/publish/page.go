@@ -59,7 +59,7 @@ func (g Gate) PlanPage(ctx context.Context, row *store.Delivery, history PageHis
 		return Decision{Reason: "No open page: " + why}, nil
 	}
 	page := Decision{Write: true, Alert: cause, Reason: cause.Detail}
-	if wait, err := g.waitForWitnesses(ctx, cause); wait.Reason != "" || err != nil {
+	if wait, err := g.waitForSources(ctx, cause); wait.Reason != "" || err != nil {
 		return wait, err
 	}
 	if g.DryRun {
@@ -106,11 +106,11 @@ func staleAt(p *store.Problem, cause *store.Event) time.Time {
 	return cause.At.Add(staleNews)
 }
 
-// waitForWitnesses has no reason to give if the gateway, a token or enough sources vouch for the problem.
-func (g Gate) waitForWitnesses(ctx context.Context, cause *store.Event) (Decision, error) {
+// waitForSources returns the zero decision if the gateway, a token or enough sources vouch for the problem.
+func (g Gate) waitForSources(ctx context.Context, cause *store.Event) (Decision, error) {
 	p := g.Problem
 	enough := cmp.Or(p.Route.Page.MinSources, SeveralSources)
-	standing, err := g.Q.CriticalStanding(ctx, int32(enough), p.ID, time.Time{})
+	reporters, err := g.Q.CriticalReporters(ctx, int32(enough), p.ID, time.Time{})
 	if err != nil {
 		return Decision{}, fmt.Errorf("count who calls it critical: %w", err)
 	}
@@ -120,7 +120,7 @@ func (g Gate) waitForWitnesses(ctx context.Context, cause *store.Event) (Decisio
 		why = unconfirmed
 	case p.SourceCount < int64(p.Route.Alert.MinSources):
 		why = fmt.Sprintf("its route waits for %d sources.", p.Route.Alert.MinSources)
-	case p.Criticality != domain.CriticalVerified && !standing.Token && standing.Sources < int64(enough):
+	case p.Criticality != domain.CriticalVerified && !reporters.Token && reporters.Sources < int64(enough):
 		why = fmt.Sprintf("it needs a verified failure, a token's report, or %d sources that call it critical.", enough)
 	default:
 		return Decision{}, nil

@@ -11,7 +11,7 @@ import (
 )
 
 // AllowsUnreadText reports whether a route lets a public repository show text that no operator has accepted.
-// Its leave covers only the repository that it names.
+// That permission covers only the repository that it names.
 func AllowsUnreadText(route domain.Route, repo string) bool {
 	return route.Issue.PublicText && strings.EqualFold(route.Repo, repo)
 }
@@ -53,19 +53,19 @@ func ForPublic(ctx context.Context, q *store.Queries, p *store.Problem, card dom
 }
 
 // DigestForPublic keeps only the titles that their problems' own routes would publish, unread, in that repository.
-func DigestForPublic(b domain.Digest, repo string) domain.Digest {
-	b.Sections = slices.Clone(b.Sections)
-	for i := range b.Sections {
-		lines := slices.Clone(b.Sections[i].Lines)
+func DigestForPublic(digest domain.Digest, repo string) domain.Digest {
+	digest.Sections = slices.Clone(digest.Sections)
+	for i := range digest.Sections {
+		lines := slices.Clone(digest.Sections[i].Lines)
 		for j, line := range lines {
 			opensUnasked := !line.Route.Preview && line.Route.Issue.WithDefaults().When == domain.IssueAuto
 			if !AllowsUnreadText(line.Route, repo) || !opensUnasked || line.Reports == 0 {
 				lines[j].Title = ""
 			}
 		}
-		b.Sections[i].Lines = lines
+		digest.Sections[i].Lines = lines
 	}
-	return b
+	return digest
 }
 
 // KeepsIssueText reports whether an issue's text must be left as it is, because retention has deleted its source.

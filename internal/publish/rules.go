@@ -22,8 +22,8 @@ const (
 	unconfirmed = "only one source's credential was refused, which may be that caller's own doing."
 )
 
-// Standing says who has called a problem critical.
-type Standing struct {
+// Reporters says who has called a problem critical.
+type Reporters struct {
 	// Sources is counted up to SeveralSources.
 	Sources int64
 	Token   bool
@@ -32,10 +32,10 @@ type Standing struct {
 }
 
 // Confirms reports whether a 401 or 403 is more than one caller's trouble with its own key.
-func Confirms(s Standing) bool { return s.Token || s.Sources > 1 }
+func Confirms(s Reporters) bool { return s.Token || s.Sources > 1 }
 
 // OverridesIgnore reports whether those who called a problem critical since it was ignored get their one alert.
-func OverridesIgnore(s Standing) bool { return !s.Alerted && (s.Token || s.Sources >= SeveralSources) }
+func OverridesIgnore(s Reporters) bool { return !s.Alerted && (s.Token || s.Sources >= SeveralSources) }
 
 // HeldAsPublic is why an issue waits in a public repository.
 const HeldAsPublic = "Held until an operator accepts it: the repository is public."
@@ -62,7 +62,7 @@ func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*s
 		case opened && (p.Latent || now.Sub(p.LastSeen) > staleNews):
 		case critical && p.Criticality == domain.NotCritical:
 		case event.Kind != domain.EventCritical && !opened && now.Sub(event.At) > staleNews:
-		case p.Status == domain.StatusResolved && !breaksSilence(p, event):
+		case p.Status == domain.StatusResolved && !alertsThoughIgnored(p, event):
 			why = fmt.Sprintf("No alert: it is resolved as %s.", p.Resolution)
 		case p.Snooze != nil:
 			why = "No alert: it is snoozed."
@@ -99,8 +99,8 @@ func confirmationsAsAlerts(news []store.Event) []store.Event {
 	return news
 }
 
-// breaksSilence reports whether the event is one of the few that an ignored problem still alerts for.
-func breaksSilence(p *store.Problem, event *store.Event) bool {
+// alertsThoughIgnored reports whether the event is one of the few that an ignored problem still alerts for.
+func alertsThoughIgnored(p *store.Problem, event *store.Event) bool {
 	return p.Resolution == domain.ResolutionIgnored && event.Announce && event.At.After(*p.ResolvedAt)
 }
 

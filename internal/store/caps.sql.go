@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const criticalStanding = `-- name: CriticalStanding :one
+const criticalReporters = `-- name: CriticalReporters :one
 WITH callers AS NOT MATERIALIZED (
     SELECT s.party, s.source FROM problem_sources s
     WHERE s.problem_id = ANY ((SELECT parts_of($2))::text[]) AND s.critical AND s.last_seen > $3
@@ -20,16 +20,16 @@ SELECT (SELECT count(*) FROM (SELECT DISTINCT party FROM callers LIMIT $1) AS pa
        ) AS alerted
 `
 
-type CriticalStandingRow struct {
+type CriticalReportersRow struct {
 	Sources int64
 	Token   bool
 	Alerted bool
 }
 
 // Who has called a problem critical, among the sources seen since a time, and whether it has alerted since.
-func (q *Queries) CriticalStanding(ctx context.Context, enough int32, problemID string, since time.Time) (CriticalStandingRow, error) {
-	row := q.db.QueryRow(ctx, criticalStanding, enough, problemID, since)
-	var i CriticalStandingRow
+func (q *Queries) CriticalReporters(ctx context.Context, enough int32, problemID string, since time.Time) (CriticalReportersRow, error) {
+	row := q.db.QueryRow(ctx, criticalReporters, enough, problemID, since)
+	var i CriticalReportersRow
 	err := row.Scan(&i.Sources, &i.Token, &i.Alerted)
 	return i, err
 }

@@ -352,7 +352,7 @@ WITH incoming AS (
            unnest($4::text[]) AS source, unnest($5::text[]) AS via, unnest($6::timestamptz[]) AS received_at,
            unnest($7::jsonb[]) AS body, unnest($8::jsonb[]) AS gateway,
            unnest($9::text[]) AS call_ids, unnest($10::text[]) AS reply_to,
-           unnest($11::text[]) AS job, unnest($12::smallint[]) AS priority, unnest($13::timestamptz[]) AS turn,
+           unnest($11::text[]) AS job, unnest($12::smallint[]) AS priority, unnest($13::timestamptz[]) AS sort_key,
            unnest($14::bytea[]) AS key_hash, unnest($15::bytea[]) AS body_hash
 ), new_reports AS (
     INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, reply_to, call_ids)
@@ -374,7 +374,7 @@ WITH incoming AS (
         bytes = excluded.bytes, bytes_at = excluded.bytes_at
 )
 INSERT INTO outbox (workspace, job, subject_id, priority, sort_key)
-SELECT workspace, job, id, priority, turn FROM incoming
+SELECT workspace, job, id, priority, sort_key FROM incoming
 `
 
 type StoreSubmissionsParams struct {
@@ -390,7 +390,7 @@ type StoreSubmissionsParams struct {
 	ReplyTos           []string
 	Jobs               []string
 	Priorities         []int16
-	Turns              []time.Time
+	SortKeys           []time.Time
 	KeyHashes          [][]byte
 	BodyHashes         [][]byte
 	BudgetSources      []string
@@ -416,7 +416,7 @@ func (q *Queries) StoreSubmissions(ctx context.Context, arg StoreSubmissionsPara
 		arg.ReplyTos,
 		arg.Jobs,
 		arg.Priorities,
-		arg.Turns,
+		arg.SortKeys,
 		arg.KeyHashes,
 		arg.BodyHashes,
 		arg.BudgetSources,

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 type BlockedSource struct {
@@ -49,36 +48,11 @@ type Call struct {
 	SpanID       string
 }
 
-type CallHour struct {
-	Hour       time.Time
-	Workspace  string
-	Deployment string
-	Tool       string
-	Calls      int64
-	Failures   int64
-	LatencyMs  int64
-}
-
 type CallMonth struct {
 	Month      time.Time
 	Deployment string
 	Workspace  string
 	Calls      int64
-}
-
-type CallWriter struct {
-	ID        string
-	Workspace string
-	FlushedAt time.Time
-}
-
-type ChangedRow struct {
-	CommandID int64
-	Workspace string
-	TableName string
-	Key       Columns
-	Original  Columns
-	Changes   Columns
 }
 
 type Command struct {
@@ -92,17 +66,6 @@ type Command struct {
 	ProblemIds []string
 	Undone     bool
 	Obstacle   string
-}
-
-type ConfiguredWorkspace struct {
-	Workspace string
-}
-
-type DeletedExemplar struct {
-	Workspace string
-	ID        int64
-	WrittenBy int64
-	DeletedAt time.Time
 }
 
 type Delivery struct {
@@ -174,91 +137,6 @@ type Event struct {
 	Topic     domain.Topic
 }
 
-type Exemplar struct {
-	Workspace    string
-	ID           int64
-	ProblemID    string
-	Family       int64
-	SubmissionID string
-	Version      int32
-	Operation    string
-	Fingerprint  string
-	Profile      []byte
-	Pinned       bool
-	WrittenBy    int64
-	Embedding    []byte
-	Reconsider   bool
-}
-
-type FirstStart struct {
-	Workspace string
-}
-
-type GithubEvent struct {
-	Key        string
-	Workspace  string
-	Event      *domain.GitHubEvent
-	ReceivedAt time.Time
-	DueAt      time.Time
-}
-
-type GithubPoll struct {
-	Repo      string
-	Workspace string
-	Since     time.Time
-}
-
-type IdempotencyKey struct {
-	KeyHash      []byte
-	Workspace    string
-	BodyHash     []byte
-	SubmissionID string
-	CreatedAt    time.Time
-}
-
-type Installation struct {
-	Workspace  string
-	Secret     []byte
-	RestoredAt time.Time
-	WrittenBy  string
-}
-
-type LanguageModelUsage struct {
-	Day          pgtype.Date
-	Workspace    string
-	SourceHash   []byte
-	Calls        int64
-	Failures     int64
-	InputTokens  int64
-	OutputTokens int64
-}
-
-type LocalModel struct {
-	Workspace string
-	Host      string
-	State     string
-	Detail    string
-	Fast      bool
-	SeenAt    time.Time
-}
-
-type Mark struct {
-	ProblemID string
-	Kind      string
-	Workspace string
-}
-
-type MarksInForce struct {
-	ProblemID string
-	Kind      string
-	Workspace string
-}
-
-type MovedProblem struct {
-	ProblemID string
-	Workspace string
-}
-
 type Observation struct {
 	ID         string
 	Workspace  string
@@ -271,21 +149,6 @@ type Observation struct {
 	TriagedAt  *time.Time
 	ProblemID  *string
 	SureMatch  bool
-}
-
-type Outbox struct {
-	ID        int64
-	Workspace string
-	Job       domain.Job
-	SubjectID string
-	Payload   *domain.EvidenceAsk
-	Priority  domain.OutboxPriority
-	CreatedAt time.Time
-	SortKey   time.Time
-	ReadyAt   time.Time
-	Failures  int32
-	Error     string
-	Leased    bool
 }
 
 type Pause struct {
@@ -360,24 +223,6 @@ type Problem struct {
 	Public              bool
 }
 
-type ProblemHour struct {
-	ProblemID    string
-	Hour         time.Time
-	Workspace    string
-	Reports      int32
-	Observations int32
-}
-
-type ProblemSource struct {
-	ProblemID string
-	Party     string
-	Source    domain.Source
-	Workspace string
-	Reported  bool
-	Critical  bool
-	LastSeen  time.Time
-}
-
 type Quote struct {
 	ProblemID   string
 	Destination domain.Destination
@@ -388,14 +233,6 @@ type Quote struct {
 	Erased      bool
 }
 
-type RateLimit struct {
-	Name      string
-	Workspace string
-	FreeAt    time.Time
-	Busy      bool
-	SetAt     time.Time
-}
-
 type Release struct {
 	ID          int64
 	Workspace   string
@@ -403,14 +240,6 @@ type Release struct {
 	Commit      string
 	Environment string
 	ReleasedAt  time.Time
-}
-
-type ReleaseCommit struct {
-	ReleaseID int64
-	Repo      string
-	Path      string
-	Workspace string
-	Commits   []domain.Commit
 }
 
 type Report struct {
@@ -452,53 +281,6 @@ type Report struct {
 	ToldRequestDue   *time.Time
 }
 
-type ReportWord struct {
-	ReportID  string
-	Workspace string
-	Words     string
-}
-
-type Repository struct {
-	Name        string
-	Workspace   string
-	Public      bool
-	Codeowners  string
-	Files       []string
-	ChangedAt   time.Time
-	PresentName string
-	Etag        string
-}
-
-type Session struct {
-	Hash      []byte
-	Workspace string
-	IsLink    bool
-	Sealed    []byte
-	ExpiresAt time.Time
-}
-
-type SlackInteraction struct {
-	Hash       []byte
-	Workspace  string
-	ReceivedAt time.Time
-}
-
-type Suggestion struct {
-	ProblemID string
-	OtherID   string
-	Workspace string
-	Score     float64
-	Reason    string
-	Dismissed bool
-	Automatic bool
-}
-
-type Tally struct {
-	Name      string
-	At        time.Time
-	Workspace string
-}
-
 type Token struct {
 	ID        string
 	Workspace string
@@ -507,75 +289,4 @@ type Token struct {
 	Hash      []byte
 	CreatedAt time.Time
 	RevokedAt *time.Time
-}
-
-type ToolFiling struct {
-	Key        []byte
-	Workspace  string
-	Deployment string
-	Verified   bool
-	ReceiptID  string
-	At         time.Time
-}
-
-type TrendChange struct {
-	Workspace    string
-	At           time.Time
-	Reports      int32
-	Observations int32
-	Criticality  domain.Criticality
-	Operation    string
-	Category     domain.Category
-	Agent        string
-}
-
-type TrendHour struct {
-	Hour         time.Time
-	Workspace    string
-	Reports      int32
-	Claimed      int32
-	Verified     int32
-	Observations int32
-}
-
-type TrendPart struct {
-	Hour      time.Time
-	Workspace string
-	Dimension string
-	Value     string
-	Reports   int32
-}
-
-type TrendSpan struct {
-	Days      int32
-	Workspace string
-	Since     time.Time
-}
-
-type TrendTotal struct {
-	Days      int32
-	Workspace string
-	Dimension string
-	Value     string
-	Reports   int32
-}
-
-type Wakeup struct {
-	SubjectID   string
-	Workspace   string
-	SignalAt    *time.Time
-	Urgent      bool
-	OverdueAt   *time.Time
-	Leased      bool
-	Failures    int32
-	Error       string
-	CountsFrom  *time.Time
-	SourcesFrom *time.Time
-}
-
-type Webhook struct {
-	ID         string
-	Workspace  string
-	AfterEvent int64
-	Removed    bool
 }

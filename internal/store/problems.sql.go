@@ -153,7 +153,7 @@ SELECT
     coalesce((
         SELECT bool_or(p.reported) >= (a.reports > 0) AND bool_or(p.critical) >= a.critical FROM problem_sources p
         WHERE p.problem_id = ANY (a.parts) AND p.party = a.party AND p.source = a.source
-    ), false)::boolean AS known_standing
+    ), false)::boolean AS known_source
 FROM (SELECT arrivals.problem_id, arrivals.workspace, arrivals.party, arrivals.source, arrivals.at, arrivals.reports, arrivals.observations, arrivals.critical, parts_of(arrivals.problem_id) AS parts FROM arrivals OFFSET 0) a
 `
 
@@ -169,8 +169,8 @@ type CountArrivalsParams struct {
 }
 
 type CountArrivalsRow struct {
-	KnownParty    bool
-	KnownStanding bool
+	KnownParty  bool
+	KnownSource bool
 }
 
 // Counts submissions towards their problems, and says in order what was known of each source before.
@@ -193,7 +193,7 @@ func (q *Queries) CountArrivals(ctx context.Context, arg CountArrivalsParams) ([
 	var items []CountArrivalsRow
 	for rows.Next() {
 		var i CountArrivalsRow
-		if err := rows.Scan(&i.KnownParty, &i.KnownStanding); err != nil {
+		if err := rows.Scan(&i.KnownParty, &i.KnownSource); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -831,7 +831,7 @@ type UncountReportParams struct {
 	At        time.Time
 }
 
-// Takes a report that has left out of its hour, and works its source's standing out afresh.
+// Stops counting a report in its hour, and recounts what its source has sent.
 func (q *Queries) UncountReport(ctx context.Context, arg UncountReportParams) error {
 	_, err := q.db.Exec(ctx, uncountReport,
 		arg.ProblemID,

@@ -143,7 +143,7 @@ WHERE subject_id = ANY ($2::text[])
 `
 
 // Signals only the workflows that wait to hear of duplicates or of new sources, and each of them once.
-func (q *Queries) WakeForCounts(ctx context.Context, withNewStanding []string, subjectIds []string) error {
-	_, err := q.db.Exec(ctx, wakeForCounts, withNewStanding, subjectIds)
+func (q *Queries) WakeForCounts(ctx context.Context, withSourceNews []string, subjectIds []string) error {
+	_, err := q.db.Exec(ctx, wakeForCounts, withSourceNews, subjectIds)
 	return err
 }

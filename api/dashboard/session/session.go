@@ -65,7 +65,7 @@ func (s *Service) WithIdentity(ctx context.Context, identity Identity) (Session,
 
 // WithLink spends a one-time link's code on a session.
 func (s *Service) WithLink(ctx context.Context, code string) (Session, error) {
-	sealed, err := s.db.SpendSignInLink(ctx, digest(code))
+	sealed, err := s.db.SpendSignInLink(ctx, hashOf(code))
 	held, err := opened(code, sealed, err)
 	if err != nil {
 		return Session{}, err
@@ -96,7 +96,7 @@ func (s *Service) FirstLink(ctx context.Context, token string) (string, error) {
 
 // Principal returns who holds a session.
 func (s *Service) Principal(ctx context.Context, secret string) (auth.Principal, error) {
-	sealed, err := s.db.SessionByHash(ctx, digest(secret))
+	sealed, err := s.db.SessionByHash(ctx, hashOf(secret))
 	held, err := opened(secret, sealed, err)
 	if err != nil {
 		return auth.Principal{}, err
@@ -106,7 +106,7 @@ func (s *Service) Principal(ctx context.Context, secret string) (auth.Principal,
 
 // End signs a browser out.
 func (s *Service) End(ctx context.Context, secret string) error {
-	if err := s.db.SessionDelete(ctx, digest(secret)); err != nil {
+	if err := s.db.SessionDelete(ctx, hashOf(secret)); err != nil {
 		return fmt.Errorf("end the session: %w", err)
 	}
 	return nil
@@ -129,7 +129,7 @@ func (s *Service) start(ctx context.Context, held credential, isLink bool, life 
 		return Session{}, err
 	}
 	if err := s.db.SessionInsert(ctx, store.SessionInsertParams{
-		Hash: digest(started.Secret), IsLink: isLink, Sealed: sealed, ExpiresAt: started.ExpiresAt,
+		Hash: hashOf(started.Secret), IsLink: isLink, Sealed: sealed, ExpiresAt: started.ExpiresAt,
 	}); err != nil {
 		return Session{}, fmt.Errorf("store the session: %w", err)
 	}
@@ -147,7 +147,7 @@ func opened(secret string, sealed []byte, lookup error) (credential, error) {
 	return unseal(secret, sealed)
 }
 
-func digest(secret string) []byte {
+func hashOf(secret string) []byte {
 	sum := sha256.Sum256([]byte("name\x00" + secret))
 	return sum[:]
 }

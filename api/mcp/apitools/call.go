@@ -98,7 +98,7 @@ func (t *Tool) read(
 		return domain.OutcomeHTTPError, tool.Failure(strings.TrimSpace(message))
 	}
 	outcome := domain.OutcomeOK
-	if !t.keepsPromise(response.StatusCode, contentType, body) {
+	if !t.fitsSchema(response.StatusCode, contentType, body) {
 		outcome, headers = domain.OutcomeWrongShape, headers+identity.Note()
 	}
 	result := &sdk.CallToolResult{}
@@ -125,24 +125,24 @@ func (t *Tool) content(contentType string, body []byte) sdk.Content {
 	}
 }
 
-// keepsPromise checks a reply against the JSON schema that the description gives for its status, if it gives one.
-func (t *Tool) keepsPromise(status int, contentType string, body []byte) bool {
+// fitsSchema checks a reply against the JSON schema that the description gives for its status, if it gives one.
+func (t *Tool) fitsSchema(status int, contentType string, body []byte) bool {
 	bodiless := t.Method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified
 	if t.responses == nil || bodiless {
 		return true
 	}
-	promised := t.responses.Status(status)
-	if promised == nil && t.responses.Len() == 1 {
+	described := t.responses.Status(status)
+	if described == nil && t.responses.Len() == 1 {
 		// Beside other statuses, the default describes errors.
-		promised = t.responses.Default()
+		described = t.responses.Default()
 	}
-	if promised == nil || promised.Value == nil {
+	if described == nil || described.Value == nil {
 		return true
 	}
-	media := promised.Value.Content.Get(contentType)
+	media := described.Value.Content.Get(contentType)
 	if media == nil {
 		// Servers mislabel their JSON, and an HTML page in place of it must not pass.
-		media, contentType = promised.Value.Content.Get("application/json"), "application/json"
+		media, contentType = described.Value.Content.Get("application/json"), "application/json"
 	}
 	if media == nil || valueOf(media.Schema) == nil || !isJSON(contentType) {
 		return true

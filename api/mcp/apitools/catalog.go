@@ -127,7 +127,7 @@ func (t *Tool) define(name string, item *openapi3.PathItem, spec *openapi3.Opera
 	switch {
 	case t.Method == http.MethodTrace || t.Method == http.MethodConnect:
 		return fmt.Errorf("the gateway does not send %s", t.Method)
-	case !strings.HasPrefix(t.template, "/") || strings.Contains(t.template, "?") || climbs(t.template):
+	case !strings.HasPrefix(t.template, "/") || strings.Contains(t.template, "?") || hasDotSegment(t.template):
 		return errors.New("its path must start with / and hold no query and no dot segment")
 	}
 	if t.body, err = bodyOf(spec); err != nil {

@@ -27,8 +27,8 @@ var (
 	percentEscape = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
 )
 
-// climbs reports whether any server could read a dot segment in an escaped path.
-func climbs(path string) bool {
+// hasDotSegment reports whether any server could read a dot segment in an escaped path.
+func hasDotSegment(path string) bool {
 	for range maxEscapeLayers {
 		if dotSegment.MatchString(path) {
 			return true
@@ -134,7 +134,7 @@ func (t *Tool) fillPath(args arguments) (string, error) {
 		done = span[1]
 	}
 	literal(t.template[done:])
-	if climbs(path.String()) {
+	if hasDotSegment(path.String()) {
 		return "", errors.New(`a path argument cannot be "." or "..", or hold either between slashes`)
 	}
 	return path.String(), nil

@@ -15,15 +15,15 @@ import (
 	"earshot/internal/operator/query"
 )
 
-// steers reports whether a character could move a terminal's cursor, start an escape sequence or reorder a line.
-func steers(r rune) bool {
+// isControl reports whether a character could move a terminal's cursor, start an escape sequence or reorder a line.
+func isControl(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// inert replaces each character that steers, but for line breaks and tabs.
+// inert replaces each control character, but for line breaks and tabs.
 func inert(text string) string {
 	return strings.Map(func(r rune) rune {
-		if steers(r) && r != '\n' && r != '\t' {
+		if isControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
@@ -33,7 +33,7 @@ func inert(text string) string {
 // line makes text inert and puts it on one line.
 func line(text string) string { return strings.Join(strings.Fields(inert(text)), " ") }
 
-// writeJSON also escapes the characters that steer, which JSON itself would let through.
+// writeJSON also escapes the control characters that JSON itself would let through.
 func writeJSON(w io.Writer, value any, indent string) error {
 	var encoded, escaped bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
@@ -43,7 +43,7 @@ func writeJSON(w io.Writer, value any, indent string) error {
 		return fmt.Errorf("encode JSON: %w", err)
 	}
 	for _, r := range encoded.String() {
-		if steers(r) && r != '\n' {
+		if isControl(r) && r != '\n' {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)

@@ -65,7 +65,7 @@ func drawProblem(s *sheet, p query.ProblemDetail) {
 		p.FixedIn = "the next release"
 	}
 	s.field("Fixed in", p.FixedIn)
-	drawGravity(s, p.Gravity, p.CriticalReason)
+	drawCritical(s, p.CriticalFields, p.CriticalReason)
 	s.row("Seen", fmt.Sprintf("%s to %s (reports: %d, observations: %d, sources: %d)",
 		clock(p.FirstSeen), clock(p.LastSeen), p.ReportCount, p.ObservationCount, p.SourceCount))
 	s.field("Agents", strings.Join(p.Agents, ", "))
@@ -114,7 +114,7 @@ func drawReport(s *sheet, r query.ReportDetail) {
 	s.field("Rejected for", r.RejectionReason)
 	s.field("Problem", deref(r.ProblemID))
 	s.field("Grouped because", r.GroupingReason)
-	drawGravity(s, r.Gravity, r.CriticalReason)
+	drawCritical(s, r.CriticalFields, r.CriticalReason)
 	var parts []string
 	for _, part := range r.ScoreParts {
 		parts = append(parts, fmt.Sprintf("%s %.2f/%.2f", part.Name, part.Earned, part.Max))
@@ -153,7 +153,7 @@ func drawAccount(s *sheet, said domain.Submission, call *domain.GatewayRecord, e
 	}
 }
 
-func drawGravity(s *sheet, g query.Gravity, reason string) {
+func drawCritical(s *sheet, g query.CriticalFields, reason string) {
 	if g.Critical {
 		s.row("Critical", g.CriticalBasis+": "+reason)
 	}

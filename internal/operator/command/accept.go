@@ -57,7 +57,7 @@ func (r *run) accept(ctx context.Context, report *store.Report) error {
 }
 
 // vouchFor lets a public repository show what the operator saw of a report, and says whether that is new.
-// A glance at a row takes back nothing that was accepted from a fuller screen.
+// Accepting from a screen that shows less, such as a list, withdraws nothing that was accepted before.
 func (r *run) vouchFor(report *store.Report) bool {
 	p := r.problem
 	was := version.View{Extent: p.AcceptedExtent, Evidence: int(p.AcceptedEvidence)}

@@ -17,7 +17,7 @@ const (
 	mergeBatch = 20
 )
 
-// Regroup is one round of second thoughts. It has problems that changed compared again, and merges the pairs that are
+// Regroup compares the problems that have changed with the others again, and merges the pairs that are
 // one fault. A pair that somebody has acted on stays a suggestion. It reports whether there may be more to do.
 func (s *Service) Regroup(ctx context.Context) (more bool, err error) {
 	looked, err := s.pipeline.Reconsider(ctx)

@@ -8,7 +8,7 @@ import (
 	"earshot/internal/domain"
 )
 
-// leaveMarks are the verbs that decide nothing about a problem.
+// leaveMarks are the verbs that decide nothing about a problem, and so do not take it out of the inbox.
 var leaveMarks = []string{"note", "edit", "retry", "undo"}
 
 // clearMarks notes that a person has dealt with whatever brought the problem back to the inbox. That counts as a

@@ -15,15 +15,15 @@ import (
 	"earshot/internal/store"
 )
 
-// Gravity says whether something is critical, and on whose word.
-type Gravity struct {
+// CriticalFields says whether something is critical, and on whose word.
+type CriticalFields struct {
 	Criticality domain.Criticality `json:"-"`
 	Critical    bool               `json:"critical" db:"-"`
 	// CriticalBasis is "verified", "claimed", or empty.
 	CriticalBasis string `json:"critical_basis" db:"-"`
 }
 
-func (g *Gravity) spellOut() {
+func (g *CriticalFields) fillIn() {
 	g.Critical, g.CriticalBasis = g.Criticality > domain.NotCritical, g.Criticality.Basis()
 }
 
@@ -37,7 +37,7 @@ type Problem struct {
 	Origin     string            `json:"origin"`
 	Status     domain.Status     `json:"status"`
 	Resolution domain.Resolution `json:"resolution"`
-	Gravity
+	CriticalFields
 	// Marks say why it needs a person again: regressed, spiked, woke, evidence_attached or suggested.
 	Marks     []domain.EventKind `json:"marks"`
 	Latent    bool               `json:"-"`
@@ -129,7 +129,7 @@ func (s *Service) problems(ctx context.Context, w *where, order string, limit in
 		return nil, fmt.Errorf("list problems: %w", err)
 	}
 	for i := range rows {
-		rows[i].spellOut()
+		rows[i].fillIn()
 		rows[i].Version = rows[i].version().Showing(version.View{Extent: domain.ExtentTitle}).String()
 		rows[i].RouteName, rows[i].Owners = rows[i].Route.Name, orEmpty(rows[i].Route.Owners)
 		rows[i].Team, rows[i].Priority = rows[i].Route.Team, rows[i].row().PriorityInForce()

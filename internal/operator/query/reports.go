@@ -24,7 +24,7 @@ type Report struct {
 	Version  string        `json:"version" db:"-"`
 	Status   domain.Status `json:"status"`
 	Rejected bool          `json:"rejected"`
-	Gravity
+	CriticalFields
 	// ProblemID and Score are nil until triage.
 	ProblemID *string  `json:"problem_id"`
 	Score     *float64 `json:"score"`
@@ -189,7 +189,7 @@ func (s *Service) reports(ctx context.Context, from string, w *where, limit int)
 		return nil, fmt.Errorf("list reports: %w", err)
 	}
 	for i := range rows {
-		rows[i].spellOut()
+		rows[i].fillIn()
 		rows[i].Version = rows[i].version().Showing(version.View{Extent: domain.ExtentTitle}).String()
 	}
 	return rows, nil

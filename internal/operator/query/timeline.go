@@ -55,12 +55,12 @@ func ownEntries(r *store.Report, duplicate bool) []Entry {
 	if r.Opinion != nil {
 		entries = append(entries, entry(*r.TriagedAt, domain.EventAsked, opinionSentences(r.Opinion)...))
 	}
-	gravity := "Not critical, so it alerts nobody by itself"
+	critical := "Not critical, so it alerts nobody by itself"
 	if r.Criticality > domain.NotCritical {
-		gravity = fmt.Sprintf("Critical (%s)", r.Criticality.Basis())
+		critical = fmt.Sprintf("Critical (%s)", r.Criticality.Basis())
 	}
 	if why := r.Assessment.CriticalReason; why != "" {
-		gravity += ": " + strings.TrimSuffix(why, ".")
+		critical += ": " + strings.TrimSuffix(why, ".")
 	}
 	var placed string
 	switch {
@@ -78,7 +78,7 @@ func ownEntries(r *store.Report, duplicate bool) []Entry {
 		return append(entries, entry(*r.TriagedAt, domain.EventTriaged, placed))
 	}
 	return append(entries, entry(*r.TriagedAt, domain.EventTriaged,
-		fmt.Sprintf("Scores %.2f.", r.Score), gravity+".", placed))
+		fmt.Sprintf("Scores %.2f.", r.Score), critical+".", placed))
 }
 
 func opinionSentences(o *domain.Opinion) []string {

@@ -1,4 +1,4 @@
--- name: CriticalStanding :one
+-- name: CriticalReporters :one
 -- Who has called a problem critical, among the sources seen since a time, and whether it has alerted since.
 WITH callers AS NOT MATERIALIZED (
     SELECT s.party, s.source FROM problem_sources s

@@ -27,7 +27,7 @@ WITH incoming AS (
            unnest(@sources::text[]) AS source, unnest(@vias::text[]) AS via, unnest(@received_ats::timestamptz[]) AS received_at,
            unnest(@bodies::jsonb[]) AS body, unnest(@gateways::jsonb[]) AS gateway,
            unnest(@call_ids::text[]) AS call_ids, unnest(@reply_tos::text[]) AS reply_to,
-           unnest(@jobs::text[]) AS job, unnest(@priorities::smallint[]) AS priority, unnest(@turns::timestamptz[]) AS turn,
+           unnest(@jobs::text[]) AS job, unnest(@priorities::smallint[]) AS priority, unnest(@sort_keys::timestamptz[]) AS sort_key,
            unnest(@key_hashes::bytea[]) AS key_hash, unnest(@body_hashes::bytea[]) AS body_hash
 ), new_reports AS (
     INSERT INTO reports (id, workspace, origin, source, via, received_at, body, gateway, reply_to, call_ids)
@@ -49,7 +49,7 @@ WITH incoming AS (
         bytes = excluded.bytes, bytes_at = excluded.bytes_at
 )
 INSERT INTO outbox (workspace, job, subject_id, priority, sort_key)
-SELECT workspace, job, id, priority, turn FROM incoming;
+SELECT workspace, job, id, priority, sort_key FROM incoming;
 
 -- name: FindAttachment :one
 SELECT source, coalesce(attachments -> @hash::text, '{}')::jsonb AS earlier,

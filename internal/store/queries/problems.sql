@@ -69,7 +69,7 @@ SELECT
     coalesce((
         SELECT bool_or(p.reported) >= (a.reports > 0) AND bool_or(p.critical) >= a.critical FROM problem_sources p
         WHERE p.problem_id = ANY (a.parts) AND p.party = a.party AND p.source = a.source
-    ), false)::boolean AS known_standing
+    ), false)::boolean AS known_source
 FROM (SELECT arrivals.*, parts_of(arrivals.problem_id) AS parts FROM arrivals OFFSET 0) a;
 
 -- name: CountRecentParties :one
@@ -146,7 +146,7 @@ WHERE EXISTS (SELECT FROM counted a WHERE a.agent = @agent::text)
 ORDER BY c.id DESC LIMIT 1;
 
 -- name: UncountReport :exec
--- Takes a report that has left out of its hour, and works its source's standing out afresh.
+-- Stops counting a report in its hour, and recounts what its source has sent.
 WITH its_hour AS (
     SELECT h.problem_id, h.hour FROM problem_hours h
     WHERE h.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])

@@ -11,9 +11,9 @@ ON CONFLICT (subject_id) DO UPDATE SET workspace = excluded.workspace, signal_at
 -- name: WakeForCounts :exec
 -- Signals only the workflows that wait to hear of duplicates or of new sources, and each of them once.
 UPDATE wakeups SET counts_from = NULL, sources_from = NULL, signal_at = LEAST(signal_at, counts_from,
-    CASE WHEN subject_id = ANY (@with_new_standing::text[]) THEN sources_from END)
+    CASE WHEN subject_id = ANY (@with_source_news::text[]) THEN sources_from END)
 WHERE subject_id = ANY (@subject_ids::text[])
-  AND (counts_from IS NOT NULL OR sources_from <= now() AND subject_id = ANY (@with_new_standing::text[]));
+  AND (counts_from IS NOT NULL OR sources_from <= now() AND subject_id = ANY (@with_source_news::text[]));
 
 -- name: ClaimWakeups :many
 -- The lease lapses by itself. If the workflow has not planned by then, that counts as a failure and doubles the lease.

@@ -9,14 +9,14 @@ import (
 	"earshot/internal/publish"
 )
 
-// weighStanding applies the rules that depend on who has called the problem critical. Arrivals must be counted first.
-func (c *Change) weighStanding(ctx context.Context) error {
+// weighReporters applies the rules that depend on who has called the problem critical. Arrivals must be counted first.
+func (c *Change) weighReporters(ctx context.Context) error {
 	if c.Unconfirmed {
-		standing, err := c.standingSince(ctx, time.Time{})
+		reporters, err := c.reportersSince(ctx, time.Time{})
 		if err != nil {
 			return err
 		}
-		c.Unconfirmed = !publish.Confirms(standing)
+		c.Unconfirmed = !publish.Confirms(reporters)
 	}
 	if c.calledCritical == nil || c.alerts() {
 		return nil
@@ -24,11 +24,11 @@ func (c *Change) weighStanding(ctx context.Context) error {
 	critical := Event{Kind: domain.EventCritical, Detail: c.CriticalReason, At: *c.calledCritical, Announce: true}
 	switch {
 	case c.Resolution == domain.ResolutionIgnored && critical.At.After(*c.ResolvedAt):
-		standing, err := c.standingSince(ctx, *c.ResolvedAt)
+		reporters, err := c.reportersSince(ctx, *c.ResolvedAt)
 		if err != nil {
 			return err
 		}
-		if publish.OverridesIgnore(standing) {
+		if publish.OverridesIgnore(reporters) {
 			c.Record(critical)
 		}
 	case c.Status == domain.StatusResolved || c.before.Criticality == domain.NotCritical:
@@ -40,10 +40,10 @@ func (c *Change) weighStanding(ctx context.Context) error {
 	return nil
 }
 
-func (c *Change) standingSince(ctx context.Context, since time.Time) (publish.Standing, error) {
-	row, err := c.q.CriticalStanding(ctx, publish.SeveralSources, c.ID, since)
+func (c *Change) reportersSince(ctx context.Context, since time.Time) (publish.Reporters, error) {
+	row, err := c.q.CriticalReporters(ctx, publish.SeveralSources, c.ID, since)
 	if err != nil {
-		return publish.Standing{}, fmt.Errorf("count who calls it critical: %w", err)
+		return publish.Reporters{}, fmt.Errorf("count who calls it critical: %w", err)
 	}
-	return publish.Standing(row), nil
+	return publish.Reporters(row), nil
 }
