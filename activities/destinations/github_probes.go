@@ -2,22 +2,17 @@ package destinations
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/operator/doctor"
+	"earshot/internal/route"
 )
 
 // teamsChecked bounds the calls to GitHub for one repository. A missing right shows with any team.
 const teamsChecked = 10
-
-var (
-	ownersComment = regexp.MustCompile(`(?m)(^|\s)#.*$`)
-	ownersTeam    = regexp.MustCompile(`[ \t]@([\w-]+/[\w.-]+)`)
-)
 
 func (g githubIssues) probes(_ *config.Config, workspaces []*config.Workspace) []doctor.Probe {
 	if g.client == nil {
@@ -41,8 +36,8 @@ func (g githubIssues) checkTeams(ctx context.Context, repos []string) (findings 
 		// Doctor's check of the database tells of an error here.
 		stored, _ := g.db.RepositoryOwnership(ctx, strings.ToLower(repo))
 		most := len(checked) + teamsChecked
-		for _, match := range ownersTeam.FindAllStringSubmatch(ownersComment.ReplaceAllString(stored.Codeowners, ""), -1) {
-			if team := strings.ToLower(match[1]); len(checked) < most && !slices.Contains(checked, team) {
+		for _, team := range route.NewRepository(stored.Codeowners, nil).Teams() {
+			if len(checked) < most && !slices.Contains(checked, team) {
 				checked = append(checked, team)
 				findings = append(findings, g.client.CheckTeam(ctx, repo, team))
 			}

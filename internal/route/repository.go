@@ -28,6 +28,18 @@ func NewRepository(codeOwners string, files []string) *Repository {
 // Faults tells of each line of CODEOWNERS that Earshot or GitHub cannot read.
 func (r *Repository) Faults() []string { return r.faults }
 
+// Teams lists the owners that are teams, as "org/name" in lower case, with repeats.
+func (r *Repository) Teams() (teams []string) {
+	for _, rule := range r.rules {
+		for _, owner := range rule.owners {
+			if team, ok := strings.CutPrefix(owner, "@"); ok && strings.Contains(team, "/") {
+				teams = append(teams, strings.ToLower(team))
+			}
+		}
+	}
+	return teams
+}
+
 // ownersOf returns the owners of a file or folder: those of the last rule that matches it.
 func (r *Repository) ownersOf(name string) []string {
 	if r == nil {
