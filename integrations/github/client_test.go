@@ -138,9 +138,10 @@ func TestRenamesAndTransfersAreFollowed(t *testing.T) {
 	require.NoError(t, err)
 	there := server.Issue("acme/web", 2)
 	assert.Equal(t, github.Issue{
-		Repo: "acme/web", Number: 2, URL: there.URL, Closed: true, Reason: "not_planned", UpdatedAt: there.UpdatedAt,
+		Repo: "acme/web", Number: 2, URL: there.URL, Closed: true, UpdatedAt: there.UpdatedAt,
 		Fields: moved.Fields,
 	}, moved)
+	assert.Equal(t, "not_planned", there.Reason)
 	assert.Len(t, there.Comments, 1)
 }
 

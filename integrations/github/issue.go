@@ -22,12 +22,10 @@ const (
 // Issue is an issue as GitHub last showed it.
 type Issue struct {
 	// Repo is where the issue now lives.
-	Repo   string
-	Number int
-	URL    string
-	Closed bool
-	// Reason is empty while the issue is open.
-	Reason    string
+	Repo      string
+	Number    int
+	URL       string
+	Closed    bool
 	UpdatedAt time.Time
 	Fields    domain.IssueFields
 }
@@ -38,9 +36,6 @@ func issueOf(asked string, i *gh.Issue) Issue {
 	issue.Fields = fieldsOf(i)
 	if _, repo, ok := strings.Cut(i.GetRepositoryURL(), "/repos/"); ok {
 		issue.Repo = repo
-	}
-	if issue.Closed {
-		issue.Reason = i.GetStateReason()
 	}
 	return issue
 }

@@ -90,5 +90,6 @@ func TestUpdateClosesAsDuplicateAndReopens(t *testing.T) {
 	server.As("dev").Delete(repo, 1)
 	closed, err := client.Update(t.Context(), repo, 2, duplicate)
 	require.NoError(t, err)
-	assert.Equal(t, github.ReasonDuplicate, closed.Reason)
+	assert.True(t, closed.Closed)
+	assert.Equal(t, github.ReasonDuplicate, server.Issue(repo, 2).Reason)
 }
