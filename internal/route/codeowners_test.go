@@ -50,3 +50,8 @@ func TestALineOfCodeOwnersThatCannotBeReadIsReported(t *testing.T) {
 	}, repo.Faults())
 	assert.Equal(t, []string{"@all"}, repo.ownersOf("pay/a.go"))
 }
+
+func TestTeamsAreThoseOfTheLinesThatRoutingReads(t *testing.T) {
+	repo := NewRepository("* @Acme/API @ann bo@acme.example # @acme/comment\n!docs @acme/skipped\nweb/ @acme/web\n", nil)
+	assert.Equal(t, []string{"acme/api", "acme/web"}, repo.Teams())
+}
