@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/operatorservice/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -157,6 +158,25 @@ func TestSchedulesRunAndAdministrationIsRefused(t *testing.T) {
 
 	_, err = c.OperatorService().DeleteNamespace(ctx, &operatorservice.DeleteNamespaceRequest{Namespace: namespace})
 	require.ErrorAs(t, err, new(*serviceerror.PermissionDenied))
+}
+
+func TestARareFilterAnswersWithoutItsIndex(t *testing.T) {
+	ctx, url, pool := setUp(t)
+	c, stop := launch(t, url).connect(t)
+	defer stop()
+	_, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: "listed", TaskQueue: queue}, echoSignal)
+	require.NoError(t, err)
+	finish(ctx, t, c, "listed")
+
+	request := &workflowservice.CountWorkflowExecutionsRequest{Query: "HistoryLength > 1 AND WorkflowType = 'echoSignal'"}
+	require.Eventually(t, func() bool {
+		found, err := c.CountWorkflow(ctx, request)
+		return err == nil && found.Count == 1
+	}, patience, 100*time.Millisecond)
+	var whole []string
+	require.NoError(t, pool.QueryRow(ctx, `SELECT array_agg(indexname::text) FROM pg_indexes
+		WHERE tablename = 'executions_visibility' AND indexdef NOT LIKE '% WHERE %'`).Scan(&whole))
+	require.ElementsMatch(t, []string{"executions_visibility_pkey", "default_idx", "by_workflow_id"}, whole)
 }
 
 func TestSecondServerIsRefusedAlsoAfterLostConnections(t *testing.T) {

@@ -126,6 +126,10 @@ func dynamicConfig() dc.StaticClient {
 		dc.MatchingRPS.Key():                                  unlimited,
 		dc.MatchingPersistenceMaxQPS.Key():                    unlimited,
 
+		// Most workflows end within a second, and are then listed with one write and not two.
+		dc.VisibilityProcessorMaxPollRPS.Key(): 1,
+		dc.VisibilityTaskBatchSize.Key():       1000,
+
 		// A first start waits for every service to learn of the search attributes.
 		dc.NamespaceCacheRefreshInterval.Key(): 400 * time.Millisecond,
 

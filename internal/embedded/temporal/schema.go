@@ -45,19 +45,21 @@ CREATE TABLE IF NOT EXISTS schema_version (
 	PRIMARY KEY (version_partition, db_name));
 INSERT INTO schema_version VALUES (0, '%[1]s', '0.0', '0.0') ON CONFLICT DO NOTHING`
 
-// skipUnsetAttributes makes the index of each search attribute partial. Temporal has sixty, and would add every
-// workflow to all of them twice, though it sets one or two. Their names stay, for later versions to find.
-const skipUnsetAttributes = `
+// narrowIndexes keeps a workflow out of the indexes that would otherwise take most of its disk. That of a search
+// attribute gets only the workflows that set it. Those for rare filters, such as a history's length, get none, and such
+// a filter reads one day's workflows. The names stay, for later versions of Temporal to find.
+const narrowIndexes = `
 DO $$
 DECLARE i record;
 BEGIN
 	FOR i IN
 		SELECT x.indexrelid::regclass AS name, pg_get_indexdef(x.indexrelid) AS definition, min(a.attname::text) AS attribute
-		FROM pg_index x JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = ANY (x.indkey) AND a.attgenerated <> ''
-		WHERE x.indrelid = 'temporal_visibility.executions_visibility'::regclass AND x.indpred IS NULL
+		FROM pg_index x LEFT JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = ANY (x.indkey) AND a.attgenerated <> ''
+		WHERE x.indrelid = 'temporal_visibility.executions_visibility'::regclass AND x.indpred IS NULL AND NOT x.indisunique
+			AND x.indexrelid::regclass NOT IN ('temporal_visibility.default_idx'::regclass, 'temporal_visibility.by_workflow_id'::regclass)
 		GROUP BY x.indexrelid
 	LOOP
-		EXECUTE format('DROP INDEX %s; %s WHERE %I IS NOT NULL', i.name, i.definition, i.attribute);
+		EXECUTE format('DROP INDEX %s; %s WHERE %s', i.name, i.definition, coalesce(quote_ident(i.attribute) || ' IS NOT NULL', 'false'));
 	END LOOP;
 END $$`
 
@@ -81,8 +83,8 @@ func upgradeSchemas(ctx context.Context, conn *pgx.Conn) error {
 			return fmt.Errorf("set up schema %s: %w", s.schema, err)
 		}
 	}
-	if _, err := conn.Exec(ctx, skipUnsetAttributes); err != nil {
-		return fmt.Errorf("narrow the indexes of search attributes: %w", err)
+	if _, err := conn.Exec(ctx, narrowIndexes); err != nil {
+		return fmt.Errorf("narrow the indexes of visibility: %w", err)
 	}
 	return nil
 }
