@@ -28,7 +28,7 @@ func (w *Worker) dispatchWakeups(ctx context.Context) (time.Duration, error) {
 	var sending errgroup.Group
 	for _, wakeup := range wakeups {
 		sending.Go(func() error {
-			err := w.wake(ctx, publisherOf(wakeup), workflows.SignalChanged)
+			err := w.tell(ctx, wakeup)
 			if err != nil {
 				err = errors.Join(err, w.db.ReleaseWakeup(ctx, wakeup.SubjectID))
 			}
@@ -39,6 +39,14 @@ func (w *Worker) dispatchWakeups(ctx context.Context) (time.Duration, error) {
 		return 0, sending.Wait()
 	}
 	return poll, sending.Wait()
+}
+
+// tell does not try to start a workflow that waits for a timer or a write, since a refused start costs as much as a real one.
+func (w *Worker) tell(ctx context.Context, wakeup store.ClaimWakeupsRow) error {
+	if wakeup.Waiting {
+		return w.signal(ctx, publisherOf(wakeup), workflows.SignalChanged, nil)
+	}
+	return w.wake(ctx, publisherOf(wakeup), workflows.SignalChanged)
 }
 
 func publisherOf(wakeup store.ClaimWakeupsRow) target {

@@ -11,12 +11,13 @@ import (
 	"earshot/internal/store"
 )
 
+// maxRequestIDs is also the limit in ListRequests.
 const maxRequestIDs = 20
 
 // Requests returns the calls by which the API's own logs know a problem: first its latest reports', and then the
 // latest that were only recorded.
 func Requests(ctx context.Context, q *store.Queries, problemID string) ([]domain.Request, error) {
-	rows, err := q.ListRequests(ctx, problemID, maxRequestIDs)
+	rows, err := q.ListRequests(ctx, problemID)
 	if err != nil {
 		return nil, fmt.Errorf("read request ids: %w", err)
 	}

@@ -165,14 +165,14 @@ func (q *Queries) InsertSpans(ctx context.Context, calls []byte) ([]Call, error)
 }
 
 const listRequests = `-- name: ListRequests :many
-SELECT found.request_ids, found.gateway FROM unnest(parts_of($1::text)) AS part (id), LATERAL (
+SELECT found.request_ids, found.gateway FROM unnest((SELECT parts_of($1::text))) AS part (id), LATERAL (
     (SELECT 1 AS place, r.id, r.request_ids, r.gateway FROM reports r
-     WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL ORDER BY r.id DESC LIMIT $2::integer)
+     WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL ORDER BY r.id DESC LIMIT 20)
     UNION ALL
     (SELECT 2, o.id, NULL, o.gateway FROM observations o
-     WHERE o.problem_id = part.id AND o.gateway ?| ARRAY['request_id', 'trace_id'] ORDER BY o.id DESC LIMIT $2::integer)
+     WHERE o.problem_id = part.id AND o.gateway ?| ARRAY['request_id', 'trace_id'] ORDER BY o.id DESC LIMIT 20)
 ) AS found
-ORDER BY found.place, found.id DESC LIMIT 2 * $2::integer
+ORDER BY found.place, found.id DESC LIMIT 40
 `
 
 type ListRequestsRow struct {
@@ -180,9 +180,10 @@ type ListRequestsRow struct {
 	Gateway    *domain.GatewayRecord
 }
 
-// A problem's latest reports that have an id, and then its latest recorded failures that do.
-func (q *Queries) ListRequests(ctx context.Context, problemID string, most int32) ([]ListRequestsRow, error) {
-	rows, err := q.db.Query(ctx, listRequests, problemID, most)
+// A problem's latest reports that have an id, and then its latest recorded failures that do. The fixed limit and the
+// subquery let Postgres keep one plan.
+func (q *Queries) ListRequests(ctx context.Context, problemID string) ([]ListRequestsRow, error) {
+	rows, err := q.db.Query(ctx, listRequests, problemID)
 	if err != nil {
 		return nil, err
 	}

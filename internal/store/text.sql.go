@@ -75,9 +75,9 @@ WITH earliest AS (
 ), chosen AS (
     SELECT b.id, 0 AS place FROM reports b WHERE b.id = $3
     UNION ALL (
-        SELECT critical.id, 0 FROM unnest(parts_of($2)) AS part (id), LATERAL (
+        SELECT critical.id, 0 FROM unnest((SELECT parts_of($2))) AS part (id), LATERAL (
             SELECT r.id FROM reports r
-            WHERE $4::boolean AND r.problem_id = part.id AND r.criticality > 0 AND r.rejected_at IS NULL
+            WHERE (SELECT $4::boolean) AND r.problem_id = part.id AND r.criticality > 0 AND r.rejected_at IS NULL
             ORDER BY r.id LIMIT 1
         ) critical ORDER BY 1 LIMIT 1
     )

@@ -10,7 +10,8 @@ import (
 
 const claimWakeups = `-- name: ClaimWakeups :many
 WITH due AS (
-    SELECT d.subject_id, (d.leased AND d.overdue_at <= now()) AS lapsed FROM wakeups d
+    SELECT d.subject_id, (d.leased AND d.overdue_at <= now()) AS lapsed, (d.overdue_at IS NOT NULL)::boolean AS waiting
+    FROM wakeups d
     WHERE LEAST(d.signal_at, d.overdue_at) <= now()
     ORDER BY d.urgent DESC, LEAST(d.signal_at, d.overdue_at), d.subject_id LIMIT $2 FOR UPDATE SKIP LOCKED
 )
@@ -19,13 +20,14 @@ UPDATE wakeups w SET signal_at = NULL, leased = true, failures = w.failures + du
     overdue_at = CASE WHEN w.leased AND NOT due.lapsed THEN w.overdue_at
         ELSE now() + $1::interval * power(2, due.lapsed::integer * LEAST(w.failures + 1, 8)) END
 FROM due WHERE w.subject_id = due.subject_id
-RETURNING w.subject_id, w.workspace, w.failures
+RETURNING w.subject_id, w.workspace, w.failures, due.waiting
 `
 
 type ClaimWakeupsRow struct {
 	SubjectID string
 	Workspace string
 	Failures  int32
+	Waiting   bool
 }
 
 // The lease lapses by itself. If the workflow has not planned by then, that counts as a failure and doubles the lease.
@@ -38,7 +40,12 @@ func (q *Queries) ClaimWakeups(ctx context.Context, lease time.Duration, most in
 	var items []ClaimWakeupsRow
 	for rows.Next() {
 		var i ClaimWakeupsRow
-		if err := rows.Scan(&i.SubjectID, &i.Workspace, &i.Failures); err != nil {
+		if err := rows.Scan(
+			&i.SubjectID,
+			&i.Workspace,
+			&i.Failures,
+			&i.Waiting,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

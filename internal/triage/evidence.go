@@ -13,7 +13,7 @@ import (
 	"earshot/internal/store"
 )
 
-// askOnArrival passes on an operator's standing request, or asks a thin first report for what it lacks.
+// askOnArrival passes on an operator's open request, or asks a thin first report for what it lacks.
 func (p *Pipeline) askOnArrival(r *store.Report, change *problem.Change, now time.Time) {
 	if len(r.Body.Evidence) >= domain.MaxEvidence {
 		return
@@ -37,7 +37,7 @@ func (p *Pipeline) newRequest(message string, types []domain.EvidenceType, now t
 }
 
 // RequestEvidence opens the request that an outbox entry carries, once. It does nothing for a report that cannot be asked.
-func (p *Pipeline) RequestEvidence(ctx context.Context, id string, entry int64) (standing domain.Filed, err error) {
+func (p *Pipeline) RequestEvidence(ctx context.Context, id string, entry int64) (result domain.Filed, err error) {
 	err = p.db.InTx(ctx, func(q *store.Queries) error {
 		r, change, err := problem.LockReport(ctx, q, id)
 		if store.IsNotFound(err) {
@@ -63,10 +63,10 @@ func (p *Pipeline) RequestEvidence(ctx context.Context, id string, entry int64) 
 				Kind: domain.EventEvidenceRequested, Actor: ask.Actor, Detail: ask.Message, ReportID: id, Announce: true,
 			})
 		}
-		standing, err = saveReport(ctx, q, &r, change)
+		result, err = saveReport(ctx, q, &r, change)
 		return err
 	})
-	return standing, err
+	return result, err
 }
 
 // markReviewed notes that an operator has looked at an open problem, which ends its first report's wait for one.
@@ -124,7 +124,7 @@ func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, sco
 }
 
 // takeAnswer reports whether new evidence is an answer that someone waits for. Many agents may hold
-// a problem's standing request, and only the first to answer it counts.
+// a problem's open request, and only the first to answer it counts.
 func takeAnswer(ctx context.Context, q *store.Queries, r *store.Report, problem *problem.Change) (bool, error) {
 	if r.EvidenceRequest == nil {
 		return false, nil

@@ -7,14 +7,22 @@ import (
 
 	"earshot/internal/dedupe"
 	"earshot/internal/domain"
+	"earshot/internal/intake/callid"
 	"earshot/internal/route"
 	"earshot/internal/score"
 	"earshot/internal/store"
 )
 
-// Score assesses a report with the evidence, and the record of its call, that it has now.
+// Score assesses a report with the evidence that it has now. It first gives the report the record of the call whose id
+// it quotes, if that has been stored.
 func (p *Pipeline) Score(ctx context.Context, id string) (domain.Scored, error) {
-	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Scored, error) { return p.verifyAndScore(ctx, r) })
+	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Scored, error) {
+		if err := callid.Verify(ctx, p.db, r); err != nil {
+			return domain.Scored{}, err
+		}
+		p.scored.Add(id, r)
+		return scoreOf(r), nil
+	})
 }
 
 func scoreOf(r *store.Report) domain.Scored {
@@ -26,7 +34,7 @@ func scoreOf(r *store.Report) domain.Scored {
 
 // FindDuplicates looks for the problem that a report describes.
 func (p *Pipeline) FindDuplicates(ctx context.Context, id string) (domain.Match, error) {
-	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Match, error) {
+	return withScored(ctx, p, id, func(r *store.Report) (domain.Match, error) {
 		return p.findDuplicates(ctx, p.db.Queries, r)
 	})
 }
@@ -45,7 +53,7 @@ func (p *Pipeline) findDuplicates(ctx context.Context, q *store.Queries, r *stor
 
 // RouteByBlame says which workspace, team and targets a report belongs to.
 func (p *Pipeline) RouteByBlame(ctx context.Context, id string, criticality domain.Criticality) (domain.Routed, error) {
-	return withReport(ctx, p.db.Queries, id, func(r *store.Report) (domain.Routed, error) {
+	return withScored(ctx, p, id, func(r *store.Report) (domain.Routed, error) {
 		routed, err := p.routeByBlame(ctx, p.db.Queries, r, criticality)
 		if err != nil || len(routed.Steps) == 0 {
 			return routed, err

@@ -39,6 +39,7 @@ type filed struct {
 // New reports that come while others are being filed share the next transaction. Whatever goes wrong there,
 // each is then tried alone, so that one report or one locked problem holds up no other.
 func (p *Pipeline) UpdateReceipt(ctx context.Context, id string, verdicts domain.Verdicts) (domain.Filed, error) {
+	p.scored.Remove(id)
 	var done *filed
 	var err error
 	if verdicts.Score.New {
@@ -83,23 +84,23 @@ func (p *Pipeline) fileAlone(ctx context.Context, q *store.Queries, f filing) (*
 			return done[0], nil
 		}
 	}
-	standing, err := p.revisit(ctx, q, f.id, f.verdicts.Score)
-	return &filed{Filed: standing}, err
+	result, err := p.revisit(ctx, q, f.id, f.verdicts.Score)
+	return &filed{Filed: result}, err
 }
 
-// standingOf says how a report stands, and what its workflow should wait for. The problem may be nil.
-func standingOf(r *store.Report, change *problem.Change) domain.Filed {
-	standing := domain.Filed{Workspace: r.Workspace, Score: r.Score, Critical: r.Criticality > domain.NotCritical}
+// filedOf says how a report stands, and what its workflow should wait for. The problem may be nil.
+func filedOf(r *store.Report, change *problem.Change) domain.Filed {
+	result := domain.Filed{Workspace: r.Workspace, Score: r.Score, Critical: r.Criticality > domain.NotCritical}
 	first := change != nil && change.FirstReportID == r.ID
-	standing.Status = domain.StatusOfReceipt(r.RejectedAt != nil, r.EvidenceRequest != nil, change != nil && !first)
+	result.Status = domain.StatusOfReceipt(r.RejectedAt != nil, r.EvidenceRequest != nil, change != nil && !first)
 	if change != nil {
-		standing.ProblemID = change.ID
+		result.ProblemID = change.ID
 	}
 	if r.EvidenceRequest != nil {
-		standing.EvidenceDue = r.EvidenceRequest.ExpiresAt
+		result.EvidenceDue = r.EvidenceRequest.ExpiresAt
 	}
 	if first && change.Status == domain.StatusOpen && r.Status == "" && r.RejectedAt == nil {
-		standing.ReviewDue = r.ReceivedAt.Add(reviewWait)
+		result.ReviewDue = r.ReceivedAt.Add(reviewWait)
 	}
-	return standing
+	return result
 }

@@ -8,18 +8,9 @@ import (
 	"unicode"
 
 	"earshot/internal/domain"
-	"earshot/internal/intake/callid"
 	"earshot/internal/problem"
 	"earshot/internal/store"
 )
-
-// verifyAndScore first gives the report the record of the call whose id it quotes, if that has been stored.
-func (p *Pipeline) verifyAndScore(ctx context.Context, r *store.Report) (domain.Scored, error) {
-	if err := callid.Verify(ctx, p.db, r); err != nil {
-		return domain.Scored{}, err
-	}
-	return scoreOf(r), nil
-}
 
 // catchUp returns verdicts that take account of a record which reached a new report while its steps were running.
 // With nothing proposed, the report is matched and routed afresh under the lock.

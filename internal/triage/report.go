@@ -51,7 +51,7 @@ func (p *Pipeline) fileNew(ctx context.Context, q *store.Queries, batch []filing
 			return nil, err
 		}
 		ids = append(ids, r.ID)
-		byID[r.ID] = &filed{Filed: standingOf(r.Report, r.item.problem), took: now.Sub(r.ReceivedAt)}
+		byID[r.ID] = &filed{Filed: filedOf(r.Report, r.item.problem), took: now.Sub(r.ReceivedAt)}
 	}
 	done := make([]*filed, len(batch))
 	for i, f := range batch {
@@ -153,7 +153,7 @@ func saveReport(ctx context.Context, q *store.Queries, r *store.Report, change *
 	if change != nil {
 		changed = append(changed, change)
 	}
-	return standingOf(r, change), problem.SaveArrivals(ctx, q, changed, r.ID)
+	return filedOf(r, change), problem.SaveArrivals(ctx, q, changed, r.ID)
 }
 
 func writeReport(ctx context.Context, q *store.Queries, r *store.Report, words string) error {

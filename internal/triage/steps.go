@@ -14,9 +14,7 @@ import (
 
 const (
 	longestStepFailure = 300
-	// GitHub refuses an issue with a longer label.
-	longestLabel = 50
-	longestTeam  = 100
+	longestTeam        = 100
 )
 
 // recordSteps keeps what the team's own steps said of a new report, and rejects it if one of them asks.
@@ -39,11 +37,11 @@ func (p *Pipeline) normalise(outcome domain.StepOutcome) domain.StepOutcome {
 	}
 	given := outcome.Result.Adjustment
 	kept := domain.Adjustment{
-		Priority: domain.Priority(strings.ToLower(clean(string(given.Priority), longestLabel))),
+		Priority: domain.Priority(strings.ToLower(clean(string(given.Priority), domain.MaxLabelChars))),
 		Team:     clean(given.Team, longestTeam),
 	}
 	for _, label := range given.Labels {
-		if label = clean(label, longestLabel); label != "" {
+		if label = clean(label, domain.MaxLabelChars); label != "" {
 			kept = kept.Plus(domain.Adjustment{Labels: []string{label}})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
@@ -21,6 +22,9 @@ import (
 	"earshot/internal/store/coalesce"
 )
 
+// scoredReports is more than a worker has in flight.
+const scoredReports = 64
+
 // Pipeline triages reports and observations.
 type Pipeline struct {
 	db        *store.DB
@@ -29,6 +33,8 @@ type Pipeline struct {
 	router    *route.Router
 	batches   coalesce.Queue[filing, *filed]
 	observing *semaphore.Weighted
+	// scored holds reports as Score read them, for the steps that propose. UpdateReceipt reads them again.
+	scored *lru.Cache[string, *store.Report]
 	// model is nil unless a language model is configured.
 	model  LanguageModel
 	asking singleflight.Group
@@ -37,6 +43,7 @@ type Pipeline struct {
 // New returns a pipeline on the database.
 func New(db *store.DB, cfg *config.Live, router *route.Router) *Pipeline {
 	p := &Pipeline{db: db, cfg: cfg, router: router, observing: semaphore.NewWeighted(1)}
+	p.scored, _ = lru.New[string, *store.Report](scoredReports) // It fails only for a size below 1.
 	p.UseMatcher(nil, match.Fitted())
 	p.batches.Run, p.batches.Timeout, p.batches.Gather = p.fileBatch, batchTimeout, batchGather
 	return p
@@ -93,6 +100,14 @@ func (p *Pipeline) propose(ctx context.Context, q *store.Queries, id string, ver
 		v.Routing, err = p.routeByBlame(ctx, q, r, criticality)
 		return v, err
 	})
+}
+
+// withScored saves a step the read, if this worker scored the report.
+func withScored[V any](ctx context.Context, p *Pipeline, id string, step func(*store.Report) (V, error)) (V, error) {
+	if report, ok := p.scored.Peek(id); ok {
+		return step(report)
+	}
+	return withReport(ctx, p.db.Queries, id, step)
 }
 
 // withReport gives a report that has been erased the zero verdict, so that its workflow runs to its end.

@@ -68,15 +68,16 @@ WHERE first.id IS NOT NULL ORDER BY 1;
 UPDATE problems SET error_code = $2 WHERE id = $1;
 
 -- name: ListRequests :many
--- A problem's latest reports that have an id, and then its latest recorded failures that do.
-SELECT found.request_ids, found.gateway FROM unnest(parts_of(@problem_id::text)) AS part (id), LATERAL (
+-- A problem's latest reports that have an id, and then its latest recorded failures that do. The fixed limit and the
+-- subquery let Postgres keep one plan.
+SELECT found.request_ids, found.gateway FROM unnest((SELECT parts_of(@problem_id::text))) AS part (id), LATERAL (
     (SELECT 1 AS place, r.id, r.request_ids, r.gateway FROM reports r
-     WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL ORDER BY r.id DESC LIMIT @most::integer)
+     WHERE r.problem_id = part.id AND r.request_ids IS NOT NULL AND r.rejected_at IS NULL ORDER BY r.id DESC LIMIT 20)
     UNION ALL
     (SELECT 2, o.id, NULL, o.gateway FROM observations o
-     WHERE o.problem_id = part.id AND o.gateway ?| ARRAY['request_id', 'trace_id'] ORDER BY o.id DESC LIMIT @most::integer)
+     WHERE o.problem_id = part.id AND o.gateway ?| ARRAY['request_id', 'trace_id'] ORDER BY o.id DESC LIMIT 20)
 ) AS found
-ORDER BY found.place, found.id DESC LIMIT 2 * @most::integer;
+ORDER BY found.place, found.id DESC LIMIT 40;
 
 -- name: CountCustomers :one
 SELECT count(DISTINCT party) FROM problem_sources

@@ -13,9 +13,9 @@ WITH earliest AS (
 ), chosen AS (
     SELECT b.id, 0 AS place FROM reports b WHERE b.id = @best_id
     UNION ALL (
-        SELECT critical.id, 0 FROM unnest(parts_of(@problem_id)) AS part (id), LATERAL (
+        SELECT critical.id, 0 FROM unnest((SELECT parts_of(@problem_id))) AS part (id), LATERAL (
             SELECT r.id FROM reports r
-            WHERE @want_critical::boolean AND r.problem_id = part.id AND r.criticality > 0 AND r.rejected_at IS NULL
+            WHERE (SELECT @want_critical::boolean) AND r.problem_id = part.id AND r.criticality > 0 AND r.rejected_at IS NULL
             ORDER BY r.id LIMIT 1
         ) critical ORDER BY 1 LIMIT 1
     )

@@ -18,7 +18,8 @@ WHERE subject_id = ANY (@subject_ids::text[])
 -- name: ClaimWakeups :many
 -- The lease lapses by itself. If the workflow has not planned by then, that counts as a failure and doubles the lease.
 WITH due AS (
-    SELECT d.subject_id, (d.leased AND d.overdue_at <= now()) AS lapsed FROM wakeups d
+    SELECT d.subject_id, (d.leased AND d.overdue_at <= now()) AS lapsed, (d.overdue_at IS NOT NULL)::boolean AS waiting
+    FROM wakeups d
     WHERE LEAST(d.signal_at, d.overdue_at) <= now()
     ORDER BY d.urgent DESC, LEAST(d.signal_at, d.overdue_at), d.subject_id LIMIT @most FOR UPDATE SKIP LOCKED
 )
@@ -27,7 +28,7 @@ UPDATE wakeups w SET signal_at = NULL, leased = true, failures = w.failures + du
     overdue_at = CASE WHEN w.leased AND NOT due.lapsed THEN w.overdue_at
         ELSE now() + sqlc.arg(lease)::interval * power(2, due.lapsed::integer * LEAST(w.failures + 1, 8)) END
 FROM due WHERE w.subject_id = due.subject_id
-RETURNING w.subject_id, w.workspace, w.failures;
+RETURNING w.subject_id, w.workspace, w.failures, due.waiting;
 
 -- name: ReleaseWakeup :exec
 UPDATE wakeups SET leased = false, signal_at = 'epoch' WHERE subject_id = $1;
