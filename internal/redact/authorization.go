@@ -29,7 +29,7 @@ func (s *scan) markAuthorization(l link) int {
 	case slices.Contains(simpleSchemes, scheme):
 		l.value, l.announced = credentials, false
 		return s.markIfSecret(authorizationName, l)
-	case l.bond != mentioned:
+	case l.bond > mentioned:
 		// Either an unknown scheme or a sentence.
 		word := link{bond: mentioned, separator: l.separator, value: credentials}
 		if end := s.markIfSecret(secretName, word); end > 0 {

@@ -15,6 +15,7 @@ var cardNumber = regexp.MustCompile(
 var longCardNumber = regexp.MustCompile(`^(?:4\d{12}|[56]\d{15}|[46]\d{16,18})$`)
 
 const (
+	cardGroup     = 4
 	minCardDigits = 13
 	maxCardDigits = 19
 )
@@ -29,28 +30,16 @@ func (s *scan) findCards() {
 	text := s.text
 	for start := digit.find(text, 0); start < len(text); {
 		next := digit.skip(text, start)
-		if isNamedCard(text, start, next) {
-			s.mark(start, next, kindCard)
-		} else if standsAlone(text, start-1, -1) {
+		if next-start >= cardGroup && (standsAlone(text, start-1, -1) || strings.HasSuffix(text[:start], "card-")) {
 			end := cardEnd(text, start)
-			if end > next || end == next && !idLabel.MatchString(text[max(start-minGenerated, 0):start]) {
+			if end > next || end == next && !idLabel.MatchString(text[max(start-minGenerated, 0):start]) &&
+				!followsReference(text, start) {
 				s.mark(start, end, kindCard)
 				next = end
 			}
 		}
 		start = digit.find(text, next)
 	}
-}
-
-var (
-	cardLabels   = strings.Fields("card pan cc cardnumber card_number")
-	labelToValue = newClass(`"':= -`)
-)
-
-// isNamedCard reports whether the digits follow a word for a card, which makes any prefix and length count.
-func isNamedCard(text string, start, end int) bool {
-	return end-start >= minCardDigits && end-start <= maxCardDigits && !alnum.at(text, end) &&
-		endsInAny(text[:labelToValue.skipBack(text, start)], cardLabels) && passesLuhn([]byte(text[start:end]))
 }
 
 // standsAlone reports whether the neighbour of a number, at i, leaves it no part of an id, a hash or a fraction.
@@ -60,7 +49,6 @@ func standsAlone(text string, i, away int) bool {
 
 // cardEnd returns the end of the card number that begins at start, or 0.
 func cardEnd(text string, start int) int {
-	const group = 4
 	digits := make([]byte, 0, maxCardDigits)
 	for i := start; ; {
 		end := digit.skip(text, i)
@@ -74,7 +62,7 @@ func cardEnd(text string, start int) int {
 				return end
 			}
 		}
-		if end-i < group || i == start && end-i != group {
+		if end-i < cardGroup || i == start && end-i != cardGroup {
 			return 0
 		}
 		i = skipCardSeparator(text, end)

@@ -37,6 +37,14 @@ func newClass(members string) *class {
 	return &c
 }
 
+func (c *class) inverse() *class {
+	var other class
+	for i, member := range c {
+		other[i] = !member
+	}
+	return &other
+}
+
 // at reports whether the text has a member at i, which may be out of range.
 func (c *class) at(text string, i int) bool { return i >= 0 && i < len(text) && c[text[i]] }
 

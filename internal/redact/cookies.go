@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,9 +17,7 @@ var (
 func (s *scan) markCookies(l link) (done int) {
 	text, i := s.text, l.value
 	if text[i] == '{' {
-		return s.markMembers(i, kindCookie, func(name, text string) bool {
-			return !isCookieAttribute(name) && !isRemark(text)
-		})
+		return s.markCookieMembers(i)
 	}
 	if text[i] == '[' && byteAt(text, space.skip(text, i+1)) == '{' {
 		return s.markCookieList(i)
@@ -40,6 +39,20 @@ func (s *scan) markCookies(l link) (done int) {
 		}
 		i = blank.skip(text, end+1)
 	}
+}
+
+var member = regexp.MustCompile(`^[{,]\s*['"]([^'"]+)['"]\s*:\s*['"]`)
+
+// markCookieMembers handles an object with a member for each cookie.
+func (s *scan) markCookieMembers(i int) (end int) {
+	for m := member.FindStringSubmatch(s.ahead(i)); m != nil; m = member.FindStringSubmatch(s.ahead(i)) {
+		start := i + len(m[0])
+		if end = s.quotedEnd(start-1, len(s.text)); !isCookieAttribute(m[1]) && !isRemark(s.text[start:end]) {
+			s.mark(start, end, kindCookie)
+		}
+		i = space.skip(s.text, end+1)
+	}
+	return end
 }
 
 // markCookieList handles a list of objects with a name and a value, as in HAR.
@@ -72,7 +85,7 @@ func (s *scan) markCookie(name string, equals int) int {
 	for end < len(text) && s.urlDepth(end) > s.urlDepth(equals) {
 		end = cookieEnd.find(text, end+1)
 	}
-	if !isStandIn(text[start:end]) {
+	if value := text[start:end]; !isStandIn(value) && value != "deleted" {
 		s.mark(start, end, kindCookie)
 	}
 	return end

@@ -18,10 +18,20 @@ func (s *scan) findEmails() {
 		start = at - len(strings.TrimLeft(text[start:at], ".'-+"))
 		host := text[at+1 : len(text)-len(strings.TrimLeftFunc(text[at+1:], isAddressRune))]
 		host = strings.TrimRight(host, ".-")
-		if start < at && isMailHost(host) && text[start:at] != "git" && !s.endsUserinfo(at) {
+		if start < at && isMailHost(host) && !isMachine(text, start, at, host) && !s.endsUserinfo(at) {
 			s.markEmail(start, at, at+1+len(host))
 		}
 	}
+}
+
+// addressUser is a command or a header that is followed by what only looks like an e-mail address.
+var addressUser = regexp.MustCompile(`(?:\bssh(?: -\S+(?: [^\s-]\S*)?)* |(?i:message-?_?id|in-reply-to)\W+)$`)
+
+// isMachine reports whether an address is a login on a host, a message's id or the name of an SSH cipher.
+func isMachine(text string, start, at int, host string) bool {
+	before := text[max(start-glance/2, 0):start]
+	return text[start:at] == "git" || host == "openssh.com" ||
+		(strings.Contains(before, "ssh ") || byteAt(text, start-1) == '<') && addressUser.MatchString(before)
 }
 
 // markEmail keeps the shape of a plus address, because the plus is often what a report is about.

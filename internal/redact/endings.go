@@ -6,65 +6,84 @@ import "slices"
 var endings = indexEndings(slices.Concat(secretEndings, personalEndings))
 
 var secretEndings = slices.Concat(
-	suffixes(passwordName, "password passwd passphrase passcode storepass keypass requirepass passwort kennwort"),
-	wholeWords(passwordName, "pwd pw cvv cvc senha contrasena"),
-	wholeWords(codeName, "pin"),
+	wholeWords(variant, `confirmation confirm again repeat base value hash digest plain raw string data enc encrypted
+		encoded old new prod production staging dev test live sandbox primary secondary home work`),
+	suffixes(passwordName, `password passwd passphrase passcode storepass keypass requirepass masterauth passwort
+		kennwort wachtwoord motdepasse contraseña contrasena lösenord salasana adgangskode passord`),
+	wholeWords(passwordName, "pwd pw pswd psw psk cvv cvc cvn csc senha mdp haslo hasło"),
+	wholeWords(codeName, "pin puk pincode"),
 	suffixes(codeName, "otp"),
-	suffixes(chosenName, "secret mnemonic"),
-	suffixes(secretName, "secrets connect.sid credential credentials sessid jsessionid"),
+	suffixes(chosenName, "mnemonic pepper"),
+	suffixes(secretName, `secrets connect.sid credential credentials creds sessid jsessionid code_verifier codeverifier
+		client_assertion samlresponse tempauth`),
 	suffixes(sessionName, "sessionid session_id"),
 	suffixes(maybeKey, "jwt tokens"),
 	wholeWords(loginName, "auth"),
-	wholeWords(signatureName, "sig hmac ticket"),
+	wholeWords(signatureName, "sig ticket appid"),
 	suffixes(authorizationName, "authorization"),
 	suffixes(cookieName, "cookie cookies"),
 	wholeWords(cookieName, "-b"),
 	wholeWords(bearerScheme, "bearer"),
 	wholeWords(basicScheme, "basic"),
 	suffixes(userFlag, "-u -user"),
+	wholeWords(loginHint, "login logon logged signin authenticate -p -w -a"),
+	suffixes(loginHint, "username add_user"),
+	wholeWords(keyHint, "hmac"),
 	[]ending{
-		{word: "pass", role: secretName, whole: true, after: after(is(harmless, "first second one boarding tests"))},
+		{word: "secret", role: chosenName, after: after(is(harmless, "existing pull external sealed"))},
+		{word: "pass", role: secretName, whole: true, after: after(
+			is(passwordName, "db smtp mail admin root user redis mysql ftp proxy"),
+			is(harmless, "first second one boarding tests"))},
+		{word: "passe", after: after(is(passwordName, "de"))},
 		{word: "phrase", after: after(is(passwordName, "pass seed recovery secret"))},
 		{word: "answer", after: after(is(passwordName, "security secret"))},
 		{word: "token", role: secretName, after: after(
 			is(credentialName, "auth access refresh api session private bearer"),
 			is(harmless, `page next prev previous continuation pagination paging sync cursor idempotency unexpected
-				cancellation`))},
+				cancellation after before start resume skip delta change scroll
+				stop eos bos pad unk sep mask request fencing design`))},
 		{word: "key", role: maybeKey, after: after(
-			is(credentialName, `api access secret private signing encryption auth license account subscription
-				master app application consumer admin client service`),
+			is(credentialName, `api access secret private signing encryption auth license licence account subscription
+				master app application consumer admin client service recovery shared hmac activation`),
 			is(harmless, `idempotency idempotent public publishable cache primary foreign partition sort object dedupe
-				dedup request websocket`))},
-		{word: "keys", after: after(is(credentialName, "api access secret"))},
+				dedup request websocket site routing kms group hash range row shard lock lookup issue project flag s3`))},
+		{word: "keys", role: keyHint, after: after(is(credentialName, "api access secret"))},
 		{word: "code", role: queryKey, whole: true, after: after(
+			is(passwordName, "card cvv cvc"),
 			is(codeName, `verification verify login signin sign-in otp totp mfa 2fa factor sms auth authentication
 				authenticator authorization security confirmation reset recovery backup access time activation pin
-				invite invitation`),
-			is(harmless, "error err status exit response result reason zip postal post country promo product"))},
-		{word: "codes", after: after(is(codeName, "recovery backup"))},
+				invite invitation user device pairing unlock`),
+			is(harmless, "error err status exit response result reason zip postal post country promo product hs"))},
+		{word: "codes", after: after(is(codeName, "recovery backup scratch"))},
 		{word: "session", role: sessionName, whole: true, after: after(is(harmless, "checkout"))},
 		{word: "signature", role: signatureName, after: after(is(credentialName, "amz goog oauth"))},
 	},
 )
 
 var numberQualifiers = after(
-	is(phoneName, "phone telephone mobile cell fax contact whatsapp caller"),
+	is(phoneName, "phone telephone tel mobile cell fax contact whatsapp caller"),
 	is(nationalIDName, `passport security insurance license licence tax identity identification national personal id
-		aadhaar nhs`),
+		aadhaar nhs document medicare policy ni`),
 	is(bankAccountName, "account acct iban"),
+	is(cardName, "card cc"),
 )
 
 var personalEndings = slices.Concat(
-	suffixes(phoneName, "phone phones msisdn telefon telefono telefone"),
-	wholeWords(phoneName, "tel mobile cell fax whatsapp"),
+	suffixes(phoneName, "phone phones msisdn telefon telefono teléfono telefone telefoon telefonnummer"),
+	wholeWords(phoneName, "tel mobile cell fax whatsapp wa_id celular"),
 	wholeWords(nationalIDName, `ssn sin nino tin itin cpf dni nie nif bsn pesel curp nric aadhaar passport
-		personnummer`),
-	wholeWords(bankAccountName, "iban bban clabe"),
-	suffixes(birthDateName, "birthday birthdate geburtsdatum nacimiento naissance"),
-	wholeWords(birthDateName, "dob birth born"),
-	suffixes(streetName, "street strasse"),
-	suffixes(personName, "surname forename cardholder vorname nachname apellido"),
-	wholeWords(maybePerson, "nm fn first last given family holder recipient beneficiary customer patient contact"),
+		personnummer mrn tfn fiscale`),
+	wholeWords(bankAccountName, "iban bban clabe kontonummer bankaccount bank_account"),
+	suffixes(birthDateName, "birthday birthdate geburtsdatum geboortedatum nacimiento nascimento naissance nascita"),
+	wholeWords(birthDateName, "dob birth born bday"),
+	suffixes(streetName, "street strasse straße straat"),
+	suffixes(maybeStreet, "addr adresse anschrift direccion dirección endereco endereço indirizzo"),
+	suffixes(personName, `surname forename cardholder vorname nachname apellido apellidos prenom prénom cognome
+		sobrenome voornaam achternaam`),
+	wholeWords(personName, "fname lname nameoncard name_on_card accountholder account_holder"),
+	wholeWords(cardName, "card pan cc"),
+	wholeWords(maybePerson, `nm fn sn cn first last given family holder recipient beneficiary customer patient contact
+		nom nombre nome naam`),
 	[]ending{
 		{word: "number", after: numberQualifiers},
 		{word: "numbers", after: numberQualifiers},
@@ -77,12 +96,12 @@ var personalEndings = slices.Concat(
 		{word: "date", after: after(is(birthDateName, "birth"))},
 		{word: "address", role: streetName, numbered: true, whole: true, after: after(is(harmless, "ip mac email"))},
 		{word: "address", role: maybeStreet, after: after(is(streetName, "street"))},
-		{word: "addr", role: maybeStreet},
 		{word: "line", role: streetName, numbered: true, whole: true},
 		{word: "line", after: after(is(streetName, "address"))},
 		{word: "lines", after: after(is(streetName, "address street"))},
+		{word: "names", after: after(is(personName, "first given middle last"))},
 		{word: "name", role: maybePerson, after: after(
-			is(personName, `first last middle given family maiden full legal holder cardholder customer patient
+			is(personName, `first last middle given family maiden full real legal holder cardholder customer patient
 				recipient beneficiary contact passenger guest employee billing shipping`),
 			is(streetName, "street"),
 			is(harmless, `file host product plan company business org organization bank app service event field table

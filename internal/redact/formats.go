@@ -3,6 +3,7 @@ package redact
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -72,10 +73,16 @@ var (
 
 func (s *scan) findURLPasswords() {
 	for scheme := range occurrences(s.text, "://") {
-		if start, end := s.urlSecret(scheme); end > 0 && !isStandIn(s.text[start:end]) {
+		if start, end := s.urlSecret(scheme); end > 0 && !isStandIn(s.text[start:end]) &&
+			!isExample(s.text[scheme:end]) {
 			s.mark(start, end, kindPassword)
 		}
 	}
+}
+
+// isExample reports whether a URL has the words that documentation puts in place of a login.
+func isExample(url string) bool {
+	return slices.Contains([]string{"://user:pass", "://user:password", "://username:password"}, url)
 }
 
 // urlSecret returns the password, or the key that stands in place of a user, in the URL whose "://" is at scheme.
@@ -133,4 +140,25 @@ func jwtEnd(text string) (int, bool) {
 	token := strings.TrimRight(text[:jwtChar.skip(text, 0)], ".")
 	return len(token), strings.Contains(token, ".ey") || strings.Count(token, ".") >= 2 ||
 		strings.HasPrefix(token, "eyJhbGci")
+}
+
+var (
+	hashChar     = newClass(alnumChars + "$./+=,")
+	cryptSchemes = strings.Fields("1 2a 2b 2y 5 6 y apr1 P argon2i argon2d argon2id scrypt pbkdf2")
+)
+
+// findPasswordHashes finds the format of crypt: $2b$12$….
+func (s *scan) findPasswordHashes() {
+	const shortest = 30
+	end := 0
+	for start := range occurrences(s.text, "$") {
+		scheme := s.text[start+1 : alnum.skip(s.text, start+1)]
+		if start < end || alnum.at(s.text, start-1) || byteAt(s.text, start+1+len(scheme)) != '$' ||
+			!slices.Contains(cryptSchemes, scheme) {
+			continue
+		}
+		if end = hashChar.skip(s.text, start); end-start >= shortest {
+			s.mark(start, len(strings.TrimRight(s.text[:end], ",")), kindPassword)
+		}
+	}
 }

@@ -32,7 +32,7 @@ const (
 	argument = `['"]?([^\s'"]+)`
 )
 
-var idioms = slices.Concat(
+var idioms, idiomStarts = indexIdioms(
 	newIdioms("mysql", `mysql(?:dump|admin)?(?: -[^\n|;]*?)? -p`+argument),
 	newIdioms("sshpass", `sshpass -p ?`+argument),
 	newIdioms("docker login|az login|oc login|mongo",
@@ -47,38 +47,40 @@ var idioms = slices.Concat(
 		`(?:login|Credential|auth=|Auth)\(\s*['"][^'"]*['"],\s*['"]([^'"]+)['"]\s*\)`),
 	newIdioms("PDO|mysqli|getConnection(", `(?:PDO|mysqli|getConnection)[\w>-]*\([^,()]+,[^,()]+,\s*['"]([^'"]+)`),
 	newIdioms("jwt.", `jwt\.(?:sign|verify|encode|decode)\([^,()]+,\s*['"]([^'"]+)`),
-	// A shorter prefix is that of a publishable key or an id: pk_live_, cs_live_.
-	newIdioms("_live_", `\b(?P<api_key>[a-z]{3,12}_live_[A-Za-z0-9]{20,})`),
+	// Whoever made it, such a part marks a key, unless the prefix is that of a publishable one or an id: pk_, cs_.
+	newIdioms("_live_|_pat_|_sk_|_secret_|_api_",
+		`\b(?P<api_key>(?:[a-z]{3,12}|sb)_(?:live|pat|sk|secret|api)_[A-Za-z\d]{20}[\w-]*)`),
+	newIdioms(`"kty"`, `"(?:[dkpq]|d[pq]|qi)": ?"(?P<private_key>[\w-]{16,})`),
+	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
+	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
+		`(?:ароль|密码|パスワード|비밀번호)['"]?\s*[:：=]\s*['"]?([!#-&(-+--~]{6,})`),
+	newIdioms("Client(|twilio", `\bAC[\da-f]{32}['", :]+(?P<secret>[\da-f]{32})\b`),
+	newIdioms("sqlplus|jdbc:oracle:", `(?:sqlplus |jdbc:oracle:\w+:)\w+/([^\s@]+)@`),
 	newIdioms("ConvertTo-", `SecureString (?:-String )?['"]([^'"]+)`),
-	newIdioms("jdbc:oracle:", `jdbc:oracle:\w+:\w+/([^\s@]+)@`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),
 )
 
-// idiomStarts holds the start of every keyword, so that one pass over the text finds them all.
-var idiomStarts = func() (set trigrams) {
-	for _, idiom := range idioms {
-		set[trigram(idiom.keyword[0], idiom.keyword[1], idiom.keyword[2])] = true
+// indexIdioms finds idioms by their keyword's first byte, after a quick test of its first three.
+func indexIdioms(lists ...[]idiom) (index [256][]idiom, starts trigrams) {
+	for _, idiom := range slices.Concat(lists...) {
+		k := idiom.keyword
+		index[k[0]], starts[trigram(k[0], k[1], k[2])] = append(index[k[0]], idiom), true
 	}
-	return set
-}()
+	return index, starts
+}
 
 func (s *scan) findIdioms() {
-	text := s.text
-	var covered map[int]int
+	text, covered := s.text, map[string]int{}
 	for at := 0; at+2 < len(text); at++ {
 		if !idiomStarts[trigram(text[at], text[at+1], text[at+2])] {
 			continue
 		}
-		for n, idiom := range idioms {
+		for _, idiom := range idioms[text[at]] {
 			// One reading serves every keyword within reach, so that repeating one costs no more.
-			if text[at] != idiom.keyword[0] || !strings.HasPrefix(text[at:], idiom.keyword) || at < covered[n] {
-				continue
+			if strings.HasPrefix(text[at:], idiom.keyword) && at >= covered[idiom.keyword] {
+				covered[idiom.keyword] = at + idiomReach
+				s.markIdiom(idiom.pattern(), max(at-idiomReach, 0), min(at+2*idiomReach, len(text)))
 			}
-			if covered == nil {
-				covered = map[int]int{}
-			}
-			covered[n] = at + idiomReach
-			s.markIdiom(idiom.pattern(), max(at-idiomReach, 0), min(at+2*idiomReach, len(text)))
 		}
 	}
 }

@@ -10,10 +10,12 @@ import (
 type bond int
 
 const (
-	// mentioned is prose: "the token abc".
-	mentioned bond = iota
+	// nearby is anywhere around the name: "the password that I chose abc".
+	nearby bond = iota
 	// cited is a message that gives the value a few words away: "invalid token provided: abc".
 	cited
+	// mentioned is prose: "the token abc".
+	mentioned
 	// labelled is a header, YAML or prose: "token: abc".
 	labelled
 	// assigned is code or data: token=abc, "token": "abc", --token abc.
@@ -35,7 +37,8 @@ type link struct {
 
 var (
 	nameCloser = newClass(quoteChars + "]*")
-	copulas    = []string{"is ", "was ", "is: ", "was: ", "of ", "to "}
+	arrow      = newClass("→->")
+	copulas    = []string{"is ", "was ", "is: ", "was: ", "of ", "to ", "on "}
 )
 
 // linkAfter finds the value of the name that stands from start to end.
@@ -45,6 +48,8 @@ func linkAfter(text string, start, end int) (link, bool) {
 	switch c := byteAt(text, i); {
 	case c == '=' || c == ':':
 		return assignmentAt(text, i, closed > end && quote[text[end]])
+	case strings.HasPrefix(text[i:], "→") || strings.HasPrefix(text[end:], " -> "):
+		return link{bond: labelled, separator: i, value: blank.skip(text, arrow.skip(text, i))}, true
 	case c == '>' && i == end && byteAt(text, start-1) != '/':
 		// In a property list, <key> holds a name.
 		return contentAt(text, i), text[start:end] != "key"
@@ -70,7 +75,7 @@ func linkAfter(text string, start, end int) (link, bool) {
 	}
 	for _, copula := range copulas {
 		if strings.EqualFold(text[i:min(i+len(copula), len(text))], copula) {
-			announced := introduces(text, start, copula)
+			announced := introduces(text, start, copula) || quote.at(text, i+len(copula))
 			return link{bond: mentioned, separator: end, value: i + len(copula), announced: announced}, true
 		}
 	}
@@ -113,7 +118,7 @@ func assignmentAt(text string, i int, quotedName bool) (link, bool) {
 	return link{bond: assigned, separator: i, value: value}, !empty
 }
 
-var selectorStart = newClass("#.")
+var selectorChar = newClass(alnumChars + "_-#.")
 
 // pairAt finds the value when the name is itself a string: ("x-api-key", "abc"), or a flag in a list of arguments.
 func pairAt(text string, start, i int) (link, bool) {
@@ -122,13 +127,14 @@ func pairAt(text string, start, i int) (link, bool) {
 		l.bond = assigned
 		return l, quote.at(text, i) && byteAt(text, i+1) != '-'
 	}
-	open := space.skipBack(text, letter.skipBack(text, max(selectorStart.skipBack(text, start)-1, 0))) - 1
+	from := max(start-glance, 0)
+	opening := from + selectorChar.skipBack(text[from:], start-from) - 1
+	open := space.skipBack(text, letter.skipBack(text, max(opening, 0))) - 1
 	// The arguments of a call, or one pair in a list of them, are no mere list of names.
-	inList := byteAt(text, open) == '[' && byteAt(text, space.skipBack(text, open)-1) == '['
+	before := text[:space.skipBack(text, max(open, 0))]
+	inList := byteAt(text, open) == '[' && (strings.HasSuffix(before, "[") || strings.HasSuffix(before, "],"))
 	l.announced = inList || byteAt(text, open) == '('
-	// Node lists headers' names and values by turns.
-	isHeader := byteAt(text, open) == ',' && strings.Contains(text[start:i], "-")
-	return l, (opener.at(text, open) || isHeader) && (quote.at(text, i) || quote.at(text, i+1))
+	return l, opener.at(text, open) && (quote.at(text, i) || quote.at(text, i+1))
 }
 
 var (

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -38,24 +37,27 @@ func (s *scan) markField(f field) (done int) {
 	}
 	if l, ok := linkAfter(s.text, f.start, f.end); ok {
 		l.name = f.start
-		if done = s.markValues(f.role, l); done > 0 {
-			return done
-		}
+		done = s.markValues(f.role, l)
 	}
-	if slices.Contains([]role{queryKey, bearerScheme, basicScheme, userFlag}, f.role) {
-		return 0
+	if done == 0 && f.role.hasValue() {
+		s.markTable(f)
+		s.markTuples(f)
+		s.markNextCell(f)
 	}
-	s.markTable(f)
-	s.markTuples(f)
-	s.markNextCell(f)
-	// Words such as "key" and "name" are too common to be followed further.
-	if !slices.Contains([]role{maybeKey, loginName, sessionName, maybePerson}, f.role) {
+	switch {
+	case f.role == userFlag || f.role == loginHint || f.role == loginName:
+		f.role = loginHint
+	case f.role == keyHint || f.role == bearerScheme || f.role == maybeKey && f.end-f.start == len("key"):
+		f.role = keyHint
+	case f.role < secretName || f.role == basicScheme || f.role == maybePerson:
+		return done // These words are too common to be followed further.
+	case done == 0:
 		s.markInRecord(f)
-		s.markInMessage(f)
-	} else if strings.EqualFold(s.text[f.start:f.end], "key") {
-		s.markNearby(f)
+	case f.role.isPersonal() || f.role > passwordName:
+		return done // Near a secret there may be an old value or a second try too.
 	}
-	return 0
+	s.looseNames = append(s.looseNames, f)
+	return done
 }
 
 var (
@@ -72,6 +74,10 @@ func strengthen(r role, text string, start, end int) role {
 		}
 		return text[end+1 : chars.skip(text[:min(end+glance, len(text))], end+1)]
 	}
+	inARN := r == chosenName && byteAt(text, start-1) == ':' && digit.at(text, start-2)
+	if inARN || strings.HasSuffix(text[:start], "://") && byteAt(text, end) == ':' {
+		return harmless // An ARN goes on to the secret's name, and a URL's password is found by its place.
+	}
 	switch r {
 	case maybeKey, loginName, sessionName:
 		header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
@@ -86,18 +92,21 @@ func strengthen(r role, text string, start, end int) role {
 		if isAboutSigningIn(text, start, end) {
 			return codeName
 		}
+	case codeName:
+		if strings.Contains(strings.ToLower(name), "security") {
+			return passwordName // A card's has only three digits.
+		}
 	case passwordName:
 		if strings.EqualFold(name, "passcode") && sixDigits.MatchString(text[end:min(end+glance, len(text))]) {
 			return codeName
 		}
-	case signatureName:
-		if value := parameter(keyChar); looksGenerated(value) || isScrambled(value) {
+	case signatureName, keyHint:
+		if isRandom(parameter(keyChar)) && (name != "appid" || !strings.Contains(parameter(keyChar), "-")) {
 			return secretName
 		}
-		if name == "sig" {
-			return maybeKey
+		if r == signatureName {
+			return harmless
 		}
-		return harmless
 	default:
 	}
 	return r
@@ -112,57 +121,27 @@ var (
 	wrapper = regexp.MustCompile(`^(?:[buN@]|(?:Some|Optional|Secret\w*|String|md5|sha\d+|crypt)\(|` +
 		`\[\]\w+[{(]|string\(\d+\) |s:\d+:|\[\s*b?)['"]`)
 	wrapperStart = newClass("buN@SOmcs[")
-	// nextString leads to the next string of a list, and newString from an old value to the new one.
-	nextString = regexp.MustCompile(`^,\s*['"]`)
-	newString  = regexp.MustCompile(`^ (?:->|=>|to) ['"]`)
+	nextString   = regexp.MustCompile(`^,\s*['"]`)
 )
 
 // markValues marks a name's value, or each of a list of strings. It returns how far the text is dealt with.
 func (s *scan) markValues(r role, l link) (done int) {
-	text, next := s.text, newString
+	text, isList := s.text, false
 	if wrapperStart.at(text, l.value) && l.end == 0 {
 		lead := wrapper.FindString(s.ahead(l.value))
-		l.value += max(len(lead)-1, 0)
-		if strings.HasPrefix(lead, "[") {
-			next = nextString
-		}
-	}
-	if byteAt(text, l.value) == '{' && (r == secretName || r == credentialName || r == chosenName) &&
-		s.markMembers(l.value, kindSecret, couldBeSecret) > 0 {
-		return 0
+		l.value, isList = l.value+max(len(lead)-1, 0), strings.HasPrefix(lead, "[")
 	}
 	if byteAt(text, l.value) == '[' && letter.at(text, l.value+1) && l.bond == labelled && !blank.at(text, l.value-1) {
 		l.value++ // Go prints headers as map[Name:[value]].
 	}
 	for end := s.markValue(r, l); end > done; end = s.markValue(r, l) {
 		done = end
-		lead := next.FindString(s.ahead(end + 1))
-		if lead == "" {
+		if !isList || !nextString.MatchString(s.ahead(end+1)) {
 			break
 		}
-		l.value = end + len(lead)
+		l.value = quote.find(text, end+1)
 	}
 	return done
-}
-
-var member = regexp.MustCompile(`^[{,]\s*['"]([^'"]+)['"]\s*:\s*['"]`)
-
-// markMembers marks the strings that pass a test in the object at i, and returns the end of the last that it read.
-func (s *scan) markMembers(i int, k kind, isSecret func(name, text string) bool) (end int) {
-	for m := member.FindStringSubmatch(s.ahead(i)); m != nil; m = member.FindStringSubmatch(s.ahead(i)) {
-		start := i + len(m[0])
-		if end = s.quotedEnd(start-1, len(s.text)); isSecret(m[1], s.text[start:min(end, start+glance)]) {
-			s.mark(start, end, k)
-		}
-		i = space.skip(s.text, end+1)
-	}
-	return end
-}
-
-// couldBeSecret judges a member of an object such as "secrets", whatever its own name.
-func couldBeSecret(_, text string) bool {
-	v := value{text: text, bond: mentioned, quoted: true}
-	return v.isSecret(passwordName) || v.isSecret(secretName)
 }
 
 // markValue returns the end of the value if it was a secret, or else 0.
@@ -176,6 +155,11 @@ func (s *scan) markValue(r role, l link) int {
 	switch r {
 	case queryKey:
 		return 0
+	case loginHint, keyHint:
+		if l.bond > cited {
+			return 0
+		}
+		return s.markIfSecret(r, l)
 	case codeName:
 		return s.markCodes(l)
 	case authorizationName:
@@ -196,10 +180,11 @@ func (s *scan) markIfSecret(r role, l link) int {
 		start, end = start+1, func(limit int) int { return s.quotedEnd(l.value, limit) }
 	}
 	if l.end > 0 {
-		start, quoted, end = l.value, true, func(limit int) int { return max(min(l.end, limit), l.value) }
+		start, quoted, end = l.value, l.bond > cited, func(limit int) int { return max(min(l.end, limit), l.value) }
 	}
 	seen := end(start + glance)
 	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
+	v.inSetting = upper.at(s.text, l.separator-1) && upper.at(s.text, l.separator-2)
 	v.announced = l.announced && (quoted || endsPhrase(s.text, seen))
 	secret := v.isSecret(r)
 	if secret {
@@ -219,13 +204,13 @@ func (s *scan) markIfSecret(r role, l link) int {
 // mayHaveTail reports whether more of a value may follow a space. People choose such values; a flag's would be quoted.
 func (s *scan) mayHaveTail(r role, l link, v value) bool {
 	chosen := r == passwordName && !digit.all(v.text) || r == chosenName && isWords(v.text)
-	return chosen && !v.quoted && !v.endsLine && l.bond != mentioned && !blank[s.text[l.separator]] &&
-		!isStandIn(v.text) && !v.isStructure() && strings.IndexByte(v.text, redacted) < 0
+	return chosen && !v.quoted && v.text != "" && !v.endsLine && l.bond > mentioned && !blank[s.text[l.separator]] &&
+		!isStandIn(v.text) && !v.isCode() && strings.IndexByte(v.text, redacted) < 0
 }
 
 func kindOf(r role) kind {
 	switch r {
-	case passwordName:
+	case passwordName, loginHint:
 		return kindPassword
 	case authorizationName, bearerScheme, basicScheme:
 		return kindAuthorization

@@ -10,6 +10,8 @@ type role int
 
 const (
 	harmless role = iota
+	// variant is a last word that leaves the role to the one before it: password_confirmation, API_KEY_PROD.
+	variant
 	// maybeKey is a name such as "key", whose value is a secret only if it looks like one.
 	maybeKey
 	// loginName is a maybeKey whose value may be a name and a password in base64.
@@ -34,11 +36,15 @@ const (
 	bearerScheme
 	basicScheme
 	userFlag
+	// Words such as "login" and "hmac" are hints: they have no value, but a password or a key may be near them.
+	loginHint
+	keyHint
 
 	// The roles from here on are those of personal data.
 	phoneName
 	nationalIDName
 	bankAccountName
+	cardName
 	birthDateName
 	streetName
 	// maybeStreet is a name such as "address", which machines have too.
@@ -49,6 +55,11 @@ const (
 )
 
 func (r role) isPersonal() bool { return r >= phoneName }
+
+// hasValue reports whether a name of this role heads a column or a member of a record.
+func (r role) hasValue() bool {
+	return r != harmless && r != queryKey && (r < bearerScheme || r.isPersonal())
+}
 
 // isSure reports whether a name of this role would not be found in a cursor.
 func (r role) isSure() bool {
@@ -92,58 +103,55 @@ func wholeWords(r role, words string) []ending {
 	return list
 }
 
-// indexEndings finds endings by their last byte.
-func indexEndings(list []ending) *[256][]ending {
-	var index [256][]ending
-	for _, e := range list {
-		last := e.word[len(e.word)-1]
-		index[last] = append(index[last], e)
-	}
-	return &index
+// endingIndex finds endings by their last three bytes, which dismiss most words at once.
+type endingIndex struct {
+	has   trigrams
+	lists map[int][]ending
 }
 
-var (
-	nameSeparator = newClass("_-. ")
-	nameSuffix    = newClass(digitChars + "_-")
-	// Names that repeat or encode the one before them: password_confirmation, SECRET_KEY_BASE.
-	nameTails = []string{"_confirmation", "confirmation", "_confirm", "_base", "_value", "_hash", "_digest"}
-)
-
-// lastLetters holds the end of every ending and tail, which dismisses most words at once.
-var lastLetters = func() *trigrams {
-	var set trigrams
-	words := slices.Clone(nameTails)
-	for _, e := range slices.Concat(endings[:]...) {
-		words = append(words, e.word)
-	}
-	for _, word := range words {
-		for before := range byte(32) {
-			set[lastTrigram(string(rune(before))+word)] = true // Anything may come before a word of two letters.
+func indexEndings(list []ending) *endingIndex {
+	index := &endingIndex{lists: map[int][]ending{}}
+	for _, e := range list {
+		for before := range byte(32) { // Anything may come before a word of two letters.
+			key := lastTrigram(string(rune(before)) + e.word)
+			index.has[key], index.lists[key] = true, append(index.lists[key], e)
+			if len(e.word) > 2 {
+				break
+			}
 		}
 	}
-	return &set
-}()
+	return index
+}
 
 func lastTrigram(text string) int {
 	return trigram(byteAt(text, len(text)-3), byteAt(text, len(text)-2), byteAt(text, len(text)-1))
 }
 
+var (
+	nameSeparator = newClass("_-.[ ")
+	nameSuffix    = newClass(digitChars + "_-")
+)
+
 // roleOf returns the role of the name at the end of the text.
 func roleOf(text string) role {
 	numbered := digit.at(text, len(text)-1)
 	text = text[:nameSuffix.skipBack(text, len(text))]
-	if !lastLetters[lastTrigram(text)] {
+	key := lastTrigram(text)
+	if !endings.has[key] {
 		return harmless
 	}
-	for _, tail := range nameTails {
-		text, _ = cutSuffixFold(text, tail)
-	}
-	for _, e := range endings[lowerByte(byteAt(text, len(text)-1))] {
+	for _, e := range endings.lists[key] {
 		before, ok := cutSuffixFold(text, e.word)
 		// Capitals run together in DBPASS, but a GTIN is no TIN.
 		hump := upper.at(text, len(before)) && (!e.role.isPersonal() || !upper.at(before, len(before)-1))
 		if !ok || e.numbered && !numbered || e.whole && letter.at(before, len(before)-1) && !hump {
 			continue
+		}
+		if e.role == variant {
+			if !nameChar.at(before, len(before)-1) {
+				return harmless
+			}
+			return roleOf(before[max(len(before)-glance/2, 0):])
 		}
 		if nameSeparator.at(before, len(before)-1) {
 			before = before[:len(before)-1]

@@ -21,8 +21,11 @@ var personalFormats = []personalFormat{
 	{kindPhone, "9-999-999-9999", func(text string) bool { return text[0] == '1' && isAmericanPhone(text[2:]) }},
 	{kindPhone, "999 9999 9999", hasTrunkPrefix},
 	{kindPhone, "99999 999999", hasTrunkPrefix},
+	{kindPhone, "99999 999 999", hasTrunkPrefix},
 	{kindPhone, "9999 999 9999", hasTrunkPrefix},
 	{kindPhone, "9999 999 999", hasTrunkPrefix},
+	{kindPhone, "9999 99999999", hasTrunkPrefix},
+	{kindPhone, "9999 9999999", hasTrunkPrefix},
 	{kindPhone, "999-9999-9999", hasTrunkPrefix},
 	{kindPhone, "99 99 99 99 99", func(text string) bool { return text[:2] == "06" || text[:2] == "07" }},
 	{kindNationalID, "999-99-9999", isSSN},
@@ -32,6 +35,7 @@ var personalFormats = []personalFormat{
 	{kindNationalID, "AA999999A", isNINO},
 	{kindNationalID, "AA 99 99 99 A", isNINO},
 	{kindNationalID, "AAAAAA99A99A999A", func(text string) bool { return strings.ContainsAny(text[8:9], "ABCDEHLMPRST") }},
+	{kindNationalID, "AAAAA9999A", func(text string) bool { return text[3] == 'P' }},
 	{kindNationalID, "999999-9999", isPersonnummer},
 	{kindNationalID, "99999999-9999", func(text string) bool { return text[:2] == "19" && isPersonnummer(text[2:]) }},
 	{kindNationalID, "999999999999999999", isChineseID},
@@ -68,7 +72,11 @@ func (s *scan) markFormatAt(i int) int {
 		s.mark(i, end, kindBankAccount)
 		return end
 	}
+	run := alnum.skip(text, i) - i
 	for _, f := range personalFormats {
+		if alnum.at(f.layout, run) || run > len(f.layout) {
+			continue // Its first group has another length.
+		}
 		end := i + len(f.layout)
 		if hasLayout(text[i:], f.layout) && standsAlone(text, end, 1) && f.valid(text[i:end]) &&
 			!followsReference(text, i) {
@@ -197,9 +205,10 @@ func passesMod97(iban []byte) bool {
 	return rest == 1
 }
 
-var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?:st|nd|rd|th)) ){1,3}` +
-	`(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|Close|Crescent|` +
-	`Parkway)\b`)
+const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|` +
+	`Close|Crescent|Parkway)\b`
+
+var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?:st|nd|rd|th)) ){1,3}` + streetWords)
 
 // streetEnd returns the end of a street written as in English, "12 Elm Road", or 0.
 func streetEnd(text string, start int) int {

@@ -9,7 +9,8 @@ import (
 var (
 	// linkWords name the paths whose next part lets its holder in. Their plurals name resources, and come before ids.
 	linkWords = strings.Fields(`reset password verify verification confirm confirmation activate activation
-		invite invitation magic login signin unsubscribe recover recovery unlock share token otp join claim`)
+		invite invitation magic login signin unsubscribe recover recovery unlock share token otp join claim
+		hooks hook ical`)
 	pathDivider = newClass("/?&=#")
 	linkPartEnd = newClass("/?&=#,;)]>}<")
 )
@@ -53,7 +54,7 @@ func (s *scan) searchPath(start, end int) {
 }
 
 // linkParameters may hold the secret of such a link. Others hold ids and the address to return to.
-var linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link invite confirmation")
+var linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link otl invite confirmation")
 
 func isLinkWord(word string) bool { return slices.Contains(linkWords, word) }
 
@@ -85,7 +86,7 @@ var codeGap = newClass(", \r\n")
 func (s *scan) markCodes(l link) (done int) {
 	start, rest := s.valueAt(l)
 	// Developers also pin versions.
-	firm := l.bond != mentioned || l.announced || start > l.value || strings.HasPrefix(s.text[l.name:], "OTP")
+	firm := l.bond > mentioned || l.announced || start > l.value || strings.HasPrefix(s.text[l.name:], "OTP")
 	for length := codeLength(rest, firm); length > 0; {
 		if done = start + length; length >= minGenerated {
 			done = len(strings.TrimRight(s.text[:keyChar.skip(s.text, done)], "."))
@@ -111,7 +112,8 @@ func codeLength(text string, firm bool) int {
 		}
 		return len(code)
 	}
-	if !lettersCode.MatchString(token) || len(token) < minSecret || isWords(token) || technicalTerm.MatchString(token) {
+	if !lettersCode.MatchString(token) || len(token) < minSecret || isTechnical(token) ||
+		isWords(token) && (lower.any(token) || isMostlyKnown(token) || !strings.Contains(token, "-")) {
 		return 0
 	}
 	if !firm && !isScrambled(token) {

@@ -10,17 +10,24 @@ import (
 
 // thingWords give away the name of a company or a product.
 var thingWords = english.Set(`inc ltd llc gmbh corp co plc sa ag company team support service services api app
-	plan sale store shop newsletter campaign bot account accounts list order report test webhook`)
+	plan sale store shop newsletter campaign bot account accounts list order report test webhook logistics
+	labs systems solutions technologies group holdings software studio industries trading traders warehouse daemon`)
+
+// nameWords are common words that are people's names too.
+var nameWords = english.Set(`mark will grace rose bill jack frank max ben sam tom tim lin tan dan don rob pat sue ann ada
+	amy eve mia may june april hope joy faith dawn summer rich ray jay lee kim chan brown green white black gray grey
+	young king hill wood woods stone hall bell cook baker miller carter hunter walker turner porter mason ward west
+	lane park fox wolf bird long day price rice reed banks wells brooks fields rivers bush ford grant page cross`)
 
 // isThing reports whether capitalised words name something other than a person.
 func isThing(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '.' || r == ',' })
 	return slices.ContainsFunc(words, func(word string) bool { return thingWords[word] }) ||
-		len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { return !isListed(word) })
+		!slices.ContainsFunc(words, func(word string) bool { return !isAllKnown(word) || nameWords[word] })
 }
 
 // leadingName is a name that leads up to an address: "Ann Lee <ann@example.com>", "Ann Lee, 12 Elm Road".
-var leadingName = regexp.MustCompile(`(` + nameWord + `,? ` + nameWord + `)(?:"? <|, )$`)
+var leadingName = regexp.MustCompile(`(` + nameWord + `,? ` + nameWord + `(?: ` + nameWord + `)?)(?:"? <|, )$`)
 
 func (s *scan) markNameBefore(address int) {
 	from := max(address-glance/2, 0)
@@ -40,7 +47,8 @@ type maybeName struct{ start, end, from, to int }
 
 // people are the keys of records that are about a person.
 var people = strings.Fields(`customer customers user users contact contacts recipient shipping billing billing_details
-	patient person owner author employee passenger guest cardholder member members profile applicant buyer`)
+	patient person owner author employee passenger guest cardholder member members profile applicant buyer
+	sender payer payee beneficiary`)
 
 var parentGap = newClass(spaceChars + quoteChars + "{[(:=>-<")
 
@@ -71,7 +79,7 @@ func (s *scan) noteMaybeName(l link, start int, rest string, delimited bool) {
 }
 
 func mayBeName(text string) bool {
-	return wholeName.MatchString(text) && !isListed(strings.ToLower(text)) && !isRemark(text)
+	return wholeName.MatchString(text) && !isRemark(text)
 }
 
 func (s *scan) noteName(start, end, from, to int) {

@@ -23,20 +23,23 @@ var personalShapes = map[role]struct {
 	phoneName:       {kindPhone, regexp.MustCompile(`^\+?\(?\d{1,15}(?:(?:[ ./+-]|\) ?| ?\()\d{1,10}){0,6}\b`), 7},
 	nationalIDName:  {kindNationalID, regexp.MustCompile(`^` + groupedID), 5},
 	bankAccountName: {kindBankAccount, regexp.MustCompile(`^` + groupedID), 7},
-	birthDateName: {kindBirthDate, regexp.MustCompile(`^(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:19|20)\d{6}\b|` +
-		`\d\d?(?:st|nd|rd|th)?[ -]` + month + `,?[ -]\d{4}|` + month + ` \d\d?(?:st|nd|rd|th)?,? \d{4})`), 4},
+	cardName:        {kindCard, regexp.MustCompile(`^(?:\d{13,19}|\d{4}(?:[ -]\d{4,6}){2,3})\b`), minCardDigits},
+	birthDateName: {kindBirthDate, regexp.MustCompile(`^(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:T[\d:.]+Z?)?|` +
+		`(?:19|20)\d{6}\b|\d\d?(?:st|nd|rd|th)?[ -]` + month + `,?[ -]\d{4}|` +
+		month + ` \d\d?(?:st|nd|rd|th)?,? \d{4})`), 4},
 	streetName: {kindAddress, regexp.MustCompile(`^[\pL\d][\pL\d .'’#/+-]*[\pL\d]`), 0},
 	maybeStreet: {kindAddress, regexp.MustCompile(`^(?:(?:Flat|Apt|Unit|Suite) \w+, )?(?:` +
 		`\d{1,5}[A-Za-z]?,?[ +](?:(?:rue|avenue|via|de|du|des|la|\d+(?:st|nd|rd|th)) )*` + fullName + `|` +
-		nameWord + `(?: [\pL.'-]+){0,3},? \d{1,4} ?[A-Za-z]?(?:$|[,\n]))`), 1},
+		`(?:[a-z]{1,5}\.? )?` + nameWord + `(?: [\pL.'-]+){0,3},? \d{1,4}(?:[/-]\d+| ?[A-Za-z])?(?:$|[,\n]))`), 1},
 	personName: {kindName, regexp.MustCompile(`^` + fullName), 0},
 }
 
 const groupedID = `(?:[A-Za-z]*\d[A-Za-z\d]*|[A-Z]+)(?:[ ./-](?:[A-Za-z]*\d[A-Za-z\d]*|[A-Z]{4}\b))*(?:[ -][A-Z]\b)?\b`
 
 var (
-	// unsetDates are what programs write when they have no date.
-	unsetDates   = []string{"0000-00-00", "0001-01-01", "1900-01-01", "1970-01-01"}
+	// unsetDates are what programs write when they have no date, and Go's layout of one.
+	unsetDates   = []string{"0000-00-00", "0001-01-01", "1900-01-01", "1970-01-01", "2006-01-02"}
+	streetWord   = regexp.MustCompile(` ` + streetWords)
 	versionStart = regexp.MustCompile(`^\d[. ]\d\d?[. ]`)
 	wholeName    = regexp.MustCompile(`^` + fullName + `$`)
 	anyName      = regexp.MustCompile(`^\pL[\pL\pM'’., -]*$`)
@@ -48,7 +51,7 @@ var (
 func (s *scan) markPersonal(r role, l link) int {
 	start, rest := s.valueAt(l)
 	delimited := l.end > 0 || start > l.value
-	if r == birthDateName && byteAt(rest, 0) == '{' {
+	if r == birthDateName && strings.IndexAny(rest, "{[") == 0 && !delimited {
 		return s.markDateParts(start, rest)
 	}
 	inWords := r >= streetName
@@ -83,25 +86,27 @@ func (s *scan) markPersonal(r role, l link) int {
 func isPersonalValue(r role, text string) bool {
 	switch r {
 	case birthDateName:
-		return !slices.Contains(unsetDates, text)
+		return !slices.Contains(unsetDates, text[:min(len(text), len(unsetDates[0]))])
 	case personName:
 		first, _, _ := strings.Cut(text, " ")
 		isWord := lower.at(text, 0) && isOrdinary(first) || roleOf(text) == personName
-		return len(text) > 1 && !isWord && !isRemark(text) && !isStandIn(text) && !isThing(text)
+		return len(text) > 1 && !isWord && !isRemark(text) && !isStandIn(text) && (first == text || !isThing(text))
 	case streetName, maybeStreet:
-		isPlace := digit.any(text) || !isThing(text) && !lower.at(text, 0)
+		isPlace := digit.any(text) || streetWord.MatchString(text) || !isThing(text) && !lower.at(text, 0)
 		return isPlace && letter.any(text) && !isRemark(text) && !httpStatus.MatchString(text)
+	case cardName:
+		return text[0] > '1'
 	case phoneName:
 		return !timestamp.MatchString(text) && !versionStart.MatchString(text)
 	default:
-		return !timestamp.MatchString(text) || digit.count(text) > len("20060102")
+		return (!timestamp.MatchString(text) || digit.count(text) > len("20060102")) && !hasLayout(text, "AAA-9999-")
 	}
 }
 
-// markDateParts handles {"day": 1, "month": 2, "year": 1990}.
+// markDateParts handles {"day": 1, "month": 2, "year": 1990} and [1990, 2, 1].
 func (s *scan) markDateParts(start int, rest string) int {
-	object, _, closed := strings.Cut(rest, "}")
-	if !closed || !strings.Contains(object, "year") {
+	object := rest[:max(strings.IndexAny(rest, "}]"), 0)]
+	if !strings.Contains(object, "year") && !hasLayout(object, "[9999,") {
 		return 0
 	}
 	for i := digit.find(object, 0); i < len(object); i = digit.find(object, digit.skip(object, i)) {

@@ -45,7 +45,7 @@ func FuzzText(f *testing.F) {
 func TestInvariantsHoldForJumbledFragments(t *testing.T) {
 	fragments := append(strings.Fields(`password token key Authorization Cookie Bearer Digest -u value : = " ' \ \" \\ , ; & { } [ ] < >
 		% %22 %3D %25 \u0022 \u00e9 é 界 @ :// . a 1 abc123 ann@example.com [REDACTED:email] acme_1 is with Basic sesame
-		name phone dob street code otp input | ( ) values </ /> form-data; -- --password - + 123456 Ann 1990-01-02 cookies`),
+		login hmac secrets _new card $2b$ → Ab1! name phone dob street code otp input | ( ) values </ /> form-data; -- --password - + 123456 Ann 1990-01-02 cookies`),
 		" ", "\n", "\t", "  ", "\x1b[0m", "+44 20 7946 0371", random, visa, jwt, stripeKey, keyHeader, keyFooter, padded(stripeKey), "password=a b", "password is ")
 	jumble := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 14), func(parts []string) string { return strings.Join(parts, "") })
 	r := newRedactor(t, `acme_\w+`)
@@ -72,9 +72,9 @@ func TestEveryAdoptedGitleaksRuleFindsItsKeys(t *testing.T) {
 				continue
 			}
 			tried++
-			assert.Contains(t, r.Text("it sent "+key+" twice"), "[REDACTED:", rule.key)
+			assert.Contains(t, r.Text("it sent "+key+" twice"), "[REDACTED:", rule.id)
 		}
-		assert.Positive(t, tried, rule.key)
+		assert.Positive(t, tried, rule.id)
 	}
 }
 
@@ -154,7 +154,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"curl ", "mysql -", "@tcp(", `cookies:{"a":"`,
 		"\x1b[0m", "[1", "&amp;", "name:pw,", `"name":"Ann Lee",`, `{"name":"pw"},`, "pw,", "pw|", "pw  ", "pw,a\n", "(pw) values (", "<pw ", `<a name="pw">`,
 		"+44 20 7946 0371 ", "+1 ", "AA11 ", "1 Aa ", "phone 1", "pw is not ", "code 123456 ", "/reset", "pw:{", "cookies:[{", "otp 123456,", "pw\n", " ", "\n",
-		"password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",
+		"pw a1 ", "pw1 key2 dob3 'Ab1!' ", "login Ab1!x2 ", "key '", "$1$", "pw.1", "pw/1&", "login ab1x2y ", "_data", "pw_new_old", "password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",
 	} {
 		for name, size := range map[string]int{"1KiB": 1 << 10, "1MiB": 1 << 20} {
 			text := strings.Repeat(unit, size/len(unit))

@@ -25,7 +25,7 @@ var (
 
 // introduces reports whether the sentence around a name says that its value comes next.
 func introduces(text string, start int, copula string) bool {
-	if copula != "" && copula != "to " && copula != "of " {
+	if strings.HasPrefix(copula, "is") || strings.HasPrefix(copula, "was") {
 		return true
 	}
 	lead := wordBefore(text, &start)
@@ -66,8 +66,8 @@ func continuesSentence(word string) bool {
 		statusCode.MatchString(word)
 }
 
-// maxTail is how many further words an unquoted password may have.
-const maxTail = 11
+// maxTail is how many further words an unquoted password may have. A wallet's seed phrase has 12 or 24 in all.
+const maxTail, minSeedWords = 23, 12
 
 var (
 	fieldStart = newClass("\r\n;&,?>=" + quoteChars)
@@ -86,11 +86,16 @@ func (s *scan) tailEnd(l link, first int) (end int, wholeField bool) {
 		return first, false // The words are a command, as in "PGPASSWORD=x psql -h db".
 	}
 	lead := indent.skipBack(text, l.name)
-	wholeField = (lead == 0 || fieldStart[text[lead-1]]) &&
+	isSeedPhrase := sentence == end && strings.Count(text[first:end], " ") >= minSeedWords-1
+	wholeField = (lead == 0 || fieldStart[text[lead-1]] || isSeedPhrase) &&
 		(end == len(text) || fieldEnd.at(text, blank.skip(text, end)))
 	// In "password=hunter2 was wrong" the sentence goes on at once, after a word that will do as a password.
 	goesOn := sentence == first && !isOrdinary(text[l.value:first]) || isRemark(text[l.value:end]) ||
 		alnum.anyRun(text[first:end], statusCode.MatchString)
+	if word := text[l.value:first]; isRandom(word) && len(word) >= minGenerated ||
+		!wholeField && passwordSigns(word) >= citedSigns {
+		return first, false
+	}
 	if sentence == end || wholeField && (!goesOn || startsPair(text, end)) {
 		return end, wholeField
 	}

@@ -11,14 +11,15 @@ const recordReach = 400
 var (
 	// namingWords end the keys whose value says what a record is about: {"name": "password"}, "loc": ["password"].
 	namingWords = strings.Fields(`name key field loc location path param parameter property pointer header label
-		attribute variable column system selector`)
+		attribute variable column system selector title question`)
 	// valueWords end the keys that hold the value of such a record, or the input that a validator echoes.
-	valueWords = strings.Fields("value values val input received given provided actual got default answer")
+	valueWords = strings.Fields(`value values val input received given provided actual got default answer entered
+		rejected`)
 
 	pathChar  = newClass(alnumChars + quoteChars + spaceChars + "_-./[(,#$")
 	assigner  = newClass(":=>")
 	keyCloser = newClass(quoteChars + " ")
-	pathEnd   = newClass(quoteChars + "\r\n<,;}])")
+	pathEnd   = newClass(quoteChars + "\r\n<,;}])?")
 )
 
 // markInRecord handles a name that is one member of a record, whose value is another member: the pairs of
@@ -34,9 +35,7 @@ func (s *scan) markInRecord(f field) {
 	}
 	key, keyStart := namingKey(text, f)
 	switch {
-	case key == "":
-		s.markEcho(f)
-	case s.markFormPart(f, keyStart), s.markElement(f, keyStart):
+	case key == "", s.markFormPart(f, keyStart), s.markElement(f, keyStart):
 	default:
 		start, end := recordAround(text, keyStart)
 		// An object with nothing else in it belongs to the one around it: {"source": {"pointer": "/password"}, …}.
@@ -60,6 +59,9 @@ func namingKey(text string, f field) (key string, start int) {
 	}
 	from := max(f.start-glance, 0)
 	sign := from + pathChar.skipBack(text[from:], f.start-from) - 1
+	if strings.HasPrefix(text[max(sign, 0):], "://") {
+		sign = from + pathChar.skipBack(text[from:], sign-from) - 1
+	}
 	if !assigner.at(text, sign) ||
 		strings.Contains(text[sign:f.start], "\n") && !strings.Contains(text[sign:f.start], "[") {
 		return "", 0
@@ -118,7 +120,7 @@ func (s *scan) markValueMember(f field, i, end int, key string) bool {
 		if word == key && byteAt(text, start-1) != '/' && assigner.at(text, keyCloser.skip(text, i)) {
 			return false
 		}
-		if holdsValue(word, key) || word == "string" && byteAt(text, start-1) == '<' {
+		if holdsValue(word, key, f.role) || word == "string" && byteAt(text, start-1) == '<' {
 			l, ok := linkAfter(text, start, i)
 			if ok && byteAt(text, l.value) == '{' {
 				i = l.value // The value is wrapped: {"value": {"stringValue": …}}.
@@ -137,8 +139,9 @@ func (s *scan) markValueMember(f field, i, end int, key string) bool {
 }
 
 // holdsValue reports whether a member of this name holds the value. Ajv calls it "data", beside an "instancePath".
-func holdsValue(name, namingKey string) bool {
-	return endsInAny(name, valueWords) || name == "data" && strings.HasSuffix(namingKey, "Path")
+func holdsValue(name, namingKey string, r role) bool {
+	return endsInAny(name, valueWords) || name == "data" && strings.HasSuffix(namingKey, "Path") ||
+		name == "number" && r.isPersonal()
 }
 
 // isCount reports whether a small number stands at i, such as the length that a validator found.

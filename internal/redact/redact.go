@@ -5,8 +5,9 @@
 // engine would cost more than all the rest of intake.
 //
 // Some things are known by their form: vendors' keys, cards, phone numbers. The rest are known by a name, in three
-// steps. names.go says what role a name has. links.go, records.go, tables.go and messages.go lead from the name to
-// its value. value.go and personal.go judge whether that value is what the name promises.
+// steps. names.go says what role a name has. links.go, records.go and tables.go follow a structure from the name to
+// its value, and nearby.go tries the words around it. value.go and personal.go judge whether a value is what the name
+// promises, by its shape and by whether its words are common ones.
 package redact
 
 import (
@@ -90,7 +91,7 @@ func (r *Redactor) Text(text string) string { return r.redact(text, nil) }
 func (r *Redactor) Secrets(text string) string { return r.redact(text, contactKinds) }
 
 func (r *Redactor) redact(text string, kept []kind) string {
-	for range maxPasses {
+	for pass := 0; pass < maxPasses && text != ""; pass++ {
 		s := scan{view: newView(text), kept: kept}
 		s.findSecrets(r.own)
 		redacted := s.apply()
@@ -114,17 +115,21 @@ type scan struct {
 	maybeNames []maybeName
 	// tablesRead and listsRead are how far those have been read, so that none is read twice.
 	tablesRead, listsRead int
+	// looseNames may have a value anywhere near them.
+	looseNames []field
 }
 
 // findSecrets leaves personal data alone inside base64, where it is most often the key that a cursor sorts by.
 func (s *scan) findSecrets(own []*regexp.Regexp) {
 	s.findPrivateKeys()
+	s.findPasswordHashes()
 	s.findTokens()
 	if s.encodings == 0 {
 		s.findCards()
 	}
 	s.findURLPasswords()
 	s.findNamedValues()
+	s.findNearby()
 	s.findIdioms()
 	if s.encodings == 0 {
 		s.findEmails()

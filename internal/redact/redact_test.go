@@ -62,7 +62,7 @@ var leaks = []leak{
 	{"(§)", githubKey, kindAPIKey},
 	{"GET /v1/x?k=§&page=2", awsKey, kindAPIKey},
 	{"cut short: § and so on", "sk-" + "ant-api03-" + random, kindAPIKey},
-	{"https://§ is gone", "hooks.slack" + ".com/services/T0123/B0123/" + random, kindAPIKey},
+	{"https://hooks.slack" + ".com/services/§ is gone", "T0123/B0123/" + random, kindAPIKey},
 	{"my token was §", "earshot_agent_" + strings.ToLower(random), kindAPIKey},
 	{"see § for more", domain.ReceiptPrefix + strings.Repeat("01k", 10), kindAPIKey},
 	{"id_token § expired.", jwt, kindJWT},
@@ -289,6 +289,13 @@ func TestUsefulTextSurvives(t *testing.T) {
 		assert.Equal(t, text, r.Text(text))
 		assert.Equal(t, inJSON(t, text), r.Text(inJSON(t, text)))
 	}
+}
+
+// The search near a name stops at other names, which must not hide any value in a dense log.
+func TestEveryLineOfARepetitiveLogIsRedacted(t *testing.T) {
+	const line = "API key is not valid: §\n"
+	l := leak{strings.Repeat(line, 200), random, kindSecret}
+	assert.Equal(t, l.want(), newRedactor(t).Text(l.text()))
 }
 
 func TestNumbersBecomeStringsInJSON(t *testing.T) {

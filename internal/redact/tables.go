@@ -185,7 +185,11 @@ func (s *scan) cellRole(c cell) (role, bool) {
 	if name == "" {
 		return harmless, true
 	}
-	return strengthen(roleOf(name), name, 0, len(name)), !digit.at(name, 0)
+	r := strengthen(roleOf(name), name, 0, len(name))
+	if !r.hasValue() {
+		r = harmless
+	}
+	return r, !digit.at(name, 0)
 }
 
 // columnRoles returns nil unless every cell is a name.
@@ -229,7 +233,7 @@ func (s *scan) markPairs(row []cell, delimiter string) (marked bool) {
 // isOutcome reports whether a cell holds a status, a measurement or a type, as tables about a field do.
 func isOutcome(value string) bool {
 	return statusCode.MatchString(value) || errorCode.MatchString(value) ||
-		technicalTerm.MatchString(value) && !looksGenerated(value)
+		(isTechnical(value) || strings.ContainsAny(value, "/=")) && !looksGenerated(value)
 }
 
 func isChosenCell(r role, value string) bool {

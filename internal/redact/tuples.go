@@ -10,6 +10,7 @@ const copyRows = ") FROM stdin;"
 
 var (
 	nameListChar = newClass(alnumChars + quoteChars + spaceChars + "_-.,")
+	opener       = newClass("([")
 	listCloser   = newClass(")]")
 	// firstRow leads from a list of columns to the rows: SQL's VALUES, Postgres's "Key (a)=(1)", a JSON result set.
 	firstRow = regexp.MustCompile(`^[)\]]\s*(?:(?i:values)\s*\(|=\s*\(|,\s*['"](?:rows|values|data)['"]:\s*\[\s*\[|` +

@@ -16,26 +16,33 @@ const (
 
 // vendorRule is the format of a vendor's keys. tools/redactgen writes most of them, as gitleaksRules.
 type vendorRule struct {
+	id string
 	// keywords are in lower case, and one of them stands offset bytes into every key.
 	keywords []string
 	offset   int
 	// key and after are regular expressions for the key and for what must follow it.
 	key, after string
+	// inLink means that key matches a link, and its group the secret part.
+	inLink bool
 }
+
+// keyPrefixes start the keys of vendors that need no rule of their own: a few short parts, then a long random one.
+var keyPrefixes = strings.Fields(`hf_ gsk_ sgp_ tfp_ sbp_ r8_ tvly- figd_ ntn_ secret_ nvapi- lsv2_ fc- fw_ pcsk_ csk-
+	nfp_ vcp_ napi_ rnd_ phx_ tskey- xapp- mlsn. ory_ bkua_ sntrys_ sntryu_ rpa_ tgp_ apify_ jina_ key- pat-`)
 
 // extraRules are formats that gitleaks lacks or knows only at an exact length. An agent may quote a key cut short.
 var extraRules = []vendorRule{
+	{keywords: keyPrefixes,
+		key: `\b[a-z\d]+[_.-](?:[A-Za-z\d]{1,16}[_-]){0,3}(?:[A-Za-z\d]{24,}|[a-z]+\d-[\da-f]{8}-[\da-f-]{27})`},
 	{keywords: []string{"sk-", "xai-"},
 		key: `\b(?:sk|xai)-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}|[A-Za-z0-9]{16,}|[\w-]{32,})`},
 	{keywords: []string{"sk_", "rk_"}, key: `\b[sr]k_(?:(?:[a-z]{2,8}_)?[A-Za-z0-9]{20,}|(?:live|test|prod)_\w{8,})`},
 	{keywords: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
 		key: `(?:gh[pousr]|github_pat)_\w{16,}`},
-	{keywords: []string{"whsec_", "gsk_", "hf_", "sgp_", "tfp_"},
-		key: `\b(?:whsec_[\w+/=]{12,}|(?:gsk|hf|sgp|tfp)_(?:local_|[a-f0-9]{16}_)?[A-Za-z0-9]{30,})`},
+	{keywords: []string{"whsec_"}, key: `\bwhsec_[\w+/=]{12,}`},
 	{keywords: []string{"xox"}, key: `xox[abcdeoprs]-[\w-]{11,}`},
-	{keywords: []string{"key-"}, key: `\bkey-[a-z0-9]{32}\b`},
+	{keywords: []string{"1//0", "sl.", "00d"}, key: `\b(?:1//0[\w-]{30,}|sl\.[\w.-]{60,}|00D\w{12,15}![\w.]{40,})`},
 	{keywords: []string{"re_"}, key: `\bre_[A-Za-z0-9]{8,9}_[A-Za-z0-9]{20,}`},
-	{keywords: []string{"sb_secret_", "sbp_", "r8_"}, key: `\b(?:sb_secret_[\w-]{20,}|(?:sbp|r8)_[A-Za-z0-9]{30,})`},
 	{keywords: []string{"pi_", "seti_"}, key: `\b(?:pi|seti)_[A-Za-z0-9]{14,}_secret_[A-Za-z0-9]{16,}`},
 	{keywords: []string{"akia", "asia"}, key: `\bA[KS]IA[A-Z0-9]{16}\b`},
 	{keywords: []string{"aiza", "gocspx-", "ya29."}, key: `\b(?:AIza|GOCSPX-|ya29\.(?:c\.)?)[\w-]{20,}`},
@@ -43,10 +50,12 @@ var extraRules = []vendorRule{
 	{keywords: []string{"atatt3", "nrak-", "nrii-"}, key: `\b(?:ATATT3|NRAK-|NRII-)[\w=-]{24,}`},
 	{keywords: []string{"hvs."}, key: `\bhvs\.[\w-]{24,}`},
 	{keywords: []string{"pat"}, key: `\bpat[A-Za-z0-9]{14}\.[a-f0-9]{64}`},
-	{keywords: []string{"hooks.slack.com"}, key: `hooks\.slack\.com/\w+/[\w+/]{20,}`},
-	{keywords: []string{"discord"}, key: `discord(?:app)?\.com/api/webhooks/\d+/[\w-]{20,}`},
-	{keywords: []string{"webhookb2/"}, key: `webhookb2/[\w@/-]{60,}`},
-	{keywords: []string{"bot"}, key: `\bbot\d{6,16}:[\w-]{35}`},
+	{keywords: []string{"hooks.slack.com", "hooks.zapier"}, inLink: true,
+		key: `hooks\.(?:slack\.com/\w+|zapier\.com/hooks/catch/\d+)/([\w+/]{6,}\w)`},
+	{keywords: []string{"discord"}, inLink: true, key: `discord(?:app)?\.com/api/webhooks/(\d+/[\w-]{20,})`},
+	{keywords: []string{"webhookb2/"}, inLink: true, key: `webhookb2/([\w@/-]{60,})`},
+	{keywords: []string{"infura.io", "alchemy.com"}, inLink: true, key: `(?:infura\.io|alchemy\.com)/v\d/([\w-]{20,})`},
+	{keywords: []string{"bot"}, inLink: true, key: `\bbot(\d{6,16}:[\w-]{35})`},
 	// Earshot's own tokens, and the ids that let their holder act on a report.
 	{keywords: []string{"earshot_"}, key: `earshot_[a-z]+_[a-z0-9]{20,}`},
 	{keywords: []string{"fb_", "rcpt_"}, key: `\b(?:fb|rcpt)_[0-9a-hjkmnp-tv-z]{30}\b`},
@@ -54,10 +63,10 @@ var extraRules = []vendorRule{
 
 // format is a rule that is tried only where its keyword stands, and compiled when that first happens.
 type format struct {
-	keyword   string
-	offset    int
-	wordStart bool
-	pattern   func() *regexp.Regexp
+	keyword           string
+	offset            int
+	wordStart, inLink bool
+	pattern           func() *regexp.Regexp
 }
 
 // formatIndex finds formats by the first two bytes of their keyword.
@@ -73,7 +82,7 @@ var formats = sync.OnceValue(func() *formatIndex {
 		for _, keyword := range rule.keywords {
 			wordStart := len(keyword) <= 2 || strings.HasPrefix(strings.TrimPrefix(rule.key, "(?i)"), `\b`)
 			pair := trigram(0, keyword[0], keyword[1])
-			index[pair] = append(index[pair], format{keyword, rule.offset, wordStart, pattern})
+			index[pair] = append(index[pair], format{keyword, rule.offset, wordStart, rule.inLink, pattern})
 		}
 	}
 	return &index
@@ -103,11 +112,14 @@ func (s *scan) searchToken(start, end int) {
 			}
 		}
 		for _, f := range index[trigram(0, text[i], text[i+1])] {
-			if i-f.offset < start || f.wordStart && !s.startsWord(i-f.offset) {
+			if len(f.keyword) > 2 && byteAt(text, i+2)&31 != f.keyword[2]&31 || i-f.offset < start ||
+				f.wordStart && !s.startsWord(i-f.offset) {
 				continue
 			}
-			if keyEnd := f.match(text, i); keyEnd > 0 {
-				s.mark(i-f.offset, keyEnd, kindAPIKey)
+			if keyStart, keyEnd := f.match(text, i); keyEnd > 0 {
+				if key := text[keyStart:keyEnd]; !isMasked(key) && !isAllKnown(key) {
+					s.mark(keyStart, keyEnd, kindAPIKey)
+				}
 				i = keyEnd - 1
 				break
 			}
@@ -115,18 +127,24 @@ func (s *scan) searchToken(start, end int) {
 	}
 }
 
-// match returns the end of the key whose keyword is at i, or 0.
-func (f *format) match(text string, i int) int {
-	start := i - f.offset
+// match returns the key whose keyword is at i, or zeros.
+func (f *format) match(text string, i int) (start, end int) {
 	if !strings.EqualFold(text[i:min(i+len(f.keyword), len(text))], f.keyword) {
-		return 0
+		return 0, 0
 	}
+	start = i - f.offset
 	match := f.pattern().FindStringSubmatchIndex(text[start:min(start+maxFormat, len(text))])
 	if match == nil {
-		return 0
+		return 0, 0
 	}
-	if end := start + match[3]; match[3] < maxFormat {
-		return nameChar.skip(text, end)
+	if end = nameChar.skip(text, start+match[3]); match[3] == maxFormat {
+		end = len(text)
 	}
-	return len(text)
+	if f.inLink {
+		start += match[4]
+	}
+	return start, end
 }
+
+// isMasked reports whether a key is an example, with a row of x in place of its secret part.
+func isMasked(key string) bool { return strings.HasSuffix(strings.ToLower(key), "xxxxxxxxxxxx") }

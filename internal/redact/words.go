@@ -1,11 +1,19 @@
 package redact
 
 import (
+	_ "embed"
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"earshot/internal/english"
 )
+
+// commonWords is a line that gives its source, and then the 7,800 commonest words of English and code.
+//
+//go:embed words_gen.txt
+var commonWords string
 
 var (
 	// sentenceWords carry a sentence on, so a password ends before them.
@@ -18,62 +26,129 @@ var (
 		produces throw throws threw result results lead leads trigger triggers show shows say says appear
 		appears seem seems sent isn't wasn't doesn't didn't won't can't don't`)
 
-	// aboutPasswords is what reports say of a password, or call its parts, beside everyday words.
-	aboutPasswords = english.Set(`weak insecure unsafe secure unsecure stale fresh obsolete bogus garbage
-		gibberish junk nonsense plaintext cleartext clear-text ciphertext hash salt bcrypt scrypt argon ascii
-		unicode hex base utf alphanumeric lowercase uppercase whitespace case char chars character min max len
-		strength entropy regex reset unset forgot forgotten lost stolen leak broken sent resent unsent gone
-		absent blank okay legit same intact readonly writeonly write-only read-only nullable static dynamic
-		redundant superfluous unused unknown verbatim overwritten expiry expiration lifetime age reuse retry
-		rotation prompt box dialog modal manager vault store protection auth login logon signin signup sso oauth
-		mfa otp hint reminder update recovery flow grant mode less free param parameter arg argument attribute
-		property prop var env flag placeholder column username email wrong incorrect correct right bad fine ok
-		invalid valid nil none nan void moot bug longer shorter older newer weaker stronger differ mine ours
-		theirs`)
+	// knownWords are the common words of English and code, and those of the trade that are rarer elsewhere.
+	knownWords = sync.OnceValue(func() map[string]bool {
+		_, words, _ := strings.Cut(commonWords, "\n")
+		return english.Set(words + ` stale obsolete bogus gibberish junk plaintext cleartext ciphertext bcrypt
+			scrypt argon ascii unicode alphanumeric lowercase uppercase whitespace entropy absent legit intact writeonly
+			redundant superfluous verbatim overwritten expiry expire reuse vault logon signin sso oauth mfa otp moot ours
+			theirs revoke redact sandbox staging webhook bearer csrf xsrf saml oidc hmac tls getenv getpass environ dotenv
+			creds passphrase keychain keystore keyvault postgres kubernetes kms ssm gcp azure github gitlab graphql
+			grpc dto eof sdk android iphone ipad ios macos linux ubuntu safari firefox chrome nginx kafka mismatch`)
+	})
 
-	// wellKnown are passwords that people do choose, though they are everyday words.
-	wellKnown = english.Set(`password passw0rd secret admin root test guest default-password master welcome
-		summer winter money love hello demo changeme letmein`)
+	// wellKnown are words that people do make passwords of, though they are common.
+	wellKnown = english.Set(`password secret admin root test guest master welcome spring summer autumn winter money
+		love hello demo dragon shadow football baseball princess orange purple silver golden freedom coffee`)
 
-	// Nobody's list has every adjective, participle and abstract noun, but their endings give them away.
+	// No list has every adjective, participle and abstract noun, but their endings give them away.
 	wordEndings = strings.Fields(`ed ing ly able ible ive ous ful less ic ical ial ual onal tion sion ment ient
 		ant ary ory ity ness ance ence`)
+	inflections = strings.Fields("s es d ed ing")
+
+	// plainWords say something about a secret and are not it.
+	plainWords = english.Set(`true false null nil none undefined empty blank unset yes no ok wrong error valid
+		present set string str text object number integer boolean bool bytes optional hidden include omit same-origin
+		n/a varchar eof sensitive unavailable available active inactive pending absent any auto`)
+	// A complaint gives away a message or an error code wherever it stands, and an opener at its start.
+	complaints = english.Set(`required missing invalid incorrect expired revoked rejected refused denied ignored
+		malformed mismatch unknown failed unauthorized forbidden must should cannot error exception not too`)
+	openers = english.Set(`is was can't does field header ensure please this expected`)
 )
 
-// minStem keeps a short word such as "fred" or "king" from passing for one with an ending.
-const minStem = 3
+// minWord is the length below which letters may be a word by chance.
+const minWord = 3
+
+// isKnown reports whether a word, in any case, is a common one or a form of one.
+func isKnown(word string) bool {
+	known := knownWords()
+	word = strings.ToLower(word)
+	return known[word] || sentenceWords[word] || slices.ContainsFunc(inflections, func(ending string) bool {
+		stem, ok := strings.CutSuffix(word, ending)
+		return ok && len(stem) > minWord && (known[stem] || known[strings.TrimPrefix(stem, "un")])
+	})
+}
+
+// wordsOf yields the runs of letters in a text, split where a capital starts a word: get, API, Key.
+func wordsOf(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start := letter.find(text, 0); start < len(text); {
+			end := upper.skip(text, start)
+			if end-start <= 1 {
+				end = lower.skip(text, end)
+			} else if lower.at(text, end) {
+				end--
+			}
+			if !yield(text[start:end]) {
+				return
+			}
+			start = letter.find(text, end)
+		}
+	}
+}
+
+// knownLetters counts the letters of a text that are in known words, and those in other words.
+func knownLetters(text string) (known, other int) {
+	for word := range wordsOf(text) {
+		switch {
+		case len(word) < minWord:
+		case isKnown(word):
+			known += len(word)
+		default:
+			other += len(word)
+		}
+	}
+	return known, other
+}
+
+// isMostlyKnown reports whether known words make up more than half of a text's letters and digits.
+func isMostlyKnown(text string) bool {
+	known, _ := knownLetters(text)
+	return 2*known > alnum.count(text)
+}
+
+// isAllKnown reports whether a text has known words, no others and no digits.
+func isAllKnown(text string) bool {
+	known, other := knownLetters(text)
+	return other == 0 && 2*known > alnum.count(text) && !digit.any(text)
+}
 
 // isOrdinary reports whether a word is one that a report would use about a password, and so is hardly the password.
 // Of a compound such as case-sensitive, the last part decides.
 func isOrdinary(word string) bool {
+	if upper.any(word[min(1, len(word)):]) && lower.any(word) {
+		return isAllKnown(word)
+	}
 	word = strings.ToLower(word)
-	if wellKnown[word] || !wordChar.all(word) {
+	last := word[letter.skipBack(word, len(word)):]
+	if wellKnown[last] || !wordChar.all(word) {
 		return false
 	}
-	if isListed(word) || isRemark(word) {
+	// A plural or a verb such as "hangs", but not a name such as "thomas".
+	inflected := len(last) > minWord && last[len(last)-1] == 's' && strings.IndexByte("aious", last[len(last)-2]) < 0
+	return isKnown(word) || isKnown(last) || len(last) < minWord || isRemark(word) || inflected ||
+		slices.ContainsFunc(wordEndings, func(ending string) bool {
+			return strings.HasSuffix(last, ending) && len(last) >= len(ending)+minWord
+		})
+}
+
+// isRemark reports whether the text is a state, a type, a caption, a validation message or an error code.
+func isRemark(text string) bool {
+	text = strings.TrimRight(text, ".!?")
+	lowered := strings.ToLower(text)
+	first, _, spaced := strings.Cut(lowered, " ")
+	if plainWords[lowered] || openers[first] {
 		return true
 	}
-	last := word[letter.skipBack(word, len(word)):]
-	return isListed(last) || isInflected(last) || slices.ContainsFunc(wordEndings, func(ending string) bool {
-		return strings.HasSuffix(last, ending) && len(last) >= len(ending)+minStem
-	})
-}
-
-// isInflected reports whether a word looks like a plural, or a verb such as "hangs". Names such as "thomas" do not.
-func isInflected(word string) bool {
-	stem, ok := strings.CutSuffix(word, "s")
-	return ok && (isListed(stem) || len(stem) >= minStem && !strings.ContainsAny(stem[len(stem)-1:], "aious"))
-}
-
-func isListed(word string) bool {
-	return sentenceWords[word] || aboutPasswords[word] || english.IsEveryday(word)
-}
-
-// isChosenWord reports whether a short, plain text could be what someone chose as a secret.
-func isChosenWord(text string) bool {
-	if digit.all(text) {
-		return len(text) >= minCode
+	if !spaced && !isWords(text) {
+		return false
 	}
-	return len(text) > 1 && alnum.at(text, 0) && letter.any(text) && !isOrdinary(text) && !isIdentifier(text) &&
-		!technicalTerm.MatchString(text) && !statusCode.MatchString(strings.TrimSuffix(text, "s"))
+	var last string
+	isSentence := spaced && upper.at(text, 0) && isAllKnown(text)
+	for word := range wordsOf(text) {
+		if last = strings.ToLower(word); complaints[last] || isSentence && (sentenceWords[last] || last == "password") {
+			return true
+		}
+	}
+	return len(last) > minCode && strings.HasSuffix(last, "ed") && isAllKnown(text)
 }

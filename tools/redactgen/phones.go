@@ -26,8 +26,11 @@ func writePhones(out *bytes.Buffer) error {
 // libphonenumber (Apache License 2.0), read through https://github.com/nyaruka/phonenumbers.
 var phoneLengths = [1000]uint32{
 `)
-	for _, code := range slices.Sorted(maps.Keys(lengths)) {
-		fmt.Fprintf(out, "%d: %#b,\n", code, lengths[code])
+	for codes := range slices.Chunk(slices.Sorted(maps.Keys(lengths)), 8) {
+		for _, code := range codes {
+			fmt.Fprintf(out, "%d: %#x, ", code, lengths[code])
+		}
+		out.WriteString("\n")
 	}
 	out.WriteString("}\n")
 	return nil

@@ -51,7 +51,7 @@ func writeVendors(out *bytes.Buffer) error {
 		if r.Path != "" || strings.Contains(r.Regex, assignment) || slices.Contains(skipped, r.ID) {
 			continue
 		}
-		fmt.Fprintf(out, "// %s\n{keywords: %#v", r.ID, r.Keywords)
+		fmt.Fprintf(out, "{id: %q, keywords: %#v", r.ID, r.Keywords)
 		key, ended := strings.CutSuffix(r.Regex, sourceEnd)
 		fmt.Fprintf(out, ", key: %#q", key)
 		if ended {
