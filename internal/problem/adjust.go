@@ -2,6 +2,7 @@ package problem
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -61,12 +62,19 @@ func (c *Change) add(other *store.Problem) {
 // Exclude stops counting reports that an operator has rejected, erased or moved away, and that have been saved so.
 func (c *Change) Exclude(ctx context.Context, reports ...*store.Report) error {
 	for _, r := range reports {
+		if err := c.q.UncountReport(ctx, store.UncountReportParams{
+			ProblemID: c.ID, Party: r.Source.Party(), Sender: r.Source, At: r.ReceivedAt,
+		}); err != nil {
+			return fmt.Errorf("uncount report: %w", err)
+		}
+	}
+	for _, r := range reports {
 		done, err := c.subtract(ctx, r)
 		if err != nil {
 			return err
 		}
 		if !done {
-			return c.Recount(ctx)
+			return errors.Join(c.recountReports(ctx), c.recountSources(ctx))
 		}
 	}
 	return c.recountSources(ctx)
@@ -92,11 +100,6 @@ func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err 
 		c.CriticalReason, c.CriticalAt = standIn.CriticalReason, &standIn.ReceivedAt
 	}
 	c.ReportCount--
-	if err := c.q.UncountReport(ctx, store.UncountReportParams{
-		ProblemID: c.ID, Party: r.Source.Party(), Sender: r.Source, At: r.ReceivedAt,
-	}); err != nil {
-		return false, fmt.Errorf("uncount report: %w", err)
-	}
 	return true, nil
 }
 
@@ -104,7 +107,7 @@ func (c *Change) subtract(ctx context.Context, r *store.Report) (done bool, err 
 func (c *Change) PrepareToExclude(ctx context.Context, ids []string) (exclude func(context.Context) error, err error) {
 	const fewReports = 200
 	isObservation := func(id string) bool { return !domain.IsID(domain.ReportPrefix, id) }
-	if c.BestID == "" || len(ids) > fewReports || slices.Contains(ids, c.FirstReportID) || slices.ContainsFunc(ids, isObservation) {
+	if c.BestID == "" || len(ids) > fewReports || slices.ContainsFunc(ids, isObservation) {
 		return c.Recount, nil
 	}
 	var counted []*store.Report

@@ -24,6 +24,9 @@ func (c *Change) recountReports(ctx context.Context) error {
 	}
 	c.ReportCount, c.ObservationCount = sum.Reports+c.ExpiredReports, sum.Observations+c.ExpiredObservations
 	c.DefectScore, c.Agents = sum.DefectScore, sum.Agents
+	if sum.Reports+sum.Observations > 0 && (sum.FirstSeen.Before(c.FirstSeen) || c.ExpiredReports+c.ExpiredObservations == 0) {
+		c.FirstSeen = sum.FirstSeen
+	}
 	if err := c.chooseFirst(ctx, sum.FirstID); err != nil {
 		return err
 	}
@@ -100,9 +103,6 @@ func (c *Change) recountArrivals(ctx context.Context) error {
 		rows.Observations = append(rows.Observations, a.Observations)
 		rows.Critical = append(rows.Critical, a.Critical)
 		rows.LastSeen = append(rows.LastSeen, a.LastSeen)
-		if a.FirstSeen.Before(c.FirstSeen) || i == 0 && c.ExpiredReports+c.ExpiredObservations == 0 {
-			c.FirstSeen = a.FirstSeen
-		}
 		if i == 0 || a.LastSeen.After(c.LastSeen) {
 			c.LastSeen = a.LastSeen
 		}

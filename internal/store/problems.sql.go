@@ -442,7 +442,7 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 const listArrivals = `-- name: ListArrivals :many
 SELECT problem_id::text AS part, source::text AS sender, date_trunc('hour', received_at, 'UTC')::timestamptz AS hour,
        count(*) FILTER (WHERE report)::integer AS reports, count(*) FILTER (WHERE NOT report)::integer AS observations,
-       bool_or(critical) AS critical, min(received_at)::timestamptz AS first_seen, max(received_at)::timestamptz AS last_seen
+       bool_or(critical) AS critical, max(received_at)::timestamptz AS last_seen
 FROM (
     SELECT problem_id, source, received_at, true AS report, criticality > 0 AS critical
     FROM reports WHERE reports.problem_id = ANY ((SELECT parts_of($1))::text[]) AND rejected_at IS NULL
@@ -459,7 +459,6 @@ type ListArrivalsRow struct {
 	Reports      int32
 	Observations int32
 	Critical     bool
-	FirstSeen    time.Time
 	LastSeen     time.Time
 }
 
@@ -480,7 +479,6 @@ func (q *Queries) ListArrivals(ctx context.Context, problemID string) ([]ListArr
 			&i.Reports,
 			&i.Observations,
 			&i.Critical,
-			&i.FirstSeen,
 			&i.LastSeen,
 		); err != nil {
 			return nil, err
@@ -750,7 +748,10 @@ SELECT
     coalesce((array_agg(id ORDER BY criticality DESC, id DESC))[1], '')::text AS gravest_id,
     coalesce(max(score) FILTER (WHERE category = ANY ($1::text[])), 0)::float8 AS defect_score,
     coalesce((array_agg(DISTINCT agent))[1:20], '{}')::text[] AS agents,
-    (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($2))::text[])) AS observations
+    (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($2))::text[])) AS observations,
+    coalesce(least(min(received_at), (
+        SELECT min(o.received_at) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($2))::text[])
+    )), 'epoch')::timestamptz AS first_seen
 FROM reports
 WHERE reports.problem_id = ANY ((SELECT parts_of($2))::text[]) AND rejected_at IS NULL
 `
@@ -763,6 +764,7 @@ type SummariseReportsRow struct {
 	DefectScore  float64
 	Agents       []string
 	Observations int64
+	FirstSeen    time.Time
 }
 
 func (q *Queries) SummariseReports(ctx context.Context, defects []string, problemID string) (SummariseReportsRow, error) {
@@ -776,6 +778,7 @@ func (q *Queries) SummariseReports(ctx context.Context, defects []string, proble
 		&i.DefectScore,
 		&i.Agents,
 		&i.Observations,
+		&i.FirstSeen,
 	)
 	return i, err
 }

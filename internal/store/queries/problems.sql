@@ -88,7 +88,10 @@ SELECT
     coalesce((array_agg(id ORDER BY criticality DESC, id DESC))[1], '')::text AS gravest_id,
     coalesce(max(score) FILTER (WHERE category = ANY (@defects::text[])), 0)::float8 AS defect_score,
     coalesce((array_agg(DISTINCT agent))[1:20], '{}')::text[] AS agents,
-    (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])) AS observations
+    (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])) AS observations,
+    coalesce(least(min(received_at), (
+        SELECT min(o.received_at) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])
+    )), 'epoch')::timestamptz AS first_seen
 FROM reports
 WHERE reports.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL;
 
@@ -96,7 +99,7 @@ WHERE reports.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND reje
 -- What a problem's stored submissions add up to, by part, source and hour.
 SELECT problem_id::text AS part, source::text AS sender, date_trunc('hour', received_at, 'UTC')::timestamptz AS hour,
        count(*) FILTER (WHERE report)::integer AS reports, count(*) FILTER (WHERE NOT report)::integer AS observations,
-       bool_or(critical) AS critical, min(received_at)::timestamptz AS first_seen, max(received_at)::timestamptz AS last_seen
+       bool_or(critical) AS critical, max(received_at)::timestamptz AS last_seen
 FROM (
     SELECT problem_id, source, received_at, true AS report, criticality > 0 AS critical
     FROM reports WHERE reports.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL
