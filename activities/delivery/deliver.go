@@ -17,9 +17,12 @@ import (
 // clockSkew widens searches, since the service stamps a write by its own clock.
 const clockSkew = 5 * time.Minute
 
-// callLimit bounds all the requests of one call, and callLease adds the time to store its outcome.
+// callLimit bounds all the requests of one call, and callLease adds the time to store before and after it.
 func callLimit(p config.Publishing) time.Duration { return p.Timeout * 3 / 2 }
-func callLease(p config.Publishing) time.Duration { return callLimit(p) + 2*time.Second }
+func callLease(p config.Publishing) time.Duration { return callLimit(p) + 2*storeTime }
+
+// storeTime is allowed for storing the intent, and again for storing the outcome.
+const storeTime = time.Second
 
 // attempt is a call under way, and what came of it.
 type attempt struct {
@@ -51,6 +54,12 @@ func (p *Publisher) Deliver(ctx context.Context, write domain.Write) (domain.Wri
 	ctx = context.WithoutCancel(ctx)
 	callCtx, cancel := context.WithTimeout(ctx, callLimit(p.cfg.Get().Publishing))
 	defer cancel()
+	// A worker that was frozen or cut off can get here late, when another has made a newer write that this would undo.
+	callCtx, cancel = context.WithDeadline(callCtx, a.call.Row.WritingUntil.Add(-storeTime))
+	defer cancel()
+	if callCtx.Err() != nil {
+		return domain.Written{Outcome: "its lease ran out"}, nil
+	}
 	outcome := "ok"
 	if err := a.run(callCtx); err != nil {
 		a.failure = domain.AsFailure(err)
@@ -103,11 +112,13 @@ func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt,
 	if err != nil {
 		return nil, nil, err
 	}
+	// The lease runs from now, since the wait for the subject's lock may have been long.
 	lease := callLease(d.Config.Publishing)
+	until := time.Now().Add(lease).Truncate(time.Microsecond)
 	if taken, err := s.limit.take(ctx, d.Q, s.urgency, lease); !taken || err != nil {
 		return s, nil, errors.Join(err, d.save(ctx))
 	}
-	row.WritingUntil, row.RateLimit = new(d.Now.Add(lease).Truncate(time.Microsecond)), ""
+	row.WritingUntil, row.RateLimit = &until, ""
 	switch s.action {
 	case Create, Notify:
 		a.intent = d.intend(a)

@@ -45,7 +45,7 @@ func (p *Publisher) finish(ctx context.Context, a *attempt) (written domain.Writ
 		if a.failure != nil {
 			written.Outcome = a.failure.Cause
 		}
-		return errors.Join(err, d.save(ctx), a.limit.release(ctx, s.Q, a.action, a.failure))
+		return errors.Join(err, d.save(ctx), a.limit.release(ctx, s.Q, a.action, a.failure, *begun.WritingUntil))
 	})
 	if err == nil && again != nil {
 		return written, again

@@ -103,7 +103,7 @@ func (l RateLimit) await(ctx context.Context, q *store.Queries, urgency int16, d
 }
 
 // release ends a call, and applies the pace and any demand of the service to wait.
-func (l RateLimit) release(ctx context.Context, q *store.Queries, action Action, failure *domain.Failure) error {
+func (l RateLimit) release(ctx context.Context, q *store.Queries, action Action, failure *domain.Failure, leaseEnd time.Time) error {
 	if failure != nil && failure.Class == domain.FailureThrottled {
 		if err := q.Throttle(l.Name).Extend(ctx, min(failure.RetryAfter, longestThrottle)); err != nil {
 			return fmt.Errorf("store the throttle: %w", err)
@@ -113,6 +113,10 @@ func (l RateLimit) release(ctx context.Context, q *store.Queries, action Action,
 		if err := q.AddTallies(ctx, []string{l.tally()}, time.Now(), domain.AllWorkspaces); err != nil {
 			return fmt.Errorf("count write: %w", err)
 		}
+	}
+	if time.Now().After(leaseEnd) {
+		// Another call may have the limit by now.
+		return nil
 	}
 	return q.PauseRateLimit(ctx, l.key(), l.Interval)
 }

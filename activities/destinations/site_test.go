@@ -1,11 +1,13 @@
 package destinations_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -41,6 +43,8 @@ type site struct {
 	slack     *slacktest.Server
 	github    *githubtest.Server
 	publisher *delivery.Publisher
+	// timeout replaces publishing.timeout when the site is next configured.
+	timeout time.Duration
 }
 
 // newSite takes the keys of the workspace acme.
@@ -78,6 +82,7 @@ workspaces:
 	})
 	require.NoError(s.t, err)
 	require.NoError(s.t, s.DB.SetConfiguredWebhooks(s.t.Context(), cfg.WebhookIDs()))
+	cfg.Publishing.Timeout = cmp.Or(s.timeout, cfg.Publishing.Timeout)
 	live := config.NewLive(cfg)
 	clients := destinations.Clients{Slack: slack.New(slack.Options{Token: slacktest.BotToken, APIURL: s.slack.URL})}
 	clients.GitHub, err = github.New(github.Options{Token: githubtest.Token, APIURL: s.github.URL})

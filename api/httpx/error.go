@@ -108,7 +108,7 @@ func AnswerFor(err error) *Error {
 		return InvalidJSON(syntax.Error())
 	}
 	if store.IsUnavailable(err) {
-		return Unavailable("The database does not answer. Try again: repeating a command is harmless.")
+		return Unavailable("The database does not answer, or has no room. Try again: repeating a command is harmless.")
 	}
 	if fromEcho, ok := errors.AsType[*echo.HTTPError](err); ok && fromEcho.Code != http.StatusInternalServerError {
 		name := http.StatusText(fromEcho.Code)

@@ -9,13 +9,17 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// IsUnavailable reports whether an error says that the database cannot be reached, or went away during a query.
+// IsUnavailable reports whether an error says that the database cannot be reached, went away during a query, or has
+// no room to write. The work is then not at fault, and should wait.
 func IsUnavailable(err error) bool {
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		return true
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return pgerrcode.IsOperatorIntervention(refusal.Code) || pgerrcode.IsConnectionException(refusal.Code)
+		// These end the session: when Postgres cannot write its log, or a frozen process left a transaction idle.
+		ended := refusal.SeverityUnlocalized == "FATAL" || refusal.SeverityUnlocalized == "PANIC"
+		return ended || isOutOfRoom(err) ||
+			pgerrcode.IsOperatorIntervention(refusal.Code) || pgerrcode.IsConnectionException(refusal.Code)
 	}
 	// pgx passes on a broken connection's own error.
 	_, broken := errors.AsType[*net.OpError](err)

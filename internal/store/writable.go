@@ -52,6 +52,15 @@ func (db *DB) Writable(ctx context.Context) error {
 
 func isOutOfRoom(err error) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (refusal.Code == pgerrcode.DiskFull || refusal.Code == pgerrcode.ConfigurationLimitExceeded ||
-		refusal.Code == pgerrcode.IOError || refusal.Code == pgerrcode.ReadOnlySQLTransaction)
+	if !ok {
+		return false
+	}
+	switch refusal.Code {
+	case pgerrcode.DiskFull, pgerrcode.ConfigurationLimitExceeded, pgerrcode.IOError, pgerrcode.ReadOnlySQLTransaction:
+		return true
+	case pgerrcode.InternalError:
+		// A quota or a limit on a file's size has no code of its own. These parts of Postgres write tables and temporary files.
+		return refusal.File == "md.c" || refusal.File == "buffile.c"
+	}
+	return false
 }
