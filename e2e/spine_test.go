@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -16,18 +15,9 @@ import (
 
 	"earshot/e2e/rig"
 	"earshot/internal/domain"
+	"earshot/internal/intake/protocol/protocoltest"
 	"earshot/internal/store/pgtest"
 )
-
-func sharedData(t *testing.T, name string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join("..", "..", "shared", "data", name))
-	if os.IsNotExist(err) {
-		t.Skipf("%s is not in a shared/data folder beside the checkout", name)
-	}
-	require.NoError(t, err)
-	return data
-}
 
 func TestCriticalReportGivesOneAlertAndOneIssue(t *testing.T) {
 	w := newWorld(t, setup{realPace: true})
@@ -48,45 +38,25 @@ func TestCriticalReportGivesOneAlertAndOneIssue(t *testing.T) {
 	assert.NotContains(t, w.published(), strings.TrimPrefix(receipt.ID, domain.ReceiptPrefix), "report and receipt ids are capabilities")
 }
 
-func TestPublishedExamplesAreAnsweredInTheirShapes(t *testing.T) {
-	var file struct {
-		Examples []struct {
-			Request  string
-			Body     json.RawMessage
-			Response map[string]map[string]any
+func TestTheProtocolsExamplesAreAnsweredInTheirShapes(t *testing.T) {
+	t.Parallel()
+	protocoltest.Run(t, "..", func(t *testing.T) protocoltest.Server {
+		w := newWorld(t, setup{})
+		return protocoltest.Server{
+			Send: func(status int, request string, body []byte) (answer any) {
+				method, path, _ := strings.Cut(request, " ")
+				require.NoError(t, json.Unmarshal(w.call(status, method, path, body).Body, &answer))
+				return answer
+			},
+			Triage: func(_, receiptID string) { w.triaged(receiptID) },
 		}
-	}
-	require.NoError(t, json.Unmarshal(sharedData(t, "protocol-examples.json"), &file))
-	require.NotEmpty(t, file.Examples)
-	w := newWorld(t, setup{})
-	var last domain.Receipt
-	for _, example := range file.Examples {
-		method, path, _ := strings.Cut(example.Request, " ")
-		status := http.StatusCreated
-		if method == http.MethodGet {
-			status = http.StatusOK
-			w.triaged(last.ID)
-		}
-		if last.FeedbackID != nil {
-			path = strings.NewReplacer("{feedback_id}", *last.FeedbackID, "{id}", last.ID).Replace(path)
-		}
-		reply := w.call(status, method, path, []byte(example.Body))
-		if path == "/api/v1/feedback" {
-			last = field[domain.Receipt](t, reply, "receipt")
-		}
-		for envelope, documented := range example.Response {
-			got := field[map[string]any](t, reply, envelope)
-			for name, value := range documented {
-				require.Contains(t, got, name, example.Request)
-				assert.IsType(t, value, got[name], "%s: %s", example.Request, name)
-			}
-			assert.Equal(t, documented["status"], got["status"], example.Request)
-		}
-	}
+	})
 }
 
 func TestEveryLabelledReportIsTriaged(t *testing.T) {
-	lines := bytes.Split(bytes.TrimSpace(sharedData(t, "agent-reports.jsonl")), []byte("\n"))
+	labelled, err := os.ReadFile("../bench/eval/testdata/warehouse-reports.jsonl")
+	require.NoError(t, err)
+	lines := bytes.Split(bytes.TrimSpace(labelled), []byte("\n"))
 	w := newWorld(t, setup{publishing: map[string]string{"anonymous_issues_per_hour": "1000", "storm_alerts": "1000"}})
 	var ids []string
 	for i, line := range lines {

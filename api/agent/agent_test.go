@@ -1,10 +1,8 @@
 package agent
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/netip"
-	"os"
 	"strings"
 	"testing"
 
@@ -14,6 +12,9 @@ import (
 	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/intake/protocol"
+	"earshot/internal/intake/protocol/protocoltest"
+	"earshot/internal/route"
+	"earshot/internal/triage"
 )
 
 const (
@@ -21,38 +22,17 @@ const (
 	postObservation = "POST /api/v1/observations"
 )
 
-func TestPublishedExamplesAreAnsweredInTheirShapes(t *testing.T) {
+func TestTheProtocolsExamplesAreAnsweredInTheirShapes(t *testing.T) {
 	t.Parallel()
-	data, err := os.ReadFile("../../../shared/data/protocol-examples.json")
-	if os.IsNotExist(err) {
-		t.Skip("the protocol's examples are not beside this checkout")
-	}
-	require.NoError(t, err)
-	var published struct {
-		Examples []struct {
-			Request  string
-			Body     json.RawMessage
-			Response map[string]map[string]any
+	protocoltest.Run(t, "../..", func(t *testing.T) protocoltest.Server {
+		cfg := config.Default()
+		s, live := setup(t, cfg), config.NewLive(cfg)
+		pipeline := triage.New(s.db, live, route.New(live))
+		return protocoltest.Server{
+			Send:   func(status int, request string, body []byte) any { return s.expect(status, request, string(body)).body },
+			Triage: func(feedbackID, _ string) { require.NoError(t, pipeline.Triage(t.Context(), feedbackID)) },
 		}
-	}
-	require.NoError(t, json.Unmarshal(data, &published))
-	require.NotEmpty(t, published.Examples)
-
-	s := setup(t, config.Default())
-	filed := s.expect(201, postReport, report)
-	ids := strings.NewReplacer("{feedback_id}", filed.text("receipt.feedback_id"), "{id}", filed.text("receipt.id"))
-	for _, example := range published.Examples {
-		status := 201
-		if strings.HasPrefix(example.Request, "GET") {
-			status = 200
-		}
-		got := s.expect(status, ids.Replace(example.Request), string(example.Body))
-		for envelope, fields := range example.Response {
-			for field := range fields {
-				assert.Contains(t, got.at(envelope), field, example.Request)
-			}
-		}
-	}
+	})
 }
 
 func TestAReportFromFilingToItsReceipt(t *testing.T) {

@@ -13,12 +13,23 @@ import (
 	"earshot/internal/store/pgtest"
 )
 
+func TestTheProjectsOwnProductsReachTheirTargets(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"calendar", "hotel", "parcel", "payroll", "school", "video", "warehouse"} {
+		t.Run(name, func(t *testing.T) { checkTargets(t, "testdata/"+name+"-reports.jsonl") })
+	}
+}
+
 func TestAgentReportsReachTheirTargets(t *testing.T) {
 	t.Parallel()
 	const path = "../../../shared/data/agent-reports.jsonl"
 	if _, err := os.Stat(path); err != nil {
-		t.Skip("the labelled reports are not beside this checkout")
+		t.Skip("agent-reports.jsonl is not in a shared/data folder beside the checkout")
 	}
+	checkTargets(t, path)
+}
+
+func checkTargets(t *testing.T, path string) {
 	p, err := readProduct(path)
 	require.NoError(t, err)
 	e := evaluation{

@@ -87,11 +87,16 @@ func hasKeyword(rule vendorRule, key string) bool {
 	return false
 }
 
-func sampleReports(t testing.TB) []domain.Submission {
+const (
+	ownReports    = "../../bench/eval/testdata/calendar-reports.jsonl"
+	sharedReports = "../../../shared/data/agent-reports.jsonl"
+)
+
+func sampleReports(t testing.TB, path string) []domain.Submission {
 	t.Helper()
-	data, err := os.ReadFile("../../../shared/data/agent-reports.jsonl")
-	if os.IsNotExist(err) {
-		t.Skip("the sample reports are not beside this checkout")
+	data, err := os.ReadFile(path)
+	if os.IsNotExist(err) && path == sharedReports {
+		t.Skip("agent-reports.jsonl is not in a shared/data folder beside the checkout")
 	}
 	require.NoError(t, err)
 	var reports []domain.Submission
@@ -106,14 +111,22 @@ func sampleReports(t testing.TB) []domain.Submission {
 }
 
 func TestSampleReportsLoseOnlyTheirAddresses(t *testing.T) {
-	r, address := newRedactor(t), regexp.MustCompile(`[\w.+-]+@[\w.-]+\.[a-z]+`)
+	t.Run("calendar-reports", func(t *testing.T) { checkOnlyAddressesAreLost(t, ownReports) })
+	t.Run("agent-reports", func(t *testing.T) { checkOnlyAddressesAreLost(t, sharedReports) })
+}
+
+func checkOnlyAddressesAreLost(t *testing.T, path string) {
+	r, address := newRedactor(t), regexp.MustCompile(`(?i)[\w.+-]+@[\w.-]+\.[a-z]+|\+44\d{10}`)
 	replace := func(address string) string {
+		if !strings.Contains(address, "@") {
+			return "+[REDACTED:phone]"
+		}
 		if strings.Contains(address, "+") {
 			return "[REDACTED:email]+[REDACTED:tag]@[REDACTED:domain]"
 		}
 		return "[REDACTED:email]"
 	}
-	for _, sub := range sampleReports(t) {
+	for _, sub := range sampleReports(t, path) {
 		texts := []string{sub.Surface, sub.Title, sub.Summary, sub.Hypothesis}
 		for _, piece := range sub.Evidence {
 			texts = append(texts, piece.Content)
@@ -125,7 +138,7 @@ func TestSampleReportsLoseOnlyTheirAddresses(t *testing.T) {
 }
 
 func BenchmarkSampleReport(b *testing.B) {
-	r, reports := newRedactor(b), sampleReports(b)
+	r, reports := newRedactor(b), sampleReports(b, ownReports)
 	for i := 0; b.Loop(); i++ {
 		r.Submission(reports[i%len(reports)])
 	}
@@ -133,7 +146,7 @@ func BenchmarkSampleReport(b *testing.B) {
 
 func BenchmarkMebibyteOfReports(b *testing.B) {
 	var log strings.Builder
-	for reports, i := sampleReports(b), 0; log.Len() < 1<<20; i++ {
+	for reports, i := sampleReports(b, ownReports), 0; log.Len() < 1<<20; i++ {
 		sub := reports[i%len(reports)]
 		log.WriteString(sub.Summary + "\n")
 		for _, piece := range sub.Evidence {
