@@ -17,11 +17,20 @@ import (
 
 func TestADatabaseThatKeepsDroppingOutParksNothing(t *testing.T) {
 	w := newWorld(t, setup{errorsExpected: true})
-	dropped, mend := w.dropConnections("problems")
+	w.checkNothingIsParked(w.dropConnections("problems"))
+}
+
+func TestAFullDiskParksNothing(t *testing.T) {
+	w := newWorld(t, setup{errorsExpected: true})
+	w.checkNothingIsParked(w.failInserts("problems", "RAISE disk_full"))
+}
+
+func (w *world) checkNothingIsParked(failed func() int, mend func()) {
+	t := w.t
 	report := w.submit(defect(1))
 	observation := field[domain.Receipt](t, w.call(http.StatusCreated, http.MethodPost, "/api/v1/observations",
 		`{"surface": "GET /v1/other", "domain": "api.acme.example", "agent_vendor": "a", "agent_product": "b"}`), "receipt")
-	w.await("more attempts than an ordinary failure gets", func() bool { return dropped() > 14 })
+	w.await("more attempts than an ordinary failure gets", func() bool { return failed() > 14 })
 	assert.NotContains(t, w.Output(), "a workflow failed")
 	assert.Zero(t, w.count("SELECT count(*) FROM outbox WHERE failures >= 5"))
 

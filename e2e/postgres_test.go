@@ -1,8 +1,8 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
-	"io"
 	"net"
 	"net/url"
 	"os"
@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -22,32 +21,6 @@ import (
 	"earshot/internal/store"
 	"earshot/internal/store/pgtest"
 )
-
-// relayToDatabase returns a loopback port for the test cluster, which itself has only a socket in a private folder.
-func (w *world) relayToDatabase() int {
-	database := w.db.Config().ConnConfig
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(w.t, err)
-	w.t.Cleanup(func() { _ = listener.Close() })
-	pass := func(to, from net.Conn) {
-		_, _ = io.Copy(to, from)
-		_ = to.Close()
-	}
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			network, address := pgconn.NetworkAddress(database.Host, database.Port)
-			if server, err := net.Dial(network, address); err == nil {
-				go pass(client, server)
-				go pass(server, client)
-			}
-		}
-	}()
-	return listener.Addr().(*net.TCPAddr).Port
-}
 
 // behindPgBouncer returns the URL of a real PgBouncer in front of the world's database.
 func (w *world) behindPgBouncer(program, mode string) string {
@@ -58,10 +31,15 @@ func (w *world) behindPgBouncer(program, mode string) string {
 	require.NoError(w.t, os.Chmod(dir, 0o755))
 	address := rig.FreeAddress()
 	_, port, _ := net.SplitHostPort(address)
-	settings := fmt.Sprintf("[databases]\nearshot = host=127.0.0.1 port=%d dbname=%s user=%s\n"+
+	// The test cluster itself has only a socket in a private folder.
+	relay, _, err := rig.NewPostgresRelay(context.WithoutCancel(w.t.Context()), w.db.Config().ConnString())
+	require.NoError(w.t, err)
+	w.t.Cleanup(relay.Close)
+	_, relayPort, _ := net.SplitHostPort(relay.Address)
+	settings := fmt.Sprintf("[databases]\nearshot = host=127.0.0.1 port=%s dbname=%s user=%s\n"+
 		"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %s\nunix_socket_dir =\nauth_type = any\n"+
 		"pool_mode = %s\ndefault_pool_size = 80\n",
-		w.relayToDatabase(), database.Database, database.User, port, mode)
+		relayPort, database.Database, database.User, port, mode)
 	if os.Geteuid() == 0 {
 		// It refuses to run as root.
 		settings += "user = nobody\n"

@@ -23,10 +23,16 @@ func (w *world) signal(receipt domain.Receipt, name string, input any) {
 // dropConnections makes Postgres cut off whoever writes to a table. It returns how often that has happened, and the cure.
 func (w *world) dropConnections(table string) (dropped func() int, mend func()) {
 	w.t.Helper()
+	return w.failInserts(table, "PERFORM pg_terminate_backend(pg_backend_pid())")
+}
+
+// failInserts is dropConnections with any statement that fails.
+func (w *world) failInserts(table, statement string) (failed func() int, mend func()) {
+	w.t.Helper()
 	_, err := w.db.Exec(w.t.Context(), `
 		CREATE SEQUENCE drops;
 		CREATE FUNCTION drop_out() RETURNS trigger LANGUAGE plpgsql AS $$
-			BEGIN PERFORM nextval('drops'), pg_terminate_backend(pg_backend_pid()); RETURN NEW; END $$;
+			BEGIN PERFORM nextval('drops'); `+statement+`; RETURN NEW; END $$;
 		CREATE TRIGGER drop_out BEFORE INSERT ON `+table+` FOR EACH ROW EXECUTE FUNCTION drop_out()`)
 	require.NoError(w.t, err)
 	return func() int { return w.count("SELECT last_value FROM drops") }, func() {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"sync"
 	"testing"
@@ -30,14 +31,22 @@ func play(t *testing.T, s scenario) *verdict {
 	return v
 }
 
+// everyFault gives a scenario just enough faults for each kind to come up.
+func everyFault(s scenario) scenario {
+	servers := []*rig.Server{{}, {}}
+	unstarted, random := &site{scenario: s, apis: servers, workers: servers, temporal: &rig.Temporal{}}, rand.New(rand.NewPCG(0, 0))
+	s.faults = 2 * max(len(unstarted.processFaults(random, 0)), len(unstarted.serviceFaults(random)))
+	return s
+}
+
 func TestEveryKindOfFaultBreaksNoPromise(t *testing.T) {
-	v := play(t, outside(400, 20))
+	v := play(t, everyFault(outside(400, 0)))
 	assert.Zero(t, len(v.findings))
 	assert.Positive(t, v.refusals, "while Postgres is down, the answer is 503")
 }
 
 func TestTheEmbeddedSetUpBreaksNoPromise(t *testing.T) {
-	assert.Zero(t, len(play(t, embedded(200, 10)).findings))
+	assert.Zero(t, len(play(t, everyFault(embedded(200, 0))).findings))
 }
 
 func TestDuplicatesWithAResolveAmongThemCostAHandfulOfWrites(t *testing.T) {

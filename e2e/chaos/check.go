@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"earshot/internal/domain"
@@ -37,7 +39,9 @@ func check(ctx context.Context, s *site, t *traffic) (*verdict, error) {
 		return nil, err
 	}
 	s.log.Print("checking")
-	c.read(ctx)
+	if err := c.read(ctx); err != nil {
+		return nil, err
+	}
 	found = append(append(found, c.checkSubmissions(ctx)...), c.checkCommands(ctx)...)
 
 	late, err := c.awaitSettled(ctx)
@@ -98,18 +102,46 @@ func (c *checker) awaitBacklog(ctx context.Context) (found findings, err error) 
 }
 
 // read fetches every receipt and problem.
-func (c *checker) read(ctx context.Context) {
+func (c *checker) read(ctx context.Context) error {
 	c.receipts, c.problems = map[string]domain.Receipt{}, map[string]query.ProblemDetail{}
-	for _, submissions := range [][]*submission{c.reports, c.observations} {
-		for _, s := range submissions {
-			c.receipts[s.ID] = c.receipt(ctx, s, "")
-		}
+	var reading errgroup.Group
+	reading.SetLimit(agents)
+	for _, s := range slices.Concat(c.reports, c.observations) {
+		reading.Go(func() error {
+			receipt := c.receipt(ctx, s, "")
+			c.record(func() { c.receipts[s.ID] = receipt })
+			return ctx.Err()
+		})
+	}
+	if err := reading.Wait(); err != nil {
+		return err
+	}
+	timelines, err := c.site.timelines(ctx)
+	if err != nil {
+		return fmt.Errorf("read the timelines: %w", err)
 	}
 	for _, filter := range []string{"/problems?sort=newest", "/problems?sort=newest&resolution=merged"} {
-		for _, p := range all[query.Problem](ctx, c, filter) {
-			c.problems[p.ID] = one[query.ProblemDetail](ctx, c, "/problems/"+p.ID)
+		for _, listed := range all[query.Problem](ctx, c, filter) {
+			p := one[query.ProblemDetail](ctx, c, "/problems/"+listed.ID)
+			p.Timeline = timelines[listed.ID]
+			c.problems[listed.ID] = p
 		}
 	}
+	return nil
+}
+
+// timelines reads Postgres, since the operator API gives only the end of a long timeline.
+func (s *site) timelines(ctx context.Context) (map[string][]query.Entry, error) {
+	timelines := map[string][]query.Entry{}
+	return timelines, s.withDatabase(ctx, "", func(conn *pgx.Conn) error {
+		var e query.Entry
+		rows, _ := conn.Query(ctx, "SELECT problem_id, at, kind, actor FROM events ORDER BY at, id")
+		_, err := pgx.ForEachRow(rows, []any{&e.ProblemID, &e.At, &e.Kind, &e.Actor}, func() error {
+			timelines[e.ProblemID] = append(timelines[e.ProblemID], e)
+			return nil
+		})
+		return err
+	})
 }
 
 // one reads an item from the operator API.

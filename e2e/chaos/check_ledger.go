@@ -2,13 +2,15 @@ package main
 
 import (
 	"context"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 )
+
+var commandTag = regexp.MustCompile(`\(command \d+\)`)
 
 type tally struct{ reports, observations int64 }
 
@@ -77,12 +79,15 @@ func (c *checker) checkEvidence(ctx context.Context, s *submission) (found findi
 
 // checkCommands finds each command in the audit log, and the effect of each that no later one replaced.
 func (c *checker) checkCommands(ctx context.Context) (found findings) {
-	audit := all[query.Entry](ctx, c, "/audit?workspace=acme")
+	audit := map[string][]query.Entry{}
+	for _, e := range all[query.Entry](ctx, c, "/audit?workspace=acme") {
+		for _, tag := range slices.Compact(slices.Sorted(slices.Values(commandTag.FindAllString(e.Detail, -1)))) {
+			audit[tag] = append(audit[tag], e)
+		}
+	}
 	workarounds, decisions := map[string]string{}, map[string]*command{}
 	for _, cmd := range c.commands {
-		applied := count(audit, func(e query.Entry) bool {
-			return strings.Contains(e.Detail, cmd.tag) && (cmd.verb != merge || e.ProblemID == cmd.problemID)
-		})
+		applied := count(audit[cmd.tag], func(e query.Entry) bool { return cmd.verb != merge || e.ProblemID == cmd.problemID })
 		if least, most := cmd.applications(); applied < least || applied > most {
 			found.add(exactlyOnce, "%s %s of %s is in the audit log %d times, not %d to %d", cmd.verb, cmd.tag, cmd.problemID, applied, least, most)
 		}

@@ -3,70 +3,92 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
 
 	"earshot/integrations/pagerduty/pagerdutytest"
 	"earshot/integrations/webhook/webhooktest"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // alertWords are in the title of every critical report, and so in its alert.
 const alertWords = "returns 500"
 
+// landmarks are what each place must hold: a search that cannot see them proves nothing. The quotes show a decoded payload.
+var landmarks = map[string]string{
+	"Postgres": canary, "GitHub": canary, "Slack": alertWords, "Temporal": `{"id":"fb_`, "logs": "database system is ready",
+	"the webhook": alertWords,
+}
+
+// hidden is what no place may hold.
+func (s *site) hidden() secrets {
+	return append(newSecrets(s.seed),
+		secret{kind: "routing key", value: pagerdutytest.RoutingKey},
+		secret{kind: "token in the webhook's URL", value: webhooktest.Token},
+		secret{kind: "webhook's secret", value: strings.TrimPrefix(webhooktest.Secret, "whsec_")},
+	)
+}
+
+// searchOf returns the one search of a place.
+func (s *site) searchOf(place string) *search {
+	if s.searches[place] == nil {
+		s.searches[place] = newSearch(s.hidden(), canary, landmarks[place])
+	}
+	return s.searches[place]
+}
+
 // checkSecrets searches everything that was stored, logged or published.
 func (c *checker) checkSecrets(ctx context.Context) (found findings, err error) {
-	places, err := c.site.dump(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("dump Postgres: %w", err)
+	s := c.site
+	if err := errors.Join(s.searchDatabases(ctx), s.searchLogs()); err != nil {
+		return nil, fmt.Errorf("search for secrets: %w", err)
 	}
-	postgresLogs, _ := filepath.Glob(filepath.Join(c.site.dataDir(), "postgres", "*.log")) // The pattern is well formed.
-	for _, path := range postgresLogs {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		places["logs"] += string(text)
-	}
-	for _, p := range c.site.processes {
-		places["logs"] += p.Output()
-	}
-	places["Slack"], places["GitHub"] = c.site.slackText(), fmt.Sprint(c.site.githubServer.Calls())
-	places["PagerDuty"], places["the webhook"] = c.site.pageText(), fmt.Sprint(c.site.hook.Requests())
-	credentials := secrets{
-		{kind: "routing key", value: pagerdutytest.RoutingKey}, {kind: "token in the webhook's URL", value: webhooktest.Token},
-		{kind: "webhook's secret", value: strings.TrimPrefix(webhooktest.Secret, "whsec_")},
-	}
+	fmt.Fprint(s.searchOf("Slack"), s.slackText())
+	fmt.Fprint(s.searchOf("GitHub"), s.githubServer.Calls())
+	fmt.Fprint(s.searchOf("PagerDuty"), s.pageText())
+	fmt.Fprint(s.searchOf("the webhook"), s.hook.Requests())
 
 	size := 0
-	for place, text := range places {
-		size += len(text)
-		for _, kind := range slices.Concat(c.secrets, credentials).in(text) {
-			found.add(noLeak, "the %s is in %s", kind, place)
+	for place, searched := range s.searches {
+		size += searched.size
+		for _, secret := range s.hidden() {
+			if searched.found(secret) {
+				found.add(noLeak, "the %s is in %s", secret.kind, place)
+			}
 		}
 	}
 	for _, place := range []string{"Temporal", "logs"} {
-		if strings.Contains(places[place], canary) {
+		if s.searchOf(place).seen[canary] {
 			found.add(noLeak, "an agent's text is in %s", place)
 		}
 	}
-	// A search that cannot see what must be there proves nothing. The quotes show a decoded payload.
-	for place, known := range map[string]string{
-		"Postgres": canary, "GitHub": canary, "Slack": alertWords, "Temporal": `{"id":"fb_`, "logs": "database system is ready",
-	} {
-		if !strings.Contains(places[place], known) {
+	for place, known := range landmarks {
+		if !s.searchOf(place).seen[known] && (s.paged || place != "the webhook") {
 			found.add(noLeak, "the search of %s is blind: it does not find %q", place, known)
 		}
 	}
-	if c.site.paged && !strings.Contains(places["the webhook"], alertWords) {
-		found.add(noLeak, "the search of the webhook is blind")
-	}
 	c.note("%d MB were searched for secrets", size>>20)
 	return found, nil
+}
+
+func (s *site) searchLogs() error {
+	postgresLogs, _ := filepath.Glob(filepath.Join(s.dataDir(), "postgres", "*.log")) // The pattern is well formed.
+	for _, path := range postgresLogs {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(s.searchOf("logs"), string(text))
+	}
+	for _, p := range s.processes {
+		fmt.Fprint(s.searchOf("logs"), p.Output())
+	}
+	return nil
 }
 
 func (s *site) pageText() string {
@@ -88,27 +110,28 @@ func (s *site) slackText() string {
 	return text.String()
 }
 
-// dump returns every value in every database of the cluster, as "Postgres" and "Temporal". Histories
+// searchDatabases reads every value in every database of the cluster, as "Postgres" or "Temporal". Histories
 // are protocol buffers around JSON, so their bytes show their payloads.
-func (s *site) dump(ctx context.Context) (map[string]string, error) {
+func (s *site) searchDatabases(ctx context.Context) error {
 	var databases []string
 	if err := s.withDatabase(ctx, "", func(conn *pgx.Conn) (err error) {
 		rows, _ := conn.Query(ctx, "SELECT datname FROM pg_database WHERE NOT datistemplate")
 		databases, err = pgx.CollectRows(rows, pgx.RowTo[string])
 		return err
 	}); err != nil {
-		return nil, err
+		return err
 	}
-	var own, temporal bytes.Buffer
 	for _, database := range databases {
-		if err := s.withDatabase(ctx, database, func(conn *pgx.Conn) error { return dumpTables(ctx, conn, &own, &temporal) }); err != nil {
-			return nil, err
+		if err := s.withDatabase(ctx, database, func(conn *pgx.Conn) error {
+			return dumpTables(ctx, conn, s.searchOf("Postgres"), s.searchOf("Temporal"))
+		}); err != nil {
+			return err
 		}
 	}
-	return map[string]string{"Postgres": own.String(), "Temporal": s.dropped.String() + temporal.String()}, nil
+	return nil
 }
 
-func dumpTables(ctx context.Context, conn *pgx.Conn, own, temporal *bytes.Buffer) error {
+func dumpTables(ctx context.Context, conn *pgx.Conn, own, temporal io.Writer) error {
 	rows, _ := conn.Query(ctx, `SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema')`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
@@ -122,7 +145,7 @@ func dumpTables(ctx context.Context, conn *pgx.Conn, own, temporal *bytes.Buffer
 		// The binary format gives bytea as it is, where text would give hex.
 		rows, _ := conn.Query(ctx, "SELECT * FROM "+table, pgx.QueryResultFormats{pgx.BinaryFormatCode})
 		for rows.Next() {
-			into.Write(bytes.Join(rows.RawValues(), []byte{'\n'}))
+			_, _ = into.Write(bytes.Join(rows.RawValues(), []byte{'\n'})) // A search cannot fail.
 		}
 		if err := rows.Err(); err != nil {
 			return fmt.Errorf("read %s: %w", table, err)

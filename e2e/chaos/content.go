@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 
 	"earshot/e2e/rig"
 )
@@ -42,17 +41,6 @@ func newSecrets(seed uint64) secrets {
 func (all secrets) leak(n int) string {
 	s := all[n%len(all)]
 	return fmt.Sprintf(s.form, s.value)
-}
-
-// in names the secrets that a text holds. Letter case is ignored, since a search index folds it.
-func (all secrets) in(text string) (kinds []string) {
-	text = strings.ToLower(text)
-	for _, s := range all {
-		if strings.Contains(text, strings.ToLower(s.value)) {
-			kinds = append(kinds, s.kind)
-		}
-	}
-	return kinds
 }
 
 // reportOf describes a bug well enough to earn it an issue. Its reports are all the same, so any matcher must group them.

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
-	"os"
-	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -32,19 +31,27 @@ const (
 type fault struct {
 	name      string
 	ofService bool
-	strike    func(context.Context) error
+	// lasts is set for a long fault, so that the next step's reports keep coming until it ends.
+	lasts  time.Duration
+	strike func(context.Context) error
 }
 
 // schedule takes faults of the processes and of the services in turn, from decks that are shuffled
-// anew when they run out, so that every kind comes up before any comes twice.
+// anew when they run out, so that every kind comes up before any comes twice. Only the first deck's
+// stalls are long, or they would take most of a long run.
 func schedule(s *site, random *rand.Rand) []fault {
 	var faults []fault
 	var decks [2][]fault
 	for i := range s.faults {
 		deck := &decks[i%2]
 		if len(*deck) == 0 {
-			if *deck = s.serviceFaults(random); i%2 == 0 {
-				*deck = s.processFaults(random)
+			switch {
+			case i == 0:
+				*deck = s.processFaults(random, s.firstStall)
+			case i%2 == 0:
+				*deck = s.processFaults(random, 0)
+			default:
+				*deck = s.serviceFaults(random)
 			}
 			random.Shuffle(len(*deck), func(a, b int) { (*deck)[a], (*deck)[b] = (*deck)[b], (*deck)[a] })
 		}
@@ -53,11 +60,20 @@ func schedule(s *site, random *rand.Rand) []fault {
 	return faults
 }
 
-func (s *site) processFaults(random *rand.Rand) []fault {
+func upTo(random *rand.Rand, longest time.Duration) time.Duration {
+	return time.Duration(random.Int64N(int64(longest)))
+}
+
+func (s *site) processFaults(random *rand.Rand, stall time.Duration) []fault {
+	return slices.Concat(s.crashFaults(random), s.stallFaults(random, stall), s.diskFaults())
+}
+
+// crashFaults end a process.
+func (s *site) crashFaults(random *rand.Rand) []fault {
 	kill := func(p *rig.Process) error { p.Kill(); return nil }
 	// bounce ends processes in the middle of a step, and starts them again a little later.
 	bounce := func(name string, end func(*rig.Process) error, processes ...*rig.Process) fault {
-		before, down := time.Duration(random.Int64N(int64(shortestStep/2))), time.Duration(random.Int64N(int64(longestDown)))
+		before, down := upTo(random, shortestStep/2), upTo(random, longestDown)
 		return fault{name: name, strike: func(ctx context.Context) (err error) {
 			pause(ctx, before)
 			for _, p := range processes {
@@ -125,14 +141,6 @@ func (s *site) signalPostgres(ctx context.Context, signal syscall.Signal) error 
 	return ctx.Err()
 }
 
-func (s *site) postmaster() (pid int, err error) {
-	text, err := os.ReadFile(filepath.Join(s.dataDir(), "postgres", "cluster", "data", "postmaster.pid"))
-	if err == nil {
-		_, err = fmt.Sscan(string(text), &pid)
-	}
-	return pid, err
-}
-
 func (s *site) replaceTemporal(ctx context.Context) error {
 	store, err := s.newTemporalStore(ctx)
 	if err != nil {
@@ -151,7 +159,7 @@ func (s *site) emptyEmbeddedTemporal(ctx context.Context) error {
 		return err
 	}
 	err = s.withDatabase(ctx, "", func(conn *pgx.Conn) error {
-		if err := dumpTables(ctx, conn, new(bytes.Buffer), &s.dropped); err != nil {
+		if err := dumpTables(ctx, conn, io.Discard, s.searchOf("Temporal")); err != nil {
 			return err
 		}
 		_, err := conn.Exec(ctx, "DROP SCHEMA temporal, temporal_visibility CASCADE")
@@ -162,7 +170,7 @@ func (s *site) emptyEmbeddedTemporal(ctx context.Context) error {
 
 func (s *site) serviceFaults(random *rand.Rand) []fault {
 	// A lag may end before Earshot gives a write up, or after, when it makes a duplicate.
-	lag := s.publishing.Settle/2 + time.Duration(random.Int64N(int64(2*s.publishing.Settle)))
+	lag := s.publishing.Settle/2 + upTo(random, 2*s.publishing.Settle)
 	late, wait := s.publishing.Timeout+time.Second, time.Duration(1+random.IntN(3))*time.Second
 	const half = 0.5
 	return []fault{

@@ -21,6 +21,7 @@ func main() {
 	only := flag.String("only", "outside,embedded,storm,duplicates", "the scenarios to run")
 	reports := flag.Int("reports", 0, "replaces each scenario's number of reports")
 	faults := flag.Int("faults", 0, "replaces the number of faults, in the scenarios that have any")
+	stall := flag.Duration("stall", longStall, "how long each kind of freeze or partition lasts the first time")
 	flag.Parse()
 
 	var chosen []scenario
@@ -32,7 +33,8 @@ func main() {
 			os.Exit(2)
 		}
 		s := all[i]
-		if s.seed = *seed; *reports > 0 {
+		s.seed, s.firstStall = *seed, *stall
+		if *reports > 0 {
 			s.reports = *reports
 		}
 		if *faults > 0 && s.faults > 0 {

@@ -23,7 +23,10 @@ const (
 	ask                  verb = "request-evidence"
 )
 
-// verbs are drawn from evenly. Few merges leave many problems to check.
+// mostMerges leaves many problems to check, however long the run.
+const mostMerges = 40
+
+// verbs are drawn from evenly.
 var verbs = []verb{
 	accept, accept, resolve, resolve, resolve, reopen, reopen, ignore, ignore, workaround, workaround, workaround, reject, reject, ask, ask, ask, merge,
 }
@@ -56,6 +59,7 @@ type commandBody struct {
 // operate gives one command at a time, so that their order is known.
 func (t *traffic) operate(ctx context.Context) {
 	var previous *submission
+	merges := 0
 	for next := range t.desk {
 		c := &command{commandOn: next, problemID: t.problemOf(ctx, next.report), tag: fmt.Sprintf("(command %d)", len(t.commands))}
 		path, body := "/problems/"+c.problemID+"/"+string(c.verb), commandBody{Reason: c.tag}
@@ -69,12 +73,13 @@ func (t *traffic) operate(ctx context.Context) {
 		case ask:
 			path, body = "/reports/"+c.report.FeedbackID+"/request-evidence", commandBody{Message: c.tag}
 		case merge:
-			if previous == nil {
+			if previous == nil || merges == mostMerges {
 				continue
 			}
 			if body.Into = t.problemOf(ctx, previous); body.Into == c.problemID {
 				continue
 			}
+			merges++
 		case accept, resolve, reopen, ignore:
 		}
 		var answer struct{ Data struct{ Changed bool } }

@@ -17,8 +17,8 @@ import (
 	"earshot/internal/config"
 )
 
-// longestRun bounds a scenario, whatever goes wrong.
-const longestRun = 20 * time.Minute
+// longStall outlasts every lease, and the 30 seconds after which Postgres ends an idle transaction.
+const longStall = 35 * time.Second
 
 // scenario is a set-up, its traffic and its faults.
 type scenario struct {
@@ -27,6 +27,8 @@ type scenario struct {
 	embedded bool
 
 	reports, faults int
+	// firstStall is how long each kind of freeze or partition lasts the first time. With 0 it is as brief as the later ones.
+	firstStall time.Duration
 	// perBug is how many reports there are for each distinct bug.
 	perBug int
 	// mixed adds bugs that are not critical, observations, attachments and operators' commands.
@@ -107,17 +109,25 @@ func duplicates(reports int) scenario {
 	return s
 }
 
+// longestRun bounds a scenario, whatever goes wrong.
+func (s scenario) longestRun() time.Duration {
+	return 20*time.Minute + time.Duration(s.reports)*20*time.Millisecond + time.Duration(s.faults)*5*time.Second
+}
+
 // run plays the scenario and checks the result. An error means that it could not be played.
 // After a failure, the processes' logs stay in the run's directory.
 func (s scenario) run(ctx context.Context, bin rig.Binaries, progress io.Writer) (v *verdict, err error) {
-	ctx, cancel := context.WithTimeout(ctx, longestRun)
+	ctx, cancel := context.WithTimeout(ctx, s.longestRun())
 	defer cancel()
 	// Postgres runs as another user when this is root, and must be able to reach its data.
 	dir, err := os.MkdirTemp("/tmp", "earshot-chaos-")
 	if err != nil {
 		return nil, err
 	}
-	site := &site{scenario: s, dir: dir, began: time.Now(), log: log.New(progress, s.name+" ", log.Ltime|log.Lmsgprefix)}
+	site := &site{
+		scenario: s, dir: dir, began: time.Now(), searches: map[string]*search{},
+		log: log.New(progress, s.name+" ", log.Ltime|log.Lmsgprefix),
+	}
 	defer func() {
 		failed := err != nil || len(v.findings) > 0 && s.prepare == nil
 		err = errors.Join(err, site.close(failed))
@@ -144,6 +154,7 @@ func (s scenario) play(ctx context.Context, site *site, t *traffic) error {
 	finish := t.start(ctx)
 	var running sync.WaitGroup
 	var processes, services sync.Mutex
+	var unfinished time.Duration
 	for i, f := range schedule(site, rand.New(rand.NewPCG(s.seed, 0))) {
 		turn := &processes
 		if f.ofService {
@@ -160,7 +171,8 @@ func (s scenario) play(ctx context.Context, site *site, t *traffic) error {
 				fail(fmt.Errorf("%s: %w", f.name, err))
 			}
 		})
-		t.send(ctx, s.reports*(i+1)/s.faults, shortestStep)
+		t.send(ctx, s.reports*(i+1)/s.faults, max(shortestStep, unfinished))
+		unfinished = f.lasts - shortestStep
 	}
 	t.send(ctx, s.reports, 0)
 	running.Wait()

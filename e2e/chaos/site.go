@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -68,8 +67,10 @@ type site struct {
 	temporal *rig.Temporal
 	// temporals counts the databases that the outside Temporal has had, which are kept to be searched for secrets.
 	temporals int
-	// dropped is what the embedded Temporal held each time that it was emptied.
-	dropped bytes.Buffer
+	// The last API process and the last worker connect through these, which are nil in the embedded set-up.
+	apiToPostgres, workerToPostgres, workerToTemporal *rig.Relay
+	// searches are by place. What the embedded Temporal holds is searched each time before it is emptied.
+	searches map[string]*search
 }
 
 func (s *site) dataDir() string { return filepath.Join(s.dir, "data") }
@@ -135,6 +136,20 @@ func (s *site) layOut(ctx context.Context, bin rig.Binaries, env []string) (err 
 		s.apis, s.workers = append(s.apis, api), append(s.workers, worker)
 		s.processes = append(s.processes, &api.Process, &worker.Process)
 	}
+	return s.addRelays(ctx, s.apis[1], s.workers[1])
+}
+
+func (s *site) addRelays(ctx context.Context, api, worker *rig.Server) error {
+	var apiURL, workerURL string
+	var errs [3]error
+	s.apiToPostgres, apiURL, errs[0] = rig.NewPostgresRelay(ctx, s.postgres.URL())
+	s.workerToPostgres, workerURL, errs[1] = rig.NewPostgresRelay(ctx, s.postgres.URL())
+	s.workerToTemporal, errs[2] = rig.NewRelay(ctx, "tcp", s.temporal.Address)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	api.Env = append(api.Env, "EARSHOT_DATABASE_URL="+apiURL)
+	worker.Env = append(worker.Env, "EARSHOT_DATABASE_URL="+workerURL, "EARSHOT_TEMPORAL_ADDRESS="+s.workerToTemporal.Address)
 	return nil
 }
 

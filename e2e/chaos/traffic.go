@@ -17,6 +17,8 @@ const (
 	agents     = 16
 	sources    = 200
 	retryPause = 100 * time.Millisecond
+	// agentPatience is how long an agent waits before it tries the other API process. It is past the time of a 503.
+	agentPatience = 5 * time.Second
 
 	// Of mixed traffic, one report in so many brings each of these.
 	observedEvery, attachedEvery, commandedEvery = 3, 10, 20
@@ -74,11 +76,12 @@ func (t *traffic) start(ctx context.Context) (finish func()) {
 }
 
 // send hands out the reports up to the given number, over at least the given time.
-func (t *traffic) send(ctx context.Context, upTo int, over time.Duration) {
-	gap := over / time.Duration(max(upTo-t.sent, 1))
-	for ; t.sent < upTo && ctx.Err() == nil; t.sent++ {
+func (t *traffic) send(ctx context.Context, last int, over time.Duration) {
+	gap := over / time.Duration(max(last-t.sent, 1))
+	for next := time.Now(); t.sent < last && ctx.Err() == nil; t.sent++ {
 		t.queue <- t.sent
-		pause(ctx, gap)
+		next = next.Add(gap)
+		pause(ctx, time.Until(next))
 	}
 }
 
@@ -146,7 +149,12 @@ func (t *traffic) attach(ctx context.Context, random *rand.Rand, report *submiss
 func (t *traffic) call(ctx context.Context, method, path string, body, answer any, headers ...string) (lost int) {
 	for first := rand.IntN(len(t.site.apis)); ctx.Err() == nil; lost++ {
 		began := time.Now()
-		reply, err := t.site.apis[(first+lost)%len(t.site.apis)].Do(method, path, body, headers...)
+		client := t.site.apis[(first+lost)%len(t.site.apis)].Client
+		// The operator waits: a command that was given up on could be applied after a later one.
+		if method == http.MethodPost && !strings.HasPrefix(path, "/ops/") {
+			client.Timeout = agentPatience
+		}
+		reply, err := client.Do(method, path, body, headers...)
 		switch {
 		case err != nil:
 		case reply.Status/100 == 2 && json.Unmarshal(reply.Body, answer) == nil:

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,12 +16,14 @@ import (
 // AdminToken is the admin token of every server that the rig starts.
 const AdminToken = "rig-admin-token-0123456789abcdef"
 
-var httpClient = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 128}}
+var transport = &http.Transport{MaxIdleConnsPerHost: 128}
 
 // Client calls one server. Its token goes to the operator API only.
 type Client struct {
 	URL   string
 	Token string
+	// Timeout is a minute if it is not set.
+	Timeout time.Duration
 }
 
 // Reply is an answer, read whole.
@@ -59,7 +62,8 @@ func (c Client) Do(method, path string, body any, headers ...string) (Reply, err
 	for i := 0; i+1 < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response, err := httpClient.Do(request)
+	client := http.Client{Timeout: cmp.Or(c.Timeout, time.Minute), Transport: transport}
+	response, err := client.Do(request)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -33,6 +33,8 @@ type Process struct {
 	exit   error
 	mu     sync.Mutex
 	output bytes.Buffer
+	// earlier is how much of the output came before the latest start.
+	earlier int
 }
 
 // Command returns the program with its environment, to be run once.
@@ -50,6 +52,9 @@ func Command(path string, env []string, args ...string) *exec.Cmd {
 func (p *Process) Start() error {
 	cmd, exited := Command(p.Path, p.Env, p.Args...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p, p, time.Second
+	p.mu.Lock()
+	p.earlier = p.output.Len()
+	p.mu.Unlock()
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("start %s: %w", p.Path, err)
 	}
@@ -122,6 +127,13 @@ func (p *Process) Output() string {
 	return p.output.String()
 }
 
+// hasPrinted looks only at the output of the latest start.
+func (p *Process) hasPrinted(text string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return bytes.Contains(p.output.Bytes()[p.earlier:], []byte(text))
+}
+
 // Server is one `earshot serve`.
 type Server struct {
 	Process
@@ -152,13 +164,7 @@ func NewTemporal(bin Binaries, databaseURL string) *Temporal {
 	t := &Temporal{Address: FreeAddress()}
 	t.Path = bin.Temporald
 	t.Use(databaseURL)
-	starts := 0
-	t.Ready = func() bool {
-		printed := strings.Count(t.Output(), t.Address+"\n")
-		ready := printed > starts
-		starts = printed
-		return ready
-	}
+	t.Ready = func() bool { return t.hasPrinted(t.Address + "\n") }
 	return t
 }
 
