@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -15,7 +16,7 @@ type cost struct {
 }
 
 // spent reads the cost so far. A process id of 0 counts as nothing.
-func (b *bench) spent(ctx context.Context, server, temporal int) (cost, error) {
+func (b *bench) spent(ctx context.Context, servers []int, temporal int) (cost, error) {
 	const tick = 10 * time.Millisecond
 	processes, err := procfs.AllProcs()
 	if err != nil {
@@ -29,8 +30,8 @@ func (b *bench) spent(ctx context.Context, server, temporal int) (cost, error) {
 		}
 		used := time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * tick
 		switch {
-		case stat.PID == server:
-			c.server = used
+		case slices.Contains(servers, stat.PID):
+			c.server += used
 		case stat.PID == temporal:
 			c.temporal = used
 		case stat.PID == b.postmaster || stat.PPID == b.postmaster:
@@ -41,15 +42,15 @@ func (b *bench) spent(ctx context.Context, server, temporal int) (cost, error) {
 }
 
 // costOf returns what the servers use while work is done.
-func (b *bench) costOf(ctx context.Context, server, temporal int, work func() error) (cost, error) {
-	before, err := b.spent(ctx, server, temporal)
+func (b *bench) costOf(ctx context.Context, servers []int, temporal int, work func() error) (cost, error) {
+	before, err := b.spent(ctx, servers, temporal)
 	if err != nil {
 		return cost{}, err
 	}
 	if err := work(); err != nil {
 		return cost{}, err
 	}
-	after, err := b.spent(ctx, server, temporal)
+	after, err := b.spent(ctx, servers, temporal)
 	return cost{after.server - before.server, after.temporal - before.temporal, after.postgres - before.postgres, after.walBytes - before.walBytes}, err
 }
 
@@ -70,7 +71,7 @@ func (b *bench) settle(ctx context.Context, temporal int) error {
 		return fmt.Errorf("checkpoint: %w", err)
 	}
 	for range longest / look {
-		c, err := b.costOf(ctx, 0, temporal, func() error { return sleep(ctx, look) })
+		c, err := b.costOf(ctx, nil, temporal, func() error { return sleep(ctx, look) })
 		if err != nil || c.temporal+c.postgres < look/10 {
 			return err
 		}

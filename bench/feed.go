@@ -72,7 +72,7 @@ func (w *world) triageRate(ctx context.Context, what string, f feed, d time.Dura
 		return 0, err
 	}
 	from := time.Now()
-	used, err := w.bench.costOf(ctx, w.PID(), w.temporal, func() error { return w.keepFed(ctx, f, d) })
+	used, err := w.bench.costOf(ctx, w.pids(), w.temporal, func() error { return w.keepFed(ctx, f, d) })
 	until := time.Now()
 	if err := errors.Join(err, w.drain(ctx), w.checkTriaged(ctx)); err != nil {
 		return 0, err

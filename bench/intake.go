@@ -118,7 +118,7 @@ func (b *bench) turn(ctx context.Context, c *contender, d time.Duration) error {
 	if err != nil {
 		return err
 	}
-	used, err := b.costOf(ctx, c.pid, 0, func() error {
+	used, err := b.costOf(ctx, []int{c.pid}, 0, func() error {
 		began := time.Now()
 		got, err := c.client.repeat(ctx, c.requests, d)
 		c.took, c.elapsed = append(c.took, got.took...), c.elapsed+time.Since(began)

@@ -2,19 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
 
 	"earshot/bench/seed"
 	"earshot/bench/workload"
-)
-
-const (
-	scaleTurn = 15 * time.Second
-	// temporalAftermath is how long after a workflow Temporal looks at it once more.
-	temporalAftermath = 10 * time.Second
 )
 
 func (b *bench) oneSurface(ctx context.Context) error {
@@ -72,37 +65,22 @@ func (b *bench) largeDatabase(ctx context.Context) (string, error) {
 	return b.databaseURL(name)
 }
 
-// triageAtSize compares a filled database with an empty one. They take turns, since the machine's speed drifts.
+// triageAtSize compares a filled database with an empty one.
 func (b *bench) triageAtSize(ctx context.Context, what, databaseURL string, plan seed.Plan) (err error) {
-	sides := []struct {
-		what, databaseURL string
-		stream            *workload.Stream
-		world             *world
-		rate              float64
-	}{
+	sides := [2]side{
 		{what: "Reports triaged on an empty database", stream: workload.NewStream(workload.API{}, 0, 1)},
-		{what: what, databaseURL: databaseURL, stream: workload.NewStream(plan.API, plan.Problems, uint64(time.Now().Unix()))},
+		{what: what, stream: workload.NewStream(plan.API, plan.Problems, uint64(time.Now().Unix()))},
 	}
-	for i := range sides {
-		if sides[i].world, err = b.newOutsideWorld(ctx, sides[i].databaseURL); err != nil {
+	for i, database := range []string{"", databaseURL} {
+		if sides[i].world, err = b.newOutsideWorld(ctx, database); err != nil {
 			return err
 		}
 	}
-	// Neither side always comes first.
-	order := []int{0, 1, 1, 0, 0, 1}
-	for _, i := range order {
-		side := &sides[i]
-		// What the other side's Temporal has put off must be done before this side is timed.
-		if err := errors.Join(sleep(ctx, temporalAftermath), b.settle(ctx, sides[1-i].world.temporal)); err != nil {
-			return err
-		}
-		rate, err := side.world.triageRate(ctx, side.what, reportFeed(side.stream), b.lasting(scaleTurn))
-		if err != nil {
-			return err
-		}
-		side.rate += 2 * rate / float64(len(order))
+	rates, err := b.takeTurns(ctx, sides)
+	if err != nil {
+		return err
 	}
-	b.printRatio(what, sides[1].rate, "on an empty database", sides[0].rate, 0.8)
+	b.printRatio(what, rates[1], "on an empty database", rates[0], 0.8)
 	used, err := memoryOf(sides[1].world.PID())
 	b.note("%s: peak memory %.0f MB", what, used.peak)
 	return err

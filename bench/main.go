@@ -19,12 +19,12 @@ import (
 var sections = map[string]func(*bench, context.Context) error{
 	"accept": (*bench).accept, "triage": (*bench).triage, "alert": (*bench).alert, "receipts": (*bench).receipts,
 	"restart": (*bench).restart, "surface": (*bench).oneSurface, "large": (*bench).largeTriage, "operators": (*bench).operators,
-	"gateway": (*bench).gateway, "spans": (*bench).spans,
+	"gateway": (*bench).gateway, "spans": (*bench).spans, "workers": (*bench).twoWorkers, "disk": (*bench).disk,
 	"memory": (*bench).memoryEmbedded, "memory-outside": (*bench).memoryOutside,
 }
 
 // usual leaves out the two memory loads, which take ten minutes each.
-const usual = "accept,triage,alert,receipts,restart,gateway,spans,surface,large,operators"
+const usual = "accept,triage,alert,receipts,restart,gateway,spans,workers,disk,surface,large,operators"
 
 type options struct {
 	only     string
@@ -37,7 +37,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.only, "only", usual, "the sections to run, of "+strings.Join(slices.Sorted(maps.Keys(sections)), ", "))
 	flag.DurationVar(&o.duration, "for", 0, "how long each load lasts, in place of its own length")
-	flag.IntVar(&o.reports, "reports", 1_000_000, "how many reports the large database holds")
+	flag.IntVar(&o.reports, "reports", 1_000_000, "how many reports the large database holds, and the most that disk sends")
 	flag.StringVar(&o.dir, "keep", "", "keep Postgres in this directory, and use the large database that is already there")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

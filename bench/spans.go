@@ -68,7 +68,7 @@ func (w *world) measureSpans(ctx context.Context, taken *atomic.Int64) error {
 		return err
 	})
 	var used []float64
-	spent, err := w.bench.costOf(ctx, w.PID(), w.temporal, func() (err error) {
+	spent, err := w.bench.costOf(ctx, w.pids(), w.temporal, func() (err error) {
 		used, err = w.readMemory(ctx, w.bench.lasting(time.Minute))
 		return errors.Join(err, probing.Wait())
 	})

@@ -28,6 +28,8 @@ type world struct {
 	client *client
 	db     *pgxpool.Pool
 	slack  *slacktest.Server
+	// workers are those in processes of their own.
+	workers []*rig.Server
 	// temporal is the process id of an outside Temporal, or 0.
 	temporal int
 	// accepted counts the submissions since the start that were answered with success.
@@ -42,6 +44,8 @@ type setup struct {
 	databaseURL string
 	// ownPostgres has Earshot run its embedded Postgres.
 	ownPostgres bool
+	// workers is how many worker processes run beside the server.
+	workers int
 }
 
 func teamPath(team int) string    { return fmt.Sprintf("/v1/team-%c", 'a'+team) }
@@ -80,16 +84,23 @@ func (b *bench) newWorld(ctx context.Context, s setup) (*world, error) {
 			return nil, err
 		}
 	}
-	w.Server = rig.NewServer(b.bin, map[bool]string{true: "api", false: "all"}[s.apiOnly],
-		"EARSHOT_DATA_DIR="+dataDir, "EARSHOT_CONFIG="+configPath, "EARSHOT_DATABASE_URL="+s.databaseURL,
-		"EARSHOT_SLACK_BOT_TOKEN="+slacktest.BotToken, "EARSHOT_SLACK_API_URL="+w.slack.URL,
-		"EARSHOT_GITHUB_TOKEN="+githubtest.Token, "EARSHOT_GITHUB_API_URL="+github.URL)
-	if s.temporal != nil {
-		w.Env, w.temporal = append(w.Env, "EARSHOT_TEMPORAL_ADDRESS="+s.temporal.Address), s.temporal.PID()
+	env := []string{
+		"EARSHOT_DATA_DIR=" + dataDir, "EARSHOT_CONFIG=" + configPath, "EARSHOT_DATABASE_URL=" + s.databaseURL,
+		"EARSHOT_SLACK_BOT_TOKEN=" + slacktest.BotToken, "EARSHOT_SLACK_API_URL=" + w.slack.URL,
+		"EARSHOT_GITHUB_TOKEN=" + githubtest.Token, "EARSHOT_GITHUB_API_URL=" + github.URL,
 	}
-	b.later(w.stop)
-	if err := w.Start(); err != nil {
-		return nil, err
+	if s.temporal != nil {
+		env, w.temporal = append(env, "EARSHOT_TEMPORAL_ADDRESS="+s.temporal.Address), s.temporal.PID()
+	}
+	w.Server = rig.NewServer(b.bin, map[bool]string{true: "api", false: "all"}[s.apiOnly], env...)
+	for range s.workers {
+		w.workers = append(w.workers, rig.NewServer(b.bin, "worker", env...))
+	}
+	for _, server := range w.servers() {
+		b.later(func() error { return stop(server) })
+		if err := server.Start(); err != nil {
+			return nil, err
+		}
 	}
 	if !s.ownPostgres {
 		if w.db, err = b.connect(ctx, s.databaseURL); err != nil {
@@ -109,12 +120,21 @@ func (b *bench) newOutsideWorld(ctx context.Context, databaseURL string) (*world
 	return b.newWorld(ctx, setup{temporal: temporal, databaseURL: databaseURL})
 }
 
-// stop fails if the server logged an error, since its figures may then not be those of the work intended.
-func (w *world) stop() error {
-	if err := w.Stop(); err != nil {
-		return fmt.Errorf("stop Earshot: %w\n%s", err, w.Output())
+func (w *world) servers() []*rig.Server { return append([]*rig.Server{w.Server}, w.workers...) }
+
+func (w *world) pids() (pids []int) {
+	for _, server := range w.servers() {
+		pids = append(pids, server.PID())
 	}
-	for line := range strings.Lines(w.Output()) {
+	return pids
+}
+
+// stop fails if the server logged an error, since its figures may then not be those of the work intended.
+func stop(server *rig.Server) error {
+	if err := server.Stop(); err != nil {
+		return fmt.Errorf("stop Earshot: %w\n%s", err, server.Output())
+	}
+	for line := range strings.Lines(server.Output()) {
 		if strings.Contains(line, `"level":"ERROR"`) {
 			return fmt.Errorf("the server logged: %s", line)
 		}
