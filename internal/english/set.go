@@ -1,4 +1,4 @@
-// Package english holds what the readers of agents' text share: word lists, and how English is spelled.
+// Package english makes the word lists that the readers of agents' text share.
 package english
 
 import "strings"
