@@ -17,7 +17,11 @@ func projection(products []Product) (p match.Projection) {
 	var all []*match.Vector
 	var covariance [match.Dimensions]match.Vector
 	for _, product := range products {
-		for _, vectors := range product.byFault() {
+		for _, reports := range product.byFault() {
+			var vectors []*match.Vector
+			for _, r := range reports {
+				vectors = append(vectors, match.VectorOf(r.Doc.Embedding))
+			}
 			all = append(all, vectors...)
 			centre := mean(vectors)
 			for _, v := range vectors {
@@ -46,14 +50,14 @@ func projection(products []Product) (p match.Projection) {
 	return p
 }
 
-// byFault groups the embeddings, in the order in which the faults first appear.
-func (p Product) byFault() (groups [][]*match.Vector) {
+// byFault groups the reports, in the order in which the faults first appear.
+func (p Product) byFault() (groups [][]Report) {
 	places := map[string]int{}
 	for _, r := range p {
 		if _, seen := places[r.Fault]; !seen {
 			places[r.Fault], groups = len(groups), append(groups, nil)
 		}
-		groups[places[r.Fault]] = append(groups[places[r.Fault]], match.VectorOf(r.Doc.Embedding))
+		groups[places[r.Fault]] = append(groups[places[r.Fault]], r)
 	}
 	return groups
 }

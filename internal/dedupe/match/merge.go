@@ -6,9 +6,6 @@ import (
 	"earshot/internal/domain"
 )
 
-// mergeLead is how much more it takes to merge two problems than to join one, since a mistake hides more.
-const mergeLead = 0.9
-
 // Twins returns the other problems that now look like the same fault as this one, best first.
 func (c *Corpus) Twins(problemID, workspace string) []domain.Similar {
 	var twins []*Comparison
@@ -24,8 +21,7 @@ func (c *Corpus) Twins(problemID, workspace string) []domain.Similar {
 }
 
 func (m *Comparison) isTwin(subject *group) bool {
-	lead := mergeLead * one(m.Features[groupSizes] > 0)
-	return m.margin() >= lead && !subject.vague && !m.family.vague &&
+	return m.margin() >= 0 && !subject.vague && !m.family.vague &&
 		!isBlocked(subject, m.family) && !isBlocked(m.family, subject)
 }
 

@@ -1,0 +1,50 @@
+package fit
+
+import "math"
+
+const (
+	// usualEcho is about how often a word of one report is in another report of the same fault.
+	usualEcho = 0.3
+	// doubt is how many sightings it takes to move a word halfway from the usual to its own rate.
+	doubt = 8
+	// salienceExponent tempers the rates.
+	salienceExponent = 0.75
+	// leastProducts keeps out the words of one product's trade.
+	leastProducts = 2
+)
+
+// salience weighs each word by how often the other reports of its fault use it too. "Twice" and "timezone" tell of the
+// fault, and "yesterday" and "nightly" only of the reporter, though all four may be equally rare.
+func salience(products []Product) map[uint32]float64 {
+	echoes, sightings, spread := map[uint32]float64{}, map[uint32]float64{}, map[uint32]int{}
+	for _, product := range products {
+		seen := map[uint32]bool{}
+		for _, reports := range product.byFault() {
+			if len(reports) == 1 {
+				continue
+			}
+			users := map[uint32]float64{}
+			for _, r := range reports {
+				for _, word := range r.Doc.Profile.Words() {
+					users[word]++
+				}
+			}
+			for word, count := range users {
+				echoes[word] += count * (count - 1) / float64(len(reports)-1)
+				sightings[word] += count
+				seen[word] = true
+			}
+		}
+		for word := range seen {
+			spread[word]++
+		}
+	}
+	weights := map[uint32]float64{}
+	for word, count := range sightings {
+		if spread[word] >= leastProducts {
+			rate := (echoes[word] + usualEcho*doubt) / (count + doubt)
+			weights[word] = round(math.Pow(rate/usualEcho, salienceExponent))
+		}
+	}
+	return weights
+}
