@@ -21,15 +21,15 @@ const (
 	embedBatch = 20
 )
 
-// Turn says whose text the local model is asked to read.
-type Turn struct {
+// Requester says whose text the local model is asked to read.
+type Requester struct {
 	Source   domain.Source
 	Critical bool
 }
 
 // Read is Find, after the local model has read a text that no problem has. It may wait, so the caller should hold
-// no lock. It asks whose turn it would be only if it needs the model.
-func (x *Index) Read(ctx context.Context, q *store.Queries, pool Pool, doc *match.Doc, turn func() Turn) (Match, error) {
+// no lock. It asks for the requester only if it needs the model.
+func (x *Index) Read(ctx context.Context, q *store.Queries, pool Pool, doc *match.Doc, requester func() Requester) (Match, error) {
 	search, err := x.Search(ctx, q, pool)
 	if err != nil {
 		return Match{}, err
@@ -37,18 +37,18 @@ func (x *Index) Read(ctx context.Context, q *store.Queries, pool Pool, doc *matc
 	if _, repeat := search.identical(doc); repeat || x.model.Status().State != embedding.Ready {
 		return search.Find(doc), nil
 	}
-	x.embed(ctx, doc, turn())
+	x.embed(ctx, doc, requester())
 	return x.Find(ctx, q, pool, doc)
 }
 
-func (x *Index) embed(ctx context.Context, doc *match.Doc, turn Turn) {
+func (x *Index) embed(ctx context.Context, doc *match.Doc, from Requester) {
 	wait := ordinaryWait
-	if turn.Critical {
+	if from.Critical {
 		wait = criticalWait
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	request := embedding.Request{Text: doc.Passage(), Source: turn.Source.Party(), Urgent: turn.Critical}
+	request := embedding.Request{Text: doc.Passage(), Source: from.Source.Party(), Urgent: from.Critical}
 	var err error
 	if doc.Embedding, err = x.model.Embed(ctx, request); err != nil && ctx.Err() == nil {
 		slog.Warn("a report is compared by its words alone", "error", err)

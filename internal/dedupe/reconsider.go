@@ -23,10 +23,10 @@ func (x *Index) Reconsider(ctx context.Context, q *store.Queries) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		for _, twin := range search.twins(p.ID) {
-			if err := q.SuggestTwin(ctx, store.SuggestTwinParams{
-				ProblemID: min(p.ID, twin.ProblemID), OtherID: max(p.ID, twin.ProblemID),
-				Score: twin.Score, Reason: "Their reports, taken together, describe one fault.",
+		for _, duplicate := range search.duplicates(p.ID) {
+			if err := q.SuggestMerge(ctx, store.SuggestMergeParams{
+				ProblemID: min(p.ID, duplicate.ProblemID), OtherID: max(p.ID, duplicate.ProblemID),
+				Score: duplicate.Score, Reason: "Their reports, taken together, describe one fault.",
 			}); err != nil {
 				return 0, fmt.Errorf("suggest a merge: %w", err)
 			}
@@ -35,8 +35,8 @@ func (x *Index) Reconsider(ctx context.Context, q *store.Queries) (int, error) {
 	return len(problems), nil
 }
 
-func (s *Search) twins(problemID string) []domain.Similar {
+func (s *Search) duplicates(problemID string) []domain.Similar {
 	s.mirror.mu.RLock()
 	defer s.mirror.mu.RUnlock()
-	return s.mirror.corpus.Twins(problemID, s.scope.Workspace)
+	return s.mirror.corpus.Duplicates(problemID, s.scope.Workspace)
 }

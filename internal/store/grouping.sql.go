@@ -514,7 +514,7 @@ func (q *Queries) SetEmbedding(ctx context.Context, arg SetEmbeddingParams) erro
 	return err
 }
 
-const suggestTwin = `-- name: SuggestTwin :exec
+const suggestMerge = `-- name: SuggestMerge :exec
 WITH pair AS (
     SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL AND r.opinion ->> 'failure' IS NULL) AS judged
     FROM problems p WHERE p.id IN ($1, $2) AND p.merged_into = ''
@@ -527,7 +527,7 @@ SET score = excluded.score, reason = excluded.reason, automatic = s.automatic OR
 WHERE NOT s.dismissed
 `
 
-type SuggestTwinParams struct {
+type SuggestMergeParams struct {
 	ProblemID       string
 	OtherID         string
 	Score           float64
@@ -536,8 +536,8 @@ type SuggestTwinParams struct {
 }
 
 // Where a language model has had its say on both problems, the scorer only suggests.
-func (q *Queries) SuggestTwin(ctx context.Context, arg SuggestTwinParams) error {
-	_, err := q.db.Exec(ctx, suggestTwin,
+func (q *Queries) SuggestMerge(ctx context.Context, arg SuggestMergeParams) error {
+	_, err := q.db.Exec(ctx, suggestMerge,
 		arg.ProblemID,
 		arg.OtherID,
 		arg.Score,

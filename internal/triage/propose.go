@@ -41,8 +41,8 @@ func (p *Pipeline) FindDuplicates(ctx context.Context, id string) (domain.Match,
 
 func (p *Pipeline) findDuplicates(ctx context.Context, q *store.Queries, r *store.Report) (domain.Match, error) {
 	it := p.describeReport(r)
-	found, err := p.index.Read(ctx, q, it.pool, it.doc, func() dedupe.Turn {
-		return dedupe.Turn{Source: r.Source, Critical: scoreOf(r).Assessment.Criticality != domain.NotCritical}
+	found, err := p.index.Read(ctx, q, it.pool, it.doc, func() dedupe.Requester {
+		return dedupe.Requester{Source: r.Source, Critical: scoreOf(r).Assessment.Criticality != domain.NotCritical}
 	})
 	if err != nil {
 		return found, fmt.Errorf("find duplicates: %w", err)

@@ -45,7 +45,7 @@ func suggestSameFault(ctx context.Context, q *store.Queries, change *problem.Cha
 		switch {
 		case other == change.ID:
 		case isPlausible(found, change.ID) && isPlausible(found, other):
-			err = q.SuggestTwin(ctx, store.SuggestTwinParams{
+			err = q.SuggestMerge(ctx, store.SuggestMergeParams{
 				ProblemID: first, OtherID: second, ByLanguageModel: true, Score: 1, Reason: reason,
 			})
 		default:

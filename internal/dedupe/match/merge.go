@@ -6,21 +6,21 @@ import (
 	"earshot/internal/domain"
 )
 
-// Twins returns the other problems that now look like the same fault as this one, best first.
-func (c *Corpus) Twins(problemID, workspace string) []domain.Similar {
-	var twins []*Comparison
+// Duplicates returns the other problems that now look like the same fault as this one, best first.
+func (c *Corpus) Duplicates(problemID, workspace string) []domain.Similar {
+	var duplicates []*Comparison
 	exemplars := c.byProblem[problemID]
 	for i, e := range exemplars {
 		if slices.ContainsFunc(exemplars[:i], func(earlier *Exemplar) bool { return isKin(earlier, e) }) {
 			continue
 		}
 		subject, all := c.compare(c.familyOf(e, Scope{}), Scope{Workspace: workspace})
-		twins = append(twins, filter(all, func(m *Comparison) bool { return m.isTwin(subject) })...)
+		duplicates = append(duplicates, filter(all, func(m *Comparison) bool { return m.isDuplicate(subject) })...)
 	}
-	return similar(twins)
+	return similar(duplicates)
 }
 
-func (m *Comparison) isTwin(subject *group) bool {
+func (m *Comparison) isDuplicate(subject *group) bool {
 	return m.margin() >= 0 && !subject.vague && !m.family.vague &&
 		!isBlocked(subject, m.family) && !isBlocked(m.family, subject)
 }

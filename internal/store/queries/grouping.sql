@@ -120,7 +120,7 @@ WITH taken AS (
 )
 SELECT p.id, p.origin, p.workspace FROM problems p WHERE p.id IN (SELECT problem_id FROM taken) ORDER BY p.id;
 
--- name: SuggestTwin :exec
+-- name: SuggestMerge :exec
 -- Where a language model has had its say on both problems, the scorer only suggests.
 WITH pair AS (
     SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL AND r.opinion ->> 'failure' IS NULL) AS judged
