@@ -8,7 +8,7 @@ import (
 var (
 	simpleSchemes = strings.Fields("bearer basic token bot apikey api-key key jwt dpop negotiate ntlm ssws")
 	// The credentials of these are a list of parameters, which runs to the end of the line.
-	listSchemes = strings.Fields("digest oauth hawk signature aws4-hmac-sha256")
+	listSchemes = strings.Fields("digest hawk signature aws4-hmac-sha256")
 	schemeGap   = newClass(" +")
 )
 

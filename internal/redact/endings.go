@@ -15,7 +15,7 @@ var secretEndings = slices.Concat(
 	suffixes(codeName, "otp"),
 	suffixes(chosenName, "mnemonic pepper"),
 	suffixes(secretName, `secrets connect.sid credential credentials creds sessid jsessionid code_verifier codeverifier
-		client_assertion samlresponse tempauth`),
+		oauth_verifier client_assertion samlresponse tempauth`),
 	suffixes(sessionName, "sessionid session_id"),
 	suffixes(maybeKey, "jwt tokens"),
 	wholeWords(loginName, "auth"),
@@ -34,6 +34,7 @@ var secretEndings = slices.Concat(
 		{word: "pass", role: secretName, whole: true, after: after(
 			is(passwordName, "db smtp mail admin root user redis mysql ftp proxy"),
 			is(harmless, "first second one boarding tests"))},
+		{word: "in", whole: true, after: after(is(loginHint, "log logs logging sign signs signed signing"))},
 		{word: "passe", after: after(is(passwordName, "de"))},
 		{word: "phrase", after: after(is(passwordName, "pass seed recovery secret"))},
 		{word: "answer", after: after(is(passwordName, "security secret"))},
@@ -41,7 +42,9 @@ var secretEndings = slices.Concat(
 			is(credentialName, "auth access refresh api session private bearer"),
 			is(harmless, `page next prev previous continuation pagination paging sync cursor idempotency unexpected
 				cancellation after before start resume skip delta change scroll
-				stop eos bos pad unk sep mask request fencing design`))},
+				stop eos bos pad unk sep mask request fencing design progress cancel correlation trace dedupe
+				deduplication concurrency consistency version sequence offset marker forward backward checkpoint
+				watermark position partition lock input output first last`))},
 		{word: "key", role: maybeKey, after: after(
 			is(credentialName, `api access secret private signing encryption auth license licence account subscription
 				master app application consumer admin client service recovery shared hmac activation`),

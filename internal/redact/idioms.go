@@ -48,8 +48,8 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("PDO|mysqli|getConnection(", `(?:PDO|mysqli|getConnection)[\w>-]*\([^,()]+,[^,()]+,\s*['"]([^'"]+)`),
 	newIdioms("jwt.", `jwt\.(?:sign|verify|encode|decode)\([^,()]+,\s*['"]([^'"]+)`),
 	// Whoever made it, such a part marks a key, unless the prefix is that of a publishable one or an id: pk_, cs_.
-	newIdioms("_live_|_pat_|_sk_|_secret_|_api_",
-		`\b(?P<api_key>(?:[a-z]{3,12}|sb)_(?:live|pat|sk|secret|api)_[A-Za-z\d]{20}[\w-]*)`),
+	newIdioms("_live_|_pat_|_sk_|_secret_|_api_|_key_|_test_",
+		`\b(?P<api_key>(?:[a-z]{3,12}|sb)_(?:live|pat|sk|secret|api|key|test)_[A-Za-z\d]{20}[\w-]*)`),
 	newIdioms(`"kty"`, `"(?:[dkpq]|d[pq]|qi)": ?"(?P<private_key>[\w-]{16,})`),
 	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
 	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
@@ -57,6 +57,8 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("Client(|twilio", `\bAC[\da-f]{32}['", :]+(?P<secret>[\da-f]{32})\b`),
 	newIdioms("sqlplus|jdbc:oracle:", `(?:sqlplus |jdbc:oracle:\w+:)\w+/([^\s@]+)@`),
 	newIdioms("ConvertTo-", `SecureString (?:-String )?['"]([^'"]+)`),
+	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.", `\b(?:Mrs?|Ms|Dr)\.? (?P<name>\p{Lu}\p{Ll}[\pL'’-]+(?: \p{Lu}\p{Ll}[\pL'’-]+)?)`),
+	newIdioms("[at]|(at)", `(?P<email>[\w.+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+)`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),
 )
 

@@ -65,7 +65,7 @@ func linkAfter(text string, start, end int) (link, bool) {
 	case closed > end && strings.HasPrefix(text[i:], ";s:"):
 		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
 	case c == '(':
-		return link{bond: mentioned, separator: i, value: i + 1}, true
+		return link{bond: mentioned, separator: i, value: i + 1, announced: isSetter(text[start:end])}, true
 	case i == closed && c != '+':
 		return link{}, false
 	case text[start] == '-' || isSetting(text, start, end):
@@ -79,8 +79,18 @@ func linkAfter(text string, start, end int) (link, bool) {
 			return link{bond: mentioned, separator: end, value: i + len(copula), announced: announced}, true
 		}
 	}
-	announced := closed == end && introduces(text, start, "")
+	announced := closed == end && (introduces(text, start, "") || isDirective(text, start, i))
 	return link{bond: mentioned, separator: end, value: i, announced: announced}, true
+}
+
+func isSetter(name string) bool {
+	return strings.HasPrefix(strings.ToLower(name), "set") || strings.HasPrefix(name, "with")
+}
+
+// isDirective reports whether a name and one word have a line to themselves, as in .netrc.
+func isDirective(text string, start, value int) bool {
+	end := gap.find(text[:min(value+glance, len(text))], value)
+	return lineEnd.at(text, blank.skipBack(text, start)-1) && !blank.at(text, end)
 }
 
 var settingCommands = strings.Fields("ENV SET set setx setenv SetEnv")

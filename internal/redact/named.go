@@ -78,6 +78,10 @@ func strengthen(r role, text string, start, end int) role {
 	if inARN || strings.HasSuffix(text[:start], "://") && byteAt(text, end) == ':' {
 		return harmless // An ARN goes on to the secret's name, and a URL's password is found by its place.
 	}
+	if strings.HasSuffix(text[:start], `:"`) && byteAt(text, lower.skipBack(text, start-2)-1) == '`' ||
+		name == "-b" && !strings.Contains(text[max(start-4*recordReach, 0):start], "curl") {
+		return harmless // A struct's tag holds only options, and other programs' -b no cookie.
+	}
 	switch r {
 	case maybeKey, loginName, sessionName:
 		header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
@@ -193,6 +197,9 @@ func (s *scan) markIfSecret(r role, l link) int {
 	if s.mayHaveTail(r, l, v) {
 		tail, wholeField := s.tailEnd(l, seen)
 		seen, secret = tail, secret || wholeField && isPhrase(s.text[start:tail])
+	}
+	if length, n := groups(s.ahead(start)); n > 1 && (secret || n > 3 && letter.any(s.text[start:start+length])) {
+		seen, secret = max(seen, start+length), true
 	}
 	if !secret {
 		return 0

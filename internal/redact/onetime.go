@@ -40,9 +40,9 @@ func (s *scan) searchPath(start, end int) {
 		switch {
 		case !pathDivider[text[i]] || text[i] == '/' && byteAt(text, i-1) == '=':
 			parts = 0
-		case (parts > 0 || expires && text[i] == '=') && !isID && isRandom && !resourceID.MatchString(part):
+		case (parts > 0 || expires && text[i] == '=') && !isID && isRandom && !isResourceID(part):
 			s.mark(i+1, i+1+len(part), kindSecret)
-		case text[i] == '/' && !strings.Contains(part, ".") && letter.anyRun(part, isLinkWord),
+		case text[i] == '/' && !strings.Contains(part, ".") && letter.anyRun(part, isLinkWord), part == "s",
 			accepts && strings.HasPrefix(part, "invit"):
 			parts = reach + 1
 		}

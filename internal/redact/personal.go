@@ -60,6 +60,9 @@ func (s *scan) markPersonal(r role, l link) int {
 	if rest == "" || inWords && loose {
 		return 0
 	}
+	if inWords && !delimited {
+		rest = beforeNextLabel(rest)
+	}
 	if r == maybePerson {
 		s.noteMaybeName(l, start, rest, delimited)
 		return 0
@@ -81,6 +84,17 @@ func (s *scan) markPersonal(r role, l link) int {
 	}
 	s.mark(start, end, rule.kind)
 	return end
+}
+
+// beforeNextLabel keeps a name or a street from running on into the next field: "Ann Lee, Mobile: …".
+func beforeNextLabel(text string) string {
+	end := assigner.find(text, 0)
+	start := nameChar.skipBack(text, end)
+	if label := text[start:end]; start > 0 && end < len(text) && isAllKnown(label) && !nameWords[strings.ToLower(label)] &&
+		(strings.HasSuffix(text[:start], ", ") || roleOf(label) != harmless) {
+		return strings.TrimRight(text[:start], ", ")
+	}
+	return text
 }
 
 func isPersonalValue(r role, text string) bool {

@@ -132,6 +132,7 @@ func (s *scan) findSecrets(own []*regexp.Regexp) {
 	s.findNearby()
 	s.findIdioms()
 	if s.encodings == 0 {
+		s.findLonePasswords()
 		s.findEmails()
 		s.findPersonalFormats()
 		s.findNamesInRecords()

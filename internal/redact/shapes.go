@@ -3,6 +3,8 @@ package redact
 import (
 	"regexp"
 	"strings"
+
+	"earshot/internal/english"
 )
 
 const (
@@ -45,8 +47,19 @@ func isTechnical(text string) bool {
 	return term.MatchString(text) || strings.ContainsAny(text, ".@$") && dotted.MatchString(text)
 }
 
+// idPrefixes are those of ids that are as long as keys.
+var idPrefixes = english.Set(`req cus ord tok pm pi ch py re cs pk in il si ba po tr evt sub inv txn acct usr org msg
+	seti card price prod user order run job file call src sess ses conn proj asst toolu resp batch item team app`)
+
+// isResourceID reports whether a text has the form of an id. A key has that form too, but is long and in both cases.
+func isResourceID(text string) bool {
+	const minKey = 20
+	prefix, rest, _ := strings.Cut(text, "_")
+	return resourceID.MatchString(text) && (len(rest) < minKey || !lower.any(rest) || !upper.any(rest) || idPrefixes[prefix])
+}
+
 func isIdentifier(text string) bool {
-	return uuid.MatchString(text) || resourceID.MatchString(text) || timestamp.MatchString(text)
+	return uuid.MatchString(text) || isResourceID(text) || timestamp.MatchString(text)
 }
 
 // isWords reports whether the text has only letters, in the case of words or names, and what joins them.
@@ -86,9 +99,27 @@ func isProgramName(text string) bool {
 	if word, _, ok := strings.Cut(strings.Replace(text, "#", "-", 1), "-"); ok && digit.all(text[len(word)+1:]) {
 		return isKnown(word) && !wellKnown[strings.ToLower(word)]
 	}
+	if strings.Count(text, ".") > 1 && keyChar.all(text) && isKnown(text[strings.LastIndexByte(text, '.')+1:]) {
+		return true
+	}
 	known, other := knownLetters(text)
 	return known >= minLetters && known > other && !strings.ContainsAny(text, "! ") &&
 		(strings.Contains(text, ".") || hump.MatchString(text))
+}
+
+// groups returns the length and number of the groups in which a key is written to be copied: "wqzr hvkt mbpa".
+func groups(text string) (length, n int) {
+	width := alnum.skip(text, 0)
+	for start := 0; width >= minCode && width <= minSecret && alnum.skip(text, start) == start+width; start += width + 1 {
+		group := text[start : start+width]
+		if isKnown(group) || assigner.at(text, start+width) || lower.any(group) && !lower.any(text[:width]) {
+			break
+		}
+		if length, n = start+width, n+1; byteAt(text, length) != ' ' {
+			break
+		}
+	}
+	return length, n
 }
 
 // isChosenWord reports whether a short, plain text could be what someone chose as a secret.

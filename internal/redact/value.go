@@ -37,6 +37,9 @@ func (v value) fits(r role) bool {
 	if name, rest, _ := strings.Cut(v.text, "="); v.bond == mentioned && isWords(name) && alnum.at(rest, 0) {
 		return false // The next field of a log line.
 	}
+	if v.announced && v.bond == mentioned && r >= secretName && r <= passwordName && uuid.MatchString(v.text) {
+		return true
+	}
 	switch r {
 	case basicScheme:
 		return isBasicLogin(v.text)
@@ -71,6 +74,9 @@ func (v value) fitsFromAfar(r role) bool {
 	if !isMixed && !v.announced || wordChar.all(v.text) && roleOf(v.text) != harmless || isProgramName(v.text) {
 		return false
 	}
+	if folder, _, ok := strings.Cut(v.text, "/"); ok && len(folder) > minCode && isAllKnown(folder) {
+		return false
+	}
 	signs, chosen := passwordSigns(v.text), r == passwordName || r == chosenName
 	switch {
 	case r == loginHint && !symbol.any(v.text) && !digit.any(v.text[max(len(v.text)-2, 0):]) && !isRandom(v.text):
@@ -87,7 +93,7 @@ func (v value) fitsFromAfar(r role) bool {
 	case r == credentialName || r == chosenName:
 		return isRandom(v.text)
 	case r == secretName || r == authorizationName:
-		return isRandom(v.text) && !resourceID.MatchString(v.text)
+		return isRandom(v.text) && !isResourceID(v.text)
 	}
 	return isRandom(v.text) && len(v.text) >= 2*minSecret && !isIdentifier(v.text) && !hexDigit.all(v.text) &&
 		!strings.Contains(v.text, "/") && !isTechnical(v.text)
@@ -156,13 +162,14 @@ func (v value) isChosen() bool {
 	if v.quoted && space.any(v.text) {
 		return v.announced && isPhrase(v.text)
 	}
-	return v.announced && len(v.text) >= minCode && isChosenWord(strings.TrimRight(v.text, "!?"))
+	isRare := v.quoted && lower.all(v.text) && !isKnown(v.text) && !isRemark(v.text) // Whatever its ending.
+	return v.announced && len(v.text) >= minCode && (isRare || isChosenWord(strings.TrimRight(v.text, "!?")))
 }
 
 // isCredential is as strict as for a password, but in prose a key must look like one.
 func (v value) isCredential() bool {
 	if v.bond == mentioned {
-		return isRandom(v.text) && !resourceID.MatchString(v.text) && !timestamp.MatchString(v.text) ||
+		return isRandom(v.text) && !isResourceID(v.text) && !timestamp.MatchString(v.text) ||
 			v.isChosen() && digit.any(v.text)
 	}
 	isStatus := v.bond != assigned && statusCode.MatchString(v.text) || len(v.text) <= 2 && digit.all(v.text)
@@ -183,8 +190,10 @@ func (v value) isToken() bool {
 		// A count, a currency's ticker, or a word of the language or of a parser.
 		return keyChar.all(v.text) && !upper.all(v.text) && !isKnown(v.text) && isChosenWord(v.text) &&
 			(v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
-	case isRemark(v.text) || space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
+	case isRemark(v.text):
 		return false
+	case space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
+		return !upper.at(v.text, 0) && isPhrase(v.text) && !isMostlyKnown(v.text)
 	case shortID.MatchString(v.text) || v.isFact():
 		return false
 	case isWords(v.text) && isAllKnown(v.text):
