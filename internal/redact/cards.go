@@ -56,9 +56,11 @@ func cardEnd(text string, start int) int {
 			return 0
 		}
 		digits = append(digits, text[i:end]...)
-		if len(digits) >= minCardDigits && standsAlone(text, end, 1) && passesLuhn(digits) {
-			number := string(digits)
-			if cardNumber.MatchString(number) || i > start && longCardNumber.MatchString(number) {
+		if len(digits) >= minCardDigits && standsAlone(text, end, 1) {
+			// With dashes, a usual number counts even if it is mistyped. With spaces it could be a list.
+			valid := passesLuhn(digits) ||
+				i > start && text[i-1] == '-' && digits[0] != '2' && !followsReference(text, start)
+			if valid && cardNumber.Match(digits) || i > start && longCardNumber.Match(digits) && passesLuhn(digits) {
 				return end
 			}
 		}

@@ -55,7 +55,8 @@ var secretEndings = slices.Concat(
 			is(passwordName, "card cvv cvc"),
 			is(codeName, `verification verify login signin sign-in otp totp mfa 2fa factor sms auth authentication
 				authenticator authorization security confirmation reset recovery backup access time activation pin
-				invite invitation user device pairing unlock`),
+				invite invitation user device pairing unlock door gate lock lockbox entry alarm gift voucher redeem
+				redemption claim secret pass`),
 			is(harmless, "error err status exit response result reason zip postal post country promo product hs"))},
 		{word: "codes", after: after(is(codeName, "recovery backup scratch"))},
 		{word: "session", role: sessionName, whole: true, after: after(is(harmless, "checkout"))},
@@ -64,9 +65,9 @@ var secretEndings = slices.Concat(
 )
 
 var numberQualifiers = after(
-	is(phoneName, "phone telephone tel mobile cell fax contact whatsapp caller"),
+	is(phoneName, "phone telephone tel mobile cell fax contact whatsapp caller callback sms landline"),
 	is(nationalIDName, `passport security insurance license licence tax identity identification national personal id
-		aadhaar nhs document medicare policy ni`),
+		aadhaar nhs document medicare medicaid policy ni ssn health resident voter`),
 	is(bankAccountName, "account acct iban"),
 	is(cardName, "card cc"),
 )
@@ -86,13 +87,14 @@ var personalEndings = slices.Concat(
 	wholeWords(personName, "fname lname nameoncard name_on_card accountholder account_holder"),
 	wholeWords(cardName, "card pan cc"),
 	wholeWords(maybePerson, `nm fn sn cn first last given family holder recipient beneficiary customer patient contact
-		nom nombre nome naam`),
+		nom nombre nome naam employee passenger guest applicant payer payee buyer person student signer attendee`),
 	[]ending{
 		{word: "number", after: numberQualifiers},
 		{word: "numbers", after: numberQualifiers},
 		{word: "num", whole: true, after: numberQualifiers},
 		{word: "no", whole: true, after: numberQualifiers},
-		{word: "id", after: after(is(nationalIDName, "national tax taxpayer government personal citizen steuer"))},
+		{word: "id", after: after(is(nationalIDName, `national tax taxpayer government personal citizen steuer passport
+			medicare medicaid insurance nhs aadhaar resident voter`))},
 		{word: "license", after: after(is(nationalIDName, "driver drivers driver's driving"))},
 		{word: "licence", after: after(is(nationalIDName, "driver drivers driver's driving"))},
 		{word: "dt", after: after(is(birthDateName, "birth"))},

@@ -11,7 +11,7 @@ import (
 // idiomReach is how far on either side of its keyword an idiom is read.
 const idiomReach = 160
 
-// idiom is a way of writing a secret that only its place gives away. The pattern's group is the secret, and the group's
+// idiom is a way of writing a secret that only its place gives away. Each group of the pattern is a secret, and its
 // name is its kind, if it is no password.
 type idiom struct {
 	keyword string
@@ -59,6 +59,13 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("ConvertTo-", `SecureString (?:-String )?['"]([^'"]+)`),
 	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.", `\b(?:Mrs?|Ms|Dr)\.? (?P<name>\p{Lu}\p{Ll}[\pL'’-]+(?: \p{Lu}\p{Ll}[\pL'’-]+)?)`),
 	newIdioms("[at]|(at)", `(?P<email>[\w.+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+)`),
+	newIdioms("snmp|SNMP", `(?i)snmp[^\n]*?(?:community['"]?[:= ] ?| -c )['"]?([^\s'"]*[\d_-][^\s'"]*)`),
+	newIdioms("PID", `\bPID\|(?:[^|\n]*\|){4}(?P<name>[^|\n]*)\|[^|\n]*\|(?P<birth_date>\d{8})`),
+	newIdioms("Flat |Apt|Unit |Suite ", `\b(?P<address>(?:Flat|Apt\.?|Unit|Suite) \d+\w?, \d+\w? [\pL ]+ `+streetWords+`)`),
+	newIdioms("Rue | rue |Calle |Rua |Avenida |Piazza ", `\b(?P<address>\d+,? [Rr]ue (?:[a-z]{2,3} ){0,2}`+fullName+
+		`|(?:Calle|Rua|Avenida|Piazza) (?:[a-z]{2,3} ){0,2}`+fullName+`,? \d+)`),
+	newIdioms("straße |strasse |straat |gracht |gatan ",
+		`(?P<address>\p{Lu}[\pL-]+(?:straße|strasse|straat|gracht|gatan) \d+[a-z]?)\b`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),
 )
 
@@ -89,12 +96,14 @@ func (s *scan) findIdioms() {
 
 func (s *scan) markIdiom(pattern *regexp.Regexp, from, to int) {
 	for _, match := range pattern.FindAllStringSubmatchIndex(s.text[from:to], -1) {
-		start, end := from+match[2], from+match[3]
-		if end == to {
-			end = gap.find(s.text, end)
-		}
-		if !isStandIn(s.text[start:end]) {
-			s.mark(start, end, cmp.Or(kind(pattern.SubexpNames()[1]), kindPassword))
+		for group, name := range pattern.SubexpNames()[1:] {
+			start, end := from+match[2*group+2], from+match[2*group+3]
+			if end == to {
+				end = gap.find(s.text, end)
+			}
+			if start < end && !isStandIn(s.text[start:end]) {
+				s.mark(start, end, cmp.Or(kind(name), kindPassword))
+			}
 		}
 	}
 }

@@ -65,7 +65,7 @@ func linkAfter(text string, start, end int) (link, bool) {
 	case closed > end && strings.HasPrefix(text[i:], ";s:"):
 		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
 	case c == '(':
-		return link{bond: mentioned, separator: i, value: i + 1, announced: isSetter(text[start:end])}, true
+		return link{bond: mentioned, separator: i, value: i + 1, announced: strings.HasPrefix(text[start:], "set")}, true
 	case i == closed && c != '+':
 		return link{}, false
 	case text[start] == '-' || isSetting(text, start, end):
@@ -81,10 +81,6 @@ func linkAfter(text string, start, end int) (link, bool) {
 	}
 	announced := closed == end && (introduces(text, start, "") || isDirective(text, start, i))
 	return link{bond: mentioned, separator: end, value: i, announced: announced}, true
-}
-
-func isSetter(name string) bool {
-	return strings.HasPrefix(strings.ToLower(name), "set") || strings.HasPrefix(name, "with")
 }
 
 // isDirective reports whether a name and one word have a line to themselves, as in .netrc.

@@ -49,6 +49,9 @@ func (s *scan) markField(f field) (done int) {
 		f.role = loginHint
 	case f.role == keyHint || f.role == bearerScheme || f.role == maybeKey && f.end-f.start == len("key"):
 		f.role = keyHint
+	case f.role >= maybeKey && f.role <= sessionName && done == 0:
+		s.markInRecord(f)
+		return 0
 	case f.role < secretName || f.role == basicScheme || f.role == maybePerson:
 		return done // These words are too common to be followed further.
 	case done == 0:
@@ -93,7 +96,7 @@ func strengthen(r role, text string, start, end int) role {
 		if looksGenerated(parameter(keyChar)) {
 			return secretName
 		}
-		if isAboutSigningIn(text, start, end) {
+		if isAboutSigningIn(text, start, end) || voucher.MatchString(text[end:min(end+glance, len(text))]) {
 			return codeName
 		}
 	case codeName:
@@ -198,8 +201,11 @@ func (s *scan) markIfSecret(r role, l link) int {
 		tail, wholeField := s.tailEnd(l, seen)
 		seen, secret = tail, secret || wholeField && isPhrase(s.text[start:tail])
 	}
-	if length, n := groups(s.ahead(start)); n > 1 && (secret || n > 3 && letter.any(s.text[start:start+length])) {
-		seen, secret = max(seen, start+length), true
+	if byteAt(s.text, start+minCode) == ' ' && l.bond >= mentioned {
+		key := grouped.FindString(s.ahead(start))
+		if known, _ := knownLetters(key); known == 0 && letter.any(key) && (secret || len(key) > minGenerated) {
+			seen, secret = max(seen, start+len(key)), true
+		}
 	}
 	if !secret {
 		return 0

@@ -13,21 +13,6 @@ func isSSN(text string) bool {
 	return text[:3] != "000" && text[:3] != "666" && text[4:6] != "00" && text[7:] != "0000"
 }
 
-// isCPF checks the two check digits of a Brazilian taxpayer's number.
-func isCPF(text string) bool {
-	digits := strings.NewReplacer(".", "", "-", "").Replace(text)
-	for n := 9; n <= 10; n++ {
-		sum := 0
-		for i := range n {
-			sum += int(digits[i]-'0') * (n + 1 - i)
-		}
-		if sum*10%11%10 != int(digits[n]-'0') {
-			return false
-		}
-	}
-	return true
-}
-
 // isDNI checks the letter of a Spanish DNI, or of a foreigner's NIE, whose X, Y or Z stands for 0, 1 or 2.
 func isDNI(text string) bool {
 	digits := text[:8]

@@ -75,7 +75,7 @@ var (
 	reference = regexp.MustCompile(`[!#$@&][A-Z\d_$-]+$|[#$&][A-Za-z_]+$|[$#][a-z]|@v?[\da-f]+$|\$\$|-#|^[^A-Za-z]|^[a-z]+%`)
 )
 
-// findLonePasswords finds words that need no name, since only a rule for passwords makes people write so: Walnut!Creek31.
+// findLonePasswords finds words that only a rule for passwords makes people write: Walnut!Creek31.
 func (s *scan) findLonePasswords() {
 	const minLength, maxLength = 10, 32
 	text := s.text
@@ -83,17 +83,14 @@ func (s *scan) findLonePasswords() {
 		start := passwordChar.skipBack(text, i)
 		i = passwordChar.skip(text, i)
 		word := text[start:i]
-		stands := (start == 0 || gap[text[start-1]] || text[start-1] == '(') && !assigner.at(text, i) && endsWord(text, i)
+		// It is no part of a path, a call, a domain or a field.
+		stands := (start == 0 || gap[text[start-1]] || text[start-1] == '(') && !assigner.at(text, i) &&
+			(i == len(text) || gap[text[i]] || clauseEnd[text[i]] && !alnum.at(text, i+1))
 		if stands && len(word) >= minLength && len(word) <= maxLength && digit.any(word) && upper.any(word) &&
 			lower.count(word) >= minCode && !reference.MatchString(word) && !isTechnical(word) && !isProgramName(word) {
 			s.mark(start, i, kindPassword)
 		}
 	}
-}
-
-// endsWord reports whether no path, call or domain goes on at i.
-func endsWord(text string, i int) bool {
-	return i == len(text) || gap[text[i]] || clauseEnd[text[i]] && !alnum.at(text, i+1)
 }
 
 // wordAt returns the string that a quote at i opens, or else the word around i. It is empty if that is no value, or

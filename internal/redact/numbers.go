@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -19,17 +20,9 @@ var personalFormats = []personalFormat{
 	{kindPhone, "999-999-9999", isAmericanPhone},
 	{kindPhone, "999.999.9999", isAmericanPhone},
 	{kindPhone, "9-999-999-9999", func(text string) bool { return text[0] == '1' && isAmericanPhone(text[2:]) }},
-	{kindPhone, "999 9999 9999", hasTrunkPrefix},
-	{kindPhone, "99999 999999", hasTrunkPrefix},
-	{kindPhone, "99999 999 999", hasTrunkPrefix},
-	{kindPhone, "9999 999 9999", hasTrunkPrefix},
-	{kindPhone, "9999 999 999", hasTrunkPrefix},
-	{kindPhone, "9999 99999999", hasTrunkPrefix},
-	{kindPhone, "9999 9999999", hasTrunkPrefix},
-	{kindPhone, "999-9999-9999", hasTrunkPrefix},
 	{kindPhone, "99 99 99 99 99", func(text string) bool { return text[:2] == "06" || text[:2] == "07" }},
 	{kindNationalID, "999-99-9999", isSSN},
-	{kindNationalID, "999.999.999-99", isCPF},
+	{kindNationalID, "999.999.999-99", func(string) bool { return true }},
 	{kindNationalID, "99999999A", isDNI},
 	{kindNationalID, "A9999999A", isDNI},
 	{kindNationalID, "AA999999A", isNINO},
@@ -64,8 +57,8 @@ func (s *scan) markFormatAt(i int) int {
 	if !digit.any(text[i:min(i+longestLetters, len(text))]) {
 		return 0
 	}
-	if end := phoneEnd(text, i); end > 0 {
-		s.mark(i+1, end, kindPhone)
+	if end := max(phoneEnd(text, i), trunkNumberEnd(text, i)); end > 0 {
+		s.mark(end-len(strings.TrimPrefix(text[i:end], "+")), end, kindPhone)
 		return end
 	}
 	if end := ibanEnd(text, i); end > 0 {
@@ -107,7 +100,7 @@ func hasLayout(text, layout string) bool {
 
 var (
 	referenceWords = strings.Fields(`order invoice sku ref reference ticket tracking part build version account
-		campaign`)
+		campaign waybill awb serial`)
 	referenceGap = newClass(`"':= #/`)
 )
 
@@ -159,28 +152,40 @@ func isPhoneLength(digits []byte) bool {
 	return false
 }
 
-// hasTrunkPrefix reports whether a number starts as those dialled within most countries do.
-func hasTrunkPrefix(text string) bool { return text[0] == '0' && text[1] != '0' }
+// trunkNumber is a number as dialled within most countries: a 0 and an area code, then groups of digits.
+var trunkNumber = regexp.MustCompile(`^(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ -])\d{3,8}(?:[ -]\d{3,4}|(?: \d\d){2})?\b`)
+
+// trunkNumberEnd returns the end of such a number at start, or 0.
+func trunkNumberEnd(text string, start int) int {
+	const minDigits, maxDigits = 10, 12
+	if text[start] != '0' && text[start] != '(' {
+		return 0
+	}
+	found := trunkNumber.FindString(text[start:min(start+2*maxDigits, len(text))])
+	end, n := start+len(found), digit.count(found)
+	if n < minDigits || n > maxDigits || !standsAlone(text, end, 1) || followsReference(text, start) {
+		return 0
+	}
+	return end
+}
 
 func isAmericanPhone(text string) bool { return strings.TrimPrefix(text, "(")[0] >= '2' }
 
-// ibanEnd returns the end of the IBAN at start, which may be written in groups of four, or 0.
+// ibanEnd returns the end of the IBAN at start, which may be written in groups of four, or 0. Its check digits are not
+// tested, since a mistyped IBAN gives the right one away.
 func ibanEnd(text string, start int) int {
-	const shortest, longest, group = 15, 34, 4
+	const group = 4
 	if !hasLayout(text[start:], "AA99") {
 		return 0
 	}
-	var iban []byte
+	_, length, _ := strings.Cut(ibanLengths, text[start:start+2])
+	left, _ := strconv.Atoi(length[:digit.skip(length, 0)]) // It is 0 for an unknown country.
 	for i := start; ; {
 		end := ibanChar.skip(text, i)
-		if len(iban)+end-i > longest || end == i || alnum.at(text, end) {
-			return 0
-		}
-		iban = append(iban, text[i:end]...)
-		if len(iban) >= shortest && strings.Contains(ibanCountries, string(iban[:2])) && passesMod97(iban) {
+		if left -= end - i; left == 0 && !alnum.at(text, end) {
 			return end
 		}
-		if end-i != group || byteAt(text, end) != ' ' && byteAt(text, end) != '-' {
+		if left <= 0 || end-i != group || byteAt(text, end) != ' ' && byteAt(text, end) != '-' {
 			return 0
 		}
 		i = end + 1
@@ -189,21 +194,11 @@ func ibanEnd(text string, start int) int {
 
 var ibanChar = newClass(upperChars + digitChars)
 
-const ibanCountries = `AD AE AL AT AZ BA BE BG BH BI BR BY CH CR CY CZ DE DJ DK DO EE EG ES FI FK FO FR GB GE GI
-	GL GR GT HN HR HU IE IL IQ IS IT JO KW KZ LB LC LI LT LU LV LY MC MD ME MK MN MR MT MU NI NL NO OM PK PL PS
-	PT QA RO RS RU SA SC SD SE SI SK SM SO ST SV TL TN TR UA VA VG XK YE`
-
-func passesMod97(iban []byte) bool {
-	rest := 0
-	for i := range iban {
-		if c := iban[(i+4)%len(iban)]; digit[c] {
-			rest = (rest*10 + int(c-'0')) % 97
-		} else {
-			rest = (rest*100 + int(c-'A') + 10) % 97
-		}
-	}
-	return rest == 1
-}
+// ibanLengths gives each country and the length of its IBANs.
+const ibanLengths = `AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BI27 BR29 BY28 CH21 CR22 CY28 CZ24 DE22 DJ27 DK18 DO28
+	EE20 EG29 ES24 FI18 FK18 FO18 FR27 GB22 GE22 GI23 GL18 GR27 GT28 HN28 HR21 HU28 IE22 IL23 IQ23 IS26 IT27 JO30 KW30
+	KZ20 LB28 LC32 LI21 LT20 LU20 LV21 LY25 MC27 MD24 ME22 MK19 MN20 MR27 MT31 MU30 NI28 NL18 NO15 OM23 PK24 PL28 PS29
+	PT25 QA29 RO24 RS22 RU33 SA24 SC31 SD18 SE24 SI19 SK24 SM27 SO23 ST25 SV28 TL23 TN24 TR26 UA29 VA22 VG24 XK20 YE30`
 
 const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|` +
 	`Close|Crescent|Parkway)\b`

@@ -60,6 +60,8 @@ func isLinkWord(word string) bool { return slices.Contains(linkWords, word) }
 
 var (
 	sixDigits = regexp.MustCompile(`^\W{1,4}(?:is:? |was )?\d{3}[ -]?\d{3}\b`)
+	// voucher is a code in groups, as on a gift card or a licence.
+	voucher   = regexp.MustCompile(`^\W{1,4}(?:[A-Z\d]{4,5}-){3,}[A-Z\d]{4,5}\b`)
 	signingIn = []string{
 		"verif", "otp", "2fa", "mfa", "factor", "one-time", "sms", "login", "log in", "signin", "sign in", "your ",
 		"enter",

@@ -8,9 +8,9 @@ import (
 
 const (
 	month    = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
-	nameWord = `\p{Lu}[\pL'’-]*\.?`
+	nameWord = `\p{Lu}(?:(?:\pL{0,2}|rof)\.|[\pL'’-]*)`
 	// fullName allows for particles, as in "Ana de la Cruz", and for the plus that a form makes of a space.
-	fullName = nameWord + `(?:,?[ +](?:(?:de|del|da|di|la|le|van|von|der|den|bin|al) )*` + nameWord + `){0,3}`
+	fullName = nameWord + `(?:,?[ +](?:(?:de|del|des|du|da|do|dos|di|la|le|van|von|der|den|bin|al) )*` + nameWord + `){0,3}`
 )
 
 // personalShapes says what each kind of personal data looks like after its name. What does not look so is a remark
@@ -60,8 +60,8 @@ func (s *scan) markPersonal(r role, l link) int {
 	if rest == "" || inWords && loose {
 		return 0
 	}
-	if inWords && !delimited {
-		rest = beforeNextLabel(rest)
+	if end := assigner.find(rest, 0); inWords && !delimited && end < len(rest) && roleOf(rest[:end]) != harmless {
+		rest = rest[:nameChar.skipBack(rest, end)] // The next field starts there: "Ann Lee, Mobile: …".
 	}
 	if r == maybePerson {
 		s.noteMaybeName(l, start, rest, delimited)
@@ -84,17 +84,6 @@ func (s *scan) markPersonal(r role, l link) int {
 	}
 	s.mark(start, end, rule.kind)
 	return end
-}
-
-// beforeNextLabel keeps a name or a street from running on into the next field: "Ann Lee, Mobile: …".
-func beforeNextLabel(text string) string {
-	end := assigner.find(text, 0)
-	start := nameChar.skipBack(text, end)
-	if label := text[start:end]; start > 0 && end < len(text) && isAllKnown(label) && !nameWords[strings.ToLower(label)] &&
-		(strings.HasSuffix(text[:start], ", ") || roleOf(label) != harmless) {
-		return strings.TrimRight(text[:start], ", ")
-	}
-	return text
 }
 
 func isPersonalValue(r role, text string) bool {

@@ -33,6 +33,10 @@ func (s *scan) markInRecord(f field) {
 		s.markValueMember(f, open+1, end, "")
 		return
 	}
+	if child := space.skip(text, f.end+1); byteAt(text, f.end) == '>' && byteAt(text, child) == '<' && isTag(text, f.start) {
+		s.markValueMember(f, child, tagNameChar.skip(text, child+1), "")
+		return
+	}
 	key, keyStart := namingKey(text, f)
 	switch {
 	case key == "", s.markFormPart(f, keyStart), s.markElement(f, keyStart):
@@ -141,7 +145,7 @@ func (s *scan) markValueMember(f field, i, end int, key string) bool {
 // holdsValue reports whether a member of this name holds the value. Ajv calls it "data", beside an "instancePath".
 func holdsValue(name, namingKey string, r role) bool {
 	return endsInAny(name, valueWords) || name == "data" && strings.HasSuffix(namingKey, "Path") ||
-		name == "number" && r.isPersonal()
+		strings.EqualFold(name, "number") && r.isPersonal()
 }
 
 // isCount reports whether a small number stands at i, such as the length that a validator found.

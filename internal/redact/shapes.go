@@ -32,6 +32,8 @@ var (
 	uuid       = regexp.MustCompile(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	// resourceID is an id such as cus_8Hq2.
 	resourceID = regexp.MustCompile(`^[a-z]{2,6}_[A-Za-z0-9]{1,27}$`)
+	// grouped is a key that is written in fours, to be copied.
+	grouped = regexp.MustCompile(`^(?:[a-z]{4}(?: [a-z]{4}){3}|[A-Z\d]{4}(?: [A-Z\d]{4})+)\b`)
 	// term is the name of a standard, a measurement or a type, and dotted a version, a file, a class or an object.
 	term = regexp.MustCompile(`(?i)^(?:(?:[a-z]+[_-])*(?:(?:sha|utf|md|base|argon|pbkdf|oauth|https?|tls|aes|rsa|ipv|` +
 		`u?int|iso|rfc|win|aadsts)[/-]?[\d.]+[a-z]{0,3}(?:$|[_+-])|(?:[ehr]s|ed|x)\d{3,5}k?$|v[\d.]+$)|` +
@@ -105,21 +107,6 @@ func isProgramName(text string) bool {
 	known, other := knownLetters(text)
 	return known >= minLetters && known > other && !strings.ContainsAny(text, "! ") &&
 		(strings.Contains(text, ".") || hump.MatchString(text))
-}
-
-// groups returns the length and number of the groups in which a key is written to be copied: "wqzr hvkt mbpa".
-func groups(text string) (length, n int) {
-	width := alnum.skip(text, 0)
-	for start := 0; width >= minCode && width <= minSecret && alnum.skip(text, start) == start+width; start += width + 1 {
-		group := text[start : start+width]
-		if isKnown(group) || assigner.at(text, start+width) || lower.any(group) && !lower.any(text[:width]) {
-			break
-		}
-		if length, n = start+width, n+1; byteAt(text, length) != ' ' {
-			break
-		}
-	}
-	return length, n
 }
 
 // isChosenWord reports whether a short, plain text could be what someone chose as a secret.

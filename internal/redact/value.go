@@ -56,7 +56,8 @@ func (v value) fits(r role) bool {
 		isHash := hexDigit.all(v.text) && (v.bond != mentioned || !v.announced)
 		return looksGenerated(v.text) && !isPath && !isIdentifier(v.text) && !isHash
 	case sessionName:
-		return looksGenerated(v.text) && !isIdentifier(v.text) && (v.bond != mentioned || !hexDigit.all(v.text))
+		signed := strings.TrimPrefix(v.text, "s:")
+		return looksGenerated(signed) && !isIdentifier(v.text) && (v.bond != mentioned || !hexDigit.all(v.text))
 	case chosenName:
 		return v.isCredential() || v.isChosen()
 	case credentialName:
@@ -108,7 +109,7 @@ var (
 	// variable is a name, or a path of names: hashedPassword, req.body.password, $token.
 	variable = regexp.MustCompile(`^(?:!!|[$@:!&*])?[A-Za-z_]+(?:(?:\??\.|::?)[A-Za-z_]+)*!?$`)
 	// codeWords start an expression, or repeat the name: login(password=password).
-	codeWords = english.Set("await new password pass token")
+	codeWords = english.Set("await new password pass pw pwd token tok sec")
 	typeWords = strings.Fields("str string value input field var")
 	// joined is a variable that code adds to a string: 'Basic '+login.
 	joined = regexp.MustCompile(`^\+[A-Za-z_.]+(?:\);|\+$)`)
@@ -197,7 +198,7 @@ func (v value) isToken() bool {
 	case shortID.MatchString(v.text) || v.isFact():
 		return false
 	case isWords(v.text) && isAllKnown(v.text):
-		return strings.Contains(strings.ToLower(v.text), "secret")
+		return strings.Contains(strings.ToLower(v.text), "secret") && v.text != "secrets"
 	case v.bond == labelled && !v.quoted && isWords(v.text):
 		return v.endsLine && len(v.text) >= 2*minSecret || len(v.text) > minGenerated && letter.all(v.text)
 	}

@@ -50,6 +50,7 @@ var extraRules = []vendorRule{
 	{keywords: []string{"sg."}, key: `\bSG\.[\w-]{20,}\.[\w-]{20,}`},
 	{keywords: []string{"atatt3", "nrak-", "nrii-"}, key: `\b(?:ATATT3|NRAK-|NRII-)[\w=-]{24,}`},
 	{keywords: []string{"hvs."}, key: `\bhvs\.[\w-]{24,}`},
+	{keywords: []string{"access-"}, key: `\baccess-[a-z]+-[\da-f]{8}-[\da-f-]{27}`},
 	{keywords: []string{"pat"}, key: `\bpat[A-Za-z0-9]{14}\.[a-f0-9]{64}`},
 	{keywords: []string{"hooks.slack.com", "hooks.zapier"}, inLink: true,
 		key: `hooks\.(?:slack\.com/\w+|zapier\.com/hooks/catch/\d+)/([\w+/]{6,}\w)`},
