@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	cookieAttributes = strings.Fields("path domain expires max-age samesite priority")
+	// The last three are parts of a directory's name, which follows -b too.
+	cookieAttributes = strings.Fields("path domain expires max-age samesite priority dc ou cn")
 	cookieNameChar   = newClass(alnumChars + "_-.$[]")
 	cookieEnd        = newClass(spaceChars + quoteChars + ";")
 	attributeEnd     = newClass("\r\n;" + quoteChars)

@@ -132,6 +132,27 @@ func (s *scan) endsUserinfo(i int) bool {
 	return end == i
 }
 
+const minLone, maxLone = 10, 32
+
+var (
+	// lonePassword is a word with a symbol, and no part of a path, a call or a field.
+	lonePassword = regexp.MustCompile(`^\(?([A-Za-z][\w-]*[!@#$%^&][\w!@#$%^&-]*)[.,;?)\]]*$`)
+	// reference is a cell, a numbered thing, a member, a version or a login: Sheet1!A2, Bill#7, S3Client#put, Acme@v2.
+	reference = regexp.MustCompile(`[!#$@&][A-Z\d_$-]+$|[#$&][A-Za-z_]+$|[$#][a-z]|@v?[\da-f]+$|\$\$|-#|^[a-z]+%`)
+)
+
+// searchPassword marks a word that only a rule for passwords makes people write: Walnut!Creek31.
+func (s *scan) searchPassword(start, end int) {
+	token := s.text[start:end]
+	if len(token) > maxLone || !digit.any(token) || !upper.any(token) || lower.count(token) < minCode {
+		return
+	}
+	m := lonePassword.FindStringSubmatchIndex(token)
+	if m != nil && !reference.MatchString(token[m[2]:m[3]]) && !isTechnical(token) && !isProgramName(token) {
+		s.mark(start+m[2], start+m[3], kindPassword)
+	}
+}
+
 var jwtChar = newClass(alnumChars + "_-.=")
 
 // jwtEnd returns the end of the JSON Web Token at the start of text, and whether it is one.

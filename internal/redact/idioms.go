@@ -57,15 +57,17 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("Client(|twilio", `\bAC[\da-f]{32}['", :]+(?P<secret>[\da-f]{32})\b`),
 	newIdioms("sqlplus|jdbc:oracle:", `(?:sqlplus |jdbc:oracle:\w+:)\w+/([^\s@]+)@`),
 	newIdioms("ConvertTo-", `SecureString (?:-String )?['"]([^'"]+)`),
-	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.", `\b(?:Mrs?|Ms|Dr)\.? (?P<name>\p{Lu}\p{Ll}[\pL'’-]+(?: \p{Lu}\p{Ll}[\pL'’-]+)?)`),
+	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.",
+		`\b(?:Mrs?|Ms|Dr)\.? (?P<name>\p{Lu}\p{Ll}[\pL'’-]+(?: \p{Lu}\p{Ll}[\pL'’-]+)?)`),
 	newIdioms("[at]|(at)", `(?P<email>[\w.+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+)`),
 	newIdioms("snmp|SNMP", `(?i)snmp[^\n]*?(?:community['"]?[:= ] ?| -c )['"]?([^\s'"]*[\d_-][^\s'"]*)`),
 	newIdioms("PID", `\bPID\|(?:[^|\n]*\|){4}(?P<name>[^|\n]*)\|[^|\n]*\|(?P<birth_date>\d{8})`),
-	newIdioms("Flat |Apt|Unit |Suite ", `\b(?P<address>(?:Flat|Apt\.?|Unit|Suite) \d+\w?, \d+\w? [\pL ]+ `+streetWords+`)`),
+	newIdioms("Flat |Apt|Unit |Suite ",
+		`\b(?P<address>(?:Flat|Apt\.?|Unit|Suite) \d+\w?, \d+\w? [\pL ]+ `+streetWords+`)`),
 	newIdioms("Rue | rue |Calle |Rua |Avenida |Piazza ", `\b(?P<address>\d+,? [Rr]ue (?:[a-z]{2,3} ){0,2}`+fullName+
 		`|(?:Calle|Rua|Avenida|Piazza) (?:[a-z]{2,3} ){0,2}`+fullName+`,? \d+)`),
-	newIdioms("straße |strasse |straat |gracht |gatan ",
-		`(?P<address>\p{Lu}[\pL-]+(?:straße|strasse|straat|gracht|gatan) \d+[a-z]?)\b`),
+	newIdioms("aße |asse |aat |gatan ",
+		`(?P<address>\p{Lu}[\pL-]+(?:straße|strasse|straat|gatan) \d+[a-z]?)\b`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),
 )
 
@@ -80,8 +82,10 @@ func indexIdioms(lists ...[]idiom) (index [256][]idiom, starts trigrams) {
 
 func (s *scan) findIdioms() {
 	text, covered := s.text, map[string]int{}
-	for at := 0; at+2 < len(text); at++ {
-		if !idiomStarts[trigram(text[at], text[at+1], text[at+2])] {
+	for i, key := 0, 0; i < len(text); i++ {
+		key = (key<<5 | int(text[i]&31)) & (len(idiomStarts) - 1) // The trigram that ends at i.
+		at := i - 2
+		if !idiomStarts[key] || at < 0 {
 			continue
 		}
 		for _, idiom := range idioms[text[at]] {

@@ -81,9 +81,8 @@ func strengthen(r role, text string, start, end int) role {
 	if inARN || strings.HasSuffix(text[:start], "://") && byteAt(text, end) == ':' {
 		return harmless // An ARN goes on to the secret's name, and a URL's password is found by its place.
 	}
-	if strings.HasSuffix(text[:start], `:"`) && byteAt(text, lower.skipBack(text, start-2)-1) == '`' ||
-		name == "-b" && !strings.Contains(text[max(start-4*recordReach, 0):start], "curl") {
-		return harmless // A struct's tag holds only options, and other programs' -b no cookie.
+	if strings.HasSuffix(text[:start], `:"`) && byteAt(text, lower.skipBack(text, start-2)-1) == '`' {
+		return harmless // A struct's tag holds only options.
 	}
 	switch r {
 	case maybeKey, loginName, sessionName:

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,8 +19,8 @@ var (
 		typed tried got gave is was as with using use to from and or but value entry string str time date input header
 		parameter invalid incorrect wrong bad expired revoked unknown valid found recognized recognised rejected refused
 		malformed disabled mismatch match exist exists verified failed error format short long weak matching matches
-		taken registered expected equal accept verify decode parse body old new one mine current default echo fill type byte keys
-		parameters params args bindings --body --value --secret-string`)
+		taken registered expected equal accept verify decode parse body old new one mine current default echo fill
+		type byte keys parameters params args bindings --body --value --secret-string`)
 	// ownerWords say that what follows them is something else's: "the key is not valid for account 8Hq2…".
 	ownerWords = strings.Fields(`id ids request trace span account user username client order customer tenant project
 		workspace org app commit sha hash fingerprint version build cursor etag kid nonce ref reference job run code
@@ -64,31 +63,6 @@ func (s *scan) findNearby() {
 				done := s.markValue(r, l)
 				i, marked[start] = max(i, done), done > 0
 			}
-		}
-	}
-}
-
-var (
-	passwordSymbol = newClass("!@#$%^&")
-	passwordChar   = newClass(alnumChars + "!@#$%^&_-")
-	// reference is a cell, a numbered thing, a member or a version: Sheet1!A2, Invoice#B7, Foo$1, S3Client#put, Acme@v2.
-	reference = regexp.MustCompile(`[!#$@&][A-Z\d_$-]+$|[#$&][A-Za-z_]+$|[$#][a-z]|@v?[\da-f]+$|\$\$|-#|^[^A-Za-z]|^[a-z]+%`)
-)
-
-// findLonePasswords finds words that only a rule for passwords makes people write: Walnut!Creek31.
-func (s *scan) findLonePasswords() {
-	const minLength, maxLength = 10, 32
-	text := s.text
-	for i := passwordSymbol.find(text, 0); i < len(text); i = passwordSymbol.find(text, i) {
-		start := passwordChar.skipBack(text, i)
-		i = passwordChar.skip(text, i)
-		word := text[start:i]
-		// It is no part of a path, a call, a domain or a field.
-		stands := (start == 0 || gap[text[start-1]] || text[start-1] == '(') && !assigner.at(text, i) &&
-			(i == len(text) || gap[text[i]] || clauseEnd[text[i]] && !alnum.at(text, i+1))
-		if stands && len(word) >= minLength && len(word) <= maxLength && digit.any(word) && upper.any(word) &&
-			lower.count(word) >= minCode && !reference.MatchString(word) && !isTechnical(word) && !isProgramName(word) {
-			s.mark(start, i, kindPassword)
 		}
 	}
 }

@@ -158,7 +158,7 @@ var trunkNumber = regexp.MustCompile(`^(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ -])
 // trunkNumberEnd returns the end of such a number at start, or 0.
 func trunkNumberEnd(text string, start int) int {
 	const minDigits, maxDigits = 10, 12
-	if text[start] != '0' && text[start] != '(' {
+	if text[start] != '0' && text[start] != '(' || !phoneGap.at(text, digit.skip(text, start+1)) {
 		return 0
 	}
 	found := trunkNumber.FindString(text[start:min(start+2*maxDigits, len(text))])

@@ -10,7 +10,7 @@ const (
 	month    = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 	nameWord = `\p{Lu}(?:(?:\pL{0,2}|rof)\.|[\pL'’-]*)`
 	// fullName allows for particles, as in "Ana de la Cruz", and for the plus that a form makes of a space.
-	fullName = nameWord + `(?:,?[ +](?:(?:de|del|des|du|da|do|dos|di|la|le|van|von|der|den|bin|al) )*` + nameWord + `){0,3}`
+	fullName = nameWord + `(?:,?[ +](?:(?:d[aeiou]|de[lnrs]|dos|l[ae]|v[ao]n|bin|al) )*` + nameWord + `){0,3}`
 )
 
 // personalShapes says what each kind of personal data looks like after its name. What does not look so is a remark

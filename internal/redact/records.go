@@ -33,7 +33,8 @@ func (s *scan) markInRecord(f field) {
 		s.markValueMember(f, open+1, end, "")
 		return
 	}
-	if child := space.skip(text, f.end+1); byteAt(text, f.end) == '>' && byteAt(text, child) == '<' && isTag(text, f.start) {
+	child := space.skip(text, f.end+1)
+	if byteAt(text, f.end) == '>' && byteAt(text, child) == '<' && isTag(text, f.start) {
 		s.markValueMember(f, child, tagNameChar.skip(text, child+1), "")
 		return
 	}

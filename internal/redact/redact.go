@@ -132,7 +132,6 @@ func (s *scan) findSecrets(own []*regexp.Regexp) {
 	s.findNearby()
 	s.findIdioms()
 	if s.encodings == 0 {
-		s.findLonePasswords()
 		s.findEmails()
 		s.findPersonalFormats()
 		s.findNamesInRecords()

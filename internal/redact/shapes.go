@@ -11,6 +11,7 @@ const (
 	minCode      = 4
 	minSecret    = 6
 	minGenerated = 16
+	minKey       = 20
 )
 
 var (
@@ -55,9 +56,9 @@ var idPrefixes = english.Set(`req cus ord tok pm pi ch py re cs pk in il si ba p
 
 // isResourceID reports whether a text has the form of an id. A key has that form too, but is long and in both cases.
 func isResourceID(text string) bool {
-	const minKey = 20
 	prefix, rest, _ := strings.Cut(text, "_")
-	return resourceID.MatchString(text) && (len(rest) < minKey || !lower.any(rest) || !upper.any(rest) || idPrefixes[prefix])
+	isKey := len(rest) >= minKey && lower.any(rest) && upper.any(rest) && !idPrefixes[prefix]
+	return !isKey && resourceID.MatchString(text)
 }
 
 func isIdentifier(text string) bool {
@@ -100,9 +101,6 @@ func isProgramName(text string) bool {
 	const minLetters = 10
 	if word, _, ok := strings.Cut(strings.Replace(text, "#", "-", 1), "-"); ok && digit.all(text[len(word)+1:]) {
 		return isKnown(word) && !wellKnown[strings.ToLower(word)]
-	}
-	if strings.Count(text, ".") > 1 && keyChar.all(text) && isKnown(text[strings.LastIndexByte(text, '.')+1:]) {
-		return true
 	}
 	known, other := knownLetters(text)
 	return known >= minLetters && known > other && !strings.ContainsAny(text, "! ") &&

@@ -75,7 +75,8 @@ func (v value) fitsFromAfar(r role) bool {
 	if !isMixed && !v.announced || wordChar.all(v.text) && roleOf(v.text) != harmless || isProgramName(v.text) {
 		return false
 	}
-	if folder, _, ok := strings.Cut(v.text, "/"); ok && len(folder) > minCode && isAllKnown(folder) {
+	folder, _, isPath := strings.Cut(v.text, "/")
+	if isPath && len(folder) > minCode && isAllKnown(folder) || qualified.MatchString(v.text) {
 		return false
 	}
 	signs, chosen := passwordSigns(v.text), r == passwordName || r == chosenName
@@ -108,6 +109,8 @@ var (
 	typed = regexp.MustCompile(`\w[)\]>]\w|^[A-Z][a-z]+\W\d{4}`)
 	// variable is a name, or a path of names: hashedPassword, req.body.password, $token.
 	variable = regexp.MustCompile(`^(?:!!|[$@:!&*])?[A-Za-z_]+(?:(?:\??\.|::?)[A-Za-z_]+)*!?$`)
+	// qualified is a name in a module: imaplib.IMAP4.error.
+	qualified = regexp.MustCompile(`^[a-z]{3,}\d?(?:\.[A-Za-z]+\d*)+\.[A-Za-z][a-z]{3}[A-Za-z]*$`)
 	// codeWords start an expression, or repeat the name: login(password=password).
 	codeWords = english.Set("await new password pass pw pwd token tok sec")
 	typeWords = strings.Fields("str string value input field var")

@@ -90,13 +90,16 @@ var formats = sync.OnceValue(func() *formatIndex {
 	return &index
 })
 
-// findTokens finds what is a secret by its form alone: vendors' keys, JSON Web Tokens and one-time links.
+// findTokens finds what is a secret by its form alone: vendors' keys, JSON Web Tokens, links and passwords.
 func (s *scan) findTokens() {
 	for start := gap.skip(s.text, 0); start < len(s.text); {
 		end := gap.find(s.text, start)
 		if end-start >= minToken {
 			s.searchToken(start, end)
 			s.searchPath(start, end)
+		}
+		if end-start >= minLone && s.encodings == 0 && symbol.any(s.text[start:end]) {
+			s.searchPassword(start, end)
 		}
 		start = gap.skip(s.text, end)
 	}
