@@ -132,8 +132,6 @@ func (s *scan) endsUserinfo(i int) bool {
 	return end == i
 }
 
-const minLone, maxLone = 10, 32
-
 var (
 	// lonePassword is a word with a symbol, and no part of a path, a call or a field.
 	lonePassword = regexp.MustCompile(`^\(?([A-Za-z][\w-]*[!@#$%^&][\w!@#$%^&-]*)[.,;?)\]]*$`)
@@ -144,7 +142,7 @@ var (
 // searchPassword marks a word that only a rule for passwords makes people write: Walnut!Creek31.
 func (s *scan) searchPassword(start, end int) {
 	token := s.text[start:end]
-	if len(token) > maxLone || !digit.any(token) || !upper.any(token) || lower.count(token) < minCode {
+	if len(token) > 2*minGenerated || !digit.any(token) || !upper.any(token) || lower.count(token) < minCode {
 		return
 	}
 	m := lonePassword.FindStringSubmatchIndex(token)

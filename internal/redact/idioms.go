@@ -82,9 +82,8 @@ func indexIdioms(lists ...[]idiom) (index [256][]idiom, starts trigrams) {
 
 func (s *scan) findIdioms() {
 	text, covered := s.text, map[string]int{}
-	for i, key := 0, 0; i < len(text); i++ {
-		key = (key<<5 | int(text[i]&31)) & (len(idiomStarts) - 1) // The trigram that ends at i.
-		at := i - 2
+	for at, key := -2, 0; at+2 < len(text); at++ {
+		key = (key<<5 | int(text[at+2]&31)) & (len(idiomStarts) - 1) // The trigram that starts here.
 		if !idiomStarts[key] || at < 0 {
 			continue
 		}

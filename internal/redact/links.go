@@ -79,14 +79,8 @@ func linkAfter(text string, start, end int) (link, bool) {
 			return link{bond: mentioned, separator: end, value: i + len(copula), announced: announced}, true
 		}
 	}
-	announced := closed == end && (introduces(text, start, "") || isDirective(text, start, i))
+	announced := closed == end && introduces(text, start, "")
 	return link{bond: mentioned, separator: end, value: i, announced: announced}, true
-}
-
-// isDirective reports whether a name and one word have a line to themselves, as in .netrc.
-func isDirective(text string, start, value int) bool {
-	end := gap.find(text[:min(value+glance, len(text))], value)
-	return lineEnd.at(text, blank.skipBack(text, start)-1) && !blank.at(text, end)
 }
 
 var settingCommands = strings.Fields("ENV SET set setx setenv SetEnv")

@@ -78,11 +78,9 @@ func strengthen(r role, text string, start, end int) role {
 		return text[end+1 : chars.skip(text[:min(end+glance, len(text))], end+1)]
 	}
 	inARN := r == chosenName && byteAt(text, start-1) == ':' && digit.at(text, start-2)
-	if inARN || strings.HasSuffix(text[:start], "://") && byteAt(text, end) == ':' {
-		return harmless // An ARN goes on to the secret's name, and a URL's password is found by its place.
-	}
-	if strings.HasSuffix(text[:start], `:"`) && byteAt(text, lower.skipBack(text, start-2)-1) == '`' {
-		return harmless // A struct's tag holds only options.
+	inTag := strings.HasSuffix(text[:start], `:"`) && byteAt(text, lower.skipBack(text, start-2)-1) == '`'
+	if inARN || inTag || strings.HasSuffix(text[:start], "://") && byteAt(text, end) == ':' {
+		return harmless // An ARN goes on to a name, a struct's tag to options. A URL's password is found by its place.
 	}
 	switch r {
 	case maybeKey, loginName, sessionName:

@@ -40,13 +40,13 @@ func introduces(text string, start int, copula string) bool {
 	return copula == "" && useWords[lead] || copula == "to " && changeWords[lead]
 }
 
-// wordBefore returns, in lower case, the word that a space parts from *i, and moves *i to its start.
+// wordBefore returns, in lower case, the word that white space parts from *i, and moves *i to its start.
 func wordBefore(text string, i *int) string {
-	if byteAt(text, *i-1) != ' ' {
+	end := space.skipBack(text, *i)
+	if end == *i {
 		return ""
 	}
-	end := *i - 1
-	*i = letter.skipBack(text, end)
+	*i = nameChar.skipBack(text, end)
 	return strings.ToLower(text[*i:end])
 }
 

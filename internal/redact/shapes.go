@@ -10,6 +10,7 @@ import (
 const (
 	minCode      = 4
 	minSecret    = 6
+	minLone      = 10
 	minGenerated = 16
 	minKey       = 20
 )

@@ -56,8 +56,8 @@ func (v value) fits(r role) bool {
 		isHash := hexDigit.all(v.text) && (v.bond != mentioned || !v.announced)
 		return looksGenerated(v.text) && !isPath && !isIdentifier(v.text) && !isHash
 	case sessionName:
-		signed := strings.TrimPrefix(v.text, "s:")
-		return looksGenerated(signed) && !isIdentifier(v.text) && (v.bond != mentioned || !hexDigit.all(v.text))
+		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isIdentifier(v.text) &&
+			(v.bond != mentioned || !hexDigit.all(v.text))
 	case chosenName:
 		return v.isCredential() || v.isChosen()
 	case credentialName:
@@ -72,11 +72,9 @@ func (v value) fits(r role) bool {
 // fitsFromAfar judges a value that is only near the name. Error codes, times and ids stand there too.
 func (v value) fitsFromAfar(r role) bool {
 	isMixed := letter.any(v.text) && !wordChar.all(v.text) || len(v.text) >= minGenerated
-	if !isMixed && !v.announced || wordChar.all(v.text) && roleOf(v.text) != harmless || isProgramName(v.text) {
-		return false
-	}
 	folder, _, isPath := strings.Cut(v.text, "/")
-	if isPath && len(folder) > minCode && isAllKnown(folder) || qualified.MatchString(v.text) {
+	if !isMixed && !v.announced || wordChar.all(v.text) && roleOf(v.text) != harmless || isProgramName(v.text) ||
+		isPath && len(folder) > minCode && isAllKnown(folder) || qualified.MatchString(v.text) {
 		return false
 	}
 	signs, chosen := passwordSigns(v.text), r == passwordName || r == chosenName
@@ -194,12 +192,10 @@ func (v value) isToken() bool {
 		// A count, a currency's ticker, or a word of the language or of a parser.
 		return keyChar.all(v.text) && !upper.all(v.text) && !isKnown(v.text) && isChosenWord(v.text) &&
 			(v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
-	case isRemark(v.text):
+	case isRemark(v.text) || shortID.MatchString(v.text) || v.isFact():
 		return false
 	case space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
 		return !upper.at(v.text, 0) && isPhrase(v.text) && !isMostlyKnown(v.text)
-	case shortID.MatchString(v.text) || v.isFact():
-		return false
 	case isWords(v.text) && isAllKnown(v.text):
 		return strings.Contains(strings.ToLower(v.text), "secret") && v.text != "secrets"
 	case v.bond == labelled && !v.quoted && isWords(v.text):
