@@ -79,7 +79,11 @@ func TestRecord(t *testing.T) {
 	w.command("/releases", `{"version": "1.0"}`)
 	alerted, waiting, rejected, fixed := w.file(critical(1)), w.file(defect(2)), w.file(defect(3)), w.file(defect(4))
 	w.issues(4)
-	duplicate, digested, observed := w.file(critical(1), from(1)...), w.file(critical(5), from(2)...), w.observe(critical(1))
+	duplicate, digested := w.file(critical(1), from(1)...), w.file(critical(5), from(2)...)
+	// Only observations that have failed before get a workflow.
+	w.ddl("ALTER TABLE outbox ALTER failures SET DEFAULT 1")
+	observed := w.observe(critical(1))
+	w.ddl("ALTER TABLE outbox ALTER failures SET DEFAULT 0")
 	w.requestEvidence(waiting, "Which page?")
 	w.attach(waiting, rig.Evidence{Type: "log_excerpt", Content: "page=2"})
 	w.awaitReceipt(waiting.ID, "the request to close", isAccepted)
@@ -99,7 +103,9 @@ func TestRecord(t *testing.T) {
 	w.recordHistory("Report-rejected", domain.WorkflowID(*rejected.FeedbackID))
 	temporal, seen := w.temporalClient(), map[string]bool{}
 	w.await("a run of every workflow", func() bool {
-		list, err := temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: "ExecutionStatus = 'Completed'"})
+		list, err := temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{
+			Query: "ExecutionStatus = 'Completed' OR WorkflowType = 'Digest'",
+		})
 		require.NoError(t, err)
 		for _, run := range list.Executions {
 			if name := run.Type.Name; !seen[name] {
