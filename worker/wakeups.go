@@ -41,7 +41,8 @@ func (w *Worker) dispatchWakeups(ctx context.Context) (time.Duration, error) {
 	return poll, sending.Wait()
 }
 
-// tell does not try to start a workflow that waits for a timer or a write, since a refused start costs as much as a real one.
+// tell signals a workflow that is known to wait for a timer or a write, and tries to start any other first.
+// A start that Temporal refuses costs as much as one that it accepts.
 func (w *Worker) tell(ctx context.Context, wakeup store.ClaimWakeupsRow) error {
 	if wakeup.Waiting {
 		return w.signal(ctx, publisherOf(wakeup), workflows.SignalChanged, nil)

@@ -11,7 +11,7 @@ import (
 	"earshot/internal/store"
 )
 
-// maxRequestIDs is also the limit in ListRequests.
+// maxRequestIDs must agree with the limits that are written into the query ListRequests.
 const maxRequestIDs = 20
 
 // Requests returns the calls by which the API's own logs know a problem: first its latest reports', and then the

@@ -22,7 +22,7 @@ import (
 	"earshot/internal/store/coalesce"
 )
 
-// scoredReports is more than a worker has in flight.
+// scoredReports is the size of Pipeline.scored. It is more than the reports that a worker has in flight.
 const scoredReports = 64
 
 // Pipeline triages reports and observations.
@@ -102,7 +102,7 @@ func (p *Pipeline) propose(ctx context.Context, q *store.Queries, id string, ver
 	})
 }
 
-// withScored saves a step the read, if this worker scored the report.
+// withScored gives a step the report as Score read it on this worker, and otherwise reads it from Postgres.
 func withScored[V any](ctx context.Context, p *Pipeline, id string, step func(*store.Report) (V, error)) (V, error) {
 	if report, ok := p.scored.Peek(id); ok {
 		return step(report)

@@ -51,7 +51,7 @@ type requestName struct {
 // resumePoint is what a client shows to take up a stream that the server closed early.
 type resumePoint struct{ session, lastEvent string }
 
-// New returns a proxy whose standing streams end with the context.
+// New returns a proxy whose long-lived streams end with the context.
 func New(stopping context.Context, target upstream.Target) *Proxy {
 	suspended, _ := lru.New[resumePoint, *rewrite.Conversation](maxSuspended) // It refuses only a size under 1.
 	return &Proxy{
@@ -138,7 +138,7 @@ func (x *exchange) forward() {
 		}
 	})()
 	if x.r.Method == http.MethodGet && !x.conversation.Waiting() {
-		// Some servers send the headers of a standing stream only with its first event.
+		// Some servers send the headers of a long-lived stream only with its first event.
 		x.timer.Stop()
 	}
 	response, err := x.send(ctx)

@@ -18,7 +18,7 @@ import (
 const (
 	// maxTokens is how much of a text is read. Time grows in step with it.
 	maxTokens = 80
-	// padTo keeps the lengths few, since each is compiled.
+	// Texts are padded to a multiple of padTo tokens, since the model is compiled anew for each length.
 	padTo = 8
 	// backendOptions gives each text one core, and skips a probe of memory's speed that takes 256 MB.
 	backendOptions = "ops_sequential,intra_call_parallelism=1,no_probe"

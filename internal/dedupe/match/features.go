@@ -33,7 +33,8 @@ const (
 	otherSetting
 	// oneForeign makes up for the words that two languages cannot share.
 	oneForeign
-	// behind is 0 if either is the other's nearest submission, and otherwise by how much both have a nearer one.
+	// behind is 0 if either submission is the other's nearest neighbour. Otherwise each has a nearer one, and this is
+	// the smaller of the two gaps in nearness.
 	behind
 	// crowding is how near the subject's further neighbours are.
 	crowding

@@ -13,7 +13,7 @@ import (
 	"earshot/internal/store"
 )
 
-// askedByProblem files reports that each inherit a standing request.
+// askedByProblem files reports that each inherit the problem's open request.
 func askedByProblem(d *commandtest.Desk, n int) (problemID string, reportIDs []string) {
 	first := bug("orders")
 	first.Via = domain.ViaGateway // It cannot attach, so only later reports are asked.
