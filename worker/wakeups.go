@@ -28,7 +28,7 @@ func (w *Worker) dispatchWakeups(ctx context.Context) (time.Duration, error) {
 	var sending errgroup.Group
 	for _, wakeup := range wakeups {
 		sending.Go(func() error {
-			err := w.tell(ctx, wakeup)
+			err := w.wakePublisher(ctx, wakeup)
 			if err != nil {
 				err = errors.Join(err, w.db.ReleaseWakeup(ctx, wakeup.SubjectID))
 			}
@@ -41,9 +41,9 @@ func (w *Worker) dispatchWakeups(ctx context.Context) (time.Duration, error) {
 	return poll, sending.Wait()
 }
 
-// tell signals a workflow that is known to wait for a timer or a write, and tries to start any other first.
+// wakePublisher signals a workflow that is known to wait for a timer or a write, and tries to start any other first.
 // A start that Temporal refuses costs as much as one that it accepts.
-func (w *Worker) tell(ctx context.Context, wakeup store.ClaimWakeupsRow) error {
+func (w *Worker) wakePublisher(ctx context.Context, wakeup store.ClaimWakeupsRow) error {
 	if wakeup.Waiting {
 		return w.signal(ctx, publisherOf(wakeup), workflows.SignalChanged, nil)
 	}

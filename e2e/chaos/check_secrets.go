@@ -19,8 +19,8 @@ import (
 // alertWords are in the title of every critical report, and so in its alert.
 const alertWords = "returns 500"
 
-// landmarks are what each place must hold: a search that cannot see them proves nothing. The quotes show a decoded payload.
-var landmarks = map[string]string{
+// knownTexts are what each place must hold: a search that cannot see them proves nothing. The quotes show a decoded payload.
+var knownTexts = map[string]string{
 	"Postgres": canary, "GitHub": canary, "Slack": alertWords, "Temporal": `{"id":"fb_`, "logs": "database system is ready",
 	"the webhook": alertWords,
 }
@@ -37,7 +37,7 @@ func (s *site) hidden() secrets {
 // searchOf returns the one search of a place.
 func (s *site) searchOf(place string) *search {
 	if s.searches[place] == nil {
-		s.searches[place] = newSearch(s.hidden(), canary, landmarks[place])
+		s.searches[place] = newSearch(s.hidden(), canary, knownTexts[place])
 	}
 	return s.searches[place]
 }
@@ -67,7 +67,7 @@ func (c *checker) checkSecrets(ctx context.Context) (found findings, err error) 
 			found.add(noLeak, "an agent's text is in %s", place)
 		}
 	}
-	for place, known := range landmarks {
+	for place, known := range knownTexts {
 		if !s.searchOf(place).seen[known] && (s.paged || place != "the webhook") {
 			found.add(noLeak, "the search of %s is blind: it does not find %q", place, known)
 		}

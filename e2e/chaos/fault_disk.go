@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-const diskSpell = 3 * time.Second
+const diskFullFor = 3 * time.Second
 
 // diskFaults are the two ways in which a full disk shows.
 func (s *site) diskFaults() []fault {
@@ -26,7 +26,7 @@ func (s *site) makeReadOnly(ctx context.Context) error {
 	if err := s.execute(ctx, "ALTER SYSTEM SET default_transaction_read_only = on", "SELECT pg_reload_conf()"); err != nil {
 		return err
 	}
-	pause(ctx, diskSpell)
+	pause(ctx, diskFullFor)
 	var missed error
 	if s.tryWrite(ctx) == nil {
 		missed = errors.New("a write still succeeded")
@@ -54,7 +54,7 @@ func (s *site) failWrites(ctx context.Context) error {
 	if err == nil && s.tryWrite(ctx) == nil {
 		err = errors.New("a write still succeeded")
 	}
-	for until := time.Now().Add(diskSpell); err == nil && ctx.Err() == nil && time.Now().Before(until); pause(ctx, look) {
+	for until := time.Now().Add(diskFullFor); err == nil && ctx.Err() == nil && time.Now().Before(until); pause(ctx, look) {
 		if pid, missing := s.postmaster(); missing == nil && pid != limited {
 			limited, err = pid, limit(0)
 		}

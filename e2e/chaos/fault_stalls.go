@@ -17,16 +17,16 @@ const longestBriefStall = 6 * time.Second
 // stallFaults stop something from answering without ending it. Each lasts the given time, or with 0 a few seconds.
 func (s *site) stallFaults(random *rand.Rand, lasting time.Duration) []fault {
 	stall := func(name string, begin func() (end func() error, err error)) fault {
-		before, spell := upTo(random, shortestStep/2), lasting
-		if spell == 0 {
-			spell = upTo(random, longestBriefStall)
+		before, length := upTo(random, shortestStep/2), lasting
+		if length == 0 {
+			length = upTo(random, longestBriefStall)
 		}
-		name = fmt.Sprintf("%s for %s", name, spell.Round(time.Second/10))
+		name = fmt.Sprintf("%s for %s", name, length.Round(time.Second/10))
 		return fault{name: name, lasts: lasting, strike: func(ctx context.Context) error {
 			pause(ctx, before)
 			end, err := begin()
 			if err == nil {
-				pause(ctx, spell)
+				pause(ctx, length)
 			}
 			return errors.Join(err, end())
 		}}

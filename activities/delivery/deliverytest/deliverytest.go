@@ -18,13 +18,13 @@ import (
 func Step(ctx context.Context, t require.TestingT, db *store.DB, publisher *delivery.Publisher, subjectID string) (wrote bool) {
 	plan, err := publisher.Plan(ctx, subjectID)
 	require.NoError(t, err)
-	for _, standing := range plan.Deliveries {
-		if standing.Write == nil {
+	for _, planned := range plan.Deliveries {
+		if planned.Write == nil {
 			continue
 		}
 		_, err := db.Pool.Exec(ctx, "DELETE FROM rate_limits")
 		require.NoError(t, err)
-		if _, err := publisher.Deliver(ctx, *standing.Write); !errors.As(err, new(*domain.Failure)) {
+		if _, err := publisher.Deliver(ctx, *planned.Write); !errors.As(err, new(*domain.Failure)) {
 			require.NoError(t, err)
 		}
 		wrote = true

@@ -3,10 +3,10 @@ package fit
 import "math"
 
 const (
-	// usualEcho is about how often a word of one report is in another report of the same fault.
-	usualEcho = 0.3
-	// doubt is how many sightings it takes to move a word halfway from the usual to its own rate.
-	doubt = 8
+	// priorRate is about how often a word of one report is in another report of the same fault.
+	priorRate = 0.3
+	// priorWeight is how many sightings it takes to move a word halfway from the usual to its own rate.
+	priorWeight = 8
 	// salienceExponent tempers the rates.
 	salienceExponent = 0.75
 	// leastProducts keeps out the words of one product's trade.
@@ -16,7 +16,7 @@ const (
 // salience weighs each word by how often the other reports of its fault use it too. "Twice" and "timezone" tell of the
 // fault, and "yesterday" and "nightly" only of the reporter, though all four may be equally rare.
 func salience(products []Product) map[uint32]float64 {
-	echoes, sightings, spread := map[uint32]float64{}, map[uint32]float64{}, map[uint32]int{}
+	shared, sightings, spread := map[uint32]float64{}, map[uint32]float64{}, map[uint32]int{}
 	for _, product := range products {
 		seen := map[uint32]bool{}
 		for _, reports := range product.byFault() {
@@ -30,7 +30,7 @@ func salience(products []Product) map[uint32]float64 {
 				}
 			}
 			for word, count := range users {
-				echoes[word] += count * (count - 1) / float64(len(reports)-1)
+				shared[word] += count * (count - 1) / float64(len(reports)-1)
 				sightings[word] += count
 				seen[word] = true
 			}
@@ -42,8 +42,8 @@ func salience(products []Product) map[uint32]float64 {
 	weights := map[uint32]float64{}
 	for word, count := range sightings {
 		if spread[word] >= leastProducts {
-			rate := (echoes[word] + usualEcho*doubt) / (count + doubt)
-			weights[word] = round(math.Pow(rate/usualEcho, salienceExponent))
+			rate := (shared[word] + priorRate*priorWeight) / (count + priorWeight)
+			weights[word] = round(math.Pow(rate/priorRate, salienceExponent))
 		}
 	}
 	return weights

@@ -49,7 +49,7 @@ func (m *Comparison) margin() float64 { return m.Odds - m.scorer.Join }
 
 // passesAlone reports whether the odds would be enough, were nothing else nearer.
 func (m *Comparison) passesAlone() bool {
-	return m.margin() >= m.scorer.Weights[behind]*m.Features[behind]
+	return m.margin() >= m.scorer.Weights[neighbourGap]*m.Features[neighbourGap]
 }
 
 func (m *Comparison) first() *Exemplar { return m.family.members[0].Exemplar }

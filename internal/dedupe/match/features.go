@@ -33,9 +33,9 @@ const (
 	otherSetting
 	// oneForeign makes up for the words that two languages cannot share.
 	oneForeign
-	// behind is 0 if either submission is the other's nearest neighbour. Otherwise each has a nearer one, and this is
+	// neighbourGap is 0 if either submission is the other's nearest neighbour. Otherwise each has a nearer one, and this is
 	// the smaller of the two gaps in nearness.
-	behind
+	neighbourGap
 	// crowding is how near the subject's further neighbours are.
 	crowding
 	// corpusSize is there because an API's first reports are mostly of new faults, and later ones of known faults.
@@ -48,7 +48,7 @@ var FeatureNames = [featureCount]string{
 	"bias", "word cosine", "word coverage", "shared values", "meaning cosine", "operation link", "other operation",
 	"tool and endpoint", "usage gap", "same server error", "other status", "one failed", "same symptom", "other symptom",
 	"same code", "other code", "same field", "other field", "same setting", "other setting", "one foreign",
-	"behind", "crowding", "corpus size",
+	"neighbour gap", "crowding", "corpus size",
 }
 
 // Features holds a number for each feature: its value in one comparison, or its weight.
@@ -92,8 +92,8 @@ func pairFeatures(a, b *member) Features {
 		sameCode: one(code == same), otherCode: one(code == differs),
 		sameField: one(field == same), otherField: one(field == differs && link > 0),
 		sameSetting: one(setting == same), otherSetting: one(setting == differs),
-		oneForeign: one(p.foreign != other.foreign),
-		behind:     max(0, min(a.nearest, b.nearest)-o.nearness(true)),
+		oneForeign:   one(p.foreign != other.foreign),
+		neighbourGap: max(0, min(a.nearest, b.nearest)-o.nearness(true)),
 	}
 }
 
