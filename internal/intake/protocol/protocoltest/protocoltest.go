@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,7 @@ func play(t *testing.T, server Server, data []byte) {
 		}
 		request := strings.NewReplacer("{feedback_id}", feedbackID, "{id}", receiptID).Replace(e.Request)
 		answer := server.Send(cmp.Or(e.Status, status), request, e.Body)
+		sortErrors(answer)
 		compare(t, e.Request+" ", e.Response, answer, false)
 		compare(t, e.Request+" ", e.Values, answer, true)
 		receipt, _ := answer.(map[string]any)["receipt"].(map[string]any)
@@ -73,6 +75,13 @@ func play(t *testing.T, server Server, data []byte) {
 			feedbackID, receiptID = id, receipt["id"].(string)
 		}
 	}
+}
+
+// sortErrors orders a refusal's errors by field, since the protocol gives them no order.
+func sortErrors(answer any) {
+	faults, _ := answer.(map[string]any)["errors"].([]any)
+	field := func(fault any) string { return fault.(map[string]any)["field"].(string) }
+	slices.SortFunc(faults, func(a, b any) int { return cmp.Compare(field(a), field(b)) })
 }
 
 // compare lets the answer have more members than are wanted. A status is always compared by value.
