@@ -17,8 +17,8 @@ const (
 	// splitChance is how often a report starts a second problem of its fault, as some do in service.
 	splitChance = 0.15
 	// The log odds from which a report joins. They were chosen by the figures of `make eval`.
-	readJoin   = 1.1
-	unreadJoin = 2.2
+	readJoin   = 1.6
+	unreadJoin = 2.0
 	// surePrecision is how often a sure match is right, on products that its weights were not fitted to.
 	surePrecision = 0.99
 )
@@ -32,32 +32,27 @@ type Report struct {
 // Product is the reports about one API.
 type Product []Report
 
-// Weights fits the projection, the salience of words and both scorers. No match is sure under them, apart from the same text.
+// Weights fits the projection and both scorers. No match is sure under them, apart from the same text.
 func Weights(products []Product) *match.Weights {
 	w := &match.Weights{Projection: projection(products)}
 	var read, unread []example
-	for i, p := range products {
-		// A product's own labels would make its words look more telling than those of a new one will be.
-		w.Salience = salience(without(products, i))
+	for _, p := range products {
 		for seed := range orders {
 			read = append(read, slices.Concat(p.examples(w, seed, true)...)...)
 			unread = append(unread, slices.Concat(p.examples(w, seed, false)...)...)
 		}
 	}
-	w.Salience = salience(products)
 	read = slices.DeleteFunc(read, func(e example) bool { return !e.Read })
 	w.Read = match.Scorer{Weights: regress(read), Join: readJoin, Sure: math.MaxFloat64}
 	w.Unread = match.Scorer{Weights: regress(unread), Join: unreadJoin, Sure: math.MaxFloat64}
 	return w
 }
 
-func without(products []Product, i int) []Product { return slices.Concat(products[:i], products[i+1:]) }
-
 // Calibrated is Weights, with the odds from which a match is sure. It finds those by leaving out each product in turn.
 func Calibrated(products []Product) *match.Weights {
 	var read, unread []decision
 	for i, p := range products {
-		others := Weights(without(products, i))
+		others := Weights(slices.Delete(slices.Clone(products), i, i+1))
 		read = append(read, p.decisions(others, true)...)
 		unread = append(unread, p.decisions(others, false)...)
 	}

@@ -17,11 +17,7 @@ func projection(products []Product) (p match.Projection) {
 	var all []*match.Vector
 	var covariance [match.Dimensions]match.Vector
 	for _, product := range products {
-		for _, reports := range product.byFault() {
-			var vectors []*match.Vector
-			for _, r := range reports {
-				vectors = append(vectors, match.VectorOf(r.Doc.Embedding))
-			}
+		for _, vectors := range product.byFault() {
 			all = append(all, vectors...)
 			centre := mean(vectors)
 			for _, v := range vectors {
@@ -50,14 +46,14 @@ func projection(products []Product) (p match.Projection) {
 	return p
 }
 
-// byFault groups the reports, in the order in which the faults first appear.
-func (p Product) byFault() (groups [][]Report) {
+// byFault groups the embeddings, in the order in which the faults first appear.
+func (p Product) byFault() (groups [][]*match.Vector) {
 	places := map[string]int{}
 	for _, r := range p {
 		if _, seen := places[r.Fault]; !seen {
 			places[r.Fault], groups = len(groups), append(groups, nil)
 		}
-		groups[places[r.Fault]] = append(groups[places[r.Fault]], r)
+		groups[places[r.Fault]] = append(groups[places[r.Fault]], match.VectorOf(r.Doc.Embedding))
 	}
 	return groups
 }

@@ -2,7 +2,9 @@ package match
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"sync"
 )
 
 const (
@@ -42,27 +44,54 @@ func (r *ranking) offer(e *Exemplar, score float32) {
 	r.best = r.best[:min(len(r.best), r.size)]
 }
 
+// scoreSheet holds a score for every slot, and lists the slots whose score is not zero.
+type scoreSheet struct {
+	scores  []float32
+	touched []int32
+}
+
+var scoreSheets = sync.Pool{New: func() any { return new(scoreSheet) }}
+
 // nearestByWords returns the eligible exemplars that share most with a profile.
 func (c *Corpus) nearestByWords(p *Profile, eligible func(*Exemplar) bool) []ranked {
-	terms, scores, read := p.searchTerms(), make([]float32, len(c.slots)), 0
-	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Compare(len(c.byTerm[a.hash]), len(c.byTerm[b.hash])) })
-	for _, t := range terms {
+	sheet, _ := scoreSheets.Get().(*scoreSheet)
+	defer scoreSheets.Put(sheet)
+	if len(sheet.scores) < len(c.slots) {
+		sheet.scores = make([]float32, 2*len(c.slots))
+	}
+	type lead struct {
+		term
+		postings []posting
+	}
+	var leads []lead
+	for _, t := range p.searchTerms() {
+		leads = append(leads, lead{t, c.byTerm[t.hash]})
+	}
+	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(len(a.postings), len(b.postings)) })
+	read := 0
+	for _, l := range leads {
 		if read > postingBudget {
 			break
 		}
-		read += len(c.byTerm[t.hash])
-		rarity := c.rarity(t.hash)
-		gain := float32(t.worth() * rarity * rarity)
-		for _, post := range c.byTerm[t.hash] {
-			scores[post.slot] += gain * post.worth
+		read += len(l.postings)
+		rarity := c.rarity(l.hash)
+		gain := float32(l.worth() * rarity * rarity)
+		for _, post := range l.postings {
+			if sheet.scores[post.slot] == 0 {
+				sheet.touched = append(sheet.touched, post.slot)
+			}
+			sheet.scores[post.slot] += gain*post.worth + math.SmallestNonzeroFloat32
 		}
 	}
 	found := ranking{size: nearest}
-	for slot, e := range c.slots {
-		if scores[slot] > 0 && !found.refuses(scores[slot]/e.length) && eligible(e) {
-			found.offer(e, scores[slot]/e.length)
+	for _, slot := range sheet.touched {
+		e := c.slots[slot]
+		if score := sheet.scores[slot] / e.length; !found.refuses(score) && eligible(e) {
+			found.offer(e, score)
 		}
+		sheet.scores[slot] = 0
 	}
+	sheet.touched = sheet.touched[:0]
 	return found.best
 }
 

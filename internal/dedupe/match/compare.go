@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 )
@@ -25,7 +24,6 @@ func obstacle(p *Profile, family []*Profile) string {
 		return !slices.ContainsFunc(family, func(other *Profile) bool { return !holds(other) })
 	}
 	elsewhere := all(func(other *Profile) bool { return p.operation.link(&other.operation) == 0 })
-	unlinked := all(func(other *Profile) bool { return p.operation.link(&other.operation) <= faintLink })
 	switch {
 	case overall(p, family, compareAPIs) == differs:
 		return "it is about another domain"
@@ -42,7 +40,7 @@ func obstacle(p *Profile, family []*Profile) string {
 	case all(func(other *Profile) bool { return contradicts(p, other) }):
 		return "it says the opposite"
 	case !all(func(other *Profile) bool {
-		return !p.copies(other) || !unlinked && !changesSubject(p, other, family)
+		return !p.copies(other) || !elsewhere && !changesSubject(p, other, family)
 	}):
 		return "it has the same wording about another subject"
 	}
@@ -91,6 +89,19 @@ func compareStatuses(p, other *Profile) relation {
 	return differs
 }
 
+// kinship is how close two symptoms are.
+type kinship int
+
+const (
+	untoldSymptom kinship = iota
+	// nearSymptom is two failures of one class, such as "forbidden" and a 401.
+	nearSymptom
+	otherSymptom
+	// fittingSymptom is one within the other, such as a 422 and "refused".
+	fittingSymptom
+	sameSymptom
+)
+
 func (p *Profile) symptoms() []uint32 {
 	if p.status() != 0 {
 		return p.statuses[:1]
@@ -98,22 +109,44 @@ func (p *Profile) symptoms() []uint32 {
 	return p.implied
 }
 
-// compareSymptoms says "differs" when not even the classes of status fit, as those of a 422 and "refused" do.
-func compareSymptoms(p, other *Profile) relation {
-	class := func(status uint32) uint32 { return cmp.Or(status/100, status) }
-	fitting := len(p.symptoms()) == 0 || len(other.symptoms()) == 0
+func compareSymptoms(p, other *Profile) kinship {
+	class := func(status uint32) uint32 {
+		if status < http.StatusContinue {
+			return status
+		}
+		return status / 100
+	}
+	var equal, near, fitting bool
 	for _, a := range p.symptoms() {
 		for _, b := range other.symptoms() {
-			if a == b && a >= http.StatusBadRequest {
-				return same
-			}
+			failures := min(a, b) >= http.StatusBadRequest
+			equal = equal || failures && a == b
+			near = near || failures && class(a) == class(b)
 			fitting = fitting || class(a) == class(b)
 		}
 	}
-	if fitting {
-		return unknown
+	switch {
+	case equal:
+		return sameSymptom
+	case near:
+		return nearSymptom
+	case fitting:
+		return fittingSymptom
+	case len(p.symptoms()) > 0 && len(other.symptoms()) > 0:
+		return otherSymptom
 	}
-	return differs
+	return untoldSymptom
+}
+
+// opposes reports whether one title denies a word that the other states.
+func opposes(p, other *Profile) bool {
+	return slices.ContainsFunc(p.terms, func(t term) bool {
+		if !t.titled || !t.telling() {
+			return false
+		}
+		theirs := other.find(t.hash)
+		return theirs.titled && theirs.denied != t.denied
+	})
 }
 
 // contradicts reports whether two headlines are much the same but for a denial.

@@ -16,8 +16,6 @@ const (
 	// foreignPenalty takes back the everyday words that two reports share for being in one language other than
 	// English. The labelled reports have too few such pairs to fit it.
 	foreignPenalty = 3
-	// The labelled products have about this many exemplars early and at the end, so corpusSize goes no further.
-	smallCorpus, largeCorpus = 20, 200
 )
 
 // Scope says which exemplars a search sees.
@@ -40,16 +38,17 @@ type Comparison struct {
 	// Odds is the log odds that both are one fault.
 	Odds float64
 
-	family *group
-	scorer *Scorer
+	family   *group
+	likeness likeness
+	scorer   *Scorer
 }
 
 // margin is by how much the odds pass what it takes to join.
 func (m *Comparison) margin() float64 { return m.Odds - m.scorer.Join }
 
-// passesAlone reports whether the odds would be enough, were nothing else nearer.
+// passesAlone reports whether the odds would be enough, were there no nearer family.
 func (m *Comparison) passesAlone() bool {
-	return m.margin() >= m.scorer.Weights[neighbourGap]*m.Features[neighbourGap]
+	return m.margin() >= m.scorer.Weights[rivalLead]*m.Features[rivalLead]
 }
 
 func (m *Comparison) first() *Exemplar { return m.family.members[0].Exemplar }
@@ -60,7 +59,7 @@ func (m *Comparison) age(newest int64) int64 { return newest - cmp.Or(m.last().I
 func (m *Comparison) last() *Exemplar { return m.family.members[len(m.family.members)-1].Exemplar }
 
 func (m *Comparison) pinned() bool {
-	return slices.ContainsFunc(m.family.members, func(m *member) bool { return m.Pinned })
+	return slices.ContainsFunc(m.family.members, func(m member) bool { return m.Pinned })
 }
 
 // Compare scores the families that are nearest to a submission, best first.
@@ -73,28 +72,27 @@ func (c *Corpus) Compare(doc *Doc, scope Scope) []*Comparison {
 func (c *Corpus) compare(exemplars []*Exemplar, scope Scope) (*group, []*Comparison) {
 	centre := c.centre()
 	subject := c.newGroup(exemplars, centre)
-	members := slices.Clone(subject.members)
 	var found []*Comparison
-	var newest int64
 	for _, family := range c.candidates(exemplars[len(exemplars)-1], centre, scope) {
-		m := &Comparison{ProblemID: family[0].ProblemID, family: c.newGroup(family, centre), scorer: &c.weights.Unread}
-		found, members, newest = append(found, m), append(members, m.family.members...), max(newest, m.last().ID)
+		g := c.newGroup(family, centre)
+		found = append(found, &Comparison{ProblemID: family[0].ProblemID, family: g, likeness: likenessOf(subject, g)})
 	}
-	c.findUsages(members)
-	subject.findNearest(members)
-	first, others := members[0], members[len(exemplars):]
-	crowded := map[bool]float64{false: first.crowding(others, false), true: first.crowding(others, true)}
+	var newest int64
+	for _, m := range found {
+		newest = max(newest, m.last().ID)
+		m.Read, m.Features = m.likeness.read, featuresOf(subject, m.family, m.likeness)
+	}
 	onOperation := len(c.byTerm[subject.profiles[0].operation.key()])
 	for _, m := range found {
-		foreign := subject.foreign && m.family.foreign
-		if m.Read = subject.embedded && m.family.embedded && !foreign; m.Read {
+		m.weighRivals(found)
+		m.scorer = &c.weights.Unread
+		if m.Read {
 			m.scorer = &c.weights.Read
 		}
-		m.family.findNearest(members)
-		m.Features = featuresOf(subject, m.family, m.Read)
-		m.Features[crowding] = crowded[m.Read]
-		m.Features[corpusSize] = math.Log(float64(min(max(len(c.byID), smallCorpus), largeCorpus)) / largeCorpus)
-		m.Odds = m.scorer.Score(&m.Features) - crowdPenalty(onOperation, m.age(newest)) - foreignPenalty*one(foreign)
+		m.Odds = m.scorer.Score(&m.Features) - crowdPenalty(onOperation, m.age(newest))
+		if subject.foreign && m.family.foreign {
+			m.Odds -= foreignPenalty
+		}
 	}
 	slices.SortStableFunc(found, func(a, b *Comparison) int { return cmp.Compare(b.margin(), a.margin()) })
 	return subject, found
@@ -165,4 +163,22 @@ func (c *Corpus) Suppose(problemID string, doc *Doc, scope Scope) []*Exemplar {
 		e.Closed = stored[0].Closed
 	}
 	return append(scope.Pending, c.Prepare(e, doc.Embedding))
+}
+
+// weighRivals sets the features that depend on the other families on the operation.
+func (m *Comparison) weighRivals(all []*Comparison) {
+	const crowd = 3
+	nearness := func(other *Comparison) float64 {
+		return (other.likeness.words + other.likeness.meaning*one(m.Read)) * one(other.Features[operationLink] > vagueLink)
+	}
+	near := make([]float64, crowd+1, crowd+1+len(all))
+	for _, other := range all {
+		near = append(near, nearness(other))
+	}
+	slices.Sort(near)
+	slices.Reverse(near)
+	m.Features[rivalLead] = near[0] - nearness(m)
+	for _, next := range near[1 : crowd+1] {
+		m.Features[crowding] += next / crowd
+	}
 }

@@ -47,7 +47,6 @@ type Corpus struct {
 
 	byID          map[int64]*Exemplar
 	byProblem     map[string][]*Exemplar
-	byOperation   map[string][]*Exemplar
 	byFingerprint map[string][]*Exemplar
 	byTerm        map[uint32][]posting
 
@@ -66,7 +65,7 @@ type posting struct {
 func NewCorpus(weights *Weights) *Corpus {
 	return &Corpus{
 		weights: weights, byID: map[int64]*Exemplar{}, byProblem: map[string][]*Exemplar{},
-		byOperation: map[string][]*Exemplar{}, byFingerprint: map[string][]*Exemplar{}, byTerm: map[uint32][]posting{},
+		byFingerprint: map[string][]*Exemplar{}, byTerm: map[uint32][]posting{},
 	}
 }
 
@@ -94,9 +93,9 @@ func (c *Corpus) Put(e *Exemplar) {
 		c.signs[e.slot] = e.meaning.signs
 	}
 	c.slots[e.slot], c.byID[e.ID] = e, e
-	enlist(c.byProblem, e.ProblemID, e)
-	enlist(c.byOperation, e.Profile.surface, e)
-	enlist(c.byFingerprint, e.Fingerprint, e)
+	c.byProblem[e.ProblemID] = append(c.byProblem[e.ProblemID], e)
+	slices.SortFunc(c.byProblem[e.ProblemID], byID)
+	c.byFingerprint[e.Fingerprint] = append(c.byFingerprint[e.Fingerprint], e)
 	for _, t := range e.Profile.searchTerms() {
 		c.byTerm[t.hash] = append(c.byTerm[t.hash], posting{e.slot, float32(t.worth())})
 	}
@@ -112,18 +111,11 @@ func (c *Corpus) Remove(id int64) {
 	delete(c.byID, id)
 	c.slots[e.slot], c.vacant = nil, append(c.vacant, e.slot)
 	unlist(c.byProblem, e.ProblemID, e)
-	unlist(c.byOperation, e.Profile.surface, e)
 	unlist(c.byFingerprint, e.Fingerprint, e)
 	for _, t := range e.Profile.searchTerms() {
 		unlist(c.byTerm, t.hash, posting{e.slot, float32(t.worth())})
 	}
 	c.countMeaning(e, -1)
-}
-
-// enlist keeps a list in order of age.
-func enlist(lists map[string][]*Exemplar, key string, e *Exemplar) {
-	at, _ := slices.BinarySearchFunc(lists[key], e, byID)
-	lists[key] = slices.Insert(lists[key], at, e)
 }
 
 func unlist[K, V comparable](lists map[K][]V, key K, value V) {

@@ -55,7 +55,7 @@ func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templa
 	r := readSubmission(sub, gw, doc.Status)
 	p := &Profile{
 		statuses: statusesOf(sub, doc.Status), implied: r.implied, settings: r.settings, wording: r.wording,
-		surface: doc.Operation.String(), operation: operationOf(doc.Operation.String()), api: apiOf(sub.Domain), foreign: r.foreign,
+		operation: operationOf(doc.Operation.String()), api: apiOf(sub.Domain), foreign: r.foreign,
 	}
 	given := r.readGiven(doc.Operation, sub)
 	for _, found := range r.weightiest() {
@@ -68,19 +68,14 @@ func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templa
 	return doc
 }
 
-var (
-	// stockError is a 5xx status with the rest of its line, or the message of an error payload.
-	stockError = regexp.MustCompile(`(HTTP\S* )?\b5[0-2]\d\b.*|"(message|msg|detail|title|description|error)": *"[^"]*"`)
-	// address is a URL, or a method and a path, up to the query.
-	address = regexp.MustCompile(`(https?://|\b(GET|POST|PUT|PATCH|DELETE) /)[^\s?]*`)
-)
+// stockError is a 5xx status with the rest of its line, or the message of an error payload.
+var stockError = regexp.MustCompile(`(HTTP\S* )?\b5[0-2]\d\b.*|"(message|msg|detail|title|description|error)": *"[^"]*"`)
 
-// Passage is the text that the local model reads. Its time goes by the word, so this leaves out what says nothing of
-// the fault: ids, addresses, the status, a server's stock message, punctuation and the smallest words.
+// Passage is the text that the local model reads. It leaves out ids, the status and a server's stock message.
 func (d *Doc) Passage() string {
-	pieces := []string{d.sub.Title, d.sub.Summary, d.sub.Hypothesis}
+	pieces := []string{d.sub.Title + ".", d.sub.Summary, d.sub.Hypothesis}
 	if tool := d.sub.Tool; tool != nil {
-		pieces = []string{tool.Expected, tool.Actual}
+		pieces = []string{"Expected:", tool.Expected, "Actual:", tool.Actual}
 	}
 	for _, evidence := range d.sub.Evidence {
 		if evidence.Type != domain.EvidenceScreenshot {
@@ -91,14 +86,18 @@ func (d *Doc) Passage() string {
 			pieces = append(pieces, text)
 		}
 	}
-	text := strings.Join(pieces, " ")
-	var words []string
-	for tok := range tokens(address.ReplaceAllString(text[:min(len(text), passageBytes)], "")) {
-		if !isNoise(tok.text) && tok.text != strconv.Itoa(cmp.Or(d.Status, -1)) && !fillers[strings.ToLower(tok.text)] {
-			words = append(words, parts(tok.text)...)
+	var passage strings.Builder
+	status := strconv.Itoa(cmp.Or(d.Status, -1))
+	for tok := range tokens(strings.Join(pieces, " ")) {
+		if passage.Len()+len(tok.gap) > passageBytes {
+			break
+		}
+		passage.WriteString(tok.gap)
+		if !isNoise(tok.text) && tok.text != status {
+			passage.WriteString(tok.text)
 		}
 	}
-	return strings.Join(words, " ")
+	return passage.String()
 }
 
 // isNoise spots keys and timestamps, and leaves amounts and codes such as 120,000 and SAVE20.

@@ -50,30 +50,6 @@ func TestAToolMeetsItsEndpointWithNoDescription(t *testing.T) {
 	inBothOrders(t, "0 1", "another tool", "delete_shipment|Prices come back in dollars", "GET /v2/shipments|Prices come back in dollars")
 }
 
-func TestAToolWhoseNameSaysNothingMeetsItsEndpointByItsReports(t *testing.T) {
-	t.Parallel()
-	stored := []string{
-		"GET /v2/stations|Radius is read as miles|Chargers far outside the radius are listed near the driver.",
-		"GET /v2/stations|Cannot search for step-free chargers|Wheelchair access is on each charger but is no filter.",
-		"GET /v2/tariffs|Night prices begin an hour late|The cheap rate of a tariff starts at the wrong time.",
-		"GET /v2/tariffs|Tax is added twice|A tariff whose price includes tax has it added again.",
-		"find_chargers|Closed chargers are listed|The search near the driver shows chargers that were removed.",
-		"explain_cost|Currency of the tariff is lost|The price and tax of a tariff come with no currency.",
-	}
-	const retold = "|No way to look for wheelchair access|Step-free bays cannot be filtered."
-	_, own := group(append(stored, "find_chargers"+retold)...)
-	_, other := group(append(stored, "explain_cost"+retold)...)
-	assert.Equal(t, "1", own.ProblemID, own.Reason)
-	assert.Greater(t, own.Similar[0].Score, other.Similar[0].Score, "the same words, on a tool that is used for something else")
-}
-
-func TestTheLocalModelReadsOnlyWhatTellsOfTheFault(t *testing.T) {
-	t.Parallel()
-	doc := report(`POST /v1/orders|The order is not saved|I got a 422 for ord_8Hq2xT with my gift_note.|` +
-		`POST /v1/orders?mode=fast -> 422 {"field":"giftNote"}`)
-	assert.Equal(t, "order not saved got for with gift note mode fast field gift note", doc.Passage())
-}
-
 func TestANameInAPathSplitsNoProblem(t *testing.T) {
 	t.Parallel()
 	const fault = "|Archived entries are listed as active|The archived flag is false for every entry."

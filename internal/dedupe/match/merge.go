@@ -6,6 +6,9 @@ import (
 	"earshot/internal/domain"
 )
 
+// mergeLead is how much more it takes to merge two problems than to join one, since a mistake hides more.
+const mergeLead = 0.9
+
 // Duplicates returns the other problems that now look like the same fault as this one, best first.
 func (c *Corpus) Duplicates(problemID, workspace string) []domain.Similar {
 	var duplicates []*Comparison
@@ -21,7 +24,8 @@ func (c *Corpus) Duplicates(problemID, workspace string) []domain.Similar {
 }
 
 func (m *Comparison) isDuplicate(subject *group) bool {
-	return m.margin() >= 0 && !subject.vague && !m.family.vague &&
+	lead := mergeLead * one(m.Features[groupSizes] > 0)
+	return m.margin() >= lead && !subject.vague && !m.family.vague &&
 		!isBlocked(subject, m.family) && !isBlocked(m.family, subject)
 }
 

@@ -16,8 +16,6 @@ const (
 	closeLink = 0.75
 	// vagueLink is for an operation of which too little is known.
 	vagueLink = 0.3
-	// faintLink is for a name that has nothing of a path, and may still be its tool.
-	faintLink = 0.01
 )
 
 // operation is an endpoint or a named thing, such as a tool.
@@ -27,8 +25,8 @@ type operation struct {
 	path []string
 	// name is in lower case, without separators.
 	name string
-	// described is set for a name that may be a description, such as "editing a contact".
-	described bool
+	// words is set for a name that may be a description, such as "editing a contact".
+	words []string
 }
 
 // verbMethods holds the verbs that a tool's name has in place of a method.
@@ -45,7 +43,11 @@ var notSlugs = english.Set(`search query filter count stats summary export expor
 func operationOf(text string) operation {
 	method, path, isPath := strings.Cut(text, "/")
 	if !isPath || method != strings.ToUpper(method) {
-		return operation{name: strings.ReplaceAll(surface.NameKey(text), " ", ""), described: strings.Contains(text, " ")}
+		op := operation{name: strings.ReplaceAll(surface.NameKey(text), " ", "")}
+		if strings.Contains(text, " ") {
+			op.words = strings.Fields(text)
+		}
+		return op
 	}
 	op := operation{method: strings.TrimSpace(method)}
 	for segment := range strings.FieldsFuncSeq(strings.ToLower(path), func(r rune) bool { return r == '/' || r == ':' }) {
@@ -78,8 +80,10 @@ func (op *operation) link(other *operation) float64 {
 		return linkPaths(op.path, other.path)
 	case op.name == other.name && op.name != "":
 		return 1
-	case op.described || other.described:
-		return vagueLink
+	case op.words != nil:
+		return linkWords(op.words, other)
+	case other.words != nil:
+		return linkWords(other.words, op)
 	case op.path != nil:
 		return linkName(other.name, op)
 	case other.path != nil:
@@ -147,7 +151,20 @@ func linkName(name string, endpoint *operation) float64 {
 	if verb == "list" && endpoint.path[len(endpoint.path)-1] == "" {
 		link /= 2
 	}
-	return max(link, faintLink)
+	return link
+}
+
+// linkWords goes by how many of a description's words the other operation has. It is never close.
+func linkWords(words []string, other *operation) float64 {
+	const most = 0.7
+	text, count, shared := other.name+strings.Join(other.path, ""), 0.0, 0.0
+	for _, word := range words {
+		if root, k := classify(word); k != kindNone {
+			count++
+			shared += one(strings.Contains(text, root))
+		}
+	}
+	return max(vagueLink/2, most*shared/max(1, count))
 }
 
 // api says whose API a fault was met in. Host or product holds the words of the domain, as hashes, according to

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -10,7 +9,7 @@ import (
 // Version numbers the way that Describe reads text. Raise it with any change that alters a profile or a
 // fingerprint: stored ones are then made again from their reports. Another local model needs a migration instead,
 // which sets the stored embeddings to null.
-const Version = 4
+const Version = 3
 
 // kind is how much a term can tell about a fault. A term of several kinds takes the greatest.
 // Stored profiles hold these numbers.
@@ -74,8 +73,6 @@ func (t term) telling() bool { return t.kind > kindPlain && !t.given && !t.vague
 
 // Profile is what is kept of a submission to compare later ones with. Beside its operation it holds hashes, never text.
 type Profile struct {
-	// surface is the operation as it was written, and operation its reading.
-	surface   string
 	operation operation
 	api       api
 	// statuses are those that it says it got, the main one first.
@@ -93,23 +90,22 @@ type Profile struct {
 
 // find returns the term with that hash, or the zero term.
 func (p *Profile) find(sum uint32) term {
-	if at, ok := slices.BinarySearchFunc(p.terms, sum, func(t term, sum uint32) int { return cmp.Compare(t.hash, sum) }); ok {
-		return p.terms[at]
+	// This is the matcher's innermost loop, so it does without the call that slices.BinarySearchFunc makes at each step.
+	low, high := 0, len(p.terms)
+	for low < high {
+		if middle := (low + high) / 2; p.terms[middle].hash < sum {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if low < len(p.terms) && p.terms[low].hash == sum {
+		return p.terms[low]
 	}
 	return term{}
 }
 
 func (p *Profile) has(sum uint32) bool { return p.find(sum).kind != kindNone }
-
-// Words returns the hashes of its own words.
-func (p *Profile) Words() (words []uint32) {
-	for _, t := range p.terms {
-		if t.kind != kindValue && !t.given {
-			words = append(words, t.hash)
-		}
-	}
-	return words
-}
 
 // isVague reports whether it says only that something failed.
 func (p *Profile) isVague() bool { return !slices.ContainsFunc(p.terms, term.telling) }
@@ -169,7 +165,7 @@ func (p *Profile) Encode() []byte {
 
 // Decode reverses Encode.
 func Decode(operation string, data []byte) (*Profile, error) {
-	p := &Profile{surface: operation, operation: operationOf(operation)}
+	p := &Profile{operation: operationOf(operation)}
 	lists := p.lists()
 	if len(data) > 0 && data[0] >= markEnglish {
 		p.foreign, data = data[0] == markForeign, data[1:]

@@ -122,9 +122,7 @@ func onlyPossible(subject *group, all []*Comparison) *Comparison {
 			m.Features[operationLink] >= closeLink && !m.first().Closed &&
 			overall(p, m.family.profiles, compareAPIs) == same && obstacle(p, m.family.profiles) == ""
 	})
-	if at := slices.IndexFunc(possible, func(m *Comparison) bool {
-		return m.family.vague && overall(p, m.family.profiles, compareStatuses) == same
-	}); at >= 0 {
+	if at := slices.IndexFunc(possible, func(m *Comparison) bool { return m.family.vague && m.Features[sameStatus] > 0 }); at >= 0 {
 		return possible[at]
 	}
 	if len(similar(possible)) != 1 {
@@ -156,7 +154,7 @@ func (m *Comparison) explain(subject *group) string {
 	} else if link >= closeLink {
 		points[0] = "Same operation"
 	}
-	if overall(subject.profiles[0], m.family.profiles, compareStatuses) == same {
+	if m.Features[sameStatus] > 0 {
 		points = append(points, fmt.Sprintf("same status %d", subject.profiles[0].status()))
 	}
 	if m.Features[sameCode] > 0 {
@@ -193,12 +191,12 @@ func Home(doc *Doc, exemplars []*Exemplar) (family int64, novel bool) {
 	if len(exemplars) >= MaxExemplars {
 		return 0, false
 	}
-	unweighted := Corpus{weights: new(Weights)}
-	weigh := func(e *Exemplar) *member { return &member{Exemplar: e, words: unweighted.weighWords(e.Profile)} }
+	var unweighted Corpus
+	weigh := func(e *Exemplar) member { return member{Exemplar: e, words: unweighted.weighWords(e.Profile)} }
 	subject, best := weigh(&Exemplar{Profile: doc.Profile}), -1.0
 	for _, e := range exemplars {
 		other := weigh(e)
-		cosine := overlapOf(subject, other).cosine / max(1e-9, math.Sqrt(overlapOf(subject, subject).cosine*overlapOf(other, other).cosine))
+		cosine := overlapOf(subject, other).cosine / max(1e-9, math.Sqrt(subject.mass()*other.mass()))
 		if cosine = max(cosine, one(e.Fingerprint == doc.Fingerprint)); cosine > best {
 			family, best = e.Family, cosine
 		}

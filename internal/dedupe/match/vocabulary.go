@@ -4,18 +4,14 @@ import "earshot/internal/english"
 
 // These lists tell a report that says only that something failed from one that says what.
 
-// fillerList holds the function words that a sentence can lose and still be understood.
-const fillerList = `a an the this that these those there here it its is are was were be been being am do does did have has had
-	will would i me my we us our you your he him his she her they them their which of so very just also `
-
-var fillers = english.Set(fillerList)
-
 // functionWords carry no meaning of their own.
-var functionWords = english.Set(fillerList + `and or but nor yet if then than done doing having shall should can could may might
-	must who whom whose what when whenever where while why how in on at to for from by with into onto as about via per through
-	up out off over any some each every such both either not no too even still though although despite because since however
-	instead rather whether etc e.g i.e itself myself own else other another now don doesn didn isn wasn aren weren won couldn
-	wouldn hasn haven cannot all only one more most much many again back away down way like well please thanks`)
+var functionWords = english.Set(`a an the and or but nor so yet if then than that this these those there here it its is are was
+	were be been being am do does did done doing have has had having will would shall should can could may might must
+	i me my we us our you your he him his she her they them their who whom whose which what when whenever where while why how
+	of in on at to for from by with into onto as about via per through up out off over any some each every such both either
+	not no also just very too even still though although despite because since however instead rather whether etc e.g i.e
+	itself myself own else other another now don doesn didn isn wasn aren weren won couldn wouldn hasn haven cannot
+	all only one more most much many again back away down way like well please thanks`)
 
 // complaintWords occur in reports about any fault, so swapping one for another changes nothing.
 var complaintWords = english.SetOf(stem, `api endpoint request response respond call return get got give gave given send sent receive

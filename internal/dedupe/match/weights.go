@@ -30,8 +30,6 @@ type Weights struct {
 	// Read is for comparisons in which the local model has read both sides, and Unread for the others.
 	Read, Unread Scorer
 	Projection   Projection
-	// Salience scales common words, by hash, by how much they tend to say of a fault.
-	Salience map[uint32]float64
 }
 
 //go:embed weights.json
