@@ -18,8 +18,8 @@ import (
 const (
 	// maxTokens is how much of a text is read. Time grows in step with it.
 	maxTokens = 128
-	// padTo keeps the lengths few, since each is compiled and takes 5 MB.
-	padTo = 32
+	// padTo keeps the lengths few, since each is compiled.
+	padTo = 8
 	// backendOptions gives each text one core, and skips a probe of memory's speed that takes 256 MB.
 	backendOptions = "ops_sequential,intra_call_parallelism=1,no_probe"
 )
@@ -53,7 +53,11 @@ func newEncoder(dir string) (*encoder, error) {
 		return nil, fmt.Errorf("read the weights: %w", err)
 	}
 	exec, err := model.NewExec(backend, weights, network.SentenceEmbeddingGraph)
-	return &encoder{tokenizer, exec}, err
+	if err != nil {
+		return nil, err
+	}
+	// Donated weights are constants, so they are laid out for multiplication once, and not for every text.
+	return &encoder{tokenizer, exec.DonateStore()}, nil
 }
 
 // encode returns a signed byte for each dimension. Only the direction means anything.
