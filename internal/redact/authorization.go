@@ -9,7 +9,7 @@ var (
 	simpleSchemes = strings.Fields("bearer basic token bot apikey api-key key jwt dpop negotiate ntlm ssws")
 	// The credentials of these are a list of parameters, which runs to the end of the line.
 	listSchemes = strings.Fields("digest hawk signature aws4-hmac-sha256")
-	schemeGap   = newClass(" +")
+	schemeGap   = newClass(" +=")
 )
 
 // markAuthorization keeps the scheme, which is often what the report is about.
@@ -26,7 +26,7 @@ func (s *scan) markAuthorization(l link) int {
 		end = s.parametersEnd(credentials)
 		s.mark(credentials, end, kindAuthorization)
 		return end
-	case slices.Contains(simpleSchemes, scheme):
+	case slices.Contains(simpleSchemes, scheme) || l.bond > mentioned && endsInAny(text[:end], simpleSchemes):
 		l.value, l.announced = credentials, false
 		return s.markIfSecret(authorizationName, l)
 	case l.bond > mentioned:

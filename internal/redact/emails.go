@@ -36,9 +36,6 @@ func isMachine(text string, start, at int, host string) bool {
 
 // markEmail keeps the shape of a plus address, because the plus is often what a report is about.
 func (s *scan) markEmail(start, at, end int) {
-	if byteAt(s.text, start-1) == '<' {
-		s.markNameBefore(start)
-	}
 	plus := strings.IndexByte(s.text[start:at], '+')
 	if plus < 0 {
 		s.mark(start, end, kindEmail)

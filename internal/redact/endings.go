@@ -47,9 +47,10 @@ var secretEndings = slices.Concat(
 				watermark position partition lock input output first last`))},
 		{word: "key", role: maybeKey, after: after(
 			is(credentialName, `api access secret private signing encryption auth license licence account subscription
-				master app application consumer admin client service recovery shared hmac activation`),
+				master app application consumer admin client service recovery shared hmac activation authorization`),
 			is(harmless, `idempotency idempotent public publishable cache primary foreign partition sort object dedupe
-				dedup request websocket site routing kms group hash range row shard lock lookup issue project flag s3`))},
+				dedup request websocket site routing kms group hash range row shard lock lookup issue project flag s3
+				file blob storage content record entity item translation`))},
 		{word: "keys", role: keyHint, after: after(is(credentialName, "api access secret"))},
 		{word: "code", role: queryKey, whole: true, after: after(
 			is(passwordName, "card cvv cvc"),
@@ -65,36 +66,42 @@ var secretEndings = slices.Concat(
 )
 
 var numberQualifiers = after(
-	is(phoneName, "phone telephone tel mobile cell fax contact whatsapp caller callback sms landline"),
+	is(phoneName, "phone telephone tel mobile cell fax contact whatsapp caller callback sms landline my his her their"),
 	is(nationalIDName, `passport security insurance license licence tax identity identification national personal id
-		aadhaar nhs document medicare medicaid policy ni ssn health resident voter`),
+		aadhaar nhs document medicare medicaid policy ni ssn health resident voter dl nin sin tin pan pps ahv cpr
+		ird taxpayer citizen fiscal permit`),
 	is(bankAccountName, "account acct iban"),
 	is(cardName, "card cc"),
 )
 
 var personalEndings = slices.Concat(
-	suffixes(phoneName, "phone phones msisdn telefon telefono teléfono telefone telefoon telefonnummer"),
-	wholeWords(phoneName, "tel mobile cell fax whatsapp wa_id celular"),
+	suffixes(phoneName, `phone phones msisdn telefon telefono teléfono telefone telefoon telefonnummer
+		handynummer rufnummer telefoonnummer`),
+	wholeWords(phoneName, "tel mobile cell fax whatsapp wa_id celular mob mobil movil móvil handy telp"),
 	wholeWords(nationalIDName, `ssn sin nino tin itin cpf dni nie nif bsn pesel curp nric aadhaar passport
-		personnummer mrn tfn fiscale`),
+		personnummer mrn tfn fiscale sociale nin nir nss nhs ahv svnr rut cuil cuit cedula cédula ppsn oib cnp jmbg egn
+		amka tckn hetu cpr fnr fodselsnummer nik cnic hkid mbi steuernummer aadhar id_card idcard`),
 	wholeWords(bankAccountName, "iban bban clabe kontonummer bankaccount bank_account"),
 	suffixes(birthDateName, "birthday birthdate geburtsdatum geboortedatum nacimiento nascimento naissance nascita"),
 	wholeWords(birthDateName, "dob birth born bday"),
 	suffixes(streetName, "street strasse straße straat"),
-	suffixes(maybeStreet, "addr adresse anschrift direccion dirección endereco endereço indirizzo"),
+	suffixes(maybeStreet, `addr adresse anschrift direccion dirección endereco endereço indirizzo ship_to deliver_to`),
 	suffixes(personName, `surname forename cardholder vorname nachname apellido apellidos prenom prénom cognome
 		sobrenome voornaam achternaam`),
 	wholeWords(personName, "fname lname nameoncard name_on_card accountholder account_holder"),
 	wholeWords(cardName, "card pan cc"),
 	wholeWords(maybePerson, `nm fn sn cn first last given family holder recipient beneficiary customer patient contact
-		nom nombre nome naam employee passenger guest applicant payer payee buyer person student signer attendee`),
+		nom nombre nome naam employee passenger guest applicant payer payee buyer person student signer attendee titular
+		attention attn insured debtor`),
 	[]ending{
 		{word: "number", after: numberQualifiers},
 		{word: "numbers", after: numberQualifiers},
 		{word: "num", whole: true, after: numberQualifiers},
 		{word: "no", whole: true, after: numberQualifiers},
 		{word: "id", after: after(is(nationalIDName, `national tax taxpayer government personal citizen steuer passport
-			medicare medicaid insurance nhs aadhaar resident voter`))},
+			medicare medicaid insurance nhs aadhaar resident voter emirates`))},
+		{word: "security", after: after(is(nationalIDName, "social"))},
+		{word: "insurance", after: after(is(nationalIDName, "national social"))},
 		{word: "license", after: after(is(nationalIDName, "driver drivers driver's driving"))},
 		{word: "licence", after: after(is(nationalIDName, "driver drivers driver's driving"))},
 		{word: "dt", after: after(is(birthDateName, "birth"))},
@@ -107,7 +114,7 @@ var personalEndings = slices.Concat(
 		{word: "names", after: after(is(personName, "first given middle last"))},
 		{word: "name", role: maybePerson, after: after(
 			is(personName, `first last middle given family maiden full real legal holder cardholder customer patient
-				recipient beneficiary contact passenger guest employee billing shipping`),
+				recipient beneficiary contact passenger guest employee billing shipping emboss embossed insured`),
 			is(streetName, "street"),
 			is(harmless, `file host product plan company business org organization bank app service event field table
 				project team store brand item list campaign template type class city country

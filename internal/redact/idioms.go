@@ -43,8 +43,8 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("curl|http -", `(?:curl`+options+`-[sSfLkiv]*u ?|http (?:-\S+ )*(?:-a|--auth)[ =])[\w.@]+:([^\s'"]+)`),
 	newIdioms("IDENTIFIED|identified ", `(?i)(?:user|grant) [^\n;]* identified (?:with \w+ )?by ['"]([^'"]+)`),
 	newIdioms("to verify|to sign in|to log in", `(?i)(?:use|enter) (\d{3} ?\d{3}) to `),
-	newIdioms(".login(|Credential(|auth=(|Auth(",
-		`(?:login|Credential|auth=|Auth)\(\s*['"][^'"]*['"],\s*['"]([^'"]+)['"]\s*\)`),
+	newIdioms(".login(|Credential(|Credentials(|auth=(|auth(|Auth(|basic(",
+		`(?:login|Credentials?|auth=?|Auth|basic)\(\s*['"][^'"]*['"],\s*['"]([^'"]+)['"]\s*\)`),
 	newIdioms("PDO|mysqli|getConnection(", `(?:PDO|mysqli|getConnection)[\w>-]*\([^,()]+,[^,()]+,\s*['"]([^'"]+)`),
 	newIdioms("jwt.", `jwt\.(?:sign|verify|encode|decode)\([^,()]+,\s*['"]([^'"]+)`),
 	// Whoever made it, such a part marks a key, unless the prefix is that of a publishable one or an id: pk_, cs_.
@@ -54,7 +54,6 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
 	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
 		`(?:ароль|密码|パスワード|비밀번호)['"]?\s*[:：=]\s*['"]?([!#-&(-+--~]{6,})`),
-	newIdioms("Client(|twilio", `\bAC[\da-f]{32}['", :]+(?P<secret>[\da-f]{32})\b`),
 	newIdioms("sqlplus|jdbc:oracle:", `(?:sqlplus |jdbc:oracle:\w+:)\w+/([^\s@]+)@`),
 	newIdioms("ConvertTo-", `SecureString (?:-String )?['"]([^'"]+)`),
 	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.",
@@ -62,12 +61,15 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("[at]|(at)", `(?P<email>[\w.+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+)`),
 	newIdioms("snmp|SNMP", `(?i)snmp[^\n]*?(?:community['"]?[:= ] ?| -c )['"]?([^\s'"]*[\d_-][^\s'"]*)`),
 	newIdioms("PID", `\bPID\|(?:[^|\n]*\|){4}(?P<name>[^|\n]*)\|[^|\n]*\|(?P<birth_date>\d{8})`),
-	newIdioms("Flat |Apt|Unit |Suite ",
-		`\b(?P<address>(?:Flat|Apt\.?|Unit|Suite) \d+\w?, \d+\w? [\pL ]+ `+streetWords+`)`),
-	newIdioms("Rue | rue |Calle |Rua |Avenida |Piazza ", `\b(?P<address>\d+,? [Rr]ue (?:[a-z]{2,3} ){0,2}`+fullName+
-		`|(?:Calle|Rua|Avenida|Piazza) (?:[a-z]{2,3} ){0,2}`+fullName+`,? \d+)`),
-	newIdioms("aße |asse |aat |gatan ",
-		`(?P<address>\p{Lu}[\pL-]+(?:straße|strasse|straat|gatan) \d+[a-z]?)\b`),
+	newIdioms("Flat |Apt|Apartment |Unit |Suite |O Box|O. Box",
+		`\b(?P<address>`+unit+`, \d+\w? [\pL ]+ `+streetWords+`|P\.? ?O\.? Box \d+)`),
+	newIdioms("Rue | rue | avenue | boulevard | chemin |Calle |Carrer|Rua |Av. |Avenida |Piazza |Via |Viale |Corso |ul. ",
+		`\b(?P<address>\d+,? (?:[Rr]ue|avenue|boulevard|chemin) (?:[a-z]{2,3} ){0,2}`+fullName+
+			`|(?:Calle|Carrera?|Rua|Av\.|Avenida|Piazza|Via|Viale|Corso|ul\.) (?:[a-z]{2,5} ){0,2}`+fullName+
+			`,? \d[\d/]*\b)`),
+	newIdioms("aße |asse |str. |weg |platz |allee |damm |aat |laan |gracht |gatan |vägen |vej |gade |veien |katu ",
+		`(?P<address>\p{Lu}[\pL-]+(?:(?:er S|[Ss])tr(?:aße|asse|\.)|gasse|weg|platz|allee|damm|straat|laan|gracht|`+
+			`gatan|vägen|vej|gade|veien|katu) \d+[a-z]?)\b`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),
 )
 

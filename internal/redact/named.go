@@ -23,12 +23,19 @@ func (s *scan) findNamedValues() {
 	for start := nameChar.find(text, 0); start < len(text); {
 		end := nameChar.skip(text, start)
 		r := roleOf(text[:end])
+		if byteAt(text, end) == '(' && (endsInAny(text[start:end], makers) ||
+			strings.HasSuffix(text[:start], "new ") && !isMostlyKnown(text[start:end])) {
+			s.looseNames = append(s.looseNames, field{secretName, start, end})
+		}
 		if r != harmless && letter.any(text[start:end]) && (s.encodings == 0 || r.isSure()) {
 			end = max(end, s.markField(field{strengthen(r, text, start, end), start, end}))
 		}
 		start = nameChar.find(text, end)
 	}
 }
+
+// makers end the names of calls that take a credential by position, as the constructor of a vendor's class does.
+var makers = strings.Fields("client api sdk auth authenticator init initialize new connect configure hmac")
 
 // markField seeks a name's value in each place where formats put it. It returns how far the text is dealt with.
 func (s *scan) markField(f field) (done int) {
@@ -88,6 +95,9 @@ func strengthen(r role, text string, start, end int) role {
 		setting := strings.HasSuffix(name, "_KEY") && !constant.MatchString(text[end:min(end+glance, len(text))])
 		if header || setting || looksGenerated(parameter(parameterChar)) {
 			return secretName
+		}
+		if _, isKey := cutSuffixFold(name, "key"); isKey && len(name) > len("key") {
+			return sessionName // What kind of key it is may be new to us, but hex under it is hardly a hash.
 		}
 	case queryKey:
 		if looksGenerated(parameter(keyChar)) {

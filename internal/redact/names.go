@@ -161,7 +161,9 @@ func roleOf(text string) role {
 				return q.role
 			}
 		}
-		return e.role
+		if e.role != harmless { // Otherwise a longer ending may fit: SIN is no "sign in".
+			return e.role
+		}
 	}
 	return harmless
 }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"earshot/internal/english"
 )
 
 // personalFormat is personal data that its form gives away, with no name beside it.
@@ -18,6 +20,7 @@ var personalFormats = []personalFormat{
 	{kindPhone, "(999) 999-9999", isAmericanPhone},
 	{kindPhone, "(999)999-9999", isAmericanPhone},
 	{kindPhone, "999-999-9999", isAmericanPhone},
+	{kindPhone, "(99) 99999-9999", func(text string) bool { return text[5] == '9' }},
 	{kindPhone, "999.999.9999", isAmericanPhone},
 	{kindPhone, "9-999-999-9999", func(text string) bool { return text[0] == '1' && isAmericanPhone(text[2:]) }},
 	{kindPhone, "99 99 99 99 99", func(text string) bool { return text[:2] == "06" || text[:2] == "07" }},
@@ -25,6 +28,7 @@ var personalFormats = []personalFormat{
 	{kindNationalID, "999.999.999-99", func(string) bool { return true }},
 	{kindNationalID, "99999999A", isDNI},
 	{kindNationalID, "A9999999A", isDNI},
+	{kindNationalID, "A9999999A", func(text string) bool { return text[0] == 'S' || text[0] == 'T' }},
 	{kindNationalID, "AA999999A", isNINO},
 	{kindNationalID, "AA 99 99 99 A", isNINO},
 	{kindNationalID, "AAAAAA99A99A999A", func(text string) bool { return strings.ContainsAny(text[8:9], "ABCDEHLMPRST") }},
@@ -57,7 +61,7 @@ func (s *scan) markFormatAt(i int) int {
 	if !digit.any(text[i:min(i+longestLetters, len(text))]) {
 		return 0
 	}
-	if end := max(phoneEnd(text, i), trunkNumberEnd(text, i)); end > 0 {
+	if end := max(s.dialledEnd(i), trunkNumberEnd(text, i)); end > 0 {
 		s.mark(end-len(strings.TrimPrefix(text[i:end], "+")), end, kindPhone)
 		return end
 	}
@@ -78,7 +82,6 @@ func (s *scan) markFormatAt(i int) int {
 		}
 	}
 	if end := streetEnd(text, i); end > 0 {
-		s.markNameBefore(i)
 		s.mark(i, end, kindAddress)
 		return end
 	}
@@ -115,23 +118,52 @@ func followsReference(text string, start int) bool {
 
 var phoneGap = newClass(" -.()")
 
-// phoneEnd returns the end of the international number at start, or 0. Its length must be one that its country uses.
-func phoneEnd(text string, start int) (end int) {
-	const minDigits, maxDigits, maxGap = 9, 15, 2
-	if text[start] != '+' {
+var (
+	// callWords lead up to a phone number, though they have other uses too.
+	callWords = english.Set(`to from call calls called calling caller callee dial dialed dialled text texted sms me ani
+		dnis dst destination originator sender recipient recipients receiver contact subscriber address`)
+	callGap = newClass(digitChars + quoteChars + " :=>[,")
+	// notDialled is a date, a time in seconds, an IP address, a limit or a size.
+	notDialled = regexp.MustCompile(`^(?:20[0-3]\d|1\d{9}\b|\d+[./]|\d\d-\d\d-|2147483|4294967|\d+(?:0000\b| bytes))`)
+)
+
+// dialledEnd returns the end of a number with a plus or, after such a word, without one. Otherwise it returns 0.
+func (v *view) dialledEnd(start int) int {
+	const national = 10
+	if v.text[start] == '+' {
+		return phoneEnd(v.text, start+1)
+	}
+	lead, rest := v.text[max(start-glance/2, 0):start], v.ahead(start)
+	if !digit[rest[0]] || hasLayout(rest, "9999-99-") || digit.count(rest[:min(len(rest), minGenerated)]) < national {
 		return 0
 	}
+	for _, tail := range []string{" on", " at", "_number", "Number"} {
+		lead = strings.TrimSuffix(lead[:callGap.skipBack(lead, len(lead))], tail)
+	}
+	if !callWords[strings.ToLower(lead[letter.skipBack(lead, len(lead)):])] || notDialled.MatchString(rest) {
+		return 0
+	}
+	found := personalShapes[phoneName].shape.FindString(rest)
+	if n := digit.count(found); n == national || n > national && found[0] == '0' {
+		return start + len(found)
+	}
+	return phoneEnd(v.text, start)
+}
+
+// phoneEnd returns the end of the number whose country code is at start, or 0. Its length must suit that country.
+func phoneEnd(text string, start int) (end int) {
+	const minDigits, maxDigits, maxGap = 9, 15, 2
 	digits := make([]byte, 0, maxDigits)
-	for i := start + 1; digit.at(text, i); {
+	for i := start; digit.at(text, i); {
 		next := digit.skip(text, i)
 		if len(digits)+next-i > maxDigits {
 			break
 		}
-		if text[i-1:min(next+1, len(text))] != "(0)" {
+		if text[i:next] != "0" || byteAt(text, i-1) != '(' {
 			digits = append(digits, text[i:next]...)
 		}
 		// A coordinate or an amount has one point. A phone number has none, or several.
-		isAmount := strings.Count(text[start:next], ".") == 1 && !strings.HasPrefix(text[start:], "+1.")
+		isAmount := strings.Count(text[start:next], ".") == 1 && !strings.HasPrefix(text[start:], "1.")
 		if len(digits) >= minDigits && !alnum.at(text, next) && !isAmount && isPhoneLength(digits) {
 			end = next
 		}
@@ -201,13 +233,15 @@ const ibanLengths = `AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BI27 BR29 BY28
 	PT25 QA29 RO24 RS22 RU33 SA24 SC31 SD18 SE24 SI19 SK24 SM27 SO23 ST25 SV28 TL23 TN24 TR26 UA29 VA22 VG24 XK20 YE30`
 
 const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|` +
-	`Close|Crescent|Parkway)\b`
+	`Close|Crescent|Parkway|Pkwy|Highway|Hwy|Circle|Trail|Square|Plaza|Quay|Wharf|Row|Mews|Gardens|Grove|Walk|Parade|` +
+	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
 
-var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?:st|nd|rd|th)) ){1,3}` + streetWords)
+var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:st|nd|rd|th)) ){1,3}` + streetWords +
+	`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)
 
 // streetEnd returns the end of a street written as in English, "12 Elm Road", or 0.
 func streetEnd(text string, start int) int {
-	const longest = 60
+	const longest = 80
 	name := alnum.skip(text, start) + 1
 	isOrdinal := digit.at(text, name) && lower.at(text, digit.skip(text, name))
 	if !digit[text[start]] || byteAt(text, name-1) != ' ' || !upper.at(text, name) && !isOrdinal {

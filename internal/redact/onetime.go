@@ -10,7 +10,7 @@ var (
 	// linkWords name the paths whose next part lets its holder in. Their plurals name resources, and come before ids.
 	linkWords = strings.Fields(`reset password verify verification confirm confirmation activate activation
 		invite invitation magic login signin unsubscribe recover recovery unlock share token otp join claim
-		hooks hook ical`)
+		hooks hook webhook incoming ical`)
 	pathDivider = newClass("/?&=#")
 	linkPartEnd = newClass("/?&=#,;)]>}<")
 )
@@ -26,6 +26,9 @@ func (s *scan) searchPath(start, end int) {
 	// In a link that expires, the secret may be any of its parameters.
 	expires := strings.Contains(text[start:], "xpires=") || strings.Contains(text[start:], "&e=")
 	accepts := strings.Contains(text[start:], "/accept")
+	// A webhook's secret may be anywhere in its path. Unless the host is all hooks, both cases tell it from an id.
+	isHook := strings.Contains(text[max(start-minGenerated, 0):], "hook") || strings.Contains(text[start:], "/trigger")
+	hookHost := isHook && strings.Contains(text[start:], "//hook")
 	previous, parts := "", 0
 	for i := start + slash; i < end; {
 		next := linkPartEnd.find(text, i+1)
@@ -37,10 +40,12 @@ func (s *scan) searchPath(start, end int) {
 		}
 		isRandom := digit.any(part) && looksGenerated(part) && !strings.Contains(part, ".") ||
 			looksGenerated(part) && isScrambled(part) || text[i] == '=' && isScrambled(part)
+		inHook := isHook && text[i] == '/' && len(part) >= minKey && part[2] != '_' &&
+			(hookHost || upper.any(part) && lower.any(part))
 		switch {
 		case !pathDivider[text[i]] || text[i] == '/' && byteAt(text, i-1) == '=':
 			parts = 0
-		case (parts > 0 || expires && text[i] == '=') && !isID && isRandom && !isResourceID(part):
+		case ((parts > 0 || expires && text[i] == '=') && !isID || inHook) && isRandom && !isResourceID(part):
 			s.mark(i+1, i+1+len(part), kindSecret)
 		case text[i] == '/' && !strings.Contains(part, ".") && letter.anyRun(part, isLinkWord), part == "s",
 			accepts && strings.HasPrefix(part, "invit"):

@@ -10,7 +10,11 @@ const (
 	month    = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 	nameWord = `\p{Lu}(?:(?:\pL{0,2}|rof)\.|[\pL'’-]*)`
 	// fullName allows for particles, as in "Ana de la Cruz", and for the plus that a form makes of a space.
-	fullName = nameWord + `(?:,?[ +](?:(?:d[aeiou]|de[lnrs]|dos|l[ae]|v[ao]n|bin|al) )*` + nameWord + `){0,3}`
+	fullName  = nameWord + `(?:(?:,?[ +]|/)` + particles + nameWord + `){0,3}`
+	particles = `(?:(?:d[aeiou]|de[lnrs]|dos|l[ae]|v[ao]n|bin|al) )*`
+	givenName = `(?:Ma?c|[OD]['’])?\p{Lu}\p{Ll}+(?:-\pL\p{Ll}+)?`
+	// unit is a part of a building, which may stand before its street or after it.
+	unit = `(?:(?:Flat|Apt|Apartment|Unit|Suite|Ste|Floor)\.? #?|#)(?:[A-Z]?\d+[A-Za-z]?|[A-Z])\b`
 )
 
 // personalShapes says what each kind of personal data looks like after its name. What does not look so is a remark
@@ -28,7 +32,7 @@ var personalShapes = map[role]struct {
 		`(?:19|20)\d{6}\b|\d\d?(?:st|nd|rd|th)?[ -]` + month + `,?[ -]\d{4}|` +
 		month + ` \d\d?(?:st|nd|rd|th)?,? \d{4})`), 4},
 	streetName: {kindAddress, regexp.MustCompile(`^[\pL\d][\pL\d .'’#/+-]*[\pL\d]`), 0},
-	maybeStreet: {kindAddress, regexp.MustCompile(`^(?:(?:Flat|Apt|Unit|Suite) \w+, )?(?:` +
+	maybeStreet: {kindAddress, regexp.MustCompile(`^(?:` + unit + `, )?(?:` +
 		`\d{1,5}[A-Za-z]?,?[ +](?:(?:rue|avenue|via|de|du|des|la|\d+(?:st|nd|rd|th)) )*` + fullName + `|` +
 		`(?:[a-z]{1,5}\.? )?` + nameWord + `(?: [\pL.'-]+){0,3},? \d{1,4}(?:[/-]\d+| ?[A-Za-z])?(?:$|[,\n]))`), 1},
 	personName: {kindName, regexp.MustCompile(`^` + fullName), 0},
@@ -60,7 +64,8 @@ func (s *scan) markPersonal(r role, l link) int {
 	if rest == "" || inWords && loose {
 		return 0
 	}
-	if end := assigner.find(rest, 0); inWords && !delimited && end < len(rest) && roleOf(rest[:end]) != harmless {
+	if end := assigner.find(rest, 0); inWords && !delimited && end < len(rest) &&
+		(roleOf(rest[:end]) != harmless || alnum.at(rest, end+1) && blank.any(rest[:end])) {
 		rest = rest[:nameChar.skipBack(rest, end)] // The next field starts there: "Ann Lee, Mobile: …".
 	}
 	if r == maybePerson {
@@ -75,7 +80,8 @@ func (s *scan) markPersonal(r role, l link) int {
 	if delimited && (r == personName && anyName.MatchString(rest) || rule.kind == kindAddress && found != "") {
 		found = rest
 	}
-	if found == "" || digit.count(found) < rule.minDigits || !isPersonalValue(r, found) {
+	if found == "" || r == personName && digit.at(rest, len(found)) || digit.count(found) < rule.minDigits ||
+		!isPersonalValue(r, found) {
 		return 0
 	}
 	end := start + len(found)

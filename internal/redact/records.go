@@ -11,10 +11,10 @@ const recordReach = 400
 var (
 	// namingWords end the keys whose value says what a record is about: {"name": "password"}, "loc": ["password"].
 	namingWords = strings.Fields(`name key field loc location path param parameter property pointer header label
-		attribute variable column system selector title question`)
+		attribute variable column system selector title question setting option k`)
 	// valueWords end the keys that hold the value of such a record, or the input that a validator echoes.
 	valueWords = strings.Fields(`value values val input received given provided actual got default answer entered
-		rejected`)
+		rejected v old new content`)
 
 	pathChar  = newClass(alnumChars + quoteChars + spaceChars + "_-./[(,#$")
 	assigner  = newClass(":=>")

@@ -187,6 +187,10 @@ var leaks = []leak{
 	{"token=§&secret=§", "48213", kindSecret},
 	{"secret=§", "123", kindSecret},
 
+	{`{"approver":"§"} Customer § was charged`, "Ines Carvalho", kindName},
+	{`{"to":"§"}`, "447700900123", kindPhone},
+	{`new Acme("eu", "§") and https://chat.example/api/webhooks/41/§`, random, kindSecret},
+
 	{"Basic §", "dXNlcjpwYXNz", kindAuthorization},
 	{"sent basic §.", padded("zoë:pässword"), kindAuthorization},
 	{`{"auths":{"registry.example":{"auth":"§"}}}`, "dXNlcjpwYXNz", kindSecret},
@@ -265,6 +269,7 @@ var harmlessTexts = []string{
 	"Authorization: Bearer authentication fails. mysql is slow with --port 3306. https://x.example:8443/users/@me",
 	"password:\n  type: string\ntoken:\n  - required", "session_id=3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", "card 1770879600001",
 	`String QUEUE_KEY = "callqueue.impl"; d18 4028000000000000 d19 3ff0000000000000 set('Authorization','Basic '+a);`,
+	`{"city":"Belo Horizonte","from":1770879600,"product":{"name":"Merino Cardigan"}} Grafana Loki drops it`,
 	"100% of calls, C:\\temp\\new, 50%25",
 
 	"The password is rejected. The password is required, the password was correct; the password is case-sensitive.",

@@ -24,7 +24,7 @@ var (
 	standIn = regexp.MustCompile(
 		`^(?:<[\w :|/%=-]*(?:[>|]|$)|\$\{|\$\(|#?\{\{|#?\{[\w.]+\}?$|\$[A-Z_][A-Z_\d]*$|%[sv\d]$|\?$|\$\d\d?$|` +
 			`\W*(?i:redacted|filtered|removed|scrubbed|(?:your|replace|insert|paste)[_-])|%\(\w+\)s$|%[A-Z_]+%$|` +
-			`(?:PASS|PASSWORD|TOKEN|SECRET|API_KEY|TODO|TBD|(?i:[a-z_ -]+[_ -]here))$|[xX*.•…]+$|arn:aws|` +
+			`(?:PASS|PASSWORD|Password|TOKEN|SECRET|API_KEY|TODO|TBD|(?i:[a-z_ -]+[_ -]here))$|[xX*.•…]+$|arn:aws|` +
 			`eyJ\w{0,12}$|[\w-]{0,12}(?:\*{3,}|•+|\.{3}|…|[_-](?:x{4,}|X{4,}))\w{0,4}$)`)
 	hump       = regexp.MustCompile(`[a-z][A-Z][a-z]`)
 	shortID    = regexp.MustCompile(`^[a-z]{2,5}_[A-Za-z0-9]{1,5}$`)
@@ -33,14 +33,14 @@ var (
 	timestamp  = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 	uuid       = regexp.MustCompile(`^(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	// resourceID is an id such as cus_8Hq2.
-	resourceID = regexp.MustCompile(`^[a-z]{2,6}_[A-Za-z0-9]{1,27}$`)
+	resourceID = regexp.MustCompile(`^(?:[a-z]{2,6}_[A-Za-z0-9]{1,27}|AC[\da-f]{32})$`)
 	// grouped is a key that is written in fours, to be copied.
 	grouped = regexp.MustCompile(`^(?:[a-z]{4}(?: [a-z]{4}){3}|[A-Z\d]{4}(?: [A-Z\d]{4})+)\b`)
 	// term is the name of a standard, a measurement or a type, and dotted a version, a file, a class or an object.
 	term = regexp.MustCompile(`(?i)^(?:(?:[a-z]+[_-])*(?:(?:sha|utf|md|base|argon|pbkdf|oauth|https?|tls|aes|rsa|ipv|` +
 		`u?int|iso|rfc|win|aadsts)[/-]?[\d.]+[a-z]{0,3}(?:$|[_+-])|(?:[ehr]s|ed|x)\d{3,5}k?$|v[\d.]+$)|` +
 		`\d+(?:-[a-z]+|[kmg]i?b|[nµm]?s|[mhd])$|[a-z]+\(\d*\)?$|0x[\da-f]{1,40}$|\d\d?-\d\d\d?$)`)
-	dotted = regexp.MustCompile(`(?:^[~^]?|[a-z@/=-])\d+\.\d+(?:$|[.+-])|\.(?:com|net|org|io|dev|internal|` +
+	dotted = regexp.MustCompile(`(?:^[~^]?|[a-z@/=:-])\d+\.\d+(?:$|[.+-])|\.(?:com|net|org|io|dev|internal|` +
 		`local|json|ya?ml|xml|txt|csv|pem|key|crt|log|[jt]sx?|go|py|rb|java|php|cs|html|pdf|png|zip)(?::\d+)*$|` +
 		`[a-z]@[0-9a-f]{6,8}$|[a-z]{4}\$\d$|^[*&]?[a-z\d.]+\.(?:[A-Z][a-z]+)+$`)
 )

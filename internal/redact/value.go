@@ -51,13 +51,10 @@ func (v value) fits(r role) bool {
 		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text) || long)
 	case loginName:
 		return isBasicLogin(v.text) && len(v.text) > minSecret || v.fits(maybeKey)
-	case maybeKey:
+	case maybeKey, sessionName:
 		isPath := strings.Contains(v.text, ".") && (!isScrambled(v.text) || isTechnical(v.text))
-		isHash := hexDigit.all(v.text) && (v.bond != mentioned || !v.announced)
-		return looksGenerated(v.text) && !isPath && !isIdentifier(v.text) && !isHash
-	case sessionName:
-		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isIdentifier(v.text) &&
-			(v.bond != mentioned || !hexDigit.all(v.text))
+		isHash := hexDigit.all(v.text) && (v.bond == mentioned && !v.announced || v.bond != mentioned && r == maybeKey)
+		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) && !isHash
 	case chosenName:
 		return v.isCredential() || v.isChosen()
 	case credentialName:

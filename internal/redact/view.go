@@ -31,10 +31,12 @@ func newView(raw string) view {
 	}
 	text, offsets := make([]byte, 0, len(raw)), make([]int32, 0, len(raw)+1)
 	for i := 0; i < len(raw); {
-		width := 1
 		if !escapeStart[raw[i]] {
-			text = append(text, raw[i])
-		} else if width = coloursWidth(raw[i:]); width > 0 {
+			text, offsets, i = append(text, raw[i]), append(offsets, int32(i)), i+1
+			continue
+		}
+		width := coloursWidth(raw[i:])
+		if width > 0 {
 			if v.colours == nil {
 				v.colours = map[int]int{}
 			}

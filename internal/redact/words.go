@@ -127,9 +127,12 @@ func isOrdinary(word string) bool {
 	// A plural or a verb such as "hangs", but not a name such as "thomas".
 	inflected := len(last) > minWord && last[len(last)-1] == 's' && strings.IndexByte("aious", last[len(last)-2]) < 0
 	return isKnown(word) || isKnown(last) || len(last) < minWord || isRemark(word) || inflected ||
-		slices.ContainsFunc(wordEndings, func(ending string) bool {
-			return strings.HasSuffix(last, ending) && len(last) >= len(ending)+minWord
-		})
+		hasEnding(last, wordEndings)
+}
+
+func hasEnding(word string, list []string) bool {
+	tail := word[min(minWord, len(word)):]
+	return slices.ContainsFunc(list, func(ending string) bool { return strings.HasSuffix(tail, ending) })
 }
 
 // isRemark reports whether the text is a state, a type, a caption, a validation message or an error code.
