@@ -63,11 +63,11 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("PID", `\bPID\|(?:[^|\n]*\|){4}(?P<name>[^|\n]*)\|[^|\n]*\|(?P<birth_date>\d{8})`),
 	newIdioms("Flat |Apt|Apartment |Unit |Suite |O Box|O. Box",
 		`\b(?P<address>`+unit+`, \d+\w? [\pL ]+ `+streetWords+`|P\.? ?O\.? Box \d+)`),
-	newIdioms("Rue | rue | avenue | boulevard | chemin |Calle |Carrer|Rua |Av. |Avenida |Piazza |Via |Viale |Corso |ul. ",
+	newIdioms("Rue | rue |nue |levard |hemin |Calle |Carrer|Rua |Av. |Avenida |Piazza |Via |Viale |Corso |ul. ",
 		`\b(?P<address>\d+,? (?:[Rr]ue|avenue|boulevard|chemin) (?:[a-z]{2,3} ){0,2}`+fullName+
 			`|(?:Calle|Carrera?|Rua|Av\.|Avenida|Piazza|Via|Viale|Corso|ul\.) (?:[a-z]{2,5} ){0,2}`+fullName+
 			`,? \d[\d/]*\b)`),
-	newIdioms("aße |asse |str. |weg |platz |allee |damm |aat |laan |gracht |gatan |vägen |vej |gade |veien |katu ",
+	newIdioms("aße |asse |str. |weg |latz |llee |damm |aat |laan |gracht |gatan |vägen |vej |gade |veien |katu ",
 		`(?P<address>\p{Lu}[\pL-]+(?:(?:er S|[Ss])tr(?:aße|asse|\.)|gasse|weg|platz|allee|damm|straat|laan|gracht|`+
 			`gatan|vägen|vej|gade|veien|katu) \d+[a-z]?)\b`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),

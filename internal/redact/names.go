@@ -170,14 +170,11 @@ func roleOf(text string) role {
 
 // endsInAny reports whether the last word of the text, in snake, camel or upper case, is one of these.
 func endsInAny(text string, words []string) bool {
-	for _, word := range words {
-		before, ok := cutSuffixFold(text, word)
-		hump := upper.at(text, len(before)) && !upper.at(before, len(before)-1)
-		if ok && (hump || !letter.at(before, len(before)-1)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(words, func(word string) bool {
+		i := len(text) - len(word)
+		return i >= 0 && lowerByte(text[i]) == word[0] && strings.EqualFold(text[i:], word) &&
+			(!letter.at(text, i-1) || upper[text[i]] && !upper[text[i-1]])
+	})
 }
 
 func cutSuffixFold(text, suffix string) (string, bool) {

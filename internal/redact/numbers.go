@@ -39,7 +39,7 @@ var personalFormats = []personalFormat{
 	{kindNationalID, "99999999999999999A", isChineseID},
 }
 
-var formatStart = newClass(digitChars + upperChars + "+(")
+var formatStart, formatChar = newClass(digitChars + upperChars + "+("), newClass(digitChars + upperChars + "+(). -")
 
 // findPersonalFormats finds phone numbers, IBANs, national ids and streets.
 func (s *scan) findPersonalFormats() {
@@ -57,8 +57,16 @@ func (s *scan) findPersonalFormats() {
 
 func (s *scan) markFormatAt(i int) int {
 	text := s.text
-	const longestLetters = 7
-	if !digit.any(text[i:min(i+longestLetters, len(text))]) {
+	const longestLetters, shortest = 7, 9
+	if !digit.any(text[i:min(i+longestLetters, len(text))]) || hasLayout(text[i:], "9999-99-99") ||
+		byteAt(text, i+2) == ':' {
+		return 0
+	}
+	if end := streetEnd(text, i); end > 0 {
+		s.mark(i, end, kindAddress)
+		return end
+	}
+	if formatChar.skip(text[:min(i+shortest, len(text))], i) < i+shortest {
 		return 0
 	}
 	if end := max(s.dialledEnd(i), trunkNumberEnd(text, i)); end > 0 {
@@ -80,10 +88,6 @@ func (s *scan) markFormatAt(i int) int {
 			s.mark(i, end, f.kind)
 			return end
 		}
-	}
-	if end := streetEnd(text, i); end > 0 {
-		s.mark(i, end, kindAddress)
-		return end
 	}
 	return 0
 }
@@ -134,9 +138,6 @@ func (v *view) dialledEnd(start int) int {
 		return phoneEnd(v.text, start+1)
 	}
 	lead, rest := v.text[max(start-glance/2, 0):start], v.ahead(start)
-	if !digit[rest[0]] || hasLayout(rest, "9999-99-") || digit.count(rest[:min(len(rest), minGenerated)]) < national {
-		return 0
-	}
 	for _, tail := range []string{" on", " at", "_number", "Number"} {
 		lead = strings.TrimSuffix(lead[:callGap.skipBack(lead, len(lead))], tail)
 	}
@@ -144,10 +145,10 @@ func (v *view) dialledEnd(start int) int {
 		return 0
 	}
 	found := personalShapes[phoneName].shape.FindString(rest)
-	if n := digit.count(found); n == national || n > national && found[0] == '0' {
-		return start + len(found)
+	if n := digit.count(found); n < national || n > national && found[0] != '0' && phoneEnd(found, 0) == 0 {
+		return 0
 	}
-	return phoneEnd(v.text, start)
+	return start + len(found)
 }
 
 // phoneEnd returns the end of the number whose country code is at start, or 0. Its length must suit that country.

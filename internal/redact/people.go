@@ -30,12 +30,12 @@ func isThing(name string) bool {
 
 var (
 	// capital also has the first bytes of the capitals with accents, and of Cyrillic ones.
-	capital    = newClass(upperChars + "\xc3\xc4\xc5\xd0")
-	nameBreak  = newClass(spaceChars + digitChars + "\"`,.;:!?=()[]{}<>|/&+_" + string(redacted))
-	nameGap    = newClass(", +")
-	isParticle = english.Set("da de di do du del der dos van von bin al")
-	valueLead  = newClass(quoteChars + ":=>|")
-	namePair   = regexp.MustCompile(`^` + givenName + `(?:,?[ +](?:[A-Z]\.? |` + particles + `)?` + givenName + `){1,3}`)
+	capital       = newClass(upperChars + "\xc3\xc4\xc5\xd0")
+	nameBreak     = newClass(spaceChars + digitChars + "\"`,.;:!?=()[]{}<>|/&+_" + string(redacted))
+	nameGap       = newClass(", +")
+	particleWords = strings.Fields("da de di do du del der dos van von bin al")
+	valueLead     = newClass(quoteChars + ":=>|")
+	namePair      = regexp.MustCompile(`^` + givenName + `(?:,?[ +](?:[A-Z]\.? |` + particles + `)?` + givenName + `){1,3}`)
 	// thingLabels lead up to the name of a thing or a place.
 	thingLabels = strings.Fields(`product products item project projects plan plans file title company business org
 		organization merchant vendor supplier brand store shop bank carrier provider app service city town locality state
@@ -55,8 +55,9 @@ func (s *scan) findFullNames() {
 		start := i
 		i = nameBreak.find(text, i)
 		next := nameGap.skip(text, i)
-		goesOn := next > i && (capital.at(text, next) || isParticle[text[next:lower.skip(text, next)]])
-		if !goesOn || alnum.at(text, start-1) || upper.at(text, start+1) || !isRare(text[start:i]) {
+		goesOn := next > i && !upper.at(text, start+1) &&
+			(capital.at(text, next) || slices.Contains(particleWords, text[next:lower.skip(text, next)]))
+		if !goesOn || alnum.at(text, start-1) || !isRare(text[start:i]) {
 			continue
 		}
 		name, lead := namePair.FindString(s.ahead(start)), text[:blank.skipBack(text, start)]
