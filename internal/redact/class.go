@@ -8,8 +8,10 @@ const (
 	lowerChars = "abcdefghijklmnopqrstuvwxyz"
 	upperChars = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	alnumChars = digitChars + lowerChars + upperChars
-	spaceChars = " \t\r\n"
-	quoteChars = "\"'`"
+	// capitalChars also has the first bytes of the capitals with accents, and of Cyrillic ones.
+	capitalChars = upperChars + "\xc3\xc4\xc5\xd0"
+	spaceChars   = " \t\r\n"
+	quoteChars   = "\"'`"
 )
 
 var (

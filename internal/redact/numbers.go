@@ -39,9 +39,9 @@ var personalFormats = []personalFormat{
 	{kindNationalID, "99999999999999999A", isChineseID},
 }
 
-var formatStart, formatChar = newClass(digitChars + upperChars + "+("), newClass(digitChars + upperChars + "+(). -")
+var formatStart, formatChar = newClass(digitChars + capitalChars + "+("), newClass(digitChars + upperChars + "+(). -")
 
-// findPersonalFormats finds phone numbers, IBANs, national ids and streets.
+// findPersonalFormats finds phone numbers, IBANs, national ids, streets and full names.
 func (s *scan) findPersonalFormats() {
 	text := s.text
 	for i := formatStart.find(text, 0); i < len(text); i = formatStart.find(text, i) {
@@ -58,6 +58,9 @@ func (s *scan) findPersonalFormats() {
 func (s *scan) markFormatAt(i int) int {
 	text := s.text
 	const longestLetters, shortest = 7, 9
+	if capital[text[i]] && !ibanChar.at(text, i+1) {
+		return s.markFullName(i)
+	}
 	if !digit.any(text[i:min(i+longestLetters, len(text))]) || hasLayout(text[i:], "9999-99-99") ||
 		byteAt(text, i+2) == ':' {
 		return 0

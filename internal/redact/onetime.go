@@ -47,8 +47,8 @@ func (s *scan) searchPath(start, end int) {
 			parts = 0
 		case ((parts > 0 || expires && text[i] == '=') && !isID || inHook) && isRandom && !isResourceID(part):
 			s.mark(i+1, i+1+len(part), kindSecret)
-		case text[i] == '/' && !strings.Contains(part, ".") && letter.anyRun(part, isLinkWord), part == "s",
-			accepts && strings.HasPrefix(part, "invit"):
+		case end-next > minSecret && text[i] == '/' && !strings.Contains(part, ".") && letter.anyRun(part, isLinkWord),
+			part == "s", accepts && strings.HasPrefix(part, "invit"):
 			parts = reach + 1
 		}
 		if text[i] == '/' {

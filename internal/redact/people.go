@@ -29,8 +29,7 @@ func isThing(name string) bool {
 }
 
 var (
-	// capital also has the first bytes of the capitals with accents, and of Cyrillic ones.
-	capital       = newClass(upperChars + "\xc3\xc4\xc5\xd0")
+	capital       = newClass(capitalChars)
 	nameBreak     = newClass(spaceChars + digitChars + "\"`,.;:!?=()[]{}<>|/&+_" + string(redacted))
 	nameGap       = newClass(", +")
 	particleWords = strings.Fields("da de di do du del der dos van von bin al")
@@ -44,36 +43,32 @@ var (
 		category campaign event workspace issuer make label error message description reason status type course`)
 	personCues   = append(strings.Fields("for by named dear hi hello"), people...)
 	thingEndings = strings.Fields("ted ded sed ured dily ble ous ful less ical onal tion sion ity ness ware day lish")
-	goods        = regexp.MustCompile(`(?i)sku|price|gtin|quantity|qty|size|version|pro?j|\biso`)
+	goods        = strings.Fields(`sku SKU price Price gtin quantity qty size version prj_ proj_ "iso`)
 )
 
-// findFullNames knows a name by its words, which are capitalised and not common, whatever its field is called. In a
-// sentence it needs a word for a person before it, or other personal data near it.
-func (s *scan) findFullNames() {
-	text := s.text
-	for i := capital.find(text, 0); i < len(text); i = capital.find(text, i) {
-		start := i
-		i = nameBreak.find(text, i)
-		next := nameGap.skip(text, i)
-		goesOn := next > i && !upper.at(text, start+1) &&
-			(capital.at(text, next) || slices.Contains(particleWords, text[next:lower.skip(text, next)]))
-		if !goesOn || alnum.at(text, start-1) || !isRare(text[start:i]) {
-			continue
-		}
-		name, lead := namePair.FindString(s.ahead(start)), text[:blank.skipBack(text, start)]
-		end, isValue := start+len(name), valueLead.at(lead, len(lead)-1)
-		if name == "" || alnum.at(text, end) || assigner.at(text, end) && !blank.at(text, end+1) || isThing(name) ||
-			namesThing(text, start) || strings.Contains(name, ",") && (!isValue || !quote.at(text, end)) {
-			continue
-		}
-		i = end
-		isCued := endsInAny(lead, personCues) || strings.HasPrefix(text[end:], "'s")
-		if rare := isRare(name[strings.LastIndexAny(name, " +")+1:]); rare && (isValue || isCued) {
-			s.mark(start, end, kindName)
-		} else if rare || isValue || !letter.at(text, blank.skip(text, end)) {
-			s.maybeNames = append(s.maybeNames, maybeName{start, end, start - glance/2, end + glance/2})
-		}
+// markFullName knows a name by its words, which are capitalised and not common, whatever its field is called. In a
+// sentence it needs a word for a person before it, or other personal data near it. It returns the name's end, or 0.
+func (s *scan) markFullName(start int) int {
+	text, rest := s.text, s.ahead(start)
+	first := nameBreak.find(rest, 0)
+	next := nameGap.skip(rest, first)
+	if next == first || !capital.at(rest, next) && !slices.Contains(particleWords, rest[next:lower.skip(rest, next)]) ||
+		!isRare(rest[:first]) {
+		return 0
 	}
+	name, lead := namePair.FindString(rest), text[:blank.skipBack(text, start)]
+	end, isValue := start+len(name), valueLead.at(lead, len(lead)-1)
+	if name == "" || alnum.at(text, end) || assigner.at(text, end) && !blank.at(text, end+1) || isThing(name) ||
+		namesThing(text, start) || strings.Contains(name, ",") && (!isValue || !quote.at(text, end)) {
+		return 0
+	}
+	isCued := isValue || endsInAny(lead, personCues) || strings.HasPrefix(text[end:], "'s")
+	if rare := isRare(name[strings.LastIndexAny(name, " +")+1:]); rare && isCued {
+		s.mark(start, end, kindName)
+	} else if rare || !letter.at(text, blank.skip(text, end)) {
+		s.maybeNames = append(s.maybeNames, maybeName{start, end, start - glance/2, end + glance/2})
+	}
+	return end
 }
 
 // isRare reports whether a word is rare in English, or often a name.
@@ -89,7 +84,8 @@ func namesThing(text string, start int) bool {
 		return endsInAny(label, thingLabels)
 	}
 	from, to := recordAround(text, start)
-	return goods.MatchString(text[from:to]) || endsInAny(text[:parentGap.skipBack(text, from)], thingLabels) ||
+	return slices.ContainsFunc(goods, func(word string) bool { return strings.Contains(text[from:to], word) }) ||
+		endsInAny(text[:parentGap.skipBack(text, from)], thingLabels) ||
 		endsInAny(text[:parentGap.skipBack(text, len(label))], thingLabels)
 }
 

@@ -134,7 +134,6 @@ func (s *scan) findSecrets(own []*regexp.Regexp) {
 	if s.encodings == 0 {
 		s.findEmails()
 		s.findPersonalFormats()
-		s.findFullNames()
 		s.findNamesInRecords()
 	}
 	s.findOwn(own)
