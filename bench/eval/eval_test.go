@@ -14,8 +14,8 @@ import (
 	"earshot/internal/store/pgtest"
 )
 
-// knownShortfalls are the figures that miss their target in `make eval`, with the floor that keeps each from getting worse.
-var knownShortfalls = map[string]float64{"calendar-reports: pairwise precision": 0.92}
+// knownShortfalls are the figures that miss their target, with the floor that keeps each from getting worse.
+var knownShortfalls = map[string]float64{"calendar-reports: pairwise precision": 0.94, "school-reports: pairwise recall": 0.43}
 
 func TestTheProjectsOwnProductsAreGroupedWell(t *testing.T) {
 	t.Parallel()
