@@ -16,7 +16,7 @@ var secretEndings = slices.Concat(
 	suffixes(chosenName, "mnemonic pepper"),
 	suffixes(secretName, `secrets connect.sid credential credentials creds sessid jsessionid code_verifier codeverifier
 		oauth_verifier client_assertion samlresponse tempauth`),
-	suffixes(sessionName, "sessionid session_id"),
+	suffixes(sessionName, "sessionid session_id session-id"),
 	suffixes(maybeKey, "jwt tokens"),
 	wholeWords(loginName, "auth"),
 	wholeWords(signatureName, "sig ticket appid"),

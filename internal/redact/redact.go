@@ -138,6 +138,9 @@ func (s *scan) findSecrets(own []*regexp.Regexp) {
 	}
 	s.findOwn(own)
 	s.findEncoded(own)
+	if s.encodings == 0 {
+		s.findUnnamed()
+	}
 }
 
 // span is a part of the raw text to replace.

@@ -92,12 +92,12 @@ func (v value) fitsFromAfar(r role) bool {
 	case r == secretName || r == authorizationName:
 		return isRandom(v.text) && !isResourceID(v.text)
 	}
-	return isRandom(v.text) && len(v.text) >= 2*minSecret && !isIdentifier(v.text) && !hexDigit.all(v.text) &&
+	return isRandom(v.text) && len(v.text) >= minLone && !isIdentifier(v.text) && !hexDigit.all(v.text) &&
 		!strings.Contains(v.text, "/") && !isTechnical(v.text)
 }
 
 var (
-	punctuation = newClass(",}]:")
+	punctuation = newClass(",}]):")
 	// expression is a call, an index or a type, and its group is the name: os.environ["KEY"], Option<String>.
 	expression = regexp.MustCompile(`^[$@&*]?([A-Za-z_]+(?:(?:\??\.|->|::)[A-Za-z_]+)*)(?:(?:64)?[(\[<]|->|-$)`)
 	// typed has brackets as no code does: Blue(Sky)42, Winter[2024].
