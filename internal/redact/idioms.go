@@ -47,10 +47,6 @@ var idioms, idiomStarts = indexIdioms(
 		`(?:login|Credentials?|auth=?|Auth|basic)\(\s*['"][^'"]*['"],\s*['"]([^'"]+)['"]\s*\)`),
 	newIdioms("PDO|mysqli|getConnection(", `(?:PDO|mysqli|getConnection)[\w>-]*\([^,()]+,[^,()]+,\s*['"]([^'"]+)`),
 	newIdioms("jwt.", `jwt\.(?:sign|verify|encode|decode)\([^,()]+,\s*['"]([^'"]+)`),
-	// Whoever made it, such a part marks a key, unless the prefix is that of a publishable one or an id: pk_, cs_.
-	newIdioms("_live_|_pat_|_sk_|_secret_|_api_|_key_|_test_",
-		`\b(?P<api_key>(?:[a-z]{3,12}|sb)_(?:live|pat|sk|secret|api|key|test)_[A-Za-z\d]{20}[\w-]*)`),
-	newIdioms(`"kty"`, `"(?:[dkpq]|d[pq]|qi)": ?"(?P<private_key>[\w-]{16,})`),
 	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
 	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
 		`(?:ароль|密码|パスワード|비밀번호)['"]?\s*[:：=]\s*['"]?([!#-&(-+--~]{6,})`),

@@ -66,12 +66,10 @@ func linkAfter(text string, start, end int) (link, bool) {
 		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
 	case c == '(':
 		return link{bond: mentioned, separator: i, value: i + 1, announced: strings.HasPrefix(text[start:], "set")}, true
-	case i == closed && c != '+':
+	case i == closed:
 		return link{}, false
 	case text[start] == '-' || isSetting(text, start, end):
 		return link{bond: assigned, separator: end, value: i}, byteAt(text, i) != '-'
-	case c == '+':
-		return link{bond: mentioned, separator: i, value: i + 1}, true
 	}
 	for _, copula := range copulas {
 		if strings.EqualFold(text[i:min(i+len(copula), len(text))], copula) {

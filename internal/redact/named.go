@@ -96,9 +96,6 @@ func strengthen(r role, text string, start, end int) role {
 		if header || setting || looksGenerated(parameter(parameterChar)) {
 			return secretName
 		}
-		if _, isKey := cutSuffixFold(name, "key"); isKey && len(name) > len("key") {
-			return sessionName // What kind of key it is may be new to us, but hex under it is hardly a hash.
-		}
 	case queryKey:
 		if looksGenerated(parameter(keyChar)) {
 			return secretName
@@ -144,9 +141,6 @@ func (s *scan) markValues(r role, l link) (done int) {
 	if wrapperStart.at(text, l.value) && l.end == 0 {
 		lead := wrapper.FindString(s.ahead(l.value))
 		l.value, isList = l.value+max(len(lead)-1, 0), strings.HasPrefix(lead, "[")
-	}
-	if byteAt(text, l.value) == '[' && letter.at(text, l.value+1) && l.bond == labelled && !blank.at(text, l.value-1) {
-		l.value++ // Go prints headers as map[Name:[value]].
 	}
 	for end := s.markValue(r, l); end > done; end = s.markValue(r, l) {
 		done = end

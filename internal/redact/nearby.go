@@ -146,7 +146,7 @@ func (c candidate) isAnothers() bool {
 
 // isCited reports whether a sentence presents the word as a value. Any number may follow "with" or "to".
 func (c candidate) isCited() bool {
-	label, word := strings.ToLower(c.label), c.text[c.start:c.end]
+	label := strings.ToLower(c.label)
 	switch {
 	case c.followsName() || c.isSubject() || c.isValue():
 		return true
@@ -155,8 +155,7 @@ func (c candidate) isCited() bool {
 	case label == "":
 		return !strings.HasSuffix(c.gap, "[") && c.gap != "=("
 	}
-	isLong := len(word) > minGenerated && upper.any(word) && lower.any(word) && !strings.ContainsAny(word, "_.")
-	return citingWords[label] || c.followsUser() && c.name.role == passwordName || c.inProse() && c.gap == ": " && isLong
+	return citingWords[label] || c.followsUser() && c.name.role == passwordName
 }
 
 func (c candidate) wantsNumber() bool { return c.name.role.isPersonal() || c.name.role == codeName }

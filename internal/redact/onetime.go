@@ -7,63 +7,6 @@ import (
 )
 
 var (
-	// linkWords name the paths whose next part lets its holder in. Their plurals name resources, and come before ids.
-	linkWords = strings.Fields(`reset password verify verification confirm confirmation activate activation
-		invite invitation magic login signin unsubscribe recover recovery unlock share token otp join claim
-		hooks hook webhook incoming ical`)
-	pathDivider = newClass("/?&=#")
-	linkPartEnd = newClass("/?&=#,;)]>}<")
-)
-
-// searchPath marks the secret in a link such as /reset-password/SECRET or /verify?t=SECRET.
-func (s *scan) searchPath(start, end int) {
-	const reach = 2
-	text := s.text[:end]
-	slash := strings.IndexByte(text[start:], '/')
-	if slash < 0 {
-		return
-	}
-	// In a link that expires, the secret may be any of its parameters.
-	expires := strings.Contains(text[start:], "xpires=") || strings.Contains(text[start:], "&e=")
-	accepts := strings.Contains(text[start:], "/accept")
-	// A webhook's secret may be anywhere in its path. Unless the host is all hooks, both cases tell it from an id.
-	isHook := strings.Contains(text[max(start-minGenerated, 0):], "hook") || strings.Contains(text[start:], "/trigger")
-	hookHost := isHook && strings.Contains(text[start:], "//hook")
-	previous, parts := "", 0
-	for i := start + slash; i < end; {
-		next := linkPartEnd.find(text, i+1)
-		part := strings.TrimRight(text[i+1:next], ".:")
-		// Only a short part, such as a user's number, may come between the word and the secret.
-		isID := parts < reach && len(previous) > minSecret || text[i] == '?' || text[i] == '&'
-		if text[i] == '=' {
-			isID = !endsInAny(previous, linkParameters)
-		}
-		isRandom := digit.any(part) && looksGenerated(part) && !strings.Contains(part, ".") ||
-			looksGenerated(part) && isScrambled(part) || text[i] == '=' && isScrambled(part)
-		inHook := isHook && text[i] == '/' && len(part) >= minKey && part[2] != '_' &&
-			(hookHost || upper.any(part) && lower.any(part))
-		switch {
-		case !pathDivider[text[i]] || text[i] == '/' && byteAt(text, i-1) == '=':
-			parts = 0
-		case ((parts > 0 || expires && text[i] == '=') && !isID || inHook) && isRandom && !isResourceID(part):
-			s.mark(i+1, i+1+len(part), kindSecret)
-		case end-next > minSecret && text[i] == '/' && !strings.Contains(part, ".") && letter.anyRun(part, isLinkWord),
-			part == "s", accepts && strings.HasPrefix(part, "invit"):
-			parts = reach + 1
-		}
-		if text[i] == '/' {
-			parts--
-		}
-		i, previous = next, part
-	}
-}
-
-// linkParameters may hold the secret of such a link. Others hold ids and the address to return to.
-var linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link otl invite confirmation")
-
-func isLinkWord(word string) bool { return slices.Contains(linkWords, word) }
-
-var (
 	sixDigits = regexp.MustCompile(`^\W{1,4}(?:is:? |was )?\d{3}[ -]?\d{3}\b`)
 	// voucher is a code in groups, as on a gift card or a licence.
 	voucher   = regexp.MustCompile(`^\W{1,4}(?:[A-Z\d]{4,5}-){3,}[A-Z\d]{4,5}\b`)

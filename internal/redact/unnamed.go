@@ -18,7 +18,13 @@ var (
 		cursor page next prev previous after before marker offset continuation etag match hash checksum digest sha md
 		crc integrity fingerprint thumbprint signature sig h version revision rev commit idempotency nonce state
 		challenge accept boundary file filename path folder document object name slug label prefix address mint tx
-		public pub pubkey publishable site certificate rsa ed nistp base cache user account customer order owner code`)
+		public pub pubkey publishable site certificate rsa ed nistp base cache user account customer order owner`)
+	// linkWords name the paths that let their holder in. Their plurals name resources, and come before ids.
+	linkWords = english.Set(`reset password verify verification confirm confirmation activate activation invite
+		invitation magic login signin unsubscribe recover recovery unlock share token otp join claim hooks hook webhook
+		incoming ical s`)
+	// linkParameters may hold the secret of such a link. Others hold ids and the address to return to.
+	linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link otl invite confirmation")
 
 	keyRun  = newClass(alnumChars + "_-+/.~")
 	leadGap = newClass(" \t\r\n:=>-([{," + quoteChars)
@@ -45,11 +51,14 @@ func (s *scan) findUnnamed() {
 			continue
 		}
 		word := strings.TrimRight(text[start:i], ".")
-		switch isKey := looksLikeKey(word); {
-		case isKey && (isNextInList(text, lastID, start) || hasIDForm(word) || isCalledID(text, start)):
+		switch end := start + len(word); {
+		case s.isCalledSecret(start, end) || isLinkParameter(text, start, end):
+			s.mark(start, padding.skip(text, end), kindSecret)
+		case !looksLikeKey(word):
+		case isNextInList(text, lastID, start) || hasIDForm(word) || isCalledID(text, start):
 			lastID = i
-		case isKey || s.isCalledSecret(start, start+len(word)):
-			s.mark(start, padding.skip(text, start+len(word)), kindSecret)
+		default:
+			s.mark(start, padding.skip(text, end), kindSecret)
 		}
 	}
 }
@@ -60,22 +69,41 @@ func isPath(text string) bool {
 		func(part string) bool { return len(part) > minWord && (!upper.any(part) || isAllKnown(part)) }))
 }
 
-// searchSegments marks the keys in a path. An id has its place after the name of its collection: /orders/ID.
+// searchSegments marks the keys in a path. An id has its place after the name of its collection: /orders/ID. After a
+// link word, or that and a short part such as a user's number, hex counts too.
 func (s *scan) searchSegments(start, end int) {
-	previous := ""
-	for part := range strings.SplitSeq(s.text[start:end], "/") {
+	path, previous, inLink := s.text[start:end], "", false
+	for part := range strings.SplitSeq(path, "/") {
 		key, _, _ := strings.Cut(part, ".")
-		if looksLikeKey(key) && !hasIDForm(key) && len(previous) > 1 && !strings.HasSuffix(previous, "s") &&
-			!idWords[previous] {
+		inLink = inLink || strings.HasPrefix(path, "//hook") ||
+			strings.HasPrefix(previous, "invit") && strings.Contains(s.ahead(start), "/accept")
+		isIDPlace := len(previous) < 2 || strings.HasSuffix(previous, "s") || idWords[previous]
+		if inLink && digit.any(key) && looksGenerated(key) && !isResourceID(key) ||
+			!isIDPlace && looksLikeKey(key) && !hasIDForm(key) {
 			s.mark(start, start+len(key), kindSecret)
 		}
+		inLink = key == part && letter.anyRun(part, isLinkWord) || len(part) <= minSecret && isLinkWord(previous)
 		start, previous = start+len(part)+1, part
 	}
 }
 
+func isLinkWord(word string) bool { return linkWords[word] }
+
+// isLinkParameter reports whether a word is the secret of a link such as /verify?t=SECRET, or of one that expires.
+func isLinkParameter(text string, start, end int) bool {
+	if byteAt(text, start-1) != '=' || !endsInAny(text[:start-1], linkParameters) {
+		return false
+	}
+	around := text[max(start-glance, 0):start]
+	path, _, isLink := strings.Cut(around[strings.LastIndexAny(around, spaceChars)+1:], "?")
+	around += text[end:gap.find(text[:min(end+glance, len(text))], end)]
+	return isLink && isRandom(text[start:end]) && !isResourceID(text[start:end]) &&
+		(letter.anyRun(path, isLinkWord) || strings.Contains(around, "xpires=") || strings.Contains(around, "&e="))
+}
+
 // looksLikeKey reports whether a word is long, and mixes both cases and digits as only chance does.
 func looksLikeKey(word string) bool {
-	if len(word) < minKey || len(word) > maxKey || upper.count(word) < minWord || !digit.any(word) {
+	if len(word) < minGenerated || len(word) > maxKey || upper.count(word) < minWord || !digit.any(word) {
 		return false
 	}
 	known, _ := knownLetters(word)
@@ -115,23 +143,22 @@ func labelBefore(text string, i int) (label string, start int) {
 	return text[start:end], start
 }
 
-// says returns what the last telling word of a name makes of its value. A token or a key may be known as no secret.
-func says(name string) (secret, id bool) {
-	for word := range wordsOf(name) {
-		word = strings.ToLower(word)
-		if one := strings.TrimSuffix(word, "s"); idWords[word] || idWords[one] {
+// says returns what the name from start to the text's end makes of its value. Its last telling word counts, but a key
+// or a token may be known as no secret: "page token".
+func says(text string, start int) (secret, id bool) {
+	last := ""
+	for word := range wordsOf(text[start:]) {
+		last = strings.ToLower(word)
+		if one := strings.TrimSuffix(last, "s"); idWords[last] || idWords[one] || strings.HasSuffix(one, "hash") {
 			secret, id = false, true
-		} else if credentialWords[word] || credentialWords[one] {
+		} else if credentialWords[last] || credentialWords[one] {
 			secret, id = true, false
 		}
 	}
+	if (strings.HasSuffix(last, "key") || strings.HasSuffix(last, "token")) && roleOf(text) == harmless {
+		return false, true
+	}
 	return secret, id
-}
-
-func isHarmlessKey(text string) bool {
-	_, isKey := cutSuffixFold(text, "key")
-	_, isToken := cutSuffixFold(text, "token")
-	return (isKey || isToken) && roleOf(text) == harmless
 }
 
 // isCalledID reports whether the words before start give an id: a name that says so, or in prose any thing's name.
@@ -143,8 +170,8 @@ func isCalledID(text string, start int) bool {
 	for range reach {
 		label, from := labelBefore(text, start)
 		end, word := from+len(label), strings.ToLower(label)
-		if secret, id := says(label); isHarmlessKey(text[:end]) || secret || id {
-			return !secret || isHarmlessKey(text[:end])
+		if secret, id := says(text[:end], from); secret || id || word == "code" {
+			return !secret
 		}
 		if !citingWords[word] && !sentenceWords[word] {
 			return text[end:start] == " " && letter.all(label) && isKnown(word) && !hasEnding(word, inflections)
@@ -162,19 +189,20 @@ func (s *scan) isCalledSecret(start, end int) bool {
 	if strings.ContainsAny(between, ",\n{") || between == " " && !upper.any(name) || assigner.at(s.text, end) {
 		name = ""
 	}
+	if last := strings.LastIndexByte(word, '_'); last > 0 && len(word)-last > minKey && strings.Count(word, "_") > 1 &&
+		!idPrefixes[word[:alnum.skip(word, 0)]] && !isCalledID(s.text, start) {
+		name = word[:last] // Its own prefix names it: acme_live_….
+	}
 	if quote.at(s.text, end) && strings.ContainsAny(s.text[end:min(end+minSecret, len(s.text))], "/#") {
 		if match := comment.FindStringSubmatch(s.ahead(end)); match != nil {
 			name = match[1]
 		}
 	}
-	if len(name) < minSecret || letter.all(name) && !upper.any(name[1:]) {
-		return false
-	}
-	if secret, _ := says(name); !secret || isHarmlessKey(name) {
+	if secret, _ := says(name, 0); !secret || letter.all(name) && !upper.any(name[1:]) {
 		return false
 	}
 	// In a name such as token_endpoint, the last word is what the value is.
-	if secret, _ := says(name[max(len(name)-len("ticket"), 0):]); !secret && roleOf(name) == harmless {
+	if secret, _ := says(name, max(len(name)-len("ticket"), 0)); !secret && roleOf(name) == harmless {
 		return len(word) >= 2*minGenerated && hexDigit.all(word)
 	}
 	return uuid.MatchString(word) || !isIdentifier(word) && !isTechnical(word) && !isStandIn(word) &&

@@ -47,11 +47,8 @@ var extraRules = []vendorRule{
 	{keywords: []string{"pi_", "seti_"}, key: `\b(?:pi|seti)_[A-Za-z0-9]{14,}_secret_[A-Za-z0-9]{16,}`},
 	{keywords: []string{"akia", "asia"}, key: `\bA[KS]IA[A-Z0-9]{16}\b`},
 	{keywords: []string{"aiza", "gocspx-", "ya29."}, key: `\b(?:AIza|GOCSPX-|ya29\.(?:c\.)?)[\w-]{20,}`},
-	{keywords: []string{"sg."}, key: `\bSG\.[\w-]{20,}\.[\w-]{20,}`},
-	{keywords: []string{"atatt3", "nrak-", "nrii-"}, key: `\b(?:ATATT3|NRAK-|NRII-)[\w=-]{24,}`},
 	{keywords: []string{"hvs."}, key: `\bhvs\.[\w-]{24,}`},
 	{keywords: []string{"access-"}, key: `\baccess-[a-z]+-[\da-f]{8}-[\da-f-]{27}`},
-	{keywords: []string{"pat"}, key: `\bpat[A-Za-z0-9]{14}\.[a-f0-9]{64}`},
 	{keywords: []string{"hooks.slack.com", "hooks.zapier"}, inLink: true,
 		key: `hooks\.(?:slack\.com/\w+|zapier\.com/hooks/catch/\d+)/([\w+/]{6,}\w)`},
 	{keywords: []string{"discord"}, inLink: true, key: `discord(?:app)?\.com/api/webhooks/(\d+/[\w-]{20,})`},
@@ -90,13 +87,12 @@ var formats = sync.OnceValue(func() *formatIndex {
 	return &index
 })
 
-// findTokens finds what is a secret by its form alone: vendors' keys, JSON Web Tokens, links and passwords.
+// findTokens finds what is a secret by its form alone: vendors' keys, JSON Web Tokens and passwords.
 func (s *scan) findTokens() {
 	for start := gap.skip(s.text, 0); start < len(s.text); {
 		end := gap.find(s.text, start)
 		if end-start >= minToken {
 			s.searchToken(start, end)
-			s.searchPath(start, end)
 		}
 		if end-start >= minLone && s.encodings == 0 && symbol.any(s.text[start:end]) {
 			s.searchPassword(start, end)
