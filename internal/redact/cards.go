@@ -60,7 +60,9 @@ func cardEnd(text string, start int) int {
 			// With dashes, a usual number counts even if it is mistyped. With spaces it could be a list.
 			valid := passesLuhn(digits) ||
 				i > start && text[i-1] == '-' && digits[0] != '2' && !followsReference(text, start)
-			if valid && cardNumber.Match(digits) || i > start && longCardNumber.Match(digits) && passesLuhn(digits) {
+			inList := digit.at(text, start-2) && blank.at(text, start-1)
+			if valid && cardNumber.Match(digits) || i > start && !inList &&
+				longCardNumber.Match(digits) && passesLuhn(digits) {
 				return end
 			}
 		}

@@ -75,7 +75,7 @@ var (
 	parameterStart = newClass("?&#~")
 )
 
-// strengthen takes STRIPE_KEY=…, X-Acme-Key: … and ?key=… for secrets, where "key" elsewhere is more often a map's.
+// strengthen takes STRIPE_KEY=… and ?key=… for secrets, where "key" elsewhere is more often a map's.
 func strengthen(r role, text string, start, end int) role {
 	name := text[start:end]
 	parameter := func(chars *class) string {
@@ -91,9 +91,8 @@ func strengthen(r role, text string, start, end int) role {
 	}
 	switch r {
 	case maybeKey, loginName, sessionName:
-		header := len(name) > 2 && strings.EqualFold(name[:2], "x-")
 		setting := strings.HasSuffix(name, "_KEY") && !constant.MatchString(text[end:min(end+glance, len(text))])
-		if header || setting || looksGenerated(parameter(parameterChar)) {
+		if setting || looksGenerated(parameter(parameterChar)) {
 			return secretName
 		}
 	case queryKey:

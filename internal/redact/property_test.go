@@ -164,7 +164,7 @@ func BenchmarkRepeated(b *testing.B) {
 	for _, unit := range []string{
 		"The API key is valid, but the token expires early. ", random, "token=<", "password:", `token:"`, "cookie:a=", "a@", "a@b.co ",
 		"://a:", "://a:b@", "4242 ", "eyJ-", "sk-", "tk-us-", "hf_", `\`, "%25", keyHeader, "-u ", "key ", "1", "1-", "key]", "?key=", "authorization:",
-		"curl ", "Ab1!", "Abcde!Fgh12 ", "PID|", "Zoe'", "Zoe Qui, ", "to 4155550132,", "init(", "/hook", "snmp ", "012 345 ", "<pw>", "name:a-key,", "pw abcd ", "mysql -", "@tcp(", `cookies:{"a":"`,
+		random + ",", "/" + random, "a_key=ab12cd34ef ", "# key\n'" + random + "'", "?t=" + random, "curl ", "Ab1!", "Abcde!Fgh12 ", "PID|", "Zoe'", "Zoe Qui, ", "to 4155550132,", "init(", "/hook", "snmp ", "012 345 ", "<pw>", "name:a-key,", "pw abcd ", "mysql -", "@tcp(", `cookies:{"a":"`,
 		"\x1b[0m", "[1", "&amp;", "name:pw,", `"name":"Ann Lee",`, `{"name":"pw"},`, "pw,", "pw|", "pw  ", "pw,a\n", "(pw) values (", "<pw ", `<a name="pw">`,
 		"+44 20 7946 0371 ", "+1 ", "AA11 ", "1 Aa ", "phone 1", "pw is not ", "code 123456 ", "/reset", "pw:{", "cookies:[{", "otp 123456,", "pw\n", " ", "\n",
 		"pw a1 ", "pw1 key2 dob3 'Ab1!' ", "login Ab1!x2 ", "key '", "$1$", "pw.1", "pw/1&", "login ab1x2y ", "_data", "pw_new_old", "password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",

@@ -4,10 +4,11 @@
 // all else stays byte for byte. They are scanners, not regular expressions over the whole text, because Go's
 // engine would cost more than all the rest of intake.
 //
-// Some things are known by their form: vendors' keys, cards, phone numbers. The rest are known by a name, in three
-// steps. names.go says what role a name has. links.go, records.go and tables.go follow a structure from the name to
-// its value, and nearby.go tries the words around it. value.go and personal.go judge whether a value is what the name
-// promises, by its shape and by whether its words are common ones.
+// Some things are known by their form: vendors' keys, cards, phone numbers, and in unnamed.go any long random word
+// that is not called an id. The rest are known by a name, in three steps. names.go says what role a name has.
+// links.go, records.go and tables.go follow a structure from the name to its value, and nearby.go tries the words
+// around it. value.go and personal.go judge whether a value is what the name promises, by its shape and by whether its
+// words are common ones.
 package redact
 
 import (

@@ -191,6 +191,12 @@ var leaks = []leak{
 	{`{"to":"§"}`, "447700900123", kindPhone},
 	{`new Acme("eu", "§") and https://chat.example/api/webhooks/41/§`, random, kindSecret},
 
+	{`tool -t § and client.run("§"). The new one, §, fails at rtmp://x.example/live/§`, random, kindSecret},
+	{`#define WIFI_PASS "§"`, "haybale2291", kindSecret},
+	{"--stream-key §", "3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", kindSecret},
+	{`export("§" /* api secret */)`, strings.Repeat("9f86d081", 4), kindSecret},
+	{"// api key\nk = '§'", strings.Repeat("9f86d081", 4), kindSecret},
+
 	{"Basic §", "dXNlcjpwYXNz", kindAuthorization},
 	{"sent basic §.", padded("zoë:pässword"), kindAuthorization},
 	{`{"auths":{"registry.example":{"auth":"§"}}}`, "dXNlcjpwYXNz", kindSecret},
@@ -270,6 +276,7 @@ var harmlessTexts = []string{
 	"password:\n  type: string\ntoken:\n  - required", "session_id=3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f", "card 1770879600001",
 	`String QUEUE_KEY = "callqueue.impl"; d18 4028000000000000 d19 3ff0000000000000 set('Authorization','Basic '+a);`,
 	`{"city":"Belo Horizonte","from":1770879600,"product":{"name":"Merino Cardigan"}} Grafana Loki drops it`,
+	"Upload " + random + " hangs at /v1/videos/" + random + ", ids=" + random + "," + random + " dpl_" + random,
 	"100% of calls, C:\\temp\\new, 50%25",
 
 	"The password is rejected. The password is required, the password was correct; the password is case-sensitive.",

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -18,7 +19,8 @@ var (
 		cursor page next prev previous after before marker offset continuation etag match hash checksum digest sha md
 		crc integrity fingerprint thumbprint signature sig h version revision rev commit idempotency nonce state
 		challenge accept boundary file filename path folder document object name slug label prefix address mint tx
-		public pub pubkey publishable site certificate rsa ed nistp base cache user account customer order owner`)
+		public pub pubkey publishable site certificate rsa ed nistp base cache user account customer order owner
+		parent children video asset item job message event record thread channel project workspace tenant delta`)
 	// linkWords name the paths that let their holder in. Their plurals name resources, and come before ids.
 	linkWords = english.Set(`reset password verify verification confirm confirmation activate activation invite
 		invitation magic login signin unsubscribe recover recovery unlock share token otp join claim hooks hook webhook
@@ -27,9 +29,9 @@ var (
 	linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link otl invite confirmation")
 
 	keyRun  = newClass(alnumChars + "_-+/.~")
-	leadGap = newClass(" \t\r\n:=>-([{," + quoteChars)
-	// comment is a short one after a value, and its group the words.
-	comment = regexp.MustCompile(`^['"][,;)]* *(?:/\*|//|#) *([A-Za-z_ ]{3,24}?) *(?:\*/|\n|$)`)
+	leadGap = newClass(" \t\r\n:=<>-([{," + quoteChars)
+	// comment is a short one beside a line of code, and its group the words.
+	comment = regexp.MustCompile(`(?:^|[\s=;])(?:/\*|//|#) *([A-Za-z_ ]{3,24}?) *(?:\*/|\n|$)`)
 )
 
 // findUnnamed turns the burden of proof round for what no known name leads to: a long random word is a secret unless
@@ -69,15 +71,16 @@ func isPath(text string) bool {
 		func(part string) bool { return len(part) > minWord && (!upper.any(part) || isAllKnown(part)) }))
 }
 
-// searchSegments marks the keys in a path. An id has its place after the name of its collection: /orders/ID. After a
-// link word, or that and a short part such as a user's number, hex counts too.
+// searchSegments marks the keys in a path. An id has its place after the name of its collection, between two words
+// or as a file. After a link word, or that and a short part such as a user's number, hex counts too.
 func (s *scan) searchSegments(start, end int) {
 	path, previous, inLink := s.text[start:end], "", false
 	for part := range strings.SplitSeq(path, "/") {
 		key, _, _ := strings.Cut(part, ".")
 		inLink = inLink || strings.HasPrefix(path, "//hook") ||
 			strings.HasPrefix(previous, "invit") && strings.Contains(s.ahead(start), "/accept")
-		isIDPlace := len(previous) < 2 || strings.HasSuffix(previous, "s") || idWords[previous]
+		isIDPlace := len(previous) < 2 || strings.HasSuffix(previous, "s") || idWords[previous] ||
+			key != part || letter.all(previous) && start+len(part) < end && letter.at(s.text, start+len(part)+1)
 		if inLink && digit.any(key) && looksGenerated(key) && !isResourceID(key) ||
 			!isIDPlace && looksLikeKey(key) && !hasIDForm(key) {
 			s.mark(start, start+len(key), kindSecret)
@@ -174,29 +177,28 @@ func isCalledID(text string, start int) bool {
 			return !secret
 		}
 		if !citingWords[word] && !sentenceWords[word] {
-			return text[end:start] == " " && letter.all(label) && isKnown(word) && !hasEnding(word, inflections)
+			return text[end:start] == " " && letter.all(label) && isKnown(word) && !strings.HasSuffix(word, "ed") &&
+				!strings.HasSuffix(word, "ing")
 		}
 		start = from
 	}
 	return false
 }
 
-// isCalledSecret reports whether a compound name before a word, or a comment after it, makes it a credential.
+// isCalledSecret reports whether a compound name before a word, or a comment on it, makes it a credential.
 func (s *scan) isCalledSecret(start, end int) bool {
 	word := s.text[start:end]
 	name, from := labelBefore(s.text, start)
 	between := s.text[from+len(name) : start]
-	if strings.ContainsAny(between, ",\n{") || between == " " && !upper.any(name) || assigner.at(s.text, end) {
+	if strings.ContainsAny(between, ",\n{") || between == " " && lower.at(name, 0) || assigner.at(s.text, end) {
 		name = ""
 	}
 	if last := strings.LastIndexByte(word, '_'); last > 0 && len(word)-last > minKey && strings.Count(word, "_") > 1 &&
 		!idPrefixes[word[:alnum.skip(word, 0)]] && !isCalledID(s.text, start) {
 		name = word[:last] // Its own prefix names it: acme_live_….
 	}
-	if quote.at(s.text, end) && strings.ContainsAny(s.text[end:min(end+minSecret, len(s.text))], "/#") {
-		if match := comment.FindStringSubmatch(s.ahead(end)); match != nil {
-			name = match[1]
-		}
+	if quote.at(s.text, end) && len(word) >= minGenerated {
+		name = cmp.Or(commentOn(s.text, start, end), name)
 	}
 	if secret, _ := says(name, 0); !secret || letter.all(name) && !upper.any(name[1:]) {
 		return false
@@ -207,4 +209,17 @@ func (s *scan) isCalledSecret(start, end int) bool {
 	}
 	return uuid.MatchString(word) || !isIdentifier(word) && !isTechnical(word) && !isStandIn(word) &&
 		(isRandom(word) || alnum.all(word) && passwordSigns(word) >= citedSigns)
+}
+
+// commentOn returns a short comment after a string or on the line before it, unless the string is called an id.
+func commentOn(text string, start, end int) string {
+	from := max(start-glance, 0)
+	from += strings.LastIndexByte(text[from:from+max(strings.LastIndexByte(text[from:start], '\n'), 0)], '\n') + 1
+	lines := text[from:lineEnd.find(text[:min(end+glance/2, len(text))], end)]
+	if strings.Contains(lines, "# ") || strings.Contains(lines, "// ") || strings.Contains(lines, "/*") {
+		if match := comment.FindStringSubmatch(lines); match != nil && !isCalledID(text, start) {
+			return match[1]
+		}
+	}
+	return ""
 }
