@@ -22,7 +22,10 @@ func (s *scan) findNamedValues() {
 	text := s.text
 	for start := nameChar.find(text, 0); start < len(text); {
 		end := nameChar.skip(text, start)
-		r := roleOf(text[:end])
+		r := harmless
+		if nameSuffix[text[end-1]] || endings.has[lastTrigram(text[:end])] { // Most words end otherwise.
+			r = roleOf(text[:end])
+		}
 		if byteAt(text, end) == '(' && (endsInAny(text[start:end], makers) ||
 			strings.HasSuffix(text[:start], "new ") && !isMostlyKnown(text[start:end])) {
 			s.looseNames = append(s.looseNames, field{secretName, start, end})

@@ -75,6 +75,9 @@ func isPath(text string) bool {
 // or as a file. After a link word, or that and a short part such as a user's number, hex counts too.
 func (s *scan) searchSegments(start, end int) {
 	path, previous, inLink := s.text[start:end], "", false
+	if !nameChar.anyRun(path, func(part string) bool { return len(part) >= minGenerated }) {
+		return
+	}
 	for part := range strings.SplitSeq(path, "/") {
 		key, _, _ := strings.Cut(part, ".")
 		inLink = inLink || strings.HasPrefix(path, "//hook") ||
@@ -193,8 +196,8 @@ func (s *scan) isCalledSecret(start, end int) bool {
 	if strings.ContainsAny(between, ",\n{") || between == " " && lower.at(name, 0) || assigner.at(s.text, end) {
 		name = ""
 	}
-	if last := strings.LastIndexByte(word, '_'); last > 0 && len(word)-last > minKey && strings.Count(word, "_") > 1 &&
-		!idPrefixes[word[:alnum.skip(word, 0)]] && !isCalledID(s.text, start) {
+	if last := strings.LastIndexByte(word, '_'); last > 0 && len(word)-last > minKey &&
+		strings.Count(word, "_") > 1 && !idPrefixes[word[:alnum.skip(word, 0)]] && !isCalledID(s.text, start) {
 		name = word[:last] // Its own prefix names it: acme_live_….
 	}
 	if quote.at(s.text, end) && len(word) >= minGenerated {
