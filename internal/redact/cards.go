@@ -28,8 +28,12 @@ var (
 
 func (s *scan) findCards() {
 	text := s.text
-	for start := digit.find(text, 0); start < len(text); {
-		next := digit.skip(text, start)
+	// Every first group covers one of the bytes tried here.
+	for i := cardGroup - 1; i < len(text); i += cardGroup {
+		if !digit[text[i]] {
+			continue
+		}
+		start, next := digit.skipBack(text, i), digit.skip(text, i)
 		if next-start >= cardGroup && (standsAlone(text, start-1, -1) || strings.HasSuffix(text[:start], "card-")) {
 			end := cardEnd(text, start)
 			if end > next || end == next && !idLabel.MatchString(text[max(start-minGenerated, 0):start]) &&
@@ -38,7 +42,7 @@ func (s *scan) findCards() {
 				next = end
 			}
 		}
-		start = digit.find(text, next)
+		i = next
 	}
 }
 
