@@ -9,6 +9,7 @@ import (
 	"earshot/bench/workload"
 	"earshot/e2e/rig"
 	"earshot/internal/intake/protocol"
+	"earshot/internal/wait"
 )
 
 // The probes go to the teams' channels in turn, so that none meets Slack's pacing or makes a storm.
@@ -54,7 +55,7 @@ func (b *bench) alert(ctx context.Context) error {
 func (w *world) probe(ctx context.Context, stream *workload.Stream, first, n, backlog int) ([]time.Duration, error) {
 	sent := make([]time.Time, n)
 	for i := range n {
-		if err := errors.Join(sleep(ctx, probePause), w.topUp(ctx, feed{next: reportsOf(stream), backlog: backlog})); err != nil {
+		if err := errors.Join(wait.For(ctx, probePause), w.topUp(ctx, feed{next: reportsOf(stream), backlog: backlog})); err != nil {
 			return nil, err
 		}
 		fault := workload.Outage(first+i, teamPath(i%teams)+"/"+rig.Word(first+i))
@@ -81,7 +82,7 @@ func (w *world) awaitAlert(ctx context.Context, channel string, n int) (time.Tim
 		if messages := w.slack.Messages(channel); len(messages) > n {
 			return messages[n].At, nil
 		}
-		if err := sleep(ctx, probePause); err != nil {
+		if err := wait.For(ctx, probePause); err != nil {
 			return time.Time{}, err
 		}
 	}

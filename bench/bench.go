@@ -114,12 +114,3 @@ func (b *bench) startTemporal(ctx context.Context) (*rig.Temporal, error) {
 	temporal := rig.NewTemporal(b.bin, databaseURL)
 	return temporal, b.start(&temporal.Process)
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"earshot/internal/wait"
 )
 
 // cost is what the servers have used, or between two readings what they used meanwhile.
@@ -71,7 +73,7 @@ func (b *bench) settle(ctx context.Context, temporal int) error {
 		return fmt.Errorf("checkpoint: %w", err)
 	}
 	for range longest / look {
-		c, err := b.costOf(ctx, nil, temporal, func() error { return sleep(ctx, look) })
+		c, err := b.costOf(ctx, nil, temporal, func() error { return wait.For(ctx, look) })
 		if err != nil || c.temporal+c.postgres < look/10 {
 			return err
 		}

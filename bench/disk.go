@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"earshot/bench/workload"
+	"earshot/internal/wait"
 )
 
 const (
@@ -38,7 +39,7 @@ func (b *bench) disk(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(w.drain(ctx), w.checkTriaged(ctx), sleep(ctx, temporalAftermath), w.Stop()); err != nil {
+	if err := errors.Join(w.drain(ctx), w.checkTriaged(ctx), wait.For(ctx, temporalAftermath), w.Stop()); err != nil {
 		return err
 	}
 	files, err := w.growthSince(ctx, before, "VACUUM")

@@ -10,6 +10,7 @@ import (
 	"earshot/e2e/rig"
 	"earshot/internal/domain"
 	"earshot/internal/intake/protocol"
+	"earshot/internal/wait"
 )
 
 const (
@@ -44,7 +45,7 @@ func (w *world) keepFed(ctx context.Context, f feed, d time.Duration) error {
 		if err := w.topUp(ctx, f); err != nil {
 			return err
 		}
-		if err := sleep(ctx, min(feedEvery, time.Until(until))); err != nil {
+		if err := wait.For(ctx, min(feedEvery, time.Until(until))); err != nil {
 			return err
 		}
 	}
@@ -96,7 +97,7 @@ func (w *world) drain(ctx context.Context) error {
 		if time.Now().After(until) {
 			return fmt.Errorf("%d submissions are still not triaged\n%s", waiting, w.Output())
 		}
-		if err := sleep(ctx, feedEvery); err != nil {
+		if err := wait.For(ctx, feedEvery); err != nil {
 			return err
 		}
 	}

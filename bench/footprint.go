@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"earshot/bench/workload"
+	"earshot/internal/wait"
 )
 
 const readyWithin = 3 * time.Second
@@ -36,7 +37,7 @@ func (b *bench) restart(ctx context.Context) error {
 
 func (w *world) slowestStart(ctx context.Context, end func() error) (slowest time.Duration, err error) {
 	for range 3 {
-		if err := errors.Join(sleep(ctx, time.Second), end()); err != nil {
+		if err := errors.Join(wait.For(ctx, time.Second), end()); err != nil {
 			return 0, err
 		}
 		began := time.Now()

@@ -15,6 +15,7 @@ import (
 	"earshot/bench/workload"
 	"earshot/internal/auth"
 	"earshot/internal/domain"
+	"earshot/internal/wait"
 )
 
 const (
@@ -57,7 +58,7 @@ func (b *bench) spans(ctx context.Context) error {
 }
 
 func (w *world) measureSpans(ctx context.Context, taken *atomic.Int64) error {
-	if err := sleep(ctx, warmUp); err != nil {
+	if err := wait.For(ctx, warmUp); err != nil {
 		return err
 	}
 	began, before := time.Now(), taken.Load()
@@ -95,7 +96,7 @@ func (w *world) measureSpans(ctx context.Context, taken *atomic.Int64) error {
 
 func (w *world) readMemory(ctx context.Context, d time.Duration) (megabytes []float64, err error) {
 	for range memoryReadings {
-		if err := sleep(ctx, d/memoryReadings); err != nil {
+		if err := wait.For(ctx, d/memoryReadings); err != nil {
 			return nil, err
 		}
 		used, err := memoryOf(w.PID())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"earshot/bench/workload"
+	"earshot/internal/wait"
 )
 
 const (
@@ -27,7 +28,7 @@ func (b *bench) takeTurns(ctx context.Context, sides [2]side) (rates [2]float64,
 	order := []int{0, 1, 1, 0, 0, 1}
 	for _, i := range order {
 		// What the other side's Temporal has put off must be done before this side is timed.
-		if err := errors.Join(sleep(ctx, temporalAftermath), b.settle(ctx, sides[1-i].world.temporal)); err != nil {
+		if err := errors.Join(wait.For(ctx, temporalAftermath), b.settle(ctx, sides[1-i].world.temporal)); err != nil {
 			return rates, err
 		}
 		rate, err := sides[i].world.triageRate(ctx, sides[i].what, reportFeed(sides[i].stream), b.lasting(turnLength))

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/temporal"
 
+	"earshot/internal/wait"
 	"earshot/workflows"
 )
 
@@ -38,7 +39,7 @@ func (w *Worker) registerAttributes(ctx context.Context) {
 	}
 	// The server takes a moment to notice them.
 	for ctx.Err() == nil && !w.findAttributes(ctx) {
-		_ = sleep(ctx, 100*time.Millisecond)
+		_ = wait.For(ctx, 100*time.Millisecond)
 	}
 }
 

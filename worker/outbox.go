@@ -12,6 +12,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/store"
+	"earshot/internal/wait"
 	"earshot/workflows"
 )
 
@@ -109,7 +110,7 @@ func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error
 	}
 	if len(entries) == 0 {
 		// Every report notifies the same topic, so looking again at once would be a query for each.
-		return poll, sleep(ctx, observationPause)
+		return poll, wait.For(ctx, observationPause)
 	}
 	var input workflows.ObservationsInput
 	var claimed []int64
@@ -133,7 +134,7 @@ func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error
 	if len(entries) == observationsPerBatch {
 		return 0, nil
 	}
-	return 0, sleep(ctx, observationPause)
+	return 0, wait.For(ctx, observationPause)
 }
 
 // observeAtOnce reports whether the batch was triaged. If not, its workflow will meet the cause again, and record it.
@@ -142,13 +143,4 @@ func (w *Worker) observeAtOnce(ctx context.Context, ids []string) (done bool) {
 	ctx, cancel := context.WithTimeout(ctx, entryLease)
 	defer cancel()
 	return w.steps.Pipeline.Observe(ctx, ids) == nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

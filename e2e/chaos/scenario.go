@@ -15,6 +15,7 @@ import (
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/config"
+	"earshot/internal/wait"
 )
 
 // longStall outlasts every lease, and the 30 seconds after which Postgres ends an idle transaction.
@@ -181,9 +182,4 @@ func (s scenario) play(ctx context.Context, site *site, t *traffic) error {
 }
 
 // pause ends early with the context.
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
+func pause(ctx context.Context, d time.Duration) { _ = wait.For(ctx, d) }

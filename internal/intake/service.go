@@ -17,6 +17,7 @@ import (
 	"earshot/internal/store"
 	"earshot/internal/store/coalesce"
 	"earshot/internal/store/notify"
+	"earshot/internal/wait"
 )
 
 // StoreTimeout is how long Postgres is given before an agent is told to come back.
@@ -91,10 +92,8 @@ func (s *Service) Run(ctx context.Context) {
 		if err := s.prune(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("cannot delete lapsed budgets and idempotency keys", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, pruneInterval) != nil {
 			return
-		case <-time.After(pruneInterval):
 		}
 	}
 }

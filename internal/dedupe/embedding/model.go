@@ -13,6 +13,8 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"earshot/internal/wait"
 )
 
 // State says whether the model can be used.
@@ -100,10 +102,7 @@ func (m *Model) Run(ctx context.Context) {
 		if !warned && ctx.Err() == nil {
 			slog.Warn("the local model is missing, so duplicates are found by words alone", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retry):
-		}
+		_ = wait.For(ctx, retry) // The loop ends with the context.
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"earshot/internal/wait"
 )
 
 // evictOrphans ends what an earlier run left behind, and returns the lock for the next program to inherit.
@@ -33,7 +35,7 @@ func (c *cluster) evictOrphans(ctx context.Context) (*os.File, error) {
 			asked = true
 			_ = syscall.Kill(pid, syscall.SIGINT) // It may be gone already, with only its children left.
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := wait.For(ctx, pollInterval); err != nil {
 			return nil, fmt.Errorf("wait for the Postgres processes of an earlier run to end: %w", err)
 		}
 	}

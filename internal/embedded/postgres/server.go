@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"earshot/internal/wait"
 )
 
 const (
@@ -82,7 +84,7 @@ func (s *Server) supervise(ctx context.Context, postmaster *process) error {
 		}
 		for err := postmaster.err; ; {
 			slog.Error("the embedded Postgres is down; starting it again", "error", err, "log", s.cluster.paths.log())
-			if pause(ctx, restartDelay) != nil {
+			if wait.For(ctx, restartDelay) != nil {
 				return nil //nolint:nilerr // Stop was called, and nothing is left to stop.
 			}
 			if postmaster, err = s.cluster.launch(ctx, s.url); err == nil {
@@ -123,13 +125,4 @@ func ping(ctx context.Context, url string) error {
 		return err
 	}
 	return conn.Close(ctx)
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"earshot/internal/wait"
 )
 
 // ErrAlreadyRunning means that another process runs the embedded Temporal on the same database.
@@ -62,10 +64,8 @@ func holdLock(conn *pgx.Conn, log *slog.Logger) (release func()) {
 // reacquireLock returns nil when ctx ends.
 func reacquireLock(ctx context.Context, database *pgx.ConnConfig, log *slog.Logger) *pgx.Conn {
 	for {
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, time.Second) != nil {
 			return nil
-		case <-time.After(time.Second):
 		}
 		conn, err := acquireLock(ctx, database)
 		if err == nil {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"earshot/internal/wait"
 )
 
 // Topics that are not ids. The id of a report or a problem is the topic of changes to it.
@@ -68,12 +70,10 @@ func (h *Hub) Subscribe(topics ...string) (woken <-chan struct{}, cancel func())
 func (h *Hub) Run(ctx context.Context) {
 	for {
 		err := h.listen(ctx)
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, reconnectDelay) != nil {
 			return
-		case <-time.After(reconnectDelay):
-			slog.Debug("reconnecting for notifications", "error", err)
 		}
+		slog.Debug("reconnecting for notifications", "error", err)
 	}
 }
 
