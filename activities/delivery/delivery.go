@@ -16,6 +16,7 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/route"
 	"earshot/internal/store"
+	"earshot/internal/store/notify"
 )
 
 // Publisher plans and delivers.
@@ -116,6 +117,11 @@ func (d *delivery) save(ctx context.Context) error {
 	if reflect.DeepEqual(*row, d.stored) {
 		return nil
 	}
+	if left := d.stored.StormID; left != "" && (row.StormID != left || row.RoutedFor != d.stored.RoutedFor) {
+		if err := d.wakeDigest(ctx, left); err != nil {
+			return err
+		}
+	}
 	d.stored = *row
 	if err := d.Q.SaveDelivery(ctx, store.SaveDeliveryParams{
 		SubjectID: row.SubjectID, Destination: row.Destination, State: row.State, Reason: row.Reason,
@@ -133,6 +139,18 @@ func (d *delivery) save(ctx context.Context) error {
 		return fmt.Errorf("save delivery: %w", err)
 	}
 	return nil
+}
+
+// wakeDigest has a storm's digest drop a problem that has left it. The lock keeps a plan that is under way from
+// answering the signal with the old list.
+func (d *delivery) wakeDigest(ctx context.Context, id string) error {
+	if _, err := d.Q.LockDigest(ctx, id); err != nil && !store.IsNotFound(err) {
+		return fmt.Errorf("lock the digest: %w", err)
+	}
+	if err := d.Q.Wake(ctx, false, []string{id}); err != nil {
+		return fmt.Errorf("wake the digest: %w", err)
+	}
+	return d.Q.Notify(ctx, []string{notify.Deliveries})
 }
 
 // note adds to the timeline, which only a problem has.

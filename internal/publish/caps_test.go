@@ -1,6 +1,7 @@
 package publish_test
 
 import (
+	"regexp"
 	"slices"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/integrations/github/githubtest"
+	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 )
 
@@ -91,6 +93,32 @@ func TestATokenAndAVerifiedOutageAreHeardInAStorm(t *testing.T) {
 	assert.Len(t, s.alerts(), 5, "the allowance is three")
 	s.file(address(9), recorded(crash("refunds", 20), 503))
 	assert.Len(t, s.alerts(), 6, "outages have their own")
+}
+
+func TestADigestDropsAProblemThatMovesToALaterStormOrAnotherWorkspace(t *testing.T) {
+	s := newSite(t, "storm_alerts: 2")
+	var problems []string
+	for n := range 6 {
+		problems = append(problems, s.file(address(n), crash(word(n), n)))
+	}
+	totals := func() (shown []string) {
+		for _, m := range s.slack.All() {
+			if isDigest(m) {
+				shown = append(shown, regexp.MustCompile(`Problems \(\d+\)`).FindString(m.Shown()))
+			}
+		}
+		return shown
+	}
+	require.Equal(t, []string{"Problems (4)"}, totals())
+	_, err := s.DB.Pool.Exec(t.Context(), "UPDATE digests SET ended_at = now()")
+	require.NoError(t, err)
+
+	s.do(command.Resolve, problems[5])
+	require.Equal(t, problems[5], s.file(address(9), crash(word(5), 5)))
+	assert.Equal(t, []string{"Problems (3)", "Problems (1)"}, totals())
+
+	s.run(command.Command{Action: command.Reassign, ID: problems[4], Workspace: domain.PlatformWorkspace})
+	assert.Equal(t, "Problems (2)", totals()[0])
 }
 
 func TestATokenFreesAHeldRegressionThoughItReportedTheProblemBefore(t *testing.T) {
