@@ -31,7 +31,7 @@ func (s *scan) markAuthorization(l link) int {
 		return s.markIfSecret(authorizationName, l)
 	case l.bond > mentioned:
 		// Either an unknown scheme or a sentence.
-		word := link{bond: mentioned, separator: l.separator, value: credentials}
+		word := link{bond: mentioned, separator: l.separator, value: credentials, announced: upper.at(text, start)}
 		if end := s.markIfSecret(secretName, word); end > 0 {
 			return end
 		}

@@ -99,6 +99,18 @@ func assertRare(t *testing.T, what string, faults []string, total int) {
 	assert.LessOrEqual(t, len(faults)*50, total, what)
 }
 
+func TestKeysThatLookLikeIDsAreFoundByTheirPlace(t *testing.T) {
+	r := newRedactor(t)
+	for text, want := range map[string]string{
+		"Authorization: Splunk 3f8a1c72-9d4e-4b60-a5c1-7e20d9b6f843": "Authorization: Splunk [REDACTED:secret]",
+		`{"routing_key": "e71c04b9d25a4f08c06b93ad7e1f5c28"}`:        `{"routing_key": "[REDACTED:api_key]"}`,
+		"routing_key: orders.created":                                "routing_key: orders.created",
+		"acme login 7c2e9f41ab06d835e1f7c4920b6a3d58f1e04c97":        "acme login [REDACTED:secret]",
+	} {
+		assert.Equal(t, want, r.Text(text))
+	}
+}
+
 func TestAPlusAddressKeepsItsShape(t *testing.T) {
 	r := newRedactor(t)
 	assert.Equal(t, "[REDACTED:email]+[REDACTED:tag]@[REDACTED:domain] is refused", r.Text("ann+eu@example.com is refused"))

@@ -47,6 +47,8 @@ var idioms, idiomStarts = indexIdioms(
 		`(?:login|Credentials?|auth=?|Auth|basic)\(\s*['"][^'"]*['"],\s*['"]([^'"]+)['"]\s*\)`),
 	newIdioms("PDO|mysqli|getConnection(", `(?:PDO|mysqli|getConnection)[\w>-]*\([^,()]+,[^,()]+,\s*['"]([^'"]+)`),
 	newIdioms("jwt.", `jwt\.(?:sign|verify|encode|decode)\([^,()]+,\s*['"]([^'"]+)`),
+	newIdioms("routing_key|routingKey|ROUTING_KEY", `(?i)routing_?key[\\'"]*\s*[:=]\s*[\\'"]*(?P<api_key>[0-9a-z]{32})\b`),
+	newIdioms(" login ", ` login (?P<secret>[0-9a-f]{40})\b`),
 	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
 	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
 		`(?:ароль|密码|パスワード|비밀번호)['"]?\s*[:：=]\s*['"]?([!#-&(-+--~]{6,})`),
