@@ -15,22 +15,26 @@ const (
 )
 
 // secret is a value, and the words around it as an agent would paste them.
-type secret struct{ kind, form, value string }
+type secret struct {
+	kind, form, value string
+	length            int
+}
 
 type secrets []secret
 
 func newSecrets(seed uint64) secrets {
 	all := secrets{
-		{kind: "GitHub token", form: "used ghp_%s"},
-		{kind: "bearer token", form: "sent Authorization: Bearer %s"},
-		{kind: "password in a URL", form: "saw postgres://app:%s@db.example/main"},
-		{kind: "e-mail address", form: "for %s@customer.example"},
-		{kind: "owner's own key", form: "with " + ownPrefix + "%s"},
+		{kind: "GitHub token", form: "used ghp_%s", length: 36},
+		{kind: "bearer token", form: "sent Authorization: Bearer %s", length: 36},
+		{kind: "password in a URL", form: "saw postgres://app:%s@db.example/main", length: 36},
+		{kind: "e-mail address", form: "for %s@customer.example", length: 36},
+		// Any longer, and it would be redacted for looking random.
+		{kind: "owner's own key", form: "with " + ownPrefix + "%s", length: 8},
 	}
-	const alphabet, length = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", 36
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	random := rand.New(rand.NewPCG(seed, seed))
 	for i := range all {
-		for range length {
+		for range all[i].length {
 			all[i].value += string(alphabet[random.IntN(len(alphabet))])
 		}
 	}
