@@ -45,14 +45,12 @@ func (v vocabulary) addPhrase(pattern, meaning string) {
 	}
 	var keys []string
 	for _, word := range p.slots[0] {
-		if key := phraseKey(word); !slices.Contains(keys, key) {
+		if key := startOf(word); !slices.Contains(keys, key) {
 			keys = append(keys, key)
 			v.phrases[key] = append(v.phrases[key], p)
 		}
 	}
 }
-
-func phraseKey(word string) string { return word[:min(len(word), shortestStem)] }
 
 // clause is the words between two marks of punctuation, in lower case, with names such as internal_error taken apart.
 type clause struct {
@@ -62,12 +60,14 @@ type clause struct {
 }
 
 func clausesOf(s sentence) []clause {
-	clauses := []clause{{}}
+	var clauses []clause
+	c := clause{words: make([]string, 0, 2*len(s)), starts: make([]int, 0, 2*len(s))}
 	for _, t := range s {
-		if strings.ContainsAny(t.before, `,;:()"“”«»「」、，：（）—`) {
-			clauses = append(clauses, clause{})
+		if t.before != " " && strings.ContainsAny(t.before, `,;:()"“”«»「」、，：（）—`) {
+			clauses = append(clauses, c)
+			// The next clause takes the room that this one left.
+			c = clause{words: c.words[len(c.words):], starts: c.starts[len(c.starts):]}
 		}
-		c := &clauses[len(clauses)-1]
 		parts := []string{t.lower}
 		// A path says where a call went, not how it ended. "5xx" is one word.
 		if t.text[0] != '/' && !isDigits(t.text[:1]) && (t.text != t.lower || strings.ContainsAny(t.text, "_-./")) {
@@ -78,13 +78,13 @@ func clausesOf(s sentence) []clause {
 			c.starts = append(c.starts, t.start)
 		}
 	}
-	return clauses
+	return append(clauses, c)
 }
 
 // phrasesAt returns the meanings of the phrases that start at a word.
 func (c clause) phrasesAt(at int) []string {
 	var found []string
-	for _, p := range lexicon.phrases[phraseKey(c.words[at])] {
+	for _, p := range lexicon.phrases[startOf(c.words[at])] {
 		if (at == 0 || !p.anchor) && matches(p.slots, c.words[at:]) {
 			found = append(found, p.meaning)
 		}

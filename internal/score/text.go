@@ -56,7 +56,8 @@ func ends(text string) string {
 }
 
 func tokenize(text string) []token {
-	var tokens []token
+	const usualBytes = 5
+	tokens := make([]token, 0, len(text)/usualBytes+1)
 	end := 0
 	for at := 0; at < len(text); {
 		size, keep := nextToken(text[at:])
@@ -147,6 +148,9 @@ func plainSentences(text string) []sentence {
 }
 
 func endsSentence(t token) bool {
+	if t.after == " " {
+		return false
+	}
 	stop := strings.ContainsAny(t.after, ".!?") && strings.Contains(t.after, " ") && !isListNumber(t)
 	return stop || strings.ContainsAny(t.after, "\n。！？")
 }
@@ -165,10 +169,15 @@ func isUnspaced(r rune) bool {
 func isKatakana(r rune) bool { return r == 'ー' || unicode.Is(unicode.Katakana, r) }
 
 func isAlphanumeric(r rune) bool {
+	if r < utf8.RuneSelf {
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	}
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // nameParts splits page_size, pageSize and utf8 into their words and numbers.
 func nameParts(name string) []string {

@@ -44,17 +44,22 @@ var roleNames = map[string]role{
 // shortestStem is the least that may stand before a *, in bytes.
 const shortestStem = 3
 
+func startOf(word string) string { return word[:min(len(word), shortestStem)] }
+
 type vocabulary struct {
 	words, stems map[string]role
-	// phrases are indexed by how their first word starts.
-	phrases map[string][]phrase
+	// stemsFrom and phrases are indexed by how a word starts.
+	stemsFrom map[string][]string
+	phrases   map[string][]phrase
 }
 
 var lexicon = loadVocabulary()
 
 // loadVocabulary panics if an embedded file is malformed, which any test of the package would show.
 func loadVocabulary() vocabulary {
-	v := vocabulary{words: map[string]role{}, stems: map[string]role{}, phrases: map[string][]phrase{}}
+	v := vocabulary{
+		words: map[string]role{}, stems: map[string]role{}, stemsFrom: map[string][]string{}, phrases: map[string][]phrase{},
+	}
 	paths, _ := fs.Glob(languages, "languages/*.yaml")
 	for _, path := range paths {
 		var file struct {
@@ -81,6 +86,9 @@ func loadVocabulary() vocabulary {
 			}
 		}
 	}
+	for stem := range v.stems {
+		v.stemsFrom[startOf(stem)] = append(v.stemsFrom[startOf(stem)], stem)
+	}
 	return v
 }
 
@@ -96,14 +104,19 @@ func (v vocabulary) addWords(list string, roles role) {
 
 // rolesOf looks up a word in lower case.
 func rolesOf(word string) role {
-	const longestStem = 24
-	if roles, listed := lexicon.words[strings.TrimSuffix(word, "s")]; listed && roles == 0 {
+	singular, isPlural := strings.CutSuffix(word, "s")
+	roles, listed := lexicon.words[singular]
+	if listed && roles == 0 {
 		// "Callback" is a subject, although "call*" is common.
 		return 0
 	}
-	roles := lexicon.words[word]
-	for n := min(len(word), longestStem); n >= shortestStem; n-- {
-		roles |= lexicon.stems[word[:n]]
+	if isPlural {
+		roles = lexicon.words[word]
+	}
+	for _, stem := range lexicon.stemsFrom[startOf(word)] {
+		if strings.HasPrefix(word, stem) {
+			roles |= lexicon.stems[stem]
+		}
 	}
 	return roles
 }
