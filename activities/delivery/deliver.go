@@ -71,24 +71,39 @@ func (p *Publisher) Deliver(ctx context.Context, write domain.Write) (domain.Wri
 
 // begin waits a little for the rate limit, takes it, and stores the intent. With no attempt, it says why.
 func (p *Publisher) begin(ctx context.Context, write domain.Write) (a *attempt, skipped string, err error) {
-	for deadline := time.Now().Add(longestWait); ; {
-		var due *step
-		err := p.withSubject(ctx, write.SubjectID, func(s *Subject) (err error) {
-			if d := s.find(write.Destination); d != nil {
-				due, a, err = d.begin(ctx, write.Activity)
-			}
-			return err
-		})
-		switch {
-		case err != nil:
-			return nil, "", err
-		case a != nil || due == nil:
-			return a, "no longer needed", nil
+	const putOff = "put off by the rate limit"
+	deadline := time.Now().Add(longestWait)
+	due, a, err := p.try(ctx, write)
+	if due != nil {
+		leave := p.lines.join(ctx, due, deadline)
+		if leave == nil {
+			return nil, putOff, ctx.Err()
 		}
+		defer leave()
+	}
+	for ; due != nil; due, a, err = p.try(ctx, write) {
 		if free, err := due.limit.await(ctx, p.db.Queries, due.urgency, deadline); !free {
-			return nil, "put off by the rate limit", err
+			return nil, putOff, err
 		}
 	}
+	return a, "no longer needed", err
+}
+
+// try returns an attempt if the write's rate limit is free, and else the step that is still due, if any.
+func (p *Publisher) try(ctx context.Context, write domain.Write) (due *step, a *attempt, err error) {
+	err = p.withSubject(ctx, write.SubjectID, func(s *Subject) (err error) {
+		if d := s.find(write.Destination); d != nil {
+			due, a, err = d.begin(ctx, write.Activity)
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case a != nil:
+		return nil, a, nil
+	}
+	return due, nil, nil
 }
 
 // begin returns the step that the activity should take, if any, and an attempt if its rate limit is free.

@@ -15,7 +15,9 @@ const (
 	shortWait, longestWait = 2 * time.Second, 5 * time.Second
 	// quickestCall is how long a call is taken to last, however short the interval.
 	quickestCall = 50 * time.Millisecond
-	pollEvery    = 20 * time.Millisecond
+	// spareSlack stretches the wait of an edit of counts. Newer writes overtake it, and to come too early costs as much as to write.
+	spareSlack = 2
+	pollEvery  = 20 * time.Millisecond
 	// No service limits over more than an hour, so a longer demand is a mistake that must not stop alerts for good.
 	longestThrottle = time.Hour
 )
@@ -66,7 +68,11 @@ func (l RateLimit) estimate(ctx context.Context, q *store.Queries, row *store.De
 	if err != nil {
 		return 0, fmt.Errorf("count waiting writes: %w", err)
 	}
-	return max(wait, 0) + time.Duration(ahead)*max(l.Interval, quickestCall), nil
+	each := max(l.Interval, quickestCall)
+	if row.Urgency == urgencySpare {
+		each *= spareSlack
+	}
+	return max(wait, 0) + time.Duration(ahead)*each, nil
 }
 
 // take gets the limit for one call, if it is free. The lease lapses by itself, in case the worker dies.
