@@ -33,7 +33,7 @@ func TestScoreOfAgentReports(t *testing.T) {
 func checkScores(t *testing.T, path string) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the evaluation data is not beside this checkout")
+		t.Skip(filepath.Base(path) + " is not in a shared/data folder beside the checkout")
 	}
 	require.NoError(t, err)
 	var scores []float64
