@@ -53,10 +53,13 @@ func check(ctx context.Context, s *site, t *traffic) (*verdict, error) {
 		len(s.pager.Alerts()), len(s.pager.Events()), len(s.hook.Requests()))
 	c.note("everything had come right, or was given up on, %s after the last request", time.Since(ended).Round(time.Second))
 	leaks, err := c.checkSecrets(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, more := range []findings{t.findings, found, late, c.checkLimits(), leaks} {
 		c.verdict.findings = append(c.verdict.findings, more...)
 	}
-	return c.verdict, err
+	return c.verdict, nil
 }
 
 // awaitSettled gives what is published, which lags by design, time to come right and the workflows time to end.

@@ -58,10 +58,13 @@ func runAll(scenarios []scenario) error {
 	var failures []error
 	for _, s := range scenarios {
 		v, err := s.run(ctx, bin, os.Stderr)
+		// A run can be checked and then fail to shut down. Its verdict is still worth having.
+		if v != nil {
+			fmt.Printf("\n%s, seed %d\n%s", s.name, s.seed, v)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
-		fmt.Printf("\n%s, seed %d\n%s", s.name, s.seed, v)
 		if len(v.findings) > 0 {
 			failures = append(failures, fmt.Errorf("%s broke a promise", s.name))
 		}

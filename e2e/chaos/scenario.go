@@ -115,7 +115,7 @@ func (s scenario) longestRun() time.Duration {
 	return 20*time.Minute + time.Duration(s.reports)*20*time.Millisecond + time.Duration(s.faults)*5*time.Second
 }
 
-// run plays the scenario and checks the result. An error means that it could not be played.
+// run plays the scenario and checks the result. An error means that it could not be played or shut down.
 // After a failure, the processes' logs stay in the run's directory.
 func (s scenario) run(ctx context.Context, bin rig.Binaries, progress io.Writer) (v *verdict, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.longestRun())
