@@ -31,13 +31,13 @@ install:
 model:
 	go run ./internal/dedupe/embedding/fetch
 
-# Go cannot see that the end-to-end tests depend on the binary that they build, so no result is cached.
+# Go cannot see that tests depend on the binary that they build, or on ../shared/data, so no result is cached.
 # The output ends with the tests that were skipped, and why.
 test: model
 	$(call tool,gotestsum) -- -count=1 -timeout 20m $(PACKAGES)
 
 test-race: model
-	CGO_ENABLED=1 $(call tool,gotestsum) -- -race -timeout 20m $(PACKAGES)
+	CGO_ENABLED=1 $(call tool,gotestsum) -- -race -count=1 -timeout 20m $(PACKAGES)
 
 generate:
 	$(call tool,sqlc) generate

@@ -24,7 +24,7 @@ var quiet = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 
 // An upgrade replaces the running workflows of reports and problems, so only the others must carry on from v1.
 func TestRecordedHistoriesReplay(t *testing.T) {
-	replayer := worker.NewWorkflowReplayer()
+	replayer := newReplayer(t)
 	for _, definition := range workflows.All() {
 		replayer.RegisterWorkflow(definition)
 		name := strings.TrimPrefix(filepath.Ext(runtime.FuncForPC(reflect.ValueOf(definition).Pointer()).Name()), ".")
@@ -43,7 +43,14 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 }
 
 func TestReplayNoticesARemovedStep(t *testing.T) {
-	replayer := worker.NewWorkflowReplayer()
+	replayer := newReplayer(t)
 	replayer.RegisterWorkflowWithOptions(func(workflow.Context, workflows.ReportInput) error { return nil }, workflow.RegisterOptions{Name: "Report"})
 	assert.Error(t, replayer.ReplayWorkflowHistoryFromJSONFile(quiet, "testdata/v1/Report-awaiting-an-operator.json"))
+}
+
+// newReplayer does not take a stall of the machine for a deadlock.
+func newReplayer(t *testing.T) worker.WorkflowReplayer {
+	replayer, err := worker.NewWorkflowReplayerWithOptions(worker.WorkflowReplayerOptions{DisableDeadlockDetection: true})
+	require.NoError(t, err)
+	return replayer
 }

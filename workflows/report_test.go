@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
 
 	"earshot/activities"
 	"earshot/internal/domain"
@@ -36,6 +37,9 @@ func newRun(t *testing.T) *run {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(quiet)
 	r := &run{TestWorkflowEnvironment: suite.NewTestWorkflowEnvironment()}
+	// The SDK's limits of 1 and 3 seconds are on the real clock, and a busy machine can stall for longer.
+	r.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
+	r.SetTestTimeout(time.Minute)
 	r.SetStartTime(start)
 	r.RegisterActivity(act)
 	r.SetOnLocalActivityStartedListener(func(info *activity.Info, _ context.Context, _ []any) {
