@@ -84,8 +84,8 @@ func TestErasedSourceLeavesMergedProblemsAndDigestsToo(t *testing.T) {
 
 	w.command("/sources/erase", `{"source": "`+address+`", "workspace": "default"}`)
 	w.idle()
-	w.await("the trends to forget", func() bool { return !strings.Contains(w.dump(), rig.Word(1)) })
 	for n := 1; n <= 3; n++ {
+		w.await("the trends to forget", func() bool { return !strings.Contains(w.dump(), rig.Word(n)) })
 		assert.NotContains(t, w.shown()+w.dump(), rig.Word(n))
 	}
 	assert.Contains(t, w.shown(), rig.Word(0))

@@ -73,7 +73,14 @@ func TestOneSourcesLargeGatewayCallsKeepNobodyElseOut(t *testing.T) {
 // storedBytes is what Earshot's and Temporal's tables take, with their indexes and without dead rows.
 func (w *world) storedBytes() int {
 	w.idle()
-	w.ddl("VACUUM FULL")
+	// Postgres can fail to copy a dead row whose TOAST was just cleaned away. The next try leaves that row out.
+	w.await("a full vacuum", func() bool {
+		_, err := w.db.Exec(w.t.Context(), "VACUUM FULL")
+		if err != nil {
+			w.t.Log(err)
+		}
+		return err == nil
+	})
 	return w.count("SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables")
 }
 
