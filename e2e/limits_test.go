@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -73,13 +75,16 @@ func TestOneSourcesLargeGatewayCallsKeepNobodyElseOut(t *testing.T) {
 // storedBytes is what Earshot's and Temporal's tables take, with their indexes and without dead rows.
 func (w *world) storedBytes() int {
 	w.idle()
-	// Postgres can fail to copy a dead row whose TOAST was just cleaned away. The next try leaves that row out.
+	// A full vacuum beside running writers has been seen to fail with "missing chunk", and then to succeed.
+	const dataCorrupted = "XX001"
 	w.await("a full vacuum", func() bool {
 		_, err := w.db.Exec(w.t.Context(), "VACUUM FULL")
-		if err != nil {
+		if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == dataCorrupted {
 			w.t.Log(err)
+			return false
 		}
-		return err == nil
+		require.NoError(w.t, err)
+		return true
 	})
 	return w.count("SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables")
 }

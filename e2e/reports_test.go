@@ -40,7 +40,7 @@ func TestCriticalReportGivesOneAlertAndOneIssue(t *testing.T) {
 
 func TestTheProtocolsExamplesAreAnsweredInTheirShapes(t *testing.T) {
 	t.Parallel()
-	protocoltest.Run(t, "..", func(t *testing.T) protocoltest.Server {
+	protocoltest.Run(t, func(t *testing.T) protocoltest.Server {
 		w := newWorld(t, setup{})
 		return protocoltest.Server{
 			Send: func(status int, request string, body []byte) (answer any) {

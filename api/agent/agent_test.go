@@ -24,7 +24,7 @@ const (
 
 func TestTheProtocolsExamplesAreAnsweredInTheirShapes(t *testing.T) {
 	t.Parallel()
-	protocoltest.Run(t, "../..", func(t *testing.T) protocoltest.Server {
+	protocoltest.Run(t, func(t *testing.T) protocoltest.Server {
 		cfg := config.Default()
 		s, live := setup(t, cfg), config.NewLive(cfg)
 		pipeline := triage.New(s.db, live, route.New(live))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"earshot/internal/dedupe/embedding/embeddingtest"
 	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
+	"earshot/internal/sharedtest"
 	"earshot/internal/store/pgtest"
 )
 
@@ -26,11 +26,7 @@ func TestTheProjectsOwnProductsAreGroupedWell(t *testing.T) {
 
 func TestAgentReportsReachTheirTargets(t *testing.T) {
 	t.Parallel()
-	const path = "../../../shared/data/agent-reports.jsonl"
-	if _, err := os.Stat(path); err != nil {
-		t.Skip("agent-reports.jsonl is not in a shared/data folder beside the checkout")
-	}
-	checkTargets(t, path)
+	checkTargets(t, sharedtest.Path(t, "agent-reports.jsonl"))
 }
 
 func checkTargets(t *testing.T, path string) {

@@ -16,6 +16,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/intake/protocol"
+	"earshot/internal/sharedtest"
 )
 
 // checkInvariants holds for any text.
@@ -87,17 +88,11 @@ func hasKeyword(rule vendorRule, key string) bool {
 	return false
 }
 
-const (
-	ownReports    = "../../bench/eval/testdata/calendar-reports.jsonl"
-	sharedReports = "../../../shared/data/agent-reports.jsonl"
-)
+const ownReports = "../../bench/eval/testdata/calendar-reports.jsonl"
 
 func sampleReports(t testing.TB, path string) []domain.Submission {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	if os.IsNotExist(err) && path == sharedReports {
-		t.Skip("agent-reports.jsonl is not in a shared/data folder beside the checkout")
-	}
 	require.NoError(t, err)
 	var reports []domain.Submission
 	for line := range bytes.Lines(data) {
@@ -112,7 +107,7 @@ func sampleReports(t testing.TB, path string) []domain.Submission {
 
 func TestSampleReportsLoseOnlyTheirAddresses(t *testing.T) {
 	t.Run("calendar-reports", func(t *testing.T) { checkOnlyAddressesAreLost(t, ownReports) })
-	t.Run("agent-reports", func(t *testing.T) { checkOnlyAddressesAreLost(t, sharedReports) })
+	t.Run("agent-reports", func(t *testing.T) { checkOnlyAddressesAreLost(t, sharedtest.Path(t, "agent-reports.jsonl")) })
 }
 
 func checkOnlyAddressesAreLost(t *testing.T, path string) {

@@ -2,8 +2,6 @@ package score_test
 
 import (
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +13,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/intake/protocol"
+	"earshot/internal/sharedtest"
 )
 
 // Every report in these files describes a real fault, so nearly all should be actionable.
@@ -23,7 +22,7 @@ func TestScoreOfAgentReports(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, name := range []string{"agent-reports", "deskfinch", "cartplover", "mailwren"} {
-		paths = append(paths, "../../../shared/data/"+name+".jsonl")
+		t.Run(name, func(t *testing.T) { checkScores(t, sharedtest.Path(t, name+".jsonl")) })
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) { checkScores(t, path) })
@@ -32,9 +31,6 @@ func TestScoreOfAgentReports(t *testing.T) {
 
 func checkScores(t *testing.T, path string) {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip(filepath.Base(path) + " is not in a shared/data folder beside the checkout")
-	}
 	require.NoError(t, err)
 	var scores []float64
 	for line := range strings.Lines(string(data)) {

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"net/http"
 	"os"
 	"slices"
@@ -15,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"earshot/internal/sharedtest"
 )
 
 //go:embed examples.json
@@ -39,14 +39,11 @@ type example struct {
 }
 
 // Run plays the project's own examples, and then those that the protocol's site publishes, if they are beside the
-// checkout. Each set gets a server of its own. root is the path to the top of the checkout.
-func Run(t *testing.T, root string, start func(*testing.T) Server) {
+// checkout. Each set gets a server of its own.
+func Run(t *testing.T, start func(*testing.T) Server) {
 	t.Run("own examples", func(t *testing.T) { play(t, start(t), ownExamples) })
 	t.Run("published examples", func(t *testing.T) {
-		published, err := os.ReadFile(root + "/../shared/data/protocol-examples.json")
-		if errors.Is(err, fs.ErrNotExist) {
-			t.Skip("protocol-examples.json is not in a shared/data folder beside the checkout")
-		}
+		published, err := os.ReadFile(sharedtest.Path(t, "protocol-examples.json"))
 		require.NoError(t, err)
 		play(t, start(t), published)
 	})
