@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"earshot/internal/domain"
 )
@@ -90,16 +91,29 @@ func failureAmong(all []mention, inLead int) string {
 	return cmp.Or(interrupted, inWords)
 }
 
+// reader holds the room that reading a text takes. It is reused, since every report is read before it is accepted.
+type reader struct {
+	tokens  []token
+	clauses []clause
+	words   []string
+	starts  []int
+}
+
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
 func mentionsIn(text string) []mention {
+	r := readers.Get().(*reader)
+	defer readers.Put(r)
 	text = ends(text)
+	r.tokens = split(r.tokens, text)
 	var all []mention
-	for _, s := range plainSentences(text) {
-		all = append(all, sentenceMentions(text, s)...)
+	for _, s := range plainSentences(r.tokens) {
+		all = append(all, r.mentions(text, s)...)
 	}
 	return all
 }
 
-func sentenceMentions(text string, s sentence) []mention {
+func (r *reader) mentions(text string, s sentence) []mention {
 	var found []mention
 	var others []int
 	// What stands in the body of a successful response is data, such as a log of webhook deliveries.
@@ -114,7 +128,7 @@ func sentenceMentions(text string, s sentence) []mention {
 			break
 		}
 	}
-	clauses := clausesOf(s)
+	clauses := r.clausesOf(s)
 	for i, c := range clauses {
 		// A name such as "timed_out" with the value false is a field, not an event.
 		if i+1 < len(clauses) && slices.Equal(clauses[i+1].words, []string{"false"}) {

@@ -24,7 +24,8 @@ var meanings = map[string]string{
 type phrase struct {
 	meaning string
 	anchor  bool
-	// slots lists the words that may stand at each place.
+	// first is its first word, and slots lists the words that may stand at each later place.
+	first string
 	slots [][]string
 }
 
@@ -43,12 +44,8 @@ func (v vocabulary) addPhrase(pattern, meaning string) {
 			}
 		}
 	}
-	var keys []string
 	for _, word := range p.slots[0] {
-		if key := startOf(word); !slices.Contains(keys, key) {
-			keys = append(keys, key)
-			v.phrases[key] = append(v.phrases[key], p)
-		}
+		v.phrases[startOf(word)] = append(v.phrases[startOf(word)], phrase{meaning, p.anchor, word, p.slots[1:]})
 	}
 }
 
@@ -59,33 +56,38 @@ type clause struct {
 	starts []int
 }
 
-func clausesOf(s sentence) []clause {
-	var clauses []clause
-	c := clause{words: make([]string, 0, 2*len(s)), starts: make([]int, 0, 2*len(s))}
+// clausesOf returns a sentence's clauses, which are valid until the next call.
+func (r *reader) clausesOf(s sentence) []clause {
+	clauses, words, starts := r.clauses[:0], r.words[:0], r.starts[:0]
+	first := 0
 	for _, t := range s {
 		if t.before != " " && strings.ContainsAny(t.before, `,;:()"“”«»「」、，：（）—`) {
-			clauses = append(clauses, c)
-			// The next clause takes the room that this one left.
-			c = clause{words: c.words[len(c.words):], starts: c.starts[len(c.starts):]}
+			clauses, first = append(clauses, clause{words[first:], starts[first:]}), len(words)
 		}
-		parts := []string{t.lower}
 		// A path says where a call went, not how it ended. "5xx" is one word.
-		if t.text[0] != '/' && !isDigits(t.text[:1]) && (t.text != t.lower || strings.ContainsAny(t.text, "_-./")) {
-			parts = nameParts(t.text)
+		if t.text[0] != '/' && !isDigits(t.text[:1]) && (t.text != t.lower || strings.ContainsFunc(t.text, isJoiner)) {
+			words = appendNameParts(words, t.text)
+		} else {
+			words = append(words, t.text)
 		}
-		for _, part := range parts {
-			c.words = append(c.words, strings.ToLower(part))
-			c.starts = append(c.starts, t.start)
+		for i := len(starts); i < len(words); i++ {
+			if words[i] == t.text {
+				words[i] = t.lower
+			} else {
+				words[i] = strings.ToLower(words[i])
+			}
+			starts = append(starts, t.start)
 		}
 	}
-	return append(clauses, c)
+	r.clauses, r.words, r.starts = append(clauses, clause{words[first:], starts[first:]}), words, starts
+	return r.clauses
 }
 
 // phrasesAt returns the meanings of the phrases that start at a word.
 func (c clause) phrasesAt(at int) []string {
 	var found []string
 	for _, p := range lexicon.phrases[startOf(c.words[at])] {
-		if (at == 0 || !p.anchor) && matches(p.slots, c.words[at:]) {
+		if (at == 0 || !p.anchor) && fits(p.first, c.words[at]) && matches(p.slots, c.words[at+1:]) {
 			found = append(found, p.meaning)
 		}
 	}
@@ -106,11 +108,15 @@ func matches(slots [][]string, words []string) bool {
 	case len(words) == 0:
 		return slices.Contains(slots[0], "$")
 	}
-	fits := slices.ContainsFunc(slots[0], func(choice string) bool {
-		stem, isStem := strings.CutSuffix(choice, "*")
-		return choice == words[0] || isStem && strings.HasPrefix(words[0], stem)
-	})
-	return fits && matches(slots[1:], words[1:])
+	return slices.ContainsFunc(slots[0], func(choice string) bool { return fits(choice, words[0]) }) &&
+		matches(slots[1:], words[1:])
+}
+
+func fits(choice, word string) bool {
+	if last := len(choice) - 1; choice[last] == '*' {
+		return strings.HasPrefix(word, choice[:last])
+	}
+	return choice == word
 }
 
 // hedged reports whether the words before one make it a wish, a denial or a supposition.

@@ -11,10 +11,12 @@ import (
 )
 
 // markStatuses gives the role received to the tokens of a sentence that are HTTP statuses which the agent got.
+// Most sentences have none, so only those that may are given their other roles.
 func markStatuses(text string, s sentence) {
 	if !slices.ContainsFunc(s, func(t token) bool { return statusOf(t) != 0 }) {
 		return
 	}
+	s.lookUpRoles()
 	last := s[len(s)-1]
 	inEnglish := surface.Statuses(text[s[0].start-len(s[0].before) : last.start+len(last.text)+len(last.after)])
 	slices.Sort(inEnglish)

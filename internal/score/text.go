@@ -57,8 +57,20 @@ func ends(text string) string {
 
 func tokenize(text string) []token {
 	const usualBytes = 5
-	tokens := make([]token, 0, len(text)/usualBytes+1)
-	end := 0
+	tokens := split(make([]token, 0, len(text)/usualBytes+1), text)
+	sentence(tokens).lookUpRoles()
+	return tokens
+}
+
+func (s sentence) lookUpRoles() {
+	for i := range s {
+		s[i].roles = rolesOf(s[i].lower)
+	}
+}
+
+// split returns the tokens of a text, as yet without roles. It overwrites the buffer.
+func split(buffer []token, text string) []token {
+	tokens, end := buffer[:0], 0
 	for at := 0; at < len(text); {
 		size, keep := nextToken(text[at:])
 		if keep {
@@ -67,7 +79,7 @@ func tokenize(text string) []token {
 			if len(tokens) > 0 {
 				tokens[len(tokens)-1].after = gap
 			}
-			tokens = append(tokens, token{text: word, lower: lower, roles: rolesOf(lower), before: gap, start: at})
+			tokens = append(tokens, token{text: word, lower: lower, before: gap, start: at})
 			end = at + size
 		}
 		at += size
@@ -87,11 +99,12 @@ func nextToken(text string) (size int, found bool) {
 	if !isAlphanumeric(first) && first != '/' {
 		return size, false
 	}
-	end := strings.IndexFunc(text, func(r rune) bool {
-		return isUnspaced(r) || !isAlphanumeric(r) && !strings.ContainsRune("_-./@", r)
-	})
-	if end < 0 {
-		end = len(text)
+	end := len(text)
+	for i, r := range text {
+		if isUnspaced(r) || !isAlphanumeric(r) && !isJoiner(r) && r != '@' {
+			end = i
+			break
+		}
 	}
 	if word := strings.TrimRight(text[:end], "-./"); word != "" {
 		return len(word), true
@@ -143,8 +156,8 @@ func sentences(tokens []token, startsAnew func(rest []token) bool) []sentence {
 	return all
 }
 
-func plainSentences(text string) []sentence {
-	return sentences(tokenize(text), func([]token) bool { return false })
+func plainSentences(tokens []token) []sentence {
+	return sentences(tokens, func([]token) bool { return false })
 }
 
 func endsSentence(t token) bool {
@@ -152,7 +165,7 @@ func endsSentence(t token) bool {
 		return false
 	}
 	stop := strings.ContainsAny(t.after, ".!?") && strings.Contains(t.after, " ") && !isListNumber(t)
-	return stop || strings.ContainsAny(t.after, "\n。！？")
+	return stop || strings.ContainsFunc(t.after, func(r rune) bool { return r == '\n' || r == '。' || r == '！' || r == '？' })
 }
 
 // isListNumber recognises the "1." or "2)" of a list of steps.
@@ -175,13 +188,16 @@ func isAlphanumeric(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
+func isJoiner(r rune) bool { return r == '_' || r == '-' || r == '.' || r == '/' }
+
 func isDigits(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // nameParts splits page_size, pageSize and utf8 into their words and numbers.
-func nameParts(name string) []string {
-	var parts []string
+func nameParts(name string) []string { return appendNameParts(nil, name) }
+
+func appendNameParts(parts []string, name string) []string {
 	for field := range strings.FieldsFuncSeq(name, func(r rune) bool { return !isAlphanumeric(r) }) {
 		start, previous := 0, rune(0)
 		for i, r := range field {

@@ -30,15 +30,15 @@ func Title(tool, expected, actual string) string {
 		}
 		return sum >= fullObservation
 	}
-	all := plainSentences(actual)
+	all := plainSentences(tokenize(actual))
 	if len(all) == 0 {
 		return shortLine(tool + ": " + actual)
 	}
-	at := slices.IndexFunc(all, func(s sentence) bool { return len(sentenceMentions(actual, s)) > 0 || isSpecific(s) })
+	at := slices.IndexFunc(all, func(s sentence) bool { return len(new(reader).mentions(actual, s)) > 0 || isSpecific(s) })
 	fault := all[max(at, 0)]
 	title := tool + ": " + fault.in(actual)
 	// A stock error is the same for every fault, so what the agent tried is added to tell them apart.
-	if wanted := plainSentences(ends(expected)); !isSpecific(fault) && len(wanted) > 0 && isSpecific(wanted[0]) {
+	if wanted := plainSentences(tokenize(ends(expected))); !isSpecific(fault) && len(wanted) > 0 && isSpecific(wanted[0]) {
 		title += " (expected: " + wanted[0].in(ends(expected)) + ")"
 	}
 	return shortLine(title)
