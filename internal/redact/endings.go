@@ -8,7 +8,7 @@ var endings = indexEndings(slices.Concat(secretEndings, personalEndings))
 var secretEndings = slices.Concat(
 	wholeWords(variant, `confirmation confirm again repeat base value hash digest plain raw string data enc encrypted
 		encoded old new prod production staging dev test live sandbox primary secondary home work`),
-	suffixes(passwordName, `password passwd passphrase passcode storepass keypass requirepass masterauth passwort
+	suffixes(passwordName, `password passwd passphrase passcode storepass keypass requirepass masterauth bindpw rootpw passwort
 		kennwort wachtwoord motdepasse contraseña contrasena lösenord salasana adgangskode passord`),
 	wholeWords(passwordName, "pwd pw pswd psw psk cvv cvc cvn csc senha mdp haslo hasło"),
 	wholeWords(codeName, "pin puk pincode"),
@@ -16,9 +16,9 @@ var secretEndings = slices.Concat(
 	suffixes(chosenName, "mnemonic pepper"),
 	suffixes(secretName, `secrets connect.sid credential credentials creds sessid jsessionid code_verifier codeverifier
 		oauth_verifier client_assertion samlresponse tempauth`),
-	suffixes(sessionName, "sessionid session_id session-id"),
-	suffixes(maybeKey, "jwt tokens"),
-	wholeWords(loginName, "auth"),
+	suffixes(sessionName, "jwt sessionid session_id session-id"),
+	suffixes(maybeKey, "tokens"),
+	wholeWords(loginName, "auth authentication"),
 	wholeWords(signatureName, "sig ticket appid"),
 	suffixes(authorizationName, "authorization"),
 	suffixes(cookieName, "cookie cookies"),
@@ -26,7 +26,7 @@ var secretEndings = slices.Concat(
 	wholeWords(bearerScheme, "bearer"),
 	wholeWords(basicScheme, "basic"),
 	suffixes(userFlag, "-u -user"),
-	wholeWords(loginHint, "login logon logged signin authenticate -p -w -a"),
+	wholeWords(loginHint, "login logon ssid wifi logged signin authenticate -p -w -a"),
 	suffixes(loginHint, "username add_user"),
 	wholeWords(keyHint, "hmac"),
 	[]ending{
@@ -41,7 +41,7 @@ var secretEndings = slices.Concat(
 		{word: "token", role: secretName, after: after(
 			is(credentialName, "auth access refresh api session private bearer"),
 			is(harmless, `page next prev previous continuation pagination paging sync cursor idempotency unexpected
-				cancellation after before start resume skip delta change scroll
+				echo cancellation after before start resume skip delta change scroll
 				stop eos bos pad unk sep mask request fencing design progress cancel correlation trace dedupe
 				deduplication concurrency consistency version sequence offset marker forward backward checkpoint
 				watermark position partition lock input output first last`))},
@@ -77,16 +77,16 @@ var numberQualifiers = after(
 var personalEndings = slices.Concat(
 	suffixes(phoneName, `phone phones msisdn telefon telefono teléfono telefone telefoon telefonnummer
 		handynummer rufnummer telefoonnummer`),
-	wholeWords(phoneName, "tel mobile cell fax whatsapp wa_id celular mob mobil movil móvil handy telp"),
+	wholeWords(phoneName, "tel mobile cell fax whatsapp wa_id celular mob mobil movil móvil handy telp portable ph"),
 	wholeWords(nationalIDName, `ssn sin nino tin itin cpf dni nie nif bsn pesel curp nric aadhaar passport
 		personnummer mrn tfn fiscale sociale nin nir nss nhs ahv svnr rut cuil cuit cedula cédula ppsn oib cnp jmbg egn
 		amka tckn hetu cpr fnr fodselsnummer nik cnic hkid mbi steuernummer aadhar id_card idcard`),
-	wholeWords(bankAccountName, "iban bban clabe kontonummer bankaccount bank_account"),
+	wholeWords(bankAccountName, "iban bban clabe kontonummer bankaccount account acct"),
 	suffixes(birthDateName, "birthday birthdate geburtsdatum geboortedatum nacimiento nascimento naissance nascita"),
-	wholeWords(birthDateName, "dob birth born bday"),
+	wholeWords(birthDateName, "dob d.o.b birth born bday birthtime"),
 	suffixes(streetName, "street strasse straße straat"),
 	suffixes(maybeStreet, `addr adresse anschrift direccion dirección endereco endereço indirizzo ship_to deliver_to`),
-	suffixes(personName, `surname forename cardholder vorname nachname apellido apellidos prenom prénom cognome
+	suffixes(personName, `surname forename maiden cardholder vorname nachname apellido apellidos prenom prénom cognome
 		sobrenome voornaam achternaam`),
 	wholeWords(personName, "fname lname nameoncard name_on_card accountholder account_holder"),
 	wholeWords(cardName, "card pan cc"),

@@ -37,6 +37,7 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("sshpass", `sshpass -p ?`+argument),
 	newIdioms("docker login|az login|oc login|mongo",
 		`(?:(?:docker|az|oc) login|mongo(?:sh|dump|restore)?\b)`+options+`-p `+argument),
+	newIdioms(" -P | -p ", ` -[uU] \S+ (?:`+options+`)?-[pP] ['"]?([A-Za-z][^\s'"/:.]{5,}\d)(?:[\s'"]|$)`),
 	newIdioms("redis-cli", `redis-cli`+options+`-a `+argument),
 	newIdioms("sqlcmd", `sqlcmd`+options+`-P `+argument),
 	newIdioms("ldap", `ldap[a-z]+`+options+`-w `+argument),
@@ -52,6 +53,10 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
 	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
 		`(?:ароль|密码|パスワード|비밀번호)['"]?\s*[:：=]\s*['"]?([!#-&(-+--~]{6,})`),
+	newIdioms("氏名|姓名|名前|이름", `(?:氏名|姓名|名前|이름)['"]?\s*[:：=]\s*['"]?(?P<name>[\p{Han}\p{Hangul}][\pL 　]{0,8}\pL)`),
+	newIdioms("電話|电话|手机|телефон|Телефон", `(?:電話|电话|手机|елефон)\pL{0,2}['"]?\s*[:：=]\s*['"]?(?P<phone>\d[\d ()-]{7,16}\d)`),
+	newIdioms("CVV|CVC|cvv|cvc", `(?i)\bcv[vc]2? (\d{3,4})\b`),
+	newIdioms("AUTH PLAIN", `AUTH PLAIN ([\w+/]{12,}=*)`),
 	newIdioms("sqlplus|jdbc:oracle:", `(?:sqlplus |jdbc:oracle:\w+:)\w+/([^\s@]+)@`),
 	newIdioms("ConvertTo-", `SecureString (?:-String )?['"]([^'"]+)`),
 	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.",
@@ -65,9 +70,9 @@ var idioms, idiomStarts = indexIdioms(
 		`\b(?P<address>\d+,? (?:[Rr]ue|avenue|boulevard|chemin) (?:[a-z]{2,3} ){0,2}`+fullName+
 			`|(?:Calle|Carrera?|Rua|Av\.|Avenida|Piazza|Via|Viale|Corso|ul\.) (?:[a-z]{2,5} ){0,2}`+fullName+
 			`,? \d[\d/]*\b)`),
-	newIdioms("aße |asse |str. |weg |latz |llee |damm |aat |laan |gracht |gatan |vägen |vej |gade |veien |katu ",
+	newIdioms("aße |asse |str. |weg |latz |llee |damm |aat |laan |gracht |gatan |gata |vägen |vej |gade |veien |katu ",
 		`(?P<address>\p{Lu}[\pL-]+(?:(?:er S|[Ss])tr(?:aße|asse|\.)|gasse|weg|platz|allee|damm|straat|laan|gracht|`+
-			`gatan|vägen|vej|gade|veien|katu) \d+[a-z]?)\b`),
+			`gatan?|vägen|vej|gade|veien|katu) \d+[A-Za-z]?)\b`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),
 )
 

@@ -3,6 +3,8 @@ package redact
 import (
 	"regexp"
 	"strings"
+
+	"earshot/internal/english"
 )
 
 // glance is how much of a value is read to judge it. Only a secret is followed to its end, which keeps the scan linear.
@@ -66,14 +68,18 @@ func (s *scan) markField(f field) (done int) {
 		return done // These words are too common to be followed further.
 	case done == 0:
 		s.markInRecord(f)
-	case f.role.isPersonal() || f.role > passwordName:
-		return done // Near a secret there may be an old value or a second try too.
+	case f.role >= streetName || f.role > passwordName && !f.role.isPersonal():
+		return done // Near a secret or a number there may be an old value or a second try too.
 	}
-	s.looseNames = append(s.looseNames, f)
+	if next := s.ahead(f.end); !strings.HasPrefix(next, " id ") && !strings.HasPrefix(next, " ID ") {
+		s.looseNames = append(s.looseNames, f)
+	}
 	return done
 }
 
 var (
+	accountWords   = strings.Fields("account acct")
+	bankWords      = english.Set("bank routing aba bsb sort ifsc ach checking savings")
 	parameterChar  = newClass(alnumChars + "/")
 	parameterStart = newClass("?&#~")
 )
@@ -104,6 +110,17 @@ func strengthen(r role, text string, start, end int) role {
 		}
 		if isAboutSigningIn(text, start, end) || voucher.MatchString(text[end:min(end+glance, len(text))]) {
 			return codeName
+		}
+	case secretName:
+		if strings.EqualFold(name, "pass") && !letter.at(text, start-2) && isNear(text, start, userWords) {
+			return passwordName
+		}
+	case bankAccountName:
+		// An account is more often a customer's or a cloud's.
+		hasNumber := digit.any(text[end:min(end+minGenerated, len(text))])
+		if endsInAny(name, accountWords) && (!hasNumber || !isNear(text, start, bankWords)) ||
+			strings.HasSuffix(text[:start], "AWS account ") {
+			return harmless
 		}
 	case codeName:
 		if strings.Contains(strings.ToLower(name), "security") {
@@ -183,6 +200,14 @@ func (s *scan) markValue(r role, l link) int {
 	}
 }
 
+// A key may open a door or find a thing. The words around it tell which.
+var (
+	accessWords = english.Set(`401 403 auth authentication unauthorized forbidden secret username credentials revoked
+		rotated rotation rotating leaked scope scopes`)
+	storageWords = english.Set(`cache bucket object idempotency idempotent duplicate partition redis row id ids
+		fingerprint public hash`)
+)
+
 func (s *scan) markIfSecret(r role, l link) int {
 	start, quoted := l.value, quote.at(s.text, l.value)
 	end := func(limit int) int { return s.bareEnd(l, limit) }
@@ -196,6 +221,8 @@ func (s *scan) markIfSecret(r role, l link) int {
 	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
 	v.inSetting = upper.at(s.text, l.separator-1) && upper.at(s.text, l.separator-2)
 	v.announced = l.announced && (quoted || endsPhrase(s.text, seen))
+	v.opensDoors = (r == maybeKey || r == loginName || r == keyHint) && isHexOrUUID(v.text) &&
+		isNear(s.text, l.name, accessWords) && !isNear(s.text, l.name, storageWords)
 	secret := v.isSecret(r)
 	if secret {
 		seen = end(len(s.text))

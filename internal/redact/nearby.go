@@ -25,7 +25,7 @@ var (
 	ownerWords = strings.Fields(`id ids request trace span account user username client order customer tenant project
 		workspace org app commit sha hash fingerprint version build cursor etag kid nonce ref reference job run code
 		name named called host server database model device agent pod node image region ticket issue policy class
-		method file path url role plan sku on in for at by of`)
+		method file path url role plan sku ssid on in for at by of`)
 
 	// wordBreak parts the words that are tried, and wordSign is what no ordinary word has.
 	wordBreak = newClass(spaceChars + quoteChars + ",;:=()[]{}<>|")
@@ -52,7 +52,7 @@ func (s *scan) findNearby() {
 				i = wordPart.skip(s.text[:to], i+1) // That is the name itself, or a string around it.
 				continue
 			}
-			if i = max(end, i+1); end-start < minCode || marked[start] {
+			if i = max(end, i+1); end-start < minCode && (end == start || !f.role.isPersonal()) || marked[start] {
 				continue
 			}
 			if l, ok := newCandidate(s.text, f, start, end).link(); ok {
@@ -73,7 +73,8 @@ func (s *scan) wordAt(i, from, to int) (start, end int) {
 	text := s.text
 	if quote[text[i]] {
 		end = s.quotedEnd(i, i+glance)
-		opens := !alnum.at(text, i-1) && !wordBreak.at(text, i+1) && quote.at(text, end) && !alnum.at(text, end+1)
+		opens := (!alnum.at(text, i-1) || text[i-1] == 'b' && !alnum.at(text, i-2)) &&
+			!wordBreak.at(text, i+1) && quote.at(text, end) && !alnum.at(text, end+1)
 		if !opens || strings.ContainsAny(text[i+1:end], ":={[\"\n") || strings.Count(text[i:end], " ") > 3 {
 			return i, i
 		}
@@ -151,7 +152,8 @@ func (c candidate) isCited() bool {
 	case c.followsName() || c.isSubject() || c.isValue():
 		return true
 	case c.wantsNumber():
-		return citingWords[label] && !sentenceWords[label] || label == "is" || label == "was"
+		return citingWords[label] && !sentenceWords[label] && label != "error" || label == "is" || label == "was" ||
+			strings.Contains(c.gap, "->")
 	case label == "":
 		return !strings.HasSuffix(c.gap, "[") && c.gap != "=("
 	}
@@ -178,11 +180,21 @@ func (c candidate) inProse() bool {
 	return strings.HasSuffix(c.lead, " ") && letter.at(c.lead, len(c.lead)-2) && !strings.Contains(c.gap, "=")
 }
 
-// isMember reports whether the word is in a group whose members are all secrets: "secrets": {"db": …}.
+// isMember reports whether the word is in an object that the name heads: "token": {"refresh": …}.
 func (c candidate) isMember() bool {
+	if c.name.end > c.start || c.name.role == loginHint {
+		return false
+	}
+	between := c.text[c.name.end:c.start]
+	inside := strings.TrimLeft(between, quoteChars+" :=>")
 	_, isGroup := cutSuffixFold(c.text[:c.name.end], "secrets")
-	return isGroup && c.name.end < c.start && !strings.Contains(c.text[c.name.end:c.start], "}")
+	_, isID := says(c.label, 0)
+	return (isGroup || strings.HasPrefix(inside, "{") && !isID && !endsInAny(c.label, schemaWords)) &&
+		!strings.Contains(between, "}")
 }
+
+// schemaWords end the members that describe a field.
+var schemaWords = strings.Fields("type format pattern example default description message error at length max maximum")
 
 // predicates follow a value that a message starts with: "'abc' is not a valid token".
 var predicates = []string{" is not ", " is too ", " is your ", " is an invalid ", " does not match "}

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,12 +62,11 @@ func (s *scan) markFormatAt(i int) int {
 	if capital[text[i]] && !ibanChar.at(text, i+1) {
 		return s.markFullName(i)
 	}
-	if !digit.any(text[i:min(i+longestLetters, len(text))]) || hasLayout(text[i:], "9999-99-99") ||
-		byteAt(text, i+2) == ':' {
+	if !digit.any(text[i:min(i+longestLetters, len(text))]) || byteAt(text, i+2) == ':' || s.markOldDate(i) ||
+		hasLayout(text[i:], "9999-99-99") {
 		return 0
 	}
-	if end := streetEnd(text, i); end > 0 {
-		s.mark(i, end, kindAddress)
+	if end := s.markStreet(i); end > 0 {
 		return end
 	}
 	if formatChar.skip(text[:min(i+shortest, len(text))], i) < i+shortest {
@@ -93,6 +93,37 @@ func (s *scan) markFormatAt(i int) int {
 		}
 	}
 	return 0
+}
+
+var (
+	birthWords = english.Set("dob birth born birthday birthdate")
+	// lifeYear is in the date of an adult's birth. The first and last days of a year are more often limits.
+	lifeYear = regexp.MustCompile(`\b(?:19[1-9]|200)\d\b`)
+	yearEdge = regexp.MustCompile(`\b(?:0?1.0?1|12.31|31.12)\b`)
+)
+
+// markOldDate takes a day decades ago, in no field of its own, for a date of birth if that or a person is at hand.
+func (s *scan) markOldDate(start int) bool {
+	rest := s.text[start:min(start+len("30 September 1999"), len(s.text))]
+	if !strings.Contains(rest, "19") && !strings.Contains(rest, "200") || isFieldValue(s.text, start) {
+		return false
+	}
+	date := personalShapes[birthDateName].shape.FindString(rest)
+	if !lifeYear.MatchString(date) || yearEdge.MatchString(date) || strings.Contains(date, "T") ||
+		!isPersonalValue(birthDateName, date) {
+		return false
+	}
+	if isNear(s.text, start, birthWords) {
+		s.mark(start, start+len(date), kindBirthDate)
+	}
+	s.suspect(start, start+len(date), kindBirthDate)
+	return true
+}
+
+// isFieldValue reports whether what starts at i has a name of its own, other than one such as "expected".
+func isFieldValue(text string, i int) bool {
+	label, from := labelBefore(text, i)
+	return strings.ContainsAny(text[from:i], ":=") && !citingWords[strings.ToLower(label)]
 }
 
 func hasLayout(text, layout string) bool {
@@ -129,26 +160,36 @@ var (
 	// callWords lead up to a phone number, though they have other uses too.
 	callWords = english.Set(`to from call calls called calling caller callee dial dialed dialled text texted sms me ani
 		dnis dst destination originator sender recipient recipients receiver contact subscriber address`)
-	callGap = newClass(digitChars + quoteChars + " :=>[,")
+	phoneWords = english.Set("phone phones mobile telephone")
+	cellBreak  = newClass(",;|\t>")
+	callGap    = newClass(digitChars + quoteChars + " :=>[,")
 	// notDialled is a date, a time in seconds, an IP address, a limit or a size.
 	notDialled = regexp.MustCompile(`^(?:20[0-3]\d|1\d{9}\b|\d+[./]|\d\d-\d\d-|2147483|4294967|\d+(?:0000\b| bytes))`)
 )
 
-// dialledEnd returns the end of a number with a plus or, after such a word, without one. Otherwise it returns 0.
-func (v *view) dialledEnd(start int) int {
+// dialledEnd returns the end of a number with a plus or, after such a word, without one. Otherwise it returns 0,
+// and a number that no name claims is left as a suspect.
+func (s *scan) dialledEnd(start int) int {
 	const national = 10
-	if v.text[start] == '+' {
-		return phoneEnd(v.text, start+1)
+	if s.text[start] == '+' {
+		return phoneEnd(s.text, start+1)
 	}
-	lead, rest := v.text[max(start-glance/2, 0):start], v.ahead(start)
+	lead, rest := s.text[max(start-glance/2, 0):start], s.ahead(start)
+	isUnclaimed := cellBreak.at(lead, keyCloser.skipBack(lead, len(lead))-1)
 	for _, tail := range []string{" on", " at", "_number", "Number"} {
 		lead = strings.TrimSuffix(lead[:callGap.skipBack(lead, len(lead))], tail)
 	}
-	if !callWords[strings.ToLower(lead[letter.skipBack(lead, len(lead)):])] || notDialled.MatchString(rest) {
+	word := strings.ToLower(lead[letter.skipBack(lead, len(lead)):])
+	isCalled := callWords[word] || word == "number" && isNear(s.text, start, phoneWords)
+	if !isCalled && !isUnclaimed || notDialled.MatchString(rest) {
 		return 0
 	}
 	found := personalShapes[phoneName].shape.FindString(rest)
 	if n := digit.count(found); n < national || n > national && found[0] != '0' && phoneEnd(found, 0) == 0 {
+		return 0
+	}
+	if !isCalled {
+		s.suspect(start, start+len(found), kindPhone)
 		return 0
 	}
 	return start + len(found)
@@ -238,22 +279,42 @@ const ibanLengths = `AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BI27 BR29 BY28
 
 const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|` +
 	`Close|Crescent|Parkway|Pkwy|Highway|Hwy|Circle|Trail|Square|Plaza|Quay|Wharf|Row|Mews|Gardens|Grove|Walk|Parade|` +
-	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
+	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Loop|Cove|Yard|Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
 
 var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:st|nd|rd|th)) ){1,3}` + streetWords +
 	`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)
 
-// streetEnd returns the end of a street written as in English, "12 Elm Road", or 0.
-func streetEnd(text string, start int) int {
-	const longest = 80
-	name := alnum.skip(text, start) + 1
+var (
+	// mayBeStreet is a number and capitalised words, whatever the last one is.
+	mayBeStreet = regexp.MustCompile(`^\d{1,4}[A-Za-z]?(?: \p{Lu}\p{Ll}+){2,3}`)
+	town        = regexp.MustCompile(`^[,\n] ?\p{Lu}[\pL ]+,? [A-Z]{2}\b`)
+	placeCues   = strings.Fields("at home pickup dropoff destination origin location")
+)
+
+// markStreet marks a street written as in English, "12 Elm Road", and returns its end, or 0.
+func (s *scan) markStreet(start int) int {
+	text, name := s.text, alnum.skip(s.text, start)+1
 	isOrdinal := digit.at(text, name) && lower.at(text, digit.skip(text, name))
 	if !digit[text[start]] || byteAt(text, name-1) != ' ' || !upper.at(text, name) && !isOrdinal {
 		return 0
 	}
-	found := street.FindString(text[start:min(start+longest, len(text))])
-	if found == "" || httpStatus.MatchString(found) {
-		return 0
+	found := street.FindString(s.ahead(start))
+	isSure := found != ""
+	if !isSure {
+		found = mayBeStreet.FindString(s.ahead(start))
+		isSure = endsInAny(text[:parentGap.skipBack(text, start)], placeCues) || town.MatchString(s.ahead(start+len(found)))
+		if strings.HasSuffix(found, "s") || !endsPhrase(text, start+len(found)) ||
+			!slices.ContainsFunc(strings.Fields(found[min(name-start, len(found)):]), isRare) {
+			return 0
+		}
 	}
-	return start + len(found)
+	switch end := start + len(found); {
+	case httpStatus.MatchString(found):
+	case isSure:
+		s.mark(start, end, kindAddress)
+		return end
+	default:
+		s.suspect(start, end, kindAddress)
+	}
+	return 0
 }

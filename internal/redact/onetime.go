@@ -7,12 +7,12 @@ import (
 )
 
 var (
-	sixDigits = regexp.MustCompile(`^\W{1,4}(?:is:? |was )?\d{3}[ -]?\d{3}\b`)
+	sixDigits = regexp.MustCompile(`^(?:(?: [A-Za-z]+){0,3} (?:is|was))?\W{1,4}\d{3}[ -]?\d{3}\b`)
 	// voucher is a code in groups, as on a gift card or a licence.
 	voucher   = regexp.MustCompile(`^\W{1,4}(?:[A-Z\d]{4,5}-){3,}[A-Z\d]{4,5}\b`)
 	signingIn = []string{
 		"verif", "otp", "2fa", "mfa", "factor", "one-time", "sms", "login", "log in", "signin", "sign in", "your ",
-		"enter",
+		"enter", "i received",
 	}
 	digitCode    = regexp.MustCompile(`^(?:[A-Z]-)?(?:\d{3}[ -]\d{3}|\d\d \d\d \d\d|\d{4}[ -]\d{4}|\d{4,10})\b`)
 	lettersCode  = regexp.MustCompile(`^[A-Za-z0-9]{3,}(?:-[A-Za-z0-9]{3,})*$`)
@@ -22,7 +22,7 @@ var (
 // isAboutSigningIn reports whether the bare word "code" comes before six digits, in talk of signing in.
 func isAboutSigningIn(text string, start, end int) bool {
 	const reach = 80
-	if rest := text[end:min(end+reach/4, len(text))]; digit.count(rest) < minSecret || !sixDigits.MatchString(rest) {
+	if rest := text[end:min(end+reach/2, len(text))]; digit.count(rest) < minSecret || !sixDigits.MatchString(rest) {
 		return false
 	}
 	inError := strings.Contains(strings.ToLower(text[max(start-minGenerated, 0):start]), "error")
@@ -36,7 +36,7 @@ var codeGap = newClass(", \r\n")
 func (s *scan) markCodes(l link) (done int) {
 	start, rest := s.valueAt(l)
 	// Developers also pin versions.
-	firm := l.bond > mentioned || l.announced || start > l.value || strings.HasPrefix(s.text[l.name:], "OTP")
+	firm := l.bond > mentioned || l.announced || start > l.value || hasLayout(s.text[l.name:], "AAA")
 	for length := codeLength(rest, firm); length > 0; {
 		if done = start + length; length >= minGenerated {
 			done = len(strings.TrimRight(s.text[:keyChar.skip(s.text, done)], "."))

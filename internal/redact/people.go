@@ -12,20 +12,48 @@ import (
 var thingWords = english.Set(`inc ltd llc gmbh corp co plc sa ag company team support service services api app
 	plan sale store shop newsletter campaign bot account accounts list order report test webhook logistics
 	labs systems solutions technologies group holdings software studio industries trading traders warehouse daemon
-	san santa los las hong buenos kuala costa sri puerto são sao abu saudi google microsoft amazon apache`)
+	san santa monte mount fort saint los las hong buenos kuala costa sri puerto são sao abu saudi google microsoft amazon apache sonnet opus haiku
+	pharma university hospital clinic hotel airport station foundation bank`)
 
-// nameWords are common words that are people's names too.
-var nameWords = english.Set(`mark will grace rose bill jack frank max ben sam tom tim lin tan dan don rob pat sue ann ada
-	amy eve mia may june april hope joy faith dawn summer rich ray jay lee kim chan brown green white black gray grey
-	young king hill wood woods stone hall bell cook baker miller carter hunter walker turner porter mason ward west
-	lane park fox wolf bird long day price rice reed banks wells brooks fields rivers bush ford grant page cross
-	john james david michael paul peter george smith jones chris martin alex olive winter frost snow swift marsh moss`)
+var (
+	givenNames = listed(nameLists, 0, "will hope dawn summer winter lin tan chan")
+	surnames   = listed(nameLists, 1, "day bird wolf")
+	// onlyNames are in the lists of words merely because people write them in lower case too.
+	onlyNames = english.Set(`ali alice ann ben dan david frank grace jack james matt michael nick peter phil robert sam
+		tim tom allen martin smith`)
+	// surnameEndings are those of the languages that the census has few names from.
+	surnameEndings = strings.Fields(`ov ova ev eva ski ska sky wicz czyk enko chuk vich vic ić sen sson qvist quist berg
+		ström gaard nen mann meyer ez escu oglu oğlu poulos akis elli etti ucci yan moto mura shima yama nathan raman swamy`)
+)
+
+func isListedName(word string) bool { return givenNames()[word] || surnames()[word] }
+
+// isEnglish reports whether a word in lower case is in a dictionary, or ends as such words do.
+func isEnglish(word string) bool {
+	return (isKnown(word) || rarerWords()[word]) && !onlyNames[word] || !isListedName(word) && hasEnding(word, thingEndings)
+}
+
+// isRare reports whether a word is no English one, or is often a name.
+func isRare(word string) bool {
+	word = strings.ToLower(word)
+	return isListedName(word) || !isEnglish(word)
+}
 
 // isThing reports whether capitalised words name something other than a person.
 func isThing(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '.' || r == ',' })
 	return slices.ContainsFunc(words, func(word string) bool { return thingWords[word] }) ||
-		!slices.ContainsFunc(words, func(word string) bool { return !isAllKnown(word) || nameWords[word] })
+		!slices.ContainsFunc(words, func(word string) bool { return !isAllKnown(word) || givenNames()[word] }) &&
+			(len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return !surnames()[word] }))
+}
+
+// isPlainlyName reports whether two rare words need no cue: one of them is listed in its place, and one is no word.
+func isPlainlyName(first, last string) bool {
+	first, last = strings.ToLower(first), strings.ToLower(last)
+	if givenNames()[first] {
+		return last != "doe" && (!isEnglish(first) || !isEnglish(last) && len(last) > minWord)
+	}
+	return (surnames()[last] || hasEnding(last, surnameEndings)) && !isEnglish(last) && !isEnglish(first)
 }
 
 var (
@@ -34,47 +62,63 @@ var (
 	nameGap       = newClass(", +")
 	particleWords = strings.Fields("da de di do du del der dos van von bin al")
 	valueLead     = newClass(quoteChars + ":=>|")
-	namePair      = regexp.MustCompile(`^` + givenName + `(?:,?[ +](?:[A-Z]\.? |` + particles + `)?` + givenName + `){1,3}`)
+	namePair      = regexp.MustCompile(`^(?:[A-Z]\.|` + givenName + `)(?:,?[ +](?:[A-Z]\.? |` + particles + `)?` + givenName + `){1,3}`)
 	// thingLabels lead up to the name of a thing or a place.
 	thingLabels = strings.Fields(`product products item project projects plan plans file title company business org
 		organization merchant vendor supplier brand store shop bank carrier provider app service city town locality state
 		region province county country district location place venue hotel property station port airport origin
 		destination zone model device browser os platform font color theme album track team restaurant drug medication
-		category campaign event workspace issuer make label error message description reason status type course`)
-	personCues   = append(strings.Fields("for by named dear hi hello"), people...)
+		category campaign event workspace issuer make label status type course manufacturer employer insurer publisher airline
+		school neighbourhood neighborhood area site stop route league club collection series variety dish ingredient
+		artist genre vehicle vessel terminal crop wine holiday language currency diagnosis test breed species material
+		style game room menu facility network library framework tool`)
+	// doerEndings make a word for a person: reviewer, payee, tenant.
+	doerEndings = strings.Fields("er ee or ant ist")
+	// textLabels lead up to a sentence, whose first word has a capital anyway.
+	textLabels   = strings.Fields("error message description reason")
+	greetings    = strings.Fields("dear hi hello thanks regards")
+	personCues   = slices.Concat(strings.Fields("for by named"), greetings, people)
 	thingEndings = strings.Fields("ted ded sed ured dily ble ous ful less ical onal tion sion ity ness ware day lish")
-	goods        = strings.Fields(`sku SKU price Price gtin quantity qty size version prj_ proj_ "iso`)
+	goods        = strings.Fields(`sku SKU price Price gtin quantity qty size version prj_ proj_ "iso strength "lat calories brand`)
 )
 
-// markFullName knows a name by its words, which are capitalised and not common, whatever its field is called. In a
-// sentence it needs a word for a person before it, or other personal data near it. It returns the name's end, or 0.
+// markFullName knows a name by its words, whatever its field is called. Words that are merely rare need to be a value,
+// to follow a word for a person, or to stand near other personal data. It returns the name's end, or 0.
 func (s *scan) markFullName(start int) int {
-	text, rest := s.text, s.ahead(start)
-	first := nameBreak.find(rest, 0)
-	next := nameGap.skip(rest, first)
-	if next == first || !capital.at(rest, next) && !slices.Contains(particleWords, rest[next:lower.skip(rest, next)]) ||
-		!isRare(rest[:first]) {
+	text, rest, lead := s.text, s.ahead(start), s.text[:blank.skipBack(s.text, start)]
+	first := rest[:nameBreak.find(rest, 0)]
+	isInitial := len(first) == 1 && byteAt(rest, 1) == '.'
+	next := nameGap.skip(rest, len(first))
+	if !isInitial && (next == len(first) || !capital.at(rest, next) &&
+		!slices.Contains(particleWords, rest[next:lower.skip(rest, next)])) {
+		if endsInAny(lead, greetings) && givenNames()[strings.ToLower(first)] {
+			s.mark(start, start+len(first), kindName)
+		}
 		return 0
 	}
-	name, lead := namePair.FindString(rest), text[:blank.skipBack(text, start)]
+	if !isInitial && (!isRare(first) || endsInAny(first, personCues)) {
+		return 0
+	}
+	name := namePair.FindString(rest)
 	end, isValue := start+len(name), valueLead.at(lead, len(lead)-1)
-	if name == "" || alnum.at(text, end) || assigner.at(text, end) && !blank.at(text, end+1) || isThing(name) ||
-		namesThing(text, start) || strings.Contains(name, ",") && (!isValue || !quote.at(text, end)) {
+	isLabel := assigner.at(text, end) && !blank.at(text, end+1) && !strings.HasSuffix(lead, "=")
+	if name == "" || alnum.at(text, end) || isLabel || isThing(name) || namesThing(text, start) ||
+		strings.Contains(name, ",") && (!isValue || !quote.at(text, end)) {
 		return 0
 	}
-	isCued := isValue || endsInAny(lead, personCues) || strings.HasPrefix(text[end:], "'s")
-	if rare := isRare(name[strings.LastIndexAny(name, " +")+1:]); rare && isCued {
+	last := name[strings.LastIndexAny(name, " +")+1:]
+	cue := strings.ToLower(lead[letter.skipBack(lead, len(lead)):])
+	isCued := hasEnding(cue, doerEndings) && !sentenceWords[cue] || isValue && !endsInAny(text[:parentGap.skipBack(text, start)], textLabels) ||
+		endsInAny(lead, personCues) || strings.HasPrefix(text[end:], "'s")
+	// Any two words of a title may be surnames too: Cloud Link.
+	isTitle := !givenNames()[strings.ToLower(first)] && (isKnown(first) || isEnglish(strings.ToLower(last)))
+	if rare := isRare(last); rare && (isCued && !isTitle || isPlainlyName(first, last) ||
+		!isEnglish(strings.ToLower(first)) && !isEnglish(strings.ToLower(last)) && isNear(text, start, personalWords)) {
 		s.mark(start, end, kindName)
 	} else if rare || !letter.at(text, blank.skip(text, end)) {
-		s.maybeNames = append(s.maybeNames, maybeName{start, end, start - glance/2, end + glance/2})
+		s.suspect(start, end, kindName)
 	}
 	return end
-}
-
-// isRare reports whether a word is rare in English, or often a name.
-func isRare(word string) bool {
-	word = strings.ToLower(word)
-	return nameWords[word] || !isKnown(word) && !hasEnding(word, thingEndings)
 }
 
 // namesThing reports whether the label before start, or else the record of a bare "name", says that it is a thing's.
@@ -89,18 +133,31 @@ func namesThing(text string, start int) bool {
 		endsInAny(text[:parentGap.skipBack(text, len(label))], thingLabels)
 }
 
-// maybeName is a value that is a person's name if the record around it, from..to, holds other personal data.
-type maybeName struct{ start, end, from, to int }
+// suspect is a value that is personal data if the record around it, from..to, holds other such data.
+type suspect struct {
+	start, end, from, to int
+	kind                 kind
+}
+
+func (s *scan) suspect(start, end int, k kind) {
+	s.suspects = append(s.suspects, suspect{start, end, start - glance/2, end + glance/2, k})
+}
 
 // people are the keys of records that are about a person.
 var people = strings.Fields(`customer customers user users contact contacts recipient shipping billing billing_details
 	patient person owner author employee passenger guest cardholder member members profile applicant buyer
-	sender payer payee beneficiary holder student`)
+	sender payer payee beneficiary holder student traveler traveller driver rider caller borrower claimant policyholder
+	resident attendee assignee candidate donor guardian spouse subscriber teacher doctor nurse courier signer card`)
+
+// personalWords show that a sentence is about a person.
+var personalWords = english.Set("he she his her him who person charged billed refund booked")
+
+var nameParts = strings.Fields("first last given family")
 
 var parentGap = newClass(spaceChars + quoteChars + "{[(:=>-<")
 
 func (s *scan) noteMaybeName(l link, start int, rest string, delimited bool) {
-	if lower.at(rest, 0) || digit.at(rest, 0) {
+	if lower.at(rest, 0) && !delimited || digit.at(rest, 0) {
 		return
 	}
 	if !delimited {
@@ -116,28 +173,32 @@ func (s *scan) noteMaybeName(l link, start int, rest string, delimited bool) {
 	if byteAt(s.text, from-1) == '{' {
 		parent = s.text[:parentGap.skipBack(s.text, from)]
 	}
-	key := s.text[:nameChar.skip(s.text, l.name)]
-	aboutPerson := endsInAny(key, people) || endsInAny(parent, people) || endsInAny(parent, []string{"name"})
+	key, _ := cutSuffixFold(s.text[:nameChar.skip(s.text, l.name)], "name")
+	key = strings.TrimSuffix(key, "_")
+	aboutPerson := endsInAny(key, people) && (len(key) == nameChar.skip(s.text, l.name) || blank.any(rest)) ||
+		endsInAny(key, nameParts) && isListedName(strings.ToLower(rest)) && !isKnown(rest) || endsInAny(parent, people) || endsInAny(parent, []string{"name"})
 	if aboutPerson && mayBeName(rest) && !upper.all(rest) {
 		s.mark(start, start+len(rest), kindName)
 		return
 	}
-	s.maybeNames = append(s.maybeNames, maybeName{start, start + len(rest), from, to})
+	s.suspects = append(s.suspects, suspect{start, start + len(rest), from, to, kindName})
 }
 
+// mayBeName wants capitals, unless the script has none or a given name comes first.
 func mayBeName(text string) bool {
-	return wholeName.MatchString(text) && !isRemark(text) && !isThing(text)
+	first, _, isFull := strings.Cut(text, " ")
+	isUncased := isFull && givenNames()[first] && !isEnglish(first) || !alnum.any(text) && strings.ToUpper(text) == text
+	return (wholeName.MatchString(text) || isUncased && anyName.MatchString(text)) && !isRemark(text) && !isThing(text)
 }
 
-// findNamesInRecords runs after every other search for personal data.
-func (s *scan) findNamesInRecords() {
+// judgeSuspects runs after every other search for personal data.
+func (s *scan) judgeSuspects() {
 	personal := s.personal
 	slices.Sort(personal)
-	for _, name := range s.maybeNames {
-		next, _ := slices.BinarySearch(personal, name.from)
-		text := s.text[name.start:name.end]
-		if next < len(personal) && personal[next] < name.to && mayBeName(text) {
-			s.mark(name.start, name.end, kindName)
+	for _, v := range s.suspects {
+		next, _ := slices.BinarySearch(personal, v.from)
+		if next < len(personal) && personal[next] < v.to && (v.kind != kindName || mayBeName(s.text[v.start:v.end])) {
+			s.mark(v.start, v.end, v.kind)
 		}
 	}
 }

@@ -12,7 +12,7 @@ const (
 	// fullName allows for particles, as in "Ana de la Cruz", and for the plus that a form makes of a space.
 	fullName  = nameWord + `(?:(?:,?[ +]|/)` + particles + nameWord + `){0,3}`
 	particles = `(?:(?:d[aeiou]|de[lnrs]|dos|l[ae]|v[ao]n|bin|al) )*`
-	givenName = `(?:Ma?c|[OD]['’])?\p{Lu}\p{Ll}+(?:-\pL\p{Ll}+)?`
+	givenName = `(?:Ma?c|[OD]['’]|Ó )?\p{Lu}\p{Ll}+(?:-\pL\p{Ll}+)?`
 	// unit is a part of a building, which may stand before its street or after it.
 	unit = `(?:(?:Flat|Apt|Apartment|Unit|Suite|Ste|Floor)\.? #?|#)(?:[A-Z]?\d+[A-Za-z]?|[A-Z])\b`
 )
@@ -65,7 +65,7 @@ func (s *scan) markPersonal(r role, l link) int {
 		return 0
 	}
 	if end := assigner.find(rest, 0); inWords && !delimited && end < len(rest) &&
-		(roleOf(rest[:end]) != harmless || alnum.at(rest, end+1) && blank.any(rest[:end])) {
+		(roleOf(rest[:end]) != harmless || alnum.at(rest, end+1) && blank.any(rest[:end]) && rest[end] == s.text[l.separator]) {
 		rest = rest[:nameChar.skipBack(rest, end)] // The next field starts there: "Ann Lee, Mobile: …".
 	}
 	if r == maybePerson {

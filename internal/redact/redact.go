@@ -111,9 +111,9 @@ type scan struct {
 	found []span
 	// encodings is how many layers of base64 the text was taken out of.
 	encodings int
-	// personal holds where personal data was found, and maybeNames what is a person's name if it stands near that.
-	personal   []int
-	maybeNames []maybeName
+	// personal holds where personal data was found, and suspects what is such data if it stands near that.
+	personal []int
+	suspects []suspect
 	// tablesRead and listsRead are how far those have been read, so that none is read twice.
 	tablesRead, listsRead int
 	// looseNames may have a value anywhere near them.
@@ -135,12 +135,32 @@ func (s *scan) findSecrets(own []*regexp.Regexp) {
 	if s.encodings == 0 {
 		s.findEmails()
 		s.findPersonalFormats()
-		s.findNamesInRecords()
+		s.judgeSuspects()
 	}
 	s.findOwn(own)
 	s.findEncoded(own)
 	if s.encodings == 0 {
 		s.findUnnamed()
+		s.findEchoes()
+	}
+}
+
+// findEchoes marks the other places where a password or key stands, since what gave it away need not be there too.
+func (s *scan) findEchoes() {
+	const most = 8 // Each costs a reading of the text.
+	var sought []string
+	for _, cut := range s.found {
+		secret := s.raw[cut.start:cut.end]
+		if cut.kind != kindPassword && cut.kind != kindSecret || len(secret) < minSecret || len(secret) > maxKey ||
+			len(sought) == most || slices.Contains(sought, secret) || isAllKnown(secret) {
+			continue
+		}
+		sought = append(sought, secret)
+		for at := range occurrences(s.text, secret) {
+			if standsAlone(s.text, at-1, -1) && standsAlone(s.text, at+len(secret), 1) {
+				s.mark(at, at+len(secret), cut.kind)
+			}
+		}
 	}
 }
 

@@ -257,7 +257,7 @@ func (s *scan) markCell(r role, c cell, row []cell) bool {
 		return false
 	}
 	if r == maybePerson {
-		s.maybeNames = append(s.maybeNames, maybeName{c.start, c.end, row[0].start, row[len(row)-1].end})
+		s.suspects = append(s.suspects, suspect{c.start, c.end, row[0].start, row[len(row)-1].end, kindName})
 		return false
 	}
 	return s.markValue(r, link{bond: assigned, separator: c.start, value: c.start, end: c.end}) > 0

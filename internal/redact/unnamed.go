@@ -11,22 +11,30 @@ import (
 // maxKey is the length above which base64 is taken for a file.
 const maxKey = 256
 
+// minOneCase is the length from which one case is enough for a key. ULIDs and their kin are shorter.
+const minOneCase = 30
+
 var (
 	// credentialWords make a name a credential's, and idWords an id's or a public value's. Of several, the last counts.
 	credentialWords = english.Set(`key apikey secret token pass pwd passwd password psk session ticket auth login wifi
 		credential cred bearer pat sk live hook webhook`)
-	idWords = english.Set(`id uid uuid guid sid gid kid jti sub request req trace span correlation ray ref reference
+	idWords = english.Set(`id uid uuid guid sid gid cid kid jti sub request req trace span correlation ray ref reference
 		cursor page next prev previous after before marker offset continuation etag match hash checksum digest sha md
 		crc integrity fingerprint thumbprint signature sig h version revision rev commit idempotency nonce state
 		challenge accept boundary file filename path folder document object name slug label prefix address mint tx
 		public pub pubkey publishable site certificate rsa ed nistp base cache user account customer order owner
-		parent children video asset item job message event record thread channel project workspace tenant delta`)
+		parent children video asset item job message event record thread channel project workspace tenant delta
+		requestid handle get retrieve fetch find delete cancel`)
 	// linkWords name the paths that let their holder in. Their plurals name resources, and come before ids.
 	linkWords = english.Set(`reset password verify verification confirm confirmation activate activation invite
 		invitation magic login signin unsubscribe recover recovery unlock share token otp join claim hooks hook webhook
 		incoming ical s`)
 	// linkParameters may hold the secret of such a link. Others hold ids and the address to return to.
 	linkParameters = strings.Fields("code key t k c h s st hash md5 mac nonce link otl invite confirmation")
+
+	// openLink is how a sentence introduces such a link, whatever its path.
+	openLink = regexp.MustCompile(`(?i)\b(?:shared?|sharing|magic|reset|invit[a-z]+|webhook|private|secret|` +
+		`sign-?in|verification|confirmation|activation|unsubscribe) (?:link|url|feed)(?: is| was)?\W{1,3}https?:$`)
 
 	keyRun  = newClass(alnumChars + "_-+/.~")
 	leadGap = newClass(" \t\r\n:=<>-([{," + quoteChars)
@@ -55,14 +63,28 @@ func (s *scan) findUnnamed() {
 		word := strings.TrimRight(text[start:i], ".")
 		switch end := start + len(word); {
 		case s.isCalledSecret(start, end) || isLinkParameter(text, start, end):
-			s.mark(start, padding.skip(text, end), kindSecret)
+			s.markWhole(start, end)
 		case !looksLikeKey(word):
 		case isNextInList(text, lastID, start) || hasIDForm(word) || isCalledID(text, start):
 			lastID = i
 		default:
-			s.mark(start, padding.skip(text, end), kindSecret)
+			s.markWhole(start, end)
 		}
 	}
+}
+
+// keyLead is the first part of a key that has two: 7184402936:AAH…, 12|Kq7….
+var keyLead = regexp.MustCompile(`(?:^|[\s"'=])(\d{6,}:|\w{1,4}\|)$`)
+
+// markWhole marks a key with the parts that a sign joins to it.
+func (s *scan) markWhole(start, end int) {
+	if m := keyLead.FindStringSubmatch(s.text[max(start-minKey, 0):start]); m != nil && byteAt(s.text, end) != '|' {
+		start -= len(m[1])
+	}
+	if padded := padding.skip(s.text, end); padded > end {
+		end = alnum.skip(s.text, padded)
+	}
+	s.mark(start, end, kindSecret)
 }
 
 // isPath tells the slashes of a path, which has words between them, from those of base64.
@@ -78,9 +100,10 @@ func (s *scan) searchSegments(start, end int) {
 	if !nameChar.anyRun(path, func(part string) bool { return len(part) >= minGenerated }) {
 		return
 	}
+	isOpenLink := strings.HasPrefix(path, "//") && openLink.MatchString(s.text[max(start-glance/2, 0):start])
 	for part := range strings.SplitSeq(path, "/") {
 		key, _, _ := strings.Cut(part, ".")
-		inLink = inLink || strings.HasPrefix(path, "//hook") ||
+		inLink = inLink || isOpenLink && previous != "" || strings.HasPrefix(path, "//hook") ||
 			strings.HasPrefix(previous, "invit") && strings.Contains(s.ahead(start), "/accept")
 		isIDPlace := len(previous) < 2 || strings.HasSuffix(previous, "s") || idWords[previous] ||
 			key != part || letter.all(previous) && start+len(part) < end && letter.at(s.text, start+len(part)+1)
@@ -107,15 +130,21 @@ func isLinkParameter(text string, start, end int) bool {
 		(letter.anyRun(path, isLinkWord) || strings.Contains(around, "xpires=") || strings.Contains(around, "&e="))
 }
 
+var keyGroups = regexp.MustCompile(`^(?:\w{4,6}-){3,}\w{4,6}$`)
+
 // looksLikeKey reports whether a word is long, and mixes both cases and digits as only chance does.
 func looksLikeKey(word string) bool {
-	if len(word) < minGenerated || len(word) > maxKey || upper.count(word) < minWord || !digit.any(word) {
+	if len(word) < minGenerated || len(word) > maxKey || upper.count(word) < minWord && len(word) < minOneCase ||
+		!digit.any(word) {
 		return false
 	}
 	known, _ := knownLetters(word)
+	if len(word) >= minKey && nameChar.all(word) && keyGroups.MatchString(word) {
+		word = strings.ReplaceAll(word, "-", "")
+	}
 	return 2*known < letter.count(word) && alnum.anyRun(word, func(part string) bool {
-		return len(part) >= minLone && upper.count(part) >= minWord && lower.count(part) >= minWord &&
-			!hexDigit.all(strings.TrimPrefix(part, "0x"))
+		return (len(part) >= minLone && upper.count(part) >= minWord && lower.count(part) >= minWord ||
+			len(part) >= minOneCase && isScrambled(part)) && !hexDigit.all(part[min(len("0x"), len(part)):])
 	})
 }
 
@@ -192,13 +221,17 @@ func isCalledID(text string, start int) bool {
 func (s *scan) isCalledSecret(start, end int) bool {
 	word := s.text[start:end]
 	name, from := labelBefore(s.text, start)
-	between := s.text[from+len(name) : start]
+	label, between := strings.ToLower(name), s.text[from+len(name):start]
 	if strings.ContainsAny(between, ",\n{") || between == " " && lower.at(name, 0) || assigner.at(s.text, end) {
 		name = ""
 	}
 	if last := strings.LastIndexByte(word, '_'); last > 0 && len(word)-last > minKey &&
 		strings.Count(word, "_") > 1 && !idPrefixes[word[:alnum.skip(word, 0)]] && !isCalledID(s.text, start) {
 		name = word[:last] // Its own prefix names it: acme_live_….
+	}
+	if between == " " && label != "and" && useWords[label] {
+		return len(word) >= 2*minGenerated && !isResourceID(word) && !uuid.MatchString(word) && isRandom(word) &&
+			isNear(s.text, start, accessWords) && !isNear(s.text, start, storageWords)
 	}
 	if quote.at(s.text, end) && len(word) >= minGenerated {
 		name = cmp.Or(commentOn(s.text, start, end), name)

@@ -18,6 +18,8 @@ type value struct {
 	announced bool
 	// inSetting means that the name is in capitals, as in a file of settings, where there are no variables.
 	inSetting bool
+	// opensDoors means that it has the form of a hash or an id, but the words around it are about access.
+	opensDoors bool
 }
 
 // isSecret weighs a leak against a report that nobody can read: the firmer the bond, the less the value must look the
@@ -54,7 +56,8 @@ func (v value) fits(r role) bool {
 	case maybeKey, sessionName:
 		isPath := strings.Contains(v.text, ".") && (!isScrambled(v.text) || isTechnical(v.text))
 		isHash := hexDigit.all(v.text) && (v.bond == mentioned && !v.announced || v.bond != mentioned && r == maybeKey)
-		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) && !isHash
+		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) && !isHash ||
+			v.opensDoors && r != sessionName
 	case chosenName:
 		return v.isCredential() || v.isChosen()
 	case credentialName:
@@ -79,7 +82,10 @@ func (v value) fitsFromAfar(r role) bool {
 	case r == loginHint && !symbol.any(v.text) && !digit.any(v.text[max(len(v.text)-2, 0):]) && !isRandom(v.text):
 		return false
 	case v.bond == nearby:
-		return signs >= nearbySigns && (chosen || r == loginHint) && !isRandom(v.text)
+		return signs >= nearbySigns && (chosen || r == loginHint) &&
+			(!isRandom(v.text) || alnum.all(v.text) && len(v.text) < minGenerated)
+	case v.opensDoors && r == keyHint:
+		return true
 	case signs < citedSigns && !v.announced && !isRandom(v.text):
 		return false
 	case errorCode.MatchString(v.text) || v.isFact() || strings.HasPrefix(v.text, "req_"):

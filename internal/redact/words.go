@@ -10,10 +10,23 @@ import (
 	"earshot/internal/english"
 )
 
-// commonWords is a line that gives its source, and then the 7,800 commonest words of English and code.
-//
-//go:embed words_gen.txt
-var commonWords string
+// The generated lists have a line that gives their source, and then two paragraphs.
+var (
+	// wordLists are the 7,800 commonest words of English and code, and 13,000 rarer ones.
+	//go:embed words_gen.txt
+	wordLists string
+	// nameLists are given names and surnames.
+	//go:embed names_gen.txt
+	nameLists string
+)
+
+// listed returns a paragraph of a generated file, with further words, as a set that is built on first use.
+func listed(file string, paragraph int, more string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		_, lists, _ := strings.Cut(file, "\n")
+		return english.Set(strings.Split(lists, "\n\n")[paragraph] + " " + more)
+	})
+}
 
 var (
 	// sentenceWords carry a sentence on, so a password ends before them.
@@ -27,15 +40,13 @@ var (
 		appears seem seems sent isn't wasn't doesn't didn't won't can't don't`)
 
 	// knownWords are the common words of English and code, and those of the trade that are rarer elsewhere.
-	knownWords = sync.OnceValue(func() map[string]bool {
-		_, words, _ := strings.Cut(commonWords, "\n")
-		return english.Set(words + ` stale obsolete bogus gibberish junk plaintext cleartext ciphertext bcrypt
+	knownWords = listed(wordLists, 0, `stale obsolete bogus gibberish junk plaintext cleartext ciphertext bcrypt
 			scrypt argon ascii unicode alphanumeric lowercase uppercase whitespace entropy absent legit intact writeonly
 			redundant superfluous verbatim overwritten expiry expire reuse vault logon signin sso oauth mfa otp moot ours
 			theirs revoke redact sandbox staging webhook bearer csrf xsrf saml oidc hmac tls getenv getpass environ dotenv
 			creds passphrase keychain keystore keyvault postgres kubernetes kms ssm gcp azure github gitlab graphql
 			grpc dto eof sdk android iphone ipad ios macos linux ubuntu safari firefox chrome nginx kafka mismatch`)
-	})
+	rarerWords = listed(wordLists, 1, "mon tue wed thu fri sat")
 
 	// wellKnown are words that people do make passwords of, though they are common.
 	wellKnown = english.Set(`password secret admin root test guest master welcome spring summer autumn winter money
@@ -66,6 +77,18 @@ func isKnown(word string) bool {
 	return known[word] || sentenceWords[word] || slices.ContainsFunc(inflections, func(ending string) bool {
 		stem, ok := strings.CutSuffix(word, ending)
 		return ok && len(stem) > minWord && (known[stem] || known[strings.TrimPrefix(stem, "un")])
+	})
+}
+
+// isNear reports whether one of the words stands within a sentence's length of i.
+func isNear(text string, i int, words map[string]bool) bool {
+	return alnum.anyRun(text[max(i-nearReach, 0):min(i+nearReach, len(text))], func(run string) bool {
+		for word := range wordsOf(run) {
+			if words[strings.ToLower(word)] {
+				return true
+			}
+		}
+		return words[run]
 	})
 }
 

@@ -3,6 +3,7 @@ module earshot/tools/redactgen
 go 1.26.8
 
 require (
+	github.com/ccojocar/zxcvbn-go v1.0.4
 	github.com/nyaruka/phonenumbers v1.8.1
 	github.com/pelletier/go-toml/v2 v2.2.3
 	github.com/tiktoken-go/tokenizer v0.10.0
