@@ -8,8 +8,8 @@ var endings = indexEndings(slices.Concat(secretEndings, personalEndings))
 var secretEndings = slices.Concat(
 	wholeWords(variant, `confirmation confirm again repeat base value hash digest plain raw string data enc encrypted
 		encoded old new prod production staging dev test live sandbox primary secondary home work`),
-	suffixes(passwordName, `password passwd passphrase passcode storepass keypass requirepass masterauth bindpw rootpw passwort
-		kennwort wachtwoord motdepasse contraseña contrasena lösenord salasana adgangskode passord`),
+	suffixes(passwordName, `password passwd passphrase passcode storepass keypass requirepass masterauth bindpw
+		rootpw passwort kennwort wachtwoord motdepasse contraseña contrasena lösenord salasana adgangskode passord`),
 	wholeWords(passwordName, "pwd pw pswd psw psk cvv cvc cvn csc senha mdp haslo hasło"),
 	wholeWords(codeName, "pin puk pincode"),
 	suffixes(codeName, "otp"),
@@ -26,7 +26,7 @@ var secretEndings = slices.Concat(
 	wholeWords(bearerScheme, "bearer"),
 	wholeWords(basicScheme, "basic"),
 	suffixes(userFlag, "-u -user"),
-	wholeWords(loginHint, "login logon ssid wifi logged signin authenticate -p -w -a"),
+	wholeWords(loginHint, "login logon ssid wifi logged signin authenticate -p -w -a bcrypt btoa passwords"),
 	suffixes(loginHint, "username add_user"),
 	wholeWords(keyHint, "hmac"),
 	[]ending{
@@ -69,22 +69,25 @@ var numberQualifiers = after(
 	is(phoneName, "phone telephone tel mobile cell fax contact whatsapp caller callback sms landline my his her their"),
 	is(nationalIDName, `passport security insurance license licence tax identity identification national personal id
 		aadhaar nhs document medicare medicaid policy ni ssn health resident voter dl nin sin tin pan pps ahv cpr
-		ird taxpayer citizen fiscal permit`),
+		ird taxpayer citizen fiscal permit visa`),
 	is(bankAccountName, "account acct iban"),
 	is(cardName, "card cc"),
 )
 
+var idQualifiers = after(is(nationalIDName, `national tax taxpayer gov government personal citizen steuer passport
+	medicare medicaid insurance nhs aadhaar resident voter emirates`))
+
 var personalEndings = slices.Concat(
 	suffixes(phoneName, `phone phones msisdn telefon telefono teléfono telefone telefoon telefonnummer
 		handynummer rufnummer telefoonnummer`),
-	wholeWords(phoneName, "tel mobile cell fax whatsapp wa_id celular mob mobil movil móvil handy telp portable ph"),
+	wholeWords(phoneName, "tel mobile cell fax whatsapp wa_id celular mob mobil movil móvil handy telp portable"),
 	wholeWords(nationalIDName, `ssn sin nino tin itin cpf dni nie nif bsn pesel curp nric aadhaar passport
 		personnummer mrn tfn fiscale sociale nin nir nss nhs ahv svnr rut cuil cuit cedula cédula ppsn oib cnp jmbg egn
 		amka tckn hetu cpr fnr fodselsnummer nik cnic hkid mbi steuernummer aadhar id_card idcard`),
 	wholeWords(bankAccountName, "iban bban clabe kontonummer bankaccount account acct"),
 	suffixes(birthDateName, "birthday birthdate geburtsdatum geboortedatum nacimiento nascimento naissance nascita"),
-	wholeWords(birthDateName, "dob d.o.b birth born bday birthtime"),
-	suffixes(streetName, "street strasse straße straat"),
+	wholeWords(birthDateName, "dob d.o.b birth born born_on bday birthtime"),
+	suffixes(streetName, "street strtnm adrline strasse straße straat"),
 	suffixes(maybeStreet, `addr adresse anschrift direccion dirección endereco endereço indirizzo ship_to deliver_to`),
 	suffixes(personName, `surname forename maiden cardholder vorname nachname apellido apellidos prenom prénom cognome
 		sobrenome voornaam achternaam`),
@@ -98,8 +101,9 @@ var personalEndings = slices.Concat(
 		{word: "numbers", after: numberQualifiers},
 		{word: "num", whole: true, after: numberQualifiers},
 		{word: "no", whole: true, after: numberQualifiers},
-		{word: "id", after: after(is(nationalIDName, `national tax taxpayer government personal citizen steuer passport
-			medicare medicaid insurance nhs aadhaar resident voter emirates`))},
+		{word: "nr", whole: true, after: numberQualifiers},
+		{word: "id", after: idQualifiers},
+		{word: "identifier", after: idQualifiers},
 		{word: "security", after: after(is(nationalIDName, "social"))},
 		{word: "insurance", after: after(is(nationalIDName, "national social"))},
 		{word: "license", after: after(is(nationalIDName, "driver drivers driver's driving"))},

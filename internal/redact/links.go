@@ -40,7 +40,6 @@ var (
 	// aside is what may stand between a label and its colon or number: "Phone (home):", "Tel. 0", "SSN# 5".
 	aside      = regexp.MustCompile(`^(?: ?\([\w /-]{2,24}\):|[.#]:|[.#] [\d+(])`)
 	asideStart = newClass("(.#")
-	dots       = newClass(".")
 	arrow      = newClass("→->")
 	copulas    = []string{"is ", "was ", "is: ", "was: ", "of ", "to ", "on ", "eq "}
 )
@@ -49,7 +48,8 @@ var (
 func linkAfter(text string, start, end int) (link, bool) {
 	closed := nameCloser.skip(text, end)
 	if asideStart.at(text, blank.skip(text, closed)) {
-		closed += len(strings.TrimRight(aside.FindString(text[closed:min(closed+glance/2, len(text))]), ": +("+digitChars))
+		found := aside.FindString(text[closed:min(closed+glance/2, len(text))])
+		closed += len(strings.TrimRight(found, ": +("+digitChars))
 	}
 	i := blank.skip(text, closed)
 	switch c := byteAt(text, i); {
@@ -71,8 +71,6 @@ func linkAfter(text string, start, end int) (link, bool) {
 		return link{bond: assigned, separator: i, value: item + 2}, isValue
 	case closed > end && strings.HasPrefix(text[i:], ";s:"):
 		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
-	case c == '.' && i > closed && blank.at(text, dots.skip(text, i)):
-		return link{bond: labelled, separator: i, value: blank.skip(text, dots.skip(text, i))}, true
 	case c == '(':
 		return link{bond: mentioned, separator: i, value: i + 1, announced: strings.HasPrefix(text[start:], "set")}, true
 	case i == closed:

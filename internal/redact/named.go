@@ -35,7 +35,31 @@ func (s *scan) findNamedValues() {
 		if r != harmless && letter.any(text[start:end]) && (s.encodings == 0 || r.isSure()) {
 			end = max(end, s.markField(field{strengthen(r, text, start, end), start, end}))
 		}
+		if r == harmless && end-start > minCode && s.encodings == 0 && assigner.at(text, quote.skip(text, end)) {
+			s.markByInnerWord(start, end)
+		}
 		start = nameChar.find(text, end)
+	}
+}
+
+// markByInnerWord handles a name whose telling word is not its last, as in PASSWORD_ADMIN. Such a name proves less, so
+// its value must look the part.
+func (s *scan) markByInnerWord(start, end int) {
+	text := s.text
+	for cut := end - 1; cut > max(start, end-glance/4); cut-- {
+		if !alnum[text[cut-1]] || alnum[text[cut]] && (!upper[text[cut]] || upper[text[cut-1]]) {
+			continue
+		}
+		r := roleOf(text[:cut])
+		if (r < secretName || r > passwordName || r == codeName) && (r < phoneName || r > birthDateName) ||
+			r == bankAccountName {
+			continue
+		}
+		if l, ok := linkAfter(text, start, end); ok && !describes(text[cut:end]) {
+			l.name, l.bond, l.announced = start, cited, false
+			s.markValue(r, l)
+		}
+		return
 	}
 }
 
@@ -200,13 +224,17 @@ func (s *scan) markValue(r role, l link) int {
 	}
 }
 
-// A key may open a door or find a thing. The words around it tell which.
+// A key may give access or find a thing. The words around it tell which.
 var (
 	accessWords = english.Set(`401 403 auth authentication unauthorized forbidden secret username credentials revoked
 		rotated rotation rotating leaked scope scopes`)
 	storageWords = english.Set(`cache bucket object idempotency idempotent duplicate partition redis row id ids
 		fingerprint public hash`)
 )
+
+func isAboutAccess(text string, i int) bool {
+	return isNear(text, i, accessWords) && !isNear(text, i, storageWords)
+}
 
 func (s *scan) markIfSecret(r role, l link) int {
 	start, quoted := l.value, quote.at(s.text, l.value)
@@ -221,8 +249,8 @@ func (s *scan) markIfSecret(r role, l link) int {
 	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
 	v.inSetting = upper.at(s.text, l.separator-1) && upper.at(s.text, l.separator-2)
 	v.announced = l.announced && (quoted || endsPhrase(s.text, seen))
-	v.opensDoors = (r == maybeKey || r == loginName || r == keyHint) && isHexOrUUID(v.text) &&
-		isNear(s.text, l.name, accessWords) && !isNear(s.text, l.name, storageWords)
+	v.givesAccess = (r == maybeKey || r == loginName || r == keyHint) && isHexOrUUID(v.text) &&
+		isAboutAccess(s.text, l.name)
 	secret := v.isSecret(r)
 	if secret {
 		seen = end(len(s.text))

@@ -188,13 +188,19 @@ func (c candidate) isMember() bool {
 	between := c.text[c.name.end:c.start]
 	inside := strings.TrimLeft(between, quoteChars+" :=>")
 	_, isGroup := cutSuffixFold(c.text[:c.name.end], "secrets")
-	_, isID := says(c.label, 0)
-	return (isGroup || strings.HasPrefix(inside, "{") && !isID && !endsInAny(c.label, schemaWords)) &&
-		!strings.Contains(between, "}")
+	return (isGroup || strings.HasPrefix(inside, "{") && !describes(c.label)) && !strings.Contains(between, "}")
 }
 
-// schemaWords end the members that describe a field.
-var schemaWords = strings.Fields("type format pattern example default description message error at length max maximum")
+// aboutWords end the names that tell of a secret or a number, and do not hold it.
+var aboutWords = strings.Fields(`type format pattern regex example default description message error at on date time
+	expiry length min max maximum count limit policy status url uri endpoint hint mask suffix source algorithm method
+	ttl bucket table topic queue dir`)
+
+// describes reports whether a name is that of an id, a setting or an event: token_id, password_policy, phone_verified.
+func describes(name string) bool {
+	_, isID := says(name, 0)
+	return isID || endsInAny(name, aboutWords) || strings.HasSuffix(strings.ToLower(name), "ed")
+}
 
 // predicates follow a value that a message starts with: "'abc' is not a valid token".
 var predicates = []string{" is not ", " is too ", " is your ", " is an invalid ", " does not match "}

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -25,6 +24,7 @@ var personalFormats = []personalFormat{
 	{kindPhone, "999.999.9999", isAmericanPhone},
 	{kindPhone, "9-999-999-9999", func(text string) bool { return text[0] == '1' && isAmericanPhone(text[2:]) }},
 	{kindPhone, "99 99 99 99 99", func(text string) bool { return text[:2] == "06" || text[:2] == "07" }},
+	{kindPhone, "99999999999", func(text string) bool { return text[:2] == "07" }},
 	{kindNationalID, "999-99-9999", isSSN},
 	{kindNationalID, "999.999.999-99", func(string) bool { return true }},
 	{kindNationalID, "99999999A", isDNI},
@@ -159,12 +159,11 @@ var phoneGap = newClass(" -.()")
 var (
 	// callWords lead up to a phone number, though they have other uses too.
 	callWords = english.Set(`to from call calls called calling caller callee dial dialed dialled text texted sms me ani
-		dnis dst destination originator sender recipient recipients receiver contact subscriber address`)
-	phoneWords = english.Set("phone phones mobile telephone")
-	cellBreak  = newClass(",;|\t>")
+		dnis dst destination originator sender recipient recipients receiver callerid contact subscriber address`)
+	phoneWords = english.Set("phone phones mobile telephone landline texting reach caller voicemail whatsapp")
 	callGap    = newClass(digitChars + quoteChars + " :=>[,")
 	// notDialled is a date, a time in seconds, an IP address, a limit or a size.
-	notDialled = regexp.MustCompile(`^(?:20[0-3]\d|1\d{9}\b|\d+[./]|\d\d-\d\d-|2147483|4294967|\d+(?:0000\b| bytes))`)
+	notDialled = regexp.MustCompile(`^(?:20[0-3]\d|1\d{9}\b|\d+[./]\d|\d\d-\d\d-|2147483|4294967|\d+(?:0000\b| bytes))`)
 )
 
 // dialledEnd returns the end of a number with a plus or, after such a word, without one. Otherwise it returns 0,
@@ -175,8 +174,8 @@ func (s *scan) dialledEnd(start int) int {
 		return phoneEnd(s.text, start+1)
 	}
 	lead, rest := s.text[max(start-glance/2, 0):start], s.ahead(start)
-	isUnclaimed := cellBreak.at(lead, keyCloser.skipBack(lead, len(lead))-1)
-	for _, tail := range []string{" on", " at", "_number", "Number"} {
+	isUnclaimed := !isFieldValue(s.text, start) && !followsReference(s.text, start)
+	for _, tail := range []string{" on", " at", "_id", "_number", "Number"} {
 		lead = strings.TrimSuffix(lead[:callGap.skipBack(lead, len(lead))], tail)
 	}
 	word := strings.ToLower(lead[letter.skipBack(lead, len(lead)):])
@@ -188,7 +187,7 @@ func (s *scan) dialledEnd(start int) int {
 	if n := digit.count(found); n < national || n > national && found[0] != '0' && phoneEnd(found, 0) == 0 {
 		return 0
 	}
-	if !isCalled {
+	if !isCalled && !isNear(s.text, start, phoneWords) {
 		s.suspect(start, start+len(found), kindPhone)
 		return 0
 	}
@@ -276,45 +275,3 @@ const ibanLengths = `AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BI27 BR29 BY28
 	EE20 EG29 ES24 FI18 FK18 FO18 FR27 GB22 GE22 GI23 GL18 GR27 GT28 HN28 HR21 HU28 IE22 IL23 IQ23 IS26 IT27 JO30 KW30
 	KZ20 LB28 LC32 LI21 LT20 LU20 LV21 LY25 MC27 MD24 ME22 MK19 MN20 MR27 MT31 MU30 NI28 NL18 NO15 OM23 PK24 PL28 PS29
 	PT25 QA29 RO24 RS22 RU33 SA24 SC31 SD18 SE24 SI19 SK24 SM27 SO23 ST25 SV28 TL23 TN24 TR26 UA29 VA22 VG24 XK20 YE30`
-
-const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|` +
-	`Close|Crescent|Parkway|Pkwy|Highway|Hwy|Circle|Trail|Square|Plaza|Quay|Wharf|Row|Mews|Gardens|Grove|Walk|Parade|` +
-	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Loop|Cove|Yard|Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
-
-var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:st|nd|rd|th)) ){1,3}` + streetWords +
-	`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)
-
-var (
-	// mayBeStreet is a number and capitalised words, whatever the last one is.
-	mayBeStreet = regexp.MustCompile(`^\d{1,4}[A-Za-z]?(?: \p{Lu}\p{Ll}+){2,3}`)
-	town        = regexp.MustCompile(`^[,\n] ?\p{Lu}[\pL ]+,? [A-Z]{2}\b`)
-	placeCues   = strings.Fields("at home pickup dropoff destination origin location")
-)
-
-// markStreet marks a street written as in English, "12 Elm Road", and returns its end, or 0.
-func (s *scan) markStreet(start int) int {
-	text, name := s.text, alnum.skip(s.text, start)+1
-	isOrdinal := digit.at(text, name) && lower.at(text, digit.skip(text, name))
-	if !digit[text[start]] || byteAt(text, name-1) != ' ' || !upper.at(text, name) && !isOrdinal {
-		return 0
-	}
-	found := street.FindString(s.ahead(start))
-	isSure := found != ""
-	if !isSure {
-		found = mayBeStreet.FindString(s.ahead(start))
-		isSure = endsInAny(text[:parentGap.skipBack(text, start)], placeCues) || town.MatchString(s.ahead(start+len(found)))
-		if strings.HasSuffix(found, "s") || !endsPhrase(text, start+len(found)) ||
-			!slices.ContainsFunc(strings.Fields(found[min(name-start, len(found)):]), isRare) {
-			return 0
-		}
-	}
-	switch end := start + len(found); {
-	case httpStatus.MatchString(found):
-	case isSure:
-		s.mark(start, end, kindAddress)
-		return end
-	default:
-		s.suspect(start, end, kindAddress)
-	}
-	return 0
-}

@@ -12,7 +12,7 @@ var (
 	voucher   = regexp.MustCompile(`^\W{1,4}(?:[A-Z\d]{4,5}-){3,}[A-Z\d]{4,5}\b`)
 	signingIn = []string{
 		"verif", "otp", "2fa", "mfa", "factor", "one-time", "sms", "login", "log in", "signin", "sign in", "your ",
-		"enter", "i received",
+		"enter",
 	}
 	digitCode    = regexp.MustCompile(`^(?:[A-Z]-)?(?:\d{3}[ -]\d{3}|\d\d \d\d \d\d|\d{4}[ -]\d{4}|\d{4,10})\b`)
 	lettersCode  = regexp.MustCompile(`^[A-Za-z0-9]{3,}(?:-[A-Za-z0-9]{3,})*$`)

@@ -12,8 +12,8 @@ import (
 var thingWords = english.Set(`inc ltd llc gmbh corp co plc sa ag company team support service services api app
 	plan sale store shop newsletter campaign bot account accounts list order report test webhook logistics
 	labs systems solutions technologies group holdings software studio industries trading traders warehouse daemon
-	san santa monte mount fort saint los las hong buenos kuala costa sri puerto são sao abu saudi google microsoft amazon apache sonnet opus haiku
-	pharma university hospital clinic hotel airport station foundation bank`)
+	san santa los las hong buenos kuala costa sri puerto são sao abu saudi google microsoft amazon apache
+	sonnet opus haiku pharma university hospital clinic hotel airport station foundation`)
 
 var (
 	givenNames = listed(nameLists, 0, "will hope dawn summer winter lin tan chan")
@@ -23,14 +23,16 @@ var (
 		tim tom allen martin smith`)
 	// surnameEndings are those of the languages that the census has few names from.
 	surnameEndings = strings.Fields(`ov ova ev eva ski ska sky wicz czyk enko chuk vich vic ić sen sson qvist quist berg
-		ström gaard nen mann meyer ez escu oglu oğlu poulos akis elli etti ucci yan moto mura shima yama nathan raman swamy`)
+		ström gaard nen mann meyer ez escu oglu oğlu poulos akis elli etti ucci yan moto mura shima yama nathan
+		raman swamy`)
 )
 
 func isListedName(word string) bool { return givenNames()[word] || surnames()[word] }
 
 // isEnglish reports whether a word in lower case is in a dictionary, or ends as such words do.
 func isEnglish(word string) bool {
-	return (isKnown(word) || rarerWords()[word]) && !onlyNames[word] || !isListedName(word) && hasEnding(word, thingEndings)
+	return (isKnown(word) || rarerWords()[word]) && !onlyNames[word] ||
+		!isListedName(word) && hasEnding(word, thingEndings)
 }
 
 // isRare reports whether a word is no English one, or is often a name.
@@ -47,13 +49,20 @@ func isThing(name string) bool {
 			(len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return !surnames()[word] }))
 }
 
-// isPlainlyName reports whether two rare words need no cue: one of them is listed in its place, and one is no word.
-func isPlainlyName(first, last string) bool {
+// isPerson judges the first and last words of a name at start. Listed names need no cue. Words that are merely rare
+// need one, or a sentence about a person.
+func isPerson(text string, start int, first, last string, isCued bool) bool {
 	first, last = strings.ToLower(first), strings.ToLower(last)
-	if givenNames()[first] {
-		return last != "doe" && (!isEnglish(first) || !isEnglish(last) && len(last) > minWord)
+	switch {
+	case !isRare(last):
+		return false
+	case givenNames()[first]:
+		return isCued || last != "doe" && (!isEnglish(first) || !isEnglish(last) && len(last) > minWord)
+	case isKnown(first) && !onlyNames[first] || isEnglish(last) && isEnglish(first):
+		return false // The words of a title may be surnames too: Cloud Link.
 	}
-	return (surnames()[last] || hasEnding(last, surnameEndings)) && !isEnglish(last) && !isEnglish(first)
+	return isCued || !isEnglish(first) && !isEnglish(last) &&
+		(surnames()[last] || hasEnding(last, surnameEndings) || isNear(text, start, personalWords))
 }
 
 var (
@@ -62,28 +71,27 @@ var (
 	nameGap       = newClass(", +")
 	particleWords = strings.Fields("da de di do du del der dos van von bin al")
 	valueLead     = newClass(quoteChars + ":=>|")
-	namePair      = regexp.MustCompile(`^(?:[A-Z]\.|` + givenName + `)(?:,?[ +](?:[A-Z]\.? |` + particles + `)?` + givenName + `){1,3}`)
+	namePair      = regexp.MustCompile(`^(?:[A-Z]\.|` + givenName + `)` +
+		`(?:,?[ +](?:[A-Z]\.? |` + particles + `)?` + givenName + `){1,3}`)
 	// thingLabels lead up to the name of a thing or a place.
 	thingLabels = strings.Fields(`product products item project projects plan plans file title company business org
 		organization merchant vendor supplier brand store shop bank carrier provider app service city town locality state
 		region province county country district location place venue hotel property station port airport origin
 		destination zone model device browser os platform font color theme album track team restaurant drug medication
-		category campaign event workspace issuer make label status type course manufacturer employer insurer publisher airline
+		category campaign event workspace issuer make status type course manufacturer employer insurer publisher airline
 		school neighbourhood neighborhood area site stop route league club collection series variety dish ingredient
 		artist genre vehicle vessel terminal crop wine holiday language currency diagnosis test breed species material
 		style game room menu facility network library framework tool`)
-	// doerEndings make a word for a person: reviewer, payee, tenant.
-	doerEndings = strings.Fields("er ee or ant ist")
 	// textLabels lead up to a sentence, whose first word has a capital anyway.
-	textLabels   = strings.Fields("error message description reason")
-	greetings    = strings.Fields("dear hi hello thanks regards")
+	textLabels   = strings.Fields("label error message description reason")
+	greetings    = strings.Fields("dear hi hello")
 	personCues   = slices.Concat(strings.Fields("for by named"), greetings, people)
 	thingEndings = strings.Fields("ted ded sed ured dily ble ous ful less ical onal tion sion ity ness ware day lish")
-	goods        = strings.Fields(`sku SKU price Price gtin quantity qty size version prj_ proj_ "iso strength "lat calories brand`)
+	goods        = strings.Fields(`sku SKU price Price": gtin quantity qty size version prj_ proj_ "iso
+		strength "lat calories brand`)
 )
 
-// markFullName knows a name by its words, whatever its field is called. Words that are merely rare need to be a value,
-// to follow a word for a person, or to stand near other personal data. It returns the name's end, or 0.
+// markFullName knows a name by its words, whatever its field is called. It returns the name's end, or 0.
 func (s *scan) markFullName(start int) int {
 	text, rest, lead := s.text, s.ahead(start), s.text[:blank.skipBack(s.text, start)]
 	first := rest[:nameBreak.find(rest, 0)]
@@ -107,15 +115,11 @@ func (s *scan) markFullName(start int) int {
 		return 0
 	}
 	last := name[strings.LastIndexAny(name, " +")+1:]
-	cue := strings.ToLower(lead[letter.skipBack(lead, len(lead)):])
-	isCued := hasEnding(cue, doerEndings) && !sentenceWords[cue] || isValue && !endsInAny(text[:parentGap.skipBack(text, start)], textLabels) ||
+	isCued := isValue && !endsInAny(text[:parentGap.skipBack(text, start)], textLabels) ||
 		endsInAny(lead, personCues) || strings.HasPrefix(text[end:], "'s")
-	// Any two words of a title may be surnames too: Cloud Link.
-	isTitle := !givenNames()[strings.ToLower(first)] && (isKnown(first) || isEnglish(strings.ToLower(last)))
-	if rare := isRare(last); rare && (isCued && !isTitle || isPlainlyName(first, last) ||
-		!isEnglish(strings.ToLower(first)) && !isEnglish(strings.ToLower(last)) && isNear(text, start, personalWords)) {
+	if isPerson(text, start, first, last, isCued) {
 		s.mark(start, end, kindName)
-	} else if rare || !letter.at(text, blank.skip(text, end)) {
+	} else if isRare(last) || !letter.at(text, blank.skip(text, end)) {
 		s.suspect(start, end, kindName)
 	}
 	return end
@@ -147,7 +151,8 @@ func (s *scan) suspect(start, end int, k kind) {
 var people = strings.Fields(`customer customers user users contact contacts recipient shipping billing billing_details
 	patient person owner author employee passenger guest cardholder member members profile applicant buyer
 	sender payer payee beneficiary holder student traveler traveller driver rider caller borrower claimant policyholder
-	resident attendee assignee candidate donor guardian spouse subscriber teacher doctor nurse courier signer card`)
+	resident attendee assignee candidate donor guardian spouse subscriber teacher doctor nurse courier signer
+	reviewer approver`)
 
 // personalWords show that a sentence is about a person.
 var personalWords = english.Set("he she his her him who person charged billed refund booked")
@@ -174,9 +179,10 @@ func (s *scan) noteMaybeName(l link, start int, rest string, delimited bool) {
 		parent = s.text[:parentGap.skipBack(s.text, from)]
 	}
 	key, _ := cutSuffixFold(s.text[:nameChar.skip(s.text, l.name)], "name")
-	key = strings.TrimSuffix(key, "_")
+	key, lowered := strings.TrimSuffix(key, "_"), strings.ToLower(rest)
 	aboutPerson := endsInAny(key, people) && (len(key) == nameChar.skip(s.text, l.name) || blank.any(rest)) ||
-		endsInAny(key, nameParts) && isListedName(strings.ToLower(rest)) && !isKnown(rest) || endsInAny(parent, people) || endsInAny(parent, []string{"name"})
+		endsInAny(key, nameParts) && isListedName(lowered) && !isEnglish(lowered) ||
+		endsInAny(parent, people) || endsInAny(parent, []string{"name"})
 	if aboutPerson && mayBeName(rest) && !upper.all(rest) {
 		s.mark(start, start+len(rest), kindName)
 		return

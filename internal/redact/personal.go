@@ -65,7 +65,8 @@ func (s *scan) markPersonal(r role, l link) int {
 		return 0
 	}
 	if end := assigner.find(rest, 0); inWords && !delimited && end < len(rest) &&
-		(roleOf(rest[:end]) != harmless || alnum.at(rest, end+1) && blank.any(rest[:end]) && rest[end] == s.text[l.separator]) {
+		(roleOf(rest[:end]) != harmless ||
+			alnum.at(rest, end+1) && blank.any(rest[:end]) && rest[end] == s.text[l.separator]) {
 		rest = rest[:nameChar.skipBack(rest, end)] // The next field starts there: "Ann Lee, Mobile: …".
 	}
 	if r == maybePerson {
@@ -80,8 +81,8 @@ func (s *scan) markPersonal(r role, l link) int {
 	if delimited && (r == personName && anyName.MatchString(rest) || rule.kind == kindAddress && found != "") {
 		found = rest
 	}
-	if found == "" || r == personName && digit.at(rest, len(found)) || digit.count(found) < rule.minDigits ||
-		!isPersonalValue(r, found) {
+	if strings.Trim(found, "0 -") == "" || r == personName && digit.at(rest, len(found)) ||
+		digit.count(found) < rule.minDigits || !isPersonalValue(r, found) {
 		return 0
 	}
 	end := start + len(found)

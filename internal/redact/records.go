@@ -27,12 +27,6 @@ var (
 func (s *scan) markInRecord(f field) {
 	text := s.text
 	closed := nameCloser.skip(text, f.end)
-	next := blank.skip(text, closed)
-	if open := blank.skip(text, operator.skip(text, next)); byteAt(text, open) == '{' {
-		_, end := recordAround(text, open+1)
-		s.markValueMember(f, open+1, end, "")
-		return
-	}
 	child := space.skip(text, f.end+1)
 	if byteAt(text, f.end) == '>' && byteAt(text, child) == '<' && isTag(text, f.start) {
 		s.markValueMember(f, child, tagNameChar.skip(text, child+1), "")

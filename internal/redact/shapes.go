@@ -139,7 +139,8 @@ func passwordSigns(text string) (n int) {
 		unusual = unusual || isWord && (wellKnown[strings.ToLower(word)] || !isKnown(word))
 	}
 	bothCases := upper.any(text) && lower.any(text)
-	hasSymbol := symbol.any(text) || bothCases && strings.Count(text, "-") > 1 && digit.at(text, len(text)-1) && len(text) >= minLone
+	hasSymbol := symbol.any(text) ||
+		bothCases && strings.Count(text, "-") > 1 && digit.at(text, len(text)-1) && len(text) >= minLone
 	for _, sign := range []bool{hasDigit, hasSymbol, bothCases, unusual} {
 		if sign {
 			n++

@@ -11,8 +11,7 @@ import (
 // maxKey is the length above which base64 is taken for a file.
 const maxKey = 256
 
-// minOneCase is the length from which one case is enough for a key. ULIDs and their kin are shorter.
-const minOneCase = 30
+const commitLength = 40
 
 var (
 	// credentialWords make a name a credential's, and idWords an id's or a public value's. Of several, the last counts.
@@ -24,7 +23,9 @@ var (
 		challenge accept boundary file filename path folder document object name slug label prefix address mint tx
 		public pub pubkey publishable site certificate rsa ed nistp base cache user account customer order owner
 		parent children video asset item job message event record thread channel project workspace tenant delta
-		requestid handle get retrieve fetch find delete cancel`)
+		handle get retrieve fetch find delete deleting cancel uri playlist track sheet conversation booking
+		invoice subscription operation installation wallet image audio geometry polyline iterator scroll watermark
+		bookmark since`)
 	// linkWords name the paths that let their holder in. Their plurals name resources, and come before ids.
 	linkWords = english.Set(`reset password verify verification confirm confirmation activate activation invite
 		invitation magic login signin unsubscribe recover recovery unlock share token otp join claim hooks hook webhook
@@ -134,8 +135,7 @@ var keyGroups = regexp.MustCompile(`^(?:\w{4,6}-){3,}\w{4,6}$`)
 
 // looksLikeKey reports whether a word is long, and mixes both cases and digits as only chance does.
 func looksLikeKey(word string) bool {
-	if len(word) < minGenerated || len(word) > maxKey || upper.count(word) < minWord && len(word) < minOneCase ||
-		!digit.any(word) {
+	if len(word) < minGenerated || len(word) > maxKey || upper.count(word) < minWord || !digit.any(word) {
 		return false
 	}
 	known, _ := knownLetters(word)
@@ -143,15 +143,18 @@ func looksLikeKey(word string) bool {
 		word = strings.ReplaceAll(word, "-", "")
 	}
 	return 2*known < letter.count(word) && alnum.anyRun(word, func(part string) bool {
-		return (len(part) >= minLone && upper.count(part) >= minWord && lower.count(part) >= minWord ||
-			len(part) >= minOneCase && isScrambled(part)) && !hexDigit.all(part[min(len("0x"), len(part)):])
+		return len(part) >= minLone && upper.count(part) >= minWord && lower.count(part) >= minWord &&
+			!hexDigit.all(strings.TrimPrefix(part, "0x"))
 	})
 }
 
-// hasIDForm reports whether a random word has an id's prefix, is a file's name, or is text or DER in base64.
+// binaryStart is how DER, PNG, GIF, gzip, zip and RIFF start in base64.
+var binaryStart = regexp.MustCompile(`^(?:MI|iVBOR|R0lGOD|H4sI|UEsDB|UklGR)`)
+
+// hasIDForm reports whether a random word has an id's prefix, is a file's name, or is text or a file in base64.
 func hasIDForm(word string) bool {
 	const longestID = 27
-	if head := decodeSample(word); isText(head[:]) && !strings.Contains(word, ".") || strings.HasPrefix(word, "MI") {
+	if head := decodeSample(word); isText(head[:]) && !strings.Contains(word, ".") || binaryStart.MatchString(word) {
 		return true
 	}
 	end := alnum.skip(word, 0)
@@ -184,7 +187,8 @@ func says(text string, start int) (secret, id bool) {
 	last := ""
 	for word := range wordsOf(text[start:]) {
 		last = strings.ToLower(word)
-		if one := strings.TrimSuffix(last, "s"); idWords[last] || idWords[one] || strings.HasSuffix(one, "hash") {
+		if one := strings.TrimSuffix(last, "s"); idWords[last] || idWords[one] || strings.HasSuffix(one, "hash") ||
+			strings.HasSuffix(one, "id") && !isKnown(one) {
 			secret, id = false, true
 		} else if credentialWords[last] || credentialWords[one] {
 			secret, id = true, false
@@ -229,9 +233,9 @@ func (s *scan) isCalledSecret(start, end int) bool {
 		strings.Count(word, "_") > 1 && !idPrefixes[word[:alnum.skip(word, 0)]] && !isCalledID(s.text, start) {
 		name = word[:last] // Its own prefix names it: acme_live_….
 	}
-	if between == " " && label != "and" && useWords[label] {
-		return len(word) >= 2*minGenerated && !isResourceID(word) && !uuid.MatchString(word) && isRandom(word) &&
-			isNear(s.text, start, accessWords) && !isNear(s.text, start, storageWords)
+	if between == " " && useWords[label] && len(word) >= 2*minGenerated && len(word) != commitLength &&
+		isRandom(word) && !isIdentifier(word) && isAboutAccess(s.text, start) {
+		return true // "Tried … and got 401."
 	}
 	if quote.at(s.text, end) && len(word) >= minGenerated {
 		name = cmp.Or(commentOn(s.text, start, end), name)

@@ -18,8 +18,8 @@ type value struct {
 	announced bool
 	// inSetting means that the name is in capitals, as in a file of settings, where there are no variables.
 	inSetting bool
-	// opensDoors means that it has the form of a hash or an id, but the words around it are about access.
-	opensDoors bool
+	// givesAccess means that it has the form of a hash or an id, but the words around it are about access.
+	givesAccess bool
 }
 
 // isSecret weighs a leak against a report that nobody can read: the firmer the bond, the less the value must look the
@@ -57,7 +57,7 @@ func (v value) fits(r role) bool {
 		isPath := strings.Contains(v.text, ".") && (!isScrambled(v.text) || isTechnical(v.text))
 		isHash := hexDigit.all(v.text) && (v.bond == mentioned && !v.announced || v.bond != mentioned && r == maybeKey)
 		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) && !isHash ||
-			v.opensDoors && r != sessionName
+			v.givesAccess && r != sessionName
 	case chosenName:
 		return v.isCredential() || v.isChosen()
 	case credentialName:
@@ -84,7 +84,7 @@ func (v value) fitsFromAfar(r role) bool {
 	case v.bond == nearby:
 		return signs >= nearbySigns && (chosen || r == loginHint) &&
 			(!isRandom(v.text) || alnum.all(v.text) && len(v.text) < minGenerated)
-	case v.opensDoors && r == keyHint:
+	case v.givesAccess && r == keyHint:
 		return true
 	case signs < citedSigns && !v.announced && !isRandom(v.text):
 		return false
