@@ -169,7 +169,9 @@ func (v *view) bareEnd(l link, limit int) int {
 func (v *view) quotedEnd(open, limit int) int {
 	text := v.text[:min(limit, len(v.text))]
 	for i := quoteStop.find(text, open+1); i < len(text); i = quoteStop.find(text, i+1) {
-		if text[i] == text[open] && v.closes(i, open) || v.spelling(i) == "\n" {
+		if i > open+1 && strings.HasPrefix(text[i:], "''") && alnum.at(text, i+2) {
+			i++ // SQL escapes a quote by doubling it.
+		} else if text[i] == text[open] && v.closes(i, open) || v.spelling(i) == "\n" {
 			return i
 		}
 	}

@@ -42,25 +42,37 @@ func (s *scan) findNamedValues() {
 	}
 }
 
-// markByInnerWord handles a name whose telling word is not its last, as in PASSWORD_ADMIN. Such a name proves less, so
-// its value must look the part.
+// markByInnerWord handles a name whose telling word is the last but one, as in PASSWORD_ADMIN. Such a name proves
+// less, so its value must look the part.
 func (s *scan) markByInnerWord(start, end int) {
 	text := s.text
-	for cut := end - 1; cut > max(start, end-glance/4); cut-- {
-		if !alnum[text[cut-1]] || alnum[text[cut]] && (!upper[text[cut]] || upper[text[cut-1]]) {
-			continue
-		}
-		r := roleOf(text[:cut])
-		if (r < secretName || r > passwordName || r == codeName) && (r < phoneName || r > birthDateName) ||
-			r == bankAccountName {
-			continue
-		}
-		if l, ok := linkAfter(text, start, end); ok && !describes(text[cut:end]) {
-			l.name, l.bond, l.announced = start, cited, false
-			s.markValue(r, l)
-		}
+	last := lower.skipBack(text, end)
+	if last == end {
+		last = upper.skipBack(text, end)
+	} else if upper.at(text, last-1) {
+		last--
+	}
+	if last <= start {
 		return
 	}
+	r := roleOf(text[:last])
+	if (r < secretName || r > passwordName || r == codeName) && r != nationalIDName || describes(text[last:end]) {
+		return
+	}
+	if l, ok := linkAfter(text, start, end); ok {
+		l.name, l.bond, l.announced = start, cited, false
+		s.markValue(r, l)
+	}
+}
+
+// aboutWords end the names that tell of a secret, and do not hold it.
+var aboutWords = strings.Fields(`type format pattern regex example description message error at on date time expiry
+	length policy rules status url uri endpoint hint mask suffix source algorithm method bucket table family`)
+
+// describes reports whether a name's last word is that of an id, a setting or an event: token_id, password_changed.
+func describes(word string) bool {
+	_, isID := says(word, 0)
+	return isID || endsInAny(word, aboutWords) || strings.HasSuffix(strings.ToLower(word), "ed")
 }
 
 // makers end the names of calls that take a credential by position, as the constructor of a vendor's class does.
@@ -102,8 +114,9 @@ func (s *scan) markField(f field) (done int) {
 }
 
 var (
-	accountWords   = strings.Fields("account acct")
-	bankWords      = english.Set("bank routing aba bsb sort ifsc ach checking savings")
+	accountWords = strings.Fields("account acct")
+	// bankDetails are what stands beside the number of an account at a bank.
+	bankDetails    = regexp.MustCompile(`(?i)bank account|(?:routing|\baba|bsb|sort.?code|bank.?code)\D{0,12}\d{2}`)
 	parameterChar  = newClass(alnumChars + "/")
 	parameterStart = newClass("?&#~")
 )
@@ -142,7 +155,8 @@ func strengthen(r role, text string, start, end int) role {
 	case bankAccountName:
 		// An account is more often a customer's or a cloud's.
 		hasNumber := digit.any(text[end:min(end+minGenerated, len(text))])
-		if endsInAny(name, accountWords) && (!hasNumber || !isNear(text, start, bankWords)) ||
+		around := text[max(start-glance/2, 0):min(end+glance/2, len(text))]
+		if endsInAny(name, accountWords) && (!hasNumber || !bankDetails.MatchString(around)) ||
 			strings.HasSuffix(text[:start], "AWS account ") {
 			return harmless
 		}
@@ -229,7 +243,7 @@ var (
 	accessWords = english.Set(`401 403 auth authentication unauthorized forbidden secret username credentials revoked
 		rotated rotation rotating leaked scope scopes`)
 	storageWords = english.Set(`cache bucket object idempotency idempotent duplicate partition redis row id ids
-		fingerprint public hash`)
+		fingerprint public hash kms flag`)
 )
 
 func isAboutAccess(text string, i int) bool {

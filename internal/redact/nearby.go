@@ -153,7 +153,7 @@ func (c candidate) isCited() bool {
 		return true
 	case c.wantsNumber():
 		return citingWords[label] && !sentenceWords[label] && label != "error" || label == "is" || label == "was" ||
-			strings.Contains(c.gap, "->")
+			label == "as" || strings.Contains(c.gap, "->")
 	case label == "":
 		return !strings.HasSuffix(c.gap, "[") && c.gap != "=("
 	}
@@ -188,19 +188,12 @@ func (c candidate) isMember() bool {
 	between := c.text[c.name.end:c.start]
 	inside := strings.TrimLeft(between, quoteChars+" :=>")
 	_, isGroup := cutSuffixFold(c.text[:c.name.end], "secrets")
-	return (isGroup || strings.HasPrefix(inside, "{") && !describes(c.label)) && !strings.Contains(between, "}")
+	holds := endsInAny(c.label, memberWords) || len(c.label) < minWord && c.label != "id" && c.label != "at"
+	return (isGroup || strings.HasPrefix(inside, "{") && holds) && !strings.Contains(between, "}")
 }
 
-// aboutWords end the names that tell of a secret or a number, and do not hold it.
-var aboutWords = strings.Fields(`type format pattern regex example default description message error at on date time
-	expiry length min max maximum count limit policy status url uri endpoint hint mask suffix source algorithm method
-	ttl bucket table topic queue dir`)
-
-// describes reports whether a name is that of an id, a setting or an event: token_id, password_policy, phone_verified.
-func describes(name string) bool {
-	_, isID := says(name, 0)
-	return isID || endsInAny(name, aboutWords) || strings.HasSuffix(strings.ToLower(name), "ed")
-}
+// memberWords end the members of such an object that hold its secret. So do tags of a letter or two: {"S": …}.
+var memberWords = append(strings.Fields("access refresh plaintext key number primary secondary"), valueWords...)
 
 // predicates follow a value that a message starts with: "'abc' is not a valid token".
 var predicates = []string{" is not ", " is too ", " is your ", " is an invalid ", " does not match "}

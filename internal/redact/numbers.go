@@ -141,7 +141,7 @@ func hasLayout(text, layout string) bool {
 
 var (
 	referenceWords = strings.Fields(`order invoice sku ref reference ticket tracking part build version account
-		campaign waybill awb serial`)
+		campaign upc ean gtin waybill awb serial`)
 	referenceGap = newClass(`"':= #/`)
 )
 
@@ -174,13 +174,12 @@ func (s *scan) dialledEnd(start int) int {
 		return phoneEnd(s.text, start+1)
 	}
 	lead, rest := s.text[max(start-glance/2, 0):start], s.ahead(start)
-	isUnclaimed := !isFieldValue(s.text, start) && !followsReference(s.text, start)
 	for _, tail := range []string{" on", " at", "_id", "_number", "Number"} {
 		lead = strings.TrimSuffix(lead[:callGap.skipBack(lead, len(lead))], tail)
 	}
 	word := strings.ToLower(lead[letter.skipBack(lead, len(lead)):])
 	isCalled := callWords[word] || word == "number" && isNear(s.text, start, phoneWords)
-	if !isCalled && !isUnclaimed || notDialled.MatchString(rest) {
+	if !isCalled && !isUnclaimed(s.text, start) || notDialled.MatchString(rest) {
 		return 0
 	}
 	found := personalShapes[phoneName].shape.FindString(rest)
@@ -192,6 +191,16 @@ func (s *scan) dialledEnd(start int) int {
 		return 0
 	}
 	return start + len(found)
+}
+
+// isUnclaimed reports whether a number has no name. Any noun names plain digits, which are more often an id.
+func isUnclaimed(text string, start int) bool {
+	if isFieldValue(text, start) || followsReference(text, start) {
+		return false
+	}
+	isPlain := text[start] != '0' && hasLayout(text[start:], "9999999999")
+	word := wordBefore(text, &start)
+	return !isPlain || word == "" || sentenceWords[word] || phoneWords[word]
 }
 
 // phoneEnd returns the end of the number whose country code is at start, or 0. Its length must suit that country.

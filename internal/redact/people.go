@@ -81,11 +81,11 @@ var (
 		category campaign event workspace issuer make status type course manufacturer employer insurer publisher airline
 		school neighbourhood neighborhood area site stop route league club collection series variety dish ingredient
 		artist genre vehicle vessel terminal crop wine holiday language currency diagnosis test breed species material
-		style game room menu facility network library framework tool`)
+		style game room menu facility network library framework tool warehouse campus branch market movie book`)
 	// textLabels lead up to a sentence, whose first word has a capital anyway.
 	textLabels   = strings.Fields("label error message description reason")
 	greetings    = strings.Fields("dear hi hello")
-	personCues   = slices.Concat(strings.Fields("for by named"), greetings, people)
+	personCues   = slices.Concat([]string{"for", "by", "named", "name is"}, greetings, people)
 	thingEndings = strings.Fields("ted ded sed ured dily ble ous ful less ical onal tion sion ity ness ware day lish")
 	goods        = strings.Fields(`sku SKU price Price": gtin quantity qty size version prj_ proj_ "iso
 		strength "lat calories brand`)

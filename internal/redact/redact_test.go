@@ -205,7 +205,7 @@ var leaks = []leak{
 	{"dob was sent as § and came back as §", "1984-02-17", kindBirthDate},
 	{"Phone (home): §\nYou can reach him at §.", "4158273946", kindPhone},
 	{`{"ssn":{"S":"§"},"ssn_full":"§"}`, "527418836", kindNationalID},
-	{`{"routing":"x","account":"§"}`, "004817293365", kindBankAccount},
+	{`{"routing":"021000021","account":"§"}`, "004817293365", kindBankAccount},
 	{"PASSWORD_ADMIN=§", "marlin-Quay-5582", kindPassword},
 	{"password=§ fails: no account matches §", "swordfish", kindPassword},
 	{"The key § gives 401", strings.Repeat("9f86d081", 4), kindSecret},
@@ -297,6 +297,7 @@ var harmlessTexts = []string{
 	`{"collection":"Espresso Tonic","plan":"Cloud Link"} Claude Sonnet saw it on Tue Feb 10, in the archive of 1995-06-12`,
 	"The cache key " + strings.Repeat("9f86d081", 4) + " gives 403. AWS account number 441820773619 is not allowed",
 	`{"password_policy":"Strong2024","token":{"id":"3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f"},"ssn":"000-00-0000"}`,
+	`Phone lookup job 8841203377 hangs. Routing fails for account 48210937. {"mobile_sessions":18342210}`,
 	"100% of calls, C:\\temp\\new, 50%25",
 
 	"The password is rejected. The password is required, the password was correct; the password is case-sensitive.",

@@ -35,7 +35,7 @@ var (
 	// resourceID is an id such as cus_8Hq2.
 	resourceID = regexp.MustCompile(`^(?:[a-z]{2,6}_[A-Za-z0-9]{1,27}|AC[\da-f]{32})$`)
 	// grouped is a key that is written in fours, to be copied.
-	grouped = regexp.MustCompile(`^(?:[a-z]{4}(?: [a-z]{4}){3}|[A-Z\d]{4}(?: [A-Z\d]{4})+)\b`)
+	grouped = regexp.MustCompile(`^(?:[a-z\d]{4}(?: [a-z\d]{4}){3}|[A-Z\d]{4}(?: [A-Z\d]{4})+)\b`)
 	// term is the name of a standard, a measurement or a type, and dotted a version, a file, a class or an object.
 	term = regexp.MustCompile(`(?i)^(?:(?:[a-z]+[_-])*(?:(?:sha|utf|md|base|argon|pbkdf|oauth|https?|tls|aes|rsa|ipv|` +
 		`u?int|iso|rfc|win|aadsts)[/-]?[\d.]+[a-z]{0,3}(?:$|[_+-])|(?:[ehr]s|ed|x)\d{3,5}k?$|v[\d.]+$)|` +

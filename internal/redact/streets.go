@@ -10,7 +10,7 @@ import (
 
 const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|` +
 	`Close|Crescent|Parkway|Pkwy|Highway|Hwy|Circle|Trail|Square|Plaza|Quay|Wharf|Row|Mews|Gardens|Grove|Walk|Parade|` +
-	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Loop|Cove|Yard|Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
+	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Loop|Cove|Yard|Cres|Tce|Cir|Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
 
 var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:st|nd|rd|th)) ){1,3}` + streetWords +
 	`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)
@@ -18,8 +18,9 @@ var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:s
 var (
 	// mayBeStreet is a number and capitalised words, whatever the last one is.
 	mayBeStreet = regexp.MustCompile(`^\d{1,4}[A-Za-z]?(?: \p{Lu}\p{Ll}+){2,3}`)
+	errorStatus = regexp.MustCompile(`^[45]\d\d `)
 	town        = regexp.MustCompile(`^[,\n] ?\p{Lu}[\pL ]+,? [A-Z]{2}\b`)
-	placeWords  = english.Set("address lives home residence pickup dropoff deliver delivery parcel parcels zip postcode")
+	placeWords  = english.Set("address lives home residence pickup dropoff deliver delivery parcel parcels postcode")
 )
 
 // markStreet marks a street written as in English, "12 Elm Road", and returns its end, or 0.
@@ -37,7 +38,8 @@ func (s *scan) markStreet(start int) int {
 			!slices.ContainsFunc(strings.Fields(found[min(name-start, len(found)):]), isRare) {
 			return 0
 		}
-		isSure = town.MatchString(s.ahead(start+len(found))) || isNear(text, start, placeWords)
+		isSure = town.MatchString(s.ahead(start+len(found))) ||
+			!errorStatus.MatchString(found) && isNear(text, start, placeWords)
 	}
 	switch end := start + len(found); {
 	case httpStatus.MatchString(found):

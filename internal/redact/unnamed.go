@@ -104,7 +104,8 @@ func (s *scan) searchSegments(start, end int) {
 	isOpenLink := strings.HasPrefix(path, "//") && openLink.MatchString(s.text[max(start-glance/2, 0):start])
 	for part := range strings.SplitSeq(path, "/") {
 		key, _, _ := strings.Cut(part, ".")
-		inLink = inLink || isOpenLink && previous != "" || strings.HasPrefix(path, "//hook") ||
+		inLink = inLink || isOpenLink && (start+len(part) == end || !strings.HasSuffix(previous, "s")) ||
+			strings.HasPrefix(path, "//hook") ||
 			strings.HasPrefix(previous, "invit") && strings.Contains(s.ahead(start), "/accept")
 		isIDPlace := len(previous) < 2 || strings.HasSuffix(previous, "s") || idWords[previous] ||
 			key != part || letter.all(previous) && start+len(part) < end && letter.at(s.text, start+len(part)+1)
