@@ -10,7 +10,8 @@ import (
 
 const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Terrace|Place|Way|` +
 	`Close|Crescent|Parkway|Pkwy|Highway|Hwy|Circle|Trail|Square|Plaza|Quay|Wharf|Row|Mews|Gardens|Grove|Walk|Parade|` +
-	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Loop|Cove|Yard|Cres|Tce|Cir|Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
+	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Loop|Cove|Yard|Cres|Tce|Cir|` +
+	`Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
 
 var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:st|nd|rd|th)) ){1,3}` + streetWords +
 	`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)

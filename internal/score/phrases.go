@@ -79,8 +79,9 @@ func (r *reader) clausesOf(s sentence) []clause {
 			starts = append(starts, t.start)
 		}
 	}
-	r.clauses, r.words, r.starts = append(clauses, clause{words[first:], starts[first:]}), words, starts
-	return r.clauses
+	clauses = append(clauses, clause{words[first:], starts[first:]})
+	r.clauses, r.words, r.starts = clauses, words, starts
+	return clauses
 }
 
 // phrasesAt returns the meanings of the phrases that start at a word.
