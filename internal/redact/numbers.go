@@ -163,7 +163,8 @@ var (
 	phoneWords = english.Set("phone phones mobile telephone landline texting reach caller voicemail whatsapp")
 	callGap    = newClass(digitChars + quoteChars + " :=>[,")
 	// notDialled is a date, a time in seconds, an IP address, a limit or a size.
-	notDialled = regexp.MustCompile(`^(?:20[0-3]\d|1\d{9}\b|\d+[./]\d|\d\d-\d\d-|2147483|4294967|\d+(?:0000\b| bytes))`)
+	notDialled = regexp.MustCompile(
+		`^(?:20[0-3]\d|1\d{9}\b|\d+[./]\d|\d\d-\d\d-|[\d ]+\d{4}-\d\d-\d\d |2147483|4294967|\d+(?:0000\b| bytes))`)
 )
 
 // dialledEnd returns the end of a number with a plus or, after such a word, without one. Otherwise it returns 0,

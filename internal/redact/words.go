@@ -46,7 +46,7 @@ var (
 			theirs revoke redact sandbox staging webhook bearer csrf xsrf saml oidc hmac tls getenv getpass environ dotenv
 			creds passphrase keychain keystore keyvault postgres kubernetes kms ssm gcp azure github gitlab graphql
 			grpc dto eof sdk android iphone ipad ios macos linux ubuntu safari firefox chrome nginx kafka mismatch`)
-	rarerWords = listed(wordLists, 1, "mon tue wed thu fri sat june")
+	rarerWords = listed(wordLists, 1, "mon tue wed thu fri sat feb apr june aug sep oct")
 
 	// wellKnown are words that people do make passwords of, though they are common.
 	wellKnown = english.Set(`password secret admin root test guest master welcome spring summer autumn winter money
