@@ -61,7 +61,9 @@ func spendStorage(window *store.Budget, budget config.Budget, c cost, at time.Ti
 		room = daily * burstShare
 	}
 	if used >= room {
-		wait := time.Duration((used-room)/perSecond+1) * time.Second
+		// The margin keeps a rounding error from ending the wait with the bucket exactly full.
+		const margin = 0.001
+		wait := time.Duration((used-room)/perSecond+1+margin) * time.Second
 		return &RateLimitError{Limit: budget.Megabytes(), Storage: true, RetryAfter: wait}
 	}
 	window.Bytes = int64(used) + int64(c.bytes)
