@@ -195,8 +195,8 @@ func (d *delivery) choose(s *step) bool {
 // decline notes that the rules call for no write, or hold it back.
 func (d *delivery) decline(decision publish.Decision) next {
 	d.row.State, d.row.Reason = cmp.Or(decision.State, domain.DeliveryNone), decision.Reason
-	if decision.State == domain.DeliveryDigested {
-		return next{countsFrom: d.Now.Add(countsPause)}
+	if !decision.AfterStorm.IsZero() {
+		return next{countsFrom: domain.Later(decision.AfterStorm, d.Now.Add(countsPause))}
 	}
 	return d.hold(decision.Hold)
 }

@@ -121,6 +121,27 @@ func TestADigestDropsAProblemThatMovesToALaterStormOrAnotherWorkspace(t *testing
 	assert.Equal(t, "Problems (2)", totals()[0])
 }
 
+func TestADigestedProblemIsNotWokenByDuplicatesUntilItsStormCanEnd(t *testing.T) {
+	s := newSite(t, "storm_alerts: 1")
+	s.file(address(1), crash("refunds", 1))
+	problem := s.file(address(2), crash("orders", 2))
+	require.Len(t, s.issues(), 2, "the first problem's, and the incident's")
+
+	duplicate := crash("orders", 2)
+	duplicate.Source = address(3)
+	s.File(duplicate)
+	var waits bool
+	require.NoError(t, s.DB.Pool.QueryRow(t.Context(), `SELECT w.signal_at = d.last_at + interval '1 hour'
+		FROM wakeups w, digests d WHERE w.subject_id = $1 AND d.kind = 'storm'`, problem).Scan(&waits))
+	assert.True(t, waits)
+
+	s.Exec("UPDATE digests SET ended_at = now()")
+	s.flush()
+	assert.Len(t, s.issues(), 2)
+	s.file(address(4), crash("orders", 2))
+	assert.Len(t, s.issues(), 3, "a report after the storm earns it an issue")
+}
+
 func TestATokenFreesAHeldRegressionThoughItReportedTheProblemBefore(t *testing.T) {
 	s := newSite(t, "source_alerts_per_hour: 1")
 	s.file(address(1), crash("refunds", 2))

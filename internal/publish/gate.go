@@ -41,6 +41,8 @@ type Decision struct {
 	Reason string
 	// Hold is set when a cap holds it.
 	Hold *Hold
+	// AfterStorm is set when a report that comes after a storm would change the decision. It is the storm's earliest end.
+	AfterStorm time.Time
 }
 
 // held is the zero decision for no hold.
@@ -223,7 +225,11 @@ func (g Gate) waitForStorm(ctx context.Context, stormID string) (Decision, error
 		return Decision{}, nil
 	}
 	const why = "It is in a storm's incident issue. It gets its own if it is reported after the storm, or accepted."
-	return Decision{State: domain.DeliveryDigested, Reason: why}, nil
+	end := storm.LastAt.Add(g.Limits.StormQuiet)
+	if storm.EndedAt != nil {
+		end = *storm.EndedAt
+	}
+	return Decision{State: domain.DeliveryDigested, Reason: why, AfterStorm: end}, nil
 }
 
 func (g Gate) fixesText(d Decision) bool {
