@@ -3,6 +3,7 @@ package migrations_test
 import (
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,6 +43,19 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	_, err = store.Open(t.Context(), url)
 	assert.ErrorContains(t, err, "schema version 9999")
+}
+
+func TestTroubleInAnUpgradedOutboxIsFound(t *testing.T) {
+	db := upgraded(t, `
+		INSERT INTO outbox (workspace, job, subject_id, priority, failures, created_at) VALUES
+			('acme', 'triage', 'parked', 2, 5, now() - interval '3 hours'),
+			('acme', 'triage', 'waiting', 2, 0, now() - interval '1 hour'),
+			('acme', 'triage', 'new', 2, 0, now())`)
+	for age, late := range map[time.Duration]bool{time.Minute: true, 2 * time.Hour: false} {
+		trouble, err := db.OutboxTrouble(t.Context(), time.Now().Add(-age))
+		require.NoError(t, err)
+		assert.Equal(t, store.OutboxTroubleRow{Late: late, Parked: true}, trouble, age)
+	}
 }
 
 func TestEveryTableHasAWorkspace(t *testing.T) {

@@ -248,7 +248,7 @@ func (q *Queries) OpenDigest(ctx context.Context, arg OpenDigestParams) (string,
 
 const outboxTrouble = `-- name: OutboxTrouble :one
 SELECT
-    EXISTS (SELECT FROM outbox o WHERE o.failures < 5 AND o.created_at < $1) AS late,
+    coalesce((SELECT o.created_at < $1 FROM outbox o WHERE o.failures < 5 ORDER BY o.id LIMIT 1), false)::boolean AS late,
     (EXISTS (SELECT FROM outbox o WHERE o.failures >= 5) OR EXISTS (SELECT FROM wakeups w WHERE w.failures >= 5))::boolean AS parked
 `
 
@@ -257,6 +257,7 @@ type OutboxTroubleRow struct {
 	Parked bool
 }
 
+// Every sweep asks, so it reads only the oldest entry and the parked ones, however long the backlog.
 func (q *Queries) OutboxTrouble(ctx context.Context, lateBefore time.Time) (OutboxTroubleRow, error) {
 	row := q.db.QueryRow(ctx, outboxTrouble, lateBefore)
 	var i OutboxTroubleRow

@@ -46,6 +46,7 @@ SELECT workspace, destination, min(reason)::text AS reason FROM deliveries
 WHERE state = 'parked' AND failures >= 2 AND starts_with(subject_id, 'prb_') GROUP BY workspace, destination;
 
 -- name: OutboxTrouble :one
+-- Every sweep asks, so it reads only the oldest entry and the parked ones, however long the backlog.
 SELECT
-    EXISTS (SELECT FROM outbox o WHERE o.failures < 5 AND o.created_at < @late_before) AS late,
+    coalesce((SELECT o.created_at < @late_before FROM outbox o WHERE o.failures < 5 ORDER BY o.id LIMIT 1), false)::boolean AS late,
     (EXISTS (SELECT FROM outbox o WHERE o.failures >= 5) OR EXISTS (SELECT FROM wakeups w WHERE w.failures >= 5))::boolean AS parked;
