@@ -133,8 +133,9 @@ func dynamicConfig() dc.StaticClient {
 		// A first start waits for every service to learn of the search attributes.
 		dc.NamespaceCacheRefreshInterval.Key(): 400 * time.Millisecond,
 
-		// The defaults suit a dedicated host: 128,000 cached workflows and 512 workers a queue.
-		dc.HistoryCacheHostLevelMaxSize.Key():                        2048,
+		// The defaults suit a dedicated host: 128,000 cached workflows and 512 workers a queue. A workflow takes two
+		// places in the cache, and Temporal reads it again ten seconds after its last task, so this covers 200 a second.
+		dc.HistoryCacheHostLevelMaxSize.Key():                        4096,
 		dc.EventsHostLevelCacheMaxSizeBytes.Key():                    8 << 20,
 		dc.TransferProcessorSchedulerWorkerCount.Key():               taskWorkers,
 		dc.TimerProcessorSchedulerWorkerCount.Key():                  taskWorkers,
