@@ -177,6 +177,10 @@ func TestARareFilterAnswersWithoutItsIndex(t *testing.T) {
 	require.NoError(t, pool.QueryRow(ctx, `SELECT array_agg(indexname::text) FROM pg_indexes
 		WHERE tablename = 'executions_visibility' AND indexdef NOT LIKE '% WHERE %'`).Scan(&whole))
 	require.ElementsMatch(t, []string{"executions_visibility_pkey", "default_idx", "by_workflow_id"}, whole)
+	var wide []string
+	require.NoError(t, pool.QueryRow(ctx, `SELECT array_agg(indexname::text) FROM pg_indexes
+		WHERE tablename = 'executions_visibility' AND indexdef LIKE '%namespace_id%'`).Scan(&wide))
+	require.Equal(t, []string{"executions_visibility_pkey"}, wide)
 }
 
 func TestSecondServerIsRefusedAlsoAfterLostConnections(t *testing.T) {

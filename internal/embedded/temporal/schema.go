@@ -45,21 +45,29 @@ CREATE TABLE IF NOT EXISTS schema_version (
 	PRIMARY KEY (version_partition, db_name));
 INSERT INTO schema_version VALUES (0, '%[1]s', '0.0', '0.0') ON CONFLICT DO NOTHING`
 
-// narrowIndexes keeps a workflow out of the indexes that would otherwise take most of its disk. That of a search
-// attribute gets only the workflows that set it. Those for rare filters, such as a history's length, get none, and such
-// a filter reads one day's workflows. The names stay, for later versions of Temporal to find.
+// narrowIndexes rebuilds the indexes that would otherwise take most of a workflow's disk. Temporal's own put the
+// namespace, the run and the order of a list in every key, which suits a server that many share. Here a key is only what
+// is looked for, and a search attribute's index gets only the workflows that set it. Those for rare filters, such as a
+// history's length, get none, and such a filter reads one day's workflows. The names stay, for later versions of
+// Temporal to find.
 const narrowIndexes = `
 DO $$
 DECLARE i record;
 BEGIN
 	FOR i IN
-		SELECT x.indexrelid::regclass AS name, pg_get_indexdef(x.indexrelid) AS definition, min(a.attname::text) AS attribute
-		FROM pg_index x LEFT JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = ANY (x.indkey) AND a.attgenerated <> ''
-		WHERE x.indrelid = 'temporal_visibility.executions_visibility'::regclass AND x.indpred IS NULL AND NOT x.indisunique
-			AND x.indexrelid::regclass NOT IN ('temporal_visibility.default_idx'::regclass, 'temporal_visibility.by_workflow_id'::regclass)
-		GROUP BY x.indexrelid
+		SELECT c.relname AS name, m.amname AS method, pg_get_indexdef(c.oid, 2, true) AS key, a.attgenerated <> '' AS attribute
+		FROM pg_index x JOIN pg_class c ON c.oid = x.indexrelid JOIN pg_am m ON m.oid = c.relam
+			LEFT JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = x.indkey[1]
+		WHERE x.indrelid = 'temporal_visibility.executions_visibility'::regclass AND NOT x.indisunique
+			AND x.indnatts > 1 AND pg_get_indexdef(c.oid, 1, true) = 'namespace_id'
 	LOOP
-		EXECUTE format('DROP INDEX %s; %s WHERE %s', i.name, i.definition, coalesce(quote_ident(i.attribute) || ' IS NOT NULL', 'false'));
+		EXECUTE format('DROP INDEX temporal_visibility.%1$I; CREATE INDEX %1$I ON temporal_visibility.executions_visibility USING %2$I %3$s',
+			i.name, i.method, CASE
+				WHEN i.name = 'default_idx' THEN format('(%s, start_time)', i.key)
+				WHEN i.name = 'by_workflow_id' THEN format('(%s)', i.key)
+				WHEN i.attribute AND i.name <> 'by_build_ids' THEN format('(%1$s) WHERE %1$s IS NOT NULL', i.key)
+				ELSE format('(%s) WHERE false', i.key)
+			END);
 	END LOOP;
 END $$`
 
