@@ -11,9 +11,16 @@ import (
 )
 
 const endDigest = `-- name: EndDigest :exec
-UPDATE digests SET ended_at = $2 WHERE id = $1
+WITH released AS (
+    UPDATE wakeups w SET counts_from = CASE WHEN w.counts_from > now() THEN now() ELSE w.counts_from END,
+        signal_at = CASE WHEN w.signal_at > now() THEN now() ELSE w.signal_at END
+    FROM deliveries d
+    WHERE d.storm_id = $1 AND d.storm_id <> '' AND w.subject_id = d.subject_id AND GREATEST(w.counts_from, w.signal_at) > now()
+)
+UPDATE digests SET ended_at = $2 WHERE digests.id = $1
 `
 
+// A storm's problems wait for the end that they expected. It comes sooner if storm_quiet has been shortened.
 func (q *Queries) EndDigest(ctx context.Context, iD string, endedAt *time.Time) error {
 	_, err := q.db.Exec(ctx, endDigest, iD, endedAt)
 	return err

@@ -18,7 +18,14 @@ SELECT * FROM digests WHERE id = $1;
 SELECT * FROM digests WHERE id = $1 FOR UPDATE;
 
 -- name: EndDigest :exec
-UPDATE digests SET ended_at = $2 WHERE id = $1;
+-- A storm's problems wait for the end that they expected. It comes sooner if storm_quiet has been shortened.
+WITH released AS (
+    UPDATE wakeups w SET counts_from = CASE WHEN w.counts_from > now() THEN now() ELSE w.counts_from END,
+        signal_at = CASE WHEN w.signal_at > now() THEN now() ELSE w.signal_at END
+    FROM deliveries d
+    WHERE d.storm_id = $1 AND d.storm_id <> '' AND w.subject_id = d.subject_id AND GREATEST(w.counts_from, w.signal_at) > now()
+)
+UPDATE digests SET ended_at = $2 WHERE digests.id = $1;
 
 -- name: ListStormProblems :many
 SELECT p.id, p.title, p.criticality, p.report_count, p.route, count(*) OVER () AS total
