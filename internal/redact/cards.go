@@ -14,6 +14,9 @@ var cardNumber = regexp.MustCompile(
 // longCardNumber is the rare lengths and prefixes, which count only when written in groups.
 var longCardNumber = regexp.MustCompile(`^(?:4\d{12}|[56]\d{15}|[46]\d{16,18})$`)
 
+// trackData is a card's magnetic stripe: the number, on track 1 the holder, the expiry, and the issuer's check values.
+var trackData = regexp.MustCompile(`^\d{12,19}(?:[=D]|\^[^^\n]{2,26}\^)\d\d(?:0[1-9]|1[0-2])\d{4,}`)
+
 const (
 	cardGroup     = 4
 	minCardDigits = 13
@@ -34,7 +37,13 @@ func (s *scan) findCards() {
 			continue
 		}
 		start, next := digit.skipBack(text, i), digit.skip(text, i)
-		if next-start >= cardGroup && (standsAlone(text, start-1, -1) || strings.HasSuffix(text[:start], "card-")) {
+		if next-start >= minCardDigits-1 && trackData.MatchString(s.ahead(start)) {
+			next = start + len(trackData.FindString(s.ahead(start)))
+			if start > 0 && strings.HasPrefix(strings.TrimPrefix(s.spelling(start-1), "%"), "B") {
+				start-- // Track 1 starts with B or %B. The view takes %B and the first digit for an escape.
+			}
+			s.mark(start, next, kindCard)
+		} else if next-start >= cardGroup && (standsAlone(text, start-1, -1) || strings.HasSuffix(text[:start], "card-")) {
 			end := cardEnd(text, start)
 			if end > next || end == next && !idLabel.MatchString(text[max(start-minGenerated, 0):start]) &&
 				!followsReference(text, start) {

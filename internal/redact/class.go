@@ -1,5 +1,7 @@
 package redact
 
+import "unicode/utf8"
+
 // class is a set of bytes.
 type class [256]bool
 
@@ -11,6 +13,7 @@ const (
 	// capitalChars also has the first bytes of the capitals with accents, and of Cyrillic ones.
 	capitalChars = upperChars + "\xc3\xc4\xc5\xd0"
 	spaceChars   = " \t\r\n"
+	wideColon    = "："
 	quoteChars   = "\"'`"
 )
 
@@ -29,6 +32,13 @@ var (
 	quote     = newClass(quoteChars)
 	gap       = newClass(spaceChars + quoteChars)
 	backslash = newClass(`\`)
+	// nonASCII lacks the first byte of the full-width signs, so that a word ends before them.
+	nonASCII = func() (c class) {
+		for i := utf8.RuneSelf; i < len(c); i++ {
+			c[i] = i != int(wideColon[0])
+		}
+		return c
+	}()
 )
 
 func newClass(members string) *class {

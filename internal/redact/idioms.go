@@ -29,19 +29,31 @@ func newIdioms(keywords, pattern string) (list []idiom) {
 
 const (
 	options  = `[^\n|;]*? `
-	argument = `['"]?([^\s'"]+)`
+	argument = `(?:'(\w[^'\n]*)'|"(\w[^"\n]*)"|['"]?([^\s'"]+))`
 )
 
+// secretOption is the idiom of commands that take a secret after a letter that means something else to others.
+// A * stands for the rest of a command's name.
+func secretOption(commands, option string) []idiom {
+	pattern := `\b(?:` + strings.ReplaceAll(commands, "*", "[a-z]+") + `)\b` + options + option + argument
+	return newIdioms(strings.ReplaceAll(commands, "*", ""), pattern)
+}
+
 var idioms, idiomStarts = indexIdioms(
-	newIdioms("mysql", `mysql(?:dump|admin)?(?: -[^\n|;]*?)? -p`+argument),
+	newIdioms("mysql|mariadb", `(?:mysql|mariadb)(?:-?dump|-?admin)?(?: -[^\n|;]*?)? -p`+argument),
 	newIdioms("sshpass", `sshpass -p ?`+argument),
-	newIdioms("docker login|az login|oc login|mongo",
-		`(?:(?:docker|az|oc) login|mongo(?:sh|dump|restore)?\b)`+options+`-p `+argument),
+	newIdioms("7z |7za |rar ", `\b(?:7za?|rar|unrar) [aelxt] (?:`+options+`)?-h?p`+argument),
+	secretOption("docker login|podman login|registry login|az login|oc login|cf login", "-p "),
+	secretOption("mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport|cqlsh|beeline", "-p "),
+	secretOption("sqlcmd|bcp|isql|ipmitool|mosquitto_*|zip|unzip|ssh-keygen", "-P "), //nolint:misspell // A broker.
+	secretOption("redis-cli|valkey-cli", "-a "),
+	secretOption("ldap*|add-generic-password", "-w "),
+	secretOption("openssl enc|openssl aes", "-[kK] "),
+	secretOption("ssh-keygen", "-N "),
+	secretOption("snmp*", "-A "),
+	secretOption("snmp*", "-X "),
 	newIdioms(" -P | -p ", ` -[uU] \S+ (?:`+options+`)?-[pP] ['"]?([A-Za-z][^\s'"/:.]{5,}\d)(?:[\s'"]|$)`),
 	newIdioms(" / ", `@[\w.-]+\.[a-z]+ / ([A-Za-z][^\s'",]{4,}\d[^\s'",.]*)`),
-	newIdioms("redis-cli", `redis-cli`+options+`-a `+argument),
-	newIdioms("sqlcmd", `sqlcmd`+options+`-P `+argument),
-	newIdioms("ldap", `ldap[a-z]+`+options+`-w `+argument),
 	newIdioms("curl|http -", `(?:curl`+options+`-[sSfLkiv]*u ?|http (?:-\S+ )*(?:-a|--auth)[ =])[\w.@]+:([^\s'"]+)`),
 	newIdioms("IDENTIFIED|identified ", `(?i)(?:user|grant) [^\n;]* identified (?:with \w+ )?by ['"]([^'"]+)`),
 	newIdioms("to verify|to sign in|to log in", `(?i)(?:use|enter) (\d{3} ?\d{3}) to `),
@@ -54,10 +66,6 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
 	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
 		`(?:ароль|密码|パスワード|비밀번호)['"]?\s*[:：=]\s*['"]?([!#-&(-+--~]{6,})`),
-	newIdioms("氏名|姓名|名前|이름",
-		`(?:氏名|姓名|名前|이름)['"]?\s*[:：=]\s*['"]?(?P<name>[\p{Han}\p{Hangul}][\pL 　]{0,8}\pL)`),
-	newIdioms("電話|电话|手机|телефон|Телефон",
-		`(?:電話|电话|手机|елефон)\pL{0,2}['"]?\s*[:：=]\s*['"]?(?P<phone>\d[\d ()-]{7,16}\d)`),
 	newIdioms("CVV|CVC|cvv|cvc", `(?i)\bcv[vc]2? (\d{3,4})\b`),
 	newIdioms("AUTH PLAIN", `AUTH PLAIN ([\w+/]{12,}=*)`),
 	newIdioms("sqlplus|jdbc:oracle:", `(?:sqlplus |jdbc:oracle:\w+:)\w+/([^\s@]+)@`),
@@ -67,6 +75,9 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("[at]|(at)", `(?P<email>[\w.+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+)`),
 	newIdioms("snmp|SNMP", `(?i)snmp[^\n]*?(?:community['"]?[:= ] ?| -c )['"]?([^\s'"]*[\d_-][^\s'"]*)`),
 	newIdioms("PID", `\bPID\|(?:[^|\n]*\|){4}(?P<name>[^|\n]*)\|[^|\n]*\|(?P<birth_date>\d{8})`),
+	newIdioms("N1*|N3*|NM1*|DMG*", `\b(?:N1\*[SB]T\*(?P<name>\pL+ [\pL'-]+)[~*]|N3\*(?P<address>\d[^~*\n]* \pL+)|`+
+		`NM1\*\w\w\*1\*(?P<name>[\pL '-]+\*[\pL '-]*)|DMG\*D8\*(?P<birth_date>\d{8}))`),
+	newIdioms(") PN |0030) DA ", `\) PN \[(?P<name>[^\]\n]+)|0010,0030\) DA \[(?P<birth_date>\d{8})`),
 	newIdioms("Flat |Apt|Apartment |Unit |Suite |O Box|O. Box",
 		`\b(?P<address>`+unit+`, \d+\w? [\pL ]+ `+streetWords+`|P\.? ?O\.? Box \d+)`),
 	newIdioms("Rue | rue |nue |levard |hemin |Calle |Carrer|Rua |Av. |Avenida |Piazza |Via |Viale |Corso |ul. ",
@@ -89,16 +100,17 @@ func indexIdioms(lists ...[]idiom) (index [256][]idiom, starts trigrams) {
 }
 
 func (s *scan) findIdioms() {
-	text, covered := s.text, map[string]int{}
+	text, covered := s.text, map[*idiom]int{}
 	for at, key := -2, 0; at+2 < len(text); at++ {
 		key = (key<<5 | int(text[at+2]&31)) & (len(idiomStarts) - 1) // The trigram that starts here.
 		if !idiomStarts[key] || at < 0 {
 			continue
 		}
-		for _, idiom := range idioms[text[at]] {
+		for i := range idioms[text[at]] {
+			idiom := &idioms[text[at]][i]
 			// One reading serves every keyword within reach, so that repeating one costs no more.
-			if strings.HasPrefix(text[at:], idiom.keyword) && at >= covered[idiom.keyword] {
-				covered[idiom.keyword] = at + idiomReach
+			if strings.HasPrefix(text[at:], idiom.keyword) && at >= covered[idiom] {
+				covered[idiom] = at + idiomReach
 				s.markIdiom(idiom.pattern(), max(at-idiomReach, 0), min(at+2*idiomReach, len(text)))
 			}
 		}

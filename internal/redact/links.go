@@ -37,8 +37,8 @@ type link struct {
 
 var (
 	nameCloser = newClass(quoteChars + "]*")
-	// aside is what may stand between a label and its colon or number: "Phone (home):", "Tel. 0", "SSN# 5".
-	aside      = regexp.MustCompile(`^(?: ?\([\w /-]{2,24}\):|[.#]:|[.#] [\d+(])`)
+	// aside is what may stand between a label and its colon or number: "Phone (home):", "Tel. 0", "no. YB4".
+	aside      = regexp.MustCompile(`^(?:( ?\([\w /-]{2,24}\)|[.#]):|([.#]) (?:[A-Z]{0,4}\d|[+(]))`)
 	asideStart = newClass("(.#")
 	arrow      = newClass("→->")
 	copulas    = []string{"is ", "was ", "is: ", "was: ", "of ", "to ", "on ", "eq "}
@@ -48,8 +48,9 @@ var (
 func linkAfter(text string, start, end int) (link, bool) {
 	closed := nameCloser.skip(text, end)
 	if asideStart.at(text, blank.skip(text, closed)) {
-		found := aside.FindString(text[closed:min(closed+glance/2, len(text))])
-		closed += len(strings.TrimRight(found, ": +("+digitChars))
+		if found := aside.FindStringSubmatch(text[closed:min(closed+glance/2, len(text))]); found != nil {
+			closed += len(found[1]) + len(found[2])
+		}
 	}
 	i := blank.skip(text, closed)
 	switch c := byteAt(text, i); {
@@ -57,11 +58,17 @@ func linkAfter(text string, start, end int) (link, bool) {
 		return assignmentAt(text, i, closed > end && quote[text[end]])
 	case strings.HasPrefix(text[i:], "→") || strings.HasPrefix(text[end:], " -> "):
 		return link{bond: labelled, separator: i, value: blank.skip(text, arrow.skip(text, i))}, true
+	case strings.HasPrefix(text[i:], wideColon):
+		return link{bond: labelled, separator: i, value: blank.skip(text, i+len(wideColon))}, true
 	case c == '>' && i == end && byteAt(text, start-1) != '/':
 		// In a property list, <key> holds a name.
 		return contentAt(text, i), text[start:end] != "key"
 	case i > end && closed == end && isTag(text, start) && contentAfterTag(text, i).end > 0:
 		return contentAfterTag(text, i), true
+	case strings.HasPrefix(text[end:], ` value="`) && isTag(text, start):
+		return assignmentAt(text, end+len(" value"), false)
+	case c == '|' && i == end && byteAt(text, start-1) == '/':
+		return link{bond: mentioned, separator: i, value: i + 1}, true // FHIR's system|value.
 	case c == ',' && closed > end:
 		return pairAt(text, start, space.skip(text, i+1))
 	case lineEnd[c] && strings.HasPrefix(text[start:], "--"):

@@ -22,8 +22,13 @@ type field struct {
 // findNamedValues finds what is a secret or personal data because of its name.
 func (s *scan) findNamedValues() {
 	text := s.text
-	for start := nameChar.find(text, 0); start < len(text); {
-		end := nameChar.skip(text, start)
+	for start := 0; start < len(text); {
+		// Other scripts make runs of their own, since they have quotes and signs that must not join a name.
+		end := max(nameChar.skip(text, start), nonASCII.skip(text, start))
+		if end == start {
+			start++
+			continue
+		}
 		r := harmless
 		if nameSuffix[text[end-1]] || endings.has[lastTrigram(text[:end])] { // Most words end otherwise.
 			r = roleOf(text[:end])
@@ -32,13 +37,13 @@ func (s *scan) findNamedValues() {
 			strings.HasSuffix(text[:start], "new ") && !isMostlyKnown(text[start:end])) {
 			s.looseNames = append(s.looseNames, field{secretName, start, end})
 		}
-		if r != harmless && letter.any(text[start:end]) && (s.encodings == 0 || r.isSure()) {
+		if r != harmless && !nameSuffix.all(text[start:end]) && (s.encodings == 0 || r.isSure()) {
 			end = max(end, s.markField(field{strengthen(r, text, start, end), start, end}))
 		}
 		if r == harmless && end-start > minCode && s.encodings == 0 && assigner.at(text, quote.skip(text, end)) {
 			s.markByInnerWord(start, end)
 		}
-		start = nameChar.find(text, end)
+		start = end
 	}
 }
 

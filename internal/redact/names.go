@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // role is what a name says about the value after it.
@@ -12,6 +13,8 @@ const (
 	harmless role = iota
 	// variant is a last word that leaves the role to the one before it: password_confirmation, API_KEY_PROD.
 	variant
+	// numberWord does so for the numbers of personal data: pesel_no, Ausweisnummer.
+	numberWord
 	// maybeKey is a name such as "key", whose value is a secret only if it looks like one.
 	maybeKey
 	// loginName is a maybeKey whose value may be a name and a password in base64.
@@ -91,6 +94,25 @@ func after(qualifiers ...qualifier) []qualifier { return qualifiers }
 func suffixes(r role, words string) (list []ending) {
 	for word := range strings.FieldsSeq(words) {
 		list = append(list, ending{word: word, role: r})
+		if nonASCII.any(word) { // The index folds only the case of ASCII.
+			_, n := utf8.DecodeRuneInString(word)
+			for _, capitals := range []string{strings.ToUpper(word[:n]) + word[n:], strings.ToUpper(word)} {
+				list = append(list, ending{word: capitals, role: r})
+			}
+		}
+	}
+	return list
+}
+
+// phrases are whole words in which _ stands for any separator, or none.
+func phrases(r role, words string) (list []ending) {
+	for word := range strings.FieldsSeq(words) {
+		for _, separator := range []string{"_", " ", "-", ".", "[", ""} {
+			for _, e := range wholeWords(r, word) {
+				e.word = strings.ReplaceAll(e.word, "_", separator)
+				list = append(list, e)
+			}
+		}
 	}
 	return list
 }
@@ -144,7 +166,8 @@ func roleOf(text string) role {
 		before, ok := cutSuffixFold(text, e.word)
 		// Capitals run together in DBPASS, but a GTIN is no TIN.
 		hump := upper.at(text, len(before)) && (!e.role.isPersonal() || !upper.at(before, len(before)-1))
-		if !ok || e.numbered && !numbered || e.whole && letter.at(before, len(before)-1) && !hump {
+		joined := letter.at(before, len(before)-1) || nonASCII[e.word[0]] && nonASCII.at(before, len(before)-1)
+		if !ok || e.numbered && !numbered || e.whole && joined && !hump {
 			continue
 		}
 		if e.role == variant {
@@ -160,6 +183,12 @@ func roleOf(text string) role {
 			if endsInAny(before, q.words) {
 				return q.role
 			}
+		}
+		if e.role == numberWord {
+			if r := roleOf(before[max(len(before)-glance/2, 0):]); r >= phoneName && r <= cardName {
+				return r
+			}
+			return harmless
 		}
 		if e.role != harmless { // Otherwise a longer ending may fit: SIN is no "sign in".
 			return e.role
@@ -179,7 +208,7 @@ func endsInAny(text string, words []string) bool {
 
 func cutSuffixFold(text, suffix string) (string, bool) {
 	cut := len(text) - len(suffix)
-	if cut < 0 || lowerByte(text[cut]) != suffix[0] || !strings.EqualFold(text[cut:], suffix) {
+	if cut < 0 || lowerByte(text[cut]) != lowerByte(suffix[0]) || !strings.EqualFold(text[cut:], suffix) {
 		return text, false
 	}
 	return text[:cut], true

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -153,11 +154,25 @@ func (c candidate) isCited() bool {
 		return true
 	case c.wantsNumber():
 		return citingWords[label] && !sentenceWords[label] && label != "error" || label == "is" || label == "was" ||
-			label == "as" || strings.Contains(c.gap, "->")
+			label == "as" || strings.Contains(c.gap, "->") || c.isObject()
 	case label == "":
 		return !strings.HasSuffix(c.gap, "[") && c.gap != "=("
 	}
 	return citingWords[label] || c.followsUser() && c.name.role == passwordName
+}
+
+// longNumber is a few words and then a number that is too long to be a count, a status or a date.
+var longNumber = regexp.MustCompile(`^((?: [\pL'’]+){1,4}) [A-Z]{0,4}(?:\d[ .-]?){9}`)
+
+// isObject reports whether the word is what the name's own clause is about: "the SSN field refuses 123456789".
+func (c candidate) isObject() bool {
+	if c.name.role != nationalIDName && c.name.role != bankAccountName || c.start < c.name.end {
+		return false
+	}
+	m := longNumber.FindStringSubmatch(c.text[c.name.end:min(c.start+glance/4, len(c.text))])
+	return m != nil && c.name.end+len(m[1])+1 == c.start && !timestamp.MatchString(c.text[c.start:]) &&
+		!followsReference(c.text, c.start) &&
+		!slices.ContainsFunc(strings.Fields(m[1]), func(word string) bool { return slices.Contains(ownerWords, word) })
 }
 
 func (c candidate) wantsNumber() bool { return c.name.role.isPersonal() || c.name.role == codeName }

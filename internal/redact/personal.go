@@ -35,7 +35,7 @@ var personalShapes = map[role]struct {
 	maybeStreet: {kindAddress, regexp.MustCompile(`^(?:` + unit + `, )?(?:` +
 		`\d{1,5}[A-Za-z]?,?[ +](?:(?:rue|avenue|via|de|du|des|la|\d+(?:st|nd|rd|th)) )*` + fullName + `|` +
 		`(?:[a-z]{1,5}\.? )?` + nameWord + `(?: [\pL.'-]+){0,3},? \d{1,4}(?:[/-]\d+| ?[A-Za-z])?(?:$|[,\n]))`), 1},
-	personName: {kindName, regexp.MustCompile(`^` + fullName), 0},
+	personName: {kindName, regexp.MustCompile(`^(?:` + particles + fullName + `|\p{Lo}[\p{Lo}\pM 　]{0,16}[\p{Lo}\pM])`), 0},
 }
 
 const groupedID = `(?:[A-Za-z]*\d[A-Za-z\d]*|[A-Z]+)(?:[ ./-](?:[A-Za-z]*\d[A-Za-z\d]*|[A-Z]{4}\b))*(?:[ -][A-Z]\b)?\b`
@@ -46,6 +46,7 @@ var (
 	streetWord   = regexp.MustCompile(` ` + streetWords)
 	versionStart = regexp.MustCompile(`^\d[. ]\d\d?[. ]`)
 	wholeName    = regexp.MustCompile(`^` + fullName + `$`)
+	nameStart    = regexp.MustCompile(`^` + particles + `\p{Lu}`)
 	anyName      = regexp.MustCompile(`^\pL[\pL\pM'’., -]*$`)
 	httpStatus   = regexp.MustCompile(`^[1-5]\d\d (?:OK|Not|Bad|Internal|Un[a-z]+|Forbidden|Conflict|Created|Too|` +
 		`Service)\b`)
@@ -73,7 +74,7 @@ func (s *scan) markPersonal(r role, l link) int {
 		s.noteMaybeName(l, start, rest, delimited)
 		return 0
 	}
-	if !inWords && !digit.any(rest[:min(len(rest), minGenerated)]) || inWords && !delimited && lower.at(rest, 0) {
+	if !inWords && !digit.any(rest[:min(len(rest), minGenerated)]) || inWords && !delimited && isLowerCase(rest) {
 		return 0
 	}
 	rule := personalShapes[r]
@@ -93,13 +94,16 @@ func (s *scan) markPersonal(r role, l link) int {
 	return end
 }
 
+// isLowerCase looks past the particles of a surname such as "van Dijk".
+func isLowerCase(text string) bool { return lower.at(text, 0) && !nameStart.MatchString(text) }
+
 func isPersonalValue(r role, text string) bool {
 	switch r {
 	case birthDateName:
 		return !slices.Contains(unsetDates, text[:min(len(text), len(unsetDates[0]))])
 	case personName:
 		first, _, _ := strings.Cut(text, " ")
-		isWord := lower.at(text, 0) && isOrdinary(first) || roleOf(text) == personName
+		isWord := isLowerCase(text) && isOrdinary(first) || roleOf(text) == personName
 		return len(text) > 1 && !isWord && !isRemark(text) && !isStandIn(text) && (first == text || !isThing(text))
 	case streetName, maybeStreet:
 		isPlace := digit.any(text) || streetWord.MatchString(text) || !isThing(text) && !lower.at(text, 0)

@@ -163,7 +163,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"\x1b[0m", "[1", "&amp;", "name:pw,", `"name":"Ann Lee",`, `{"name":"pw"},`, "pw,", "pw|", "pw  ", "pw,a\n", "(pw) values (", "<pw ", `<a name="pw">`,
 		"+44 20 7946 0371 ", "+1 ", "AA11 ", "1 Aa ", "phone 1", "pw is not ", "code 123456 ", "/reset", "pw:{", "cookies:[{", "otp 123456,", "pw\n", " ", "\n",
 		"Emily Chen ", "1984-02-17,", "dob 1984-02-17 ", "7 Harbour View ", "a_pw_b=", "aB", "pw=abcdef1 ", "account 1234567 ", "A. ", "pw (a):", ",4158273946",
-		"pw a1 ", "pw1 key2 dob3 'Ab1!' ", "login Ab1!x2 ", "key '", "$1$", "pw.1", "pw/1&", "login ab1x2y ", "_data", "pw_new_old", "password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",
+		"nº", "numberno", "姓名：", "я", "ssn is a 1 ", "1 Elm Rd, Aa ", "424242424242^", "zip ", "pw a1 ", "pw1 key2 dob3 'Ab1!' ", "login Ab1!x2 ", "key '", "$1$", "pw.1", "pw/1&", "login ab1x2y ", "_data", "pw_new_old", "password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",
 	} {
 		for name, size := range map[string]int{"1KiB": 1 << 10, "1MiB": 1 << 20} {
 			text := strings.Repeat(unit, size/len(unit))

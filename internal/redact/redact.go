@@ -181,6 +181,9 @@ func (s *scan) mark(start, end int, k kind) {
 	if slices.Contains(s.kept, k) {
 		return
 	}
+	if k == kindAddress {
+		end += len(postalTown.FindString(s.ahead(end)))
+	}
 	if slices.Contains(personalKinds, k) {
 		s.personal = append(s.personal, start)
 	}

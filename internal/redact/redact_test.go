@@ -226,6 +226,29 @@ var leaks = []leak{
 	{"cut short: §... and so on", padded(keyHeader + keyBody)[:101], kindPrivateKey},
 	{"signing with § fails", padded("\x30\x82\x04\xbe\x02\x01\x00\x30\x0d" + random), kindPrivateKey},
 	{"signing with § fails", padded("openssh-key-v1\x00" + random), kindPrivateKey},
+
+	{"snmpget -v3 -a SHA -A § -x AES -X § sw1", "swordfish", kindPassword},
+	{"ipmitool -H bmc1 -P '§' power status", "two words", kindPassword},
+	{"unzip -P § a.zip; 7z x -p§ a.7z; ssh-keygen -N § -f id", "swordfish", kindPassword},
+	{"swiped ;§? twice", visa + "=29051010000048300", kindCard},
+	{"swiped §? twice", "B" + visa + "^LEE/ANN^29051010000048300", kindCard},
+	{`{"주민등록번호":"§"}`, "920318-2047312", kindNationalID},
+	{"СНИЛС: §, Паспорт §", "11223344595", kindNationalID},
+	{"Ausweisnummer=§ and passport no. §", "YB4827193", kindNationalID},
+	{"The SSN field always refuses § with a 422", "536904471", kindNationalID},
+	{"identifier=https://x.example/nhs-number|§", "9994718266", kindNationalID},
+	{"numero_de_cuenta=§, número de cuenta §, 口座番号：§", "48271938", kindBankAccount},
+	{`{"Фамилия":"§"}`, "Садовец", kindName},
+	{"imię: §", "Bogumiła", kindName},
+	{"achternaam: §", "van Oosterhout", kindName},
+	{"姓名：§，结果：失败", "张三", kindName},
+	{"电话：§", "13800138000", kindPhone},
+	{`<name><family value="§"/></name>`, "Abernethy", kindName},
+	{"NM1*IL*1*§****MI~", "SADOWIEC*BOGUMILA", kindName},
+	{"(0010,0010) PN [§]", "Okabe^Haruto", kindName},
+	{"to § was lost", "904 Tamarack Ave, Boise, ID 83702", kindAddress},
+	{"to § was lost", "27 Marlpit Row\nBristol\nBS7 4QJ", kindAddress},
+	{"an § verloren", "Lindenstraße 14, 10969 Berlin", kindAddress},
 }
 
 func TestSecretsAreReplacedAndNothingElse(t *testing.T) {
@@ -298,6 +321,8 @@ var harmlessTexts = []string{
 	"The cache key " + strings.Repeat("9f86d081", 4) + " gives 403. AWS account number 441820773619 is not allowed",
 	`{"password_policy":"Strong2024","token":{"id":"3f2b8c1e-5d4a-4b6f-9e7d-1a2b3c4d5e6f"},"ssn":"000-00-0000"}`,
 	`Phone lookup job 8841203377 hangs. Routing fails for account 48210937. {"mobile_sessions":18342210}`,
+	"The SSN check hangs for booking 482910345, and the passport scan stops 2026-02-12 10:00. Rechnungsnummer: 48271938",
+	"docker run --name mongodb -p 27017:27017\nsnmp traps: curl -X POST\nldap sync: curl -w json\nssh-keygen -N '' -f id",
 	"100% of calls, C:\\temp\\new, 50%25",
 
 	"The password is rejected. The password is required, the password was correct; the password is case-sensitive.",
@@ -325,6 +350,10 @@ func TestUsefulTextSurvives(t *testing.T) {
 }
 
 // The search near a name stops at other names, which must not hide any value in a dense log.
+func TestATrackThatStartsLikeAURLEscapeIsReplacedWhole(t *testing.T) {
+	assert.Equal(t, "read [REDACTED:card]?", newRedactor(t).Text("read %B"+visa+"^LEE/ANN^29051010000048300?"))
+}
+
 func TestEveryLineOfARepetitiveLogIsRedacted(t *testing.T) {
 	const line = "API key is not valid: §\n"
 	l := leak{strings.Repeat(line, 200), random, kindSecret}

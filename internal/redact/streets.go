@@ -24,6 +24,13 @@ var (
 	placeWords  = english.Set("address lives home residence pickup dropoff deliver delivery parcel parcels postcode")
 )
 
+const townName = `\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+){0,2}`
+
+// postalTown is the rest of an address after its street. Without the postcode, a town could be any capitalised word.
+var postalTown = regexp.MustCompile(`^\.?(?:, |,?\r?\n)(?:` +
+	`(?:\d{4,6}|\d{3} \d\d|\d{4} ?[A-Z]{2}|\d{2,5}-\d{3}) ` + townName + `|(?:` + townName + `(?:,? |,?\r?\n)){1,2}` +
+	`(?:[A-Z]{2,3} \d{4,5}(?:-\d{4})?|(?:[A-Z]{2} )?[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d])\b)`)
+
 // markStreet marks a street written as in English, "12 Elm Road", and returns its end, or 0.
 func (s *scan) markStreet(start int) int {
 	text, name := s.text, alnum.skip(s.text, start)+1
