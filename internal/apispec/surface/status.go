@@ -2,6 +2,7 @@ package surface
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,9 @@ var (
 		attempt number run index item case`)
 	units = english.Set(`ms s sec second seconds milliseconds minutes hours days kb mb gb bytes byte char chars character characters
 	item items row rows record records result results entries requests calls times line lines usd eur gbp cents tokens`)
+	// nameFollows finds an error code or a log's field, where a count would be followed by a plain word:
+	// server_error, server.internal, auth/expired, trace=1, trace-1.
+	nameFollows = regexp.MustCompile(`^ ?\pL*(_|[=:]|[./]\pL|-\pL*\d|-\pL+(-|$|[^\pL ]))`)
 )
 
 // Status returns the HTTP status that a report says it got, never the one it expected, or 0 when it names none.
@@ -187,8 +191,7 @@ func readsAsStatus(code int, lead string, words []string, after string) bool {
 		return false // The id in "for order 503".
 	}
 	// Round numbers are common amounts, so they need more to go on.
-	startsPair := next != "" && strings.IndexAny(strings.TrimPrefix(after, " "+next), "=-:") == 0
-	fits := next == "" || followers[next] || strings.Contains(next, "_") || startsPair
+	fits := next == "" || followers[next] || nameFollows.MatchString(after)
 	if code%100 != 0 {
 		return fits || gotWords[previous] || fillers[previous]
 	}

@@ -9,7 +9,7 @@ import (
 // Version numbers the way that Describe reads text. Raise it with any change that alters a profile or a
 // fingerprint: stored ones are then made again from their reports. Another local model needs a migration instead,
 // which sets the stored embeddings to null.
-const Version = 3
+const Version = 4
 
 // kind is how much a term can tell about a fault. A term of several kinds takes the greatest.
 // Stored profiles hold these numbers.

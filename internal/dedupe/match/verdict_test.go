@@ -260,7 +260,7 @@ func TestReadingIsFixedForThisVersion(t *testing.T) {
 	t.Parallel()
 	doc := report(`POST /v1/parcels/17?mode=fast|shelf_height is refused|` + account + `|HTTP 500 {"code":"depot_closed"}|api.acme.example`)
 	got := fmt.Sprintf("%d %s %x", match.Version, doc.Fingerprint, crc32.ChecksumIEEE(doc.Profile.Encode()))
-	require.Equal(t, "3 8321ee9019bd7ae288222ede46618b7c 2d7e459e", got, "raise match.Version, then record the new value")
+	require.Equal(t, "4 8321ee9019bd7ae288222ede46618b7c 2d7e459e", got, "raise match.Version, then record the new value")
 }
 
 func TestTheErrorInALongLogIsFound(t *testing.T) {

@@ -140,9 +140,21 @@ phrases:
     - data loss
     - data is|was|were lost|wiped|destroyed
     - deleted|wiped|erased all|every|everything
+    - wiped|wipes|erased|erases|destroyed|destroys ~ other|existing|previous|earlier|rest
+    - no way|means to|of ~ recover*|restor*|retriev*
+    - no way to get ~ back
+    - t|cannot get ~ back $|anywhere|and|from|at
+    - t|cannot be recovered|restored
+    - no undo
+    - unrecoverabl*|irrecoverabl*|irretrievabl*
+    - gone|lost for good
+    - permanently lost
   lost_money:
-    - charged|billed|debited|refunded ~ twice
-    - double charg*|bill*
+    - charged|billed|debited|refunded|paid|paying ~ twice|double
+    - charged|billed|debited|refunded|paid ~ second time
+    - double charg*|bill*|debit*
+    - two|duplicate ~ charges|debits
+    - both ~ debited|charged
 spelling: id ids url uri utc json xml yaml csv pdf png jpg jpeg gif webp svg zip html css sql sdk cli ssl tls dns sms jwt
   oauth uuid utf ascii eur usd gbp kb mb gb ms kg lb v ip db ui account address amount archive argument array attachment
   backoff balance batch billing blank block body boolean booking bucket bulk byte cache callback cancel capture card cart
