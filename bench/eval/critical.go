@@ -7,8 +7,8 @@ import (
 	"earshot/internal/score"
 )
 
-// measureCritical compares the critical flag, with no model, with a product's labels. These say only whether the agent
-// got nothing usable, so a report that is critical by the agent's own rating or for harm counts against precision.
+// measureCritical compares the critical flag, with no model, with a product's labels. No label goes by the agent's own
+// rating, so a report that is critical for that alone counts against precision.
 func measureCritical(p product) []figure {
 	if !slices.ContainsFunc(p.samples, func(s sample) bool { return s.critical }) {
 		return nil

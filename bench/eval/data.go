@@ -16,7 +16,7 @@ import (
 // sample is a report and its label. Reports of one group describe one fault.
 type sample struct {
 	group string
-	// critical says that the agent got nothing usable.
+	// critical says that the agent got nothing usable or, in some products, that data or money was leaked or lost.
 	critical bool
 	report   domain.Submission
 	// toolArguments are those of a give_feedback call, and are nil for a report that came over HTTP.

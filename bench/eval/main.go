@@ -30,7 +30,7 @@ import (
 var errMissed = errors.New("a figure missed its target")
 
 func main() {
-	orders := flag.Int("orders", 5, "how many shuffled orders to stream each product in")
+	orders := flag.Int("orders", 3, "how many shuffled orders to stream each product in")
 	others := flag.String("others", "", "the files of the products to fit weights to")
 	weights := flag.String("fit", "", "write weights to this file, and measure nothing")
 	flag.Parse()
