@@ -17,7 +17,7 @@ const (
 	// splitChance is how often a report starts a second problem of its fault, as some do in service.
 	splitChance = 0.15
 	// The log odds from which a report joins. They were chosen by the figures of `make eval`.
-	readJoin   = 1.6
+	readJoin   = 1.7
 	unreadJoin = 2.0
 	// surePrecision is how often a sure match is right, on products that its weights were not fitted to.
 	surePrecision = 0.99

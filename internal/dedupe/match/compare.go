@@ -31,7 +31,8 @@ func obstacle(p *Profile, family []*Profile) string {
 		return "it has another status"
 	case overall(p, family, compareCodes) == differs:
 		return "it has another error code"
-	case elsewhere && sharedWords(p, family) < wordsAcrossOperations:
+	case elsewhere && sharedWords(p, family) < wordsAcrossOperations &&
+		all(func(other *Profile) bool { return !mayCall(p, other) && !mayCall(other, p) }):
 		return "it is on another operation"
 	case !elsewhere && overall(p, family, compareFields) == differs:
 		return "it is about another field"
@@ -45,6 +46,18 @@ func obstacle(p *Profile, family []*Profile) string {
 		return "it has the same wording about another subject"
 	}
 	return ""
+}
+
+// mayCall reports whether a tool may call an endpoint that it is not named after. Then its report speaks of what the
+// path names, as one about reserve_table speaks of the booking in POST /bookings.
+func mayCall(tool, endpoint *Profile) bool {
+	if tool.operation.path != nil || endpoint.operation.path == nil || !endpoint.operation.takes(verbOf(tool.operation.name)) {
+		return false
+	}
+	return slices.ContainsFunc(endpoint.terms, func(t term) bool {
+		theirs := tool.find(t.hash)
+		return t.given && t.kind > kindPlain && theirs.telling()
+	})
 }
 
 // sharedWords counts p's telling terms that the family uses too.

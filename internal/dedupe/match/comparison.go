@@ -165,11 +165,11 @@ func (c *Corpus) Suppose(problemID string, doc *Doc, scope Scope) []*Exemplar {
 	return append(scope.Pending, c.Prepare(e, doc.Embedding))
 }
 
-// weighRivals sets the features that depend on the other families on the operation.
+// weighRivals sets the features that depend on the other families that may be on the operation.
 func (m *Comparison) weighRivals(all []*Comparison) {
 	const crowd = 3
 	nearness := func(other *Comparison) float64 {
-		return (other.likeness.words + other.likeness.meaning*one(m.Read)) * one(other.Features[operationLink] > vagueLink)
+		return (other.likeness.words + other.likeness.meaning*one(m.Read)) * one(other.Features[otherOperation] < 1)
 	}
 	near := make([]float64, crowd+1, crowd+1+len(all))
 	for _, other := range all {

@@ -68,14 +68,19 @@ func Describe(sub domain.Submission, gw *domain.GatewayRecord, t *surface.Templa
 	return doc
 }
 
-// stockError is a 5xx status with the rest of its line, or the message of an error payload.
-var stockError = regexp.MustCompile(`(HTTP\S* )?\b5[0-2]\d\b.*|"(message|msg|detail|title|description|error)": *"[^"]*"`)
+var (
+	// stockError is a 5xx status with the rest of its line, or the message of an error payload.
+	stockError = regexp.MustCompile(`(HTTP\S* )?\b5[0-2]\d\b.*|"(message|msg|detail|title|description|error)": *"[^"]*"`)
+	// address is a URL, or a method and a path, up to the query.
+	address = regexp.MustCompile(`(https?://|\b(GET|POST|PUT|PATCH|DELETE) /)[^\s?]*`)
+)
 
-// Passage is the text that the local model reads. It leaves out ids, the status and a server's stock message.
+// Passage is the text that the local model reads. Its time goes by the word, so this leaves out what says nothing of
+// the fault: ids, addresses, the status, a server's stock message and punctuation.
 func (d *Doc) Passage() string {
-	pieces := []string{d.sub.Title + ".", d.sub.Summary, d.sub.Hypothesis}
+	pieces := []string{d.sub.Title, d.sub.Summary, d.sub.Hypothesis}
 	if tool := d.sub.Tool; tool != nil {
-		pieces = []string{"Expected:", tool.Expected, "Actual:", tool.Actual}
+		pieces = []string{tool.Expected, tool.Actual}
 	}
 	for _, evidence := range d.sub.Evidence {
 		if evidence.Type != domain.EvidenceScreenshot {
@@ -86,18 +91,14 @@ func (d *Doc) Passage() string {
 			pieces = append(pieces, text)
 		}
 	}
-	var passage strings.Builder
-	status := strconv.Itoa(cmp.Or(d.Status, -1))
-	for tok := range tokens(strings.Join(pieces, " ")) {
-		if passage.Len()+len(tok.gap) > passageBytes {
-			break
-		}
-		passage.WriteString(tok.gap)
+	text, status := strings.Join(pieces, " "), strconv.Itoa(cmp.Or(d.Status, -1))
+	var words []string
+	for tok := range tokens(address.ReplaceAllString(text[:min(len(text), passageBytes)], "")) {
 		if !isNoise(tok.text) && tok.text != status {
-			passage.WriteString(tok.text)
+			words = append(words, tok.text)
 		}
 	}
-	return passage.String()
+	return strings.Join(words, " ")
 }
 
 // isNoise spots keys and timestamps, and leaves amounts and codes such as 120,000 and SAVE20.

@@ -18,6 +18,9 @@ const (
 	meaningCosine
 	operationLink
 	otherOperation
+	// across is set for a tool and an endpoint, and acrossLink is their link.
+	across
+	acrossLink
 	sameStatus
 	sameServerError
 	otherStatus
@@ -51,9 +54,9 @@ const (
 // FeatureNames names the features, in order.
 var FeatureNames = [featureCount]string{
 	"bias", "word cosine", "word coverage", "shared values", "meaning cosine", "operation link", "other operation",
-	"same status", "same server error", "other status", "one failed", "same symptoms", "other symptoms", "same code",
-	"other code", "same field", "other field", "same setting", "other setting", "opposite", "one foreign",
-	"stock meaning", "word centroids", "meaning centroids", "group sizes", "rival lead", "crowding",
+	"across", "across link", "same status", "same server error", "other status", "one failed", "same symptoms",
+	"other symptoms", "same code", "other code", "same field", "other field", "same setting", "other setting", "opposite",
+	"one foreign", "stock meaning", "word centroids", "meaning centroids", "group sizes", "rival lead", "crowding",
 }
 
 // Features holds a number for each feature: its value in one comparison, or its weight.
@@ -200,6 +203,7 @@ const maxValues = 2
 func pairFeatures(a, b member) Features {
 	p, other := a.Profile, b.Profile
 	o, link := overlapOf(a, b), p.operation.link(&other.operation)
+	isAcross := p.operation.isAcross(&other.operation)
 	status, code, field := compareStatuses(p, other), compareCodes(p, other), compareFields(p, other)
 	setting, symptom := compareSettings(p, other), untoldSymptom
 	if status == unknown {
@@ -207,7 +211,8 @@ func pairFeatures(a, b member) Features {
 	}
 	return Features{
 		bias: 1, wordCosine: o.cosine, wordCoverage: max(o.mine, o.theirs), sharedValues: math.Log1p(min(o.values, maxValues)),
-		operationLink: link, otherOperation: one(link == 0),
+		operationLink: link, otherOperation: one(link == 0 && !isAcross),
+		across: one(isAcross), acrossLink: link * one(isAcross),
 		sameStatus: one(status == same), otherStatus: one(status == differs),
 		sameServerError: one(status == same && p.status() >= http.StatusInternalServerError),
 		oneFailed:       one(status == unknown && p.failed() != other.failed()),

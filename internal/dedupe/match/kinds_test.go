@@ -50,6 +50,27 @@ func TestAToolMeetsItsEndpointWithNoDescription(t *testing.T) {
 	inBothOrders(t, "0 1", "another tool", "delete_shipment|Prices come back in dollars", "GET /v2/shipments|Prices come back in dollars")
 }
 
+func TestAToolMeetsAnEndpointThatItIsNotNamedAfter(t *testing.T) {
+	t.Parallel()
+	const endpoint, tool = "POST /api/bookings|Allergy note is dropped", "reserve_table|The booking came back with no allergy note"
+	inBothOrders(t, "0 0", "one fault", endpoint, tool)
+	inBothOrders(t, "0 1", "two faults", "POST /api/bookings|Deposit is taken in dollars|The venue charges in euros.", tool)
+	_, verdict := groupByMeaning(t, endpoint, tool)
+	assert.False(t, verdict.Sure, verdict.Reason)
+}
+
+func TestOneSymptomDoesNotJoinAToolToAnotherEndpoint(t *testing.T) {
+	t.Parallel()
+	for endpoint, tool := range map[string]string{
+		"GET /v1/orders|Times out for large accounts":     "list_users|Timeout when the account is large",
+		"GET /v1/orders|Second page repeats the last row": "list_users|Duplicate row at the start of page two",
+		"POST /v1/orders|500 when the name has an emoji":  "create_user|Emoji in name gives a 500",
+		"GET /v1/orders/1|Responds with stale totals":     "delete_basket|The order's totals are stale afterwards",
+	} {
+		inBothOrders(t, "0 1", tool, endpoint, tool)
+	}
+}
+
 func TestANameInAPathSplitsNoProblem(t *testing.T) {
 	t.Parallel()
 	const fault = "|Archived entries are listed as active|The archived flag is false for every entry."

@@ -7,7 +7,7 @@ import (
 )
 
 // mergeLead is how much more it takes to merge two problems than to join one, since a mistake hides more.
-const mergeLead = 0.9
+const mergeLead = 1.6
 
 // Duplicates returns the other problems that now look like the same fault as this one, best first.
 func (c *Corpus) Duplicates(problemID, workspace string) []domain.Similar {

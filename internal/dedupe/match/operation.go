@@ -94,6 +94,9 @@ func (op *operation) link(other *operation) float64 {
 	return 0
 }
 
+// isAcross reports whether one is an endpoint and the other has only a name, as a tool does.
+func (op *operation) isAcross(other *operation) bool { return (op.path == nil) != (other.path == nil) }
+
 func conflict(a, b string) bool { return a != "" && b != "" && a != b }
 
 // linkPaths lets a user's name or a slug, which does not look like an id, stand for another.
@@ -117,20 +120,30 @@ func linkPaths(a, b []string) float64 {
 	return link
 }
 
+// verbOf returns the verb that starts a tool's name, if it stands for a method.
+func verbOf(name string) string {
+	for verb := range verbMethods {
+		if strings.HasPrefix(name, verb) {
+			return verb
+		}
+	}
+	return ""
+}
+
+// takes reports whether a tool's verb can stand for an endpoint's method.
+func (op *operation) takes(verb string) bool {
+	return !conflict(verbMethods[verb], strings.Replace(op.method, "PUT", "PATCH", 1))
+}
+
 // linkName guesses, with no API description to say so, whether a tool such as add_cart_item is an endpoint such as
 // POST /carts/{id}/items. It is the share of the name that the path and the method account for.
 func linkName(name string, endpoint *operation) float64 {
-	verb := ""
-	for candidate := range verbMethods {
-		if strings.HasPrefix(name, candidate) {
-			verb = candidate
-		}
-	}
+	verb := verbOf(name)
 	rest := name[len(verb):]
 	if rest == "" {
 		return vagueLink
 	}
-	if conflict(verbMethods[verb], strings.Replace(endpoint.method, "PUT", "PATCH", 1)) {
+	if !endpoint.takes(verb) {
 		return 0
 	}
 	covered, namesLast := 0, false

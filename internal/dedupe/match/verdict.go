@@ -77,7 +77,9 @@ func filter(all []*Comparison, keep func(*Comparison) bool) []*Comparison {
 }
 
 func (m *Comparison) isSure(subject *group) bool {
-	return m.Odds >= m.scorer.Sure && !subject.vague && !m.family.vague
+	// That a tool calls an endpoint with which its name shares nothing is always a guess.
+	unlinked := m.Features[across] > 0 && m.Features[operationLink] == 0
+	return m.Odds >= m.scorer.Sure && !subject.vague && !m.family.vague && !unlinked
 }
 
 // refusal says why a submission cannot join a family on its score, or returns "".
@@ -149,9 +151,9 @@ func chance(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
 // explain quotes no agent, since a verdict passes through Temporal.
 func (m *Comparison) explain(subject *group) string {
 	points := []string{"Possibly the same operation"}
-	if link := m.Features[operationLink]; link == 0 {
+	if m.Features[operationLink]+m.Features[across] == 0 {
 		points[0] = "Another operation"
-	} else if link >= closeLink {
+	} else if m.Features[operationLink] >= closeLink {
 		points[0] = "Same operation"
 	}
 	if m.Features[sameStatus] > 0 {
