@@ -14,9 +14,9 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/problem"
 	"earshot/internal/route"
 	"earshot/internal/store"
-	"earshot/internal/store/notify"
 )
 
 // Publisher plans and delivers.
@@ -148,10 +148,7 @@ func (d *delivery) wakeDigest(ctx context.Context, id string) error {
 	if _, err := d.Q.LockDigest(ctx, id); err != nil && !store.IsNotFound(err) {
 		return fmt.Errorf("lock the digest: %w", err)
 	}
-	if err := d.Q.Wake(ctx, false, []string{id}); err != nil {
-		return fmt.Errorf("wake the digest: %w", err)
-	}
-	return d.Q.Notify(ctx, []string{notify.Deliveries})
+	return problem.WakeWorkflows(ctx, d.Q, []string{id})
 }
 
 // note adds to the timeline, which only a problem has.

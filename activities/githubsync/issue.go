@@ -12,8 +12,8 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/refusal"
+	"earshot/internal/problem"
 	"earshot/internal/store"
-	"earshot/internal/store/notify"
 )
 
 // issue is a locked delivery inside the transaction that applies one event.
@@ -31,11 +31,11 @@ func (s *Syncer) withIssue(ctx context.Context, e *domain.GitHubEvent, known sto
 	return s.db.InTx(ctx, func(q *store.Queries) (err error) {
 		i := &issue{commands: s.commands, q: q}
 		if !strings.HasPrefix(known.SubjectID, domain.DigestPrefix) {
-			problem, err := q.LockProblem(ctx, known.SubjectID)
+			row, err := q.LockProblem(ctx, known.SubjectID)
 			if err != nil {
 				return fmt.Errorf("lock problem: %w", err)
 			}
-			i.problem = &problem
+			i.problem = &row
 		}
 		if i.Delivery, err = q.LockIssueDelivery(ctx, known.SubjectID); err != nil {
 			return fmt.Errorf("lock delivery: %w", err)
@@ -170,8 +170,5 @@ func (i *issue) relocate(ctx context.Context, e *domain.GitHubEvent) (err error)
 
 // wake has the subject's workflow plan again.
 func (i *issue) wake(ctx context.Context) error {
-	if err := i.q.Wake(ctx, false, []string{i.SubjectID}); err != nil {
-		return fmt.Errorf("schedule deliveries: %w", err)
-	}
-	return i.q.Notify(ctx, []string{notify.Deliveries, i.SubjectID})
+	return problem.WakeWorkflows(ctx, i.q, []string{i.SubjectID}, i.SubjectID)
 }

@@ -29,10 +29,8 @@ const (
 type awaiting = store.ListProblemsAwaitingSuspectRow
 
 func (s *Syncer) listAwaiting(ctx context.Context, most int32) ([]awaiting, error) {
-	var workspaces []string
-	for _, w := range s.cfg.Get().AllWorkspaces() {
-		workspaces = append(workspaces, w.Name)
-	}
+	cfg := s.cfg.Get()
+	workspaces := append(cfg.WorkspaceNames(), cfg.Platform.Name)
 	open, err := s.db.ListProblemsAwaitingSuspect(ctx, suspectWithin, workspaces, most)
 	if err != nil {
 		return nil, fmt.Errorf("list problems that follow a release: %w", err)

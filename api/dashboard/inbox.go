@@ -219,17 +219,19 @@ func (l *listing) otherList() string {
 var formFields = []string{"q", "workspace", "critical", "category", "priority", "sort", "agent", "operation", "from", "to"}
 
 func (l *listing) hiddenFilters() []string {
-	return slices.DeleteFunc(query.FilterNames(), func(name string) bool { return l.Values.Get(name) == "" || slices.Contains(formFields, name) })
+	return slices.DeleteFunc(query.FilterNames(formFields...), l.isUnset)
 }
 
 // chips are the filters in force whose control is folded away, or that have none.
 func (l *listing) chips() []string {
 	names := []string{"agent", "operation", "source", "problem", "storm", "resolution", "held", "snoozed", "latent", "assignee", "team"}
-	return slices.DeleteFunc(names, func(name string) bool { return l.Values.Get(name) == "" })
+	return slices.DeleteFunc(names, l.isUnset)
 }
 
+func (l *listing) isUnset(filter string) bool { return l.Values.Get(filter) == "" }
+
 func (l *listing) isFiltered() bool {
-	return slices.ContainsFunc(query.FilterNames(), func(name string) bool { return name != "status" && name != "sort" && l.Values.Get(name) != "" })
+	return slices.ContainsFunc(query.FilterNames("status", "sort"), func(name string) bool { return !l.isUnset(name) })
 }
 
 // showsWorkspace is false when every row would name the same one.

@@ -139,11 +139,7 @@ func (d *dashboard) recipients(p *query.ProblemDetail) []string {
 		return []string{p.Origin}
 	}
 	// The platform places the problems of a domain that nobody claims, even in workspaces that it cannot view.
-	var names []string
-	for _, workspace := range d.Config.Get().Workspaces {
-		names = append(names, workspace.Name)
-	}
-	return names
+	return d.Config.Get().WorkspaceNames()
 }
 
 func homeOf(workspace string) view {

@@ -35,22 +35,19 @@ func (d *deployment) check(ctx context.Context) []domain.Finding {
 	name := "MCP deployment " + d.settings.Name
 	if d.front != nil {
 		if err := d.front.Check(ctx); err != nil {
-			return []domain.Finding{{
-				Check: name, Detail: "Calls fail, because " + err.Error() + ".",
-				Fix: "Check that the server runs, and that mcp (or --mcp) is its Streamable HTTP endpoint.",
-			}}
+			return []domain.Finding{domain.Failed(name, "Calls fail, because "+err.Error()+".",
+				"Check that the server runs, and that mcp (or --mcp) is its Streamable HTTP endpoint.")}
 		}
-		return []domain.Finding{{Check: name, OK: true, Detail: "Its server answers."}}
+		return []domain.Finding{domain.Passed(name, "Its server answers.")}
 	}
 	var findings []domain.Finding
 	for _, warning := range d.warnings {
-		findings = append(findings, domain.Finding{
-			Check: name, Detail: warning.Detail, Fix: warning.Fix + " `earshot tools` shows what takes the room.",
-		})
+		fix := warning.Fix + " `earshot tools` shows what takes the room."
+		findings = append(findings, domain.Failed(name, warning.Detail, fix))
 	}
 	if findings == nil {
 		detail := fmt.Sprintf("Its list is %s. Tools in it: %d.", d.size, d.size.Tools)
-		return []domain.Finding{{Check: name, OK: true, Detail: detail}}
+		return []domain.Finding{domain.Passed(name, detail)}
 	}
 	return findings
 }

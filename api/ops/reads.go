@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"slices"
 	"strings"
 
 	"earshot/internal/auth"
@@ -21,9 +20,9 @@ func (a *API) readRoutes() []route {
 		wholeRoute("/me", "Who holds this token", viewer, func(_ context.Context, p auth.Principal) (auth.Principal, error) { return p, nil }),
 		workspaceRoute("/status", "The backlog, waiting and failed deliveries, and pauses", q.Status),
 		workspaceRoute("/parked", "Parked deliveries and jobs, with their causes", q.Parked),
-		pageRoute("/reports", "List reports, newest first", viewer, filtersBut(query.ProblemFilters...), q.Reports),
+		pageRoute("/reports", "List reports, newest first", viewer, query.FilterNames(query.ProblemFilters...), q.Reports),
 		idRoute("/reports/{id}", "One report, with its evidence and timeline", q.Report),
-		pageRoute("/problems", "List problems, by priority and rank or newest first", viewer, filtersBut("full"), q.Problems),
+		pageRoute("/problems", "List problems, by priority and rank or newest first", viewer, query.FilterNames("full"), q.Problems),
 		idRoute("/problems/{id}", "One problem, with its deliveries and timeline", q.Problem),
 		{
 			method: http.MethodGet, path: "/problems/{id}/brief", role: viewer, data: reflect.TypeFor[markdown](),
@@ -41,10 +40,6 @@ func (a *API) readRoutes() []route {
 		wholeRoute("/doctor", "Check the database, Temporal and the destinations", admin, a.Doctor.Check),
 		test,
 	}
-}
-
-func filtersBut(names ...string) []string {
-	return slices.DeleteFunc(query.FilterNames(), func(name string) bool { return slices.Contains(names, name) })
 }
 
 func itemRoute[T any](path, summary string, role domain.Role, read func(context.Context, request) (T, error)) route {

@@ -18,7 +18,7 @@ func (s *server) reload(ctx context.Context) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if now := s.cfg.Get(); slices.Equal(workspaceNames(next), workspaceNames(now)) &&
+	if now := s.cfg.Get(); slices.Equal(next.WorkspaceNames(), now.WorkspaceNames()) &&
 		slices.Equal(next.WebhookIDs(), now.WebhookIDs()) {
 		return next, nil
 	}
@@ -31,7 +31,7 @@ func (s *server) reload(ctx context.Context) (*config.Config, error) {
 func (s *server) keepWorkspaces(ctx context.Context, cfg *config.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, workspaceCheckTimeout)
 	defer cancel()
-	names := workspaceNames(cfg)
+	names := cfg.WorkspaceNames()
 	stranded, err := s.db.StrandedWorkspaces(ctx, slices.Concat(names, cfg.RetiredWorkspaces))
 	if err != nil {
 		return fmt.Errorf("look for the data of former workspaces (save the file again to retry): %w", err)
@@ -48,12 +48,4 @@ func (s *server) keepWorkspaces(ctx context.Context, cfg *config.Config) error {
 		return fmt.Errorf("note the webhooks: %w", err)
 	}
 	return nil
-}
-
-func workspaceNames(cfg *config.Config) []string {
-	var names []string
-	for _, workspace := range cfg.Workspaces {
-		names = append(names, workspace.Name)
-	}
-	return names
 }

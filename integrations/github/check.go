@@ -45,7 +45,7 @@ func (c *Client) Check(ctx context.Context, repos []string) []domain.Finding {
 	if err != nil {
 		return []domain.Finding{failed(name, err)}
 	}
-	findings := []domain.Finding{{Check: name, OK: true, Detail: "writes as " + cmp.Or(login, "an account that GitHub does not name")}}
+	findings := []domain.Finding{domain.Passed(name, "writes as "+cmp.Or(login, "an account that GitHub does not name"))}
 	for _, repo := range repos {
 		findings = append(findings, c.checkRepository(ctx, repo))
 	}
@@ -137,5 +137,5 @@ func (c *Client) CheckTeam(ctx context.Context, repo, team string) domain.Findin
 // failed splits a cause, which reads "what is wrong; what to do".
 func failed(check string, err error) domain.Finding {
 	detail, fix, _ := strings.Cut(domain.AsFailure(err).Cause, "; ")
-	return domain.Finding{Check: check, Detail: detail, Fix: cmp.Or(fix, "check the network and EARSHOT_GITHUB_API_URL, then try again")}
+	return domain.Failed(check, detail, cmp.Or(fix, "check the network and EARSHOT_GITHUB_API_URL, then try again"))
 }

@@ -3,7 +3,6 @@ package slack
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,13 +18,13 @@ var Scopes = []string{"chat:write", "channels:history", "channels:read", "groups
 func (c *Client) Check(ctx context.Context, channels []string) []domain.Finding {
 	self, err := c.api.AuthTestContext(ctx)
 	if err == nil && self.BotID == "" {
-		return []domain.Finding{{Check: "Slack token", Detail: "the token is not a bot's", Fix: fixToken}}
+		return []domain.Finding{domain.Failed("Slack token", "the token is not a bot's", fixToken)}
 	}
 	if err != nil {
 		return []domain.Finding{failed("Slack token", err)}
 	}
 	findings := []domain.Finding{
-		{Check: "Slack token", OK: true, Detail: fmt.Sprintf("%s in %s", self.User, self.Team)},
+		domain.Passed("Slack token", self.User+" in "+self.Team),
 		checkScopes(self.Header.Get("X-OAuth-Scopes")),
 	}
 	for _, channel := range slices.Compact(slices.Sorted(slices.Values(channels))) {
@@ -64,7 +63,7 @@ func checkScopes(header string) domain.Finding {
 	granted := strings.Fields(strings.ReplaceAll(header, ",", " "))
 	missing := slices.DeleteFunc(slices.Clone(Scopes), func(scope string) bool { return slices.Contains(granted, scope) })
 	if len(missing) > 0 {
-		return domain.Finding{Check: "Slack scopes", Detail: "missing " + strings.Join(missing, ", "), Fix: fixScopes}
+		return domain.Failed("Slack scopes", "missing "+strings.Join(missing, ", "), fixScopes)
 	}
 	return domain.Passed("Slack scopes", strings.Join(Scopes, ", "))
 }
@@ -88,7 +87,7 @@ func (c *Client) checkChannel(ctx context.Context, channel string) error {
 
 func failed(check string, err error) domain.Finding {
 	d := diagnose(err)
-	return domain.Finding{Check: check, Detail: d.what, Fix: cmp.Or(d.fix, "try again in a minute")}
+	return domain.Failed(check, d.what, cmp.Or(d.fix, "try again in a minute"))
 }
 
 // SendTest posts the digest, to prove the path to a channel.

@@ -45,6 +45,14 @@ func (c *Config) AllWorkspaces() []*Workspace {
 	return append(all, &c.Platform)
 }
 
+// WorkspaceNames names the configured workspaces, which leaves out the platform.
+func (c *Config) WorkspaceNames() (names []string) {
+	for i := range c.Workspaces {
+		names = append(names, c.Workspaces[i].Name)
+	}
+	return names
+}
+
 // Repos returns every repository that any problem can go to, without repeats.
 func (c *Config) Repos() []string {
 	var repos []string

@@ -38,7 +38,7 @@ func (c *Change) Include(ctx context.Context, r *store.Report) error {
 
 // add takes in the sums of other submissions. The problem must have a report of its own.
 func (c *Change) add(other *store.Problem) {
-	if other.ReportCount+other.ObservationCount == 0 {
+	if other.Submissions() == 0 {
 		return
 	}
 	c.ReportCount += other.ReportCount

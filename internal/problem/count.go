@@ -46,7 +46,7 @@ func arrive(ctx context.Context, q *store.Queries, changes []*Change) error {
 // observe updates the problem's rate at each arrival, and returns the time of the latest that made it surge, if one did.
 func (c *Change) observe() (surgeAt time.Time) {
 	for _, a := range c.arrivals {
-		if total := c.ReportCount + c.ObservationCount; c.Snooze != nil && c.Snooze.UntilCount > 0 && total >= c.Snooze.UntilCount {
+		if total := c.Submissions(); c.Snooze != nil && c.Snooze.UntilCount > 0 && total >= c.Snooze.UntilCount {
 			c.Wake(fmt.Sprintf("The snooze ended: it has now been seen %d times.", total), a.at)
 		}
 		var surging bool

@@ -135,3 +135,11 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		Rank: p.Rank, Route: p.Route, Adjustment: p.Adjustment, Suspect: p.Suspect, SuspectSince: p.SuspectSince,
 	}
 }
+
+// WakeWorkflows has the workflows of some problems or digests plan again. The topics are notified as well.
+func WakeWorkflows(ctx context.Context, q *store.Queries, subjectIDs []string, topics ...string) error {
+	if err := q.Wake(ctx, false, subjectIDs); err != nil {
+		return fmt.Errorf("wake workflows: %w", err)
+	}
+	return q.Notify(ctx, append([]string{notify.Deliveries}, topics...))
+}

@@ -67,7 +67,7 @@ func (c *Change) Absorb(ctx context.Context, other *Change) error {
 	if c.BestID == "" && taken.BestID == "" {
 		return c.Recount(ctx)
 	}
-	if c.ReportCount+c.ObservationCount == 0 {
+	if c.Submissions() == 0 {
 		c.FirstSeen, c.LastSeen = taken.FirstSeen, taken.LastSeen
 	}
 	if c.BestID == "" {

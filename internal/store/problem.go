@@ -24,3 +24,6 @@ func (p *Problem) TextExpired() bool {
 func (p *Problem) PriorityInForce() domain.Priority {
 	return cmp.Or(p.Priority, p.Route.Priority, domain.PriorityNormal)
 }
+
+// Submissions counts the problem's reports and observations together.
+func (p *Problem) Submissions() int64 { return p.ReportCount + p.ObservationCount }

@@ -71,13 +71,13 @@ func (b *requestBody) rank() int {
 
 // listForm returns the form for a body that is a list, if the best form takes none and another does.
 func listForm(best *requestBody, others []*requestBody) *requestBody {
-	if best.kind != bodyJSON || takesType(best.schema, openapi3.TypeArray) {
+	if best.kind != bodyJSON || takesArray(best.schema) {
 		return nil
 	}
 	for _, form := range others {
 		switch {
 		case form.kind != bodyJSON:
-		case takesType(form.schema, openapi3.TypeArray):
+		case takesArray(form.schema):
 			return form
 		case baseType(form.contentType) != mediaJSONPatch:
 		case valueOf(form.schema) == nil || slices.ContainsFunc(append(others, best), isMergePatch):

@@ -247,7 +247,7 @@ func hasType(schemas []*openapi3.Schema, name string) bool {
 	return slices.ContainsFunc(schemas, func(s *openapi3.Schema) bool { return s.Type.Includes(name) })
 }
 
-func takesType(ref *openapi3.SchemaRef, name string) bool { return hasType(alternatives(ref), name) }
+func takesArray(ref *openapi3.SchemaRef) bool { return hasType(alternatives(ref), openapi3.TypeArray) }
 
 // wantsStructure reports whether a schema takes an object or an array, and no string.
 func wantsStructure(ref *openapi3.SchemaRef) bool {

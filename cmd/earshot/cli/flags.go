@@ -2,7 +2,6 @@ package cli
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -51,9 +50,7 @@ func flagText(cmd *cobra.Command, arg string) (string, error) {
 type filters []string
 
 func filtersBut(names ...string) filters {
-	return slices.DeleteFunc(query.FilterNames(), func(name string) bool {
-		return name == "limit" || name == "cursor" || name == "full" || slices.Contains(names, name)
-	})
+	return query.FilterNames(append([]string{"limit", "cursor", "full"}, names...)...)
 }
 
 func (f filters) addTo(cmd *cobra.Command) {

@@ -84,13 +84,12 @@ func (a *app) doctor() *cobra.Command {
 
 // withoutServer checks what it can from here: a server that will not start usually has a fault in its settings.
 func (a *app) withoutServer(cause error) doctor.Checkup {
-	settings := domain.Finding{Check: "Settings in this shell", OK: true, Detail: "A server could start with them."}
+	settings := domain.Passed("Settings in this shell", "A server could start with them.")
 	if _, err := config.Load(a.getenv); err != nil {
-		settings.OK, settings.Detail, settings.Fix = false, err.Error(), "Correct them: a server would not start."
+		settings = domain.Failed(settings.Check, err.Error(), "Correct them: a server would not start.")
 	}
-	return doctor.Checkup{Findings: []domain.Finding{
-		{Check: "Server", Detail: cause.Error(), Fix: "If it should be running, its log says why it stopped."}, settings,
-	}}
+	server := domain.Failed("Server", cause.Error(), "If it should be running, its log says why it stopped.")
+	return doctor.Checkup{Findings: []domain.Finding{server, settings}}
 }
 
 func drawFindings(s *sheet, findings []domain.Finding) {

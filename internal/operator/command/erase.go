@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"earshot/internal/domain"
+	"earshot/internal/problem"
 	"earshot/internal/store/notify"
 )
 
@@ -85,7 +86,7 @@ func (r *run) deleteReports(ctx context.Context, ids []string) error {
 	if err != nil {
 		return fmt.Errorf("erase quotes: %w", err)
 	}
-	if err := r.wake(ctx, quoting); err != nil {
+	if err := problem.WakeWorkflows(ctx, r.q, quoting); err != nil {
 		return err
 	}
 	deleted, err := r.q.DeleteReports(ctx, ids)
@@ -102,40 +103,40 @@ func (r *run) deleteReports(ctx context.Context, ids []string) error {
 // erase deletes the reports among the ids and rebuilds their problem from what is left. It has every
 // message and issue that may quote any of the submissions written again.
 func (r *run) erase(ctx context.Context, ids []string) error {
-	problem := r.problem
-	if problem == nil {
+	p := r.problem
+	if p == nil {
 		return r.deleteReports(ctx, ids)
 	}
-	exclude, err := problem.PrepareToExclude(ctx, ids)
+	exclude, err := p.PrepareToExclude(ctx, ids)
 	if err != nil {
 		return err
 	}
 	if err := r.deleteReports(ctx, ids); err != nil {
 		return err
 	}
-	title, operation := problem.Title, problem.Operation
-	problem.Operation = ""
+	title, operation := p.Title, p.Operation
+	p.Operation = ""
 	// An operator's title stays, unless it was written over what is being erased, and so may quote it.
-	if !problem.TitleEdited || problem.Shown() == "" || slices.Contains(ids, problem.Shown()) {
-		problem.Title, problem.TitleEdited = domain.ErasedTitle, false
+	if !p.TitleEdited || p.Shown() == "" || slices.Contains(ids, p.Shown()) {
+		p.Title, p.TitleEdited = domain.ErasedTitle, false
 	}
-	if err := r.discount(ctx, problem, ids, exclude); err != nil {
+	if err := r.discount(ctx, p, ids, exclude); err != nil {
 		return err
 	}
-	if err := problem.Retitle(ctx); err != nil {
+	if err := p.Retitle(ctx); err != nil {
 		return err
 	}
-	if problem.Title != title && problem.AcceptedReport == problem.Shown() {
+	if p.Title != title && p.AcceptedReport == p.Shown() {
 		// Whoever accepted it saw another title.
-		problem.AcceptedReport = ""
+		p.AcceptedReport = ""
 	}
-	if problem.Operation == "" && problem.ReportCount+problem.ObservationCount > 0 {
-		problem.Operation = operation
+	if p.Operation == "" && p.Submissions() > 0 {
+		p.Operation = operation
 	}
-	if problem.Resolution == domain.ResolutionRejected {
-		problem.LastAction = "Erased by " + r.who.Name
+	if p.Resolution == domain.ResolutionRejected {
+		p.LastAction = "Erased by " + r.who.Name
 	}
-	if err := r.q.ScrubDeliveries(ctx, domain.ErasedTitle, problem.ID); err != nil {
+	if err := r.q.ScrubDeliveries(ctx, domain.ErasedTitle, p.ID); err != nil {
 		return fmt.Errorf("schedule the edits: %w", err)
 	}
 	return r.q.Notify(ctx, []string{notify.Deliveries})

@@ -103,7 +103,7 @@ func (r *run) unresolve(ctx context.Context) error {
 	return r.problem.Recount(ctx)
 }
 
-func isEmpty(p *problem.Change) bool { return p.ReportCount+p.ObservationCount == 0 }
+func isEmpty(p *problem.Change) bool { return p.Submissions() == 0 }
 
 func (r *run) setProblemStatus(ctx context.Context) error {
 	p, status := r.problem, r.cmd.Status
@@ -166,7 +166,7 @@ func (r *run) readSnooze() (snooze domain.Snooze, ends []string, err error) {
 		ends = append(ends, snooze.Until.Format("2 Jan 2006 15:04 MST"))
 	}
 	if c.Count > 0 {
-		snooze.UntilCount = r.problem.ReportCount + r.problem.ObservationCount + c.Count
+		snooze.UntilCount = r.problem.Submissions() + c.Count
 		ends = append(ends, fmt.Sprintf("it has been seen %d times", snooze.UntilCount))
 	}
 	if snooze.UntilSpike = c.UntilSpike; c.UntilSpike {

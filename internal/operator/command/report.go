@@ -56,11 +56,8 @@ func (r *run) rejectReport(ctx context.Context) error {
 	if err := r.saveReport(ctx); err != nil {
 		return err
 	}
-	if err := r.recordOnReport(ctx, domain.EventRejected, ""); err != nil || r.problem == nil {
+	if err := r.recordOnReport(ctx, domain.EventRejected, ""); err != nil || r.problem == nil || !counted {
 		return err
-	}
-	if !counted {
-		return nil
 	}
 	return r.discount(ctx, r.problem, []string{r.report.ID}, func(ctx context.Context) error { return r.problem.Exclude(ctx, r.report) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/operator/refusal"
+	"earshot/internal/problem"
 	"earshot/internal/store/notify"
 )
 
@@ -89,7 +90,7 @@ func (r *run) resume(ctx context.Context) error {
 		return fmt.Errorf("resume deliveries: %w", err)
 	}
 	r.result.Count = int64(len(paused))
-	if err := r.wake(ctx, paused); err != nil {
+	if err := problem.WakeWorkflows(ctx, r.q, paused); err != nil {
 		return err
 	}
 	return r.audit(ctx, workspace, domain.EventAdministered, "Resumed outbound writes.")
@@ -151,19 +152,11 @@ func (r *run) retryDeliveries(ctx context.Context, workspace, subjectID string) 
 	}
 	if len(retried) > 0 || only == "" {
 		r.result.Count = int64(len(retried))
-		return r.wake(ctx, retried)
+		return problem.WakeWorkflows(ctx, r.q, retried)
 	}
 	known, err := r.q.ListDestinations(ctx)
 	if len(known) > 0 && !slices.Contains(known, string(r.cmd.Destination.Kind())) {
 		return refusal.Invalid("destination: must be one of %s", strings.Join(known, ", "))
 	}
 	return err
-}
-
-// wake has the workflows behind some deliveries plan again.
-func (r *run) wake(ctx context.Context, subjectIDs []string) error {
-	if err := r.q.Wake(ctx, false, subjectIDs); err != nil {
-		return fmt.Errorf("wake workflows: %w", err)
-	}
-	return r.q.Notify(ctx, []string{notify.Deliveries})
 }

@@ -99,8 +99,11 @@ func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 	return f, nil
 }
 
-// FilterNames lists the parameters that ParseFilter reads.
-func FilterNames() []string { return slices.Sorted(maps.Keys(FilterHelp)) }
+// FilterNames lists the parameters that ParseFilter reads, apart from the given ones.
+func FilterNames(except ...string) []string {
+	names := slices.Sorted(maps.Keys(FilterHelp))
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(except, name) })
+}
 
 // ProblemFilters are the parameters that a list of reports does not take.
 var ProblemFilters = []string{"sort", "latent", "assignee", "team", "priority"}
