@@ -67,8 +67,7 @@ func (w *Worker) ensureNamespace(ctx context.Context) error {
 	defer cancel()
 	service, name := w.temporal.WorkflowService(), w.namespace()
 	err := w.describeNamespace(ctx)
-	var missing *serviceerror.NamespaceNotFound
-	if !errors.As(err, &missing) {
+	if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); !missing {
 		return err
 	}
 	if _, err := service.RegisterNamespace(ctx, &workflowservice.RegisterNamespaceRequest{

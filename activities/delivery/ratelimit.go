@@ -8,6 +8,7 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/publish"
 	"earshot/internal/store"
+	"earshot/internal/wait"
 )
 
 const (
@@ -90,20 +91,18 @@ func (l RateLimit) take(ctx context.Context, q *store.Queries, urgency int16, le
 // await returns true when the limit looks free, and false if it will not be by the deadline.
 func (l RateLimit) await(ctx context.Context, q *store.Queries, urgency int16, deadline time.Time) (bool, error) {
 	for {
-		wait, busy, err := l.wait(ctx, q, urgency)
+		delay, busy, err := l.wait(ctx, q, urgency)
 		if busy {
-			wait = max(wait, pollEvery)
+			delay = max(delay, pollEvery)
 		}
-		if err != nil || wait > time.Until(deadline) {
+		if err != nil || delay > time.Until(deadline) {
 			return false, err
 		}
-		if wait <= 0 {
+		if delay <= 0 {
 			return true, nil
 		}
-		select {
-		case <-ctx.Done():
-			return false, ctx.Err()
-		case <-time.After(wait):
+		if err := wait.For(ctx, delay); err != nil {
+			return false, err
 		}
 	}
 }

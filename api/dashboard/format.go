@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -134,10 +135,7 @@ func reportPath(id string) string { return "/reports/" + id }
 
 // sparkPath draws a bar for each period with any activity, three units apart and at most 20 high.
 func sparkPath(week query.Activity) string {
-	var peak int64
-	for _, n := range week {
-		peak = max(peak, n)
-	}
+	peak := slices.Max(week[:])
 	var path strings.Builder
 	for i, n := range week {
 		if n > 0 {

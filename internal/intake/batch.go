@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"earshot/internal/domain"
 	"earshot/internal/store"
@@ -34,7 +32,7 @@ func (s *Service) store(ctx context.Context, entries []*entry) ([]outcome[Accept
 	}
 	err := pgx.BeginTxFunc(ctx, s.db.Pool, batchTx, write)
 	// One caller can reach two processes from two addresses. The loser finds the winner's key on its second try.
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgerrcode.UniqueViolation {
+	if store.ErrorCode(err) == pgerrcode.UniqueViolation {
 		err = pgx.BeginTxFunc(ctx, s.db.Pool, batchTx, write)
 	}
 	stored := func(o outcome[Accepted]) bool { return o.err == nil && !o.value.Replayed }

@@ -17,9 +17,7 @@ import (
 func (c *Change) show(r *store.Report) {
 	first := c.BestID == "" && c.ExpiredReports == 0
 	c.BestID, c.Score = r.ID, r.Score
-	if c.Operation == "" {
-		c.Operation = r.Operation
-	}
+	c.Operation = cmp.Or(c.Operation, r.Operation)
 	switch {
 	case !c.TextFixed:
 		c.takeText(r)
@@ -105,9 +103,7 @@ func (c *Change) Retitle(ctx context.Context) error {
 		return fmt.Errorf("read the shown report: %w", err)
 	}
 	c.suggestTitle(shown.Title)
-	if c.Operation == "" {
-		c.Operation = shown.Operation
-	}
+	c.Operation = cmp.Or(c.Operation, shown.Operation)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -72,9 +73,7 @@ func showObservation(ctx context.Context, q *store.Queries, p *store.Problem, ca
 	if p.TitleEdited {
 		card.Report.Title = observation.Body.Headline()
 	}
-	if card.Report.Surface == "" {
-		card.Report.Surface = p.Operation
-	}
+	card.Report.Surface = cmp.Or(card.Report.Surface, p.Operation)
 	if p.Title == domain.ErasedTitle {
 		*card = Withhold(*card, "Its reports were erased on request.")
 	}

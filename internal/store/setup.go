@@ -16,11 +16,11 @@ var ErrNoSessions = errors.New("notifications do not arrive, as behind a pooler 
 
 // withRemedy says what to do about the errors that a database's set-up causes.
 func withRemedy(err error, user string) error {
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return err
 	}
-	switch refusal.Code {
+	switch pgErr.Code {
 	case pgerrcode.InsufficientPrivilege, pgerrcode.InvalidSchemaName:
 		return fmt.Errorf("%w. Rights on a database do not cover its schemas. Make the user the database's owner, "+
 			"or as the owner run in it: GRANT USAGE, CREATE ON SCHEMA public TO %s", err, pgx.Identifier{user}.Sanitize())

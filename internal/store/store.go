@@ -99,8 +99,7 @@ func (db *DB) Close() { db.Pool.Close() }
 func (db *DB) InTx(ctx context.Context, fn func(q *Queries) error) error {
 	for try := 1; ; try++ {
 		err := pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error { return fn(New(tx)) })
-		var pgErr *pgconn.PgError
-		if try == deadlockTries || !errors.As(err, &pgErr) || pgErr.Code != pgerrcode.DeadlockDetected {
+		if try == deadlockTries || ErrorCode(err) != pgerrcode.DeadlockDetected {
 			return err
 		}
 	}
@@ -119,3 +118,11 @@ func (db *DB) Sign(purpose string, data []byte) []byte {
 
 // IsNotFound reports whether a query for one row found none.
 func IsNotFound(err error) bool { return errors.Is(err, pgx.ErrNoRows) }
+
+// ErrorCode returns the SQLSTATE of an error from Postgres, and "" for any other error.
+func ErrorCode(err error) string {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.Code
+	}
+	return ""
+}

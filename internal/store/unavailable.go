@@ -15,11 +15,11 @@ func IsUnavailable(err error) bool {
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		return true
 	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// These end the session: when Postgres cannot write its log, or a frozen process left a transaction idle.
-		ended := refusal.SeverityUnlocalized == "FATAL" || refusal.SeverityUnlocalized == "PANIC"
+		ended := pgErr.SeverityUnlocalized == "FATAL" || pgErr.SeverityUnlocalized == "PANIC"
 		return ended || isOutOfRoom(err) ||
-			pgerrcode.IsOperatorIntervention(refusal.Code) || pgerrcode.IsConnectionException(refusal.Code)
+			pgerrcode.IsOperatorIntervention(pgErr.Code) || pgerrcode.IsConnectionException(pgErr.Code)
 	}
 	// pgx passes on a broken connection's own error.
 	_, broken := errors.AsType[*net.OpError](err)

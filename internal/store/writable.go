@@ -51,16 +51,16 @@ func (db *DB) Writable(ctx context.Context) error {
 }
 
 func isOutOfRoom(err error) bool {
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return false
 	}
-	switch refusal.Code {
+	switch pgErr.Code {
 	case pgerrcode.DiskFull, pgerrcode.ConfigurationLimitExceeded, pgerrcode.IOError, pgerrcode.ReadOnlySQLTransaction:
 		return true
 	case pgerrcode.InternalError:
 		// A quota or a limit on a file's size has no code of its own. These parts of Postgres write tables and temporary files.
-		return refusal.File == "md.c" || refusal.File == "buffile.c"
+		return pgErr.File == "md.c" || pgErr.File == "buffile.c"
 	}
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"earshot/api/mcp/tool"
 )
@@ -68,7 +69,7 @@ func Join(batch bool, parts ...[]byte) []byte {
 	case len(messages) == 0:
 		return nil
 	case batch:
-		return append(append([]byte("["), joined...), ']')
+		return slices.Concat([]byte("["), joined, []byte("]"))
 	default:
 		return joined
 	}

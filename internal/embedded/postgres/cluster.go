@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/jackc/pgerrcode"
 )
 
 // socketDirectory is relative to the data, so the server needs no long or private path.
@@ -133,9 +135,8 @@ func (c *cluster) launch(ctx context.Context, url string) (*process, error) {
 
 // stillStarting is false once the server has refused a session for a reason that waiting will not cure.
 func stillStarting(err error) bool {
-	const cannotConnectNow = "57P03"
-	var refusal interface{ SQLState() string }
-	return !errors.As(err, &refusal) || refusal.SQLState() == cannotConnectNow
+	var pgErr interface{ SQLState() string }
+	return !errors.As(err, &pgErr) || pgErr.SQLState() == pgerrcode.CannotConnectNow
 }
 
 // run starts a program on a directory of the cluster's home. It and its children inherit the lock.

@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -44,9 +45,7 @@ func (f Files) Client(namespace string) (earshot.TemporalEnv, error) {
 	var err error
 	read := func(path string) string {
 		data, failure := os.ReadFile(path)
-		if err == nil {
-			err = failure
-		}
+		err = cmp.Or(err, failure)
 		return strings.TrimSpace(string(data))
 	}
 	env := earshot.TemporalEnv{
@@ -118,9 +117,7 @@ func issue(path string, cert, parent *x509.Certificate, signer *ecdsa.PrivateKey
 	if err != nil {
 		return nil, err
 	}
-	if signer == nil {
-		signer = key
-	}
+	signer = cmp.Or(signer, key)
 	// Neither time nor a wrong clock may lock the server out of itself.
 	cert.NotBefore = time.Unix(0, 0)
 	cert.NotAfter = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -26,7 +27,6 @@ SELECT pg_advisory_lock(hashtextextended('earshot embedded temporal', 0))`
 
 // acquireLock returns a session that holds the right to run the server.
 func acquireLock(ctx context.Context, database *pgx.ConnConfig) (*pgx.Conn, error) {
-	const lockNotAvailable = "55P03"
 	conn, err := pgx.ConnectConfig(ctx, database)
 	if err != nil {
 		return nil, fmt.Errorf("connect to the database: %w", err)
@@ -35,7 +35,7 @@ func acquireLock(ctx context.Context, database *pgx.ConnConfig) (*pgx.Conn, erro
 		return conn, nil
 	}
 	_ = conn.Close(ctx)
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == lockNotAvailable {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == pgerrcode.LockNotAvailable {
 		return nil, ErrAlreadyRunning
 	}
 	return nil, fmt.Errorf("lock the database: %w", err)

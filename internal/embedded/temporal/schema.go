@@ -83,7 +83,7 @@ type step struct {
 func upgradeSchemas(ctx context.Context, conn *pgx.Conn) error {
 	for _, s := range []store{mainStore, visibilityStore} {
 		err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.upgrade(ctx, tx) })
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgerrcode.InsufficientPrivilege {
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == pgerrcode.InsufficientPrivilege {
 			return fmt.Errorf("set up schema %s: %w. As the database's owner, run: GRANT CREATE ON DATABASE %s TO %s",
 				s.schema, err, pgx.Identifier{conn.Config().Database}.Sanitize(), pgx.Identifier{conn.Config().User}.Sanitize())
 		}

@@ -136,8 +136,7 @@ func (s *Server) registerNamespace(ctx context.Context, opts Options) error {
 		Namespace:                        opts.Namespace,
 		WorkflowExecutionRetentionPeriod: durationpb.New(retention),
 	})
-	var exists *serviceerror.NamespaceAlreadyExists
-	if err != nil && !errors.As(err, &exists) {
+	if _, exists := errors.AsType[*serviceerror.NamespaceAlreadyExists](err); err != nil && !exists {
 		return fmt.Errorf("register namespace %q: %w", opts.Namespace, err)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package spans
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -57,10 +58,7 @@ func (b *Batch) path(t target) string {
 	if !t.routed {
 		text = maskKeys(text)
 	}
-	path := domain.Shorten(surface.Parse(t.method+" "+text, t.workspace.Templates()).Path, maxPath)
-	if path == "" {
-		path = "/"
-	}
+	path := cmp.Or(domain.Shorten(surface.Parse(t.method+" "+text, t.workspace.Templates()).Path, maxPath), "/")
 	b.paths[t] = path
 	return path
 }

@@ -169,7 +169,7 @@ func refuse[In, Out any](tickets []*ticket[In, Out], err error) {
 
 // isRowFault reports whether Postgres rolled back because of what it was given, not because of its own state.
 func isRowFault(err error) bool {
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (pgerrcode.IsDataException(refusal.Code) || pgerrcode.IsIntegrityConstraintViolation(refusal.Code) ||
-		pgerrcode.IsProgramLimitExceeded(refusal.Code) || pgerrcode.IsTransactionRollback(refusal.Code))
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (pgerrcode.IsDataException(pgErr.Code) || pgerrcode.IsIntegrityConstraintViolation(pgErr.Code) ||
+		pgerrcode.IsProgramLimitExceeded(pgErr.Code) || pgerrcode.IsTransactionRollback(pgErr.Code))
 }
