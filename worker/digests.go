@@ -17,8 +17,8 @@ const (
 	summaryAge      = 10 * time.Minute
 
 	lateBacklog = 5 * time.Minute
-	// catchUp is how long a worker that has just started may take over what waited for it, before that is trouble.
-	catchUp = time.Minute
+	// startupGrace is how long a worker that has just started has to clear the backlog before a warning is sent.
+	startupGrace = time.Minute
 )
 
 func (w *Worker) openSummaries(ctx context.Context, now time.Time) error {
@@ -59,7 +59,7 @@ func (w *Worker) reportTrouble(ctx context.Context, now time.Time) error {
 			errs = append(errs, w.openDigest(ctx, workspace, domain.DigestTrouble, key, text, now))
 		}
 	}
-	if outbox.Late && now.Sub(w.createdAt) > catchUp {
+	if outbox.Late && now.Sub(w.createdAt) > startupGrace {
 		warn(&cfg.Platform, "backlog", "Reports have waited more than five minutes for triage. None is lost. Check Temporal and the workers.")
 	}
 	if outbox.Parked {

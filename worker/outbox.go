@@ -55,7 +55,7 @@ func (d *reportDispatcher) dispatch(ctx context.Context) (time.Duration, error) 
 		return 0, fmt.Errorf("claim outbox entries: %w", err)
 	}
 	for _, entry := range entries {
-		go d.hand(ctx, entry)
+		go d.dispatchEntry(ctx, entry)
 	}
 	if len(entries) == reportsPerClaim {
 		return 0, nil
@@ -63,14 +63,14 @@ func (d *reportDispatcher) dispatch(ctx context.Context) (time.Duration, error) 
 	return poll, nil
 }
 
-// hand gives an entry to Temporal, and keeps its slot until the report's receipt has changed.
-func (d *reportDispatcher) hand(ctx context.Context, entry store.ClaimOutboxRow) {
+// dispatchEntry gives an entry to Temporal, and keeps its slot until the report's receipt has changed.
+func (d *reportDispatcher) dispatchEntry(ctx context.Context, entry store.ClaimOutboxRow) {
 	defer d.slots.Release(1)
 	done, cancel := d.hub.Subscribe(entry.SubjectID)
 	defer cancel()
 	if err := d.send(ctx, entry); err != nil {
 		d.failure.Store(&err)
-		d.giveBack(ctx, entry.ID)
+		d.releaseClaims(ctx, entry.ID)
 		return
 	}
 	select {
@@ -94,8 +94,8 @@ func (d *reportDispatcher) send(ctx context.Context, entry store.ClaimOutboxRow)
 	return d.signal(ctx, report, string(entry.Job), domain.Signal{Entry: entry.ID})
 }
 
-// giveBack ends claims early. Should that fail, they lapse anyway.
-func (w *Worker) giveBack(ctx context.Context, ids ...int64) {
+// releaseClaims ends claims early. Should that fail, they lapse anyway.
+func (w *Worker) releaseClaims(ctx context.Context, ids ...int64) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), poll)
 	defer cancel()
 	_ = w.db.ReleaseOutbox(ctx, ids)
@@ -118,11 +118,11 @@ func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error
 		input.IDs, claimed = append(input.IDs, entry.SubjectID), append(claimed, entry.ID)
 	}
 	failedBefore := slices.ContainsFunc(entries, func(entry store.ClaimOutboxRow) bool { return entry.Failures > 0 })
-	if failedBefore || !w.observeAtOnce(ctx, input.IDs) {
+	if failedBefore || !w.observeInline(ctx, input.IDs) {
 		id := domain.WorkflowID(input.IDs[0])
 		batch := target{id: id, definition: workflows.Observations, input: []any{input}, failures: entries[0].Failures}
 		if _, err := w.start(ctx, batch); err != nil {
-			w.giveBack(ctx, claimed...)
+			w.releaseClaims(ctx, claimed...)
 			return 0, err
 		}
 		waitCtx, cancel := context.WithTimeout(ctx, entryLease)
@@ -137,8 +137,8 @@ func (w *Worker) dispatchObservations(ctx context.Context) (time.Duration, error
 	return 0, wait.For(ctx, observationPause)
 }
 
-// observeAtOnce reports whether the batch was triaged. If not, its workflow will meet the cause again, and record it.
-func (w *Worker) observeAtOnce(ctx context.Context, ids []string) (done bool) {
+// observeInline reports whether the batch was triaged. If not, its workflow will meet the cause again, and record it.
+func (w *Worker) observeInline(ctx context.Context, ids []string) (done bool) {
 	defer func() { _ = recover() }()
 	ctx, cancel := context.WithTimeout(ctx, entryLease)
 	defer cancel()

@@ -14,7 +14,7 @@ import (
 
 const (
 	sweepEvery = 2 * time.Second
-	// timerGrace is how late a report's timer may be before the sweep stands in for it.
+	// timerGrace is how late a report's timer may be before the sweep wakes the report itself.
 	timerGrace = 10 * time.Second
 	// schedulesEvery is how often the Schedules are checked, in case Temporal was replaced by an empty one.
 	schedulesEvery = time.Minute

@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	// poll stands behind notifications, and finds what has come due by the clock.
+	// poll is the fallback for a missed notification, and finds work whose time has come.
 	poll = time.Second
 	// callTimeout bounds one call to Temporal.
 	callTimeout = 5 * time.Second

@@ -75,7 +75,7 @@ func (p *Publisher) begin(ctx context.Context, write domain.Write) (a *attempt, 
 	deadline := time.Now().Add(longestWait)
 	due, a, err := p.try(ctx, write)
 	if due != nil {
-		leave := p.lines.join(ctx, due, deadline)
+		leave := p.writeQueues.join(ctx, due, deadline)
 		if leave == nil {
 			return nil, putOff, ctx.Err()
 		}
@@ -136,7 +136,7 @@ func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt,
 	row.WritingUntil, row.RateLimit = &until, ""
 	switch s.action {
 	case Create, Notify:
-		a.intent = d.intend(a)
+		a.intent = d.newIntent(a)
 		if !restoredAt.IsZero() {
 			// The database that was lost may have made this write already.
 			s.action, row.SearchedFor = Search, restoredAt
@@ -181,8 +181,8 @@ func (d *delivery) notice(s *step) *domain.Notice {
 	return notice
 }
 
-// intend names a write and the events that it covers.
-func (d *delivery) intend(a *attempt) *domain.Intent {
+// newIntent names a write and the events that it covers.
+func (d *delivery) newIntent(a *attempt) *domain.Intent {
 	intent := &domain.Intent{
 		Marker: a.marker, Alerted: d.row.Alerted, Announced: d.row.Announced, Quoted: a.quoted,
 		At: d.Now, GiveUpAt: d.row.WritingUntil.Add(d.Config.Publishing.Settle),

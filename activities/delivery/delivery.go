@@ -25,7 +25,7 @@ type Publisher struct {
 	cfg          *config.Live
 	router       *route.Router
 	destinations []Destination
-	lines        lines
+	writeQueues  writeQueues
 }
 
 // New returns a publisher. It plans the destinations in the order given, so a later one can depend on an earlier.

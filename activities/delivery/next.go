@@ -132,7 +132,7 @@ func (d *delivery) view() *View {
 		row.RoutedFor = d.Workspace
 		return view
 	}
-	// Earshot lets go of the post, so it must keep no text that a later erasure could not reach.
+	// Earshot abandons the post, so it must keep no text that a later erasure could not reach.
 	view.Leaving, view.Card = true, publish.Withhold(d.card, "It was handed to another workspace.")
 	view.Card.MovedTo = d.Workspace
 	return view
@@ -249,7 +249,7 @@ func (d *delivery) capEdits(ctx context.Context, gate *publish.Gate, s *step) (n
 	return next{again: d.Now.Add(d.editInterval())}, nil
 }
 
-// queue puts the step in line for its rate limit, unless writes are paused.
+// queue has the step wait for its rate limit, unless writes are paused.
 func (d *delivery) queue(ctx context.Context, s *step) (next, error) {
 	row := d.row
 	if row.Ref == "" {
@@ -329,8 +329,8 @@ func hash(data []byte) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// forget lets go of a post.
-func forget(row *store.Delivery) {
+// clearPost resets the row to having no post.
+func clearPost(row *store.Delivery) {
 	row.Ref, row.URL, row.ContentHash, row.OutlineHash = "", "", "", ""
 	row.Closed, row.StateUnsure, row.Assigned, row.Overwrite = false, false, false, false
 	row.Alerted, row.AlertedAt, row.SyncedAt = 0, nil, nil

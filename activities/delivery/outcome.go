@@ -57,7 +57,7 @@ func (d *delivery) succeed(ctx context.Context, a *attempt) (again *domain.Failu
 	row := d.row
 	row.State = domain.DeliveryPending
 	if a.action == Search && a.found == 0 {
-		return d.missed(), nil
+		return d.recordMiss(), nil
 	}
 	if row.Failures > 0 {
 		// Whatever was wrong with this target may be fixed for the others too.
@@ -68,14 +68,14 @@ func (d *delivery) succeed(ctx context.Context, a *attempt) (again *domain.Failu
 	row.Failures, row.RetryAt = 0, nil
 	switch a.action {
 	case Create:
-		d.shown(a)
-		err = d.added(ctx, a)
+		d.recordContent(a)
+		err = d.recordAdded(ctx, a)
 	case Notify, Search:
-		err = errors.Join(d.added(ctx, a), d.rememberQuote(ctx, a))
+		err = errors.Join(d.recordAdded(ctx, a), d.rememberQuote(ctx, a))
 	case DeleteQuote:
 		err = d.forgetQuote(ctx, a.unwanted)
 	case Edit:
-		d.edited(a)
+		d.recordEdit(a)
 	case FollowUp:
 		a.followedUp(row)
 	case DropDuplicate:
@@ -84,20 +84,20 @@ func (d *delivery) succeed(ctx context.Context, a *attempt) (again *domain.Failu
 	return nil, err
 }
 
-// shown notes what the post now shows.
-func (d *delivery) shown(a *attempt) {
+// recordContent notes what the post now shows.
+func (d *delivery) recordContent(a *attempt) {
 	row := d.row
 	row.Content, row.ContentHash, row.OutlineHash = a.rendered.json, a.rendered.hash, a.rendered.outline
 	row.NextEditAt = d.Now.Add(d.editInterval())
 }
 
-func (d *delivery) edited(a *attempt) {
+func (d *delivery) recordEdit(a *attempt) {
 	row := d.row
 	if a.leaving {
-		d.letGo()
+		d.abandonPost()
 		return
 	}
-	d.shown(a)
+	d.recordContent(a)
 	row.Target, row.Ref, row.URL, row.EditAdmitted = a.post.Target, a.post.Ref, a.post.URL, false
 	if a.post.ChangedAt != nil {
 		row.Closed, row.SyncedAt, row.StateUnsure = a.Closed, a.post.ChangedAt, false
@@ -106,14 +106,14 @@ func (d *delivery) edited(a *attempt) {
 	row.Overwrite = row.Overwrite && !a.call.Row.Overwrite
 }
 
-// letGo leaves a post behind, so that the problem starts afresh in its new workspace.
-func (d *delivery) letGo() {
-	forget(d.row)
+// abandonPost leaves a post behind, so that the problem starts afresh in its new workspace.
+func (d *delivery) abandonPost() {
+	clearPost(d.row)
 	d.row.Admitted, d.row.StormID = 0, ""
 }
 
-// added notes a post or a notice that was made or found, and the events that it covered.
-func (d *delivery) added(ctx context.Context, a *attempt) error {
+// recordAdded notes a post or a notice that was made or found, and the events that it covered.
+func (d *delivery) recordAdded(ctx context.Context, a *attempt) error {
 	row, intent := d.row, a.intent
 	alerted := intent.Alerted != row.Alerted && a.Alert != nil
 	row.Alerted, row.Announced, row.Intent = intent.Alerted, intent.Announced, nil
@@ -140,8 +140,8 @@ func (d *delivery) added(ctx context.Context, a *attempt) error {
 	return d.note(ctx, domain.EventPublished, fmt.Sprintf("opened %s#%s. %s", row.Target, row.Ref, a.Reason))
 }
 
-// missed handles a search that did not find the write.
-func (d *delivery) missed() *domain.Failure {
+// recordMiss handles a search that did not find the write.
+func (d *delivery) recordMiss() *domain.Failure {
 	row, intent := d.row, *d.row.Intent
 	intent.Misses++
 	if row.Failures == 0 {
@@ -183,9 +183,9 @@ func (d *delivery) fail(a *attempt) *domain.Failure {
 		case a.action == DropDuplicate:
 			d.watchDuplicates(false)
 		case a.leaving:
-			d.letGo()
+			d.abandonPost()
 		default:
-			forget(row)
+			clearPost(row)
 			row.GoneAt = &d.Now
 		}
 		return nil

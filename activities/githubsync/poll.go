@@ -19,8 +19,8 @@ import (
 const (
 	// pollOverlap has each change listed by many polls, since lists lag and sometimes come back empty.
 	pollOverlap = 15 * time.Minute
-	// looksPerPoll open issues are also read one by one, because no list shows a deletion or a transfer.
-	looksPerPoll = 5
+	// issuesPerPoll open issues are also read one by one, because no list shows a deletion or a transfer.
+	issuesPerPoll = 5
 	// An event's key is kept for longer than a command counts, so no comment can be obeyed twice.
 	commandLife = 3 * 24 * time.Hour
 	keyLife     = 7 * 24 * time.Hour
@@ -51,12 +51,12 @@ func (s *Syncer) Poll(ctx context.Context) error {
 	for _, repo := range repos {
 		failures = append(failures, s.pollRepository(ctx, repo.HeldRepo, repo.Since))
 	}
-	issues, err := s.db.TakeIssuesToLookAt(ctx, looksPerPoll)
+	issues, err := s.db.TakeIssuesToLookAt(ctx, issuesPerPoll)
 	if err != nil {
 		return fmt.Errorf("choose issues to read: %w", err)
 	}
 	for _, known := range issues {
-		failures = append(failures, s.look(ctx, known))
+		failures = append(failures, s.pollIssue(ctx, known))
 	}
 	return errors.Join(failures...)
 }
@@ -82,7 +82,7 @@ func (s *Syncer) pollRepository(ctx context.Context, repo string, since time.Tim
 	return s.db.SetPolledSince(ctx, repo, cmp.Or(rest, next))
 }
 
-func (s *Syncer) look(ctx context.Context, known store.Delivery) error {
+func (s *Syncer) pollIssue(ctx context.Context, known store.Delivery) error {
 	seen, err := s.client.GetIssue(ctx, known.Target, domain.IssueNumber(known.Ref))
 	if github.IsGone(err) {
 		return s.addEvent(ctx, domain.GitHubEvent{Change: domain.IssueDeleted, Repo: known.Target, Number: domain.IssueNumber(known.Ref)})

@@ -17,10 +17,10 @@ import (
 const (
 	// suspectWithin is how long after a release a new problem counts as evidence against it.
 	suspectWithin = 24 * time.Hour
-	// suspectPatience is how long a failing lookup is retried before the release is named without its commits.
-	suspectPatience = 10 * time.Minute
-	suspectsPerRun  = 200
-	maxSuspects     = 10
+	// suspectRetryWindow is how long a failing lookup is retried before the release is named without its commits.
+	suspectRetryWindow = 10 * time.Minute
+	suspectsPerRun     = 200
+	maxSuspects        = 10
 	// earlierReleases are tried as the start of a release, as the last may be the same commit or another repository's.
 	earlierReleases = 5
 )
@@ -55,7 +55,7 @@ func (s *Syncer) FindSuspects(ctx context.Context) error {
 	failed := map[string]error{}
 	for _, in := range open {
 		suspect, cause := s.suspect(ctx, in, failed)
-		if cause != nil && !domain.IsFailure(cause, domain.FailureOperator) && time.Since(*in.SuspectSince) < suspectPatience {
+		if cause != nil && !domain.IsFailure(cause, domain.FailureOperator) && time.Since(*in.SuspectSince) < suspectRetryWindow {
 			waiting = cause
 			continue
 		}

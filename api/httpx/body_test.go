@@ -43,15 +43,15 @@ func TestASourcesLargeBodiesShareAnAllowanceThatSmallOnesDoNotNeed(t *testing.T)
 
 func TestAnonymousSourcesCannotFillTheRoomOfReportsOrOfTokens(t *testing.T) {
 	const size, body = 1 << 20, 1 << 10
-	shared := &rooms{size: size, used: map[roomKey]int64{}, bySource: map[holder]int64{}}
+	shared := &bodyPools{size: size, used: map[poolKey]int64{}, bySource: map[shareKey]int64{}}
 	for _, source := range []domain.Source{"ip:192.0.2.1", "ip:192.0.2.2", "ip:192.0.2.3"} {
 		taken := 0
-		for shared.take(holder{roomKey{GatewayCalls, false}, source}, body) {
+		for shared.take(shareKey{poolKey{GatewayCalls, false}, source}, body) {
 			taken += body
 		}
 		assert.GreaterOrEqual(t, taken, size/8, source)
 		assert.LessOrEqual(t, taken, size/2, source)
 	}
-	assert.True(t, shared.take(holder{roomKey{Reports, false}, "ip:192.0.2.1"}, size/2))
-	assert.True(t, shared.take(holder{roomKey{GatewayCalls, true}, "token:1"}, size/2))
+	assert.True(t, shared.take(shareKey{poolKey{Reports, false}, "ip:192.0.2.1"}, size/2))
+	assert.True(t, shared.take(shareKey{poolKey{GatewayCalls, true}, "token:1"}, size/2))
 }

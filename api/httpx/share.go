@@ -9,7 +9,7 @@ import (
 	"earshot/internal/domain"
 )
 
-// Traffic is a kind of request. Each kind has room of its own for bodies, so that none waits behind another.
+// Traffic is a kind of request. Each kind has its own pool of memory for bodies, so that none waits behind another.
 type Traffic int
 
 // The kinds of traffic. A request is of the first unless its handler says otherwise.
@@ -20,42 +20,42 @@ const (
 	Spans
 )
 
-// roomKey gives holders of tokens their own room, which no number of anonymous sources can fill.
-type roomKey struct {
+// poolKey gives holders of tokens their own pool, which no number of anonymous sources can fill.
+type poolKey struct {
 	traffic  Traffic
 	verified bool
 }
 
-// rooms counts the bytes that requests under way have read.
-type rooms struct {
+// bodyPools counts the bytes that requests under way have read.
+type bodyPools struct {
 	size int64
 
 	mu       sync.Mutex
-	used     map[roomKey]int64
-	bySource map[holder]int64
+	used     map[poolKey]int64
+	bySource map[shareKey]int64
 }
 
-type holder struct {
-	roomKey
+type shareKey struct {
+	poolKey
 	source domain.Source
 }
 
 // take lets a source hold no more than it leaves free, so there is always room for one more source.
-func (r *rooms) take(h holder, bytes int64) bool {
+func (r *bodyPools) take(h shareKey, bytes int64) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.bySource[h]+bytes > r.size-r.used[h.roomKey]-bytes {
+	if r.bySource[h]+bytes > r.size-r.used[h.poolKey]-bytes {
 		return false
 	}
-	r.used[h.roomKey] += bytes
+	r.used[h.poolKey] += bytes
 	r.bySource[h] += bytes
 	return true
 }
 
-func (r *rooms) release(h holder, bytes int64) {
+func (r *bodyPools) release(h shareKey, bytes int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.used[h.roomKey] -= bytes
+	r.used[h.poolKey] -= bytes
 	if r.bySource[h] -= bytes; r.bySource[h] == 0 {
 		delete(r.bySource, h)
 	}
@@ -64,7 +64,7 @@ func (r *rooms) release(h holder, bytes int64) {
 // LimitBodies bounds the bytes that requests of one kind have read while they are under way.
 // Past its source's share, reading a body fails with a 503.
 func LimitBodies(size int64) echo.MiddlewareFunc {
-	shared := &rooms{size: size, used: map[roomKey]int64{}, bySource: map[holder]int64{}}
+	shared := &bodyPools{size: size, used: map[poolKey]int64{}, bySource: map[shareKey]int64{}}
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			r := c.Request()
@@ -72,8 +72,8 @@ func LimitBodies(size int64) echo.MiddlewareFunc {
 				return next(c)
 			}
 			peer, _ := parseAddr(r.RemoteAddr)
-			body := &meteredBody{ReadCloser: r.Body, rooms: shared, holder: holder{source: domain.AddressSource(peer)}}
-			defer func() { shared.release(body.holder, body.held) }()
+			body := &meteredBody{ReadCloser: r.Body, bodyPools: shared, shareKey: shareKey{source: domain.AddressSource(peer)}}
+			defer func() { shared.release(body.shareKey, body.held) }()
 			// On a copy, because the server inspects its own request's body to decide how to close the connection.
 			metered := *r
 			metered.Body = body
@@ -86,7 +86,7 @@ func LimitBodies(size int64) echo.MiddlewareFunc {
 // ChargeBody says whose share a request's body takes. It comes before any of the body is read.
 func ChargeBody(c echo.Context, traffic Traffic, source domain.Source) {
 	if body, ok := c.Request().Body.(*meteredBody); ok {
-		body.holder = holder{roomKey{traffic, source.Verified()}, source}
+		body.shareKey = shareKey{poolKey{traffic, source.Verified()}, source}
 	}
 }
 
@@ -102,8 +102,8 @@ func DiscardBody(c echo.Context, limit int64) {
 
 type meteredBody struct {
 	io.ReadCloser
-	rooms      *rooms
-	holder     holder
+	bodyPools  *bodyPools
+	shareKey   shareKey
 	read, held int64
 }
 
@@ -111,7 +111,7 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.read += int64(n)
 	if owed := b.read - smallBody - b.held; owed > 0 {
-		if !b.rooms.take(b.holder, owed) {
+		if !b.bodyPools.take(b.shareKey, owed) {
 			return 0, Unavailable("Too many large requests are under way. Nothing was stored; try again.")
 		}
 		b.held += owed

@@ -111,8 +111,8 @@ func (c *Client) readLogin(ctx context.Context) (string, error) {
 	return self.GetLogin(), err
 }
 
-// wrote reports whether an issue or comment can be Earshot's own. With no login, all that can be ruled out is a stranger.
-func wrote(login string, author *gh.User, association string) bool {
+// isOwnAuthor reports whether an issue or comment can be Earshot's own. With no login, all that can be ruled out is a stranger.
+func isOwnAuthor(login string, author *gh.User, association string) bool {
 	if login == "" {
 		return author.GetType() == "Bot" || association != "NONE"
 	}

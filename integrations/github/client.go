@@ -151,7 +151,7 @@ func (c *Client) send(ctx context.Context, auth http.RoundTripper, r request, ou
 	if err := c.rateLimiter.check(ctx); err != nil {
 		return reply{}, err
 	}
-	api := gh.NewClient(&http.Client{Transport: follower{base: c.base, next: auth}, Timeout: c.timeout})
+	api := gh.NewClient(&http.Client{Transport: redirectFollower{base: c.base, next: auth}, Timeout: c.timeout})
 	api.BaseURL, api.UserAgent = c.base, "earshot"
 	req, err := api.NewRequest(r.method, r.path, r.body)
 	if err != nil {

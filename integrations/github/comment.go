@@ -27,7 +27,7 @@ func (c *Client) FindComment(ctx context.Context, repo string, number int, marke
 	}
 	comments, err := list[*gh.IssueComment](ctx, c, get(repo, "/issues/%d/comments?%s", number, query(since)), 0)
 	for _, found := range comments {
-		if strings.HasPrefix(found.GetBody(), opening(marker)) && wrote(login, found.User, found.GetAuthorAssociation()) {
+		if strings.HasPrefix(found.GetBody(), opening(marker)) && isOwnAuthor(login, found.User, found.GetAuthorAssociation()) {
 			return strconv.FormatInt(found.GetID(), 10), err
 		}
 	}

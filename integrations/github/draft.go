@@ -42,7 +42,7 @@ func hash(text string) string {
 	return fmt.Sprintf("%x", sum[:6])
 }
 
-func seal(marker, title, text string) string {
+func wrapInMarkers(marker, title, text string) string {
 	return opening(marker) + "\n\n" + strings.TrimSpace(text) + "\n\n" + closing(marker, hash(title), hash(text))
 }
 

@@ -75,7 +75,7 @@ func (c *Client) Find(ctx context.Context, repo, marker string, since time.Time)
 	}
 	var found []Issue
 	for _, i := range listed {
-		if !i.IsPullRequest() && strings.HasPrefix(i.GetBody(), opening(marker)) && wrote(login, i.User, i.GetAuthorAssociation()) {
+		if !i.IsPullRequest() && strings.HasPrefix(i.GetBody(), opening(marker)) && isOwnAuthor(login, i.User, i.GetAuthorAssociation()) {
 			found = append(found, issueOf(repo, i))
 		}
 	}

@@ -115,8 +115,8 @@ func stamp(t time.Time) string {
 // fact is a list item, or "" for an empty value.
 func fact(name, value string) string { return prose.Labelled("- **"+name+":** ", value) }
 
-// some renders the first few items, and says so if there are more.
-func some(items []string, render func(string) string) string {
+// joinFirst renders the first few items, and says so if there are more.
+func joinFirst(items []string, render func(string) string) string {
 	var shown []string
 	for _, item := range items[:min(len(items), maxListed)] {
 		shown = append(shown, render(item))

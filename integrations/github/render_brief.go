@@ -69,8 +69,8 @@ func affected(b domain.Brief) string {
 		fact("Among the sources", prose.Join(", ", howMany(b.Customers, "customer"), howMany(b.Tokens, "agent token"))),
 	)
 	return prose.Join(paragraphs, facts, block(
-		prose.Labelled("Customers: ", some(b.Customers, oneLine)),
-		prose.Labelled("Tokens: ", some(b.Tokens, oneLine)),
+		prose.Labelled("Customers: ", joinFirst(b.Customers, oneLine)),
+		prose.Labelled("Tokens: ", joinFirst(b.Tokens, oneLine)),
 	))
 }
 

@@ -46,7 +46,7 @@ func RenderCard(card domain.Card) Draft {
 		text = prose.Join(paragraphs, text, quotes(card, nil, room), prose.Labelled("#### Request ids\n\n", ids))
 	}
 	heading := cardTitle(card)
-	return Draft{Title: heading, Body: seal(card.Marker, heading, text), Labels: labelNames(card.Route.Labels)}
+	return Draft{Title: heading, Body: wrapInMarkers(card.Marker, heading, text), Labels: labelNames(card.Route.Labels)}
 }
 
 func cardTitle(card domain.Card) string {
@@ -87,8 +87,8 @@ func seenFacts(card domain.Card) string {
 func ownerFacts(route domain.Route, renderOwner func(string) string) string {
 	return prose.Join("\n",
 		fact("Team", words(route.Team, maxInline)),
-		fact("Owners", some(route.Owners, renderOwner)),
-		fact("Code", some(route.Paths, code)),
+		fact("Owners", joinFirst(route.Owners, renderOwner)),
+		fact("Code", joinFirst(route.Paths, code)),
 	)
 }
 
@@ -200,7 +200,7 @@ func claimsOf(card domain.Card, render func(string) string) [][2]string {
 		{"Category", render(string(r.Category))},
 		{"Severity", render(string(r.Severity))},
 		{"Reproducibility", render(string(r.Reproducibility))},
-		{"Agents", cmp.Or(some(card.Agents, render), render(prose.Join("/", r.Agent.Vendor, r.Agent.Product)))},
+		{"Agents", cmp.Or(joinFirst(card.Agents, render), render(prose.Join("/", r.Agent.Vendor, r.Agent.Product)))},
 		{"Score", fmt.Sprintf("%.2f", card.Score)},
 	}
 }

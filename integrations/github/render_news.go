@@ -26,7 +26,7 @@ func RenderDigest(digest domain.Digest) Draft {
 		text += paragraphs + digestSection(section, (ownBytes-len(text))/(len(sections)-i)-sectionFrame)
 	}
 	heading := cmp.Or(titleText(digest.Title), "Many problems at once")
-	return Draft{Title: heading, Body: seal(digest.Marker, heading, text)}
+	return Draft{Title: heading, Body: wrapInMarkers(digest.Marker, heading, text)}
 }
 
 func digestSection(section domain.DigestSection, room int) string {

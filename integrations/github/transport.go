@@ -18,14 +18,14 @@ func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(req)
 }
 
-// follower follows the redirects of renamed repositories and transferred issues. Unlike Go's own client it
+// redirectFollower follows the redirects of renamed repositories and transferred issues. Unlike Go's own client it
 // keeps a write's method and body on a 301, and it hands next, which adds credentials, only the API's own host.
-type follower struct {
+type redirectFollower struct {
 	base *url.URL
 	next http.RoundTripper
 }
 
-func (f follower) RoundTrip(req *http.Request) (*http.Response, error) {
+func (f redirectFollower) RoundTrip(req *http.Request) (*http.Response, error) {
 	to := req.URL
 	for range maxRedirects {
 		if to.Scheme != f.base.Scheme || !strings.EqualFold(to.Host, f.base.Host) {
@@ -48,7 +48,7 @@ func (f follower) RoundTrip(req *http.Request) (*http.Response, error) {
 	return nil, needsOperator("GitHub redirected %d times; check EARSHOT_GITHUB_API_URL", maxRedirects)
 }
 
-func (f follower) hop(req *http.Request, to *url.URL) (*http.Response, error) {
+func (f redirectFollower) hop(req *http.Request, to *url.URL) (*http.Response, error) {
 	hop := req.Clone(req.Context())
 	hop.URL, hop.Host = to, ""
 	if req.GetBody != nil {

@@ -103,6 +103,6 @@ func FormError(text string) *Reply {
 
 // PostEphemeral tells one person in a channel something that no one else sees.
 func (c *Client) PostEphemeral(ctx context.Context, channel, userID, text string) error {
-	_, err := c.api.PostEphemeralContext(ctx, channel, userID, content(Message{Text: inert(text, maxNote)}))
+	_, err := c.api.PostEphemeralContext(ctx, channel, userID, content(Message{Text: escapeMarkup(text, maxNote)}))
 	return writeFailure("tell a user in "+channel, err)
 }

@@ -39,7 +39,7 @@ const (
 	maxNote = 600
 )
 
-// plain is text that Slack never parses. It takes the output of literal.
+// plain is text that Slack never parses. It takes the output of escapePlain.
 func plain(text string) *slackapi.TextBlockObject {
 	return slackapi.NewTextBlockObject(slackapi.PlainTextType, text, false, false)
 }
@@ -56,7 +56,7 @@ func section(text *slackapi.TextBlockObject) slackapi.Block {
 func footnote(text string) slackapi.Block { return slackapi.NewContextBlock("", markup(text)) }
 
 func header(text, otherwise string) slackapi.Block {
-	if text = literal(text, maxHeader); text == "" {
+	if text = escapePlain(text, maxHeader); text == "" {
 		text = otherwise
 	}
 	return slackapi.NewHeaderBlock(plain(text))

@@ -27,8 +27,8 @@ func RenderCard(card domain.Card) Message {
 	}
 	m.append(slackapi.NewSectionBlock(nil, facts(card), nil))
 	m.add(suspect(card.Suspect), paragraph)
-	m.add(prose.Labelled("*Workaround:* ", inert(card.Workaround, maxNote)), paragraph)
-	m.add(prose.Join(" · ", inert(card.LastAction, maxLine), links(card.IssueURL, card.URL), inert(card.ProblemID, maxName)), footnote)
+	m.add(prose.Labelled("*Workaround:* ", escapeMarkup(card.Workaround, maxNote)), paragraph)
+	m.add(prose.Join(" · ", escapeMarkup(card.LastAction, maxLine), links(card.IssueURL, card.URL), escapeMarkup(card.ProblemID, maxName)), footnote)
 	if row := buttons(card); len(row) > 0 {
 		m.append(slackapi.NewActionBlock("problem", row...))
 	}
@@ -38,27 +38,27 @@ func RenderCard(card domain.Card) Message {
 // cardText must do as the whole alert when Slack refuses the blocks.
 func cardText(card domain.Card, title string) string {
 	return prose.Join("\n",
-		prose.Join(" ", cardMention(card), prose.Join(": ", verdict(card), inert(title, maxLine))),
+		prose.Join(" ", cardMention(card), prose.Join(": ", verdict(card), escapeMarkup(title, maxLine))),
 		whyNow(card),
-		prose.Join(" · ", where(card), counts(card), inert(card.LastAction, maxLine)),
+		prose.Join(" · ", where(card), counts(card), escapeMarkup(card.LastAction, maxLine)),
 		links(card.IssueURL, card.URL))
 }
 
 // addAccount adds what agents said, marked as theirs. Accept publishes domain.ExtentExcerpt, so it must show no less.
 func (m *Message) addAccount(card domain.Card) {
-	m.add(prose.Labelled("The report's text is withheld: ", inert(card.Withheld, maxLine)), footnote)
+	m.add(prose.Labelled("The report's text is withheld: ", escapeMarkup(card.Withheld, maxLine)), footnote)
 	if onlyRecorded(card) {
 		return
 	}
-	account := literal(card.Report.Summary, maxNote)
+	account := escapePlain(card.Report.Summary, maxNote)
 	if tool := card.Report.Tool; tool != nil {
-		account = prose.Join("\n", prose.Labelled("Expected: ", literal(tool.Expected, maxNote/2)), prose.Labelled("Got: ", literal(tool.Actual, maxNote/2)))
+		account = prose.Join("\n", prose.Labelled("Expected: ", escapePlain(tool.Expected, maxNote/2)), prose.Labelled("Got: ", escapePlain(tool.Actual, maxNote/2)))
 	}
 	quoted := func(text string) slackapi.Block { return section(plain(text)) }
 	m.add(prose.Labelled("The agent says:\n", account), quoted)
 	var further []string
 	for _, other := range card.Further {
-		further = append(further, "• "+literal(prose.Join(": ", other.Title, other.Summary), maxNote/2))
+		further = append(further, "• "+escapePlain(prose.Join(": ", other.Title, other.Summary), maxNote/2))
 	}
 	m.add(prose.Labelled("Further accounts:\n", prose.Join("\n", further...)), quoted)
 }
@@ -114,15 +114,15 @@ func statusLine(card domain.Card) string {
 	bold := "*" + verdict(card) + "*"
 	switch {
 	case card.Resolution == domain.ResolutionMerged:
-		return ":arrow_right: " + bold + prose.Labelled(" into ", inert(card.MovedTo, maxName))
+		return ":arrow_right: " + bold + prose.Labelled(" into ", escapeMarkup(card.MovedTo, maxName))
 	case card.MovedTo != "":
-		return ":arrow_right: " + bold + prose.Labelled(" to ", inert(card.MovedTo, maxName))
+		return ":arrow_right: " + bold + prose.Labelled(" to ", escapeMarkup(card.MovedTo, maxName))
 	case card.Resolution == domain.ResolutionIgnored, card.Resolution == domain.ResolutionRejected:
 		return ":no_bell: " + bold
 	case card.Status == domain.StatusResolved:
-		return ":white_check_mark: " + bold + prose.Labelled(" in ", inert(card.FixedIn, maxName))
+		return ":white_check_mark: " + bold + prose.Labelled(" in ", escapeMarkup(card.FixedIn, maxName))
 	}
-	return symbol(card.Criticality) + " " + prose.Join(" · ", bold, inert(card.CriticalReason, maxLine))
+	return symbol(card.Criticality) + " " + prose.Join(" · ", bold, escapeMarkup(card.CriticalReason, maxLine))
 }
 
 // whyNow is empty when the status line already says it.
@@ -134,7 +134,7 @@ func whyNow(card domain.Card) string {
 	if card.Resolution != "" && card.Resolution != domain.ResolutionIgnored {
 		return ""
 	}
-	return "Why this alerted: " + cmp.Or(inert(card.Alert.Text, maxNote), phrase(card.Alert.Kind))
+	return "Why this alerted: " + cmp.Or(escapeMarkup(card.Alert.Text, maxNote), phrase(card.Alert.Kind))
 }
 
 func cardMention(card domain.Card) string {
@@ -149,11 +149,11 @@ func facts(card domain.Card) []*slackapi.TextBlockObject {
 	for _, fact := range [][2]string{
 		{"Where", where(card)},
 		{"Seen", prose.Join("\n", counts(card), seen(card))},
-		{"Owner", cmp.Or(inert(prose.Join(", ", card.Route.TeamAndOwners()...), maxLine), inert(card.Workspace, maxName))},
-		{"Assignee", inert(card.Assignee, maxName)},
+		{"Owner", cmp.Or(escapeMarkup(prose.Join(", ", card.Route.TeamAndOwners()...), maxLine), escapeMarkup(card.Workspace, maxName))},
+		{"Assignee", escapeMarkup(card.Assignee, maxName)},
 		{"Status", prose.Join(", ", progress(card), priority(card))},
 		{recordLabel(card.Gateway), gateway(card.Gateway)},
-		{"Agents", inert(prose.Join(", ", card.Agents...), maxLine)},
+		{"Agents", escapeMarkup(prose.Join(", ", card.Agents...), maxLine)},
 	} {
 		if fact[1] != "" {
 			fields = append(fields, markup("*"+fact[0]+"*\n"+fact[1]))
@@ -163,7 +163,7 @@ func facts(card domain.Card) []*slackapi.TextBlockObject {
 }
 
 func where(card domain.Card) string {
-	return prose.Join(" on ", inert(cmp.Or(card.Operation, card.Report.Surface), maxLine), inert(card.Report.Domain, maxName))
+	return prose.Join(" on ", escapeMarkup(cmp.Or(card.Operation, card.Report.Surface), maxLine), escapeMarkup(card.Report.Domain, maxName))
 }
 
 func counts(card domain.Card) string {
@@ -179,9 +179,9 @@ func seen(card domain.Card) string {
 	case card.FirstSeen.IsZero():
 		return ""
 	case !card.LastSeen.After(card.FirstSeen):
-		return moment(card.FirstSeen)
+		return localTime(card.FirstSeen)
 	}
-	return "first " + moment(card.FirstSeen) + ", last " + moment(card.LastSeen)
+	return "first " + localTime(card.FirstSeen) + ", last " + localTime(card.LastSeen)
 }
 
 func progress(card domain.Card) string {
@@ -206,7 +206,7 @@ func priority(card domain.Card) string {
 func snoozeEnd(snooze domain.Snooze) string {
 	var ends []string
 	if !snooze.Until.IsZero() {
-		ends = append(ends, moment(snooze.Until))
+		ends = append(ends, localTime(snooze.Until))
 	}
 	if snooze.UntilCount > 0 {
 		ends = append(ends, "it is seen "+prose.Count(snooze.UntilCount, "time"))
@@ -228,7 +228,7 @@ func gateway(record *domain.GatewayRecord) string {
 	if record == nil {
 		return ""
 	}
-	outcome := inert(strings.ReplaceAll(string(record.Outcome), "_", " "), maxName)
+	outcome := escapeMarkup(strings.ReplaceAll(string(record.Outcome), "_", " "), maxName)
 	if record.Status() != 0 {
 		outcome = fmt.Sprintf("HTTP %d", record.Status())
 	}
@@ -243,14 +243,14 @@ func suspect(s *domain.Suspect) string {
 	if s == nil {
 		return ""
 	}
-	lines := []string{"*Suspect release:* " + inert(cmp.Or(s.Version, s.Commit), maxName)}
+	lines := []string{"*Suspect release:* " + escapeMarkup(cmp.Or(s.Version, s.Commit), maxName)}
 	if !s.ReleasedAt.IsZero() {
-		lines[0] += ", deployed " + moment(s.ReleasedAt)
+		lines[0] += ", deployed " + localTime(s.ReleasedAt)
 	}
 	for _, commit := range s.Commits[:min(len(s.Commits), maxCommits)] {
-		sha := inert(fmt.Sprintf("%.7s", commit.SHA), maxName)
+		sha := escapeMarkup(fmt.Sprintf("%.7s", commit.SHA), maxName)
 		lines = append(lines, prose.Join(" ", "• Suspect commit", cmp.Or(link(commit.URL, sha), sha),
-			prose.Join(" · ", inert(commit.Subject, maxName), inert(commit.Author, maxName))))
+			prose.Join(" · ", escapeMarkup(commit.Subject, maxName), escapeMarkup(commit.Author, maxName))))
 	}
 	if rest := len(s.Commits) - maxCommits; rest > 0 {
 		lines = append(lines, fmt.Sprintf("• and %d more", rest))

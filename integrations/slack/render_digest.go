@@ -18,22 +18,22 @@ const (
 func RenderDigest(digest domain.Digest) Message {
 	m := Message{Marker: digest.Marker}
 	title := cmp.Or(oneLine(digest.Title, maxSection), "Earshot")
-	intro, ways := inert(digest.Text, 2*maxNote), links(digest.IssueURL, digest.URL)
+	intro, footer := escapeMarkup(digest.Text, 2*maxNote), links(digest.IssueURL, digest.URL)
 	m.append(header(title, title))
 	m.add(intro, paragraph)
-	text := []string{inert(title, maxLine), intro}
+	text := []string{escapeMarkup(title, maxLine), intro}
 	sections := digest.Sections[:min(len(digest.Sections), maxSections)]
 	for _, list := range sections {
 		total := max(list.Total, int64(len(list.Lines)))
 		if total == 0 {
 			continue
 		}
-		heading := fmt.Sprintf("%s (%d)", inert(list.Heading, maxName), total)
+		heading := fmt.Sprintf("%s (%d)", escapeMarkup(list.Heading, maxName), total)
 		text = append(text, heading)
 		m.addList(heading, total, list.Lines, maxListed/len(sections))
 	}
-	m.add(ways, footnote)
-	m.Text = prose.Join("\n", append(text, ways)...)
+	m.add(footer, footnote)
+	m.Text = prose.Join("\n", append(text, footer)...)
 	return m
 }
 
@@ -59,7 +59,7 @@ func (m *Message) addList(heading string, total int64, problems []domain.DigestL
 
 // digestLine never makes the title the link: an agent would choose the words that people click.
 func digestLine(line domain.DigestLine) string {
-	id := inert(line.ProblemID, maxName)
+	id := escapeMarkup(line.ProblemID, maxName)
 	return symbol(line.Criticality) + " " + prose.Join(" · ",
-		inert(line.Title, maxName), line.Criticality.Basis(), prose.Count(line.Reports, "report"), cmp.Or(link(line.URL, "open"), id))
+		escapeMarkup(line.Title, maxName), line.Criticality.Basis(), prose.Count(line.Reports, "report"), cmp.Or(link(line.URL, "open"), id))
 }

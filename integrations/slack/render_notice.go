@@ -45,14 +45,14 @@ func RenderNotice(notice domain.Notice) Message {
 	pieces := notice.Evidence[:min(len(notice.Evidence), domain.MaxEvidence)]
 	for _, e := range pieces {
 		// Plain text, which Slack never parses.
-		quoted := "From the agent (" + literal(string(e.Type), maxName) + "):\n" + literal(e.Content, maxAnswer/len(pieces))
+		quoted := "From the agent (" + escapePlain(string(e.Type), maxName) + "):\n" + escapePlain(e.Content, maxAnswer/len(pieces))
 		m.append(section(plain(quoted)))
 	}
 	return m
 }
 
 func noticeLine(item domain.NoticeItem) string {
-	line := phrase(item.Kind) + prose.Labelled(" by ", inert(item.Actor, maxName)) + prose.Labelled(": ", inert(item.Text, maxNote))
+	line := phrase(item.Kind) + prose.Labelled(" by ", escapeMarkup(item.Actor, maxName)) + prose.Labelled(": ", escapeMarkup(item.Text, maxNote))
 	if item.Kind.Alerts() {
 		return ":rotating_light: " + line
 	}
@@ -64,5 +64,5 @@ func phrase(kind domain.EventKind) string {
 		return text
 	}
 	words := []rune(cmp.Or(strings.ReplaceAll(string(kind), "_", " "), "changed"))
-	return inert(strings.ToUpper(string(words[:1]))+string(words[1:]), maxName)
+	return escapeMarkup(strings.ToUpper(string(words[:1]))+string(words[1:]), maxName)
 }

@@ -23,16 +23,16 @@ var (
 	everyone  = regexp.MustCompile(`(?i)@(here|channel|everyone|group)`)
 )
 
-// literal makes untrusted text one escaped line of at most limit units, for a plain text object.
-func literal(text string, limit int) string {
+// escapePlain makes untrusted text one escaped line of at most limit units, for a plain text object.
+func escapePlain(text string, limit int) string {
 	// A zero-width space keeps these harmless even when a person copies them into a message.
 	text = everyone.ReplaceAllString(oneLine(text, limit), "@\u200b$1")
 	return entities.Replace(domain.ShortenBy(text, limit, escapedSize))
 }
 
-// inert is literal for places where Slack reads markup.
-func inert(text string, limit int) string {
-	text = emojiName.ReplaceAllString(marks.Replace(literal(text, limit)), "꞉${1}꞉")
+// escapeMarkup is escapePlain for places where Slack reads markup.
+func escapeMarkup(text string, limit int) string {
+	text = emojiName.ReplaceAllString(marks.Replace(escapePlain(text, limit)), "꞉${1}꞉")
 	return openingUnderscore.ReplaceAllStringFunc(text, func(run string) string {
 		return strings.ReplaceAll(run, "_", "ˍ")
 	})
@@ -99,8 +99,8 @@ func mention(who string) string {
 	return "<@" + who + ">"
 }
 
-// moment shows a time in each reader's own zone.
-func moment(at time.Time) string {
+// localTime shows a time in each reader's own zone.
+func localTime(at time.Time) string {
 	return fmt.Sprintf("<!date^%d^{date_short_pretty} {time}|%s>", at.Unix(), at.UTC().Format("2006-01-02 15:04 UTC"))
 }
 

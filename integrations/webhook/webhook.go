@@ -40,11 +40,11 @@ func (e Endpoint) Send(ctx context.Context, event Event) error {
 	}
 	response, err := outbound.Client.Do(request)
 	if err != nil {
-		return &domain.Failure{Class: domain.FailureUncertain, Cause: "The webhook's " + trouble(err)}
+		return &domain.Failure{Class: domain.FailureUncertain, Cause: "The webhook's " + networkCause(err)}
 	}
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, maxAnswer) // Only the status counts.
-	return judge(response)
+	return classify(response)
 }
 
 func (e Endpoint) request(ctx context.Context, event Event) (*http.Request, error) {
@@ -73,8 +73,8 @@ func (e Endpoint) request(ctx context.Context, event Event) (*http.Request, erro
 	return request, nil
 }
 
-// trouble names a network error in fixed words, since the error quotes the URL.
-func trouble(err error) string {
+// networkCause names a network error in fixed words, since the error quotes the URL.
+func networkCause(err error) string {
 	switch {
 	case errors.As(err, new(*net.DNSError)):
 		return "host was not found."
@@ -86,7 +86,7 @@ func trouble(err error) string {
 	return "endpoint refused or dropped the connection."
 }
 
-func judge(response *http.Response) error {
+func classify(response *http.Response) error {
 	status, wait := response.StatusCode, outbound.RetryAfter(response.Header)
 	failure := &domain.Failure{
 		Class: domain.FailureOperator, Cause: fmt.Sprintf("The webhook's endpoint answered %d.", status),

@@ -29,7 +29,7 @@ func (s *Service) KnownIssues(ctx context.Context, domainName, surfaceText strin
 		return nil, protocol.Invalid("domain", protocol.CodeRequired, "is required: the host name of the API")
 	}
 	origin := cfg.Origin(subject.Domain)
-	rows, err := ask(ctx, s, &s.listings, origin.Name, len(origin.Name))
+	rows, err := awaitBatch(ctx, s, &s.listings, origin.Name, len(origin.Name))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (s *Service) KnownIssues(ctx context.Context, domainName, surfaceText strin
 			continue
 		}
 		state := problemState{string(p.Status), string(p.Resolution), &p.Workaround, nil, &p.FixedIn, p.FixedFrom, true}
-		listed = append(listed, domain.PublicProblem{ID: p.ID, Title: orNil(&p.Title), KnownIssue: state.told()})
+		listed = append(listed, domain.PublicProblem{ID: p.ID, Title: orNil(&p.Title), KnownIssue: state.forAgent()})
 	}
 	return listed, nil
 }

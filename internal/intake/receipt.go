@@ -15,7 +15,7 @@ func (s *Service) Receipt(ctx context.Context, id string) (domain.Receipt, error
 	if !domain.IsID(domain.ReceiptPrefix, id) {
 		return domain.Receipt{}, ErrNotFound
 	}
-	return ask(ctx, s, &s.reads, id, len(id))
+	return awaitBatch(ctx, s, &s.reads, id, len(id))
 }
 
 // readReceipts looks among the observations only if some id is no report's.
@@ -99,15 +99,15 @@ type problemState struct {
 
 // knownIssue is nil until an operator or a release has said something about the problem.
 func knownIssue(p problemState) *domain.KnownIssue {
-	known := p.told()
+	known := p.forAgent()
 	if known == (domain.KnownIssue{Status: domain.StatusOpen}) {
 		return nil
 	}
 	return &known
 }
 
-// told returns what an agent may be told of the problem.
-func (p problemState) told() domain.KnownIssue {
+// forAgent returns what an agent may be told of the problem.
+func (p problemState) forAgent() domain.KnownIssue {
 	known := domain.KnownIssue{
 		Status: domain.Status(p.status), Resolution: orNil(new(domain.Resolution(p.resolution))), FixedIn: orNil(p.fixedIn),
 	}

@@ -24,8 +24,8 @@ import (
 const StoreTimeout = 4 * time.Second
 
 const (
-	// memory is how long idempotency keys and idle budgets are kept.
-	memory        = 24 * time.Hour
+	// pruneAfter is how long idempotency keys and idle budgets are kept.
+	pruneAfter    = 24 * time.Hour
 	pruneInterval = 10 * time.Minute
 	pruneBatch    = 2000
 )
@@ -100,7 +100,7 @@ func (s *Service) Run(ctx context.Context) {
 
 func (s *Service) prune(ctx context.Context) error {
 	for {
-		deleted, err := s.db.PruneIntake(ctx, time.Now().Add(-memory), pruneBatch)
+		deleted, err := s.db.PruneIntake(ctx, time.Now().Add(-pruneAfter), pruneBatch)
 		if err != nil || deleted < pruneBatch {
 			return err
 		}
@@ -113,8 +113,8 @@ type outcome[Out any] struct {
 	err   error
 }
 
-// ask puts a request of the given size into a queue, and waits for its outcome.
-func ask[In, Out any](ctx context.Context, s *Service, queue *coalesce.Queue[In, outcome[Out]], request In, bytes int) (Out, error) {
+// awaitBatch puts a request of the given size into a queue, and waits for its outcome.
+func awaitBatch[In, Out any](ctx context.Context, s *Service, queue *coalesce.Queue[In, outcome[Out]], request In, bytes int) (Out, error) {
 	got, err := queue.Do(ctx, request, bytes)
 	if err != nil {
 		return got.value, cmp.Or(ctx.Err(), s.unavailable(err))

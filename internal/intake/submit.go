@@ -121,7 +121,7 @@ func (s *Service) commit(ctx context.Context, e *entry) (Accepted, error) {
 	if !e.spendsBudget() {
 		queue = &s.gatewayWrites
 	}
-	accepted, err := ask(ctx, s, queue, e, len(e.body))
+	accepted, err := awaitBatch(ctx, s, queue, e, len(e.body))
 	if err == nil && !accepted.Replayed {
 		kind := "report"
 		if e.job == domain.JobObserve {

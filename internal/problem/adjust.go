@@ -44,7 +44,7 @@ func (c *Change) add(other *store.Problem) {
 	c.ReportCount += other.ReportCount
 	c.ObservationCount += other.ObservationCount
 	c.DefectScore = max(c.DefectScore, other.DefectScore)
-	c.cover(other.FirstSeen, other.LastSeen)
+	c.extendSeen(other.FirstSeen, other.LastSeen)
 	for _, agent := range other.Agents {
 		c.addAgent(agent)
 	}

@@ -28,7 +28,7 @@ func (c *Change) AddReport(r *store.Report) {
 	if c.Resolution == domain.ResolutionFixed && r.SureMatch && r.ReceivedAt.After(*c.FixedFrom) {
 		c.regress(r, r.ReceivedAt)
 	}
-	c.weigh(r)
+	c.applyAssessment(r)
 	c.arrivals = append(c.arrivals, arrivalOf(r))
 }
 
@@ -47,9 +47,9 @@ func (c *Change) AddObservation(o *store.Observation) {
 	c.arrivals = append(c.arrivals, arrived)
 }
 
-// Reweigh applies a report's new assessment. If evidence has made it critical, its source now pays for the alert.
-func (c *Change) Reweigh(ctx context.Context, r *store.Report) error {
-	c.weigh(r)
+// Reassess applies a report's new assessment. If evidence has made it critical, its source now pays for the alert.
+func (c *Change) Reassess(ctx context.Context, r *store.Report) error {
+	c.applyAssessment(r)
 	if r.Criticality == domain.NotCritical {
 		return nil
 	}
@@ -60,8 +60,8 @@ func (c *Change) Reweigh(ctx context.Context, r *store.Report) error {
 	return nil
 }
 
-// weigh lets a report's assessment, first or renewed, raise the problem's.
-func (c *Change) weigh(r *store.Report) {
+// applyAssessment lets a report's assessment, first or renewed, raise the problem's.
+func (c *Change) applyAssessment(r *store.Report) {
 	if c.BestID == "" || r.Score > c.Score {
 		c.show(r)
 	}

@@ -25,8 +25,8 @@ func arrivalOf(r *store.Report) arrival {
 	return arrival{agent: r.Agent, source: r.Source, at: r.ReceivedAt, reports: 1, critical: r.Criticality > domain.NotCritical}
 }
 
-// arrive counts what has just been sent, which may end a snooze or be a spike.
-func arrive(ctx context.Context, q *store.Queries, changes []*Change) error {
+// applyArrivals counts what has just been sent, which may end a snooze or be a spike.
+func applyArrivals(ctx context.Context, q *store.Queries, changes []*Change) error {
 	spreadAt, err := count(ctx, q, changes)
 	if err != nil {
 		return err
@@ -95,7 +95,7 @@ func (c *Change) countSources(known []store.CountArrivalsRow) (spreadAt time.Tim
 		c.newToken = c.newToken || !known[i].KnownSource && a.source.Verified()
 		c.newCriticalToken = c.newCriticalToken || !known[i].KnownSource && a.source.Verified() && a.critical
 		c.addAgent(a.agent)
-		c.cover(a.at, a.at)
+		c.extendSeen(a.at, a.at)
 	}
 	return spreadAt
 }
@@ -106,8 +106,8 @@ func (c *Change) addAgent(agent string) {
 	}
 }
 
-// cover widens the time over which the problem has been seen.
-func (c *Change) cover(first, last time.Time) {
+// extendSeen widens the time over which the problem has been seen.
+func (c *Change) extendSeen(first, last time.Time) {
 	c.LastSeen = domain.Later(c.LastSeen, last)
 	if first.Before(c.FirstSeen) {
 		c.FirstSeen = first

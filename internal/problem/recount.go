@@ -30,7 +30,7 @@ func (c *Change) recountReports(ctx context.Context) error {
 	if err := c.chooseFirst(ctx, sum.FirstID); err != nil {
 		return err
 	}
-	return c.reshow(ctx, sum)
+	return c.recomputeBest(ctx, sum)
 }
 
 func defects() (categories []string) {
@@ -58,7 +58,7 @@ func (c *Change) chooseFirst(ctx context.Context, firstID string) error {
 	return nil
 }
 
-func (c *Change) reshow(ctx context.Context, sum store.SummariseReportsRow) error {
+func (c *Change) recomputeBest(ctx context.Context, sum store.SummariseReportsRow) error {
 	c.BestID, c.Score, c.Criticality, c.CriticalReason, c.CriticalAt = "", 0, domain.NotCritical, "", nil
 	c.Unconfirmed = false
 	if sum.Reports == 0 {

@@ -9,8 +9,8 @@ import (
 	"earshot/internal/publish"
 )
 
-// weighReporters applies the rules that depend on who has called the problem critical. Arrivals must be counted first.
-func (c *Change) weighReporters(ctx context.Context) error {
+// applyReporterRules applies the rules that depend on who has called the problem critical. Arrivals must be counted first.
+func (c *Change) applyReporterRules(ctx context.Context) error {
 	if c.Unconfirmed {
 		reporters, err := c.reportersSince(ctx, time.Time{})
 		if err != nil {

@@ -27,7 +27,7 @@ func (c *Change) Restored(ctx context.Context, row *journal.Row, regrouped bool)
 			return err
 		}
 	}
-	return c.catchUp(ctx, row)
+	return c.recountSinceCommand(ctx, row)
 }
 
 // keepPublishedText keeps the text fixed if people have been shown the problem since the command.
@@ -45,7 +45,7 @@ func (c *Change) keepPublishedText(ctx context.Context, shownID string) error {
 	return nil
 }
 
-func (c *Change) catchUp(ctx context.Context, row *journal.Row) error {
+func (c *Change) recountSinceCommand(ctx context.Context, row *journal.Row) error {
 	arrived := row.ChangedSince("report_count", "observation_count", "score", "criticality")
 	if arrived && row.Changed("report_count", "observation_count") {
 		if err := c.recountReports(ctx); err != nil {

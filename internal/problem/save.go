@@ -27,12 +27,12 @@ func SaveArrivals(ctx context.Context, q *store.Queries, changes []*Change, topi
 func (c *Change) SaveUnseen(ctx context.Context) error { return c.update(ctx, c.q) }
 
 func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(*Change) bool, topics []string) error {
-	if err := arrive(ctx, q, changes); err != nil {
+	if err := applyArrivals(ctx, q, changes); err != nil {
 		return err
 	}
 	var counted, sourceNews []string
 	for _, c := range changes {
-		if err := c.weighReporters(ctx); err != nil {
+		if err := c.applyReporterRules(ctx); err != nil {
 			return err
 		}
 		if err := c.write(ctx, q); err != nil {

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// promptAnswer is how long a report waits for the model before it frees its place among those in flight.
-	promptAnswer = 250 * time.Millisecond
-	// wrapUp is the part of the step's time that is kept for what follows the call.
-	wrapUp = 500 * time.Millisecond
+	// slotHoldTime is how long a report waits for the model before it frees its dispatch slot.
+	slotHoldTime = 250 * time.Millisecond
+	// afterCallReserve is the part of the step's time that is kept for what follows the call.
+	afterCallReserve = 500 * time.Millisecond
 )
 
 // LanguageModel answers questions about reports. Its errors are of type *domain.Failure.
@@ -56,9 +56,9 @@ func (p *Pipeline) opinionOf(
 		return *r.Opinion, nil
 	}
 	key := p.db.Sign("opinion", fmt.Appendf(nil, "%s %s %s", it.pool.Origin, it.pool.Workspace, it.doc.Fingerprint))
-	waiting := time.AfterFunc(promptAnswer, func() {
-		// Should this fail, the report only keeps its place.
-		_ = p.standAside(ctx, r.ID, domain.OpinionTimeout(domain.NotCritical))
+	waiting := time.AfterFunc(slotHoldTime, func() {
+		// Should this fail, the report only keeps its slot.
+		_ = p.releaseSlot(ctx, r.ID, domain.OpinionTimeout(domain.NotCritical))
 	})
 	defer waiting.Stop()
 	asked := false
@@ -153,7 +153,7 @@ func (p *Pipeline) call(
 	ctx context.Context, workspace string, question domain.Question,
 ) (domain.Answer, domain.Usage, error) {
 	deadline, _ := ctx.Deadline()
-	callCtx, cancel := context.WithDeadline(ctx, deadline.Add(-wrapUp))
+	callCtx, cancel := context.WithDeadline(ctx, deadline.Add(-afterCallReserve))
 	defer cancel()
 	answer, usage, failure := p.model.Ask(callCtx, question)
 	outcome := "answered"

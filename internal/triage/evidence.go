@@ -102,14 +102,14 @@ func (p *Pipeline) revisit(ctx context.Context, q *store.Queries, id string, sco
 		assess(&r, scored)
 	}
 	if recorded && counted {
-		if err := p.weighRecord(ctx, q, &r, change); err != nil {
+		if err := p.applyRecord(ctx, q, &r, change); err != nil {
 			return domain.Filed{}, err
 		}
 	}
 	switch {
 	case added > 0:
 		if counted {
-			if err := p.weighEvidence(ctx, q, &r, change, added, was); err != nil {
+			if err := p.applyEvidence(ctx, q, &r, change, added, was); err != nil {
 				return domain.Filed{}, err
 			}
 		}
@@ -140,8 +140,8 @@ func takeAnswer(ctx context.Context, q *store.Queries, r *store.Report, problem 
 	return asked, nil
 }
 
-func (p *Pipeline) weighEvidence(ctx context.Context, q *store.Queries, r *store.Report, change *problem.Change, added int, was float64) error {
-	if err := change.Reweigh(ctx, r); err != nil {
+func (p *Pipeline) applyEvidence(ctx context.Context, q *store.Queries, r *store.Report, change *problem.Change, added int, was float64) error {
+	if err := change.Reassess(ctx, r); err != nil {
 		return err
 	}
 	answered, err := takeAnswer(ctx, q, r, change)

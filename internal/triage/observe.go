@@ -18,13 +18,13 @@ type cluster struct {
 	observations []*store.Observation
 }
 
-// errOvertaken undoes a transaction that would count an observation twice, or one that is gone.
-var errOvertaken = errors.New("some of the observations were filed or deleted meanwhile")
+// errStaleBatch undoes a transaction that would count an observation twice, or one that is gone.
+var errStaleBatch = errors.New("some of the observations were filed or deleted meanwhile")
 
 // Observe triages a batch of observations.
 func (p *Pipeline) Observe(ctx context.Context, ids []string) error {
-	err := errOvertaken
-	for errors.Is(err, errOvertaken) {
+	err := errStaleBatch
+	for errors.Is(err, errStaleBatch) {
 		err = p.observe(ctx, ids)
 	}
 	if err != nil {
@@ -109,7 +109,7 @@ func (p *Pipeline) fileClusters(ctx context.Context, clusters []*cluster, blocke
 			return fmt.Errorf("file observations: %w", err)
 		}
 		if int(marked) != len(ids) {
-			return errOvertaken
+			return errStaleBatch
 		}
 		return problem.SaveArrivals(ctx, q, changed)
 	})

@@ -18,7 +18,7 @@ func (p *Pipeline) judge(
 	ctx context.Context, r *store.Report, it *item, v domain.Verdicts, opinion domain.Opinion,
 ) (domain.Judged, error) {
 	assessment := v.Score.Assessment
-	raise(&assessment, &opinion)
+	applyOpinion(&assessment, &opinion)
 	judged := domain.Judged{Opinion: opinion, Match: v.Match, Criticality: assessment.Criticality}
 	same, err := p.candidatesOf(ctx, it, opinion.SameAs)
 	if err != nil {
@@ -36,8 +36,8 @@ func (p *Pipeline) judge(
 	return judged, nil
 }
 
-// raise makes a report critical on the model's word, unless the gateway's record has overruled such a claim.
-func raise(assessment *domain.Assessment, opinion *domain.Opinion) {
+// applyOpinion makes a report critical on the model's word, unless the gateway's record has overruled such a claim.
+func applyOpinion(assessment *domain.Assessment, opinion *domain.Opinion) {
 	if opinion == nil || !opinion.Critical || opinion.CallersMistake {
 		return
 	}

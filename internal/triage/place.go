@@ -168,21 +168,21 @@ func (p *Pipeline) plan(ctx context.Context, q *store.Queries, items []*item, al
 			it.problemID, it.creates, creators = domain.ProblemIDFor(it.id, it.at), true, append(creators, it)
 		}
 		reported[it.problemID] = reported[it.problemID] || it.isReport
-		if it.teaches() {
+		if it.mayBeExemplar() {
 			search.Suppose(it.problemID, it.doc)
 		}
 	}
 	return creators, nil
 }
 
-// teaches reports whether an item may become an exemplar of its problem.
-func (it *item) teaches() bool {
+// mayBeExemplar reports whether an item may become an exemplar of its problem.
+func (it *item) mayBeExemplar() bool {
 	return it.creates && !it.callOnly || it.isReport && it.found.Novel
 }
 
 // learn keeps an item as an exemplar of its problem, if it says something new.
 func (p *Pipeline) learn(ctx context.Context, q *store.Queries, it *item) error {
-	if !it.teaches() {
+	if !it.mayBeExemplar() {
 		return nil
 	}
 	return p.index.Learn(ctx, q, it.pool.Origin, it.problem.ID, it.id, it.doc)

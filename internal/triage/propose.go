@@ -62,7 +62,7 @@ func (p *Pipeline) RouteByBlame(ctx context.Context, id string, criticality doma
 		for _, step := range routed.Steps {
 			longest = max(longest, step.Timeout)
 		}
-		return routed, p.standAside(ctx, id, longest)
+		return routed, p.releaseSlot(ctx, id, longest)
 	})
 }
 
@@ -81,9 +81,9 @@ func (p *Pipeline) routeByBlame(ctx context.Context, q *store.Queries, r *store.
 	return routed, nil
 }
 
-// standAside extends the lease of a report that waits for a team's worker or a language model, and frees its place
-// among the reports in flight, so that a slow step holds up no other report.
-func (p *Pipeline) standAside(ctx context.Context, id string, wait time.Duration) error {
+// releaseSlot extends the lease of a report that waits for a team's worker or a language model, and frees its
+// dispatch slot, so that a slow step holds up no other report.
+func (p *Pipeline) releaseSlot(ctx context.Context, id string, wait time.Duration) error {
 	if err := p.db.ExtendOutboxLease(ctx, wait, id); err != nil {
 		return fmt.Errorf("extend the report's lease: %w", err)
 	}

@@ -12,18 +12,18 @@ import (
 	"earshot/internal/store"
 )
 
-// catchUp returns verdicts that take account of a record which reached a new report while its steps were running.
+// rescoreIfRecorded returns verdicts that take account of a record which reached a new report while its steps were running.
 // With nothing proposed, the report is matched and routed afresh under the lock.
-func catchUp(r *store.Report, v domain.Verdicts) domain.Verdicts {
+func rescoreIfRecorded(r *store.Report, v domain.Verdicts) domain.Verdicts {
 	if r.CallUnscored && !v.Score.Recorded {
 		v.Score, v.Match, v.Routing = scoreOf(r), domain.Match{}, domain.Routed{}
 	}
 	return v
 }
 
-// weighRecord tells a problem that one of its reports has been scored with a record that came late. The problem
+// applyRecord tells a problem that one of its reports has been scored with a record that came late. The problem
 // alerts only if that is what first makes it critical.
-func (p *Pipeline) weighRecord(ctx context.Context, q *store.Queries, r *store.Report, change *problem.Change) error {
+func (p *Pipeline) applyRecord(ctx context.Context, q *store.Queries, r *store.Report, change *problem.Change) error {
 	if change.FirstReportID == r.ID && change.ReportCount == 1 {
 		// The failures that follow will look for their problem by what the API says, not by what the agent did.
 		it := p.describeReport(r)
@@ -36,7 +36,7 @@ func (p *Pipeline) weighRecord(ctx context.Context, q *store.Queries, r *store.R
 		Kind: domain.EventCallRecorded, ReportID: r.ID, Detail: "The call that the report quotes was recorded as a failure.",
 	})
 	if r.Criticality >= change.Criticality || change.ReportCount > 1 {
-		return change.Reweigh(ctx, r)
+		return change.Reassess(ctx, r)
 	}
 	// The record has overruled the only claim that the problem rested on.
 	if err := writeReport(ctx, q, r, ""); err != nil {

@@ -73,7 +73,7 @@ func (p *Pipeline) lockNew(ctx context.Context, q *store.Queries, batch []filing
 	reports := make([]newReport, len(rows))
 	for i := range rows {
 		r := &rows[i].Report
-		it, v := p.describeReport(r), catchUp(r, verdicts[r.ID])
+		it, v := p.describeReport(r), rescoreIfRecorded(r, verdicts[r.ID])
 		it.proposed = &v.Match
 		r.TriagedAt, r.Workspace = &now, it.pool.Workspace
 		r.Title, r.Agent, r.Category, r.Operation = r.Body.Title, r.Body.Agent.Name(), r.Body.Category, it.operation
@@ -127,7 +127,7 @@ func (p *Pipeline) join(ctx context.Context, q *store.Queries, r newReport, now 
 }
 
 func assess(r *store.Report, scored domain.Scored) {
-	raise(&scored.Assessment, r.Opinion)
+	applyOpinion(&scored.Assessment, r.Opinion)
 	overrule(&scored.Assessment, r.Steps)
 	r.Assessment, r.AssessedEvidence = &scored.Assessment, int32(scored.Evidence)
 	r.Score, r.Criticality = scored.Assessment.Score, scored.Assessment.Criticality

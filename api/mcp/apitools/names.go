@@ -30,11 +30,11 @@ var (
 
 	// word matches a word in camelCase, snake_case or kebab-case, with the separators before it.
 	word = regexp.MustCompile(`[_-]*[A-Z]*[a-z0-9]*`)
-	// comparisons are spelt out in an argument's name, where tidy would drop them.
+	// comparisons are spelt out in an argument's name, where sanitise would drop them.
 	comparisons = strings.NewReplacer("<=", " lte ", ">=", " gte ", "!=", " not ", "<", " lt ", ">", " gt ", "!", " not ")
 )
 
-func tidy(text string, unwanted *regexp.Regexp) string {
+func sanitise(text string, unwanted *regexp.Regexp) string {
 	if !unwanted.MatchString(text) {
 		return text
 	}
@@ -68,7 +68,7 @@ func nameTools(operations []openapi.Operation, server string) []toolName {
 	names := make([]toolName, len(operations))
 	wanted, spelt := map[string]int{}, map[string]int{}
 	for i, op := range operations {
-		plain := cmp.Or(tidy(op.ID, notInToolName), tidy(strings.ToLower(op.Method)+op.Path, notInToolName))
+		plain := cmp.Or(sanitise(op.ID, notInToolName), sanitise(strings.ToLower(op.Method)+op.Path, notInToolName))
 		name := tool.Rename(plain)
 		names[i] = toolName{full: name}
 		if name != plain {
@@ -144,7 +144,7 @@ func argumentNames(all []parameter, hasBody bool, spell func(string) string) []s
 	taken := map[string]bool{"": true, bodyArgument: hasBody}
 	names := make([]string, len(all))
 	for i, p := range all {
-		plain := tidy(spell(p.name), notInArgument)
+		plain := sanitise(spell(p.name), notInArgument)
 		for _, names[i] = range []string{plain, p.in + "_" + plain, withHash(plain, p.in+" "+p.name)} {
 			if !taken[names[i]] && len(names[i]) <= maxName {
 				break

@@ -134,7 +134,7 @@ func (c *converter) convert(ref *openapi3.SchemaRef) *schema {
 		}
 		return cut
 	}
-	name := cmp.Or(tidy(path.Base(ref.Ref), notInToolName), "schema")
+	name := cmp.Or(sanitise(path.Base(ref.Ref), notInToolName), "schema")
 	if _, taken := c.defs[name]; taken {
 		name += "." + strconv.Itoa(len(c.defs))
 	}

@@ -111,7 +111,7 @@ func cells(columns []column, text func(column) string) []string {
 
 // textCell keeps a spreadsheet from taking text for a formula, by the apostrophe that marks text there.
 func textCell(text string) string {
-	text = inert(text)
+	text = replaceControls(text)
 	start := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 	if strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
 		return "'" + text

@@ -20,8 +20,8 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// inert replaces each control character, but for line breaks and tabs.
-func inert(text string) string {
+// replaceControls replaces each control character, but for line breaks and tabs.
+func replaceControls(text string) string {
 	return strings.Map(func(r rune) rune {
 		if isControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
@@ -30,8 +30,8 @@ func inert(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-// line makes text inert and puts it on one line.
-func line(text string) string { return strings.Join(strings.Fields(inert(text)), " ") }
+// line replaces control characters and puts text on one line.
+func line(text string) string { return strings.Join(strings.Fields(replaceControls(text)), " ") }
 
 // writeJSON also escapes the control characters that JSON itself would let through.
 func writeJSON(w io.Writer, value any, indent string) error {
@@ -67,7 +67,7 @@ func (a *app) print(cmd *cobra.Command, value any, draw func(*sheet)) error {
 	return table.Flush()
 }
 
-// sheet is output for people. Everything that goes onto it is made inert.
+// sheet is output for people. No control character gets onto it.
 type sheet struct {
 	text strings.Builder
 }
@@ -98,7 +98,7 @@ func (s *sheet) quote(title, text string) {
 		return
 	}
 	s.heading(title)
-	for part := range strings.SplitSeq(strings.ReplaceAll(inert(text), "\t", "    "), "\n") {
+	for part := range strings.SplitSeq(strings.ReplaceAll(replaceControls(text), "\t", "    "), "\n") {
 		s.text.WriteString("  | " + part + "\n")
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"earshot/internal/intake/protocol"
 )
 
-// filing holds the flags of `earshot report`.
-type filing struct {
+// reportFlags holds the flags of `earshot report`.
+type reportFlags struct {
 	protocol.Feedback
 	agent, file, token string
 	evidence           []string
@@ -23,7 +23,7 @@ type filing struct {
 }
 
 func (a *app) report() *cobra.Command {
-	var f filing
+	var f reportFlags
 	cmd := &cobra.Command{
 		Use: "report", Short: "File a report, as an agent would",
 		Example: `  earshot report --domain api.example.com --surface "POST /v1/orders" --title "Returns 500 for EUR" --evidence http_summary=@call.txt`,
@@ -58,7 +58,7 @@ func (a *app) report() *cobra.Command {
 	return cmd
 }
 
-func (a *app) file(cmd *cobra.Command, f *filing) error {
+func (a *app) file(cmd *cobra.Command, f *reportFlags) error {
 	body, err := f.body(cmd)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (a *app) file(cmd *cobra.Command, f *filing) error {
 	return a.print(cmd, answer.Receipt, func(s *sheet) { drawReceipt(s, answer.Receipt) })
 }
 
-func (f *filing) body(cmd *cobra.Command) (any, error) {
+func (f *reportFlags) body(cmd *cobra.Command) (any, error) {
 	if f.file != "" {
 		return readInput(cmd, f.file)
 	}

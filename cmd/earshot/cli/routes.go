@@ -17,8 +17,8 @@ import (
 	"earshot/internal/score"
 )
 
-// routeTrial is the flags of `earshot routes test`.
-type routeTrial struct {
+// routeTestFlags is the flags of `earshot routes test`.
+type routeTestFlags struct {
 	config, codeOwners, files                         string
 	workspace, surface, domain, tool, category, agent string
 	severity, blame, text, errorCode                  string
@@ -29,7 +29,7 @@ type routeTrial struct {
 
 // RoutesCommand is `earshot routes`.
 func RoutesCommand() *cobra.Command {
-	var t routeTrial
+	var t routeTestFlags
 	test := &cobra.Command{
 		Use:   "test [REPORT.json]",
 		Short: "Show where a report would go, and why",
@@ -67,7 +67,7 @@ func RoutesCommand() *cobra.Command {
 	return routes
 }
 
-func (t *routeTrial) run(cmd *cobra.Command, args []string) error {
+func (t *routeTestFlags) run(cmd *cobra.Command, args []string) error {
 	cfg, err := config.LoadRules(func(name string) string {
 		if name == "EARSHOT_CONFIG" && t.config != "" {
 			return t.config
@@ -103,7 +103,7 @@ func (t *routeTrial) run(cmd *cobra.Command, args []string) error {
 	return errors.Join(verdict.print(cmd.OutOrStdout(), t.json), verdict.check(t.expect))
 }
 
-func (t *routeTrial) report(cmd *cobra.Command, args []string) (domain.Submission, error) {
+func (t *routeTestFlags) report(cmd *cobra.Command, args []string) (domain.Submission, error) {
 	// Where flags stand for the report, these fill the fields that it must have.
 	sub := domain.Submission{
 		Agent: domain.Agent{Vendor: "unknown", Product: "unknown"}, Domain: "unknown", Title: "Routing test",
@@ -133,7 +133,7 @@ func (t *routeTrial) report(cmd *cobra.Command, args []string) (domain.Submissio
 	return protocol.Normalize(sub)
 }
 
-func (t *routeTrial) caseOf(cfg *config.Config, sub domain.Submission) (route.Case, error) {
+func (t *routeTestFlags) caseOf(cfg *config.Config, sub domain.Submission) (route.Case, error) {
 	origin := cfg.Origin(sub.Domain)
 	if t.workspace != "" {
 		if origin = cfg.Workspace(strings.ToLower(t.workspace)); origin == nil {
@@ -150,7 +150,7 @@ func (t *routeTrial) caseOf(cfg *config.Config, sub domain.Submission) (route.Ca
 }
 
 // record returns the gateway's record that the flags describe, or nil.
-func (t *routeTrial) record() (*domain.GatewayRecord, error) {
+func (t *routeTestFlags) record() (*domain.GatewayRecord, error) {
 	record := &domain.GatewayRecord{Tool: t.tool, Outcome: domain.OutcomeToolError, ErrorCode: t.errorCode}
 	status, _ := strconv.Atoi(t.status)
 	switch {
@@ -170,7 +170,7 @@ func (t *routeTrial) record() (*domain.GatewayRecord, error) {
 	return record, nil
 }
 
-func (t *routeTrial) repository() (*route.Repository, error) {
+func (t *routeTestFlags) repository() (*route.Repository, error) {
 	read := func(path string) (string, error) {
 		if path == "" {
 			return "", nil

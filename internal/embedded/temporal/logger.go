@@ -26,7 +26,7 @@ func (*serverLogger) Info(string, ...tag.Tag)              {}
 func (l *serverLogger) Warn(msg string, tags ...tag.Tag)   { l.write(slog.LevelDebug, msg, tags) }
 func (l *serverLogger) DPanic(msg string, tags ...tag.Tag) { l.Error(msg, tags...) }
 
-// Error logs a warning: the server retries by itself, and what it cannot mend shows in the backlog.
+// Error logs a warning: the server retries by itself, and what it cannot fix shows in the backlog.
 func (l *serverLogger) Error(msg string, tags ...tag.Tag) {
 	level := slog.LevelDebug
 	now, last := time.Now().UnixNano(), l.lastError.Load()

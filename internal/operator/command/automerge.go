@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// ownName is the actor of the merges that no operator asked for.
-	ownName    = "Earshot"
-	mergeBatch = 20
+	// systemActor is the actor of the merges that no operator asked for.
+	systemActor = "Earshot"
+	mergeBatch  = 20
 )
 
 // Regroup compares the problems that have changed with the others again, and merges the pairs that are
@@ -45,7 +45,7 @@ func (s *Service) mergePair(ctx context.Context, q *store.Queries, pair store.Li
 	if taken, err := q.TakeAutomaticSuggestion(ctx, pair.ProblemID, pair.OtherID); err != nil || taken == 0 {
 		return err
 	}
-	if actedOn, err := q.AnyActedOn(ctx, ids, ownName); err != nil || actedOn {
+	if actedOn, err := q.AnyActedOn(ctx, ids, systemActor); err != nil || actedOn {
 		return err
 	}
 	locked, err := problem.LockSurvivors(ctx, q, ids)
@@ -60,7 +60,7 @@ func (s *Service) mergePair(ctx context.Context, q *store.Queries, pair store.Li
 	if from.TextFixed && !into.TextFixed {
 		into, from = from, into
 	}
-	earshot := auth.Grant(ownName, domain.AllWorkspaces, domain.RoleOperator)
+	earshot := auth.Grant(systemActor, domain.AllWorkspaces, domain.RoleOperator)
 	if _, err := s.apply(ctx, q, earshot, Command{Action: Merge, ID: from.ID, Into: into.ID, Reason: pair.Reason}); err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func (r *run) rejectFrom(ctx context.Context, problemID string, source domain.So
 	r.result.Count = int64(len(reports))
 	r.record(r.problem, domain.EventRejected,
 		fmt.Sprintf("What a blocked source sent no longer counts (reports: %d, observations: %d).", len(reports), len(observations)))
-	if err := r.discount(ctx, r.problem, ids, exclude); err != nil {
+	if err := r.uncount(ctx, r.problem, ids, exclude); err != nil {
 		return false, err
 	}
 	return max(len(reports), len(observations)) == rejectBatch, r.save(ctx)

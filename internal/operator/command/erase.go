@@ -120,7 +120,7 @@ func (r *run) erase(ctx context.Context, ids []string) error {
 	if !p.TitleEdited || p.Shown() == "" || slices.Contains(ids, p.Shown()) {
 		p.Title, p.TitleEdited = domain.ErasedTitle, false
 	}
-	if err := r.discount(ctx, p, ids, exclude); err != nil {
+	if err := r.uncount(ctx, p, ids, exclude); err != nil {
 		return err
 	}
 	if err := p.Retitle(ctx); err != nil {

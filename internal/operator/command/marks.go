@@ -8,13 +8,13 @@ import (
 	"earshot/internal/domain"
 )
 
-// leaveMarks are the verbs that decide nothing about a problem, and so do not take it out of the inbox.
-var leaveMarks = []string{"note", "edit", "retry", "undo"}
+// verbsKeepingMarks are the verbs that decide nothing about a problem, and so do not take it out of the inbox.
+var verbsKeepingMarks = []string{"note", "edit", "retry", "undo"}
 
 // clearMarks notes that a person has dealt with whatever brought the problem back to the inbox. That counts as a
 // change even if the command only repeats an earlier decision.
 func (r *run) clearMarks(ctx context.Context) error {
-	if r.problem == nil || !r.cmd.Action.InBulk() || slices.Contains(leaveMarks, r.cmd.Action.Verb()) {
+	if r.problem == nil || !r.cmd.Action.InBulk() || slices.Contains(verbsKeepingMarks, r.cmd.Action.Verb()) {
 		return nil
 	}
 	cleared, err := r.q.ClearMarks(ctx, r.problem.ID)

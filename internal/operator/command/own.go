@@ -71,7 +71,7 @@ func (r *run) editPriority(context.Context) (change string, err error) {
 	if r.cmd.Priority == nil {
 		return "", nil
 	}
-	priority := domain.Priority(tidyName(string(*r.cmd.Priority)))
+	priority := domain.Priority(normaliseName(string(*r.cmd.Priority)))
 	switch {
 	case priority != "" && !slices.Contains(domain.Priorities, priority):
 		return "", refusal.Invalid("priority: must be urgent, high, normal or low, or empty for the route's")

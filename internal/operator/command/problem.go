@@ -97,7 +97,7 @@ func (r *run) unresolve(ctx context.Context) error {
 		return refusal.Conflict("this problem has no reports left, so there is nothing to reopen")
 	}
 	r.problem.Reopen()
-	if err := r.readmit(ctx, ids...); err != nil {
+	if err := r.reindex(ctx, ids...); err != nil {
 		return err
 	}
 	return r.problem.Recount(ctx)

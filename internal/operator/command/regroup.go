@@ -80,7 +80,7 @@ func (r *run) absorb(ctx context.Context, into *problem.Change) error {
 	into.Assignee, into.Priority = cmp.Or(into.Assignee, from.Assignee), cmp.Or(into.Priority, from.Priority)
 	into.HandedOver, into.Latent = into.HandedOver || from.HandedOver, into.Latent && from.Latent
 	if from.Resolution != domain.ResolutionRejected {
-		r.revive(into)
+		r.reopenIfRejected(into)
 	}
 	if err := r.q.CloseEvidenceRequests(ctx, []string{from.FirstReportID, from.BestID}); err != nil {
 		return fmt.Errorf("close requests for evidence: %w", err)
@@ -147,7 +147,7 @@ func (r *run) move(ctx context.Context, to *problem.Change) error {
 	if from.AcceptedReport == r.report.ID {
 		from.AcceptedReport = ""
 	}
-	r.revive(to)
+	r.reopenIfRejected(to)
 	to.Latent = false
 	if r.unmerged {
 		// Its observations, hours and sources have left too.

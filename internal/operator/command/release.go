@@ -41,7 +41,7 @@ func (r *run) addRelease(ctx context.Context) error {
 		return nil
 	}
 	if release.Environment == domain.Production {
-		if err := r.ship(ctx, release); err != nil {
+		if err := r.releaseFixes(ctx, release); err != nil {
 			return err
 		}
 	}
@@ -78,8 +78,8 @@ func (r *run) readRelease() (args store.ReleaseInsertParams, err error) {
 	return args, nil
 }
 
-// ship names the release on the fixes that awaited it. A report of one from after its time is a regression.
-func (r *run) ship(ctx context.Context, release store.Release) error {
+// releaseFixes names the release on the fixes that awaited it. A report of one from after its time is a regression.
+func (r *run) releaseFixes(ctx context.Context, release store.Release) error {
 	ids, err := r.q.LockFixesAwaiting(ctx, release.Workspace, release.ReleasedAt)
 	if err != nil {
 		return fmt.Errorf("find the fixes that await a release: %w", err)

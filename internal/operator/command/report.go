@@ -59,7 +59,7 @@ func (r *run) rejectReport(ctx context.Context) error {
 	if err := r.recordOnReport(ctx, domain.EventRejected, ""); err != nil || r.problem == nil || !counted {
 		return err
 	}
-	return r.discount(ctx, r.problem, []string{r.report.ID}, func(ctx context.Context) error { return r.problem.Exclude(ctx, r.report) })
+	return r.uncount(ctx, r.problem, []string{r.report.ID}, func(ctx context.Context) error { return r.problem.Exclude(ctx, r.report) })
 }
 
 func (r *run) rejectProblem(ctx context.Context) error {
@@ -78,14 +78,14 @@ func (r *run) rejectProblem(ctx context.Context) error {
 	}
 	r.result.Count = int64(len(ids))
 	r.decide(domain.EventRejected, "Rejected", "All of its reports were rejected.")
-	if err := r.discount(ctx, r.problem, ids, r.problem.Recount); err != nil {
+	if err := r.uncount(ctx, r.problem, ids, r.problem.Recount); err != nil {
 		return err
 	}
 	return r.problem.Resolve(ctx, domain.ResolutionRejected, r.now, false)
 }
 
-// discount takes rejected submissions out of a problem: they neither count nor attract others.
-func (r *run) discount(ctx context.Context, problem *problem.Change, ids []string, recount func(context.Context) error) error {
+// uncount takes rejected submissions out of a problem: they neither count nor attract others.
+func (r *run) uncount(ctx context.Context, problem *problem.Change, ids []string, recount func(context.Context) error) error {
 	for _, id := range ids {
 		if err := dedupe.Forget(ctx, r.q, id); err != nil {
 			return fmt.Errorf("remove from the index: %w", err)
@@ -121,25 +121,25 @@ func (r *run) restoreReport(ctx context.Context) error {
 		return err
 	}
 	r.record(r.problem, domain.EventReopened, "The report is no longer rejected.")
-	if err := r.readmit(ctx, r.report.ID); err != nil {
+	if err := r.reindex(ctx, r.report.ID); err != nil {
 		return err
 	}
 	return r.problem.Include(ctx, r.report)
 }
 
-// readmit has restored reports of the command's problem attract others again. The caller counts them.
-func (r *run) readmit(ctx context.Context, ids ...string) error {
+// reindex has restored reports of the command's problem attract others again. The caller counts them.
+func (r *run) reindex(ctx context.Context, ids ...string) error {
 	for _, id := range ids {
 		if err := r.pipeline.Relearn(ctx, r.q, id); err != nil {
 			return err
 		}
 	}
-	r.revive(r.problem)
+	r.reopenIfRejected(r.problem)
 	return nil
 }
 
-// revive reopens a problem that was resolved only because it had no reports left.
-func (r *run) revive(problem *problem.Change) {
+// reopenIfRejected reopens a problem that was resolved only because it had no reports left.
+func (r *run) reopenIfRejected(problem *problem.Change) {
 	if problem.Resolution == domain.ResolutionRejected {
 		problem.Reopen()
 		problem.LastAction = "Reopened by " + r.who.Name

@@ -79,7 +79,7 @@ func (r *run) lockSubject(ctx context.Context) error {
 
 // lockInOrder takes both problems of a command that has two, so that opposite commands cannot deadlock.
 func (r *run) lockInOrder(ctx context.Context) error {
-	other := tidyName(cmp.Or(r.cmd.Into, r.cmd.ProblemID))
+	other := normaliseName(cmp.Or(r.cmd.Into, r.cmd.ProblemID))
 	if !domain.IsID(domain.ProblemPrefix, other) || !domain.IsID(domain.ProblemPrefix, r.cmd.ID) && !domain.IsID(domain.ReportPrefix, r.cmd.ID) {
 		return nil
 	}

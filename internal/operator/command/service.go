@@ -140,7 +140,7 @@ func (s *Service) commit(ctx context.Context, p auth.Principal, cmd Command) (r 
 
 // triageFirst lets an operator act on a report that is still in the backlog, when the action needs its problem.
 func (s *Service) triageFirst(ctx context.Context, p auth.Principal, cmd Command) error {
-	id := tidyName(cmd.ID)
+	id := normaliseName(cmd.ID)
 	if !slices.Contains([]Action{AcceptReport, MarkDuplicate, SplitReport}, cmd.Action) || !domain.IsID(domain.ReportPrefix, id) {
 		return nil
 	}
@@ -165,14 +165,14 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 	if i < 0 {
 		return nil, refusal.NotFound("command")
 	}
-	cmd.ID = tidyName(cmd.ID)
+	cmd.ID = normaliseName(cmd.ID)
 	r := s.newRun(q, p, specs[i].Role, cmd)
 	if !cmd.Action.isUndo() {
 		if err := r.lockSubject(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := r.tidy(); err != nil {
+	if err := r.normalise(); err != nil {
 		return nil, err
 	}
 	if err := r.checkVersion(); err != nil {

@@ -56,7 +56,7 @@ func (r *run) undo(ctx context.Context) error {
 // lockRecord finds the command to undo, and locks its problems and then it.
 func (r *run) lockRecord(ctx context.Context) (store.Command, error) {
 	subject := r.cmd.Action.Subject()
-	record, err := r.q.FindCommand(ctx, r.cmd.ID, r.cmd.UndoID, []string{r.who.Name, ownName})
+	record, err := r.q.FindCommand(ctx, r.cmd.ID, r.cmd.UndoID, []string{r.who.Name, systemActor})
 	if store.IsNotFound(err) || err == nil && Action(record.Action).Subject() != subject {
 		if err := r.lockSubject(ctx); err != nil {
 			return record, err

@@ -98,7 +98,7 @@ func (c *Command) shownVersion() string { return cmp.Or(c.Version, c.versionOf(c
 
 func (c *Command) versionOf(id string) string {
 	for key, given := range c.Versions {
-		if tidyName(key) == id {
+		if normaliseName(key) == id {
 			return given
 		}
 	}

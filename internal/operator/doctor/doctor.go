@@ -70,11 +70,11 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 	for _, probe := range s.probes(workspaces) {
 		checks = append(checks, func() []domain.Finding { return probe.Check(ctx) })
 	}
-	return checkupOf(together(checks)), nil
+	return checkupOf(runParallel(checks)), nil
 }
 
-// together runs checks side by side, and lists their findings in order.
-func together(checks []func() []domain.Finding) []domain.Finding {
+// runParallel runs checks side by side, and lists their findings in order.
+func runParallel(checks []func() []domain.Finding) []domain.Finding {
 	findings := make([][]domain.Finding, len(checks))
 	var group sync.WaitGroup
 	for i, check := range checks {
@@ -118,7 +118,7 @@ func (s *Service) checkDatabase(ctx context.Context, p auth.Principal) []domain.
 		return []domain.Finding{domain.Failed("Database", cause(err, p.Can(domain.AllWorkspaces, domain.RoleAdmin)),
 			"Check that Postgres is running, has disk space, and is what EARSHOT_DATABASE_URL names.")}
 	}
-	return append([]domain.Finding{domain.Passed("Database", "It answers.")}, judge(status)...)
+	return append([]domain.Finding{domain.Passed("Database", "It answers.")}, statusFindings(status)...)
 }
 
 // cause hides an error, which can name inner hosts, from those who administer only a workspace.
@@ -129,7 +129,7 @@ func cause(err error, everywhere bool) string {
 	return err.Error()
 }
 
-func judge(status query.Status) []domain.Finding {
+func statusFindings(status query.Status) []domain.Finding {
 	oldest := (time.Duration(status.OldestSeconds) * time.Second).Round(time.Second)
 	backlog := domain.Passed("Backlog", "Nothing awaits triage.")
 	if status.Backlog > 0 {

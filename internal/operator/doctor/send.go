@@ -51,7 +51,7 @@ func (s *Service) SendTest(ctx context.Context, p auth.Principal) (Checkup, erro
 			tests = append(tests, func() []domain.Finding { return probe.SendTest(ctx, test) })
 		}
 	}
-	sent := together(tests)
+	sent := runParallel(tests)
 	if len(sent) == 0 {
 		sent = append(sent, domain.Failed("Test", "There is nowhere to send one.", "Set up a destination first."))
 	}

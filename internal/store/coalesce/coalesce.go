@@ -37,12 +37,12 @@ type Queue[In, Out any] struct {
 	Gather time.Duration
 
 	mu       sync.Mutex
-	tickets  []*ticket[In, Out]
+	waiters  []*waiter[In, Out]
 	bytes    int
 	draining bool
 }
 
-type ticket[In, Out any] struct {
+type waiter[In, Out any] struct {
 	request   In
 	bytes     int
 	abandoned <-chan struct{}
@@ -56,8 +56,8 @@ type outcome[Out any] struct {
 
 // Do waits for the result of a request of the given size.
 func (q *Queue[In, Out]) Do(ctx context.Context, request In, bytes int) (none Out, err error) {
-	t := &ticket[In, Out]{request: request, bytes: bytes, abandoned: ctx.Done(), done: make(chan outcome[Out], 1)}
-	added, first := q.push(t)
+	w := &waiter[In, Out]{request: request, bytes: bytes, abandoned: ctx.Done(), done: make(chan outcome[Out], 1)}
+	added, first := q.push(w)
 	if !added {
 		return none, ErrFull
 	}
@@ -66,50 +66,50 @@ func (q *Queue[In, Out]) Do(ctx context.Context, request In, bytes int) (none Ou
 		go q.drain(context.WithoutCancel(ctx))
 	}
 	select {
-	case result := <-t.done:
+	case result := <-w.done:
 		return result.value, result.err
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}
 }
 
-// push adds a ticket if there is room, and says whether the caller must start draining.
-func (q *Queue[In, Out]) push(t *ticket[In, Out]) (added, first bool) {
+// push adds a waiter if there is room, and says whether the caller must start draining.
+func (q *Queue[In, Out]) push(w *waiter[In, Out]) (added, first bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.tickets) >= maxQueued || q.bytes >= maxQueuedBytes {
+	if len(q.waiters) >= maxQueued || q.bytes >= maxQueuedBytes {
 		return false, false
 	}
-	q.tickets = append(q.tickets, t)
-	q.bytes += t.bytes
+	q.waiters = append(q.waiters, w)
+	q.bytes += w.bytes
 	first, q.draining = !q.draining, true
 	return true, first
 }
 
-// take removes the oldest tickets whose callers still wait. Once it returns none, the next push starts a new drain.
-func (q *Queue[In, Out]) take(most, mostBytes int) []*ticket[In, Out] {
+// take removes the oldest waiters that have not given up. Once it returns none, the next push starts a new drain.
+func (q *Queue[In, Out]) take(most, mostBytes int) []*waiter[In, Out] {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	var batch []*ticket[In, Out]
+	var batch []*waiter[In, Out]
 	seen, size := 0, 0
-	for ; seen < len(q.tickets) && len(batch) < most && size < mostBytes; seen++ {
-		t := q.tickets[seen]
-		q.bytes -= t.bytes
+	for ; seen < len(q.waiters) && len(batch) < most && size < mostBytes; seen++ {
+		w := q.waiters[seen]
+		q.bytes -= w.bytes
 		select {
-		case <-t.abandoned:
+		case <-w.abandoned:
 		default:
-			batch, size = append(batch, t), size+t.bytes
+			batch, size = append(batch, w), size+w.bytes
 		}
 	}
-	q.tickets = slices.Delete(q.tickets, 0, seen)
+	q.waiters = slices.Delete(q.waiters, 0, seen)
 	q.draining = len(batch) > 0
 	return batch
 }
 
-func (q *Queue[In, Out]) isWanted() bool {
+func (q *Queue[In, Out]) hasWaiters() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.tickets) > 0
+	return len(q.waiters) > 0
 }
 
 func (q *Queue[In, Out]) drain(ctx context.Context) {
@@ -118,8 +118,8 @@ func (q *Queue[In, Out]) drain(ctx context.Context) {
 		if len(batch) == 0 {
 			return
 		}
-		if q.settle(ctx, batch) {
-			if q.Gather > 0 && q.isWanted() {
+		if q.runBatch(ctx, batch) {
+			if q.Gather > 0 && q.hasWaiters() {
 				time.Sleep(q.Gather)
 			}
 			continue
@@ -129,41 +129,41 @@ func (q *Queue[In, Out]) drain(ctx context.Context) {
 		if len(behind) == 0 {
 			return
 		}
-		refuse(behind, ErrBehind)
+		failAll(behind, ErrBehind)
 	}
 }
 
-// settle answers every ticket of a batch, and reports whether the database works.
-func (q *Queue[In, Out]) settle(ctx context.Context, batch []*ticket[In, Out]) bool {
+// runBatch answers every waiter of a batch, and reports whether the database works.
+func (q *Queue[In, Out]) runBatch(ctx context.Context, batch []*waiter[In, Out]) bool {
 	requests := make([]In, len(batch))
-	for i, t := range batch {
-		requests[i] = t.request
+	for i, w := range batch {
+		requests[i] = w.request
 	}
 	limited, cancel := context.WithTimeout(ctx, q.Timeout)
 	defer cancel()
 	results, err := q.Run(limited, requests)
 	if err == nil {
-		for i, t := range batch {
-			t.done <- outcome[Out]{value: results[i]}
+		for i, w := range batch {
+			w.done <- outcome[Out]{value: results[i]}
 		}
 		return true
 	}
 	if !isRowFault(err) || len(batch) == 1 {
-		refuse(batch, err)
+		failAll(batch, err)
 		return isRowFault(err)
 	}
 	// Halving finds the request that Postgres will not take, and serves the others.
 	half := len(batch) / 2
-	if !q.settle(ctx, batch[:half]) {
-		refuse(batch[half:], ErrBehind)
+	if !q.runBatch(ctx, batch[:half]) {
+		failAll(batch[half:], ErrBehind)
 		return false
 	}
-	return q.settle(ctx, batch[half:])
+	return q.runBatch(ctx, batch[half:])
 }
 
-func refuse[In, Out any](tickets []*ticket[In, Out], err error) {
-	for _, t := range tickets {
-		t.done <- outcome[Out]{err: err}
+func failAll[In, Out any](waiters []*waiter[In, Out], err error) {
+	for _, w := range waiters {
+		w.done <- outcome[Out]{err: err}
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 	"earshot/internal/store/pgtest"
 )
 
-func tickets(requests ...string) (batch []*ticket[string, string]) {
+func waiters(requests ...string) (batch []*waiter[string, string]) {
 	for _, request := range requests {
-		batch = append(batch, &ticket[string, string]{request: request, done: make(chan outcome[string], 1)})
+		batch = append(batch, &waiter[string, string]{request: request, done: make(chan outcome[string], 1)})
 	}
 	return batch
 }
@@ -25,8 +25,8 @@ func TestOneBadRowDoesNotFailItsBatch(t *testing.T) {
 		err = pool.QueryRow(ctx, "SELECT ARRAY(SELECT (n::integer * 2)::text FROM unnest($1::text[]) n)", texts).Scan(&doubled)
 		return doubled, err
 	}}
-	batch := tickets("1", "2", "three", "4", "5")
-	assert.True(t, q.settle(t.Context(), batch))
+	batch := waiters("1", "2", "three", "4", "5")
+	assert.True(t, q.runBatch(t.Context(), batch))
 	for i, want := range []string{"2", "4", "", "8", "10"} {
 		got := <-batch[i].done
 		assert.Equal(t, want, got.value)
@@ -35,7 +35,7 @@ func TestOneBadRowDoesNotFailItsBatch(t *testing.T) {
 }
 
 func TestThoseBehindAnOutageAreRefusedUntried(t *testing.T) {
-	outage, behind := errors.New("the database is away"), tickets("second")[0]
+	outage, behind := errors.New("the database is away"), waiters("second")[0]
 	q := &Queue[string, string]{Timeout: time.Minute}
 	q.Run = func(context.Context, []string) ([]string, error) {
 		q.push(behind)
@@ -52,7 +52,7 @@ func TestAFullQueueRefusesAtOnceAndForgetsCallersWhoLeft(t *testing.T) {
 	for _, size := range []int{0, maxQueuedBytes / 4} {
 		q := Queue[string, string]{Timeout: time.Minute, Run: func(_ context.Context, texts []string) ([]string, error) { return texts, nil }}
 		for added := true; added; {
-			added, _ = q.push(&ticket[string, string]{bytes: size, abandoned: gone.Done()})
+			added, _ = q.push(&waiter[string, string]{bytes: size, abandoned: gone.Done()})
 		}
 		_, err := q.Do(t.Context(), "refused", 0)
 		assert.ErrorIs(t, err, ErrFull)

@@ -19,13 +19,13 @@ const (
 	MaxTitle = 256
 )
 
-// tidy brings the arguments to their clean form. Operators' text reaches agents, Slack, GitHub and
+// normalise brings the arguments to their clean form. Operators' text reaches agents, Slack, GitHub and
 // Temporal, so a secret pasted into it is removed like an agent's. A workaround with one is refused,
 // since advice with a hole in it would mislead.
-func (r *run) tidy() error {
+func (r *run) normalise() error {
 	c := &r.cmd
 	for _, name := range []*string{&c.ProblemID, &c.UndoID, &c.ReportID, &c.Into, &c.Workspace, &c.Role, (*string)(&c.Status), (*string)(&c.Resolution), (*string)(&c.Destination)} {
-		*name = tidyName(*name)
+		*name = normaliseName(*name)
 	}
 	for _, field := range []struct {
 		name  string
@@ -36,7 +36,7 @@ func (r *run) tidy() error {
 		{"version", &c.Version, maxName}, {"fixed_in", &c.FixedIn, maxName}, {"environment", &c.Environment, maxName},
 		{"name", &c.Name, maxName}, {"source", &c.Source, MaxText}, {"assignee", &c.Assignee, maxName},
 	} {
-		text := tidyText(*field.text)
+		text := normaliseText(*field.text)
 		if utf8.RuneCountInString(text) > field.limit {
 			return refusal.Invalid("%s: must be at most %d characters", field.name, field.limit)
 		}
@@ -56,7 +56,7 @@ func (r *run) tidy() error {
 		c.Text = redactor.Secrets(c.Text)
 	}
 	if c.Title != nil {
-		title := strings.Join(strings.Fields(tidyText(*c.Title)), " ")
+		title := strings.Join(strings.Fields(normaliseText(*c.Title)), " ")
 		if utf8.RuneCountInString(title) > MaxTitle {
 			return refusal.Invalid("title: must be at most %d characters", MaxTitle)
 		}
@@ -66,10 +66,10 @@ func (r *run) tidy() error {
 		return refusal.Invalid("text: holds what looks like a secret or personal data, and every agent can read a "+
 			"workaround. Take it out, or write a placeholder such as <your key>. Redacted, it reads: %s", safe)
 	}
-	return r.tidyTypes()
+	return r.normaliseTypes()
 }
 
-func (r *run) tidyTypes() error {
+func (r *run) normaliseTypes() error {
 	types := []domain.EvidenceType{}
 	for _, name := range r.cmd.Types {
 		kind, known := protocol.EvidenceType(name)
@@ -84,10 +84,10 @@ func (r *run) tidyTypes() error {
 	return nil
 }
 
-func tidyName(name string) string { return strings.ToLower(tidyText(name)) }
+func normaliseName(name string) string { return strings.ToLower(normaliseText(name)) }
 
-// tidyText keeps line breaks and tabs, and no other control character.
-func tidyText(text string) string {
+// normaliseText keeps line breaks and tabs, and no other control character.
+func normaliseText(text string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
