@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"earshot/internal/domain"
 	"earshot/internal/redact"
@@ -17,7 +18,6 @@ const (
 	maxLength = 128
 	// shortestUnlabelled keeps numbers and short codes from passing for ids.
 	shortestUnlabelled = 8
-	traceparentLength  = 55
 )
 
 // RequestIDHeaders are the headers in which APIs and their proxies send a request's id, likeliest first.
@@ -28,7 +28,7 @@ var RequestIDHeaders = []string{
 
 var (
 	// traceparent is the W3C header, which holds a trace id.
-	traceparent = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+	traceparent = regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}$`)
 	timestamp   = regexp.MustCompile(`^\d{4}-\d\d-\d\d([tT]\d+)?$`)
 	idForm      = regexp.MustCompile(`^[\w.:|=+/-]+$`)
 	codeForm    = regexp.MustCompile(`^[\w.:*/$\\-]{1,100}$`)
@@ -72,8 +72,8 @@ func Keys(record *domain.GatewayRecord) (keys []string) {
 // Key is the form in which ids are compared. That of a traceparent header is its trace id.
 func Key(id string) string {
 	key := strings.ToLower(strings.TrimSpace(id))
-	if len(key) == traceparentLength && traceparent.MatchString(key) {
-		return strings.Split(key, "-")[1]
+	if parts := traceparent.FindStringSubmatch(key); parts != nil {
+		return parts[1]
 	}
 	return key
 }
@@ -103,7 +103,7 @@ func Clean(record domain.GatewayRecord, redactor *redact.Redactor) domain.Gatewa
 }
 
 func endsID(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
 }
 
 func looksRandom(word string) bool {
@@ -113,7 +113,7 @@ func looksRandom(word string) bool {
 	if strings.HasPrefix(word, "req_") || strings.HasPrefix(word, "req-") {
 		return true
 	}
-	return strings.ContainsAny(word, "0123456789") && (word[4] != '-' || !timestamp.MatchString(word))
+	return strings.ContainsAny(word, "0123456789") && !timestamp.MatchString(word)
 }
 
 func add(keys []string, key string) []string {

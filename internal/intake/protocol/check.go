@@ -146,9 +146,6 @@ var wordBreaks = strings.NewReplacer(" ", "_", "-", "_")
 
 // enum returns the allowed value that given spells, or "" for a blank.
 func enum[T ~string](f *faults, field string, given T, allowed []T, aliases map[string]T) T {
-	if given == "" || slices.Contains(allowed, given) {
-		return given
-	}
 	name := wordBreaks.Replace(strings.ToLower(strings.TrimSpace(string(given))))
 	if name == "" || slices.Contains(allowed, T(name)) {
 		return T(name)

@@ -8,7 +8,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -20,11 +19,11 @@ type value = json.RawMessage
 
 // decode reads a body, which must be one JSON object, into a struct of values.
 func decode(body []byte, into any) error {
-	body, err := asUTF8(body)
+	body, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), body)
 	if err != nil {
 		return &SyntaxError{"is not text"}
 	}
-	body = bytes.TrimSpace(body)
+	body = bytes.TrimSpace(bytes.ReplaceAll(body, []byte{0}, []byte(replacement)))
 	if !bytes.HasPrefix(body, []byte("{")) {
 		return &SyntaxError{"must be a JSON object"}
 	}
@@ -36,15 +35,6 @@ func decode(body []byte, into any) error {
 		return &SyntaxError{fmt.Sprintf("is not valid JSON: %s, at byte %d", syntax, syntax.Offset)}
 	}
 	return err
-}
-
-// asUTF8 follows a byte order mark, and replaces NUL and invalid UTF-8. It copies only a body that needs it.
-func asUTF8(body []byte) ([]byte, error) {
-	if utf8.Valid(body) && !bytes.HasPrefix(body, []byte("\uFEFF")) && bytes.IndexByte(body, 0) < 0 {
-		return body, nil
-	}
-	body, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), body)
-	return bytes.ReplaceAll(body, []byte{0}, []byte(replacement)), err
 }
 
 func nestsTooDeeply(body []byte) bool {
