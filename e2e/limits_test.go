@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgerrcode"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -20,6 +19,7 @@ import (
 	"earshot/e2e/rig"
 	"earshot/internal/config"
 	"earshot/internal/domain"
+	"earshot/internal/store"
 )
 
 // gatewayTo serves the stand-in shop's description at /mcp/api, in front of the given API.
@@ -76,10 +76,9 @@ func TestOneSourcesLargeGatewayCallsKeepNobodyElseOut(t *testing.T) {
 func (w *world) storedBytes() int {
 	w.idle()
 	// A full vacuum beside running writers has been seen to fail with "missing chunk", and then to succeed.
-	const dataCorrupted = "XX001"
 	w.await("a full vacuum", func() bool {
 		_, err := w.db.Exec(w.t.Context(), "VACUUM FULL")
-		if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == dataCorrupted {
+		if store.ErrorCode(err) == pgerrcode.DataCorrupted {
 			w.t.Log(err)
 			return false
 		}
