@@ -30,6 +30,7 @@ const (
 	exitGrace = 2 * time.Second
 	// answerGrace is how long it has before that to answer what it was asked, as when requests come from a pipe.
 	answerGrace = 10 * time.Second
+	pollEvery   = 20 * time.Millisecond
 )
 
 // Options say what to run and where to report.
@@ -55,16 +56,17 @@ type wrapper struct {
 	client io.Writer
 }
 
-// Run relays messages until the server ends, or the client has left. It leaves none of the server's processes
-// behind. The error of a server that failed is an *exec.ExitError.
+// Run relays messages until the server ends, or the client has left. Whatever is left of the server's processes
+// is then stopped. The error of a server that failed is an *exec.ExitError.
 func Run(ctx context.Context, options Options) error {
 	wanted, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := exec.CommandContext(wanted, options.Command[0], options.Command[1:]...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "EARSHOT_") })
 	// A signal to the group also reaches the real server behind npx, uvx or sh -c.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	stopServer := sync.OnceFunc(func() { stopGroup(cmd.Process.Pid) })
+	group, stopServer := startGroup()
+	defer stopServer()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
 	cmd.Cancel = func() error {
 		stopServer()
 		return nil
@@ -79,7 +81,6 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return fmt.Errorf("start the server: %w", err)
 	}
-	defer watchGroup(cmd.Process.Pid)()
 
 	reporter := newReporter(options)
 	w := &wrapper{conversation: rewrite.New(reporter, session.Agent(nil)), client: options.Stdout}
@@ -90,7 +91,9 @@ func Run(ctx context.Context, options Options) error {
 	go func() {
 		eachLine(options.Stdin, func(line []byte) { w.fromClient(ctx, line, toServer) })
 		_ = toServer.Close() // It is closed already if the server has ended.
-		waitUntil(answerGrace, func() bool { return !w.conversation.Waiting() })
+		for deadline := time.Now().Add(answerGrace); w.conversation.Waiting() && time.Now().Before(deadline); {
+			time.Sleep(pollEvery)
+		}
 		time.AfterFunc(exitGrace, stop)
 	}()
 	var relaying sync.WaitGroup
