@@ -3,6 +3,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,7 +105,9 @@ func (d Database) run(ctx context.Context, input io.Reader, program string, args
 	}
 	query, env := address.Query(), os.Environ()
 	password, _ := address.User.Password()
-	if password += query.Get("password"); password != "" {
+	// As in pgx and libpq, the query's password overrides the other.
+	password = cmp.Or(query.Get("password"), password)
+	if password != "" {
 		env = append(env, "PGPASSWORD="+password)
 	}
 	if address.User != nil {
