@@ -69,5 +69,5 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 	if err != nil {
 		return err
 	}
-	return s.greet(ctx, link)
+	return s.printBanner(ctx, link)
 }

@@ -15,8 +15,8 @@ import (
 // connectionTimeout is short, since reports wait for the banner.
 const connectionTimeout = 3 * time.Second
 
-// greet tells whoever started the server what to do next. Only the first start has a sign-in link.
-func (s *server) greet(ctx context.Context, link string) error {
+// printBanner tells whoever started the server what to do next. Only the first start has a sign-in link.
+func (s *server) printBanner(ctx context.Context, link string) error {
 	env := s.cfg.Get().Env
 	token := "in " + filepath.Join(env.DataDir, datadir.AdminTokenFile)
 	if env.AdminToken != "" {

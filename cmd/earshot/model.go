@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"earshot/cmd/earshot/cli"
 	"earshot/internal/dedupe/embedding"
 	"earshot/internal/store"
 )
 
 func modelCommand() *cobra.Command {
-	model := &cobra.Command{Use: "model", Short: "Manage the local model that finds duplicates by meaning"}
-	model.AddCommand(&cobra.Command{
+	return cli.Group("model", "Manage the local model that finds duplicates by meaning", &cobra.Command{
 		Use:   "fetch [DIR]",
 		Short: "Download and check the local model, into DIR or else where the server looks for it",
 		Args:  cobra.MaximumNArgs(1),
@@ -33,7 +33,6 @@ func modelCommand() *cobra.Command {
 			return err
 		},
 	})
-	return model
 }
 
 // startLocalModel loads the model in the background, since nothing waits for it.

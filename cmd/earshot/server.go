@@ -132,7 +132,7 @@ func (s *server) connect(ctx context.Context) (err error) {
 	if s.db, err = s.openStore(ctx); err != nil {
 		return err
 	}
-	if err := s.keepWorkspaces(ctx, s.cfg.Get()); err != nil {
+	if err := s.recordWorkspaces(ctx, s.cfg.Get()); err != nil {
 		return err
 	}
 	s.hub, s.router = notify.NewHub(s.db.Pool), route.New(s.cfg)

@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"earshot/cmd/earshot/cli"
 	"earshot/internal/config"
 	"earshot/internal/embedded/temporal"
 )
 
 func temporalCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "temporal", Short: "Reach the Temporal that Earshot uses"}
-	cmd.AddCommand(&cobra.Command{
+	return cli.Group("temporal", "Reach the Temporal that Earshot uses", &cobra.Command{
 		Use:     "env",
 		Short:   "Print the variables with which Temporal's CLI and SDKs connect",
 		Example: "  eval \"$(earshot temporal env)\"\n  temporal workflow list",
@@ -35,7 +35,6 @@ func temporalCommand() *cobra.Command {
 			return err
 		},
 	})
-	return cmd
 }
 
 // temporalSettings reaches the outside Temporal if there is one, and else the data directory's.

@@ -22,13 +22,13 @@ func (s *server) reload(ctx context.Context) (*config.Config, error) {
 		slices.Equal(next.WebhookIDs(), now.WebhookIDs()) {
 		return next, nil
 	}
-	return next, s.keepWorkspaces(ctx, next)
+	return next, s.recordWorkspaces(ctx, next)
 }
 
-// keepWorkspaces notes the settings' workspaces and their webhooks, unless a workspace with stored data has gone.
+// recordWorkspaces notes the settings' workspaces and their webhooks, unless a workspace with stored data has gone.
 // Its tokens would stop working, its alerts would become previews, and its known problems would get second
 // issues.
-func (s *server) keepWorkspaces(ctx context.Context, cfg *config.Config) error {
+func (s *server) recordWorkspaces(ctx context.Context, cfg *config.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, workspaceCheckTimeout)
 	defer cancel()
 	names := cfg.WorkspaceNames()

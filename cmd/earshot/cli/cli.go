@@ -52,13 +52,13 @@ type app struct {
 func Commands(getenv func(string) string) []*cobra.Command {
 	a := &app{getenv: getenv}
 	commands := []*cobra.Command{
-		a.group("problems", "List, show and decide on problems", command.SubjectProblem,
+		a.subject(command.SubjectProblem, "List, show and decide on problems",
 			a.listProblems(), showOne(a, command.SubjectProblem, drawProblem), a.brief(), a.rule()),
-		a.group("reports", "List, show and decide on reports", command.SubjectReport,
+		a.subject(command.SubjectReport, "List, show and decide on reports",
 			a.listReports(), showOne(a, command.SubjectReport, drawReport)),
-		a.group("releases", "Record and list deploys", "release", a.listReleases()),
-		a.group("tokens", "Create, list and revoke operators' and agents' tokens", "token", a.listTokens()),
-		a.group("sources", "Block, unblock or erase those who send reports", "source", a.listBlocks()),
+		a.subject("release", "Record and list deploys", a.listReleases()),
+		a.subject("token", "Create, list and revoke operators' and agents' tokens", a.listTokens()),
+		a.subject("source", "Block, unblock or erase those who send reports", a.listBlocks()),
 		a.status(), a.parked(), a.listAudit(), a.doctor(), a.export(), a.report(), a.login(),
 	}
 	commands = append(commands, a.actions("workspace")...)
@@ -74,16 +74,21 @@ func Commands(getenv func(string) string) []*cobra.Command {
 	return commands
 }
 
-// group gathers a subject's reads and actions.
-func (a *app) group(name, summary, subject string, reads ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{Use: name, Short: summary, RunE: showHelp}
-	group.AddCommand(reads...)
-	group.AddCommand(a.actions(subject)...)
-	return group
+// subject gathers a subject's reads and actions.
+func (a *app) subject(name, summary string, reads ...*cobra.Command) *cobra.Command {
+	return Group(name+"s", summary, append(reads, a.actions(name)...)...)
 }
 
-// showHelp runs a group of commands. With nothing to run, cobra would answer a misspelt subcommand with help and success.
-func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+// Group returns a command that only holds others. It runs its own help, because cobra answers a misspelt subcommand
+// of a command that has nothing to run with help and success.
+func Group(name, summary string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use: name, Short: summary, Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	group.AddCommand(commands...)
+	return group
+}
 
 func markUsageErrors(cmd *cobra.Command) {
 	usage := func(cmd *cobra.Command, err error) error {

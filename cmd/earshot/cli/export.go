@@ -31,7 +31,7 @@ type exporter struct {
 
 func (a *app) export() *cobra.Command {
 	var format, output string
-	only := filtersBut("sort")
+	only := filtersExcept("sort")
 	cmd := &cobra.Command{
 		Use: "export [reports|problems]", Short: "Write reports or problems as JSON Lines or CSV",
 		ValidArgs: []string{"reports", "problems"}, Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),

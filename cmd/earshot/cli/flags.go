@@ -49,7 +49,7 @@ func flagText(cmd *cobra.Command, arg string) (string, error) {
 // filters are the names of a list's parameters that a command has flags for.
 type filters []string
 
-func filtersBut(names ...string) filters {
+func filtersExcept(names ...string) filters {
 	return query.FilterNames(append([]string{"limit", "cursor", "full"}, names...)...)
 }
 

@@ -73,7 +73,7 @@ func (l listing[T]) draw(s *sheet, rows []T, idsOnly bool) {
 
 func (a *app) listProblems() *cobra.Command {
 	return listing[query.Problem]{
-		use: "list", summary: "List problems, by priority and rank", path: "/problems", filters: filtersBut(), paged: true,
+		use: "list", summary: "List problems, by priority and rank", path: "/problems", filters: filtersExcept(), paged: true,
 		header: []any{"ID", "WORKSPACE", "STATUS", "CRITICAL", "REPORTS", "SOURCES", "LAST SEEN", "PRIORITY", "ASSIGNEE", "TITLE"},
 		row: func(p query.Problem) []any {
 			return []any{
@@ -86,7 +86,7 @@ func (a *app) listProblems() *cobra.Command {
 
 func (a *app) listReports() *cobra.Command {
 	return listing[query.Report]{
-		use: "list", summary: "List reports, newest first", path: "/reports", filters: filtersBut(query.ProblemFilters...), paged: true,
+		use: "list", summary: "List reports, newest first", path: "/reports", filters: filtersExcept(query.ProblemFilters...), paged: true,
 		header: []any{"ID", "WORKSPACE", "STATUS", "CRITICAL", "SCORE", "RECEIVED", "TITLE"},
 		row: func(r query.Report) []any {
 			return []any{r.ID, r.Workspace, reportState(r), r.CriticalBasis, decimal(r.Score), clock(r.ReceivedAt), domain.Shorten(r.Title, titleWidth)}

@@ -17,7 +17,7 @@ import (
 	"earshot/internal/score"
 )
 
-// routeTestFlags is the flags of `earshot routes test`.
+// routeTestFlags holds the flags of `earshot routes test`.
 type routeTestFlags struct {
 	config, codeOwners, files                         string
 	workspace, surface, domain, tool, category, agent string
@@ -57,14 +57,7 @@ func RoutesCommand() *cobra.Command {
 	flags.StringVar(&t.errorCode, "error-code", "", "the error code that the gateway recorded")
 	flags.StringArrayVar(&t.expect, "expect", nil, "fail unless this route matches, or KEY=VALUE holds for a key of the output (repeatable)")
 	flags.BoolVar(&t.json, "json", false, "print JSON")
-	routes := &cobra.Command{
-		Use:   "routes",
-		Short: "Try the routing rules",
-		Args:  cobra.NoArgs,
-		RunE:  showHelp,
-	}
-	routes.AddCommand(test)
-	return routes
+	return Group("routes", "Try the routing rules", test)
 }
 
 func (t *routeTestFlags) run(cmd *cobra.Command, args []string) error {

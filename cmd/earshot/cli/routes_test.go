@@ -157,3 +157,16 @@ func TestRoutesTestTriesWordsCodesAndTimeoutsWithNoSecretSet(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, out, "pagerduty    service-")
 }
+
+func TestAGroupRefusesAMisspeltCommand(t *testing.T) {
+	run := func(args ...string) (string, error) {
+		root := &cobra.Command{Use: "earshot"}
+		root.AddCommand(cli.Group("model", "Manage the model", &cobra.Command{Use: "fetch", Run: func(*cobra.Command, []string) {}}))
+		return runOffline(root, args...)
+	}
+	_, err := run("model", "fecth")
+	require.ErrorContains(t, err, `unknown command "fecth"`)
+	help, err := run("model")
+	require.NoError(t, err)
+	assert.Contains(t, help, "fetch")
+}

@@ -153,9 +153,9 @@ func drawAccount(s *sheet, said domain.Submission, call *domain.GatewayRecord, e
 	}
 }
 
-func drawCritical(s *sheet, g query.CriticalFields, reason string) {
-	if g.Critical {
-		s.row("Critical", g.CriticalBasis+": "+reason)
+func drawCritical(s *sheet, fields query.CriticalFields, reason string) {
+	if fields.Critical {
+		s.row("Critical", fields.CriticalBasis+": "+reason)
 	}
 }
 
