@@ -21,8 +21,8 @@ const renewBefore = 5 * time.Minute
 type app struct {
 	signer http.RoundTripper
 
-	mu     sync.Mutex
-	grants map[string]grant
+	// grants maps a repository's name, in lower case, to its grant.
+	grants sync.Map
 }
 
 type grant struct {
@@ -31,28 +31,16 @@ type grant struct {
 	permissions *gh.InstallationPermissions
 }
 
-func (a *app) forget(repo string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.grants, strings.ToLower(repo))
-}
-
 // grantFor returns a token of the installation that covers the repository.
 func (c *Client) grantFor(ctx context.Context, repo string) (grant, error) {
-	c.app.mu.Lock()
-	g := c.app.grants[strings.ToLower(repo)]
-	c.app.mu.Unlock()
-	if time.Until(g.expires) > renewBefore {
-		return g, nil
+	if held, ok := c.app.grants.Load(strings.ToLower(repo)); ok && time.Until(held.(grant).expires) > renewBefore {
+		return held.(grant), nil
 	}
 	g, err := c.newGrant(ctx, repo)
-	if err != nil {
-		return grant{}, err
+	if err == nil {
+		c.app.grants.Store(strings.ToLower(repo), g)
 	}
-	c.app.mu.Lock()
-	defer c.app.mu.Unlock()
-	c.app.grants[strings.ToLower(repo)] = g
-	return g, nil
+	return g, err
 }
 
 func (c *Client) newGrant(ctx context.Context, repo string) (grant, error) {
@@ -79,20 +67,14 @@ func (c *Client) newGrant(ctx context.Context, repo string) (grant, error) {
 // Login returns the account that Earshot writes as. It is empty for a token that belongs to no user,
 // such as an installation token made elsewhere.
 func (c *Client) Login(ctx context.Context) (string, error) {
-	c.mu.Lock()
-	login := c.login
-	c.mu.Unlock()
-	if login != "" {
-		return login, nil
+	if login := c.login.Load(); login != nil {
+		return *login, nil
 	}
 	login, err := c.readLogin(ctx)
-	if err != nil {
-		return "", err
+	if err == nil && login != "" {
+		c.login.Store(&login)
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.login = login
-	return login, nil
+	return login, err
 }
 
 func (c *Client) readLogin(ctx context.Context) (string, error) {

@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -53,9 +53,7 @@ type Client struct {
 	token       string
 	app         *app
 	rateLimiter rateLimiter
-
-	mu    sync.Mutex
-	login string
+	login       atomic.Pointer[string]
 }
 
 // New checks the options. It makes no call.
@@ -73,7 +71,7 @@ func New(o Options) (*Client, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read EARSHOT_GITHUB_APP_KEY: %w", err)
 		}
-		c.app = &app{signer: signer, grants: map[string]grant{}}
+		c.app = &app{signer: signer}
 	}
 	return c, nil
 }
@@ -137,7 +135,7 @@ func (c *Client) authorized(ctx context.Context, r request, out any) (reply, err
 	got, err := c.send(ctx, bearer(g.token), r, out)
 	// After a 404, the repository may belong to another installation.
 	if got.status == http.StatusUnauthorized || got.status == http.StatusNotFound {
-		c.app.forget(r.repo)
+		c.app.grants.Delete(strings.ToLower(r.repo))
 	}
 	if got.status == http.StatusUnauthorized {
 		return got, &domain.Failure{Class: domain.FailureRetry, Cause: "GitHub refused the App's installation token; a new one will be fetched"}
@@ -166,7 +164,7 @@ func (c *Client) send(ctx context.Context, auth http.RoundTripper, r request, ou
 		got = reply{status: resp.StatusCode, header: resp.Header}
 	}
 	if err == nil || got.status == http.StatusNotModified {
-		c.rateLimiter.release()
+		c.rateLimiter.resetBackoff()
 		return got, nil
 	}
 	return got, c.classify(ctx, r, got, err)

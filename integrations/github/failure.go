@@ -30,7 +30,7 @@ func (c *Client) classify(ctx context.Context, r request, got reply, err error) 
 	}
 	said := strings.ToLower(explanation(err))
 	if isThrottle(got, said) {
-		return c.rateLimiter.share(ctx, c.rateLimiter.apply(got.header))
+		return c.rateLimiter.limit(ctx, got.header)
 	}
 	return refused(r, got.status, said, err)
 }

@@ -23,7 +23,7 @@ type rateLimiter struct {
 
 	mu      sync.Mutex
 	until   time.Time
-	unnamed time.Duration
+	backoff time.Duration
 }
 
 func throttled(wait time.Duration) *domain.Failure {
@@ -45,32 +45,29 @@ func (l *rateLimiter) check(ctx context.Context) (err error) {
 	return nil
 }
 
-// share tells the other processes of a throttle, which it returns.
-func (l *rateLimiter) share(ctx context.Context, f *domain.Failure) *domain.Failure {
-	if l.shared != nil {
-		if err := l.shared.Extend(ctx, f.RetryAfter); err != nil {
-			slog.Warn("other processes will not know of GitHub's rate limit", "error", err)
-		}
-	}
-	return f
-}
-
-func (l *rateLimiter) release() {
+func (l *rateLimiter) resetBackoff() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.unnamed = 0
+	l.backoff = 0
 }
 
-func (l *rateLimiter) apply(header http.Header) *domain.Failure {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// limit starts the wait that a refusal asks for, here and in the other processes.
+func (l *rateLimiter) limit(ctx context.Context, header http.Header) *domain.Failure {
 	wait, named := namedWait(header)
+	l.mu.Lock()
 	if !named {
-		l.unnamed = min(max(2*l.unnamed, firstWait), longestWait)
-		wait = l.unnamed
+		l.backoff = min(max(2*l.backoff, firstWait), longestWait)
+		wait = l.backoff
 	}
 	wait = min(max(wait, time.Second, time.Until(l.until)), longestWait)
 	l.until = time.Now().Add(wait)
+	l.mu.Unlock()
+
+	if l.shared != nil {
+		if err := l.shared.Extend(ctx, wait); err != nil {
+			slog.Warn("other processes will not know of GitHub's rate limit", "error", err)
+		}
+	}
 	return throttled(wait)
 }
 

@@ -56,7 +56,7 @@ func RenderNotice(n domain.Notice) Comment {
 	for _, e := range n.Evidence[:min(len(n.Evidence), domain.MaxEvidence)] {
 		quoted = addQuote(quoted, "From the agent: "+evidenceName(e.Type), e.Content)
 	}
-	share(quoted, answerBytes)
+	divideRoom(quoted, answerBytes)
 	return Comment{Body: prose.Join(paragraphs, opening(n.Marker), strings.Join(lines, paragraphs), renderQuotes(quoted))}
 }
 

@@ -31,8 +31,8 @@ func quotes(card domain.Card, otherEvidence []domain.Evidence, room int) string 
 	filed := filedQuotes(card.Report)
 	answers := attachedQuotes(slices.Concat(card.Report.Evidence, card.Attachments), true)
 	room -= quoteFrame * (len(filed) + len(answers))
-	room -= share(answers, max(room*3/4, room-size(filed)))
-	room -= share(filed, room)
+	room -= divideRoom(answers, max(room*3/4, room-size(filed)))
+	room -= divideRoom(filed, room)
 
 	shown := slices.Concat(filed, answers)
 	for _, extra := range [][]*quote{
@@ -41,7 +41,7 @@ func quotes(card domain.Card, otherEvidence []domain.Evidence, room int) string 
 	} {
 		extra = extra[:min(len(extra), room/(quoteFrame+shortestQuote))]
 		room -= quoteFrame * len(extra)
-		room -= share(extra, room)
+		room -= divideRoom(extra, room)
 		shown = append(shown, extra...)
 	}
 	return renderQuotes(shown)
@@ -122,8 +122,8 @@ func size(all []*quote) (bytes int) {
 	return bytes
 }
 
-// share divides room equally, passing on what short quotes do not need. It returns how much it gave out.
-func share(all []*quote, room int) (given int) {
+// divideRoom divides room equally, passing on what short quotes do not need. It returns how much it gave out.
+func divideRoom(all []*quote, room int) (given int) {
 	bySize := slices.Clone(all)
 	slices.SortStableFunc(bySize, func(a, b *quote) int { return len(a.text) - len(b.text) })
 	for i, q := range bySize {

@@ -78,7 +78,7 @@ func verdict(card domain.Card) string {
 	case onlyRecorded(card):
 		return "Recorded by " + card.Gateway.Recorder()
 	}
-	return criticality(card.Criticality)
+	return criticalities[card.Criticality].name
 }
 
 // onlyRecorded reports whether the card shows a failed call that no agent has reported, and so nobody has judged.
@@ -86,27 +86,11 @@ func onlyRecorded(card domain.Card) bool {
 	return card.Reports == 0 && card.Observations > 0 && card.Gateway != nil && !card.Gateway.Unverified
 }
 
-func criticality(c domain.Criticality) string {
-	switch c {
-	case domain.CriticalVerified:
-		return "Critical, verified"
-	case domain.CriticalClaimed:
-		return "Critical, claimed"
-	default:
-		return "Not critical"
-	}
-}
-
-// symbol differs in shape as well as colour.
-func symbol(c domain.Criticality) string {
-	switch c {
-	case domain.CriticalVerified:
-		return ":red_circle:"
-	case domain.CriticalClaimed:
-		return ":large_orange_diamond:"
-	default:
-		return ":white_small_square:"
-	}
+// criticalities have symbols that differ in shape as well as colour.
+var criticalities = map[domain.Criticality]struct{ name, symbol string }{
+	domain.NotCritical:      {"Not critical", ":white_small_square:"},
+	domain.CriticalClaimed:  {"Critical, claimed", ":large_orange_diamond:"},
+	domain.CriticalVerified: {"Critical, verified", ":red_circle:"},
 }
 
 // statusLine is the line under the title: how grave the problem is, or how it ended.
@@ -122,7 +106,7 @@ func statusLine(card domain.Card) string {
 	case card.Status == domain.StatusResolved:
 		return ":white_check_mark: " + bold + prose.Labelled(" in ", escapeMarkup(card.FixedIn, maxName))
 	}
-	return symbol(card.Criticality) + " " + prose.Join(" · ", bold, escapeMarkup(card.CriticalReason, maxLine))
+	return criticalities[card.Criticality].symbol + " " + prose.Join(" · ", bold, escapeMarkup(card.CriticalReason, maxLine))
 }
 
 // whyNow is empty when the status line already says it.

@@ -60,6 +60,6 @@ func (m *Message) addList(heading string, total int64, problems []domain.DigestL
 // digestLine never makes the title the link: an agent would choose the words that people click.
 func digestLine(line domain.DigestLine) string {
 	id := escapeMarkup(line.ProblemID, maxName)
-	return symbol(line.Criticality) + " " + prose.Join(" · ",
+	return criticalities[line.Criticality].symbol + " " + prose.Join(" · ",
 		escapeMarkup(line.Title, maxName), line.Criticality.Basis(), prose.Count(line.Reports, "report"), cmp.Or(link(line.URL, "open"), id))
 }

@@ -48,14 +48,10 @@ func (r *repo) resolve(ref string) int {
 func (r *repo) wireCommit(index int) *gh.RepositoryCommit {
 	c := r.commits[index]
 	signature := &gh.CommitAuthor{Name: &c.author, Date: timestamp(c.at)}
-	w := &gh.RepositoryCommit{
+	return &gh.RepositoryCommit{
 		SHA: &c.sha, Author: user(c.author), HTMLURL: new("https://github.example/" + r.name + "/commit/" + c.sha),
 		Commit: &gh.Commit{Message: &c.message, Author: signature, Committer: signature},
 	}
-	if index > 0 {
-		w.Parents = []*gh.Commit{{SHA: &r.commits[index-1].sha}}
-	}
-	return w
 }
 
 func emptyRepo() *response { return refuse(http.StatusConflict, "Git Repository is empty.") }
@@ -99,18 +95,6 @@ func (s *Server) getTree(c *call) *response {
 		tree.Entries, tree.Truncated = tree.Entries[:most], new(true)
 	}
 	return answer(http.StatusOK, tree)
-}
-
-func (s *Server) getCommit(c *call) *response {
-	index := c.repo.resolve(c.PathValue("ref"))
-	if index < 0 {
-		return refuse(http.StatusUnprocessableEntity, "No commit found for SHA")
-	}
-	w := c.repo.wireCommit(index)
-	for _, path := range c.repo.commits[index].paths {
-		w.Files = append(w.Files, &gh.CommitFile{Filename: &path})
-	}
-	return answer(http.StatusOK, w)
 }
 
 func (s *Server) listCommits(c *call) *response {

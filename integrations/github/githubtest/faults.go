@@ -104,8 +104,8 @@ func roomIn(times []time.Time, limit int, window time.Duration) time.Duration {
 	return max(window-time.Since(times[len(times)-limit]), 0)
 }
 
-func (s *Server) breach(format string, args ...any) {
-	s.breaches = append(s.breaches, fmt.Sprintf(format, args...))
+func (s *Server) violate(format string, args ...any) {
+	s.violations = append(s.violations, fmt.Sprintf(format, args...))
 }
 
 // throttle refuses a call that is over a limit, and counts any other.
@@ -114,12 +114,12 @@ func (s *Server) throttle(c *call, arrived time.Time) *response {
 	status := max(limits.Status, http.StatusForbidden)
 	if arrived.Before(m.waitEnds) {
 		if arrived.Sub(m.refusedAt) > inFlight {
-			s.breach("%s: called %s before the end of a Retry-After", c.op, m.waitEnds.Sub(arrived))
+			s.violate("%s: called %s before the end of a Retry-After", c.op, m.waitEnds.Sub(arrived))
 		}
 		return secondaryRefusal(status, m.waitEnds.Sub(arrived))
 	}
 	if wait := roomIn(m.calls, limits.CallsPerHour, time.Hour); wait > 0 {
-		s.breach("%s: over %d calls an hour", c.op, limits.CallsPerHour)
+		s.violate("%s: over %d calls an hour", c.op, limits.CallsPerHour)
 		return refuse(status, "API rate limit exceeded").with("X-RateLimit-Remaining", "0").
 			with("X-RateLimit-Limit", strconv.Itoa(limits.CallsPerHour)).
 			with("X-RateLimit-Reset", strconv.FormatInt(time.Now().Add(wait).Unix()+1, 10))
@@ -129,11 +129,11 @@ func (s *Server) throttle(c *call, arrived time.Time) *response {
 		return nil
 	}
 	if wait := max(roomIn(m.writes, limits.WritesPerMinute, time.Minute), roomIn(m.writes, limits.WritesPerHour, time.Hour)); wait > 0 {
-		s.breach("%s: over %d writes a minute or %d an hour", c.op, limits.WritesPerMinute, limits.WritesPerHour)
+		s.violate("%s: over %d writes a minute or %d an hour", c.op, limits.WritesPerMinute, limits.WritesPerHour)
 		return s.secondaryLimit(status, wait)
 	}
 	if n := len(m.writes); n > 0 && limits.WriteGap > 0 && arrived.Sub(m.writes[n-1]) < limits.WriteGap {
-		s.breach("%s: only %s after the write before", c.op, arrived.Sub(m.writes[n-1]))
+		s.violate("%s: only %s after the write before", c.op, arrived.Sub(m.writes[n-1]))
 	}
 	m.writes = append(m.writes, arrived)
 	return nil

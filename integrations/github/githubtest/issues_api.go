@@ -51,7 +51,7 @@ func (s *Server) readFields(c *call) (fields, *response) {
 	if field == "" {
 		return f, nil
 	}
-	s.breach("%s: %s is %s", c.op, field, code)
+	s.violate("%s: %s is %s", c.op, field, code)
 	return f, answer(http.StatusUnprocessableEntity, apiError{
 		Message: "Validation Failed",
 		Errors:  []fieldError{{Resource: "Issue", Field: field, Code: code}},

@@ -31,7 +31,6 @@ const (
 	OpContents     Op = "get contents"
 	OpTree         Op = "get tree"
 	OpCommits      Op = "list commits"
-	OpCommit       Op = "get commit"
 	OpCompare      Op = "compare commits"
 	OpUser         Op = "get user"
 	OpTeam         Op = "get team"
@@ -67,7 +66,6 @@ func (s *Server) routes() http.Handler {
 	inRepo("GET", "/contents/{path...}", OpContents, s.getContents)
 	inRepo("GET", "/git/trees/{ref...}", OpTree, s.getTree)
 	inRepo("GET", "/commits", OpCommits, s.listCommits)
-	inRepo("GET", "/commits/{ref...}", OpCommit, s.getCommit)
 	inRepo("GET", "/compare/{range...}", OpCompare, s.compare)
 	inRepo("GET", "/installation", OpInstallation, s.getInstallation)
 	mux.Handle("GET /user", s.serve(OpUser, s.getUser))

@@ -6,6 +6,7 @@ package githubtest
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -49,17 +50,17 @@ type Server struct {
 	once    sync.Once
 	sending sync.WaitGroup
 
-	mu       sync.Mutex
-	options  Options
-	random   *rand.Rand
-	lastID   int64
-	repos    map[string]*repo
-	tokens   map[string]credential
-	faults   []*Fault
-	calls    []Call
-	meter    meter
-	webhook  webhook
-	breaches []string
+	mu         sync.Mutex
+	options    Options
+	random     *rand.Rand
+	lastID     int64
+	repos      map[string]*repo
+	tokens     map[string]credential
+	faults     []*Fault
+	calls      []Call
+	meter      meter
+	webhook    webhook
+	violations []string
 }
 
 // Call is one request that reached the server.
@@ -108,7 +109,7 @@ func (s *Server) Calls(ops ...Op) []Call {
 func (s *Server) Violations() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.breaches)
+	return slices.Clone(s.violations)
 }
 
 func (s *Server) nextID() int64 {
@@ -181,9 +182,7 @@ func (s *Server) serve(op Op, handle func(*call) *response) http.HandlerFunc {
 		if fault.Drop {
 			panic(http.ErrAbortHandler)
 		}
-		for name, values := range resp.header {
-			w.Header()[name] = values
-		}
+		maps.Copy(w.Header(), resp.header)
 		w.Header().Set("Content-Type", "application/json; charset=utf-8")
 		w.WriteHeader(resp.status)
 		if resp.body != nil {
