@@ -104,10 +104,10 @@ func (h *handlers) caller(r *http.Request) (source domain.Source, origin string,
 		return httpx.Source(r, cfg, h.key), "", nil
 	}
 	if !auth.IsService(token) {
-		agent, err := httpx.Holder(r.Context(), h.tokens.Agent, token)
+		agent, err := httpx.TokenHolder(r.Context(), h.tokens.Agent, token)
 		return domain.TokenSource(agent.ID), agent.Workspace, err
 	}
-	server, err := httpx.Holder(r.Context(), h.tokens.Server, token)
+	server, err := httpx.TokenHolder(r.Context(), h.tokens.Server, token)
 	id := strings.TrimSpace(cmp.Or(r.Header.Get(customerHeader), r.Header.Get(cfg.SourceHeader)))
 	if err != nil || id == "" {
 		return "", "", err

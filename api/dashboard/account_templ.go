@@ -19,7 +19,7 @@ import (
 )
 
 // account keeps what the agent claims apart from what the gateway saw.
-func account(sub domain.Submission, record *domain.GatewayRecord, isReport, solo bool) templ.Component {
+func account(sub domain.Submission, record *domain.GatewayRecord, isReport, singleWorkspace bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -92,7 +92,7 @@ func account(sub domain.Submission, record *domain.GatewayRecord, isReport, solo
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = claims(sub).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = submissionFacts(sub).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -100,7 +100,7 @@ func account(sub domain.Submission, record *domain.GatewayRecord, isReport, solo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if record != nil || !solo {
+		if record != nil || !singleWorkspace {
 			templ_7745c5c3_Err = gatewayRecord(record).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -256,7 +256,7 @@ func passage(heading, text string) templ.Component {
 	})
 }
 
-func claims(sub domain.Submission) templ.Component {
+func submissionFacts(sub domain.Submission) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -802,7 +802,7 @@ func evidenceRequest(request *domain.EvidenceRequest) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = moment(request.ExpiresAt).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = localTime(request.ExpiresAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1093,7 +1093,7 @@ func timeline(entries []query.Entry) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = moment(entry.At).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = localTime(entry.At).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

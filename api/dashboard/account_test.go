@@ -46,7 +46,7 @@ func TestCharactersThatReorderTextAreSpeltOut(t *testing.T) {
 func TestSlackMarkupIsDrawnAndPlainTextIsNot(t *testing.T) {
 	text := "*Owner* &lt;b&gt; <https://x.example|Open> <!here> <!date^1^{time}|noon>"
 	assert.Equal(t,
-		[]run{{}, {"Owner", "bold"}, {Text: " <b> "}, {"Open", "linked"}, {Text: " "}, {"@here", "linked"}, {Text: " "}, {Text: "noon"}, {}},
+		[]textRun{{}, {"Owner", "bold"}, {Text: " <b> "}, {"Open", "linked"}, {Text: " "}, {"@here", "linked"}, {Text: " "}, {Text: "noon"}, {}},
 		blockText{"mrkdwn", text}.runs())
 	assert.Len(t, blockText{"plain_text", text}.runs(), 1)
 }

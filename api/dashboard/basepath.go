@@ -11,7 +11,7 @@ import (
 
 // ownLink finds an attribute that holds one of Earshot's paths. An agent's text cannot look like one, since
 // its quotation marks are escaped.
-var ownLink = regexp.MustCompile(`( (?:href|src|action|formaction|hx-get|hx-post|data-url|data-href)=")(/[^/])`)
+var ownLink = regexp.MustCompile(`( (?:href|src|action|hx-get|hx-post)=")(/[^/])`)
 
 // rebase moves a page's links under the public URL's path, so that templates can write them from the root.
 // Scripts do the same with local() of assets/base.js.

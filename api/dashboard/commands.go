@@ -21,8 +21,8 @@ import (
 	"earshot/internal/operator/when"
 )
 
-// outcome is what a toast says of a command.
-type outcome struct {
+// toastContent is what a toast says of a command.
+type toastContent struct {
 	Message string
 	// Refused explains the part of a bulk command that was not carried out.
 	Refused string
@@ -116,56 +116,56 @@ func (d *dashboard) runCommand(c echo.Context, who auth.Principal) error {
 		return err
 	}
 	if cmd.Action.InBulk() {
-		told, err := d.runOnEach(ctx, who, cmd, form["id"])
+		content, err := d.runOnEach(ctx, who, cmd, form["id"])
 		if err != nil {
 			return err
 		}
-		return render(c, http.StatusOK, toast(told))
+		return render(c, http.StatusOK, toast(content))
 	}
 	if _, err := d.Commands.Run(ctx, who, cmd); err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, toast(outcome{Message: done[cmd.Action]}))
+	return render(c, http.StatusOK, toast(toastContent{Message: done[cmd.Action]}))
 }
 
-func (d *dashboard) runOnEach(ctx context.Context, who auth.Principal, cmd command.Command, ids []string) (outcome, error) {
+func (d *dashboard) runOnEach(ctx context.Context, who auth.Principal, cmd command.Command, ids []string) (toastContent, error) {
 	if len(ids) == 0 || len(ids) > command.MaxBulk {
-		return outcome{}, refusal.Invalid("select from 1 to %d rows", command.MaxBulk)
+		return toastContent{}, refusal.Invalid("select from 1 to %d rows", command.MaxBulk)
 	}
 	results, err := d.Commands.RunAll(ctx, who, cmd, ids)
 	if err != nil {
-		return outcome{}, err
+		return toastContent{}, err
 	}
-	var told outcome
+	var content toastContent
 	var refusals []*refusal.Error
 	for _, r := range results {
 		if r.Refusal != nil {
 			refusals = append(refusals, r.Refusal)
 		} else if r.Result.Changed {
-			told.Changed = append(told.Changed, r)
-			told.Undo, told.UndoID = actionOn(cmd.Action.Subject(), "undo"), r.Result.UndoID
+			content.Changed = append(content.Changed, r)
+			content.Undo, content.UndoID = actionOn(cmd.Action.Subject(), "undo"), r.Result.UndoID
 		}
 	}
 	if len(refusals) == len(results) {
-		return outcome{}, refusals[0]
+		return toastContent{}, refusals[0]
 	}
 	if len(refusals) > 0 {
-		told.Refused = fmt.Sprintf("%d refused: %s.", len(refusals), refusals[0].Message)
+		content.Refused = fmt.Sprintf("%d refused: %s.", len(refusals), refusals[0].Message)
 	}
 	switch {
-	case len(told.Changed) == 0:
-		told.Message = "Nothing needed to change."
+	case len(content.Changed) == 0:
+		content.Message = "Nothing needed to change."
 	case done[cmd.Action] == undone && len(refusals) == 0:
-		told.Message = undone
+		content.Message = undone
 	case done[cmd.Action] == undone:
-		told.Message = "Undone for " + count(len(told.Changed), cmd.Action.Subject()) + "."
+		content.Message = "Undone for " + count(len(content.Changed), cmd.Action.Subject()) + "."
 	default:
-		told.Message = done[cmd.Action] + " " + count(len(told.Changed), cmd.Action.Subject()) + "."
+		content.Message = done[cmd.Action] + " " + count(len(content.Changed), cmd.Action.Subject()) + "."
 	}
 	if cmd.Action == command.SplitReport && results[0].Result != nil {
-		told.Open = problemPath(results[0].Result.ProblemID)
+		content.Open = problemPath(results[0].Result.ProblemID)
 	}
-	return told, nil
+	return content, nil
 }
 
 // showCandidates offers what a report or problem may duplicate: first what triage suggests, then the rest by rank.

@@ -12,6 +12,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 )
@@ -57,13 +60,10 @@ func capital(text string) string {
 // sentence gives an error's text a capital and a full stop.
 func sentence(text string) string { return capital(strings.TrimSuffix(text, ".")) + "." }
 
-func number[T int | int32 | int64](n T) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+var english = message.NewPrinter(language.English)
+
+// number separates thousands.
+func number[T int | int32 | int64](n T) string { return english.Sprintf("%d", n) }
 
 func plural[T int | int32 | int64](n T, noun string) string {
 	if n == 1 {
@@ -90,8 +90,8 @@ func percent(share float64) string {
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
-// span rounds a duration down to its largest unit.
-func span(d time.Duration) string {
+// roughDuration rounds a duration down to its largest unit.
+func roughDuration(d time.Duration) string {
 	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", max(d/time.Second, 0))
@@ -105,7 +105,7 @@ func span(d time.Duration) string {
 
 func age(at time.Time) string {
 	if since := time.Since(at); since >= time.Minute {
-		return span(since) + " ago"
+		return roughDuration(since) + " ago"
 	}
 	return "just now"
 }

@@ -35,7 +35,7 @@ func (d *dashboard) showHealth(c echo.Context, who auth.Principal) (err error) {
 	if page.Status, err = d.Queries.Status(ctx, who, ""); err != nil {
 		return err
 	}
-	if d.isSolo() {
+	if d.isSingleWorkspace() {
 		// One switch is enough, unless a narrower pause is waiting to be lifted.
 		widest := slices.Clone(page.Switches[:min(len(page.Switches), 1)])
 		page.Switches = slices.DeleteFunc(page.Switches, func(name string) bool {

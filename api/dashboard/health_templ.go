@@ -99,9 +99,9 @@ func healthContent(p *healthPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var5 string
-				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(span(time.Duration(p.OldestSeconds * float64(time.Second))))
+				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(roughDuration(time.Duration(p.OldestSeconds * float64(time.Second))))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/health.templ`, Line: 23, Col: 89}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/health.templ`, Line: 23, Col: 98}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 				if templ_7745c5c3_Err != nil {
@@ -212,7 +212,7 @@ func integrations(p *healthPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = setting("Checking the database, Temporal and the destinations…", "The checks write nothing.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = detailRow("Checking the database, Temporal and the destinations…", "The checks write nothing.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -271,7 +271,7 @@ func findings(list []domain.Finding) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setting(f.Check, capital(f.Detail)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = detailRow(f.Check, capital(f.Detail)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -294,7 +294,7 @@ func findings(list []domain.Finding) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setting(f.Check, capital(f.Detail)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = detailRow(f.Check, capital(f.Detail)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -317,7 +317,7 @@ func findings(list []domain.Finding) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setting(f.Check, sentence(f.Detail)+" "+sentence(f.Fix)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = detailRow(f.Check, sentence(f.Detail)+" "+sentence(f.Fix)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -398,13 +398,13 @@ func parked(p *healthPage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setting(label(d.Destination.Kind())+" "+d.Target, d.Reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = detailRow(label(d.Destination.Kind())+" "+d.Target, d.Reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			for _, job := range p.Parked.Jobs[:min(len(p.Parked.Jobs), listedParked)] {
-				templ_7745c5c3_Err = setting(label(job.Job)+" failed "+count(job.Failures, "time"), job.Error).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = detailRow(label(job.Job)+" failed "+count(job.Failures, "time"), job.Error).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -550,7 +550,7 @@ func blocks(p *healthPage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setting(string(block.Source), workspaceName(block.Workspace)+". "+block.Reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = detailRow(string(block.Source), workspaceName(block.Workspace)+". "+block.Reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -68,11 +68,10 @@ func (d *dashboard) newListing(c echo.Context, who auth.Principal, v view) (*lis
 	l := &listing{view: v, Who: who, Values: c.QueryParams(), Workspaces: d.choices(who, domain.RoleViewer)}
 	// A search, or a link to a storm, is for things whose status is not known.
 	sought := l.Values.Get("q") != "" || l.Values.Get("storm") != ""
-	if l.Tab = strings.ToLower(strings.TrimSpace(l.Values.Get("status"))); l.Tab == "" && sought {
-		l.Tab = "all"
-	}
-	l.Tab = cmp.Or(l.Tab, v.tab)
-	if search := (query.Filter{Q: strings.TrimSpace(l.Values.Get("q"))}); search.SeeksID() {
+	status := strings.ToLower(strings.TrimSpace(l.Values.Get("status")))
+	search := query.Filter{Q: strings.TrimSpace(l.Values.Get("q"))}
+	l.Tab = cmp.Or(status, v.tab)
+	if status == "" && sought || search.SeeksID() {
 		l.Tab = "all"
 	}
 
@@ -80,7 +79,8 @@ func (d *dashboard) newListing(c echo.Context, who auth.Principal, v view) (*lis
 	l.Values.Del("cursor")
 	meant.Del("full")
 	meant.Set(v.fixed[0], v.fixed[1])
-	switch meant.Set("status", l.Tab); l.Tab {
+	meant.Set("status", l.Tab)
+	switch l.Tab {
 	case snoozedTab:
 		meant.Del("status")
 		meant.Set("snoozed", "true")

@@ -265,9 +265,9 @@ func list(l *listing, subject string, rows int) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var12 string
-			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(gravityMeanings[domain.CriticalVerified])
+			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(criticalityMeanings[domain.CriticalVerified])
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/inbox.templ`, Line: 53, Col: 47}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/inbox.templ`, Line: 53, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
@@ -278,9 +278,9 @@ func list(l *listing, subject string, rows int) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var13 string
-			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(gravityMeanings[domain.CriticalClaimed])
+			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(criticalityMeanings[domain.CriticalClaimed])
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/inbox.templ`, Line: 53, Col: 91}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/inbox.templ`, Line: 53, Col: 99}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 			if templ_7745c5c3_Err != nil {
@@ -621,7 +621,7 @@ func firstStep(l *listing) templ.Component {
 	})
 }
 
-func rowStart(l *listing, id, title, workspace string) templ.Component {
+func rowCheckbox(l *listing, id, title, workspace string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -742,7 +742,7 @@ func problemRow(l *listing, p query.Problem, week query.Activity) templ.Componen
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = rowStart(l, p.ID, titleOf(p.Title, p.Operation), p.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowCheckbox(l, p.ID, titleOf(p.Title, p.Operation), p.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -850,7 +850,7 @@ func problemRow(l *listing, p query.Problem, week query.Activity) templ.Componen
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = gravity(p.Criticality).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = criticalityTag(p.Criticality).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1115,7 +1115,7 @@ func reportRow(l *listing, r query.Report) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = rowStart(l, r.ID, titleOf(r.Title, r.Operation), r.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowCheckbox(l, r.ID, titleOf(r.Title, r.Operation), r.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1192,7 +1192,7 @@ func reportRow(l *listing, r query.Report) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = gravity(r.Criticality).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = criticalityTag(r.Criticality).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

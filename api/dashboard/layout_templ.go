@@ -451,7 +451,7 @@ func navLink(f frame, path, name, drawing string, size int64) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "a", current(f.Section == path))
+			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "a", currentIf(f.Section == path))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -521,7 +521,7 @@ func navLink(f frame, path, name, drawing string, size int64) templ.Component {
 	})
 }
 
-func current(is bool) templ.Attributes {
+func currentIf(is bool) templ.Attributes {
 	if is {
 		return templ.Attributes{"aria-current": "page"}
 	}

@@ -18,7 +18,7 @@ import (
 func TestSigningInReturnsToThePageAskedForAndNeverToAnotherSite(t *testing.T) {
 	s := newSite(t)
 	const wanted = "/?workspace=acme&storm=bul_0123456789abcdefg"
-	v := s.visitor()
+	v := s.browser()
 	next := v.get(wanted).all(`name="next" value="([^"]*)"`)
 	require.Equal(t, []string{wanted}, next)
 	assert.Equal(t, wanted, v.post("/login", url.Values{"token": {" " + adminToken + "\n"}, "next": next}).path)
@@ -32,7 +32,7 @@ func TestSigningInReturnsToThePageAskedForAndNeverToAnotherSite(t *testing.T) {
 func TestOnlyAnOperatorsTokenSignsIn(t *testing.T) {
 	s := newSite(t)
 	for _, token := range []string{"", "wrong", s.token("acme", auth.RoleAgent).Secret} {
-		v := s.visitor()
+		v := s.browser()
 		assert.Equal(t, http.StatusUnauthorized, v.post("/login", url.Values{"token": {token}}).status)
 		assert.Equal(t, "/login", v.get("/").path)
 		assert.Equal(t, http.StatusUnauthorized, v.post(session.LinkPath, nil, "Authorization", "Bearer "+token).status)
@@ -45,14 +45,14 @@ func TestALinkSurvivesAPreviewWorksOnceAndIsPrintedOnce(t *testing.T) {
 	link, err := s.Sessions.FirstLink(t.Context(), adminToken)
 	require.NoError(t, err)
 	path := strings.TrimPrefix(link, s.url)
-	preview := s.visitor()
+	preview := s.browser()
 	form := url.Values{"code": preview.get(path).all(`name="code" value="([^"]*)"`)}
 	assert.Equal(t, "/login", preview.get("/").path)
 	_, err = s.Sessions.Principal(t.Context(), form.Get("code"))
 	require.ErrorIs(t, err, auth.ErrUnauthorized, "a link is no session")
 
-	assert.Equal(t, "/", s.visitor().post("/login", form).path)
-	assert.Contains(t, s.visitor().post("/login", form).body, "has been used")
+	assert.Equal(t, "/", s.browser().post("/login", form).path)
+	assert.Contains(t, s.browser().post("/login", form).body, "has been used")
 	link, err = s.Sessions.FirstLink(t.Context(), adminToken)
 	require.NoError(t, err)
 	assert.Empty(t, link)
@@ -62,16 +62,16 @@ func TestALinkHasItsMintersRoleAndExpires(t *testing.T) {
 	s := newSite(t)
 	bearer := "Bearer " + s.token("acme", "viewer").Secret
 	mint := func() url.Values {
-		return url.Values{"code": s.visitor().post(session.LinkPath, nil, "Authorization", bearer).all(`code=(\w+)`)}
+		return url.Values{"code": s.browser().post(session.LinkPath, nil, "Authorization", bearer).all(`code=(\w+)`)}
 	}
-	v := s.visitor()
+	v := s.browser()
 	require.Equal(t, "/", v.post("/login", mint()).path)
 	assert.Equal(t, http.StatusForbidden, v.get("/tokens").status)
 
 	unused := mint()
 	_, err := s.DB.Pool.Exec(t.Context(), "UPDATE sessions SET expires_at = now()")
 	require.NoError(t, err)
-	assert.Equal(t, http.StatusUnauthorized, s.visitor().post("/login", unused).status)
+	assert.Equal(t, http.StatusUnauthorized, s.browser().post("/login", unused).status)
 	assert.Equal(t, "/login", v.get("/").path)
 }
 
@@ -98,7 +98,7 @@ func TestSigningOutEndsTheSessionOnTheServer(t *testing.T) {
 	s := newSite(t)
 	address, err := url.Parse(s.url)
 	require.NoError(t, err)
-	v, copied := s.signIn(adminToken), s.visitor()
+	v, copied := s.signIn(adminToken), s.browser()
 	copied.Jar.SetCookies(address, v.Jar.Cookies(address))
 	require.Equal(t, "/", copied.get("/").path)
 	v.post("/logout", nil)
@@ -106,7 +106,7 @@ func TestSigningOutEndsTheSessionOnTheServer(t *testing.T) {
 }
 
 func TestCookiesAreSecureBehindHTTPS(t *testing.T) {
-	v := startSite(t, pgtest.URL(t), adminToken, "", map[string]string{"EARSHOT_PUBLIC_URL": "https://earshot.example"}).visitor()
+	v := startSite(t, pgtest.URL(t), adminToken, "", map[string]string{"EARSHOT_PUBLIC_URL": "https://earshot.example"}).browser()
 	v.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	// The proxy has rewritten Host, so only the public URL vouches for this origin.
 	answer := v.post("/login", url.Values{"token": {adminToken}}, "Origin", "https://earshot.example")
@@ -128,7 +128,7 @@ func TestAnotherSiteCannotPostOrEmbed(t *testing.T) {
 	assert.Equal(t, http.StatusOK, v.post("/commands", pause, "Sec-Fetch-Site", "same-origin").status)
 	assert.Contains(t, v.get("/").body, "are paused")
 
-	for _, page := range []reply{v.get("/"), v.get("/problems/none"), s.visitor().get("/login")} {
+	for _, page := range []reply{v.get("/"), v.get("/problems/none"), s.browser().get("/login")} {
 		policy := page.header.Get("Content-Security-Policy")
 		assert.Contains(t, policy, "default-src 'none'")
 		assert.Contains(t, policy, "frame-ancestors 'none'")

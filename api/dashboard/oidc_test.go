@@ -99,11 +99,11 @@ func (p *provider) site(t *testing.T, databaseURL, settings string) *site {
 	})
 }
 
-func (p *provider) signIn(s *site, who claims) (*visitor, reply) {
+func (p *provider) signIn(s *site, who claims) (*browser, reply) {
 	p.mu.Lock()
 	p.claims = who
 	p.mu.Unlock()
-	v := s.visitor()
+	v := s.browser()
 	return v, v.get("/login/oidc?next=" + url.QueryEscape("/reports?status=all&critical=false"))
 }
 
@@ -153,7 +153,7 @@ func TestAnIdentityWithNoRoleOrABadTokenSeesNothing(t *testing.T) {
 		assert.Equal(t, c.status, page.status, name)
 		assert.Equal(t, "/login", v.get("/").path, name)
 	}
-	assert.Equal(t, http.StatusUnauthorized, s.visitor().get(session.CallbackPath+"?code=c&state=").status)
+	assert.Equal(t, http.StatusUnauthorized, s.browser().get(session.CallbackPath+"?code=c&state=").status)
 
 	p.Close()
 	_, page := p.signIn(s, nil)
@@ -197,7 +197,7 @@ func TestSignInTakesClaimsAsProvidersSendThem(t *testing.T) {
 		assert.Equal(t, c.says == "", page.status == http.StatusOK, name)
 		assert.Contains(t, page.body, c.says, name)
 	}
-	assert.NotContains(t, s.visitor().get(session.CallbackPath+"?error=x&error_description=Call+this+number").body, "Call this")
+	assert.NotContains(t, s.browser().get(session.CallbackPath+"?error=x&error_description=Call+this+number").body, "Call this")
 
 	p = newProvider(t)
 	s = p.site(t, s.databaseURL, grants+"  groups_claim: realm_access.roles\n")

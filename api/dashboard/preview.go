@@ -30,8 +30,8 @@ type blockText struct {
 	Text string `json:"text"`
 }
 
-// run is a stretch of a block's text with one look. A link is only drawn as one.
-type run struct{ Text, Class string }
+// textRun is a stretch of a block's text with one look. A link is only drawn as one.
+type textRun struct{ Text, Class string }
 
 var (
 	textMark = regexp.MustCompile(`\*[^*\n]+\*|<[^<>]+>|^:[a-z_]+:`)
@@ -54,36 +54,36 @@ func elementText(kind string, raw json.RawMessage) blockText {
 	return text
 }
 
-func (t blockText) runs() []run {
+func (t blockText) runs() []textRun {
 	if t.Type != "mrkdwn" {
-		return []run{{Text: html.UnescapeString(t.Text)}}
+		return []textRun{{Text: html.UnescapeString(t.Text)}}
 	}
-	var runs []run
+	var runs []textRun
 	rest := 0
 	for _, at := range textMark.FindAllStringIndex(t.Text, -1) {
-		runs, rest = append(runs, run{Text: t.Text[rest:at[0]]}, markedRun(t.Text[at[0]:at[1]])), at[1]
+		runs, rest = append(runs, textRun{Text: t.Text[rest:at[0]]}, markedRun(t.Text[at[0]:at[1]])), at[1]
 	}
-	runs = append(runs, run{Text: t.Text[rest:]})
+	runs = append(runs, textRun{Text: t.Text[rest:]})
 	for i := range runs {
 		runs[i].Text = html.UnescapeString(runs[i].Text)
 	}
 	return runs
 }
 
-func markedRun(marked string) run {
+func markedRun(marked string) textRun {
 	inner := marked[1 : len(marked)-1]
 	target, shown, labelled := strings.Cut(inner, "|")
 	switch {
 	case marked[0] == '*':
-		return run{inner, "bold"}
+		return textRun{inner, "bold"}
 	case marked[0] == ':' && emoji[marked] != "":
-		return run{Text: emoji[marked]}
+		return textRun{Text: emoji[marked]}
 	case marked[0] == ':':
-		return run{Text: marked}
+		return textRun{Text: marked}
 	case strings.HasPrefix(target, "!date"):
-		return run{Text: shown}
+		return textRun{Text: shown}
 	case labelled:
-		return run{shown, "linked"}
+		return textRun{shown, "linked"}
 	}
-	return run{"@" + strings.TrimLeft(target, "!@"), "linked"}
+	return textRun{"@" + strings.TrimLeft(target, "!@"), "linked"}
 }

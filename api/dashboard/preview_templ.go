@@ -109,7 +109,7 @@ func deliveryCard(d query.Delivery, canAct bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = outside(d.URL).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = optionalLink(d.URL).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

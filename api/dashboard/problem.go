@@ -31,8 +31,8 @@ type problemPage struct {
 	CanAct   bool
 	Workflow workflow
 	// Recipients are the workspaces that it can be handed to.
-	Recipients []string
-	Solo       bool
+	Recipients      []string
+	SingleWorkspace bool
 	// MergedFrom is the problem that was asked for, if that one was merged into this.
 	MergedFrom string
 }
@@ -72,7 +72,7 @@ func (p *problemPage) nextStep() string {
 
 // shownWorkspace is empty where naming it would say nothing.
 func (p *problemPage) shownWorkspace() string {
-	if p.Solo && p.Workspace != domain.PlatformWorkspace {
+	if p.SingleWorkspace && p.Workspace != domain.PlatformWorkspace {
 		return ""
 	}
 	return p.Workspace
@@ -97,7 +97,7 @@ func (d *dashboard) showProblem(c echo.Context, who auth.Principal) error {
 		page.MergedFrom = from
 	}
 	page.Workflow = d.workflowOf(who, detail.ID, problemSteps(&detail))
-	page.Solo, page.Recipients = d.isSolo(), d.recipients(&detail)
+	page.SingleWorkspace, page.Recipients = d.isSingleWorkspace(), d.recipients(&detail)
 	if page.Reports, err = d.Queries.Reports(ctx, who, query.Filter{Problem: detail.ID, Limit: reportsPerPage, Cursor: c.QueryParam("cursor")}); err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (d *dashboard) addAccounts(ctx context.Context, who auth.Principal, page *p
 
 func (d *dashboard) recipients(p *query.ProblemDetail) []string {
 	switch {
-	case p.Workspace != domain.PlatformWorkspace && d.isSolo():
+	case p.Workspace != domain.PlatformWorkspace && d.isSingleWorkspace():
 		return nil
 	case p.Workspace != domain.PlatformWorkspace:
 		return []string{domain.PlatformWorkspace}
@@ -155,6 +155,6 @@ func (d *dashboard) showReport(c echo.Context, who auth.Principal) error {
 		return err
 	}
 	steps := d.workflowOf(who, report.ID, reportSteps(&report))
-	content := reportContent(&report, steps, who.Can(report.Workspace, domain.RoleOperator), d.isSolo())
+	content := reportContent(&report, steps, who.Can(report.Workspace, domain.RoleOperator), d.isSingleWorkspace())
 	return d.renderPage(c, who, reportsView.path, titleOf(report.Title, report.Operation), content)
 }

@@ -89,11 +89,11 @@ func lookAlikes(p *problemPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = comparand("This problem", p.card()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = comparisonColumn("This problem", p.card()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = comparand("The other", other.Card).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = comparisonColumn("The other", other.Card).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -137,7 +137,7 @@ func lookAlikes(p *problemPage) templ.Component {
 	})
 }
 
-func comparand(heading string, card domain.Card) templ.Component {
+func comparisonColumn(heading string, card domain.Card) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -435,7 +435,7 @@ func memberRow(p *problemPage, r query.Report) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = gravity(r.Criticality).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = criticalityTag(r.Criticality).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -19,10 +19,10 @@ import (
 type frame struct {
 	Title string
 	// Section is the path of the navigation's current entry.
-	Section string
-	Who     auth.Principal
-	Queues  query.Queues
-	Solo    bool
+	Section         string
+	Who             auth.Principal
+	Queues          query.Queues
+	SingleWorkspace bool
 }
 
 // render goes through a buffer, so that a failure never leaves half a page.
@@ -43,7 +43,7 @@ func (d *dashboard) renderFramed(c echo.Context, status int, f frame, content te
 	if f.Queues, err = d.Queries.Queues(c.Request().Context(), f.Who); err != nil {
 		return err
 	}
-	f.Solo = d.isSolo()
+	f.SingleWorkspace = d.isSingleWorkspace()
 	return render(c, status, framed(f, content))
 }
 
@@ -58,8 +58,8 @@ func (d *dashboard) workspaces(who auth.Principal, role domain.Role) []string {
 	return names
 }
 
-// isSolo reports whether there is one workspace and no gateway. Pages then leave out what is about several.
-func (d *dashboard) isSolo() bool {
+// isSingleWorkspace is true of one workspace with no gateway. Pages then leave out what is about several.
+func (d *dashboard) isSingleWorkspace() bool {
 	workspaces := d.Config.Get().Workspaces
 	return len(workspaces) == 1 && len(workspaces[0].Deployments) == 0
 }
@@ -67,7 +67,7 @@ func (d *dashboard) isSolo() bool {
 // choices names the workspaces that are worth choosing among.
 func (d *dashboard) choices(who auth.Principal, role domain.Role) []string {
 	names := d.workspaces(who, role)
-	if d.isSolo() && len(names) > 1 {
+	if d.isSingleWorkspace() && len(names) > 1 {
 		return names[:1]
 	}
 	return names
@@ -75,7 +75,7 @@ func (d *dashboard) choices(who auth.Principal, role domain.Role) []string {
 
 // showsPlatform is true even with one workspace once a report that blames the runtime awaits someone there.
 func (f frame) showsPlatform() bool {
-	needed := !f.Solo || f.Queues.Platform > 0 || f.Section == platformView.path || onlyPlatform(f.Who)
+	needed := !f.SingleWorkspace || f.Queues.Platform > 0 || f.Section == platformView.path || onlyPlatform(f.Who)
 	return needed && f.Who.Can(domain.PlatformWorkspace, domain.RoleViewer)
 }
 

@@ -15,7 +15,7 @@ import (
 	"earshot/internal/operator/query"
 )
 
-func reportContent(r *query.ReportDetail, steps workflow, canAct, solo bool) templ.Component {
+func reportContent(r *query.ReportDetail, steps workflow, canAct, singleWorkspace bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -49,7 +49,7 @@ func reportContent(r *query.ReportDetail, steps workflow, canAct, solo bool) tem
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = reportHeader(r, canAct, solo).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = reportHeader(r, canAct, singleWorkspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -61,7 +61,7 @@ func reportContent(r *query.ReportDetail, steps workflow, canAct, solo bool) tem
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = account(*r.Submission, r.Gateway, true, solo).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = account(*r.Submission, r.Gateway, true, singleWorkspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -175,7 +175,7 @@ func reportContent(r *query.ReportDetail, steps workflow, canAct, solo bool) tem
 	})
 }
 
-func reportHeader(r *query.ReportDetail, canAct, solo bool) templ.Component {
+func reportHeader(r *query.ReportDetail, canAct, singleWorkspace bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -209,7 +209,7 @@ func reportHeader(r *query.ReportDetail, canAct, solo bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !solo || r.Workspace == domain.PlatformWorkspace {
+		if !singleWorkspace || r.Workspace == domain.PlatformWorkspace {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -276,7 +276,7 @@ func reportHeader(r *query.ReportDetail, canAct, solo bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = gravity(r.Criticality).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = criticalityTag(r.Criticality).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -395,7 +395,7 @@ func reportFacts(r *query.ReportDetail, canAct bool) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = moment(r.ReceivedAt).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = localTime(r.ReceivedAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -461,7 +461,7 @@ func reportFacts(r *query.ReportDetail, canAct bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = textFact("Basis", gravityMeanings[r.Criticality]).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = textFact("Basis", criticalityMeanings[r.Criticality]).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

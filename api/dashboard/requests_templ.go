@@ -69,7 +69,7 @@ func requestList(requests []domain.Request) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = outside(request.URL).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = optionalLink(request.URL).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -16,7 +16,7 @@ import (
 func (d *dashboard) showRoutes(c echo.Context, who auth.Principal) error {
 	var shown []*config.Workspace
 	for _, workspace := range d.Config.Get().AllWorkspaces() {
-		unused := workspace.Name == domain.PlatformWorkspace && d.isSolo() && len(workspace.Routes) == 0
+		unused := workspace.Name == domain.PlatformWorkspace && d.isSingleWorkspace() && len(workspace.Routes) == 0
 		if who.Can(workspace.Name, domain.RoleViewer) && !unused {
 			shown = append(shown, workspace)
 		}
@@ -48,7 +48,7 @@ func (d *dashboard) createToken(c echo.Context, who auth.Principal) error {
 	return render(c, http.StatusOK, newToken(result.Token))
 }
 
-// phrases gathers the parts of a setting that are set.
+// phrases gathers the parts of a description that apply.
 type phrases []string
 
 func (p *phrases) add(set bool, format string, args ...any) {

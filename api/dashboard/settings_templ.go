@@ -343,7 +343,7 @@ func tokensContent(tokens []query.Token, workspaces []string) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = setting(token.Name, label(token.Role)+" · "+workspaceName(token.Workspace)+" · created "+age(token.CreatedAt)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = detailRow(token.Name, label(token.Role)+" · "+workspaceName(token.Workspace)+" · created "+age(token.CreatedAt)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

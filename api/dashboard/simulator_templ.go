@@ -71,7 +71,7 @@ func simulatorContent(s sample, host string) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "a", current(other.Name == s.Name))
+					templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "a", currentIf(other.Name == s.Name))
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -92,7 +92,7 @@ func simulatorContent(s sample, host string) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(other.Name)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/simulator.templ`, Line: 14, Col: 106}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `api/dashboard/simulator.templ`, Line: 14, Col: 108}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -169,19 +169,19 @@ func simulatorContent(s sample, host string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = choose("Category", "signal.category", domain.Categories, s.Category).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = selectField("Category", "signal.category", domain.Categories, s.Category).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = choose("Severity", "signal.severity", domain.Severities, s.Severity).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = selectField("Severity", "signal.severity", domain.Severities, s.Severity).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = choose("Blame", "signal.blame", domain.Blames, domain.BlameAPI).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = selectField("Blame", "signal.blame", domain.Blames, domain.BlameAPI).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = choose("Evidence type", "evidence.type", domain.EvidenceTypes, s.Evidence.Type).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = selectField("Evidence type", "evidence.type", domain.EvidenceTypes, s.Evidence.Type).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -232,7 +232,7 @@ func simulatorContent(s sample, host string) templ.Component {
 	})
 }
 
-func choose[T ~string](title, name string, values []T, chosen T) templ.Component {
+func selectField[T ~string](title, name string, values []T, chosen T) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -567,7 +567,7 @@ func matchOf(out *simulate.Outcome) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = gravity(out.Report.Criticality).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = criticalityTag(out.Report.Criticality).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -150,8 +150,8 @@ func (s *site) token(workspace, role string) *query.Token {
 	return s.run(command.Command{Action: command.CreateToken, Name: workspace + " " + role, Workspace: workspace, Role: role}).Token
 }
 
-// visitor is a browser that runs no script.
-type visitor struct {
+// browser is a browser that runs no script.
+type browser struct {
 	*http.Client
 	site *site
 }
@@ -164,26 +164,26 @@ type reply struct {
 	body   string
 }
 
-func (s *site) visitor() *visitor {
+func (s *site) browser() *browser {
 	jar, err := cookiejar.New(nil)
 	require.NoError(s.t, err)
-	return &visitor{Client: &http.Client{Jar: jar}, site: s}
+	return &browser{Client: &http.Client{Jar: jar}, site: s}
 }
 
-func (s *site) signIn(token string) *visitor {
+func (s *site) signIn(token string) *browser {
 	s.t.Helper()
-	v := s.visitor()
+	v := s.browser()
 	require.Equal(s.t, http.StatusOK, v.post("/login", url.Values{"token": {token}}).status)
 	return v
 }
 
-func (v *visitor) get(path string) reply { return v.do(http.MethodGet, path, nil) }
+func (v *browser) get(path string) reply { return v.do(http.MethodGet, path, nil) }
 
-func (v *visitor) post(path string, form url.Values, headers ...string) reply {
+func (v *browser) post(path string, form url.Values, headers ...string) reply {
 	return v.do(http.MethodPost, path, form, headers...)
 }
 
-func (v *visitor) do(method, path string, form url.Values, headers ...string) reply {
+func (v *browser) do(method, path string, form url.Values, headers ...string) reply {
 	t := v.site.t
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, v.site.url+path, strings.NewReader(form.Encode()))

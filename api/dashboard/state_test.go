@@ -250,7 +250,7 @@ func TestOneWorkspaceWithNoGatewaySeesNothingAboutSeveral(t *testing.T) {
 }
 
 func TestAnUnknownURLIsAPageForABrowserAndJSONForAProgram(t *testing.T) {
-	v := newSite(t).visitor()
+	v := newSite(t).browser()
 	for accept, want := range map[string]string{"text/html,*/*": "text/html", "*/*": "application/json"} {
 		missing := v.do(http.MethodGet, "/nowhere", nil, "Accept", accept)
 		assert.Equal(t, http.StatusNotFound, missing.status)

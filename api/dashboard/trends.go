@@ -26,28 +26,27 @@ type trendsPage struct {
 	Days       int
 	Workspace  string
 	Workspaces []string
-	Chart      chart
 	// Releasable are the workspaces for which the principal can record a release.
 	Releasable []string
 	// Production and Elsewhere divide the releases by where they went.
 	Production, Elsewhere []query.Release
-	Solo                  bool
+	SingleWorkspace       bool
 }
 
 // chart is what chart.js draws. Times are Unix seconds, and each list has a value for every step from Start.
 type chart struct {
-	Start        int64   `json:"start"`
-	Step         int64   `json:"step"`
-	Reports      []int64 `json:"reports"`
-	Claimed      []int64 `json:"claimed"`
-	Verified     []int64 `json:"verified"`
-	Observations []int64 `json:"observations"`
-	Releases     []mark  `json:"releases"`
+	Start        int64           `json:"start"`
+	Step         int64           `json:"step"`
+	Reports      []int64         `json:"reports"`
+	Claimed      []int64         `json:"claimed"`
+	Verified     []int64         `json:"verified"`
+	Observations []int64         `json:"observations"`
+	Releases     []releaseMarker `json:"releases"`
 	// Inbox is the list that a drag adds its window to.
 	Inbox string `json:"inbox"`
 }
 
-type mark struct {
+type releaseMarker struct {
 	At   int64  `json:"at"`
 	Name string `json:"name"`
 }
@@ -59,7 +58,7 @@ func (d *dashboard) showTrends(c echo.Context, who auth.Principal) error {
 	}
 	page := &trendsPage{
 		Values: c.QueryParams(), Days: days, Workspace: strings.ToLower(strings.TrimSpace(c.QueryParam("workspace"))),
-		Workspaces: d.choices(who, domain.RoleViewer), Releasable: d.choices(who, domain.RoleOperator), Solo: d.isSolo(),
+		Workspaces: d.choices(who, domain.RoleViewer), Releasable: d.choices(who, domain.RoleOperator), SingleWorkspace: d.isSingleWorkspace(),
 	}
 	if page.Trends, err = d.Queries.Trends(c.Request().Context(), who, page.Workspace, days, time.Now()); err != nil {
 		return err
@@ -74,7 +73,6 @@ func (d *dashboard) showTrends(c echo.Context, who auth.Principal) error {
 			page.Elsewhere = append(page.Elsewhere, release)
 		}
 	}
-	page.Chart = page.chart()
 	return d.renderPage(c, who, "/trends", "Trends", trendsContent(page))
 }
 
@@ -92,7 +90,7 @@ func (p *trendsPage) chart() chart {
 	}
 	bars := int(span / step)
 	c := chart{
-		Start: p.Since.Unix(), Step: int64(step.Seconds()), Inbox: p.into(inboxView), Releases: []mark{},
+		Start: p.Since.Unix(), Step: int64(step.Seconds()), Inbox: p.into(inboxView), Releases: []releaseMarker{},
 		Reports: make([]int64, bars), Claimed: make([]int64, bars), Verified: make([]int64, bars), Observations: make([]int64, bars),
 	}
 	for _, hour := range p.Hours {
@@ -103,7 +101,7 @@ func (p *trendsPage) chart() chart {
 		c.Observations[i] += hour.Observations
 	}
 	for _, release := range p.Production {
-		c.Releases = append(c.Releases, mark{At: release.ReleasedAt.Unix(), Name: domain.Shorten(visible(release.Version), 24)})
+		c.Releases = append(c.Releases, releaseMarker{At: release.ReleasedAt.Unix(), Name: domain.Shorten(visible(release.Version), 24)})
 	}
 	return c
 }

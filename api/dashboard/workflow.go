@@ -58,18 +58,13 @@ func describeOutcome(outcome domain.StepOutcome) string {
 		return "Failed: " + outcome.Failure
 	}
 	result := outcome.Result
-	var said []string
-	say := func(holds bool, text string) {
-		if holds {
-			said = append(said, text)
-		}
-	}
-	say(result.Reject, "reject")
-	say(result.Critical != nil && *result.Critical, "critical")
-	say(result.Critical != nil && !*result.Critical, "not critical")
-	say(result.Priority != "", "priority "+string(result.Priority))
-	say(result.Team != "", "team "+result.Team)
-	say(len(result.Labels) > 0, "labels "+strings.Join(result.Labels, " "))
+	var said phrases
+	said.add(result.Reject, "reject")
+	said.add(result.Critical != nil && *result.Critical, "critical")
+	said.add(result.Critical != nil && !*result.Critical, "not critical")
+	said.add(result.Priority != "", "priority %s", result.Priority)
+	said.add(result.Team != "", "team %s", result.Team)
+	said.add(len(result.Labels) > 0, "labels %s", strings.Join(result.Labels, " "))
 	return capital(cmp.Or(strings.Join(said, ", "), "no change"))
 }
 

@@ -67,7 +67,7 @@ func workflowSteps(w workflow) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = outside(step.url).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = optionalLink(step.url).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

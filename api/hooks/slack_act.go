@@ -100,18 +100,18 @@ func (h *Slack) act(ctx context.Context, r *request) (err error) {
 }
 
 func (h *Slack) openForm(ctx context.Context, r *request, workspace string) error {
-	first, err := claim(ctx, h.db.Queries, r, workspace)
+	first, err := recordInteraction(ctx, h.db.Queries, r, workspace)
 	if !first {
 		return err
 	}
 	return h.client.OpenEvidenceForm(ctx, r.Trigger, h.ticket(r.Message, r.Version, r.UserID), command.MaxText)
 }
 
-// run commits the claim even when the command is refused, or a replay could succeed once things have changed.
+// run records the interaction even when the command is refused, or a replay could succeed once things have changed.
 func (h *Slack) run(ctx context.Context, r *request, who auth.Principal, workspace string, cmd command.Command) error {
 	var refused *refusal.Error
 	err := h.db.InTx(ctx, func(q *store.Queries) error {
-		first, err := claim(ctx, q, r, workspace)
+		first, err := recordInteraction(ctx, q, r, workspace)
 		if !first {
 			return err
 		}
@@ -130,8 +130,8 @@ func (h *Slack) run(ctx context.Context, r *request, who auth.Principal, workspa
 	return refused
 }
 
-// claim reports whether the interaction is new to every process.
-func claim(ctx context.Context, q *store.Queries, r *request, workspace string) (first bool, err error) {
+// recordInteraction reports whether no process had recorded the interaction before.
+func recordInteraction(ctx context.Context, q *store.Queries, r *request, workspace string) (first bool, err error) {
 	hash := sha256.Sum256(r.payload)
 	added, err := q.ClaimSlackInteraction(ctx, hash[:], workspace)
 	if err != nil {

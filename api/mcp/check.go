@@ -12,7 +12,7 @@ import (
 
 // Check tells doctor whether clients can use the deployments of those workspaces.
 func (g *Gateway) Check(ctx context.Context, workspaces []*config.Workspace) []domain.Finding {
-	built := g.current().deployments
+	built := g.current()
 	var deployments []*deployment
 	for _, workspace := range workspaces {
 		for _, settings := range workspace.Deployments {
@@ -33,8 +33,8 @@ func (g *Gateway) Check(ctx context.Context, workspaces []*config.Workspace) []d
 
 func (d *deployment) check(ctx context.Context) []domain.Finding {
 	name := "MCP deployment " + d.settings.Name
-	if d.front != nil {
-		if err := d.front.Check(ctx); err != nil {
+	if d.proxy != nil {
+		if err := d.proxy.Check(ctx); err != nil {
 			return []domain.Finding{domain.Failed(name, "Calls fail, because "+err.Error()+".",
 				"Check that the server runs, and that mcp (or --mcp) is its Streamable HTTP endpoint.")}
 		}

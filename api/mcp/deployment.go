@@ -27,46 +27,36 @@ import (
 // usualCredentialHeaders are where callers of an MCP server put a key. A proxy passes other headers on as well.
 var usualCredentialHeaders = []string{"Authorization", "X-Api-Key", "Api-Key"}
 
-// generation is the deployments of one configuration.
-type generation struct {
-	config      *config.Config
-	deployments map[string]*deployment
-}
-
 type deployment struct {
 	feedback          *feedback.Service
 	settings          *config.Deployment
 	scope             feedback.Scope
 	credentialHeaders []string
-	serve             func(http.ResponseWriter, *visitor)
-	clash             sync.Once
-	// front and outputs are set for a deployment in front of an MCP server, and size and warnings for any other.
-	front    *proxy.Proxy
+	serve             func(http.ResponseWriter, *clientRequest)
+	warnRenamed       sync.Once
+	// proxy and outputs are set for a deployment in front of an MCP server, and size and warnings for any other.
+	proxy    *proxy.Proxy
 	outputs  *rewrite.Outputs
 	size     apitools.Size
 	warnings []apitools.Warning
 }
 
-// current returns the deployments of the configuration now in force. Requests under way keep the old ones.
-func (g *Gateway) current() *generation {
-	if built := g.built.Load(); built != nil && built.config == g.deps.Config.Get() {
-		return built
-	}
-	g.building.Lock()
-	defer g.building.Unlock()
+// current returns the deployments of the configuration now in force, by name. Requests under way keep the old ones.
+func (g *Gateway) current() map[string]*deployment {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	cfg := g.deps.Config.Get()
-	if built := g.built.Load(); built != nil && built.config == cfg {
-		return built
+	if cfg == g.builtFrom {
+		return g.deployments
 	}
-	next := &generation{config: cfg, deployments: map[string]*deployment{}}
-	for i := range cfg.Workspaces {
-		workspace := &cfg.Workspaces[i]
-		for j := range workspace.Deployments {
-			next.deployments[workspace.Deployments[j].Name] = g.deploy(workspace, &workspace.Deployments[j])
+	deployments := map[string]*deployment{}
+	for _, workspace := range cfg.Workspaces {
+		for _, settings := range workspace.Deployments {
+			deployments[settings.Name] = g.deploy(&workspace, &settings)
 		}
 	}
-	g.built.Store(next)
-	return next
+	g.builtFrom, g.deployments = cfg, deployments
+	return deployments
 }
 
 func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deployment) *deployment {
@@ -76,9 +66,9 @@ func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deploymen
 	}}
 	target := upstream.Target{URL: settings.Target(), Client: g.client, Headers: ownHeaders(settings), Timeout: settings.Timeout}
 	if settings.MCP != "" {
-		d.front, d.outputs = proxy.New(g.stopping, target), rewrite.NewOutputs()
+		d.proxy, d.outputs = proxy.New(g.stopping, target), rewrite.NewOutputs()
 		d.credentialHeaders = slices.Concat(usualCredentialHeaders, settings.ForwardHeaders)
-		d.serve = func(w http.ResponseWriter, v *visitor) { d.front.Serve(w, v.request, proxyHost{d, v.caller, v}) }
+		d.serve = func(w http.ResponseWriter, in *clientRequest) { d.proxy.Serve(w, in.request, proxyHost{d, *in}) }
 		return d
 	}
 	catalog := Catalog(settings)
@@ -96,11 +86,11 @@ func (g *Gateway) deploy(workspace *config.Workspace, settings *config.Deploymen
 		d.scope.Operations[strings.ToLower(known.Tool)] = known
 		d.scope.Operations[strings.ToLower(known.Method+" "+known.Path)] = known
 		d.scope.Operations[strings.ToLower(operation.Definition.Name)] = known
-		h.add(operation.Definition, d.answerer(operation, target))
+		h.add(operation.Definition, d.operationFunc(operation, target))
 		h.aliases[operation.FullName] = operation.Definition.Name
 	}
-	h.add(tool.Definition(false), func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
-		return d.feedback.WithRequest(ctx, d.scope, v.caller, d.feedback.Give(ctx, d.scope, v.caller, arguments))
+	h.add(tool.Definition(false), func(ctx context.Context, in *clientRequest, arguments json.RawMessage) *sdk.CallToolResult {
+		return d.feedback.WithRequest(ctx, d.scope, in.caller, d.feedback.Give(ctx, d.scope, in.caller, arguments))
 	})
 	d.credentialHeaders, d.serve = apitools.CredentialHeaders(settings.Document(), settings.ForwardHeaders), h.handler()
 	return d
@@ -131,25 +121,25 @@ func Catalog(settings *config.Deployment) apitools.Catalog {
 	return catalog
 }
 
-func (d *deployment) answerer(operation *apitools.Tool, target upstream.Target) toolFunc {
-	return func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+func (d *deployment) operationFunc(operation *apitools.Tool, target upstream.Target) toolFunc {
+	return func(ctx context.Context, in *clientRequest, arguments json.RawMessage) *sdk.CallToolResult {
 		var reply apitools.Reply
 		if refusal := d.Admit(); refusal != "" {
 			reply = apitools.Reply{Result: tool.Failure(refusal), Record: operation.Record(domain.OutcomeGatewayError)}
 		} else {
-			reply = operation.Call(ctx, target, arguments, v.request.Header)
+			reply = operation.Call(ctx, target, arguments, in.request.Header)
 		}
-		event := feedback.Event{GatewayRecord: d.noteCredential(v, reply.Record), Unsent: !reply.Sent}
-		workaround := d.feedback.Record(ctx, d.scope, v.caller, event)
-		return d.feedback.WithRequest(ctx, d.scope, v.caller, tool.AddPossibleWorkaround(reply.Result, workaround))
+		event := feedback.Event{GatewayRecord: d.noteCredential(in, reply.Record), Unsent: !reply.Sent}
+		workaround := d.feedback.Record(ctx, d.scope, in.caller, event)
+		return d.feedback.WithRequest(ctx, d.scope, in.caller, tool.AddPossibleWorkaround(reply.Result, workaround))
 	}
 }
 
 // noteCredential marks a refused call for which neither the caller nor the deployment had a credential.
-func (d *deployment) noteCredential(v *visitor, call domain.GatewayRecord) domain.GatewayRecord {
+func (d *deployment) noteCredential(in *clientRequest, call domain.GatewayRecord) domain.GatewayRecord {
 	target := d.settings.Target()
 	hasOwn := len(d.settings.Headers) > 0 || target.RawQuery != "" || target.User != nil
-	call.NoCredential = domain.IsAuthStatus(call.Status()) && !v.hasCredential && !hasOwn
+	call.NoCredential = domain.IsAuthStatus(call.Status()) && !in.hasCredential && !hasOwn
 	return call
 }
 
@@ -163,7 +153,7 @@ func (d *deployment) Admit() (refusal string) {
 
 // Renamed reports a clash with the reserved name, once.
 func (d *deployment) Renamed() {
-	d.clash.Do(func() {
+	d.warnRenamed.Do(func() {
 		slog.Warn("the upstream has a tool named "+tool.Name+", which is reserved; it is served as "+tool.Rename(tool.Name),
 			"deployment", d.scope.Deployment)
 	})
@@ -172,13 +162,12 @@ func (d *deployment) Renamed() {
 // proxyHost is a deployment as one caller's conversation sees it.
 type proxyHost struct {
 	*deployment
-	caller  feedback.Caller
-	visitor *visitor
+	clientRequest
 }
 
 func (h proxyHost) Record(ctx context.Context, agent domain.Agent, call domain.GatewayRecord) string {
 	h.caller.Agent = agent
-	return h.feedback.Record(ctx, h.scope, h.caller, feedback.Event{GatewayRecord: h.noteCredential(h.visitor, call)})
+	return h.feedback.Record(ctx, h.scope, h.caller, feedback.Event{GatewayRecord: h.noteCredential(&h.clientRequest, call)})
 }
 
 func (h proxyHost) Outputs() *rewrite.Outputs { return h.outputs }

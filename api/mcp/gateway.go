@@ -6,7 +6,6 @@ import (
 	"context"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -43,13 +42,14 @@ type Gateway struct {
 	deps       Dependencies
 	feedback   *feedback.Service
 	client     *http.Client
-	standalone func(http.ResponseWriter, *visitor)
+	standalone func(http.ResponseWriter, *clientRequest)
 
 	stopping context.Context
 	stop     context.CancelFunc
 
-	building sync.Mutex
-	built    atomic.Pointer[generation]
+	mu          sync.Mutex
+	builtFrom   *config.Config
+	deployments map[string]*deployment
 }
 
 // New builds the configured deployments. Run the gateway, and Close it after the last request.
@@ -100,21 +100,21 @@ func (g *Gateway) Close() {
 }
 
 func (g *Gateway) serveDeployment(c echo.Context) error {
-	d := g.current().deployments[c.Param("name")]
+	d := g.current()[c.Param("name")]
 	if d == nil {
 		return httpx.NotFound("No MCP deployment has this name.")
 	}
-	v, err := g.identify(c, d.credentialHeaders)
+	in, err := g.identify(c, d.credentialHeaders)
 	if err != nil {
 		return err
 	}
-	if v.workspace != "" && v.workspace != d.scope.Workspace {
+	if in.workspace != "" && in.workspace != d.scope.Workspace {
 		return httpx.Unauthorized("The Earshot token belongs to another workspace.")
 	}
-	if d.settings.RequireToken && !v.caller.Source.Verified() {
+	if d.settings.RequireToken && !in.caller.Source.Verified() {
 		return httpx.Unauthorized("This deployment needs an Earshot agent token, as a bearer token or in " + TokenHeader + ".")
 	}
-	httpx.ChargeBody(c, httpx.GatewayCalls, v.caller.Source)
-	d.serve(c.Response(), v)
+	httpx.ChargeBody(c, httpx.GatewayCalls, in.caller.Source)
+	d.serve(c.Response(), in)
 	return nil
 }

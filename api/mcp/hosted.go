@@ -21,10 +21,10 @@ import (
 // onePage lists every tool at once, since some clients never ask for a second page.
 const onePage = 100_000
 
-type visitorKey struct{}
+type clientRequestKey struct{}
 
 // toolFunc answers a call. Its context ends when the caller hangs up.
-type toolFunc func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult
+type toolFunc func(ctx context.Context, in *clientRequest, arguments json.RawMessage) *sdk.CallToolResult
 
 // hosted is an MCP server whose tools are Earshot's own work. The SDK runs it without sessions, which the 2026
 // revision needs. Older clients still get a session id, which holds what the SDK would otherwise forget.
@@ -42,7 +42,7 @@ func (g *Gateway) newHosted(name, instructions string) hosted {
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 			if params, ok := request.GetParams().(*sdk.InitializeParams); ok && params != nil {
-				visitorOf(ctx).reply.Set(session.Header, session.NewID(session.Agent(params.ClientInfo), ""))
+				clientRequestOf(ctx).reply.Set(session.Header, session.NewID(session.Agent(params.ClientInfo), ""))
 			}
 			if params, ok := request.GetParams().(*sdk.CallToolParamsRaw); ok && params != nil {
 				params.Name = cmp.Or(aliases[params.Name], params.Name)
@@ -53,60 +53,62 @@ func (g *Gateway) newHosted(name, instructions string) hosted {
 	return hosted{server, aliases}
 }
 
-// visitorOf relies on the SDK to give a handler the values of its request's context.
-func visitorOf(ctx context.Context) *visitor { return ctx.Value(visitorKey{}).(*visitor) }
+// clientRequestOf relies on the SDK to give a handler the values of its request's context.
+func clientRequestOf(ctx context.Context) *clientRequest {
+	return ctx.Value(clientRequestKey{}).(*clientRequest)
+}
 
 func (h hosted) add(definition *sdk.Tool, answer toolFunc) {
 	h.server.AddTool(definition, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		v := *visitorOf(ctx)
+		in := *clientRequestOf(ctx)
 		if info := request.ClientInfo(); info != nil {
-			v.caller.Agent = session.Agent(info)
+			in.caller.Agent = session.Agent(info)
 		}
-		return answer(v.request.Context(), &v, request.Params.Arguments), nil
+		return answer(in.request.Context(), &in, request.Params.Arguments), nil
 	})
 }
 
-func (h hosted) handler() func(http.ResponseWriter, *visitor) {
+func (h hosted) handler() func(http.ResponseWriter, *clientRequest) {
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return h.server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: upstream.MaxRequestBytes,
 		DisableLocalhostProtection: true, // guard does it.
 	})
-	return func(w http.ResponseWriter, v *visitor) {
+	return func(w http.ResponseWriter, in *clientRequest) {
 		// The answer is always JSON, so nothing is gained by refusing curl's default headers. guard keeps forms out.
-		v.request.Header.Set(echo.HeaderAccept, "application/json, text/event-stream")
-		v.request.Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
-		handler.ServeHTTP(w, v.request.WithContext(context.WithValue(v.request.Context(), visitorKey{}, v)))
+		in.request.Header.Set(echo.HeaderAccept, "application/json, text/event-stream")
+		in.request.Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+		handler.ServeHTTP(w, in.request.WithContext(context.WithValue(in.request.Context(), clientRequestKey{}, in)))
 	}
 }
 
-func (g *Gateway) standaloneHandler() func(http.ResponseWriter, *visitor) {
+func (g *Gateway) standaloneHandler() func(http.ResponseWriter, *clientRequest) {
 	h := g.newHosted("earshot", tool.Instructions+" With the receipt, "+feedback.CheckReceiptTool.Name+
 		" tells you what became of the report, and "+feedback.AddEvidenceTool.Name+" adds what it asks for.")
-	h.add(tool.Definition(true), func(ctx context.Context, v *visitor, arguments json.RawMessage) *sdk.CallToolResult {
-		cfg, scope := g.deps.Config.Get(), feedback.Scope{Workspace: v.workspace}
-		workspace := cfg.Workspace(v.workspace)
+	h.add(tool.Definition(true), func(ctx context.Context, in *clientRequest, arguments json.RawMessage) *sdk.CallToolResult {
+		cfg, scope := g.deps.Config.Get(), feedback.Scope{Workspace: in.workspace}
+		workspace := cfg.Workspace(in.workspace)
 		if len(cfg.Workspaces) == 1 {
 			workspace = &cfg.Workspaces[0]
 		}
 		scope.Domain = domainOf(workspace, "unknown")
-		return g.feedback.WithRequest(ctx, scope, v.caller, g.feedback.Give(ctx, scope, v.caller, arguments))
+		return g.feedback.WithRequest(ctx, scope, in.caller, g.feedback.Give(ctx, scope, in.caller, arguments))
 	})
-	h.add(feedback.CheckReceiptTool, func(ctx context.Context, _ *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+	h.add(feedback.CheckReceiptTool, func(ctx context.Context, _ *clientRequest, arguments json.RawMessage) *sdk.CallToolResult {
 		return g.feedback.CheckReceipt(ctx, arguments)
 	})
-	h.add(feedback.AddEvidenceTool, func(ctx context.Context, _ *visitor, arguments json.RawMessage) *sdk.CallToolResult {
+	h.add(feedback.AddEvidenceTool, func(ctx context.Context, _ *clientRequest, arguments json.RawMessage) *sdk.CallToolResult {
 		return g.feedback.AddEvidence(ctx, arguments)
 	})
 	return h.handler()
 }
 
 func (g *Gateway) serveStandalone(c echo.Context) error {
-	v, err := g.identify(c, nil)
+	in, err := g.identify(c, nil)
 	if err != nil {
 		return err
 	}
-	httpx.ChargeBody(c, httpx.Reports, v.caller.Source)
-	g.standalone(c.Response(), v)
+	httpx.ChargeBody(c, httpx.Reports, in.caller.Source)
+	g.standalone(c.Response(), in)
 	return nil
 }
 

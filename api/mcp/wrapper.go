@@ -32,11 +32,11 @@ var stdioOutcomes = []domain.Outcome{
 
 // serveWrapper takes the calls and the feedback that `earshot wrap` passes on.
 func (g *Gateway) serveWrapper(c echo.Context) error {
-	v, err := g.identify(c, nil)
+	in, err := g.identify(c, nil)
 	if err != nil {
 		return err
 	}
-	httpx.ChargeBody(c, httpx.Reports, v.caller.Source)
+	httpx.ChargeBody(c, httpx.Reports, in.caller.Source)
 	body, err := httpx.ReadBody(c, protocol.MaxBodyBytes)
 	if err != nil {
 		return err
@@ -49,34 +49,34 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	scope, err := g.wrapperScope(v, report)
+	scope, err := g.wrapperScope(in, report)
 	if err != nil {
 		return err
 	}
-	if scope.Unverified && !g.feedback.AllowUnverified(v.caller.Source, len(events)) {
+	if scope.Unverified && !g.feedback.AllowUnverified(in.caller.Source, len(events)) {
 		return httpx.RateLimited("Too many calls were reported without a token.", time.Minute)
 	}
-	v.caller.Agent = session.Agent(&sdk.Implementation{Name: report.Agent.Product, Version: report.Agent.Version})
+	in.caller.Agent = session.Agent(&sdk.Implementation{Name: report.Agent.Product, Version: report.Agent.Version})
 	ctx := c.Request().Context()
 	if told := report.Told; told != nil {
-		g.feedback.MarkTold(ctx, scope, v.caller, told.FeedbackID, told.ExpiresAt)
+		g.feedback.MarkTold(ctx, scope, in.caller, told.FeedbackID, told.ExpiresAt)
 	}
-	answer := wrap.Answer{Workaround: g.feedback.Record(ctx, scope, v.caller, events...)}
+	answer := wrap.Answer{Workaround: g.feedback.Record(ctx, scope, in.caller, events...)}
 	if report.Feedback != nil {
-		answer.Result = g.feedback.Give(ctx, scope, v.caller, report.Feedback)
+		answer.Result = g.feedback.Give(ctx, scope, in.caller, report.Feedback)
 	}
-	answer.Request = g.feedback.OpenRequest(ctx, scope, v.caller)
+	answer.Request = g.feedback.OpenRequest(ctx, scope, in.caller)
 	return c.JSON(http.StatusOK, answer)
 }
 
 // wrapperScope names the deployment so that it can be no hosted one, and no verified one unless it is.
-func (g *Gateway) wrapperScope(v *visitor, report wrap.Report) (feedback.Scope, error) {
+func (g *Gateway) wrapperScope(in *clientRequest, report wrap.Report) (feedback.Scope, error) {
 	cfg, host := g.deps.Config.Get(), g.feedback.CleanName(config.Host(report.Domain))
 	workspace := cfg.Origin(host)
-	if v.workspace != "" {
-		workspace = cfg.Workspace(v.workspace)
+	if in.workspace != "" {
+		workspace = cfg.Workspace(in.workspace)
 	}
-	verified := v.caller.Source.Verified()
+	verified := in.caller.Source.Verified()
 	if workspace == nil || workspace.RequireToken && !verified {
 		return feedback.Scope{}, httpx.Unauthorized(intake.ErrTokenRequired.Error())
 	}

@@ -78,7 +78,7 @@ func (h *handler) serve(c echo.Context) error {
 func (h *handler) export(c echo.Context, f format, known bool) (*collectorpb.ExportTraceServiceResponse, error) {
 	ctx := c.Request().Context()
 	token, _ := httpx.Bearer(c.Request())
-	server, err := httpx.Holder(ctx, h.tokens.Server, token)
+	server, err := httpx.TokenHolder(ctx, h.tokens.Server, token)
 	if errors.Is(err, auth.ErrUnauthorized) {
 		return nil, httpx.Unauthorized("Send a token of the role service, as Authorization: Bearer TOKEN.")
 	}

@@ -21,11 +21,10 @@ function watch() {
 }
 
 // request is fetch with a deadline. It returns the response and its text.
-export async function request(url, options = {}) {
+export async function request(url, options) {
   const ended = watch();
   try {
-    const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), options.signal].filter(Boolean));
-    const response = await fetch(url, { ...options, signal });
+    const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
     return { response, html: await response.text() };
   } finally {
     ended();

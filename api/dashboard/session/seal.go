@@ -39,5 +39,6 @@ func unseal(secret string, sealed []byte) (held credential, err error) {
 	if err != nil {
 		return held, fmt.Errorf("decrypt the credential: %w", err)
 	}
-	return held, json.Unmarshal(plain, &held)
+	err = json.Unmarshal(plain, &held)
+	return held, err
 }

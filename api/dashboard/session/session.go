@@ -18,9 +18,9 @@ import (
 
 // Lifetimes. An identity's is short because its groups are read only at sign-in.
 const (
-	TokenLife    = 14 * 24 * time.Hour
-	IdentityLife = 12 * time.Hour
-	LinkLife     = time.Hour
+	tokenLife    = 14 * 24 * time.Hour
+	identityLife = 12 * time.Hour
+	linkLife     = time.Hour
 )
 
 // LinkPath gives the holder of an operator's token a one-time sign-in link, as {"data": {"url": …}}.
@@ -55,12 +55,12 @@ type credential struct {
 
 // WithToken starts a session for the holder of an operator's token.
 func (s *Service) WithToken(ctx context.Context, token string) (Session, error) {
-	return s.start(ctx, credential{Token: token}, false, TokenLife)
+	return s.start(ctx, credential{Token: token}, false, tokenLife)
 }
 
 // WithIdentity starts a session for someone whom the OpenID provider vouched for.
 func (s *Service) WithIdentity(ctx context.Context, identity Identity) (Session, error) {
-	return s.start(ctx, credential{Identity: &identity}, false, IdentityLife)
+	return s.start(ctx, credential{Identity: &identity}, false, identityLife)
 }
 
 // WithLink spends a one-time link's code on a session.
@@ -75,7 +75,7 @@ func (s *Service) WithLink(ctx context.Context, code string) (Session, error) {
 
 // Link returns a URL that signs one browser in as the token's holder.
 func (s *Service) Link(ctx context.Context, token string) (string, error) {
-	link, err := s.start(ctx, credential{Token: token}, true, LinkLife)
+	link, err := s.start(ctx, credential{Token: token}, true, linkLife)
 	if err != nil {
 		return "", err
 	}

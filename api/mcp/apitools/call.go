@@ -142,7 +142,7 @@ func (t *Tool) fitsSchema(status int, contentType string, body []byte) bool {
 	media := described.Value.Content.Get(contentType)
 	if media == nil {
 		// Servers mislabel their JSON, and an HTML page in place of it must not pass.
-		media, contentType = described.Value.Content.Get("application/json"), "application/json"
+		media, contentType = described.Value.Content.Get(mediaJSON), mediaJSON
 	}
 	if media == nil || valueOf(media.Schema) == nil || !isJSON(contentType) {
 		return true
@@ -155,14 +155,14 @@ func (t *Tool) fitsSchema(status int, contentType string, body []byte) bool {
 
 // acceptOf asks for JSON, in the operation's own media type if it has one, and takes anything.
 func acceptOf(responses *openapi3.Responses) string {
-	preferred := "application/json"
+	preferred := mediaJSON
 	for _, status := range []int{http.StatusOK, http.StatusCreated} {
 		if responses == nil || responses.Status(status) == nil || responses.Status(status).Value == nil {
 			continue
 		}
 		content := responses.Status(status).Value.Content
 		own := slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(name string) bool { return !isJSON(name) })
-		if len(own) > 0 && content["application/json"] == nil {
+		if len(own) > 0 && content[mediaJSON] == nil {
 			preferred = own[0]
 		}
 	}

@@ -128,7 +128,7 @@ func abbreviate(name string, room int) string {
 // nameArguments gives each parameter its argument's name and aliases.
 func nameArguments(all []parameter, hasBody bool) {
 	names := argumentNames(all, hasBody, comparisons.Replace)
-	// The first version dropped comparisons from names, and calls that were written for it still work.
+	// A call may also name an argument without its comparison, as clients of older releases do.
 	earlier := argumentNames(all, hasBody, verbatim)
 	for i := range all {
 		all[i].argument = names[i]

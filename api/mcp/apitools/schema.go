@@ -51,8 +51,8 @@ type schema struct {
 	Defs                 map[string]*schema `json:"$defs,omitempty"`
 }
 
-// converter writes one tool's schemas. A compound one that is used twice, as every cycle has one that is, goes in
-// $defs, so the result grows with the number of schemas and not with the number of ways to reach them.
+// converter writes one tool's schemas. A compound schema that is used twice goes in $defs. That ends every cycle,
+// and makes the result grow with the number of schemas and not with the number of ways to reach them.
 type converter struct {
 	uses  map[*openapi3.Schema]int
 	names map[*openapi3.Schema]string
@@ -251,13 +251,8 @@ func takesArray(ref *openapi3.SchemaRef) bool { return hasType(alternatives(ref)
 
 // wantsStructure reports whether a schema takes an object or an array, and no string.
 func wantsStructure(ref *openapi3.SchemaRef) bool {
-	structure := false
-	for _, s := range alternatives(ref) {
-		if s.Type.Includes(openapi3.TypeString) {
-			return false
-		}
-		structure = structure || len(s.Properties) > 0 ||
-			s.Type.Includes(openapi3.TypeObject) || s.Type.Includes(openapi3.TypeArray)
-	}
-	return structure
+	all := alternatives(ref)
+	hasProperties := slices.ContainsFunc(all, func(s *openapi3.Schema) bool { return len(s.Properties) > 0 })
+	return !hasType(all, openapi3.TypeString) &&
+		(hasProperties || hasType(all, openapi3.TypeObject) || hasType(all, openapi3.TypeArray))
 }

@@ -1,6 +1,7 @@
 package apitools
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -99,11 +100,7 @@ func (s style) pairs(name string, value any) []string {
 		return parts
 	}
 	if !s.explode {
-		separator := s.separator()
-		if separator != "," {
-			separator = escape(separator)
-		}
-		parts = []string{strings.Join(parts, separator)}
+		parts = []string{strings.Join(parts, cmp.Or(escape(separators[s.kind]), ","))}
 	}
 	for i := range parts {
 		parts[i] = escape(name) + "=" + parts[i]
@@ -112,16 +109,9 @@ func (s style) pairs(name string, value any) []string {
 }
 
 // separator stands between the items of a list that is not exploded.
-func (s style) separator() string {
-	switch s.kind {
-	case openapi3.SerializationSpaceDelimited:
-		return " "
-	case openapi3.SerializationPipeDelimited:
-		return "|"
-	default:
-		return ","
-	}
-}
+func (s style) separator() string { return cmp.Or(separators[s.kind], ",") }
+
+var separators = map[string]string{openapi3.SerializationSpaceDelimited: " ", openapi3.SerializationPipeDelimited: "|"}
 
 // brackets goes on below the one level that OpenAPI defines, in the way that Rails, PHP and qs read.
 func brackets(pairs []string, key string, value any, depth int) []string {

@@ -47,7 +47,7 @@ func call(caller, tool string, status int, age time.Duration) calls.Call {
 func latest(t *testing.T, r *calls.Recorder, caller string, tools ...string) *domain.GatewayRecord {
 	t.Helper()
 	record, err := r.Latest(t.Context(), calls.Query{
-		Workspace: "acme", Deployment: "shop", Caller: caller, Tools: tools, Claimant: []byte("one report"),
+		Workspace: "acme", Deployment: "shop", Caller: caller, Tools: tools, ReportKey: []byte("one report"),
 	})
 	require.NoError(t, err)
 	if record == nil {

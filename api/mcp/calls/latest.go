@@ -29,8 +29,8 @@ type Query struct {
 	Caller     string
 	// Tools are the names that may be meant, likeliest first. Letter case does not matter.
 	Tools []string
-	// Claimant identifies the report that asks. It must not be nil.
-	Claimant []byte
+	// ReportKey identifies the report that asks. It must not be nil.
+	ReportKey []byte
 }
 
 // Found is the call that a report is about.
@@ -61,7 +61,7 @@ func (r *Recorder) find(ctx context.Context, q Query) (*Found, error) {
 	for _, tool := range q.Tools {
 		row, err := r.db.CallLatest(ctx, store.CallLatestParams{
 			Workspace: q.Workspace, Deployment: q.Deployment, Caller: q.Caller,
-			Tool: r.clean(tool), Since: time.Now().Add(-Window), Claimant: q.Claimant,
+			Tool: r.clean(tool), Since: time.Now().Add(-Window), Claimant: q.ReportKey,
 		})
 		if store.IsNotFound(err) {
 			continue
@@ -73,7 +73,7 @@ func (r *Recorder) find(ctx context.Context, q Query) (*Found, error) {
 		if found.Spent || !score.Verifies(&found.GatewayRecord) {
 			return found, nil
 		}
-		claimed, err := r.db.CallClaim(ctx, q.Claimant, row.Call.ID)
+		claimed, err := r.db.CallClaim(ctx, q.ReportKey, row.Call.ID)
 		if err != nil {
 			return nil, fmt.Errorf("claim the call: %w", err)
 		}
@@ -87,7 +87,7 @@ func (r *Recorder) find(ctx context.Context, q Query) (*Found, error) {
 }
 
 // askOthers has every other process write its batch, and waits until they have. One that does not answer is
-// struck off, so a killed process delays reports only once.
+// taken off the list, so a killed process delays reports only once.
 func (r *Recorder) askOthers(ctx context.Context) error {
 	answered, cancel := r.hub.Subscribe(topicAnswer)
 	defer cancel()

@@ -3,7 +3,6 @@ package feedback
 import (
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
 	"earshot/api/mcp/calls"
@@ -21,12 +20,12 @@ const (
 	maxUnverifiedCalls = 1000
 )
 
-// use is what a source's calls make Earshot store. Each has an allowance of its own, so that a source's
+// allowanceKind is what a source's calls make Earshot store. Each has an allowance of its own, so that a source's
 // successes and mistakes cannot keep a failure of the API out of the record.
-type use int
+type allowanceKind int
 
 const (
-	apiFailures use = iota
+	apiFailures allowanceKind = iota
 	otherCalls
 	observations
 	unverifiedCalls
@@ -34,15 +33,13 @@ const (
 
 type allowanceKey struct {
 	source domain.Source
-	use    use
+	kind   allowanceKind
 	// size is part of the key so that a reload takes effect.
 	size int
 }
 
-type allowances = lru.Cache[allowanceKey, *rate.Limiter]
-
-// refills is how long each empty allowance takes to fill.
-var refills = map[use]time.Duration{
+// refillTimes is how long each empty allowance takes to fill.
+var refillTimes = map[allowanceKind]time.Duration{
 	apiFailures: time.Hour, otherCalls: time.Hour,
 	// Each observation can start a workflow and a problem.
 	observations:    6 * time.Hour,
@@ -54,7 +51,7 @@ func (s *Service) allow(key allowanceKey, n int) bool {
 	limiter, ok := s.allowances.Get(key)
 	if !ok {
 
-		limiter = rate.NewLimiter(rate.Limit(float64(key.size)/refills[key.use].Seconds()), key.size)
+		limiter = rate.NewLimiter(rate.Limit(float64(key.size)/refillTimes[key.kind].Seconds()), key.size)
 		if earlier, raced, _ := s.allowances.PeekOrAdd(key, limiter); raced {
 			limiter = earlier
 		}
@@ -72,7 +69,7 @@ func (s *Service) AllowUnverified(source domain.Source, n int) bool {
 func (s *Service) add(scope Scope, source domain.Source, call calls.Call, unsent bool) {
 	key := allowanceKey{source, otherCalls, s.cfg.Get().BudgetOf(source).Calls()}
 	if call.Outcome != domain.OutcomeOK && !unsent {
-		key.use = apiFailures
+		key.kind = apiFailures
 	}
 	names := len(call.Deployment) + len(call.Tool) + len(call.Agent)
 	call.TotalOnly = !s.allow(key, 1+names/nameBytesPerCall)

@@ -109,7 +109,7 @@ func (s *Service) identify(ctx context.Context, scope Scope, caller Caller, sub 
 	}
 	record, err := s.Calls.Latest(ctx, calls.Query{
 		Workspace: scope.Workspace, Deployment: scope.Deployment, Caller: caller.ID, Tools: names,
-		Claimant: s.db.Sign("call-claim", fmt.Appendf(nil, "%q", saidOf(sub))),
+		ReportKey: s.db.Sign("call-claim", fmt.Appendf(nil, "%q", saidOf(sub))),
 	})
 	if record == nil {
 		return calls.Found{GatewayRecord: known}, err

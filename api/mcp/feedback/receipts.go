@@ -100,9 +100,9 @@ func adviceOf(receipt domain.Receipt) Advice {
 }
 
 func (a Advice) addTo(result *sdk.CallToolResult) *sdk.CallToolResult {
-	result = tool.AddWorkaround(result, a.Workaround)
+	result = tool.AddNote(result, tool.WorkaroundNote, a.Workaround)
 	result = tool.AddPossibleWorkaround(result, a.PossibleWorkaround)
-	return tool.AddExplanation(result, a.Explanation)
+	return tool.AddNote(result, tool.ExplanationNote, a.Explanation)
 }
 
 // AddEvidence answers a call of add_evidence.

@@ -88,18 +88,14 @@ func (s *Service) observe(scope Scope, caller Caller, event Event) {
 		!s.allow(allowance, 1) {
 		return
 	}
-	select {
-	case s.observing <- struct{}{}:
-	default:
-		return
-	}
-	s.observed.Go(func() {
-		defer func() { <-s.observing }()
+	// At maxObserving the failure goes uncounted.
+	s.observing.TryGo(func() error {
 		event.Tool = s.CleanName(event.Tool)
 		observation := intake.FailedCall(event.GatewayRecord, scope.Workspace, caller.Source)
 		observation.Submission.Agent, observation.Submission.Domain = caller.Agent, scope.Domain
 		if _, err := s.intake.Submit(context.Background(), observation); err != nil {
 			s.warn("count a failed call", err)
 		}
+		return nil
 	})
 }

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
@@ -37,12 +37,11 @@ type Service struct {
 	// Calls is the gateway's record.
 	Calls *calls.Recorder
 
-	allowances *allowances
+	allowances *lru.Cache[allowanceKey, *rate.Limiter]
 	toTell     callersToTell
 	// lookups bounds the connections that failed calls hold, so that reports always find one free.
 	lookups   *semaphore.Weighted
-	observing chan struct{}
-	observed  sync.WaitGroup
+	observing errgroup.Group
 	warnings  rate.Sometimes
 }
 
@@ -73,9 +72,9 @@ type Caller struct {
 func New(ctx context.Context, db *store.DB, cfg *config.Live, hub *notify.Hub, submissions *intake.Service) (*Service, error) {
 	s := &Service{
 		db: db, cfg: cfg, intake: submissions,
-		lookups: semaphore.NewWeighted(maxLookups), observing: make(chan struct{}, maxObserving),
-		warnings: rate.Sometimes{Interval: 10 * time.Second},
+		lookups: semaphore.NewWeighted(maxLookups), warnings: rate.Sometimes{Interval: 10 * time.Second},
 	}
+	s.observing.SetLimit(maxObserving)
 	s.allowances, _ = lru.New[allowanceKey, *rate.Limiter](maxAllowances) // It refuses only a size under 1.
 	s.toTell.stale = make(chan struct{}, 1)
 	var err error
@@ -87,7 +86,7 @@ func New(ctx context.Context, db *store.DB, cfg *config.Live, hub *notify.Hub, s
 
 // Close finishes what requests have left to be written.
 func (s *Service) Close() {
-	s.observed.Wait()
+	_ = s.observing.Wait() // Each has logged its own failure.
 	s.Calls.Close()
 }
 

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -108,7 +109,7 @@ func Serve(t testing.TB, handler http.Handler) *Upstream {
 func (u *Upstream) Requests() []*http.Request {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	return append([]*http.Request(nil), u.requests...)
+	return slices.Clone(u.requests)
 }
 
 // Client is the Go SDK's client, connected. It calls itself "test-client".

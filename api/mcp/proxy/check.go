@@ -17,8 +17,8 @@ import (
 // probeTimeout is how long a stream may take to show that it is of the old transport, which says so at once.
 const probeTimeout = 2 * time.Second
 
-// ErrOldTransport is told to the client, the log and doctor.
-var ErrOldTransport = errors.New("the MCP server speaks the old HTTP+SSE transport of 2024-11-05, and Earshot needs " +
+// errOldTransport is told to the client, the log and doctor.
+var errOldTransport = errors.New("the MCP server speaks the old HTTP+SSE transport of 2024-11-05, and Earshot needs " +
 	"Streamable HTTP: use the server's endpoint for that, usually /mcp in place of /sse, or run it under earshot wrap")
 
 // Check asks the server for a ping, and says why it could not be served. One that wants a credential passes.
@@ -43,7 +43,7 @@ func (p *Proxy) Check(ctx context.Context) error {
 	body, _ := upstream.ReadReply(response.Body) // The status tells enough without it.
 	switch refused := isRefusal(status, body); {
 	case refused && p.offersOldTransport(ctx, http.Header{}):
-		return ErrOldTransport
+		return errOldTransport
 	case refused && status != http.StatusBadRequest, status/100 != 4:
 		return fmt.Errorf("the MCP server answers %d %s at this URL", status, http.StatusText(status))
 	}
@@ -86,9 +86,9 @@ func (e event) opensOldTransport() bool { return string(e.field("event")) == "en
 // refuseOldTransport answers 502, since on the server's own 4xx a client would try the old transport here.
 func (x *exchange) refuseOldTransport() {
 	x.logOldTransport()
-	x.fail(domain.OutcomeGatewayError, ErrOldTransport.Error())
+	x.fail(domain.OutcomeGatewayError, errOldTransport.Error())
 }
 
 func (p *Proxy) logOldTransport() {
-	p.oldTransport.Do(func() { slog.Error(ErrOldTransport.Error(), "host", p.target.URL.Host) })
+	p.oldTransport.Do(func() { slog.Error(errOldTransport.Error(), "host", p.target.URL.Host) })
 }

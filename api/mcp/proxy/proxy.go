@@ -38,7 +38,7 @@ type Proxy struct {
 	suspended *lru.Cache[resumePoint, *rewrite.Conversation]
 	// underWay holds the exchange of each requestName that is being served.
 	underWay sync.Map
-	// oldTransport logs ErrOldTransport now and then, since clients try again and again.
+	// oldTransport logs errOldTransport now and then, since clients try again and again.
 	oldTransport rate.Sometimes
 }
 

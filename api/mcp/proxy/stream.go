@@ -39,7 +39,7 @@ func (x *exchange) stream(ctx context.Context, response *http.Response) {
 		if next.opensOldTransport() {
 			// The client would post to the address in it, which is not served here.
 			x.logOldTransport()
-			x.emit([][]byte{rewrite.ErrorAnswer(nil, jsonrpc.CodeInternalError, ErrOldTransport.Error())})
+			x.emit([][]byte{rewrite.ErrorAnswer(nil, jsonrpc.CodeInternalError, errOldTransport.Error())})
 			return
 		}
 		if id := next.field("id"); len(id) > 0 {

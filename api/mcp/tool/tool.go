@@ -171,22 +171,16 @@ const WorkaroundNote = "This matches a known problem. The team that runs this AP
 const PossibleWorkaroundNote = "This may be a known problem, or another that fails in the same way. " +
 	"Use the workaround that this API's team published only if it fits your case: "
 
-// AddWorkaround gives a result its WorkaroundNote, if there is a workaround.
-func AddWorkaround(result *sdk.CallToolResult, workaround string) *sdk.CallToolResult {
-	return addNote(result, WorkaroundNote, workaround)
-}
+// ExplanationNote introduces an operator's reason for ignoring a problem.
+const ExplanationNote = "The team that runs this API knows of this, and says: "
 
 // AddPossibleWorkaround gives a result its PossibleWorkaroundNote, if there is a workaround.
 func AddPossibleWorkaround(result *sdk.CallToolResult, workaround string) *sdk.CallToolResult {
-	return addNote(result, PossibleWorkaroundNote, workaround)
+	return AddNote(result, PossibleWorkaroundNote, workaround)
 }
 
-// AddExplanation tells the agent why its problem is ignored, if an operator has said.
-func AddExplanation(result *sdk.CallToolResult, explanation string) *sdk.CallToolResult {
-	return addNote(result, "The team that runs this API knows of this, and says: ", explanation)
-}
-
-func addNote(result *sdk.CallToolResult, introduction, text string) *sdk.CallToolResult {
+// AddNote adds an introduced text to a result, unless the text is empty.
+func AddNote(result *sdk.CallToolResult, introduction, text string) *sdk.CallToolResult {
 	if text == "" {
 		return result
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -60,9 +61,7 @@ func NewClient() *http.Client {
 
 // Do sends a request with the deployment's own headers.
 func (t Target) Do(request *http.Request) (*http.Response, error) {
-	for name, values := range t.Headers {
-		request.Header[name] = values
-	}
+	maps.Copy(request.Header, t.Headers)
 	return t.Client.Do(request)
 }
 

@@ -73,8 +73,8 @@ type reporter struct {
 	session string
 	outputs *rewrite.Outputs
 	// sending admits one flush at a time, so that feedback never overtakes the call that it is about.
-	sending sync.Mutex
-	clash   sync.Once
+	sending     sync.Mutex
+	warnRenamed sync.Once
 
 	mu        sync.Mutex
 	agent     domain.Agent
@@ -96,7 +96,7 @@ func (*reporter) Admit() string { return "" }
 func (r *reporter) Outputs() *rewrite.Outputs { return r.outputs }
 
 func (r *reporter) Renamed() {
-	r.clash.Do(func() {
+	r.warnRenamed.Do(func() {
 		slog.Warn("the server has a tool named " + tool.Name + ", which is reserved; it is served as " + tool.Rename(tool.Name))
 	})
 }

@@ -8,9 +8,9 @@ import (
 	"earshot/internal/intake"
 )
 
-// Holder finds who holds an agent's or a service's token, within the time that a submission gives the database.
+// TokenHolder finds who holds an agent's or a service's token, within the time that a submission gives the database.
 // Its error is auth.ErrUnauthorized or a 503.
-func Holder(ctx context.Context, find func(context.Context, string) (auth.Agent, error), token string) (auth.Agent, error) {
+func TokenHolder(ctx context.Context, find func(context.Context, string) (auth.Agent, error), token string) (auth.Agent, error) {
 	ctx, cancel := context.WithTimeout(ctx, intake.StoreTimeout)
 	defer cancel()
 	agent, err := find(ctx, token)

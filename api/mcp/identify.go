@@ -21,8 +21,8 @@ import (
 // TokenHeader carries an Earshot token when Authorization is taken by the caller's own credential for the upstream.
 const TokenHeader = "X-Earshot-Token"
 
-// visitor is a request, and who made it.
-type visitor struct {
+// clientRequest is a request, and who made it.
+type clientRequest struct {
 	// request has lost all that was meant for Earshot alone, and so is safe to pass on.
 	request *http.Request
 	// reply is the response's headers.
@@ -65,18 +65,18 @@ func isLoopback(host string) bool {
 
 // identify finds who is calling. The headers are those that may hold the caller's credential for an upstream.
 // With none, there is no upstream, and any bearer token is meant for Earshot.
-func (g *Gateway) identify(c echo.Context, credentialHeaders []string) (*visitor, error) {
+func (g *Gateway) identify(c echo.Context, credentialHeaders []string) (*clientRequest, error) {
 	cfg, r := g.deps.Config.Get(), c.Request()
-	v := &visitor{request: r.Clone(r.Context()), reply: c.Response().Header()}
-	token, credential := g.takeToken(v.request.Header, credentialHeaders)
-	v.hasCredential = credential != ""
-	v.request.Header.Del(echo.HeaderCookie)
-	v.request.Header.Del(cfg.SourceHeader)
+	in := &clientRequest{request: r.Clone(r.Context()), reply: c.Response().Header()}
+	token, credential := g.takeToken(in.request.Header, credentialHeaders)
+	in.hasCredential = credential != ""
+	in.request.Header.Del(echo.HeaderCookie)
+	in.request.Header.Del(cfg.SourceHeader)
 	current := session.Parse(r.Header.Get(session.Header))
-	v.caller = feedback.Caller{Source: httpx.Source(r, cfg, g.deps.DB), Agent: current.Agent}
+	in.caller = feedback.Caller{Source: httpx.Source(r, cfg, g.deps.DB), Agent: current.Agent}
 	switch {
 	case token != "":
-		agent, err := httpx.Holder(r.Context(), g.deps.Tokens.Agent, token)
+		agent, err := httpx.TokenHolder(r.Context(), g.deps.Tokens.Agent, token)
 		if errors.Is(err, auth.ErrUnauthorized) {
 			return nil, httpx.Unauthorized("The Earshot token is unknown, revoked, or not an agent's.")
 		}
@@ -84,18 +84,18 @@ func (g *Gateway) identify(c echo.Context, credentialHeaders []string) (*visitor
 			return nil, err
 		}
 		if agent.Workspace != domain.AllWorkspaces {
-			v.workspace = agent.Workspace
+			in.workspace = agent.Workspace
 		}
-		v.caller.Source = domain.TokenSource(agent.ID)
-		v.caller.ID = string(v.caller.Source)
+		in.caller.Source = domain.TokenSource(agent.ID)
+		in.caller.ID = string(in.caller.Source)
 	case current.Nonce != "":
-		v.caller.ID = g.hashed("session", current.Nonce)
+		in.caller.ID = g.hashed("session", current.Nonce)
 	case credential != "":
-		v.caller.ID = g.hashed("credential", credential)
+		in.caller.ID = g.hashed("credential", credential)
 	default:
-		v.caller.ID = string(v.caller.Source)
+		in.caller.ID = string(in.caller.Source)
 	}
-	return v, nil
+	return in, nil
 }
 
 // takeToken removes every Earshot token from the headers. It returns one, and the credentials that are left.

@@ -41,30 +41,30 @@ type shareKey struct {
 }
 
 // take lets a source hold no more than it leaves free, so there is always room for one more source.
-func (r *bodyPools) take(h shareKey, bytes int64) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.bySource[h]+bytes > r.size-r.used[h.poolKey]-bytes {
+func (p *bodyPools) take(key shareKey, bytes int64) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bySource[key]+bytes > p.size-p.used[key.poolKey]-bytes {
 		return false
 	}
-	r.used[h.poolKey] += bytes
-	r.bySource[h] += bytes
+	p.used[key.poolKey] += bytes
+	p.bySource[key] += bytes
 	return true
 }
 
-func (r *bodyPools) release(h shareKey, bytes int64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.used[h.poolKey] -= bytes
-	if r.bySource[h] -= bytes; r.bySource[h] == 0 {
-		delete(r.bySource, h)
+func (p *bodyPools) release(key shareKey, bytes int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.used[key.poolKey] -= bytes
+	if p.bySource[key] -= bytes; p.bySource[key] == 0 {
+		delete(p.bySource, key)
 	}
 }
 
 // LimitBodies bounds the bytes that requests of one kind have read while they are under way.
 // Past its source's share, reading a body fails with a 503.
 func LimitBodies(size int64) echo.MiddlewareFunc {
-	shared := &bodyPools{size: size, used: map[poolKey]int64{}, bySource: map[shareKey]int64{}}
+	pools := &bodyPools{size: size, used: map[poolKey]int64{}, bySource: map[shareKey]int64{}}
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			r := c.Request()
@@ -72,8 +72,8 @@ func LimitBodies(size int64) echo.MiddlewareFunc {
 				return next(c)
 			}
 			peer, _ := parseAddr(r.RemoteAddr)
-			body := &meteredBody{ReadCloser: r.Body, bodyPools: shared, shareKey: shareKey{source: domain.AddressSource(peer)}}
-			defer func() { shared.release(body.shareKey, body.held) }()
+			body := &meteredBody{ReadCloser: r.Body, pools: pools, key: shareKey{source: domain.AddressSource(peer)}}
+			defer func() { pools.release(body.key, body.held) }()
 			// On a copy, because the server inspects its own request's body to decide how to close the connection.
 			metered := *r
 			metered.Body = body
@@ -86,7 +86,7 @@ func LimitBodies(size int64) echo.MiddlewareFunc {
 // ChargeBody says whose share a request's body takes. It comes before any of the body is read.
 func ChargeBody(c echo.Context, traffic Traffic, source domain.Source) {
 	if body, ok := c.Request().Body.(*meteredBody); ok {
-		body.shareKey = shareKey{poolKey{traffic, source.Verified()}, source}
+		body.key = shareKey{poolKey{traffic, source.Verified()}, source}
 	}
 }
 
@@ -102,8 +102,8 @@ func DiscardBody(c echo.Context, limit int64) {
 
 type meteredBody struct {
 	io.ReadCloser
-	bodyPools  *bodyPools
-	shareKey   shareKey
+	pools      *bodyPools
+	key        shareKey
 	read, held int64
 }
 
@@ -111,7 +111,7 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.read += int64(n)
 	if owed := b.read - smallBody - b.held; owed > 0 {
-		if !b.bodyPools.take(b.shareKey, owed) {
+		if !b.pools.take(b.key, owed) {
 			return 0, Unavailable("Too many large requests are under way. Nothing was stored; try again.")
 		}
 		b.held += owed
