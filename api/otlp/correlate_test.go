@@ -40,6 +40,21 @@ func TestAProblemListsItsRequestsAndCountsItsCustomers(t *testing.T) {
 	}
 }
 
+func TestABriefNamesNoCallerThatIsNeitherACustomerNorAToken(t *testing.T) {
+	s := newSite(t)
+	s.export(span("500", withID("req_Quoted1"), "acme.org=a"), span("500", withID("req_Anonymous2")))
+	s.work()
+	report := outage("req_Quoted1")
+	report.Source = "ip:192.0.2.1"
+	_, problemID := s.File(report)
+
+	brief, err := s.Queries.Brief(t.Context(), commandtest.Admin, problemID)
+	require.NoError(t, err)
+	require.EqualValues(t, 3, brief.Sources)
+	assert.Equal(t, []string{"a"}, brief.Customers)
+	assert.Empty(t, brief.Tokens)
+}
+
 func TestSearchFindsAProblemByAnyOfItsIDs(t *testing.T) {
 	s := newSite(t)
 	quoted, unreported := span("500", withID("req_Quoted1")), span("500", withID("req_Unreported2"))

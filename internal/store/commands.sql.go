@@ -535,11 +535,11 @@ func (q *Queries) RestoreReportsOf(ctx context.Context, problemID string) ([]str
 const retryParkedDeliveries = `-- name: RetryParkedDeliveries :many
 UPDATE deliveries SET retry_at = NULL, failures = 0, resumed = resumed + 1
 WHERE state = 'parked' AND $1::text IN ('*', workspace) AND $2::text IN ('', subject_id)
-  AND $3::text IN ('', destination, split_part(destination, ':', 1))
+  AND $3::text IN ('', lower(destination), split_part(destination, ':', 1))
 RETURNING subject_id
 `
 
-// An empty subject or destination means any.
+// An empty subject or destination means any. The destination is given in lower case, which a webhook's name need not be.
 func (q *Queries) RetryParkedDeliveries(ctx context.Context, workspace string, subjectID string, onlyTo string) ([]string, error) {
 	rows, err := q.db.Query(ctx, retryParkedDeliveries, workspace, subjectID, onlyTo)
 	if err != nil {

@@ -11,13 +11,13 @@ import (
 
 const listNamedSources = `-- name: ListNamedSources :many
 SELECT DISTINCT named.source FROM unnest(parts_of($1)) AS part (id), LATERAL (
-    (SELECT c.source FROM problem_sources c WHERE c.problem_id = part.id AND c.party < 'd' ORDER BY c.party LIMIT $2::integer)
+    (SELECT c.source FROM problem_sources c WHERE c.problem_id = part.id AND c.party > 'cu' AND c.party < 'cv' ORDER BY c.party LIMIT $2::integer)
     UNION ALL
     (SELECT t.source FROM problem_sources t WHERE t.problem_id = part.id AND t.party > 't' ORDER BY t.party LIMIT $2::integer)
 ) named ORDER BY 1 LIMIT 2 * $2::integer
 `
 
-// Some of a problem's customers and tokens. Addresses sort between the two, and each range is read from the primary key.
+// Some of a problem's customers and tokens. Each is a range of the primary key that holds no other kind of source.
 func (q *Queries) ListNamedSources(ctx context.Context, problemID string, most int32) ([]domain.Source, error) {
 	rows, err := q.db.Query(ctx, listNamedSources, problemID, most)
 	if err != nil {

@@ -46,8 +46,10 @@ func (r *run) normalise() error {
 		*field.text = text
 	}
 	redactor := r.cfg.Get().Redact.Redactor()
-	for _, text := range []*string{&c.Reason, &c.Version, &c.FixedIn} {
-		*text = redactor.Text(*text)
+	c.Reason, c.FixedIn = redactor.Text(c.Reason), redactor.Text(c.FixedIn)
+	// Any other command's version is a row of hashes, which is never stored and may happen to fit a pattern.
+	if c.Action == AddRelease {
+		c.Version = redactor.Text(c.Version)
 	}
 	// These are written for agents to act on, so the team's own address or phone number is meant to be there.
 	c.Message = redactor.Secrets(c.Message)

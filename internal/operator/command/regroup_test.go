@@ -173,6 +173,14 @@ func TestResumingWakesADeliveryThatWasJustBeingPaused(t *testing.T) {
 	require.Zero(t, d.Count("SELECT count(*) FROM wakeups WHERE signal_at IS NULL"))
 }
 
+func TestRetryFindsAWebhookWhoseNameHasCapitals(t *testing.T) {
+	d := open(t)
+	_, problem := d.File(bug("orders"))
+	const webhook = "webhook:acme/OnCall"
+	d.Exec("INSERT INTO deliveries (subject_id, destination, workspace, state) VALUES ($1, $2, 'acme', 'parked')", problem, webhook)
+	require.EqualValues(t, 1, d.Run(cmd{Action: command.RetryProblem, ID: problem, Destination: webhook}).Count)
+}
+
 func TestRetryAndResumeMakeOnlyTheirOwnWorkDue(t *testing.T) {
 	d := open(t)
 	_, problem := d.File(bug("orders"))

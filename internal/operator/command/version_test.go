@@ -38,6 +38,13 @@ func publicCard(t *testing.T, d *commandtest.Desk, id string) domain.Card {
 	return card
 }
 
+func TestARedactionPatternSpoilsNoVersionButAReleases(t *testing.T) {
+	d := commandtest.NewWith(t, `redact: {patterns: ["[0-9a-f]{6}"]}`)
+	_, id := d.File(bug("orders"))
+	assert.True(t, d.Run(cmd{Action: command.Resolve, ID: id, Version: d.Problem(id).Version}).Changed)
+	assert.NotContains(t, d.Run(cmd{Action: command.AddRelease, Version: "build 5d41f0"}).Release.Version, "5d41f0")
+}
+
 func TestTextImprovesUntilItIsFixedAndThenOnlyOperatorsChangeIt(t *testing.T) {
 	d := open(t)
 	_, id := d.File(bug("orders"))

@@ -106,10 +106,10 @@ DELETE FROM pauses WHERE workspace = @workspace;
 SELECT subject_id FROM deliveries WHERE state = 'paused' AND @workspace::text IN ('*', workspace);
 
 -- name: RetryParkedDeliveries :many
--- An empty subject or destination means any.
+-- An empty subject or destination means any. The destination is given in lower case, which a webhook's name need not be.
 UPDATE deliveries SET retry_at = NULL, failures = 0, resumed = resumed + 1
 WHERE state = 'parked' AND @workspace::text IN ('*', workspace) AND @subject_id::text IN ('', subject_id)
-  AND @only_to::text IN ('', destination, split_part(destination, ':', 1))
+  AND @only_to::text IN ('', lower(destination), split_part(destination, ':', 1))
 RETURNING subject_id;
 
 -- name: ListDestinations :many

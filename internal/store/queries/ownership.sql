@@ -18,9 +18,9 @@ WITH sampled AS (
 SELECT r.body FROM chosen JOIN reports r ON r.id = chosen.id ORDER BY chosen.score DESC, r.id;
 
 -- name: ListNamedSources :many
--- Some of a problem's customers and tokens. Addresses sort between the two, and each range is read from the primary key.
+-- Some of a problem's customers and tokens. Each is a range of the primary key that holds no other kind of source.
 SELECT DISTINCT named.source FROM unnest(parts_of(@problem_id)) AS part (id), LATERAL (
-    (SELECT c.source FROM problem_sources c WHERE c.problem_id = part.id AND c.party < 'd' ORDER BY c.party LIMIT @most::integer)
+    (SELECT c.source FROM problem_sources c WHERE c.problem_id = part.id AND c.party > 'cu' AND c.party < 'cv' ORDER BY c.party LIMIT @most::integer)
     UNION ALL
     (SELECT t.source FROM problem_sources t WHERE t.problem_id = part.id AND t.party > 't' ORDER BY t.party LIMIT @most::integer)
 ) named ORDER BY 1 LIMIT 2 * @most::integer;
