@@ -56,16 +56,16 @@ func (*board) Edit(_ context.Context, call *delivery.Call) (delivery.Post, error
 	return delivery.Post{Target: call.Row.Target, Ref: call.Row.SubjectID}, nil
 }
 
-func newBoard(t *testing.T) (*board, *commandtest.Desk, *delivery.Publisher) {
+func newBoard(t *testing.T) (*board, *commandtest.Installation, *delivery.Publisher) {
 	t.Parallel()
-	b, desk := &board{}, commandtest.New(t)
-	return b, desk, delivery.New(desk.DB, desk.Config, route.New(desk.Config), b)
+	b, site := &board{}, commandtest.New(t)
+	return b, site, delivery.New(site.DB, site.Config, route.New(site.Config), b)
 }
 
 // planEach files a report about each resource, and returns the write that its problem then needs.
-func planEach(t *testing.T, desk *commandtest.Desk, publisher *delivery.Publisher) (writes []domain.Write) {
+func planEach(t *testing.T, site *commandtest.Installation, publisher *delivery.Publisher) (writes []domain.Write) {
 	for _, resource := range resources {
-		_, id := desk.File(commandtest.Bug(resource))
+		_, id := site.File(commandtest.Bug(resource))
 		plan, err := publisher.Plan(t.Context(), id)
 		require.NoError(t, err)
 		require.NotNil(t, plan.Deliveries[0].Write)
@@ -75,8 +75,8 @@ func planEach(t *testing.T, desk *commandtest.Desk, publisher *delivery.Publishe
 }
 
 func TestWaitingWritesAreNotRenderedForEachOneAhead(t *testing.T) {
-	b, desk, publisher := newBoard(t)
-	writes := planEach(t, desk, publisher)
+	b, site, publisher := newBoard(t)
+	writes := planEach(t, site, publisher)
 	b.renders.Store(0)
 	var delivering sync.WaitGroup
 	var activities atomic.Int64
@@ -99,13 +99,13 @@ func TestWaitingWritesAreNotRenderedForEachOneAhead(t *testing.T) {
 }
 
 func TestABacklogOfCountsLeavesRoomForNewerWrites(t *testing.T) {
-	_, desk, publisher := newBoard(t)
-	for _, post := range planEach(t, desk, publisher) {
-		deliverytest.Step(t.Context(), t, desk.DB, publisher, post.SubjectID)
+	_, site, publisher := newBoard(t)
+	for _, post := range planEach(t, site, publisher) {
+		deliverytest.Step(t.Context(), t, site.DB, publisher, post.SubjectID)
 	}
 	began := time.Now()
 	var latest time.Time
-	for _, edit := range planEach(t, desk, publisher) {
+	for _, edit := range planEach(t, site, publisher) {
 		require.Equal(t, "Edit", edit.Activity)
 		latest = domain.Later(latest, edit.NotBefore)
 	}

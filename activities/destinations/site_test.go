@@ -36,7 +36,7 @@ const (
 
 // site is an installation with stand-ins. Nothing is sent until it is flushed or stepped.
 type site struct {
-	*commandtest.Desk
+	*commandtest.Installation
 	t         *testing.T
 	pager     *pagerdutytest.Server
 	hook      *webhooktest.Server
@@ -52,7 +52,7 @@ func newSite(t *testing.T, keys string) *site {
 	t.Helper()
 	t.Parallel()
 	s := &site{
-		Desk: commandtest.New(t), t: t,
+		Installation: commandtest.New(t), t: t,
 		pager: pagerdutytest.New(), hook: webhooktest.New(), slack: slacktest.New(slacktest.Options{}),
 		github: githubtest.New(githubtest.Options{Repos: []string{repo}}),
 	}

@@ -38,7 +38,7 @@ workspaces:
 // fixture runs each step by hand, so that a test decides the order in which things happen.
 type fixture struct {
 	*githubsync.Syncer
-	*commandtest.Desk
+	*commandtest.Installation
 	t         *testing.T
 	github    *githubtest.Server
 	dev       githubtest.Person
@@ -54,7 +54,7 @@ func newFixture(t *testing.T) *fixture {
 func newFixtureWith(t *testing.T, settings string) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{t: t, Desk: commandtest.NewWith(t, settings), github: githubtest.New(githubtest.Options{Repos: []string{repo, "acme/web"}})}
+	f := &fixture{t: t, Installation: commandtest.NewWith(t, settings), github: githubtest.New(githubtest.Options{Repos: []string{repo, "acme/web"}})}
 	f.dev = f.github.As("dev")
 	f.github.SetPermission(repo, "dev", githubtest.PermissionWrite)
 	client := f.newClient()

@@ -49,7 +49,7 @@ func (s *Syncer) Poll(ctx context.Context) error {
 	}
 	var failures []error
 	for _, repo := range repos {
-		failures = append(failures, s.pollRepository(ctx, repo.HeldRepo, repo.Since))
+		failures = append(failures, s.pollRepository(ctx, repo.Name, repo.Since))
 	}
 	issues, err := s.db.TakeIssuesToLookAt(ctx, issuesPerPoll)
 	if err != nil {

@@ -35,7 +35,7 @@ var (
 )
 
 type fixture struct {
-	*commandtest.Desk
+	*commandtest.Installation
 	t       *testing.T
 	slack   *slacktest.Server
 	client  *slack.Client
@@ -46,7 +46,7 @@ type fixture struct {
 func setup(t *testing.T, env config.SlackEnv) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{Desk: commandtest.New(t), t: t, slack: slacktest.New(slacktest.Options{TriggerLifetime: patience})}
+	f := &fixture{Installation: commandtest.New(t), t: t, slack: slacktest.New(slacktest.Options{TriggerLifetime: patience})}
 	t.Cleanup(f.slack.Close)
 	f.slack.SetUser(slacktest.User{ID: oncall, Name: "oncall"})
 	f.client = slack.New(slack.Options{Token: slacktest.BotToken, APIURL: f.slack.URL})

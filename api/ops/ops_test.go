@@ -26,9 +26,9 @@ const rootToken = "root-token"
 
 func init() { openapi3filter.RegisterBodyDecoder("text/markdown", openapi3filter.PlainBodyDecoder) }
 
-// front is the API on a desk, with the description that it serves.
+// front is the API of an installation, with the description that it serves.
 type front struct {
-	*commandtest.Desk
+	*commandtest.Installation
 	echo *echo.Echo
 	doc  *openapi3.T
 }
@@ -37,7 +37,7 @@ func open(t *testing.T) *front {
 	t.Helper()
 	t.Parallel()
 	d := commandtest.New(t)
-	f := &front{Desk: d, echo: api.New(d.DB.Pool.Ping)}
+	f := &front{Installation: d, echo: api.New(d.DB.Pool.Ping)}
 	(&ops.API{
 		Auth: auth.New(d.DB, d.Hub, rootToken), Queries: d.Queries, Commands: d.Commands, Doctor: &doctor.Service{DB: d.DB, Config: d.Config},
 	}).Register(f.echo)

@@ -51,7 +51,7 @@ workspaces:
 
 // site is an installation that serves OTLP and the agents' protocol, with no workflows.
 type site struct {
-	*commandtest.Desk
+	*commandtest.Installation
 	t         *testing.T
 	url       string
 	token     string
@@ -62,7 +62,7 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Helper()
 	t.Parallel()
-	s := &site{Desk: commandtest.NewWith(t, settings), t: t, slack: slacktest.New(slacktest.Options{})}
+	s := &site{Installation: commandtest.NewWith(t, settings), t: t, slack: slacktest.New(slacktest.Options{})}
 	t.Cleanup(s.slack.Close)
 	e, tokens := api.New(s.DB.Pool.Ping), auth.New(s.DB, s.Hub, "")
 	otlp.Register(e, spans.New(s.DB, s.Config, s.Intake), tokens)

@@ -13,7 +13,7 @@ const (
 )
 
 func (l *loader) checkSteps(key string, steps []domain.Step) {
-	names := claims{}
+	names := usedNames{}
 	for i := range steps {
 		step, key := &steps[i], item(key, i)
 		l.checkName(names, key+".name", step.Name)

@@ -17,10 +17,10 @@ const defaultRemindAfter = 4 * time.Hour
 
 var nameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
-// claims remembers which key first used each name that must be unique.
-type claims map[string]string
+// usedNames remembers which key first used each name that must be unique.
+type usedNames map[string]string
 
-func (l *loader) claim(taken claims, key, name string) {
+func (l *loader) checkUnique(taken usedNames, key, name string) {
 	if first, ok := taken[strings.ToLower(name)]; ok && name != "" {
 		l.fault(key, "repeats %s", first)
 		return
@@ -28,17 +28,17 @@ func (l *loader) claim(taken claims, key, name string) {
 	taken[strings.ToLower(name)] = key
 }
 
-func (l *loader) checkName(taken claims, key, name string) {
+func (l *loader) checkName(taken usedNames, key, name string) {
 	if !nameForm.MatchString(name) {
 		l.fault(key, "is required, and may have up to 64 ASCII letters, digits, dots, dashes and underscores")
 	}
-	l.claim(taken, key, name)
+	l.checkUnique(taken, key, name)
 }
 
 func (l *loader) checkWorkspaces() {
 	c := l.cfg
-	names := claims{domain.PlatformWorkspace: "the built-in workspace, which is set under the top-level key platform"}
-	domains, deployments := claims{}, claims{}
+	names := usedNames{domain.PlatformWorkspace: "the built-in workspace, which is set under the top-level key platform"}
+	domains, deployments := usedNames{}, usedNames{}
 	for i := range c.Workspaces {
 		w, key := &c.Workspaces[i], item("workspaces", i)
 		w.Name = strings.ToLower(w.Name)
@@ -51,7 +51,7 @@ func (l *loader) checkWorkspaces() {
 		l.checkDomains(key+".domains", w.Domains)
 		w.Domains = distinct(w.Domains)
 		for j, name := range w.Domains {
-			l.claim(domains, item(key+".domains", j), name)
+			l.checkUnique(domains, item(key+".domains", j), name)
 		}
 		l.checkWorkspace(key, w, deployments)
 	}
@@ -89,7 +89,7 @@ func (l *loader) applyVariables() {
 	apply("EARSHOT_GITHUB_REPO", l.cfg.Env.GitHub.Repo, func() *string { return &w.GitHub.Repo })
 }
 
-func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
+func (l *loader) checkWorkspace(key string, w *Workspace, deployments usedNames) {
 	if !l.written(key + ".alert.remind_after") {
 		w.Alert.RemindAfter = defaultRemindAfter
 	}
@@ -106,13 +106,13 @@ func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
 			l.fault(key+".paths", "is required")
 		}
 	}
-	teams := claims{}
+	teams := usedNames{}
 	for i, team := range w.Teams {
 		key := item(key+".teams", i)
 		if team.Name == "" || team.Slack.Channel == "" {
 			l.fault(key, "needs a name and a slack.channel")
 		}
-		l.claim(teams, key+".name", team.Name)
+		l.checkUnique(teams, key+".name", team.Name)
 		l.checkChannel(key+".slack.channel", team.Slack.Channel)
 	}
 	docs := []*openapi3.T{l.document(key+".openapi", &w.OpenAPI)}
@@ -126,13 +126,13 @@ func (l *loader) checkWorkspace(key string, w *Workspace, deployments claims) {
 }
 
 func (l *loader) checkRoutes(key string, routes []Route) {
-	names, lines := claims{}, l.lines
+	names, lines := usedNames{}, l.lines
 	for i := range routes {
 		route, key := &routes[i], item(key, i)
 		if route.Name == "" {
 			l.fault(key+".name", "is required")
 		}
-		l.claim(names, key+".name", route.Name)
+		l.checkUnique(names, key+".name", route.Name)
 		l.checkMatch(key+".match", &route.Match)
 		l.checkTargets(key, &route.Targets)
 		if route.Priority != "" {

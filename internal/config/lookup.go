@@ -16,7 +16,7 @@ func (c *Config) Workspace(name string) *Workspace {
 }
 
 // Origin returns the workspace that a submission about this domain is meant for. A lone workspace
-// takes every domain; among several the most exact claim wins, and one that none claims is the platform's.
+// takes every domain; among several the most exact pattern wins, and a domain that none lists is the platform's.
 func (c *Config) Origin(subject string) *Workspace {
 	if len(c.Workspaces) == 1 {
 		return &c.Workspaces[0]

@@ -13,7 +13,7 @@ type OIDCEnv struct {
 	ClientSecret Secret
 }
 
-// OIDC says what the people whom the provider vouches for may do.
+// OIDC says what the people who sign in through the provider may do.
 type OIDC struct {
 	// Scopes are asked for beside "openid" and "email".
 	Scopes      []string    `yaml:"scopes"`

@@ -37,7 +37,7 @@ func (c *Config) WebhookIDs() []string {
 }
 
 func (l *loader) checkWebhooks(key string, w *Workspace) {
-	names := claims{}
+	names := usedNames{}
 	for i := range w.Webhooks {
 		hook, key := &w.Webhooks[i], item(key, i)
 		hook.workspace = w.Name
@@ -49,7 +49,7 @@ func (l *loader) checkWebhooks(key string, w *Workspace) {
 		}
 		if hook.Name == "" {
 			hook.Name = webhookName(hook.URL)
-			l.claim(names, key+".url", hook.Name)
+			l.checkUnique(names, key+".url", hook.Name)
 		}
 		if l.expand(key+".secret", &hook.Secret) {
 			l.checkWebhookSecret(key+".secret", hook.Secret)

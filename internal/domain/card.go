@@ -23,7 +23,7 @@ type Card struct {
 	// Alert is the latest reason to interrupt people (critical, regressed, spiked), or nil.
 	Alert  *NoticeItem
 	Snooze *Snooze
-	// Accepted means that an operator has vouched for the text of Report.
+	// Accepted means that an operator has approved the text of Report.
 	Accepted bool
 	// MovedTo names the problem that this one was merged into, or the workspace that it was handed to.
 	MovedTo string

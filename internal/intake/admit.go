@@ -33,7 +33,7 @@ func (s *Service) Admit(ctx context.Context, req Request, bodyBytes int64) error
 
 // precheck returns the first use of the request's idempotency key, or else whether its source can afford
 // a large request.
-func (s *Service) precheck(ctx context.Context, req Request) (*claim, error) {
+func (s *Service) precheck(ctx context.Context, req Request) (*usedKey, error) {
 	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
 	defer cancel()
 	// The budget is read first. A key that is stored in between is then still found.
@@ -42,11 +42,11 @@ func (s *Service) precheck(ctx context.Context, req Request) (*claim, error) {
 		return nil, s.unavailable(fmt.Errorf("read the budget: %w", err))
 	}
 	if key := s.keyHash(req); key != nil {
-		claims, err := findClaims(ctx, s.db.Queries, [][]byte{key})
+		usedKeys, err := findUsedKeys(ctx, s.db.Queries, [][]byte{key})
 		if err != nil {
 			return nil, s.unavailable(err)
 		}
-		if first, used := claims[string(key)]; used {
+		if first, used := usedKeys[string(key)]; used {
 			return &first, nil
 		}
 	}

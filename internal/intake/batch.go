@@ -54,11 +54,11 @@ func writeBatch(ctx context.Context, q *store.Queries, entries []*entry) ([]outc
 			keys = append(keys, e.keyHash)
 		}
 	}
-	claims, err := findClaims(ctx, q, keys)
+	usedKeys, err := findUsedKeys(ctx, q, keys)
 	if err != nil {
 		return nil, err
 	}
-	b := batch{budgets: budgets, claims: claims}
+	b := batch{budgets: budgets, usedKeys: usedKeys}
 	outcomes := make([]outcome[Accepted], len(entries))
 	for i, e := range entries {
 		outcomes[i].value, outcomes[i].err = b.admit(e)
@@ -77,28 +77,28 @@ func writeBatch(ctx context.Context, q *store.Queries, entries []*entry) ([]outc
 }
 
 type batch struct {
-	budgets budgets
-	claims  map[string]claim
-	rows    store.StoreSubmissionsParams
+	budgets  budgets
+	usedKeys map[string]usedKey
+	rows     store.StoreSubmissionsParams
 }
 
-// claim is the first use of an idempotency key.
-type claim struct {
+// usedKey is the first use of an idempotency key.
+type usedKey struct {
 	bodyHash []byte
 	accepted Accepted
 }
 
 // replay answers a later use of the key.
-func (c claim) replay(bodyHash []byte) (Accepted, error) {
-	if !bytes.Equal(c.bodyHash, bodyHash) {
+func (k usedKey) replay(bodyHash []byte) (Accepted, error) {
+	if !bytes.Equal(k.bodyHash, bodyHash) {
 		return Accepted{}, ErrConflict
 	}
-	c.accepted.Replayed = true
-	return c.accepted, nil
+	k.accepted.Replayed = true
+	return k.accepted, nil
 }
 
 func (b *batch) admit(e *entry) (Accepted, error) {
-	if first, used := b.claims[string(e.keyHash)]; used {
+	if first, used := b.usedKeys[string(e.keyHash)]; used {
 		return first.replay(e.bodyHash)
 	}
 	sortKey, err := b.budgets.spend(e)
@@ -106,7 +106,7 @@ func (b *batch) admit(e *entry) (Accepted, error) {
 		return Accepted{}, err
 	}
 	if e.keyHash != nil {
-		b.claims[string(e.keyHash)] = claim{e.bodyHash, e.accepted}
+		b.usedKeys[string(e.keyHash)] = usedKey{e.bodyHash, e.accepted}
 	}
 	b.add(e, sortKey)
 	return e.accepted, nil
@@ -131,10 +131,10 @@ func (b *batch) add(e *entry, sortKey time.Time) {
 	r.BodyHashes = append(r.BodyHashes, e.bodyHash)
 }
 
-func findClaims(ctx context.Context, q *store.Queries, keys [][]byte) (map[string]claim, error) {
-	claims := map[string]claim{}
+func findUsedKeys(ctx context.Context, q *store.Queries, keys [][]byte) (map[string]usedKey, error) {
+	usedKeys := map[string]usedKey{}
 	if len(keys) == 0 {
-		return claims, nil
+		return usedKeys, nil
 	}
 	rows, err := q.FindIdempotencyKeys(ctx, keys)
 	if err != nil {
@@ -145,7 +145,7 @@ func findClaims(ctx context.Context, q *store.Queries, keys [][]byte) (map[strin
 		if err := json.Unmarshal(row.EvidenceIds, &accepted.EvidenceIDs); err != nil {
 			return nil, fmt.Errorf("read evidence ids: %w", err)
 		}
-		claims[string(row.KeyHash)] = claim{row.BodyHash, accepted}
+		usedKeys[string(row.KeyHash)] = usedKey{row.BodyHash, accepted}
 	}
-	return claims, nil
+	return usedKeys, nil
 }

@@ -106,7 +106,7 @@ func staleAt(p *store.Problem, cause *store.Event) time.Time {
 	return cause.At.Add(staleNews)
 }
 
-// waitForSources returns the zero decision if the gateway, a token or enough sources vouch for the problem.
+// waitForSources returns the zero decision if the gateway, a token or enough sources confirm the problem.
 func (g Gate) waitForSources(ctx context.Context, cause *store.Event) (Decision, error) {
 	p := g.Problem
 	enough := cmp.Or(p.Route.Page.MinSources, SeveralSources)

@@ -46,7 +46,7 @@ workspaces:
 
 // site is an installation with stand-ins for Slack and GitHub. Each of its methods returns once all is written.
 type site struct {
-	*commandtest.Desk
+	*commandtest.Installation
 	t         *testing.T
 	slack     *slacktest.Server
 	github    *githubtest.Server
@@ -57,7 +57,7 @@ func newSite(t *testing.T, limits string) *site {
 	t.Helper()
 	t.Parallel()
 	s := &site{
-		Desk: commandtest.NewWith(t, settings(limits, "")), t: t, slack: slacktest.New(slacktest.Options{}),
+		Installation: commandtest.NewWith(t, settings(limits, "")), t: t, slack: slacktest.New(slacktest.Options{}),
 		github: githubtest.New(githubtest.Options{Repos: []string{privateRepo, publicRepo}}),
 	}
 	t.Cleanup(s.slack.Close)

@@ -275,7 +275,7 @@ func (q *Queries) ListDueGitHubEvents(ctx context.Context, limit int32) ([]ListD
 }
 
 const listPolledRepositories = `-- name: ListPolledRepositories :many
-SELECT held.repo::text, coalesce(
+SELECT held.repo::text AS name, coalesce(
     (SELECT g.since FROM github_polls g WHERE g.repo = held.repo),
     (SELECT min(p.first_seen) FROM deliveries d JOIN problems p ON p.id = d.subject_id
      WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = held.repo),
@@ -286,8 +286,8 @@ ORDER BY since
 `
 
 type ListPolledRepositoriesRow struct {
-	HeldRepo string
-	Since    time.Time
+	Name  string
+	Since time.Time
 }
 
 // Every repository that holds one of Earshot's issues. A first poll goes back to the oldest of their problems.
@@ -300,7 +300,7 @@ func (q *Queries) ListPolledRepositories(ctx context.Context) ([]ListPolledRepos
 	var items []ListPolledRepositoriesRow
 	for rows.Next() {
 		var i ListPolledRepositoriesRow
-		if err := rows.Scan(&i.HeldRepo, &i.Since); err != nil {
+		if err := rows.Scan(&i.Name, &i.Since); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

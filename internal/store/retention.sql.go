@@ -101,7 +101,7 @@ func (q *Queries) ExpireRecords(ctx context.Context, before time.Time, maxRows i
 	return column_1, err
 }
 
-const expireTraces = `-- name: ExpireTraces :exec
+const expireSourcesAndHours = `-- name: ExpireSourcesAndHours :exec
 WITH sources AS (
     UPDATE problem_sources s SET party = 'expired:' || gen_random_uuid(), source = 'expired'
     WHERE s.problem_id = ANY ((SELECT parts_of($1))::text[]) AND s.last_seen <= $3 AND s.source <> 'expired'
@@ -112,8 +112,8 @@ UPDATE deliveries SET content = NULL WHERE subject_id = $1 AND $2::boolean
 `
 
 // A source that has sent nothing since keeps its place in the count, but not its address.
-func (q *Queries) ExpireTraces(ctx context.Context, problemID string, shownTextGone bool, expiredUntil time.Time) error {
-	_, err := q.db.Exec(ctx, expireTraces, problemID, shownTextGone, expiredUntil)
+func (q *Queries) ExpireSourcesAndHours(ctx context.Context, problemID string, shownTextGone bool, expiredUntil time.Time) error {
+	_, err := q.db.Exec(ctx, expireSourcesAndHours, problemID, shownTextGone, expiredUntil)
 	return err
 }
 

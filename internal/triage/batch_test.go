@@ -21,7 +21,7 @@ import (
 )
 
 // outcome describes every problem without its id.
-func outcome(t *testing.T, d *commandtest.Desk) (described []string) {
+func outcome(t *testing.T, d *commandtest.Installation) (described []string) {
 	t.Helper()
 	require.NoError(t, d.DB.Pool.QueryRow(t.Context(), `
 		SELECT array_agg((

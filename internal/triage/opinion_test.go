@@ -18,7 +18,7 @@ import (
 	"earshot/internal/operator/command/commandtest"
 )
 
-func withModel(t *testing.T, d *commandtest.Desk) (*commandtest.Desk, *llmtest.Server) {
+func withModel(t *testing.T, d *commandtest.Installation) (*commandtest.Installation, *llmtest.Server) {
 	t.Helper()
 	server := llmtest.Start()
 	t.Cleanup(server.Close)

@@ -28,7 +28,7 @@ import (
 
 // shell is a terminal on the machine of a server, which runs no worker.
 type shell struct {
-	*commandtest.Desk
+	*commandtest.Installation
 	t      *testing.T
 	server *httptest.Server
 	env    map[string]string
@@ -44,7 +44,7 @@ func openShell(t *testing.T) *shell {
 	e, tokens := api.New(d.DB.Pool.Ping), auth.New(d.DB, d.Hub, token)
 	agent.Register(e, d.Intake, tokens, d.Config, d.DB)
 	(&ops.API{Auth: tokens, Queries: d.Queries, Commands: d.Commands, Doctor: &doctor.Service{DB: d.DB, Config: d.Config}}).Register(e)
-	s := &shell{Desk: d, t: t, server: httptest.NewServer(e), env: map[string]string{"EARSHOT_DATA_DIR": dir}}
+	s := &shell{Installation: d, t: t, server: httptest.NewServer(e), env: map[string]string{"EARSHOT_DATA_DIR": dir}}
 	t.Cleanup(s.server.Close)
 	require.NoError(t, datadir.SetURL(dir, s.server.URL))
 	return s

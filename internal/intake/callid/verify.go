@@ -24,7 +24,7 @@ func Verify(ctx context.Context, db *store.DB, r *store.Report) error {
 	// Most reports have no such call, and take no lock.
 	_, err := db.FindQuotedCall(ctx, r.CallIds, r.Origin, time.Now().Add(-Window))
 	if err == nil {
-		r.Gateway, err = claim(ctx, db, r.Origin, r.ID)
+		r.Gateway, err = linkCall(ctx, db, r.Origin, r.ID)
 	}
 	if err != nil && !store.IsNotFound(err) {
 		return fmt.Errorf("look for the quoted call: %w", err)
@@ -39,15 +39,15 @@ func VerifyQuoting(ctx context.Context, db *store.DB, workspace string, keys []s
 		return fmt.Errorf("look for reports that quote the calls: %w", err)
 	}
 	for _, id := range reportIDs {
-		if _, err := claim(ctx, db, workspace, id); err != nil && !store.IsNotFound(err) {
+		if _, err := linkCall(ctx, db, workspace, id); err != nil && !store.IsNotFound(err) {
 			return fmt.Errorf("verify a report: %w", err)
 		}
 	}
 	return nil
 }
 
-// claim spends a call on a report. It finds no rows if another report, or another call, came first.
-func claim(ctx context.Context, db *store.DB, origin, reportID string) (*domain.GatewayRecord, error) {
+// linkCall gives a report the call that it quotes. It finds no rows if another report, or another call, came first.
+func linkCall(ctx context.Context, db *store.DB, origin, reportID string) (*domain.GatewayRecord, error) {
 	var record domain.GatewayRecord
 	err := db.InTx(ctx, func(q *store.Queries) error {
 		// One id may name several calls, so a lock on one row could let it verify two reports.

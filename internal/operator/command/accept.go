@@ -32,7 +32,7 @@ func (r *run) acceptProblem(ctx context.Context) error {
 	return r.accept(ctx, &shown)
 }
 
-// accept vouches for as much of a report as the operator saw, and has its problem published. The report is nil if the
+// accept approves as much of a report as the operator saw, and has its problem published. The report is nil if the
 // problem has none. It overrides an earlier "ignore", but not a fix: a late report of what is fixed must not reopen it.
 func (r *run) accept(ctx context.Context, report *store.Report) error {
 	p := r.problem
@@ -44,7 +44,7 @@ func (r *run) accept(ctx context.Context, report *store.Report) error {
 		return fmt.Errorf("look for a deleted issue: %w", err)
 	}
 	p.FixText(report)
-	more := report != nil && r.vouchFor(report)
+	more := report != nil && r.approveText(report)
 	if p.AcceptedAt != nil && p.Status == domain.StatusReviewed && p.Snooze == nil && !more && !deleted {
 		// Nothing to record, but a problem accepted as a preview is published now if Earshot has gone live since.
 		r.touch(p)
@@ -56,9 +56,9 @@ func (r *run) accept(ctx context.Context, report *store.Report) error {
 	return nil
 }
 
-// vouchFor lets a public repository show what the operator saw of a report, and says whether that is new.
+// approveText lets a public repository show what the operator saw of a report, and says whether that is new.
 // Accepting from a screen that shows less, such as a list, withdraws nothing that was accepted before.
-func (r *run) vouchFor(report *store.Report) bool {
+func (r *run) approveText(report *store.Report) bool {
 	p := r.problem
 	was := version.View{Extent: p.AcceptedExtent, Evidence: int(p.AcceptedEvidence)}
 	seen := version.View{Extent: r.seen.Extent, Evidence: min(r.seen.Evidence, len(report.Body.Evidence))}

@@ -25,7 +25,7 @@ var (
 )
 
 // fileApart files two accounts of one fault with a matcher that joins nothing, and then brings in the local model.
-func fileApart(t *testing.T, d *commandtest.Desk) (first, second, secondReport string) {
+func fileApart(t *testing.T, d *commandtest.Installation) (first, second, secondReport string) {
 	t.Helper()
 	strict := *match.Fitted()
 	strict.Unread.Join = 100
@@ -37,7 +37,7 @@ func fileApart(t *testing.T, d *commandtest.Desk) (first, second, secondReport s
 	return first, second, secondReport
 }
 
-func regroup(t *testing.T, d *commandtest.Desk) {
+func regroup(t *testing.T, d *commandtest.Installation) {
 	t.Helper()
 	for more := true; more; {
 		var err error

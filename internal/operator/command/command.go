@@ -90,7 +90,7 @@ type Command struct {
 	At time.Time `json:"-"`
 	// Extent is how much text the operator is taken to have read if no version says. Zero means all but the evidence.
 	Extent domain.Extent `json:"-"`
-	// Unattended means that a program which reads agents' text gave the command. It can vouch for no text.
+	// Unattended means that a program which reads agents' text gave the command. It can approve no text.
 	Unattended bool `json:"-"`
 
 	Reason      string                `json:"reason,omitempty" jsonschema:"Why. It goes in the timeline; a rejection's is also shown to the agent"`

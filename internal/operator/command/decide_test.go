@@ -19,13 +19,13 @@ type cmd = command.Command
 
 var bug = commandtest.Bug
 
-func open(t *testing.T) *commandtest.Desk {
+func open(t *testing.T) *commandtest.Installation {
 	t.Helper()
 	t.Parallel()
 	return commandtest.New(t)
 }
 
-func requireRefused(t *testing.T, d *commandtest.Desk, who auth.Principal, c cmd, code refusal.Code) {
+func requireRefused(t *testing.T, d *commandtest.Installation, who auth.Principal, c cmd, code refusal.Code) {
 	t.Helper()
 	_, err := d.Commands.Run(t.Context(), who, c)
 	require.NotNil(t, refusal.As(err), "%s: %v", c.Action, err)

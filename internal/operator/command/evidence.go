@@ -74,7 +74,7 @@ func (r *run) ask(ctx context.Context, reportID, workspace string) error {
 	}
 	r.result.Changed = true
 	r.asked, err = triage.Enqueue(ctx, r.q, workspace, domain.JobRequestEvidence, reportID,
-		&domain.EvidenceAsk{Message: r.askMessage(), Types: r.cmd.Types, Actor: r.who.Name, Command: r.recordID})
+		&domain.EvidenceAsk{Message: r.askMessage(), Types: r.cmd.Types, Actor: r.who.Name, Command: r.commandID})
 	return err
 }
 

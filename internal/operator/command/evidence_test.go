@@ -14,7 +14,7 @@ import (
 )
 
 // askedByProblem files reports that each inherit the problem's open request.
-func askedByProblem(d *commandtest.Desk, n int) (problemID string, reportIDs []string) {
+func askedByProblem(d *commandtest.Installation, n int) (problemID string, reportIDs []string) {
 	first := bug("orders")
 	first.Via = domain.ViaGateway // It cannot attach, so only later reports are asked.
 	_, problemID = d.File(first)

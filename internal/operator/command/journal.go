@@ -21,8 +21,8 @@ func (a Action) changesNoDecision() bool {
 	return slices.Contains([]Action{Note, RetryProblem, UndoProblem, UndoReport}, a)
 }
 
-// beginRecord has Postgres record every row that the command changes from here on.
-func (r *run) beginRecord(ctx context.Context) error {
+// beginJournal has Postgres record every row that the command changes from here on.
+func (r *run) beginJournal(ctx context.Context) error {
 	if !r.cmd.Action.Undoable() {
 		return nil
 	}
@@ -39,19 +39,19 @@ func (r *run) beginRecord(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("record the command: %w", err)
 	}
-	r.recordID = begun.ID
+	r.commandID = begun.ID
 	return nil
 }
 
-// endRecord keeps the record of a command that changed something. Any other change to a problem, such as an erasure
+// endJournal keeps the record of a command that changed something. Any other change to a problem, such as an erasure
 // or a block, ends undo for the commands before it.
-func (r *run) endRecord(ctx context.Context) (err error) {
+func (r *run) endJournal(ctx context.Context) (err error) {
 	switch {
-	case r.recordID != 0 && r.result.Changed:
+	case r.commandID != 0 && r.result.Changed:
 		r.result.UndoID = r.cmd.UndoID
-		err = r.q.EndCommand(ctx, r.recordID, r.result.ProblemID)
-	case r.recordID != 0:
-		err = r.q.DropCommand(ctx, r.recordID)
+		err = r.q.EndCommand(ctx, r.commandID, r.result.ProblemID)
+	case r.commandID != 0:
+		err = r.q.DropCommand(ctx, r.commandID)
 	case len(r.touched) > 0 && !r.cmd.Action.changesNoDecision():
 		err = r.q.BarUndo(ctx, "a block, an erasure or a release has changed the problem since", r.touchedIDs(), nil)
 	}

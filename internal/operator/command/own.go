@@ -85,7 +85,7 @@ func (r *run) editPriority(context.Context) (change string, err error) {
 	return fmt.Sprintf("The priority is now %s.", priority), nil
 }
 
-// editShown vouches for nothing: a public repository shows the chosen report only once it is accepted.
+// editShown approves no text: a public repository shows the chosen report only once it is accepted.
 func (r *run) editShown(ctx context.Context) (change string, err error) {
 	p := r.problem
 	if r.cmd.ReportID == "" || p.TextFixed && r.cmd.ReportID == p.ShownID {

@@ -18,7 +18,7 @@ import (
 )
 
 // listed returns the ids that a query string lists for a principal, a page of one at a time.
-func listed(t *testing.T, d *commandtest.Desk, who auth.Principal, params string) (ids []string) {
+func listed(t *testing.T, d *commandtest.Installation, who auth.Principal, params string) (ids []string) {
 	t.Helper()
 	values, err := url.ParseQuery(params + "&limit=1")
 	require.NoError(t, err)
@@ -37,7 +37,7 @@ func listed(t *testing.T, d *commandtest.Desk, who auth.Principal, params string
 	}
 }
 
-func refusalOf(t *testing.T, d *commandtest.Desk, c cmd) *refusal.Error {
+func refusalOf(t *testing.T, d *commandtest.Installation, c cmd) *refusal.Error {
 	t.Helper()
 	_, err := d.Commands.Run(t.Context(), commandtest.Admin, c)
 	require.NotNil(t, refusal.As(err), "got %v", err)

@@ -15,7 +15,7 @@ import (
 )
 
 // reportsIn returns the ids of the reports that a viewer of one workspace finds.
-func reportsIn(t *testing.T, d *commandtest.Desk, workspace string, f query.Filter) (ids []string) {
+func reportsIn(t *testing.T, d *commandtest.Installation, workspace string, f query.Filter) (ids []string) {
 	t.Helper()
 	page, err := d.Queries.Reports(t.Context(), auth.Grant("vi", workspace, domain.RoleViewer), f)
 	require.NoError(t, err)

@@ -15,11 +15,11 @@ import (
 
 const acmeAPI = "api.acme.example"
 
-func makePublic(d *commandtest.Desk, id string) {
+func makePublic(d *commandtest.Installation, id string) {
 	d.Run(command.Command{Action: command.SetWorkaround, ID: id, Text: "Send USD.", Public: new(true)})
 }
 
-func knownIssues(t *testing.T, d *commandtest.Desk, host string) []domain.PublicProblem {
+func knownIssues(t *testing.T, d *commandtest.Installation, host string) []domain.PublicProblem {
 	t.Helper()
 	listed, err := d.Intake.KnownIssues(t.Context(), host, "")
 	require.NoError(t, err)
@@ -139,21 +139,21 @@ func TestNamingAKnownIssueJoinsItAsAGuess(t *testing.T) {
 
 func TestANameIsIgnoredWhereAGuessMayNotGo(t *testing.T) {
 	t.Parallel()
-	for name, change := range map[string]func(*commandtest.Desk, string, *domain.Submission){
-		"a private problem": func(d *commandtest.Desk, id string, _ *domain.Submission) {
+	for name, change := range map[string]func(*commandtest.Installation, string, *domain.Submission){
+		"a private problem": func(d *commandtest.Installation, id string, _ *domain.Submission) {
 			d.Run(command.Command{Action: command.SetWorkaround, ID: id, Text: "Send USD.", Public: new(false)})
 		},
-		"a fixed problem": func(d *commandtest.Desk, id string, _ *domain.Submission) {
+		"a fixed problem": func(d *commandtest.Installation, id string, _ *domain.Submission) {
 			d.Run(command.Command{Action: command.Resolve, ID: id})
 		},
-		"an ignored problem": func(d *commandtest.Desk, id string, _ *domain.Submission) {
+		"an ignored problem": func(d *commandtest.Installation, id string, _ *domain.Submission) {
 			d.Run(command.Command{Action: command.Ignore, ID: id})
 		},
-		"a snoozed problem": func(d *commandtest.Desk, id string, _ *domain.Submission) {
+		"a snoozed problem": func(d *commandtest.Installation, id string, _ *domain.Submission) {
 			d.Run(command.Command{Action: command.Snooze, ID: id})
 		},
-		"another API's problem": func(_ *commandtest.Desk, _ string, sub *domain.Submission) { sub.Domain = "api.beta.example" },
-		"an outage elsewhere": func(_ *commandtest.Desk, _ string, sub *domain.Submission) {
+		"another API's problem": func(_ *commandtest.Installation, _ string, sub *domain.Submission) { sub.Domain = "api.beta.example" },
+		"an outage elsewhere": func(_ *commandtest.Installation, _ string, sub *domain.Submission) {
 			sub.Surface, sub.Summary = "GET /v1/labels", "Expected 200, got 500 on every call."
 		},
 	} {

@@ -43,7 +43,7 @@ func (r *run) reassign(ctx context.Context) error {
 }
 
 // mayHandTo guards reports against workspaces that they were not meant for. They may always go to
-// their origin or the platform, and the platform places those of a domain that nobody claims.
+// their origin or the platform, and the platform places those of a domain that no workspace lists.
 func (r *run) mayHandTo(workspace string) bool {
 	p := r.problem
 	return workspace == p.Origin || workspace == domain.PlatformWorkspace ||

@@ -42,8 +42,8 @@ type run struct {
 	// asked is the outbox entry that carries a request for evidence to the workflow of askedReport.
 	asked       int64
 	askedReport string
-	// recordID is the command's in the table commands, or 0 if it cannot be undone.
-	recordID int64
+	// commandID is the command's row in the table commands, or 0 if it cannot be undone.
+	commandID int64
 	// splitFrom is the problem that a report was split from.
 	splitFrom string
 	// unmerged means that the report took its old problem with it.
@@ -184,7 +184,7 @@ func (r *run) save(ctx context.Context) error {
 		}
 	}
 	r.describe()
-	return r.endRecord(ctx)
+	return r.endJournal(ctx)
 }
 
 func (r *run) describe() {

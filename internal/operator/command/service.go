@@ -181,13 +181,13 @@ func (s *Service) apply(ctx context.Context, q *store.Queries, p auth.Principal,
 	if err := r.checkUnattended(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.beginRecord(ctx); err != nil {
+	if err := r.beginJournal(ctx); err != nil {
 		return nil, err
 	}
 	if err := specs[i].handle(r, ctx); err != nil {
 		// The caller's transaction may go on after a refusal.
-		if refusal.As(err) != nil && r.recordID != 0 {
-			err = cmp.Or(r.q.DropCommand(ctx, r.recordID), err)
+		if refusal.As(err) != nil && r.commandID != 0 {
+			err = cmp.Or(r.q.DropCommand(ctx, r.commandID), err)
 		}
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 // An unattended command comes from a program that reads agents' text, and may have been talked into it. Two rules keep
 // it from publishing that text. It is refused where it could change what a public repository shows. Elsewhere it
-// vouches for nothing, which holds if the repository is made public later.
+// approves no text, which holds if the repository is made public later.
 
 // checkUnattended applies both to the command's problem.
 func (r *run) checkUnattended(ctx context.Context) error {

@@ -23,18 +23,18 @@ func (a Action) isUndo() bool { return a == UndoProblem || a == UndoReport }
 // undo puts back what a command changed. It locks and authorises for itself, because the right to undo is that of the
 // workspace where the command ran, which after a hand-over no longer holds the problem.
 func (r *run) undo(ctx context.Context) error {
-	record, err := r.lockRecord(ctx)
+	earlier, err := r.lockCommand(ctx)
 	if err != nil {
 		return err
 	}
-	r.result.ID, r.result.Workspace = record.SubjectID, record.Workspace
-	if record.Undone {
+	r.result.ID, r.result.Workspace = earlier.SubjectID, earlier.Workspace
+	if earlier.Undone {
 		return nil
 	}
-	if err := r.checkLatest(ctx, &record); err != nil {
+	if err := r.checkLatest(ctx, &earlier); err != nil {
 		return err
 	}
-	rows, err := journal.Load(ctx, r.q, record.ID)
+	rows, err := journal.Load(ctx, r.q, earlier.ID)
 	if err != nil {
 		return err
 	}
@@ -47,43 +47,43 @@ func (r *run) undo(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := r.restore(ctx, &record, rows, problems); err != nil {
+	if err := r.restore(ctx, &earlier, rows, problems); err != nil {
 		return err
 	}
-	return r.q.MarkUndone(ctx, record.ID)
+	return r.q.MarkUndone(ctx, earlier.ID)
 }
 
-// lockRecord finds the command to undo, and locks its problems and then it.
-func (r *run) lockRecord(ctx context.Context) (store.Command, error) {
+// lockCommand finds the command to undo, and locks its problems and then it.
+func (r *run) lockCommand(ctx context.Context) (store.Command, error) {
 	subject := r.cmd.Action.Subject()
-	record, err := r.q.FindCommand(ctx, r.cmd.ID, r.cmd.UndoID, []string{r.who.Name, systemActor})
-	if store.IsNotFound(err) || err == nil && Action(record.Action).Subject() != subject {
+	earlier, err := r.q.FindCommand(ctx, r.cmd.ID, r.cmd.UndoID, []string{r.who.Name, systemActor})
+	if store.IsNotFound(err) || err == nil && Action(earlier.Action).Subject() != subject {
 		if err := r.lockSubject(ctx); err != nil {
-			return record, err
+			return earlier, err
 		}
-		return record, refusal.Conflict("there is no such recent command on this %s to undo", subject)
+		return earlier, refusal.Conflict("there is no such recent command on this %s to undo", subject)
 	}
 	if err != nil {
-		return record, fmt.Errorf("find the command: %w", err)
+		return earlier, fmt.Errorf("find the command: %w", err)
 	}
-	if err := r.who.Require(record.Workspace, r.role, subject); err != nil {
-		return record, err
+	if err := r.who.Require(earlier.Workspace, r.role, subject); err != nil {
+		return earlier, err
 	}
-	if err := r.q.LockProblemsInOrder(ctx, append(record.ProblemIds, record.SubjectID)); err != nil {
-		return record, fmt.Errorf("lock problems: %w", err)
+	if err := r.q.LockProblemsInOrder(ctx, append(earlier.ProblemIds, earlier.SubjectID)); err != nil {
+		return earlier, fmt.Errorf("lock problems: %w", err)
 	}
-	return r.q.LockCommand(ctx, record.ID)
+	return r.q.LockCommand(ctx, earlier.ID)
 }
 
 // checkLatest refuses to undo a command that is too old, or that a later one may have built on.
-func (r *run) checkLatest(ctx context.Context, record *store.Command) error {
-	if record.Obstacle != "" {
-		return cannotUndo("%s", record.Obstacle)
+func (r *run) checkLatest(ctx context.Context, earlier *store.Command) error {
+	if earlier.Obstacle != "" {
+		return cannotUndo("%s", earlier.Obstacle)
 	}
-	if r.now.Sub(record.At) > UndoWindow {
+	if r.now.Sub(earlier.At) > UndoWindow {
 		return cannotUndo("it was more than %.0f minutes ago", UndoWindow.Minutes())
 	}
-	later, err := r.q.LaterCommand(ctx, record.ID, record.SubjectID, record.ProblemIds)
+	later, err := r.q.LaterCommand(ctx, earlier.ID, earlier.SubjectID, earlier.ProblemIds)
 	switch {
 	case store.IsNotFound(err):
 		return nil
@@ -138,7 +138,7 @@ func checkRestorable(row *journal.Row, p *problem.Change) error {
 }
 
 func (r *run) restore(
-	ctx context.Context, record *store.Command, rows []journal.Row, problems map[string]*problem.Change,
+	ctx context.Context, earlier *store.Command, rows []journal.Row, problems map[string]*problem.Change,
 ) error {
 	var reportIDs []string
 	var regrouped bool
@@ -158,22 +158,22 @@ func (r *run) restore(
 		case row.Inserted():
 			created = append(created, p)
 		default:
-			if err := r.restoreProblem(ctx, record, p, &row, regrouped); err != nil {
+			if err := r.restoreProblem(ctx, earlier, p, &row, regrouped); err != nil {
 				return err
 			}
 		}
 	}
-	if err := r.q.SeparateFamilies(ctx, record.ProblemIds); err != nil {
+	if err := r.q.SeparateFamilies(ctx, earlier.ProblemIds); err != nil {
 		return fmt.Errorf("separate the problems' exemplars: %w", err)
 	}
-	if err := r.recordUndo(ctx, record, problems, created); err != nil {
+	if err := r.recordUndo(ctx, earlier, problems, created); err != nil {
 		return err
 	}
 	return r.q.Notify(ctx, reportIDs)
 }
 
 func (r *run) restoreProblem(
-	ctx context.Context, record *store.Command, p *problem.Change, row *journal.Row, regrouped bool,
+	ctx context.Context, earlier *store.Command, p *problem.Change, row *journal.Row, regrouped bool,
 ) error {
 	was := p.Problem
 	if err := p.Restored(ctx, row, regrouped); err != nil {
@@ -186,34 +186,34 @@ func (r *run) restoreProblem(
 	if p.Assignee != was.Assignee {
 		r.record(p, domain.EventAssigned, "It has its earlier assignee again.")
 	}
-	r.record(p, domain.EventUndone, describeUndo(record))
+	r.record(p, domain.EventUndone, describeUndo(earlier))
 	if was.EvidenceRequest == nil || !row.Changed("evidence_request") {
 		return nil
 	}
-	if err := r.q.WithdrawRequest(ctx, &was.EvidenceRequest.ExpiresAt, record.At, p.ID); err != nil {
+	if err := r.q.WithdrawRequest(ctx, &was.EvidenceRequest.ExpiresAt, earlier.At, p.ID); err != nil {
 		return fmt.Errorf("withdraw the request for evidence: %w", err)
 	}
 	return nil
 }
 
-func describeUndo(record *store.Command) string {
-	return fmt.Sprintf("Undid %s's %s on %s.", record.Actor, Action(record.Action).Verb(), record.SubjectID)
+func describeUndo(earlier *store.Command) string {
+	return fmt.Sprintf("Undid %s's %s on %s.", earlier.Actor, Action(earlier.Action).Verb(), earlier.SubjectID)
 }
 
 // recordUndo makes the restored subject the run's own. A problem that the command had made is merged back into the
 // subject's, and not deleted, since it may have gained reports, an alert and an issue.
 func (r *run) recordUndo(
-	ctx context.Context, record *store.Command, problems map[string]*problem.Change, created []*problem.Change,
+	ctx context.Context, earlier *store.Command, problems map[string]*problem.Change, created []*problem.Change,
 ) (err error) {
-	homeID := record.SubjectID
+	homeID := earlier.SubjectID
 	if r.cmd.Action == UndoReport {
-		report, err := r.q.LockReportRow(ctx, record.SubjectID)
+		report, err := r.q.LockReportRow(ctx, earlier.SubjectID)
 		if err != nil {
 			return fmt.Errorf("read the restored report: %w", err)
 		}
 		r.report = &report
 		if report.ProblemID == nil {
-			return r.audit(ctx, report.Workspace, domain.EventUndone, describeUndo(record))
+			return r.audit(ctx, report.Workspace, domain.EventUndone, describeUndo(earlier))
 		}
 		homeID = *report.ProblemID
 	}
@@ -224,7 +224,7 @@ func (r *run) recordUndo(
 		}
 	}
 	if !slices.Contains(r.touched, r.problem) {
-		r.record(r.problem, domain.EventUndone, describeUndo(record))
+		r.record(r.problem, domain.EventUndone, describeUndo(earlier))
 	}
 	for _, p := range created {
 		if err := r.mergeBack(ctx, p); err != nil {

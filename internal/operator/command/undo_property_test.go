@@ -37,7 +37,7 @@ SELECT ARRAY(
 
 // game plays random commands on a few problems.
 type game struct {
-	*commandtest.Desk
+	*commandtest.Installation
 	t      *testing.T
 	random *rand.Rand
 	// probes are untriaged reports, by which to ask where the next report of each fault would go.
@@ -108,7 +108,7 @@ func (g *game) run(c cmd) command.Result {
 	if refusal.As(err) == nil {
 		require.NoError(g.t, err, c.Action)
 	}
-	applyAsks(g.t, g.Desk)
+	applyAsks(g.t, g.Installation)
 	for _, id := range g.strings("SELECT ARRAY(SELECT DISTINCT subject_id FROM outbox WHERE job = 'wake')") {
 		_, err := g.Pipeline.UpdateReceipt(g.t.Context(), id, domain.Verdicts{})
 		require.NoError(g.t, err)
@@ -128,7 +128,7 @@ func TestAnyCommandFollowedByItsUndoChangesNothing(t *testing.T) {
 	var g *game
 	for round := range 8 {
 		if round%2 == 0 {
-			g = &game{Desk: commandtest.New(t), t: t, random: rand.New(rand.NewPCG(uint64(round), 1))}
+			g = &game{Installation: commandtest.New(t), t: t, random: rand.New(rand.NewPCG(uint64(round), 1))}
 			g.fill()
 		}
 		for _, i := range g.random.Perm(len(actions)) {

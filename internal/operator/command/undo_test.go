@@ -16,7 +16,7 @@ import (
 func undoOf(action command.Action) command.Action { return command.Action(action.Subject() + ".undo") }
 
 // applyAsks does what reports' workflows do with the requests for evidence in the outbox.
-func applyAsks(t *testing.T, d *commandtest.Desk) {
+func applyAsks(t *testing.T, d *commandtest.Installation) {
 	t.Helper()
 	var entries []int64
 	var reports []string
@@ -28,7 +28,7 @@ func applyAsks(t *testing.T, d *commandtest.Desk) {
 	}
 }
 
-func requireNoUndo(t *testing.T, d *commandtest.Desk, action command.Action, id, reason string) {
+func requireNoUndo(t *testing.T, d *commandtest.Installation, action command.Action, id, reason string) {
 	t.Helper()
 	_, err := d.Commands.Run(t.Context(), commandtest.Admin, cmd{Action: undoOf(action), ID: id})
 	require.NotNil(t, refusal.As(err), err)

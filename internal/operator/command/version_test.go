@@ -29,7 +29,7 @@ func better(words string) intake.Request {
 	return req
 }
 
-func publicCard(t *testing.T, d *commandtest.Desk, id string) domain.Card {
+func publicCard(t *testing.T, d *commandtest.Installation, id string) domain.Card {
 	t.Helper()
 	row, err := d.DB.GetProblemRow(t.Context(), id)
 	require.NoError(t, err)
@@ -91,20 +91,20 @@ func TestACommandIsRefusedOnlyIfWhatItDecidesOnHasChanged(t *testing.T) {
 	critical := bug("orders")
 	critical.Submission.Severity = domain.SeverityCritical
 	for name, c := range map[string]struct {
-		meanwhile func(d *commandtest.Desk, id string)
+		meanwhile func(d *commandtest.Installation, id string)
 		action    command.Action
 		refused   string
 	}{
-		"a duplicate":     {func(d *commandtest.Desk, _ string) { d.File(bug("orders")) }, command.Ignore, ""},
-		"a better report": {func(d *commandtest.Desk, _ string) { d.File(better("zanzibar")) }, command.AcceptProblem, "another title"},
-		"it is critical":  {func(d *commandtest.Desk, _ string) { d.File(critical) }, command.Snooze, "now critical"},
-		"a resolution": {func(d *commandtest.Desk, id string) {
+		"a duplicate":     {func(d *commandtest.Installation, _ string) { d.File(bug("orders")) }, command.Ignore, ""},
+		"a better report": {func(d *commandtest.Installation, _ string) { d.File(better("zanzibar")) }, command.AcceptProblem, "another title"},
+		"it is critical":  {func(d *commandtest.Installation, _ string) { d.File(critical) }, command.Snooze, "now critical"},
+		"a resolution": {func(d *commandtest.Installation, id string) {
 			d.Run(cmd{Action: command.Resolve, ID: id, FixedIn: "v9"})
 		}, command.Ignore, "now fixed in v9 (Resolved by ann)"},
-		"another workaround": {func(d *commandtest.Desk, id string) {
+		"another workaround": {func(d *commandtest.Installation, id string) {
 			d.Run(cmd{Action: command.SetWorkaround, ID: id, Text: "Wait."})
 		}, command.SetWorkaround, "changed the workaround"},
-		"a workaround, before a resolution": {func(d *commandtest.Desk, id string) {
+		"a workaround, before a resolution": {func(d *commandtest.Installation, id string) {
 			d.Run(cmd{Action: command.SetWorkaround, ID: id, Text: "Wait."})
 		}, command.Resolve, ""},
 	} {
@@ -155,7 +155,7 @@ type screen struct {
 	text   string
 }
 
-func readScreen(t *testing.T, d *commandtest.Desk, kind int, problemID, reportID string) screen {
+func readScreen(t *testing.T, d *commandtest.Installation, kind int, problemID, reportID string) screen {
 	switch kind {
 	case 0:
 		p := d.Problem(problemID)

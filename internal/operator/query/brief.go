@@ -28,7 +28,7 @@ func (s *Service) Brief(ctx context.Context, p auth.Principal, id string) (domai
 	if err != nil {
 		return brief, err
 	}
-	// A brief may shorten any text, and a program may be its only reader, so its version vouches for none.
+	// A brief may shorten any text, and a program may be its only reader, so its version approves none.
 	brief.Version = version.Of(&row).String()
 	requests, err := s.requests(ctx, &row)
 	if err != nil {

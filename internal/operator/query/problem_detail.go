@@ -33,7 +33,7 @@ type ProblemDetail struct {
 	BestReportID  string `json:"best_report_id"`
 	// ShownReportID is the report that Account comes from. It is the best one until the problem's text is fixed.
 	ShownReportID string `json:"shown_report_id"`
-	// Account and FurtherAccounts are agents' text. Accepting with Version vouches for Account and its evidence.
+	// Account and FurtherAccounts are agents' text. Accepting with Version approves Account and its evidence.
 	Account         domain.Submission       `json:"account"`
 	FurtherAccounts []domain.Submission     `json:"further_accounts"`
 	Gateway         *domain.GatewayRecord   `json:"gateway"`

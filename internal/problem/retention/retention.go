@@ -87,8 +87,8 @@ func expireFrom(ctx context.Context, q *store.Queries, problemID string, ids []s
 	}
 	// Any report may be quoted in the stored message or issue, as a further account.
 	shownTextGone := change.BestID == "" || len(reportIDs) > 0
-	if err := q.ExpireTraces(ctx, problemID, shownTextGone, change.ExpiredUntil); err != nil {
-		return fmt.Errorf("delete traces: %w", err)
+	if err := q.ExpireSourcesAndHours(ctx, problemID, shownTextGone, change.ExpiredUntil); err != nil {
+		return fmt.Errorf("expire sources and hours: %w", err)
 	}
 	return change.SaveUnseen(ctx)
 }

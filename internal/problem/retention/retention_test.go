@@ -25,7 +25,7 @@ func old(resource string) intake.Request {
 	return req
 }
 
-func expire(t *testing.T, d *commandtest.Desk) (batches int) {
+func expire(t *testing.T, d *commandtest.Installation) (batches int) {
 	t.Helper()
 	for more := true; more; batches++ {
 		var err error
@@ -35,7 +35,7 @@ func expire(t *testing.T, d *commandtest.Desk) (batches int) {
 	return batches
 }
 
-func count(t *testing.T, d *commandtest.Desk, from string) (n int) {
+func count(t *testing.T, d *commandtest.Installation, from string) (n int) {
 	t.Helper()
 	require.NoError(t, d.DB.Pool.QueryRow(t.Context(), "SELECT count(*) FROM "+from).Scan(&n))
 	return n

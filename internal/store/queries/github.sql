@@ -51,7 +51,7 @@ SELECT EXISTS (
 
 -- name: ListPolledRepositories :many
 -- Every repository that holds one of Earshot's issues. A first poll goes back to the oldest of their problems.
-SELECT held.repo::text, coalesce(
+SELECT held.repo::text AS name, coalesce(
     (SELECT g.since FROM github_polls g WHERE g.repo = held.repo),
     (SELECT min(p.first_seen) FROM deliveries d JOIN problems p ON p.id = d.subject_id
      WHERE d.destination = 'github' AND d.ref <> '' AND lower(d.target) = held.repo),

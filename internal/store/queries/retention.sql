@@ -11,7 +11,7 @@ SELECT r.id FROM reports r WHERE r.id = ANY (@ids::text[]) AND coalesce(survivor
 -- name: ExpireObservations :many
 DELETE FROM observations WHERE id = ANY (@ids::text[]) AND coalesce(survivor_of(problem_id), '') = @problem_id::text RETURNING received_at;
 
--- name: ExpireTraces :exec
+-- name: ExpireSourcesAndHours :exec
 -- A source that has sent nothing since keeps its place in the count, but not its address.
 WITH sources AS (
     UPDATE problem_sources s SET party = 'expired:' || gen_random_uuid(), source = 'expired'

@@ -37,8 +37,8 @@ workspaces:
 // Admin may do anything.
 var Admin = auth.Grant("ann", domain.AllWorkspaces, domain.RoleAdmin)
 
-// Desk is an installation with the workspaces acme and beta.
-type Desk struct {
+// Installation holds the services. Unless it has its own config file, its workspaces are acme and beta.
+type Installation struct {
 	DB       *store.DB
 	Config   *config.Live
 	Hub      *notify.Hub
@@ -52,13 +52,13 @@ type Desk struct {
 }
 
 // New returns an empty installation.
-func New(t *testing.T) *Desk {
+func New(t *testing.T) *Installation {
 	t.Helper()
 	return NewWith(t, settings)
 }
 
 // NewWith returns an empty installation with its own config file.
-func NewWith(t *testing.T, yaml string) *Desk {
+func NewWith(t *testing.T, yaml string) *Installation {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "earshot.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(yaml), 0o600))
@@ -67,7 +67,7 @@ func NewWith(t *testing.T, yaml string) *Desk {
 	})
 	require.NoError(t, err)
 	db := pgtest.Store(t)
-	d := &Desk{t: t, DB: db, Config: config.NewLive(cfg), Hub: notify.NewHub(db.Pool)}
+	d := &Installation{t: t, DB: db, Config: config.NewLive(cfg), Hub: notify.NewHub(db.Pool)}
 	d.Queries = query.New(db, d.Config)
 	go d.Hub.Run(t.Context())
 	d.Intake, d.Pipeline = intake.New(db, d.Config, d.Hub), triage.New(db, d.Config, route.New(d.Config))
@@ -89,7 +89,7 @@ func Bug(resource string) intake.Request {
 }
 
 // Submit stores a submission, from a new source unless it names one, and returns its id.
-func (d *Desk) Submit(req intake.Request) string {
+func (d *Installation) Submit(req intake.Request) string {
 	d.t.Helper()
 	if d.sources++; req.Source == "" {
 		req.Source = domain.CustomerSource(fmt.Sprint(d.sources))
@@ -100,7 +100,7 @@ func (d *Desk) Submit(req intake.Request) string {
 }
 
 // File submits and triages a report. The problem's id is empty if it was rejected.
-func (d *Desk) File(req intake.Request) (reportID, problemID string) {
+func (d *Installation) File(req intake.Request) (reportID, problemID string) {
 	d.t.Helper()
 	reportID = d.Submit(req)
 	require.NoError(d.t, d.Pipeline.Triage(d.t.Context(), reportID))
@@ -114,7 +114,7 @@ func (d *Desk) File(req intake.Request) (reportID, problemID string) {
 }
 
 // Run runs a command as Admin, and requires it to succeed.
-func (d *Desk) Run(cmd command.Command) command.Result {
+func (d *Installation) Run(cmd command.Command) command.Result {
 	d.t.Helper()
 	result, err := d.Commands.Run(d.t.Context(), Admin, cmd)
 	require.NoError(d.t, err)
@@ -122,7 +122,7 @@ func (d *Desk) Run(cmd command.Command) command.Result {
 }
 
 // Report reads a report.
-func (d *Desk) Report(id string) query.ReportDetail {
+func (d *Installation) Report(id string) query.ReportDetail {
 	d.t.Helper()
 	report, err := d.Queries.Report(d.t.Context(), Admin, id)
 	require.NoError(d.t, err)
@@ -130,7 +130,7 @@ func (d *Desk) Report(id string) query.ReportDetail {
 }
 
 // Problem reads a problem.
-func (d *Desk) Problem(id string) query.ProblemDetail {
+func (d *Installation) Problem(id string) query.ProblemDetail {
 	d.t.Helper()
 	problem, err := d.Queries.Problem(d.t.Context(), Admin, id)
 	require.NoError(d.t, err)
@@ -138,7 +138,7 @@ func (d *Desk) Problem(id string) query.ProblemDetail {
 }
 
 // Receipt reads what the agent of a report is told.
-func (d *Desk) Receipt(reportID string) domain.Receipt {
+func (d *Installation) Receipt(reportID string) domain.Receipt {
 	d.t.Helper()
 	receipt, err := d.Intake.Receipt(d.t.Context(), domain.ReceiptID(reportID))
 	require.NoError(d.t, err)
@@ -146,14 +146,14 @@ func (d *Desk) Receipt(reportID string) domain.Receipt {
 }
 
 // Exec runs SQL, for states that only a worker would bring about.
-func (d *Desk) Exec(sql string, args ...any) {
+func (d *Installation) Exec(sql string, args ...any) {
 	d.t.Helper()
 	_, err := d.DB.Pool.Exec(d.t.Context(), sql, args...)
 	require.NoError(d.t, err)
 }
 
 // Count runs SQL that returns one number.
-func (d *Desk) Count(sql string, args ...any) (n int) {
+func (d *Installation) Count(sql string, args ...any) (n int) {
 	d.t.Helper()
 	require.NoError(d.t, d.DB.Pool.QueryRow(d.t.Context(), sql, args...).Scan(&n))
 	return n
