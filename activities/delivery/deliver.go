@@ -97,16 +97,13 @@ func (p *Publisher) try(ctx context.Context, write domain.Write) (due *step, a *
 		}
 		return err
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, nil, err
-	case a != nil:
-		return nil, a, nil
 	}
-	return due, nil, nil
+	return due, a, nil
 }
 
-// begin returns the step that the activity should take, if any, and an attempt if its rate limit is free.
+// begin returns an attempt at the activity's step if its rate limit is free, and else the step, if there is one.
 func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt, error) {
 	next, err := d.next(ctx)
 	if err != nil {
@@ -156,7 +153,7 @@ func (d *delivery) begin(ctx context.Context, activity string) (*step, *attempt,
 	case FollowUp, DropDuplicate, DeleteQuote:
 	}
 	a.call.Row = *row
-	return s, a, d.save(ctx)
+	return nil, a, d.save(ctx)
 }
 
 // notice gathers the news that a step tells of. It is nil if the step makes the post itself.

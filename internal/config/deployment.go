@@ -120,7 +120,7 @@ func (l *loader) checkDeployment(key string, d *Deployment) {
 // checkUpstream falls back on the description's first server, which also completes an upstream that is only its host.
 func (l *loader) checkUpstream(key string, d *Deployment) {
 	described := ""
-	if d.document != nil && len(d.document.Servers) > 0 && d.document.Servers[0] != nil {
+	if d.document != nil && len(d.document.Servers) > 0 {
 		server := d.document.Servers[0]
 		described = server.URL
 		for name, value := range server.Variables {

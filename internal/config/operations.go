@@ -31,7 +31,7 @@ func newCatalog(docs []*openapi3.T) catalog {
 			if _, seen := c.operations[surface.Operation{Path: op.Path}]; !seen {
 				c.operations[surface.Operation{Path: op.Path}] = op
 			}
-			templates = append(templates, surface.Template{Method: op.Method, Path: op.Path, Names: []string{op.ID}})
+			templates = append(templates, surface.Template{Method: op.Method, Path: op.Path, Name: op.ID})
 		}
 	}
 	if len(templates) > 0 {

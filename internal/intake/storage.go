@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"math"
 	"time"
 
 	"earshot/internal/config"
@@ -37,12 +38,11 @@ type cost struct {
 }
 
 func submissionCost(job domain.Job, sub domain.Submission, bodyBytes int) cost {
-	c := cost{bytes: observationOverhead + copiesOfText*bodyBytes}
-	if job == domain.JobTriage {
-		words := len(sub.Surface) + textBytes(sub) - evidenceBytes(sub.Evidence)
-		c = cost{bytes: reportOverhead + copiesOfText*bodyBytes + copiesOfWords*words, short: bodyBytes <= shortBytes}
+	if job == domain.JobObserve {
+		return cost{bytes: observationOverhead + copiesOfText*bodyBytes}
 	}
-	return c
+	words := len(sub.Surface) + textBytes(sub) - evidenceBytes(sub.Evidence)
+	return cost{bytes: reportOverhead + copiesOfText*bodyBytes + copiesOfWords*words, short: bodyBytes <= shortBytes}
 }
 
 func attachmentCost(evidence []domain.Evidence) cost {
@@ -61,9 +61,8 @@ func spendStorage(window *store.Budget, budget config.Budget, c cost, at time.Ti
 		room = daily * burstShare
 	}
 	if used >= room {
-		// The margin keeps a rounding error from ending the wait with the bucket exactly full.
-		const margin = 0.001
-		wait := time.Duration((used-room)/perSecond+1+margin) * time.Second
+		// The wait must end after the moment at which the bucket is exactly full.
+		wait := time.Duration(math.Round((used-room)/perSecond)+1) * time.Second
 		return &RateLimitError{Limit: budget.Megabytes(), Storage: true, RetryAfter: wait}
 	}
 	window.Bytes = int64(used) + int64(c.bytes)

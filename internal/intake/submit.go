@@ -189,14 +189,12 @@ func newEntry(req Request, d Draft, budget config.Budget) (*entry, error) {
 		workspace: d.Workspace, origin: d.Origin, source: req.Source, via: req.Via, at: cmp.Or(req.At, time.Now()),
 		job: req.job(), priority: domain.OutboxNormal, budget: budget, replyTo: req.ReplyTo,
 	}
-	prefix := domain.ReportPrefix
-	if req.Observation {
-		prefix = domain.ObservationPrefix
-	} else if level, _ := score.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
-		e.priority = domain.OutboxCritical
-	}
+	prefix := domain.ObservationPrefix
 	if !req.Observation {
-		e.callIDs = append(callid.Quoted(d.Submission), callid.Keys(d.Gateway)...)
+		prefix, e.callIDs = domain.ReportPrefix, append(callid.Quoted(d.Submission), callid.Keys(d.Gateway)...)
+		if level, _ := score.Criticality(d.Submission, d.Gateway); level != domain.NotCritical {
+			e.priority = domain.OutboxCritical
+		}
 	}
 	id := domain.NewID(prefix, e.at)
 	nameEvidence(d.Submission.Evidence, e.at)

@@ -33,7 +33,7 @@ func applyArrivals(ctx context.Context, q *store.Queries, changes []*Change) err
 	}
 	for i, c := range changes {
 		c.SpreadAt = domain.Later(c.SpreadAt, spreadAt[i])
-		if surgeAt := c.observe(); !surgeAt.IsZero() {
+		if surgeAt := c.updateRate(); !surgeAt.IsZero() {
 			if err := c.spike(ctx, surgeAt); err != nil {
 				return err
 			}
@@ -43,14 +43,14 @@ func applyArrivals(ctx context.Context, q *store.Queries, changes []*Change) err
 	return nil
 }
 
-// observe updates the problem's rate at each arrival, and returns the time of the latest that made it surge, if one did.
-func (c *Change) observe() (surgeAt time.Time) {
+// updateRate updates the problem's rate at each arrival, and returns the time of the latest that made it surge, if one did.
+func (c *Change) updateRate() (surgeAt time.Time) {
 	for _, a := range c.arrivals {
 		if total := c.Submissions(); c.Snooze != nil && c.Snooze.UntilCount > 0 && total >= c.Snooze.UntilCount {
 			c.Wake(fmt.Sprintf("The snooze ended: it has now been seen %d times.", total), a.at)
 		}
 		var surging bool
-		if c.Rate, surging = Observe(c.Rate, c.FirstSeen, a.at, 1); surging {
+		if c.Rate, surging = CountInRate(c.Rate, c.FirstSeen, a.at); surging {
 			surgeAt = domain.Later(surgeAt, a.at)
 		}
 	}
@@ -115,11 +115,11 @@ func (c *Change) extendSeen(first, last time.Time) {
 }
 
 func (c *Change) spike(ctx context.Context, at time.Time) error {
-	parties, err := c.q.CountRecentParties(ctx, c.ID, at.Add(-SpikeWindow), SpikeSources)
+	parties, err := c.q.CountRecentParties(ctx, c.ID, at.Add(-spikeWindow), spikeSources)
 	if err != nil {
 		return fmt.Errorf("count recent sources: %w", err)
 	}
-	if parties < SpikeSources {
+	if parties < spikeSources {
 		return nil
 	}
 	c.Rate.Spiking, c.Latent = true, false
@@ -127,11 +127,11 @@ func (c *Change) spike(ctx context.Context, at time.Time) error {
 		c.Wake("The snooze ended with a spike.", at)
 	}
 	// The first rush of a critical problem has just had its alert, and a fix is on its way for a fixed one.
-	justAlerted := c.Criticality > domain.NotCritical && at.Sub(c.FirstSeen) < SpikeWindow
+	justAlerted := c.Criticality > domain.NotCritical && at.Sub(c.FirstSeen) < spikeWindow
 	c.Record(Event{
 		Kind: domain.EventSpiked, At: at,
 		Detail: fmt.Sprintf("About %.0f reports and observations in the last %.0f minutes, from several sources: far above its usual rate.",
-			c.Rate.Recent, SpikeWindow.Minutes()),
+			c.Rate.Recent, spikeWindow.Minutes()),
 		Announce: c.Resolution == domain.ResolutionIgnored || c.Status != domain.StatusResolved && !justAlerted,
 	})
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/publish"
+	"earshot/internal/store"
 )
 
 // applyReporterRules applies the rules that depend on who has called the problem critical. Arrivals must be counted first.
@@ -16,7 +17,8 @@ func (c *Change) applyReporterRules(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c.Unconfirmed = !publish.Confirms(reporters)
+		// A 401 or 403 may be one caller's trouble with its own key.
+		c.Unconfirmed = !reporters.Token && reporters.Sources <= 1
 	}
 	if c.calledCritical == nil || c.alerts() {
 		return nil
@@ -28,7 +30,8 @@ func (c *Change) applyReporterRules(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if publish.OverridesIgnore(reporters) {
+		// Those who have called it critical since it was ignored get one alert.
+		if !reporters.Alerted && (reporters.Token || reporters.Sources >= publish.SeveralSources) {
 			c.Record(critical)
 		}
 	case c.Status == domain.StatusResolved || c.before.Criticality == domain.NotCritical:
@@ -40,10 +43,10 @@ func (c *Change) applyReporterRules(ctx context.Context) error {
 	return nil
 }
 
-func (c *Change) reportersSince(ctx context.Context, since time.Time) (publish.Reporters, error) {
+func (c *Change) reportersSince(ctx context.Context, since time.Time) (store.CriticalReportersRow, error) {
 	row, err := c.q.CriticalReporters(ctx, publish.SeveralSources, c.ID, since)
 	if err != nil {
-		return publish.Reporters{}, fmt.Errorf("count who calls it critical: %w", err)
+		return row, fmt.Errorf("count who calls it critical: %w", err)
 	}
-	return publish.Reporters(row), nil
+	return row, nil
 }

@@ -24,7 +24,7 @@ func SaveArrivals(ctx context.Context, q *store.Queries, changes []*Change, topi
 }
 
 // SaveUnseen stores housekeeping that nobody needs to hear of.
-func (c *Change) SaveUnseen(ctx context.Context) error { return c.update(ctx, c.q) }
+func (c *Change) SaveUnseen(ctx context.Context) error { return c.update(ctx) }
 
 func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(*Change) bool, topics []string) error {
 	if err := applyArrivals(ctx, q, changes); err != nil {
@@ -35,7 +35,7 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 		if err := c.applyReporterRules(ctx); err != nil {
 			return err
 		}
-		if err := c.write(ctx, q); err != nil {
+		if err := c.write(ctx); err != nil {
 			return err
 		}
 		topics = append(topics, notify.Workspace(c.Workspace))
@@ -62,7 +62,7 @@ func save(ctx context.Context, q *store.Queries, changes []*Change, prompt func(
 }
 
 // write stores the problem and its new events.
-func (c *Change) write(ctx context.Context, q *store.Queries) error {
+func (c *Change) write(ctx context.Context) error {
 	if c.before.Criticality == domain.NotCritical && c.Criticality > domain.NotCritical && !c.alerts() {
 		c.Record(Event{
 			Kind: domain.EventCritical, Detail: c.CriticalReason, At: *c.CriticalAt,
@@ -71,21 +71,21 @@ func (c *Change) write(ctx context.Context, q *store.Queries) error {
 	}
 	c.nameTopics()
 	for _, e := range c.events {
-		if err := q.AddEvent(ctx, store.AddEventParams{
+		if err := c.q.AddEvent(ctx, store.AddEventParams{
 			Workspace: c.Workspace, ProblemID: c.ID, ReportID: e.ReportID, At: e.At,
 			Kind: e.Kind, Actor: e.Actor, Detail: e.Detail, Announce: e.Announce, Topic: e.topic,
 		}); err != nil {
 			return err
 		}
 	}
-	return c.update(ctx, q)
+	return c.update(ctx)
 }
 
-func (c *Change) update(ctx context.Context, q *store.Queries) error {
+func (c *Change) update(ctx context.Context) error {
 	c.Version++
 	c.TextReplaced = c.TextReplaced || c.showsAnother()
 	c.Rank = Rank(c.Criticality, c.SourceCount, c.Score, c.SpreadAt)
-	if err := q.UpdateProblem(ctx, updateOf(&c.Problem)); err != nil {
+	if err := c.q.UpdateProblem(ctx, updateOf(&c.Problem)); err != nil {
 		return fmt.Errorf("update problem: %w", err)
 	}
 	return nil

@@ -24,7 +24,7 @@ func (tr *traffic) spikes(perHour int, length time.Duration) int {
 	spikes := 0
 	for end := tr.now + length; tr.now < end; tr.now += time.Hour / time.Duration(perHour) {
 		var surging bool
-		if tr.rate, surging = problem.Observe(tr.rate, epoch, epoch.Add(tr.now), 1); surging {
+		if tr.rate, surging = problem.CountInRate(tr.rate, epoch, epoch.Add(tr.now)); surging {
 			tr.rate.Spiking = true
 			spikes++
 		}
@@ -70,7 +70,7 @@ func TestFirstBurstOfANewProblemIsOneSpike(t *testing.T) {
 func TestOrderOfArrivalsDoesNotMatter(t *testing.T) {
 	play := func(seconds []int) (p domain.Rate) {
 		for _, s := range seconds {
-			p, _ = problem.Observe(p, epoch, epoch.Add(time.Duration(s)*time.Second), 2)
+			p, _ = problem.CountInRate(p, epoch, epoch.Add(time.Duration(s)*time.Second))
 		}
 		return p
 	}

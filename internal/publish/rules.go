@@ -22,21 +22,6 @@ const (
 	unconfirmed = "only one source's credential was refused, which may be that caller's own doing."
 )
 
-// Reporters says who has called a problem critical.
-type Reporters struct {
-	// Sources is counted up to SeveralSources.
-	Sources int64
-	Token   bool
-	// Alerted means that they have had their alert.
-	Alerted bool
-}
-
-// Confirms reports whether a 401 or 403 is more than one caller's trouble with its own key.
-func Confirms(s Reporters) bool { return s.Token || s.Sources > 1 }
-
-// OverridesIgnore reports whether those who called a problem critical since it was ignored get their one alert.
-func OverridesIgnore(s Reporters) bool { return !s.Alerted && (s.Token || s.Sources >= SeveralSources) }
-
 // HeldAsPublic is why an issue waits in a public repository.
 const HeldAsPublic = "Held until an operator accepts it: the repository is public."
 

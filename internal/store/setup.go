@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // ErrNoSessions means that a connection's state does not last, as behind a pooler in transaction mode.
@@ -16,11 +15,7 @@ var ErrNoSessions = errors.New("notifications do not arrive, as behind a pooler 
 
 // withRemedy says what to do about the errors that a database's set-up causes.
 func withRemedy(err error, user string) error {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
-		return err
-	}
-	switch pgErr.Code {
+	switch ErrorCode(err) {
 	case pgerrcode.InsufficientPrivilege, pgerrcode.InvalidSchemaName:
 		return fmt.Errorf("%w. Rights on a database do not cover its schemas. Make the user the database's owner, "+
 			"or as the owner run in it: GRANT USAGE, CREATE ON SCHEMA public TO %s", err, pgx.Identifier{user}.Sanitize())

@@ -40,11 +40,9 @@ func RequestFault(doc *openapi3.T, item *openapi3.PathItem, op *openapi3.Operati
 	request := &openapi3.Operation{Parameters: slices.Concat(item.Parameters, op.Parameters), RequestBody: op.RequestBody}
 	fault := cmp.Or(faultIn(op.Extensions), faultIn(item.Extensions))
 	for _, parameter := range request.Parameters {
-		if parameter != nil && parameter.Value != nil {
-			fault = cmp.Or(fault, faultIn(parameter.Value.Extensions))
-		}
+		fault = cmp.Or(fault, faultIn(parameter.Value.Extensions))
 	}
-	if body := op.RequestBody; body != nil && body.Value != nil {
+	if body := op.RequestBody; body != nil {
 		fault = cmp.Or(fault, faultIn(body.Value.Extensions))
 	}
 	return cmp.Or(fault, schemaFault(request))
@@ -57,8 +55,8 @@ func ReplyFault(doc *openapi3.T, op *openapi3.Operation) error {
 	}
 	replies := op.Responses.Map()
 	for _, status := range slices.Sorted(maps.Keys(replies)) {
-		if reply := replies[status]; reply != nil && reply.Value != nil && faultIn(reply.Value.Extensions) != nil {
-			return faultIn(reply.Value.Extensions)
+		if fault := faultIn(replies[status].Value.Extensions); fault != nil {
+			return fault
 		}
 	}
 	return cmp.Or(faultIn(op.Responses.Extensions), schemaFault(&openapi3.Operation{Responses: op.Responses}))
@@ -73,15 +71,13 @@ func schemaFault(op *openapi3.Operation) error {
 func LostParts(doc *openapi3.T) []string {
 	var lost []string
 	for path, item := range doc.Paths.Map() {
-		if item != nil && faultIn(item.Extensions) != nil && len(item.Operations()) == 0 {
-			lost = append(lost, path+" is not served: "+faultIn(item.Extensions).Error())
+		if fault := faultIn(item.Extensions); fault != nil && len(item.Operations()) == 0 {
+			lost = append(lost, path+" is not served: "+fault.Error())
 		}
 	}
-	if doc.Components != nil {
-		for name, scheme := range doc.Components.SecuritySchemes {
-			if scheme != nil && scheme.Value != nil && faultIn(scheme.Value.Extensions) != nil {
-				lost = append(lost, "the security scheme "+name+" is not known in full: "+faultIn(scheme.Value.Extensions).Error())
-			}
+	for name, scheme := range doc.Components.SecuritySchemes {
+		if fault := faultIn(scheme.Value.Extensions); fault != nil {
+			lost = append(lost, "the security scheme "+name+" is not known in full: "+fault.Error())
 		}
 	}
 	slices.Sort(lost)

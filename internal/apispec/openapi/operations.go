@@ -22,9 +22,6 @@ func Operations(doc *openapi3.T) []Operation {
 	paths := doc.Paths.Map()
 	for _, path := range slices.Sorted(maps.Keys(paths)) {
 		item := paths[path]
-		if item == nil {
-			continue
-		}
 		operations := item.Operations()
 		for _, method := range slices.Sorted(maps.Keys(operations)) {
 			scopes := scopesOf(doc, item, operations[method])
@@ -42,15 +39,12 @@ func scopesOf(doc *openapi3.T, item *openapi3.PathItem, op *openapi3.Operation) 
 	scopes := []map[string]any{op.Extensions, item.Extensions}
 	for _, name := range op.Tags {
 		for _, tag := range doc.Tags {
-			if tag != nil && tag.Name == name {
+			if tag.Name == name {
 				scopes = append(scopes, tag.Extensions)
 			}
 		}
 	}
-	if doc.Info != nil {
-		scopes = append(scopes, doc.Info.Extensions)
-	}
-	return append(scopes, doc.Extensions)
+	return append(scopes, doc.Info.Extensions, doc.Extensions)
 }
 
 // nearest reads an extension that is a string or a list of strings. Other tools use the same names

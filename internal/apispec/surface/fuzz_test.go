@@ -16,7 +16,7 @@ func FuzzSurface(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	templates := surface.NewTemplates([]surface.Template{{Method: "GET", Path: "/v1/orders/{id}", Names: []string{"list_orders"}}})
+	templates := surface.NewTemplates([]surface.Template{{Method: "GET", Path: "/v1/orders/{id}", Name: "list_orders"}})
 	f.Fuzz(func(t *testing.T, text string) {
 		if !utf8.ValidString(text) {
 			return // Intake replaces invalid bytes.

@@ -39,7 +39,7 @@ func TestSpellingsOfOneOperationAgree(t *testing.T) {
 func TestTemplatesSettleSlugsAndNames(t *testing.T) {
 	t.Parallel()
 	templates := surface.NewTemplates([]surface.Template{
-		{Method: "get", Path: "/v1/repos/{owner}/{repo}", Names: []string{"getRepo"}},
+		{Method: "get", Path: "/v1/repos/{owner}/{repo}", Name: "getRepo"},
 		{Method: "delete", Path: "/v1/repos/{owner}/{repo}"},
 		{Method: "get", Path: "/v1/repos/search/recent"},
 		{Method: "post", Path: "/v1/jobs/{job}:cancel"},

@@ -52,14 +52,12 @@ var (
 
 // Status returns the HTTP status that a report says it got, never the one it expected, or 0 when it names none.
 func Status(sub domain.Submission) int {
-	lead := []string{sub.Title}
+	lead := sub.Title
 	if sub.Tool != nil {
-		lead = []string{sub.Tool.Actual}
+		lead = sub.Tool.Actual
 	}
-	for _, text := range lead {
-		if got := Statuses(text); len(got) > 0 {
-			return gravest(got)
-		}
+	if got := Statuses(lead); len(got) > 0 {
+		return gravest(got)
 	}
 	got := Statuses(sub.Summary)
 	for _, evidence := range sub.Evidence {

@@ -6,8 +6,8 @@ import "strings"
 type Template struct {
 	Method string
 	Path   string
-	// Names are its operationId and MCP tool names.
-	Names []string
+	// Name is its operationId, if it has one.
+	Name string
 }
 
 // Templates finds the documented operation behind a surface. A nil value knows none.
@@ -21,7 +21,7 @@ type node struct {
 	operations []Operation
 }
 
-// NewTemplates indexes templates. Where two claim one name or path, the first wins.
+// NewTemplates indexes templates. Where two have one name or path, the first wins.
 func NewTemplates(templates []Template) *Templates {
 	t := &Templates{names: map[string]Operation{}}
 	for _, template := range templates {
@@ -31,11 +31,9 @@ func NewTemplates(templates []Template) *Templates {
 			at = at.child(segment)
 		}
 		at.operations = append(at.operations, op)
-		for _, name := range template.Names {
-			if _, taken := t.names[NameKey(name)]; !taken && name != "" {
-				op.Name = strings.ToLower(name)
-				t.names[NameKey(name)] = op
-			}
+		if _, taken := t.names[NameKey(template.Name)]; !taken && template.Name != "" {
+			op.Name = strings.ToLower(template.Name)
+			t.names[NameKey(template.Name)] = op
 		}
 	}
 	return t

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// localTimeout bounds each look at the database or Temporal.
+	// localTimeout bounds the checks of the database, Temporal and the deployments.
 	localTimeout = 5 * time.Second
 	// slowBacklog is how long a submission may wait before something is taken to be wrong.
 	slowBacklog = time.Minute
@@ -55,17 +55,21 @@ func (s *Service) Check(ctx context.Context, p auth.Principal) (Checkup, error) 
 		return Checkup{}, err
 	}
 	everywhere := p.Can(domain.AllWorkspaces, domain.RoleAdmin)
+	local, cancel := context.WithTimeout(ctx, localTimeout)
+	defer cancel()
 	checks := []func() []domain.Finding{
-		func() []domain.Finding { return s.checkDatabase(ctx, p) },
-		func() []domain.Finding { return s.checkTemporal(ctx, everywhere) },
-		func() []domain.Finding { return s.checkConnections(ctx, everywhere) },
+		func() []domain.Finding { return s.checkDatabase(local, p) },
+		func() []domain.Finding { return s.checkTemporal(local, everywhere) },
+		func() []domain.Finding { return s.checkConnections(local, everywhere) },
 		func() []domain.Finding { return s.checkSignIn(ctx, everywhere) },
 		func() []domain.Finding { return s.checkSettings(everywhere) },
 		func() []domain.Finding { return s.checkProxy(everywhere) },
-		func() []domain.Finding { return s.checkLocalModel(ctx, everywhere) },
+		func() []domain.Finding { return s.checkLocalModel(local, everywhere) },
 		func() []domain.Finding { return s.checkLanguageModel(ctx, p) },
-		func() []domain.Finding { return s.checkCodeOwners(ctx, Targets(workspaces, (*config.Workspace).Repos)) },
-		func() []domain.Finding { return s.checkDeployments(ctx, workspaces) },
+		func() []domain.Finding {
+			return s.checkCodeOwners(local, Targets(workspaces, (*config.Workspace).Repos))
+		},
+		func() []domain.Finding { return s.checkDeployments(local, workspaces) },
 	}
 	for _, probe := range s.probes(workspaces) {
 		checks = append(checks, func() []domain.Finding { return probe.Check(ctx) })
@@ -107,8 +111,6 @@ func Targets(workspaces []*config.Workspace, of func(*config.Workspace) []string
 }
 
 func (s *Service) checkDatabase(ctx context.Context, p auth.Principal) []domain.Finding {
-	ctx, cancel := context.WithTimeout(ctx, localTimeout)
-	defer cancel()
 	if err := s.DB.Writable(ctx); errors.Is(err, store.ErrUnwritable) {
 		return []domain.Finding{domain.Failed("Database", "Agents get 503, because "+err.Error()+".",
 			"Free space on Postgres's disk, or enlarge it. If the database is read-only, make it writable.")}
@@ -130,7 +132,7 @@ func cause(err error, everywhere bool) string {
 }
 
 func statusFindings(status query.Status) []domain.Finding {
-	oldest := (time.Duration(status.OldestSeconds) * time.Second).Round(time.Second)
+	oldest := time.Duration(status.OldestSeconds) * time.Second
 	backlog := domain.Passed("Backlog", "Nothing awaits triage.")
 	if status.Backlog > 0 {
 		backlog.Detail = fmt.Sprintf("Awaiting triage: %d, the oldest for %s.", status.Backlog, oldest)
@@ -155,8 +157,6 @@ func (s *Service) checkTemporal(ctx context.Context, everywhere bool) []domain.F
 	if s.Temporal == nil {
 		return []domain.Finding{domain.Skipped("Temporal", "Not checked: this process runs no worker. A growing backlog would show a fault.")}
 	}
-	ctx, cancel := context.WithTimeout(ctx, localTimeout)
-	defer cancel()
 	if err := s.Temporal(ctx); err != nil {
 		return []domain.Finding{domain.Failed("Temporal", cause(err, everywhere),
 			"Check EARSHOT_TEMPORAL_ADDRESS, the namespace, the credentials and the TEMPORAL_TLS settings, "+

@@ -15,8 +15,6 @@ func (s *Service) checkConnections(ctx context.Context, everywhere bool) (findin
 	if !everywhere || s.Config.Get().Env.DatabaseURL == "" {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, localTimeout)
-	defer cancel()
 	if limit, err := s.DB.ConnectionLimit(ctx); err == nil && limit < s.Connections {
 		findings = append(findings, domain.Failed(name,
 			fmt.Sprintf("Postgres allows %d, and under load this process alone opens up to %d.", limit, s.Connections),

@@ -10,11 +10,9 @@ import (
 // checkLocalModel goes by what the workers last said, since this process may run none.
 func (s *Service) checkLocalModel(ctx context.Context, everywhere bool) []domain.Finding {
 	const check = "Local model"
-	ctx, cancel := context.WithTimeout(ctx, localTimeout)
-	defer cancel()
 	model, err := s.DB.WorstLocalModel(ctx)
 	if err != nil {
-		return []domain.Finding{domain.Passed(check, "Not checked: no worker has been heard from in the last minute.")}
+		return []domain.Finding{domain.Skipped(check, "Not checked: no worker has been heard from in the last minute.")}
 	}
 	// The detail can name a folder or a host.
 	why := ""

@@ -15,8 +15,6 @@ const faultsShown = 5
 
 // checkCodeOwners looks at the copies that routing uses, and says nothing of a repository that has none.
 func (s *Service) checkCodeOwners(ctx context.Context, repos []string) []domain.Finding {
-	ctx, cancel := context.WithTimeout(ctx, localTimeout)
-	defer cancel()
 	var findings []domain.Finding
 	for _, repo := range repos {
 		// The check of the database tells of an error here.
@@ -39,7 +37,5 @@ func (s *Service) checkDeployments(ctx context.Context, workspaces []*config.Wor
 	if s.Deployments == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, localTimeout)
-	defer cancel()
 	return s.Deployments(ctx, workspaces)
 }

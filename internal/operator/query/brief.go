@@ -6,7 +6,6 @@ import (
 
 	"earshot/internal/auth"
 	"earshot/internal/domain"
-	"earshot/internal/operator/refusal"
 	"earshot/internal/problem/version"
 	"earshot/internal/publish"
 	"earshot/internal/store"
@@ -23,7 +22,7 @@ func (s *Service) Brief(ctx context.Context, p auth.Principal, id string) (domai
 	}
 	brief, err := publish.Brief(ctx, s.db.Queries, &row)
 	if store.IsNotFound(err) {
-		return brief, refusal.Conflict("this problem's report has just been deleted: read it again")
+		return brief, errReportDeleted
 	}
 	if err != nil {
 		return brief, err

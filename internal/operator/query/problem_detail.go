@@ -14,6 +14,8 @@ import (
 	"earshot/internal/store"
 )
 
+var errReportDeleted = refusal.Conflict("this problem's report has just been deleted: read it again")
+
 // ProblemDetail is all that is known of a problem. Its reports are a list of their own.
 type ProblemDetail struct {
 	Problem
@@ -96,7 +98,7 @@ func (s *Service) addAccount(ctx context.Context, d *ProblemDetail, row store.Pr
 	row.BestID, row.ShownID, row.Title = d.BestID, d.ShownID, d.Title
 	card, err := publish.Card(ctx, s.db.Queries, &row)
 	if store.IsNotFound(err) {
-		return refusal.Conflict("this problem's report has just been deleted: read it again")
+		return errReportDeleted
 	}
 	if err != nil {
 		return err

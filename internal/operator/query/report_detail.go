@@ -86,10 +86,7 @@ func among(ids []string, similar []domain.Similar) []string {
 }
 
 func reportDetail(listed Report, row *store.Report) ReportDetail {
-	var assessment domain.Assessment
-	if row.Assessment != nil {
-		assessment = *row.Assessment
-	}
+	assessment := cmp.Or(row.Assessment, &domain.Assessment{})
 	body := row.Body
 	body.Evidence, listed.Submission = nil, &body
 	if listed.TriagedAt == nil {
