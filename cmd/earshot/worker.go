@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"os"
 
+	sdkworker "go.temporal.io/sdk/worker"
+
 	"earshot/activities"
 	"earshot/activities/delivery"
 	"earshot/activities/destinations"
@@ -19,6 +21,8 @@ import (
 )
 
 func (s *server) setUpWorker(ctx context.Context) error {
+	// Histories then name the release. Otherwise the SDK hashes the whole binary at every start.
+	sdkworker.SetBinaryChecksum(version)
 	quiet := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if env := s.cfg.Get().Env; env.Temporal.Address == "" {
 		embedded, err := temporal.Start(ctx, temporal.Options{
