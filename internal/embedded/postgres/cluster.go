@@ -27,6 +27,10 @@ var settings = []string{
 	"timezone=UTC",
 	"random_page_cost=1.1",
 	"jit=off",
+	// Reports and workflows are rewritten just after they are stored, and only a vacuum lets that space be used again.
+	"autovacuum_naptime=5s",
+	"autovacuum_vacuum_scale_factor=0.05",
+	"autovacuum_vacuum_insert_scale_factor=0.05",
 	// Containers offer little /dev/shm, and Earshot's queries are small.
 	"max_parallel_workers_per_gather=0",
 	// A failed statement can quote an agent's text, and its client gets the error anyway.
