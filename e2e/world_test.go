@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -53,7 +54,7 @@ type setup struct {
 	outsideTemporal bool
 	// errorsExpected lets the server log errors.
 	errorsExpected bool
-	// before runs just before the first start.
+	// before runs just before the first start, which then finds an empty database.
 	before func(*world)
 }
 
@@ -77,8 +78,12 @@ func newWorld(t *testing.T, s setup) *world {
 	t.Helper()
 	t.Parallel()
 	s.github.Repos = append(s.github.Repos, repo)
+	newDatabase := databaseWithSchemas
+	if s.before != nil || s.outsideTemporal {
+		newDatabase = pgtest.EmptyURL
+	}
 	w := &world{
-		t: t, setup: s, dataDir: t.TempDir(), databaseURL: pgtest.EmptyURL(t),
+		t: t, setup: s, dataDir: t.TempDir(), databaseURL: newDatabase(t),
 		slack: slacktest.New(s.slack), github: githubtest.New(s.github),
 	}
 	t.Cleanup(func() {
@@ -103,7 +108,7 @@ func newWorld(t *testing.T, s setup) *world {
 		w.env = append(w.env, "EARSHOT_SLACK_CHANNEL="+channel, "EARSHOT_GITHUB_REPO="+repo)
 	}
 	if s.outsideTemporal {
-		w.temporal = rig.NewTemporal(bin, pgtest.EmptyURL(t))
+		w.temporal = rig.NewTemporal(bin, databaseWithSchemas(t))
 		require.NoError(t, w.temporal.Start())
 		t.Cleanup(w.temporal.Kill)
 		w.env = append(w.env, "EARSHOT_TEMPORAL_ADDRESS="+w.temporal.Address)
@@ -115,6 +120,14 @@ func newWorld(t *testing.T, s setup) *world {
 	}
 	require.NoError(t, w.Start())
 	return w
+}
+
+// databaseWithSchemas has Earshot's tables and Temporal's, which take longer to make than most stories take to play.
+func databaseWithSchemas(t testing.TB) string {
+	return pgtest.URLAfter(t, "temporal", func(url string) error {
+		temporal := rig.NewTemporal(bin, url)
+		return errors.Join(temporal.Start(), temporal.Stop())
+	})
 }
 
 // configure writes the config file, which a running server reloads.

@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	_ "github.com/jackc/pgx/v5/stdlib" // pgtestdb connects through database/sql.
 	"github.com/peterldowns/pgtestdb"
-	"github.com/peterldowns/pgtestdb/migrators/common"
 	"github.com/stretchr/testify/require"
 
 	"earshot/internal/store"
@@ -41,7 +40,13 @@ func Store(t testing.TB) *store.DB {
 // URL returns the URL of a fresh, migrated database.
 func URL(t testing.TB) string {
 	t.Helper()
-	return create(t, migrator{})
+	return URLAfter(t, "nothing", func(string) error { return nil })
+}
+
+// URLAfter is URL with a further step, which runs once for each name. Each test gets a copy of the result.
+func URLAfter(t testing.TB, name string, step func(url string) error) string {
+	t.Helper()
+	return create(t, migrator{name, step})
 }
 
 // EmptyURL returns the URL of a fresh database with no tables.
@@ -58,21 +63,31 @@ func create(t testing.TB, m pgtestdb.Migrator) string {
 	address, err := url.Parse(server.URL())
 	require.NoError(t, err)
 
-	database := pgtestdb.Custom(t, pgtestdb.Config{
+	return urlOf(*pgtestdb.Custom(t, pgtestdb.Config{
 		DriverName:                "pgx",
 		User:                      address.User.Username(),
 		Database:                  address.Path[1:],
 		Options:                   address.RawQuery,
 		ForceTerminateConnections: true,
-	}, m)
-	address.User, address.Path = url.User(database.User), "/"+database.Database
+	}, m))
+}
+
+func urlOf(database pgtestdb.Config) string {
+	address := url.URL{Scheme: "postgres", User: url.User(database.User), Path: "/" + database.Database, RawQuery: database.Options}
 	return address.String()
 }
 
-type migrator struct{}
+type migrator struct {
+	name string
+	step func(url string) error
+}
 
-func (migrator) Hash() (string, error) { return common.HashDirs(migrations.FS, "*.sql", ".") }
+// Hash can leave the migrations out, since no cluster outlives its test binary.
+func (m migrator) Hash() (string, error) { return m.name, nil }
 
-func (migrator) Migrate(ctx context.Context, db *sql.DB, _ pgtestdb.Config) error {
-	return migrations.Up(ctx, db)
+func (m migrator) Migrate(ctx context.Context, db *sql.DB, template pgtestdb.Config) error {
+	if err := migrations.Up(ctx, db); err != nil {
+		return err
+	}
+	return m.step(urlOf(template))
 }
