@@ -8,12 +8,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"earshot/integrations/pagerduty/pagerdutytest"
 	"earshot/integrations/webhook/webhooktest"
+	"earshot/internal/embedded/temporal/blob"
 )
 
 // alertWords are in the title of every critical report, and so in its alert.
@@ -145,11 +147,26 @@ func dumpTables(ctx context.Context, conn *pgx.Conn, own, temporal io.Writer) er
 		// The binary format gives bytea as it is, where text would give hex.
 		rows, _ := conn.Query(ctx, "SELECT * FROM "+table, pgx.QueryResultFormats{pgx.BinaryFormatCode})
 		for rows.Next() {
-			_, _ = into.Write(bytes.Join(rows.RawValues(), []byte{'\n'})) // A search cannot fail.
+			values, err := expandedValues(rows)
+			if err != nil {
+				return fmt.Errorf("expand a row of %s: %w", table, err)
+			}
+			_, _ = into.Write(bytes.Join(values, []byte{'\n'})) // A search cannot fail.
 		}
 		if err := rows.Err(); err != nil {
 			return fmt.Errorf("read %s: %w", table, err)
 		}
 	}
 	return nil
+}
+
+// expandedValues undoes the compression of Temporal's blobs, each of which is followed by its encoding.
+func expandedValues(rows pgx.Rows) (values [][]byte, err error) {
+	values = slices.Clone(rows.RawValues())
+	for i, column := range rows.FieldDescriptions() {
+		if column.Name == "data_encoding" {
+			values[i-1], _, err = blob.Expand(values[i-1], string(values[i]))
+		}
+	}
+	return values, err
 }

@@ -13,7 +13,6 @@ import (
 	"go.temporal.io/server/common/cluster"
 	"go.temporal.io/server/common/config"
 	dc "go.temporal.io/server/common/dynamicconfig"
-	"go.temporal.io/server/common/persistence/sql/sqlplugin/postgresql"
 	"go.temporal.io/server/common/primitives"
 )
 
@@ -83,7 +82,7 @@ func staticConfig(database *pgx.ConnConfig, addresses addresses) *config.Config 
 // config connects with Earshot's own parsed settings, so sockets, TLS and host lists all behave the same.
 func (s store) config(database *pgx.ConnConfig) config.DataStore {
 	return config.DataStore{SQL: &config.SQL{
-		PluginName:      postgresql.PluginNamePGX,
+		PluginName:      s.plugin,
 		DatabaseName:    s.schema,
 		ConnectAddr:     database.Host,
 		ConnectProtocol: "tcp",

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"go.temporal.io/server/common/persistence/sql/sqlplugin/postgresql"
 	"go.temporal.io/server/schema"
 	"golang.org/x/mod/semver"
 )
@@ -21,13 +22,18 @@ import (
 type store struct {
 	schema string
 	files  string
+	plugin string
 	// connections is the pool size of each Temporal service.
 	connections int
 }
 
 var (
-	mainStore       = store{schema: "temporal", files: "postgresql/v12/temporal/versioned", connections: 8}
-	visibilityStore = store{schema: "temporal_visibility", files: "postgresql/v12/visibility/versioned", connections: 3}
+	mainStore = store{
+		schema: "temporal", files: "postgresql/v12/temporal/versioned", plugin: compressingPluginName, connections: 8,
+	}
+	visibilityStore = store{
+		schema: "temporal_visibility", files: "postgresql/v12/visibility/versioned", plugin: postgresql.PluginNamePGX, connections: 3,
+	}
 )
 
 // MostConnections is how many connections to Postgres a server can have open, with the one that holds its lock.
@@ -71,6 +77,9 @@ BEGIN
 	END LOOP;
 END $$`
 
+// unpadIDs keeps Postgres from padding two ids of 36 characters to 64, in every row and key. Done again, it rewrites nothing.
+const unpadIDs = `ALTER TABLE temporal_visibility.executions_visibility ALTER namespace_id TYPE varchar(64), ALTER run_id TYPE varchar(64)`
+
 // step is the manifest of one schema version.
 type step struct {
 	Version       string   `json:"CurrVersion"`
@@ -91,8 +100,8 @@ func upgradeSchemas(ctx context.Context, conn *pgx.Conn) error {
 			return fmt.Errorf("set up schema %s: %w", s.schema, err)
 		}
 	}
-	if _, err := conn.Exec(ctx, narrowIndexes); err != nil {
-		return fmt.Errorf("narrow the indexes of visibility: %w", err)
+	if _, err := conn.Exec(ctx, narrowIndexes+";"+unpadIDs); err != nil {
+		return fmt.Errorf("narrow the table of visibility: %w", err)
 	}
 	return nil
 }
