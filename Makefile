@@ -32,9 +32,9 @@ model:
 	go run ./internal/dedupe/embedding/fetch
 
 # Go cannot see that tests depend on the binary that they build, or on ../shared/data, so no result is cached.
-# The output ends with the tests that were skipped, and why.
+# The output ends with the tests that were skipped, and why. ALL=1 adds the slow ones, of faults and in a browser.
 test: model
-	$(call tool,gotestsum) -- -count=1 -timeout 20m $(PACKAGES)
+	$(call tool,gotestsum) -- $(if $(ALL),,-short) -count=1 -timeout 20m $(PACKAGES)
 
 test-race: model
 	CGO_ENABLED=1 $(call tool,gotestsum) -- -race -count=1 -timeout 20m $(PACKAGES)

@@ -75,9 +75,12 @@ func TestOneSourcesLargeGatewayCallsKeepNobodyElseOut(t *testing.T) {
 // storedBytes is what Earshot's and Temporal's tables take, with their indexes and without dead rows.
 func (w *world) storedBytes() int {
 	w.idle()
+	var tables string
+	require.NoError(w.t, w.db.QueryRow(w.t.Context(),
+		"SELECT string_agg(relid::regclass::text, ',') FROM pg_stat_user_tables WHERE pg_relation_size(relid) > 0").Scan(&tables))
 	// A full vacuum beside running writers has been seen to fail with "missing chunk", and then to succeed.
 	w.await("a full vacuum", func() bool {
-		_, err := w.db.Exec(w.t.Context(), "VACUUM FULL")
+		_, err := w.db.Exec(w.t.Context(), "VACUUM FULL "+tables)
 		if store.ErrorCode(err) == pgerrcode.DataCorrupted {
 			w.t.Log(err)
 			return false

@@ -42,7 +42,7 @@ func TestMetricsCountTheWorkAndBackTheExampleAlerts(t *testing.T) {
 }
 
 func TestWorkflowsThatWaitDoNotStayInMemory(t *testing.T) {
-	w := newWorld(t, setup{env: []string{"EARSHOT_SLACK_BOT_TOKEN=", "EARSHOT_GITHUB_TOKEN="}})
+	w := newWorld(t, setup{env: []string{"EARSHOT_SLACK_BOT_TOKEN=", "EARSHOT_GITHUB_TOKEN=", "EARSHOT_MODEL_DIR=" + t.TempDir()}})
 	goroutines := func() int {
 		metrics := w.call(http.StatusOK, http.MethodGet, "/metrics", nil, "Authorization", "Bearer "+w.Token).Body
 		n, err := strconv.Atoi(string(regexp.MustCompile(`\ngo_goroutines (\d+)`).FindSubmatch(metrics)[1]))

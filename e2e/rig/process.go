@@ -51,7 +51,7 @@ func Command(path string, env []string, args ...string) *exec.Cmd {
 // Start runs the program and waits until it is ready.
 func (p *Process) Start() error {
 	cmd, exited := Command(p.Path, p.Env, p.Args...), make(chan struct{})
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p, p, time.Second
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p, p, 10*time.Second
 	p.mu.Lock()
 	p.earlier = p.output.Len()
 	p.mu.Unlock()

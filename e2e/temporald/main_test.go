@@ -130,6 +130,8 @@ func TestWorkflowSurvivesKillsDuringAndAfterSetUp(t *testing.T) {
 	c, stop = server.connect(t)
 	finish(ctx, t, c, "waiting")
 	stop()
+	await(t, pool, `(SELECT bool_and(data_encoding LIKE '%zstd') FROM temporal.history_node)
+		AND (SELECT bool_and(data_encoding LIKE '%zstd') FROM temporal.executions)`)
 	began := time.Now()
 	require.NoError(t, server.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, server.Wait())
