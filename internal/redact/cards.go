@@ -31,27 +31,25 @@ var (
 
 func (s *scan) findCards() {
 	text := s.text
-	// Every first group covers one of the bytes tried here.
-	for i := cardGroup - 1; i < len(text); i += cardGroup {
-		if !digit[text[i]] {
-			continue
+	for start, end := digit.nextRun(text, 0, cardGroup); start < end; start, end = digit.nextRun(text, end, cardGroup) {
+		track := ""
+		if end-start >= minCardDigits-1 {
+			track = trackData.FindString(s.ahead(start))
 		}
-		start, next := digit.skipBack(text, i), digit.skip(text, i)
-		if next-start >= minCardDigits-1 && trackData.MatchString(s.ahead(start)) {
-			next = start + len(trackData.FindString(s.ahead(start)))
+		if track != "" {
+			end = start + len(track)
 			if start > 0 && strings.HasPrefix(strings.TrimPrefix(s.spelling(start-1), "%"), "B") {
 				start-- // Track 1 starts with B or %B. The view takes %B and the first digit for an escape.
 			}
-			s.mark(start, next, kindCard)
-		} else if next-start >= cardGroup && (standsAlone(text, start-1, -1) || strings.HasSuffix(text[:start], "card-")) {
-			end := cardEnd(text, start)
-			if end > next || end == next && !idLabel.MatchString(text[max(start-minGenerated, 0):start]) &&
+			s.mark(start, end, kindCard)
+		} else if standsAlone(text, start-1, -1) || strings.HasSuffix(text[:start], "card-") {
+			last := cardEnd(text, start)
+			if last > end || last == end && !idLabel.MatchString(text[max(start-minGenerated, 0):start]) &&
 				!followsReference(text, start) {
-				s.mark(start, end, kindCard)
-				next = end
+				s.mark(start, last, kindCard)
+				end = last
 			}
 		}
-		i = next
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"earshot/internal/english"
 )
 
 // Names such as logo@2x.png are files. None of these endings is a top-level domain.
@@ -14,15 +16,27 @@ var fileEndings = strings.Fields("png jpg jpeg gif svg webp js css json tgz serv
 func (s *scan) findEmails() {
 	text := s.text
 	for at := range occurrences(text, "@") {
-		start := len(strings.TrimRightFunc(text[:at], isMailboxRune))
+		start := len(strings.TrimRightFunc(strings.TrimSuffix(text[:at], "@"), isMailboxRune)) // The @ may be doubled.
 		start = at - len(strings.TrimLeft(text[start:at], ".'-+"))
 		host := text[at+1 : len(text)-len(strings.TrimLeftFunc(text[at+1:], isAddressRune))]
 		host = strings.TrimRight(host, ".-")
-		if start < at && isMailHost(host) && !isMachine(text, start, at, host) && !s.endsUserinfo(at) {
+		if start == at || text[start] == '@' || host == "" {
+			continue
+		}
+		host += typoEnding.FindString(s.ahead(at + 1 + len(host)))
+		mayBeMistyped := len(host) > minCode && lower.at(host, 0) && strings.Contains(text[start:at], ".")
+		if (isMailHost(host) || mayBeMistyped && isNear(text, at, mailWords)) &&
+			!isMachine(text, start, at, host) && !s.endsUserinfo(at) {
 			s.markEmail(start, at, at+1+len(host))
 		}
 	}
 }
+
+// A report is often about a mistyped address: one with a comma for its dot or, near such words, with no ending.
+var (
+	typoEnding = regexp.MustCompile(`^,(?:com|org|net)\b`)
+	mailWords  = english.Set("email mail address signup")
+)
 
 // addressUser is a command or a header that is followed by what only looks like an e-mail address.
 var addressUser = regexp.MustCompile(`(?:\bssh(?: -\S+(?: [^\s-]\S*)?)* |(?i:message-?_?id|in-reply-to)\W+)$`)

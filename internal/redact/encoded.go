@@ -33,13 +33,9 @@ var (
 
 // findEncoded marks base64 that holds a secret. It must be one beyond doubt, because cursors and ids are base64 too.
 func (s *scan) findEncoded(own []*regexp.Regexp) {
-	text := s.text
-	// Every run that is long enough covers one of the bytes tried here.
-	for i := minToken - 1; i < len(text) && s.encodings < maxEncodings; i += minToken {
-		if base64Char[text[i]] {
-			start, end := base64Char.skipBack(text, i), base64Char.skip(text, i)
-			i = s.searchRun(start, end, own)
-		}
+	for done := 0; done < len(s.text) && s.encodings < maxEncodings; {
+		start, end := base64Char.nextRun(s.text, done, minToken)
+		done = s.searchRun(start, end, own)
 	}
 }
 

@@ -68,21 +68,18 @@ var (
 	userEnd       = newClass(spaceChars + `"<>:/?#@[`)
 	authorityEnd  = newClass(spaceChars + quoteChars + "<>/?#,;)")
 	passwordSlash = regexp.MustCompile(`^[/#?)][^\s"@=,;]*@`)
+	// exampleLogins are what documentation puts in place of one.
+	exampleLogins = []string{"://user:pass", "://user:password", "://username:password"}
 	passwordEnd   = newClass(spaceChars + `"@`)
 )
 
 func (s *scan) findURLPasswords() {
 	for scheme := range occurrences(s.text, "://") {
 		if start, end := s.urlSecret(scheme); end > 0 && !isStandIn(s.text[start:end]) &&
-			!isExample(s.text[scheme:end]) {
+			!slices.Contains(exampleLogins, s.text[scheme:end]) {
 			s.mark(start, end, kindPassword)
 		}
 	}
-}
-
-// isExample reports whether a URL has the words that documentation puts in place of a login.
-func isExample(url string) bool {
-	return slices.Contains([]string{"://user:pass", "://user:password", "://username:password"}, url)
 }
 
 // urlSecret returns the password, or the key that stands in place of a user, in the URL whose "://" is at scheme.
@@ -134,7 +131,7 @@ func (s *scan) endsUserinfo(i int) bool {
 
 var (
 	// lonePassword is a word with a symbol, and no part of a path, a call or a field.
-	lonePassword = regexp.MustCompile(`^\(?([A-Za-z][\w-]*[!@#$%^&][\w!@#$%^&-]*)[.,;?)\]]*$`)
+	lonePassword = regexp.MustCompile(`^(?:\(|/\w+:)?([A-Za-z][\w-]*[!@#$%^&][\w!@#$%^&-]*)[.,;?)\]]*$`)
 	// reference is a cell, a numbered thing, a member, a version or a login: Sheet1!A2, Bill#7, S3Client#put, Acme@v2.
 	reference = regexp.MustCompile(`[!#$@&][A-Z\d_$-]+$|[#$&][A-Za-z_]+$|[$#][a-z]|@v?[\da-f]+$|\$\$|-#|^[a-z]+%`)
 )

@@ -39,7 +39,7 @@ func secretOption(commands, option string) []idiom {
 	return newIdioms(strings.ReplaceAll(commands, "*", ""), pattern)
 }
 
-var idioms, idiomStarts = indexIdioms(
+var idioms = indexIdioms(
 	newIdioms("mysql|mariadb", `(?:mysql|mariadb)(?:-?dump|-?admin)?(?: -[^\n|;]*?)? -p`+argument),
 	newIdioms("sshpass", `sshpass -p ?`+argument),
 	newIdioms("7z |7za |rar ", `\b(?:7za?|rar|unrar) [aelxt] (?:`+options+`)?-h?p`+argument),
@@ -53,7 +53,6 @@ var idioms, idiomStarts = indexIdioms(
 	secretOption("snmp*", "-A "),
 	secretOption("snmp*", "-X "),
 	newIdioms(" -P | -p ", ` -[uU] \S+ (?:`+options+`)?-[pP] ['"]?([A-Za-z][^\s'"/:.]{5,}\d)(?:[\s'"]|$)`),
-	newIdioms(" / ", `@[\w.-]+\.[a-z]+ / ([A-Za-z][^\s'",]{4,}\d[^\s'",.]*)`),
 	newIdioms("curl|http -", `(?:curl`+options+`-[sSfLkiv]*u ?|http (?:-\S+ )*(?:-a|--auth)[ =])[\w.@]+:([^\s'"]+)`),
 	newIdioms("IDENTIFIED|identified ", `(?i)(?:user|grant) [^\n;]* identified (?:with \w+ )?by ['"]([^'"]+)`),
 	newIdioms("to verify|to sign in|to log in", `(?i)(?:use|enter) (\d{3} ?\d{3}) to `),
@@ -64,14 +63,14 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms("routing_key|routingKey|ROUTING_KEY", `(?i)routing_?key[\\'"]*\s*[:=]\s*[\\'"]*(?P<api_key>[0-9a-z]{32})\b`),
 	newIdioms(" login ", ` login (?P<secret>[0-9a-f]{40})\b`),
 	newIdioms(":5432:", `:5432:[\w*]+:\w+:(\S+)`),
-	newIdioms("пароль|Пароль|密码|パスワード|비밀번호",
-		`(?:ароль|密码|パスワード|비밀번호)['"]?\s*[:：=]\s*['"]?([!#-&(-+--~]{6,})`),
 	newIdioms("CVV|CVC|cvv|cvc", `(?i)\bcv[vc]2? (\d{3,4})\b`),
 	newIdioms("AUTH PLAIN", `AUTH PLAIN ([\w+/]{12,}=*)`),
 	newIdioms("sqlplus|jdbc:oracle:", `(?:sqlplus |jdbc:oracle:\w+:)\w+/([^\s@]+)@`),
 	newIdioms("ConvertTo-", `SecureString (?:-String )?['"]([^'"]+)`),
-	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.",
-		`\b(?:Mrs?|Ms|Dr)\.? (?P<name>\p{Lu}\p{Ll}[\pL'’-]+(?: \p{Lu}\p{Ll}[\pL'’-]+)?)`),
+	newIdioms("Mr.|Mr |Mrs|Ms.|Ms |Dr.|Prof.|Frau |Herr|Mme |Sr. |Sra. ",
+		`\b(?:Mrs?|Ms|Dr|Prof|Frau|Herrn?|Mme|Sra?)\.? (?P<name>\p{Lu}\p{Ll}[\pL'’-]+(?: \p{Lu}\p{Ll}[\pL'’-]+)?)`),
+	newIdioms(" MR| MS", `\b(?P<name>[A-Z]{2,}/[A-Z ]+ M(?:RS?|S))\b`),
+	newIdioms("?= <", `(?P<name>=\?[\w-]+\?\w\?[^?\n]+\?=) <`),
 	newIdioms("[at]|(at)", `(?P<email>[\w.+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+)`),
 	newIdioms("snmp|SNMP", `(?i)snmp[^\n]*?(?:community['"]?[:= ] ?| -c )['"]?([^\s'"]*[\d_-][^\s'"]*)`),
 	newIdioms("PID", `\bPID\|(?:[^|\n]*\|){4}(?P<name>[^|\n]*)\|[^|\n]*\|(?P<birth_date>\d{8})`),
@@ -80,34 +79,28 @@ var idioms, idiomStarts = indexIdioms(
 	newIdioms(") PN |0030) DA ", `\) PN \[(?P<name>[^\]\n]+)|0010,0030\) DA \[(?P<birth_date>\d{8})`),
 	newIdioms("Flat |Apt|Apartment |Unit |Suite |O Box|O. Box",
 		`\b(?P<address>`+unit+`, \d+\w? [\pL ]+ `+streetWords+`|P\.? ?O\.? Box \d+)`),
-	newIdioms("Rue | rue |nue |levard |hemin |Calle |Carrer|Rua |Av. |Avenida |Piazza |Via |Viale |Corso |ul. ",
-		`\b(?P<address>\d+,? (?:[Rr]ue|avenue|boulevard|chemin) (?:[a-z]{2,3} ){0,2}`+fullName+
-			`|(?:Calle|Carrera?|Rua|Av\.|Avenida|Piazza|Via|Viale|Corso|ul\.) (?:[a-z]{2,5} ){0,2}`+fullName+
-			`,? \d[\d/]*\b)`),
-	newIdioms("aße |asse |str. |weg |latz |llee |damm |aat |laan |gracht |gatan |gata |vägen |vej |gade |veien |katu ",
-		`(?P<address>\p{Lu}[\pL-]+(?:(?:er S|[Ss])tr(?:aße|asse|\.)|gasse|weg|platz|allee|damm|straat|laan|gracht|`+
-			`gatan?|vägen|vej|gade|veien|katu) \d+[A-Za-z]?)\b`),
+	newIdioms("丁目|号|號|番地", `(?P<address>\p{Han}{2,}(?:[路街道巷]\p{Han}{0,2}\d+[号號]|\d+丁目)(?:[\d-]+[\p{Han}]{0,2})*)`),
+	newIdioms("<<<", `(?P<national_id>\b[A-Z][A-Z\d<]{26,42}<[\d<]{1,2})`),
 	newIdioms("@tcp(", `\w:([^\s:"']+)@tcp\(`),
 )
 
-// indexIdioms finds idioms by their keyword's first byte, after a quick test of its first three.
-func indexIdioms(lists ...[]idiom) (index [256][]idiom, starts trigrams) {
-	for _, idiom := range slices.Concat(lists...) {
-		k := idiom.keyword
-		index[k[0]], starts[trigram(k[0], k[1], k[2])] = append(index[k[0]], idiom), true
+// indexIdioms finds idioms by the first three bytes of their keyword.
+func indexIdioms(lists ...[]idiom) *index[idiom] {
+	var x index[idiom]
+	for _, i := range slices.Concat(lists...) {
+		x.add(trigram(i.keyword[0], i.keyword[1], i.keyword[2]), i)
 	}
-	return index, starts
+	return &x
 }
 
 func (s *scan) findIdioms() {
-	text, covered := s.text, map[*idiom]int{}
-	for at, key := -2, 0; at+2 < len(text); at++ {
-		key = (key<<5 | int(text[at+2]&31)) & (len(idiomStarts) - 1) // The trigram that starts here.
-		if !idiomStarts[key] || at < 0 {
+	text, covered, slots, key := s.text, map[*idiom]int{}, &idioms.slots, 0
+	for last, c := range []byte(text) {
+		if key = (key<<5 | int(c&31)) & (len(slots) - 1); slots[key] == 0 || last < 2 {
 			continue
 		}
-		for i := range idioms[text[at]] {
-			idiom := &idioms[text[at]][i]
+		for i := range idioms.get(key) {
+			idiom, at := &idioms.get(key)[i], last-2
 			// One reading serves every keyword within reach, so that repeating one costs no more.
 			if strings.HasPrefix(text[at:], idiom.keyword) && at >= covered[idiom] {
 				covered[idiom] = at + idiomReach

@@ -40,8 +40,7 @@ var (
 	// aside is what may stand between a label and its colon or number: "Phone (home):", "Tel. 0", "no. YB4".
 	aside      = regexp.MustCompile(`^(?:( ?\([\w /-]{2,24}\)|[.#]):|([.#]) (?:[A-Z]{0,4}\d|[+(]))`)
 	asideStart = newClass("(.#")
-	arrow      = newClass("→->")
-	copulas    = []string{"is ", "was ", "is: ", "was: ", "of ", "to ", "on ", "eq "}
+	copulas    = []string{"is ", "was ", "are ", "were ", "is: ", "was: ", "of ", "to ", "on ", "eq "}
 )
 
 // linkAfter finds the value of the name that stands from start to end.
@@ -56,10 +55,9 @@ func linkAfter(text string, start, end int) (link, bool) {
 	switch c := byteAt(text, i); {
 	case c == '=' || c == ':':
 		return assignmentAt(text, i, closed > end && quote[text[end]])
-	case strings.HasPrefix(text[i:], "→") || strings.HasPrefix(text[end:], " -> "):
-		return link{bond: labelled, separator: i, value: blank.skip(text, arrow.skip(text, i))}, true
-	case strings.HasPrefix(text[i:], wideColon):
-		return link{bond: labelled, separator: i, value: blank.skip(text, i+len(wideColon))}, true
+	case strings.HasPrefix(text[i:], "→") || strings.HasPrefix(text[end:], " -> "),
+		strings.HasPrefix(text[i:], "...."):
+		return link{bond: labelled, separator: i, value: len(text) - len(strings.TrimLeft(text[i:], "→->.: \t"))}, true
 	case c == '>' && i == end && byteAt(text, start-1) != '/':
 		// In a property list, <key> holds a name.
 		return contentAt(text, i), text[start:end] != "key"
@@ -67,20 +65,15 @@ func linkAfter(text string, start, end int) (link, bool) {
 		return contentAfterTag(text, i), true
 	case strings.HasPrefix(text[end:], ` value="`) && isTag(text, start):
 		return assignmentAt(text, end+len(" value"), false)
-	case c == '|' && i == end && byteAt(text, start-1) == '/':
-		return link{bond: mentioned, separator: i, value: i + 1}, true // FHIR's system|value.
 	case c == ',' && closed > end:
 		return pairAt(text, start, space.skip(text, i+1))
 	case lineEnd[c] && strings.HasPrefix(text[start:], "--"):
-		// The arguments of a container, one to a line.
-		item := space.skip(text, i)
+		item := space.skip(text, i) // A container's arguments stand one to a line.
 		isValue := strings.HasPrefix(text[item:], "- ") && byteAt(text, quote.skip(text, item+2)) != '-'
 		return link{bond: assigned, separator: i, value: item + 2}, isValue
 	case closed > end && strings.HasPrefix(text[i:], ";s:"):
 		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
-	case c == '(':
-		return link{bond: mentioned, separator: i, value: i + 1, announced: strings.HasPrefix(text[start:], "set")}, true
-	case i == closed:
+	case i == closed && (!nonASCII[text[end-1]] || !alnum[c]): // Chinese and Japanese write no spaces.
 		return link{}, false
 	case text[start] == '-' || isSetting(text, start, end):
 		return link{bond: assigned, separator: end, value: i}, byteAt(text, i) != '-'
@@ -92,7 +85,7 @@ func linkAfter(text string, start, end int) (link, bool) {
 		}
 	}
 	announced := closed == end && introduces(text, start, "")
-	return link{bond: mentioned, separator: end, value: i, announced: announced}, true
+	return link{bond: mentioned, separator: i - 1, value: i, announced: announced}, true
 }
 
 var settingCommands = strings.Fields("ENV SET set setx setenv SetEnv")

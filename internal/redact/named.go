@@ -23,15 +23,21 @@ type field struct {
 func (s *scan) findNamedValues() {
 	text := s.text
 	for start := 0; start < len(text); {
-		// Other scripts make runs of their own, since they have quotes and signs that must not join a name.
-		end := max(nameChar.skip(text, start), nonASCII.skip(text, start))
-		if end == start {
+		if !nameChar[text[start]] && !nonASCII[text[start]] {
 			start++
 			continue
 		}
+		end := nameChar.skip(text, start)
+		isForeign := end == start || alphabetic.at(text, end)
+		if isForeign {
+			end = max(alphabetic.skip(text, end), nonASCII.skip(text, start))
+		}
 		r := harmless
-		if nameSuffix[text[end-1]] || endings.has[lastTrigram(text[:end])] { // Most words end otherwise.
+		if nameSuffix[text[end-1]] || endings.get(lastTrigram(text[:end])) != nil { // Most words end otherwise.
 			r = roleOf(text[:end])
+		} else if !isForeign && byteAt(text, end) == ' ' && letter.at(text, end+1) {
+			start = end + 1 // Most words are those of a sentence.
+			continue
 		}
 		if byteAt(text, end) == '(' && (endsInAny(text[start:end], makers) ||
 			strings.HasSuffix(text[:start], "new ") && !isMostlyKnown(text[start:end])) {
@@ -39,45 +45,11 @@ func (s *scan) findNamedValues() {
 		}
 		if r != harmless && !nameSuffix.all(text[start:end]) && (s.encodings == 0 || r.isSure()) {
 			end = max(end, s.markField(field{strengthen(r, text, start, end), start, end}))
-		}
-		if r == harmless && end-start > minCode && s.encodings == 0 && assigner.at(text, quote.skip(text, end)) {
-			s.markByInnerWord(start, end)
+		} else if s.encodings == 0 && (isForeign || letter[text[end-1]] && isLabelAt(text, start, end)) {
+			end = max(end, s.markByStem(start, end))
 		}
 		start = end
 	}
-}
-
-// markByInnerWord handles a name whose telling word is the last but one, as in PASSWORD_ADMIN. Such a name proves
-// less, so its value must look the part.
-func (s *scan) markByInnerWord(start, end int) {
-	text := s.text
-	last := lower.skipBack(text, end)
-	if last == end {
-		last = upper.skipBack(text, end)
-	} else if upper.at(text, last-1) {
-		last--
-	}
-	if last <= start {
-		return
-	}
-	r := roleOf(text[:last])
-	if (r < secretName || r > passwordName || r == codeName) && r != nationalIDName || describes(text[last:end]) {
-		return
-	}
-	if l, ok := linkAfter(text, start, end); ok {
-		l.name, l.bond, l.announced = start, cited, false
-		s.markValue(r, l)
-	}
-}
-
-// aboutWords end the names that tell of a secret, and do not hold it.
-var aboutWords = strings.Fields(`type format pattern regex example description message error at on date time expiry
-	length policy rules status url uri endpoint hint mask suffix source algorithm method bucket table family`)
-
-// describes reports whether a name's last word is that of an id, a setting or an event: token_id, password_changed.
-func describes(word string) bool {
-	_, isID := says(word, 0)
-	return isID || endsInAny(word, aboutWords) || strings.HasSuffix(strings.ToLower(word), "ed")
 }
 
 // makers end the names of calls that take a credential by position, as the constructor of a vendor's class does.
@@ -87,6 +59,9 @@ var makers = strings.Fields("client api sdk auth authenticator init initialize n
 func (s *scan) markField(f field) (done int) {
 	if f.role == harmless {
 		return 0
+	}
+	if f.role == nationalIDName || f.role == bankAccountName {
+		s.idNames = append(s.idNames, f.start)
 	}
 	if l, ok := linkAfter(s.text, f.start, f.end); ok {
 		l.name = f.start
@@ -121,19 +96,19 @@ func (s *scan) markField(f field) (done int) {
 var (
 	accountWords = strings.Fields("account acct")
 	// bankDetails are what stands beside the number of an account at a bank.
-	bankDetails    = regexp.MustCompile(`(?i)bank account|(?:routing|\baba|bsb|sort.?code|bank.?code)\D{0,12}\d{2}`)
+	bankDetails    = regexp.MustCompile(`(?i)\bbank\b|(?:routing|rtn|\baba|bsb|sort.?code|bank.?code)\D{0,12}\d{2}`)
 	parameterChar  = newClass(alnumChars + "/")
 	parameterStart = newClass("?&#~")
 )
 
 // strengthen takes STRIPE_KEY=… and ?key=… for secrets, where "key" elsewhere is more often a map's.
 func strengthen(r role, text string, start, end int) role {
-	name := text[start:end]
+	name, rest := text[start:end], text[end:min(end+glance, len(text))]
 	parameter := func(chars *class) string {
 		if !parameterStart.at(text, start-1) || byteAt(text, end) != '=' {
 			return ""
 		}
-		return text[end+1 : chars.skip(text[:min(end+glance, len(text))], end+1)]
+		return rest[1:chars.skip(rest, 1)]
 	}
 	inARN := r == chosenName && byteAt(text, start-1) == ':' && digit.at(text, start-2)
 	inTag := strings.HasSuffix(text[:start], `:"`) && byteAt(text, lower.skipBack(text, start-2)-1) == '`'
@@ -142,7 +117,7 @@ func strengthen(r role, text string, start, end int) role {
 	}
 	switch r {
 	case maybeKey, loginName, sessionName:
-		setting := strings.HasSuffix(name, "_KEY") && !constant.MatchString(text[end:min(end+glance, len(text))])
+		setting := strings.HasSuffix(name, "_KEY") && !constant.MatchString(rest)
 		if setting || looksGenerated(parameter(parameterChar)) {
 			return secretName
 		}
@@ -150,11 +125,11 @@ func strengthen(r role, text string, start, end int) role {
 		if looksGenerated(parameter(keyChar)) {
 			return secretName
 		}
-		if isAboutSigningIn(text, start, end) || voucher.MatchString(text[end:min(end+glance, len(text))]) {
+		if isAboutSigningIn(text, start, end) || voucher.MatchString(rest) {
 			return codeName
 		}
 	case secretName:
-		if strings.EqualFold(name, "pass") && !letter.at(text, start-2) && isNear(text, start, userWords) {
+		if strings.EqualFold(name, "pass") && isNear(text, start, userWords) {
 			return passwordName
 		}
 	case bankAccountName:
@@ -170,11 +145,11 @@ func strengthen(r role, text string, start, end int) role {
 			return passwordName // A card's has only three digits.
 		}
 	case passwordName:
-		if strings.EqualFold(name, "passcode") && sixDigits.MatchString(text[end:min(end+glance, len(text))]) {
+		if strings.EqualFold(name, "passcode") && sixDigits.MatchString(rest) {
 			return codeName
 		}
 	case signatureName, keyHint:
-		if isRandom(parameter(keyChar)) && (name != "appid" || !strings.Contains(parameter(keyChar), "-")) {
+		if isRandom(parameter(keyChar)) {
 			return secretName
 		}
 		if r == signatureName {
@@ -216,20 +191,13 @@ func (s *scan) markValues(r role, l link) (done int) {
 
 // markValue returns the end of the value if it was a secret, or else 0.
 func (s *scan) markValue(r role, l link) int {
-	if l.value >= len(s.text) {
+	if l.value >= len(s.text) || r == queryKey || (r == loginHint || r == keyHint) && l.bond > cited {
 		return 0
 	}
 	if r.isPersonal() {
 		return s.markPersonal(r, l)
 	}
 	switch r {
-	case queryKey:
-		return 0
-	case loginHint, keyHint:
-		if l.bond > cited {
-			return 0
-		}
-		return s.markIfSecret(r, l)
 	case codeName:
 		return s.markCodes(l)
 	case authorizationName:
@@ -246,7 +214,7 @@ func (s *scan) markValue(r role, l link) int {
 // A key may give access or find a thing. The words around it tell which.
 var (
 	accessWords = english.Set(`401 403 auth authentication unauthorized forbidden secret username credentials revoked
-		rotated rotation rotating leaked scope scopes`)
+		rotated rotation rotating encrypt decrypt aes leaked scope scopes`)
 	storageWords = english.Set(`cache bucket object idempotency idempotent duplicate partition redis row id ids
 		fingerprint public hash kms flag`)
 )
@@ -268,17 +236,18 @@ func (s *scan) markIfSecret(r role, l link) int {
 	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
 	v.inSetting = upper.at(s.text, l.separator-1) && upper.at(s.text, l.separator-2)
 	v.announced = l.announced && (quoted || endsPhrase(s.text, seen))
-	v.givesAccess = (r == maybeKey || r == loginName || r == keyHint) && isHexOrUUID(v.text) &&
-		isAboutAccess(s.text, l.name)
+	v.givesAccess = isHexOrUUID(v.text) && isAboutAccess(s.text, l.name)
 	secret := v.isSecret(r)
 	if secret {
 		seen = end(len(s.text))
 	}
 	if s.mayHaveTail(r, l, v) {
 		tail, wholeField := s.tailEnd(l, seen)
-		seen, secret = tail, secret || wholeField && isPhrase(s.text[start:tail])
+		words := s.text[start:tail]
+		isAnnounced := l.bond == mentioned && strings.Count(words, " ") > 1 && !isRemark(words) && !sentenceWords[v.text]
+		seen, secret = tail, secret || isAnnounced || wholeField && isPhrase(words)
 	}
-	if byteAt(s.text, start+minCode) == ' ' && l.bond >= mentioned {
+	if indent.at(s.text, start+minCode) && l.bond >= mentioned {
 		key := grouped.FindString(s.ahead(start))
 		if known, _ := knownLetters(key); known == 0 && letter.any(key) && (secret || len(key) > minGenerated) {
 			seen, secret = max(seen, start+len(key)), true
@@ -294,7 +263,9 @@ func (s *scan) markIfSecret(r role, l link) int {
 // mayHaveTail reports whether more of a value may follow a space. People choose such values; a flag's would be quoted.
 func (s *scan) mayHaveTail(r role, l link, v value) bool {
 	chosen := r == passwordName && !digit.all(v.text) || r == chosenName && isWords(v.text)
-	return chosen && !v.quoted && v.text != "" && !v.endsLine && l.bond > mentioned && !blank[s.text[l.separator]] &&
+	isFirm := l.bond > mentioned && !blank[s.text[l.separator]] ||
+		l.announced && strings.HasSuffix(s.text[:l.separator], "phrase")
+	return chosen && isFirm && !v.quoted && v.text != "" && !v.endsLine &&
 		!isStandIn(v.text) && !v.isCode() && strings.IndexByte(v.text, redacted) < 0
 }
 

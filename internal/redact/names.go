@@ -3,7 +3,6 @@ package redact
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // role is what a name says about the value after it.
@@ -11,6 +10,10 @@ type role int
 
 const (
 	harmless role = iota
+	// thingName is a label that is known to be harmless, such as that of an order, a product or a town.
+	thingName
+	// identityWord is one such as "civil", which tells of a person only before "number" or "card".
+	identityWord
 	// variant is a last word that leaves the role to the one before it: password_confirmation, API_KEY_PROD.
 	variant
 	// numberWord does so for the numbers of personal data: pesel_no, Ausweisnummer.
@@ -61,15 +64,11 @@ func (r role) isPersonal() bool { return r >= phoneName }
 
 // hasValue reports whether a name of this role heads a column or a member of a record.
 func (r role) hasValue() bool {
-	return r != harmless && r != queryKey && (r < bearerScheme || r.isPersonal())
+	return r >= maybeKey && r != queryKey && (r < bearerScheme || r.isPersonal())
 }
 
 // isSure reports whether a name of this role would not be found in a cursor.
-func (r role) isSure() bool {
-	return slices.Contains([]role{
-		credentialName, chosenName, passwordName, authorizationName, bearerScheme, basicScheme, cookieName,
-	}, r)
-}
+func (r role) isSure() bool { return r >= credentialName && r <= basicScheme && r != codeName }
 
 // ending gives the role of the names that end in a word.
 type ending struct {
@@ -90,59 +89,28 @@ func is(r role, words string) qualifier { return qualifier{r, strings.Fields(wor
 
 func after(qualifiers ...qualifier) []qualifier { return qualifiers }
 
-// suffixes are endings that count in any name, as in PGPASSWORD.
-func suffixes(r role, words string) (list []ending) {
+// suffixes are endings that count in any name, as in PGPASSWORD, and wholeWords those that need a word to themselves.
+func suffixes(r role, words string) []ending   { return endingsOf(r, words, false) }
+func wholeWords(r role, words string) []ending { return endingsOf(r, words, true) }
+
+func endingsOf(r role, words string, whole bool) (list []ending) {
 	for word := range strings.FieldsSeq(words) {
-		list = append(list, ending{word: word, role: r})
-		if nonASCII.any(word) { // The index folds only the case of ASCII.
-			_, n := utf8.DecodeRuneInString(word)
-			for _, capitals := range []string{strings.ToUpper(word[:n]) + word[n:], strings.ToUpper(word)} {
-				list = append(list, ending{word: capitals, role: r})
-			}
-		}
+		list = append(list, ending{word: word, role: r, whole: whole})
 	}
 	return list
 }
 
-// phrases are whole words in which _ stands for any separator, or none.
-func phrases(r role, words string) (list []ending) {
-	for word := range strings.FieldsSeq(words) {
-		for _, separator := range []string{"_", " ", "-", ".", "[", ""} {
-			for _, e := range wholeWords(r, word) {
-				e.word = strings.ReplaceAll(e.word, "_", separator)
-				list = append(list, e)
-			}
-		}
-	}
-	return list
-}
-
-func wholeWords(r role, words string) []ending {
-	list := suffixes(r, words)
-	for i := range list {
-		list[i].whole = true
-	}
-	return list
-}
-
-// endingIndex finds endings by their last three bytes, which dismiss most words at once.
-type endingIndex struct {
-	has   trigrams
-	lists map[int][]ending
-}
-
-func indexEndings(list []ending) *endingIndex {
-	index := &endingIndex{lists: map[int][]ending{}}
+// indexEndings finds endings by their last three bytes.
+func indexEndings(list []ending) *index[ending] {
+	var x index[ending]
 	for _, e := range list {
 		for before := range byte(32) { // Anything may come before a word of two letters.
-			key := lastTrigram(string(rune(before)) + e.word)
-			index.has[key], index.lists[key] = true, append(index.lists[key], e)
-			if len(e.word) > 2 {
+			if x.add(lastTrigram(string(rune(before))+e.word), e); len(e.word) > 2 {
 				break
 			}
 		}
 	}
-	return index
+	return &x
 }
 
 func lastTrigram(text string) int {
@@ -158,16 +126,11 @@ var (
 func roleOf(text string) role {
 	numbered := digit.at(text, len(text)-1)
 	text = text[:nameSuffix.skipBack(text, len(text))]
-	key := lastTrigram(text)
-	if !endings.has[key] {
-		return harmless
-	}
-	for _, e := range endings.lists[key] {
+	for _, e := range endings.get(lastTrigram(text)) {
 		before, ok := cutSuffixFold(text, e.word)
 		// Capitals run together in DBPASS, but a GTIN is no TIN.
 		hump := upper.at(text, len(before)) && (!e.role.isPersonal() || !upper.at(before, len(before)-1))
-		joined := letter.at(before, len(before)-1) || nonASCII[e.word[0]] && nonASCII.at(before, len(before)-1)
-		if !ok || e.numbered && !numbered || e.whole && joined && !hump {
+		if !ok || e.numbered && !numbered || e.whole && letter.at(before, len(before)-1) && !hump {
 			continue
 		}
 		if e.role == variant {

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -58,7 +57,7 @@ func (s *scan) findNearby() {
 			}
 			if l, ok := newCandidate(s.text, f, start, end).link(); ok {
 				r := f.role
-				if (r == loginHint || r == secretName) && strings.HasSuffix(s.text[:start], " / ") {
+				if r == loginHint && strings.HasSuffix(s.text[:start], " / ") {
 					r = passwordName // A login such as "ann / secret1".
 				}
 				done := s.markValue(r, l)
@@ -89,8 +88,6 @@ func (s *scan) wordAt(i, from, to int) (start, end int) {
 	end = wordBreak.find(text, i)
 	if amp := strings.LastIndexByte(text[i:end], '&'); amp >= 0 && strings.IndexByte("=[", byteAt(text, end)) >= 0 {
 		end = i + amp // The next field of a form.
-	} else if assigner.at(text, end) && alnum.at(text, quote.skip(text, end+1)) {
-		return end, end // A label.
 	}
 	if user := lower.skip(text, start); byteAt(text, user) == '%' || byteAt(text, user) == '/' && upper.at(text, user+1) {
 		start = user + 1 // A login such as ann/Secret.
@@ -108,10 +105,8 @@ type candidate struct {
 }
 
 func newCandidate(text string, name field, start, end int) candidate {
-	from := max(start-glance/2, 0)
-	labelEnd := from + labelGap.skipBack(text[from:], start-from)
-	labelStart := from + nameChar.skipBack(text[from:], labelEnd-from)
-	return candidate{text, name, start, end, text[:labelStart], text[labelStart:labelEnd], text[labelEnd:start]}
+	label, from := wordUpTo(text, start, labelGap)
+	return candidate{text, name, start, end, text[:from], label, text[from+len(label) : start]}
 }
 
 // link says how firmly the word belongs to the name, if at all.
@@ -136,11 +131,8 @@ func (c candidate) link() (link, bool) {
 	return l, l.bond == cited || !c.wantsNumber()
 }
 
-// isAnothers reports whether the word is a key, or the value of another field or thing.
+// isAnothers reports whether the word is the value of another field or thing.
 func (c candidate) isAnothers() bool {
-	if c.label == "" {
-		return strings.HasPrefix(c.text[c.end:], `":`)
-	}
 	isField := assigner.any(c.gap) && !c.isMember() && !c.isCited() && !c.followsUser() && !c.inProse()
 	isUser := c.label == "as" && c.name.role == loginHint
 	return !c.followsName() && (isField || isUser || endsInAny(strings.TrimRight(c.label, digitChars), ownerWords))
@@ -153,26 +145,11 @@ func (c candidate) isCited() bool {
 	case c.followsName() || c.isSubject() || c.isValue():
 		return true
 	case c.wantsNumber():
-		return citingWords[label] && !sentenceWords[label] && label != "error" || label == "is" || label == "was" ||
-			label == "as" || strings.Contains(c.gap, "->") || c.isObject()
+		return citingWords[label] && !sentenceWords[label] && label != "error" || label == "is" || label == "was"
 	case label == "":
 		return !strings.HasSuffix(c.gap, "[") && c.gap != "=("
 	}
-	return citingWords[label] || c.followsUser() && c.name.role == passwordName
-}
-
-// longNumber is a few words and then a number that is too long to be a count, a status or a date.
-var longNumber = regexp.MustCompile(`^((?: [\pL'’]+){1,4}) [A-Z]{0,4}(?:\d[ .-]?){9}`)
-
-// isObject reports whether the word is what the name's own clause is about: "the SSN field refuses 123456789".
-func (c candidate) isObject() bool {
-	if c.name.role != nationalIDName && c.name.role != bankAccountName || c.start < c.name.end {
-		return false
-	}
-	m := longNumber.FindStringSubmatch(c.text[c.name.end:min(c.start+glance/4, len(c.text))])
-	return m != nil && c.name.end+len(m[1])+1 == c.start && !timestamp.MatchString(c.text[c.start:]) &&
-		!followsReference(c.text, c.start) &&
-		!slices.ContainsFunc(strings.Fields(m[1]), func(word string) bool { return slices.Contains(ownerWords, word) })
+	return citingWords[label]
 }
 
 func (c candidate) wantsNumber() bool { return c.name.role.isPersonal() || c.name.role == codeName }
@@ -185,9 +162,9 @@ func (c candidate) followsName() bool {
 	return overlaps && (c.name.role != loginHint || strings.HasPrefix(c.label, "-"))
 }
 
-// followsUser reports whether the label is a user: "wrong password for ann: abc", "ann:abc".
+// followsUser reports whether the label is a user: "ann:abc".
 func (c candidate) followsUser() bool {
-	return c.gap == ": " && strings.HasSuffix(c.lead, "for ") || c.gap == ":" && !wordPart.at(c.lead, len(c.lead)-1)
+	return c.gap == ":" && !wordPart.at(c.lead, len(c.lead)-1)
 }
 
 // inProse reports whether the label ends a clause, and so names no field: "no key for this resource: abc".
@@ -197,7 +174,7 @@ func (c candidate) inProse() bool {
 
 // isMember reports whether the word is in an object that the name heads: "token": {"refresh": …}.
 func (c candidate) isMember() bool {
-	if c.name.end > c.start || c.name.role == loginHint {
+	if c.name.end > c.start {
 		return false
 	}
 	between := c.text[c.name.end:c.start]
@@ -218,20 +195,13 @@ func (c candidate) isSubject() bool {
 	return slices.ContainsFunc(predicates, func(p string) bool { return strings.HasPrefix(rest, p) })
 }
 
-// inOneSentence reports whether no line, sentence or member of an object ends between from and to.
+// inOneSentence reports whether no line, sentence or object ends between from and to.
 func inOneSentence(text string, from, to int) bool {
 	for i := from; i < to; i++ {
-		switch c := text[i]; {
-		case c == '\n' && alnum.any(text[from:i]) && text[i-1] != ':', c == '}', c == ';',
-			c == '.' && blank.at(text, i+1), c == ',' && quote[text[i-1]] && startsMember(text[i+1:]):
+		if c := text[i]; c == '\n' && alnum.any(text[from:i]) && text[i-1] != ':' || c == '}' ||
+			c == '.' && blank.at(text, i+1) {
 			return false
 		}
 	}
 	return true
-}
-
-// startsMember reports whether the text starts with a quoted key and its colon.
-func startsMember(text string) bool {
-	key := blank.skip(text, 0)
-	return quote.at(text, key) && byteAt(text, nameChar.skip(text, key+1)+1) == ':'
 }

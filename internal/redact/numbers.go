@@ -8,39 +8,22 @@ import (
 	"earshot/internal/english"
 )
 
-// personalFormat is personal data that its form gives away, with no name beside it.
-type personalFormat struct {
-	kind kind
-	// layout is the text with every digit as 9 and every capital as A.
-	layout string
-	valid  func(text string) bool
-}
+// These are known by their form alone. Check digits are not tested, since a mistyped id gives the right one away.
+var (
+	// localPhone is American, Brazilian, French or British, or as dialled within most countries: a 0 and an area code,
+	// then groups of digits.
+	localPhone = regexp.MustCompile(`^(?:(?:1-)?[2-9]\d\d-\d{3}-\d{4}|\([2-9]\d\d\) ?\d{3}-\d{4}|` +
+		`[2-9]\d\d\.\d{3}\.\d{4}|\(\d\d\) 9\d{4}-\d{4}|0[67](?: \d\d){4}|07\d{9}|` +
+		`(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ -])\d{3,8}(?:[ -]\d{3,4}|(?: \d\d){2})?)\b`)
+	// nationalID is American, Brazilian, Spanish or Singaporean, British, Italian, Indian, Swedish or Chinese.
+	nationalID = regexp.MustCompile(`^(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[\dSTXYZ]\d{7}[A-Z]|` +
+		`[A-CEGHJ-TW-Z]{2}(?:\d{6}|(?: \d\d){3} )[A-D]|[A-Z]{6}\d\d[A-T]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{3}P[A-Z]\d{4}[A-Z]|` +
+		`(?:19)?\d\d` + monthAndDay + `-\d{4}|\d{6}(?:19|20)\d\d` + monthAndDay + `\d{3}[\dX])\b`)
+)
 
-var personalFormats = []personalFormat{
-	{kindPhone, "(999) 999-9999", isAmericanPhone},
-	{kindPhone, "(999)999-9999", isAmericanPhone},
-	{kindPhone, "999-999-9999", isAmericanPhone},
-	{kindPhone, "(99) 99999-9999", func(text string) bool { return text[5] == '9' }},
-	{kindPhone, "999.999.9999", isAmericanPhone},
-	{kindPhone, "9-999-999-9999", func(text string) bool { return text[0] == '1' && isAmericanPhone(text[2:]) }},
-	{kindPhone, "99 99 99 99 99", func(text string) bool { return text[:2] == "06" || text[:2] == "07" }},
-	{kindPhone, "99999999999", func(text string) bool { return text[:2] == "07" }},
-	{kindNationalID, "999-99-9999", isSSN},
-	{kindNationalID, "999.999.999-99", func(string) bool { return true }},
-	{kindNationalID, "99999999A", isDNI},
-	{kindNationalID, "A9999999A", isDNI},
-	{kindNationalID, "A9999999A", func(text string) bool { return text[0] == 'S' || text[0] == 'T' }},
-	{kindNationalID, "AA999999A", isNINO},
-	{kindNationalID, "AA 99 99 99 A", isNINO},
-	{kindNationalID, "AAAAAA99A99A999A", func(text string) bool { return strings.ContainsAny(text[8:9], "ABCDEHLMPRST") }},
-	{kindNationalID, "AAAAA9999A", func(text string) bool { return text[3] == 'P' }},
-	{kindNationalID, "999999-9999", isPersonnummer},
-	{kindNationalID, "99999999-9999", func(text string) bool { return text[:2] == "19" && isPersonnummer(text[2:]) }},
-	{kindNationalID, "999999999999999999", isChineseID},
-	{kindNationalID, "99999999999999999A", isChineseID},
-}
+const monthAndDay = `(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])`
 
-var formatStart, formatChar = newClass(digitChars + capitalChars + "+("), newClass(digitChars + upperChars + "+(). -")
+var formatStart, formatChar = newClass(digitChars + capitalChars + "+("), newClass(digitChars + upperChars + "+()./ -")
 
 // findPersonalFormats finds phone numbers, IBANs, national ids, streets and full names.
 func (s *scan) findPersonalFormats() {
@@ -58,12 +41,13 @@ func (s *scan) findPersonalFormats() {
 
 func (s *scan) markFormatAt(i int) int {
 	text := s.text
-	const longestLetters, shortest = 7, 9
+	const longestLetters, shortest = 7, 8
 	if capital[text[i]] && !ibanChar.at(text, i+1) {
 		return s.markFullName(i)
 	}
+	s.noteCapitals(i)
 	if !digit.any(text[i:min(i+longestLetters, len(text))]) || byteAt(text, i+2) == ':' || s.markOldDate(i) ||
-		hasLayout(text[i:], "9999-99-99") {
+		byteAt(text, i+4) == '-' && timestamp.MatchString(s.ahead(i)) {
 		return 0
 	}
 	if end := s.markStreet(i); end > 0 {
@@ -72,196 +56,97 @@ func (s *scan) markFormatAt(i int) int {
 	if formatChar.skip(text[:min(i+shortest, len(text))], i) < i+shortest {
 		return 0
 	}
-	if end := max(s.dialledEnd(i), trunkNumberEnd(text, i)); end > 0 {
-		s.mark(end-len(strings.TrimPrefix(text[i:end], "+")), end, kindPhone)
+	if end := dialledEnd(text, i); end > 0 {
+		s.mark(end-len(strings.TrimPrefix(text[i:end], "+")), end, kindPhone) // The plus is often the point.
 		return end
 	}
 	if end := ibanEnd(text, i); end > 0 {
 		s.mark(i, end, kindBankAccount)
 		return end
 	}
-	run := alnum.skip(text, i) - i
-	for _, f := range personalFormats {
-		if alnum.at(f.layout, run) || run > len(f.layout) {
-			continue // Its first group has another length.
-		}
-		end := i + len(f.layout)
-		if hasLayout(text[i:], f.layout) && standsAlone(text, end, 1) && f.valid(text[i:end]) &&
-			!followsReference(text, i) {
-			s.mark(i, end, f.kind)
-			return end
-		}
+	rest := text[i:formatChar.skip(text[:min(i+glance/4, len(text))], i)]
+	if digit.count(rest) < minCode {
+		return 0
 	}
-	return 0
+	const minPhone, maxPhone = 10, 12
+	found, k := localPhone.FindString(rest), kindPhone
+	if n := digit.count(found); n < minPhone || n > maxPhone {
+		found, k = nationalID.FindString(rest), kindNationalID
+	}
+	if end := i + len(found); found != "" && standsAlone(text, end, 1) && !strings.HasPrefix(found, "000") &&
+		!followsReference(text, i) {
+		s.mark(i, end, k)
+		return end
+	}
+	return s.markLongNumber(i, longNumber.FindString(rest))
 }
 
-var (
-	birthWords = english.Set("dob birth born birthday birthdate")
-	// lifeYear is in the date of an adult's birth. The first and last days of a year are more often limits.
-	lifeYear = regexp.MustCompile(`\b(?:19[1-9]|200)\d\b`)
-	yearEdge = regexp.MustCompile(`\b(?:0?1.0?1|12.31|31.12)\b`)
-)
+// isLifeYear reports whether a number is a year in which someone may have been born.
+func isLifeYear(number string) bool {
+	return len(number) == len("1910") && number >= "1910" && number <= "2023"
+}
 
-// markOldDate takes a day decades ago, in no field of its own, for a date of birth if that or a person is at hand.
+var birthWords = english.Set("dob birth born birthday birthdate")
+
+// markOldDate takes a day decades ago for a date of birth if that or a person is at hand, and no English label is.
 func (s *scan) markOldDate(start int) bool {
-	rest := s.text[start:min(start+len("30 September 1999"), len(s.text))]
-	if !strings.Contains(rest, "19") && !strings.Contains(rest, "200") || isFieldValue(s.text, start) {
+	rest := s.text[start:min(start+len("30 сентября 1999"), len(s.text))]
+	if !digit.anyRun(rest, isLifeYear) {
 		return false
 	}
 	date := personalShapes[birthDateName].shape.FindString(rest)
-	if !lifeYear.MatchString(date) || yearEdge.MatchString(date) || strings.Contains(date, "T") ||
-		!isPersonalValue(birthDateName, date) {
+	if !digit.anyRun(date, isLifeYear) || !isPersonalValue(birthDateName, date) {
 		return false
 	}
-	if isNear(s.text, start, birthWords) {
+	l, inField := labelOf(s.text, start), isFieldValue(s.text, start)
+	isOld := !strings.Contains(date, "201") && !strings.Contains(date, "202")
+	if l.role == birthDateName || isOld && !inField && isNear(s.text, start, birthWords) {
 		s.mark(start, start+len(date), kindBirthDate)
+	} else if isOld && (!l.isEnglish || !inField) {
+		s.suspect(start, start+len(date), kindBirthDate)
 	}
-	s.suspect(start, start+len(date), kindBirthDate)
 	return true
 }
 
 // isFieldValue reports whether what starts at i has a name of its own, other than one such as "expected".
 func isFieldValue(text string, i int) bool {
-	label, from := labelBefore(text, i)
+	label, from := wordUpTo(text, i, leadGap)
 	return strings.ContainsAny(text[from:i], ":=") && !citingWords[strings.ToLower(label)]
 }
 
-func hasLayout(text, layout string) bool {
-	if len(text) < len(layout) {
-		return false
-	}
-	for i := range len(layout) {
-		c, want := text[i], layout[i]
-		if want == '9' && !digit[c] || want == 'A' && !upper[c] || !alnum[want] && c != want {
-			return false
-		}
-	}
-	return true
-}
-
-var (
-	referenceWords = strings.Fields(`order invoice sku ref reference ticket tracking part build version account
-		campaign upc ean gtin waybill awb serial`)
-	referenceGap = newClass(`"':= #/`)
-)
+var referenceWords = strings.Fields(`order invoice sku ref reference ticket tracking part build version account campaign
+	upc ean gtin waybill awb serial`)
 
 // followsReference reports whether the word before a number says that it is a thing's.
 func followsReference(text string, start int) bool {
-	name := text[:referenceGap.skipBack(text, start)]
-	for _, tail := range []string{"id", "number"} {
-		name, _ = cutSuffixFold(name, tail)
-	}
+	name, _ := cutSuffixFold(text[:valueGap.skipBack(text, start)], "id")
+	name, _ = cutSuffixFold(name, "number")
 	return endsInAny(strings.TrimRight(name, "_- "), referenceWords)
 }
 
-var phoneGap = newClass(" -.()")
+// dialled is a number with its country's code, in at most 15 digits. A coordinate or an amount has one point, and a
+// phone number none or several.
+var dialled = regexp.MustCompile(
+	`^(?:1(?:[ .()-]{0,2}\d){10}|[2-9](?:(?:[ ()-]{0,2}\d){8,14}|\d?\d?(?:\.\d{1,9}){2,5}))\b`)
 
-var (
-	// callWords lead up to a phone number, though they have other uses too.
-	callWords = english.Set(`to from call calls called calling caller callee dial dialed dialled text texted sms me ani
-		dnis dst destination originator sender recipient recipients receiver callerid contact subscriber address`)
-	phoneWords = english.Set("phone phones mobile telephone landline texting reach caller voicemail whatsapp")
-	callGap    = newClass(digitChars + quoteChars + " :=>[,")
-	// notDialled is a date, a time in seconds, an IP address, a limit or a size.
-	notDialled = regexp.MustCompile(
-		`^(?:20[0-3]\d|1\d{9}\b|\d+[./]\d|\d\d-\d\d-|[\d ]+\d{4}-\d\d-\d\d |2147483|4294967|\d+(?:0000\b| bytes))`)
-)
-
-// dialledEnd returns the end of a number with a plus or, after such a word, without one. Otherwise it returns 0,
-// and a number that no name claims is left as a suspect.
-func (s *scan) dialledEnd(start int) int {
-	const national = 10
-	if s.text[start] == '+' {
-		return phoneEnd(s.text, start+1)
-	}
-	lead, rest := s.text[max(start-glance/2, 0):start], s.ahead(start)
-	for _, tail := range []string{" on", " at", "_id", "_number", "Number"} {
-		lead = strings.TrimSuffix(lead[:callGap.skipBack(lead, len(lead))], tail)
-	}
-	word := strings.ToLower(lead[letter.skipBack(lead, len(lead)):])
-	isCalled := callWords[word] || word == "number" && isNear(s.text, start, phoneWords)
-	if !isCalled && !isUnclaimed(s.text, start) || notDialled.MatchString(rest) {
+// dialledEnd returns the end of such a number after a plus or 00 at start, or 0.
+func dialledEnd(text string, start int) int {
+	rest := text[start:min(start+glance/4, len(text))]
+	number := strings.TrimPrefix(strings.TrimPrefix(rest, "+"), "00")
+	if len(number) == len(rest) || digit.skip(rest, 0) > len("00358") {
 		return 0
 	}
-	found := personalShapes[phoneName].shape.FindString(rest)
-	if n := digit.count(found); n < national || n > national && found[0] != '0' && phoneEnd(found, 0) == 0 {
-		return 0
+	if found := dialled.FindString(number); digit.count(found) >= minLone-1 {
+		return start + len(rest) - len(number) + len(found)
 	}
-	if !isCalled && !isNear(s.text, start, phoneWords) {
-		s.suspect(start, start+len(found), kindPhone)
-		return 0
-	}
-	return start + len(found)
+	return 0
 }
-
-// isUnclaimed reports whether a number has no name. Any noun names plain digits, which are more often an id.
-func isUnclaimed(text string, start int) bool {
-	if isFieldValue(text, start) || followsReference(text, start) {
-		return false
-	}
-	isPlain := text[start] != '0' && hasLayout(text[start:], "9999999999")
-	word := wordBefore(text, &start)
-	return !isPlain || word == "" || sentenceWords[word] || phoneWords[word]
-}
-
-// phoneEnd returns the end of the number whose country code is at start, or 0. Its length must suit that country.
-func phoneEnd(text string, start int) (end int) {
-	const minDigits, maxDigits, maxGap = 9, 15, 2
-	digits := make([]byte, 0, maxDigits)
-	for i := start; digit.at(text, i); {
-		next := digit.skip(text, i)
-		if len(digits)+next-i > maxDigits {
-			break
-		}
-		if text[i:next] != "0" || byteAt(text, i-1) != '(' {
-			digits = append(digits, text[i:next]...)
-		}
-		// A coordinate or an amount has one point. A phone number has none, or several.
-		isAmount := strings.Count(text[start:next], ".") == 1 && !strings.HasPrefix(text[start:], "1.")
-		if len(digits) >= minDigits && !alnum.at(text, next) && !isAmount && isPhoneLength(digits) {
-			end = next
-		}
-		if i = phoneGap.skip(text, next); i-next > maxGap {
-			break
-		}
-	}
-	return end
-}
-
-func isPhoneLength(digits []byte) bool {
-	code := 0
-	for i, c := range digits[:3] {
-		if code = code*10 + int(c-'0'); phoneLengths[code] != 0 {
-			return digits[0] != '0' && phoneLengths[code]&(1<<(len(digits)-i-1)) != 0
-		}
-	}
-	return false
-}
-
-// trunkNumber is a number as dialled within most countries: a 0 and an area code, then groups of digits.
-var trunkNumber = regexp.MustCompile(`^(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ -])\d{3,8}(?:[ -]\d{3,4}|(?: \d\d){2})?\b`)
-
-// trunkNumberEnd returns the end of such a number at start, or 0.
-func trunkNumberEnd(text string, start int) int {
-	const minDigits, maxDigits = 10, 12
-	if text[start] != '0' && text[start] != '(' || !phoneGap.at(text, digit.skip(text, start+1)) {
-		return 0
-	}
-	found := trunkNumber.FindString(text[start:min(start+2*maxDigits, len(text))])
-	end, n := start+len(found), digit.count(found)
-	if n < minDigits || n > maxDigits || !standsAlone(text, end, 1) || followsReference(text, start) {
-		return 0
-	}
-	return end
-}
-
-func isAmericanPhone(text string) bool { return strings.TrimPrefix(text, "(")[0] >= '2' }
 
 // ibanEnd returns the end of the IBAN at start, which may be written in groups of four, or 0. Its check digits are not
 // tested, since a mistyped IBAN gives the right one away.
 func ibanEnd(text string, start int) int {
 	const group = 4
-	if !hasLayout(text[start:], "AA99") {
+	if upper.skip(text, start) != start+2 || digit.skip(text, start+2) < start+group {
 		return 0
 	}
 	_, length, _ := strings.Cut(ibanLengths, text[start:start+2])

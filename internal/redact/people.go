@@ -18,9 +18,6 @@ var thingWords = english.Set(`inc ltd llc gmbh corp co plc sa ag company team su
 var (
 	givenNames = listed(nameLists, 0, "will hope dawn summer winter lin tan chan")
 	surnames   = listed(nameLists, 1, "day bird wolf")
-	// onlyNames are in the lists of words merely because people write them in lower case too.
-	onlyNames = english.Set(`ali alice ann ben dan david frank grace jack james matt michael nick peter phil robert sam
-		tim tom allen martin smith`)
 	// surnameEndings are those of the languages that the census has few names from.
 	surnameEndings = strings.Fields(`ov ova ev eva ski ska sky wicz czyk enko chuk vich vic ić sen sson qvist quist berg
 		ström gaard nen mann meyer ez escu oglu oğlu poulos akis elli etti ucci yan moto mura shima yama nathan
@@ -29,10 +26,9 @@ var (
 
 func isListedName(word string) bool { return givenNames()[word] || surnames()[word] }
 
-// isEnglish reports whether a word in lower case is in a dictionary, or ends as such words do.
+// isEnglish reports whether a word in lower case is in a dictionary, and is no given name.
 func isEnglish(word string) bool {
-	return (isKnown(word) || rarerWords()[word]) && !onlyNames[word] ||
-		!isListedName(word) && hasEnding(word, thingEndings)
+	return (isKnown(word) || rarerWords()[word]) && !givenNames()[word]
 }
 
 // isRare reports whether a word is no English one, or is often a name.
@@ -45,24 +41,17 @@ func isRare(word string) bool {
 func isThing(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '.' || r == ',' })
 	return slices.ContainsFunc(words, func(word string) bool { return thingWords[word] }) ||
-		!slices.ContainsFunc(words, func(word string) bool { return !isAllKnown(word) || givenNames()[word] }) &&
-			(len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return !surnames()[word] }))
+		!slices.ContainsFunc(words, func(word string) bool { return !isAllKnown(word) || givenNames()[word] })
 }
 
-// isPerson judges the first and last words of a name at start. Listed names need no cue. Words that are merely rare
-// need one, or a sentence about a person.
-func isPerson(text string, start int, first, last string, isCued bool) bool {
+// isPerson judges the first and last words of a name. Listed names need no cue. Words that are merely rare need one.
+func isPerson(first, last string, isCued func() bool) bool {
 	first, last = strings.ToLower(first), strings.ToLower(last)
-	switch {
-	case !isRare(last):
-		return false
-	case givenNames()[first]:
-		return isCued || last != "doe" && (!isEnglish(first) || !isEnglish(last) && len(last) > minWord)
-	case isKnown(first) && !onlyNames[first] || isEnglish(last) && isEnglish(first):
-		return false // The words of a title may be surnames too: Cloud Link.
+	if givenNames()[first] {
+		return isRare(last) && last != "doe" && (!isEnglish(first) || !isEnglish(last))
 	}
-	return isCued || !isEnglish(first) && !isEnglish(last) &&
-		(surnames()[last] || hasEnding(last, surnameEndings) || isNear(text, start, personalWords))
+	return !isEnglish(first) && isRare(last) &&
+		(!isEnglish(last) && (surnames()[last] || hasEnding(last, surnameEndings)) || isCued())
 }
 
 var (
@@ -73,6 +62,7 @@ var (
 	valueLead     = newClass(quoteChars + ":=>|")
 	namePair      = regexp.MustCompile(`^(?:[A-Z]\.|` + givenName + `)` +
 		`(?:,?[ +](?:[A-Z]\.? |` + particles + `)?` + givenName + `){1,3}`)
+	company = regexp.MustCompile(`^,? (?:Ltd|Inc|LLC|GmbH|S\.?[ALR]|A[BGS]|B\.?V|Oy)\b`)
 	// thingLabels lead up to the name of a thing or a place.
 	thingLabels = strings.Fields(`product products item project projects plan plans file title company business org
 		organization merchant vendor supplier brand store shop bank carrier provider app service city town locality state
@@ -81,13 +71,13 @@ var (
 		category campaign event workspace issuer make status type course manufacturer employer insurer publisher airline
 		school neighbourhood neighborhood area site stop route league club collection series variety dish ingredient
 		artist genre vehicle vessel terminal crop wine holiday language currency diagnosis test breed species material
-		style game room menu facility network library framework tool warehouse campus branch market movie book`)
+		style game room menu facility network library framework tool warehouse campus branch market movie book
+		ciudad cidade provincia empresa entreprise producto produto produit`)
 	// textLabels lead up to a sentence, whose first word has a capital anyway.
-	textLabels   = strings.Fields("label error message description reason")
-	greetings    = strings.Fields("dear hi hello")
-	personCues   = slices.Concat([]string{"for", "by", "named", "name is"}, greetings, people)
-	thingEndings = strings.Fields("ted ded sed ured dily ble ous ful less ical onal tion sion ity ness ware day lish")
-	goods        = strings.Fields(`sku SKU price Price": gtin quantity qty size version prj_ proj_ "iso
+	textLabels = strings.Fields("label error message description reason")
+	greetings  = strings.Fields("dear hi hello")
+	personCues = slices.Concat([]string{"for", "by", "named", "name is"}, greetings, people)
+	goods      = strings.Fields(`sku SKU price Price": gtin quantity qty size version prj_ proj_ "iso
 		strength "lat calories brand`)
 )
 
@@ -99,41 +89,60 @@ func (s *scan) markFullName(start int) int {
 	next := nameGap.skip(rest, len(first))
 	if !isInitial && (next == len(first) || !capital.at(rest, next) &&
 		!slices.Contains(particleWords, rest[next:lower.skip(rest, next)])) {
-		if endsInAny(lead, greetings) && givenNames()[strings.ToLower(first)] {
+		if endsInAny(lead, greetings) && isRare(first) {
 			s.mark(start, start+len(first), kindName)
 		}
 		return 0
 	}
-	if !isInitial && (!isRare(first) || endsInAny(first, personCues)) {
+	if !isInitial && (!isRare(first) || endsInAny(first, personCues) ||
+		stemRole(first) == maybePerson && !isListedName(strings.ToLower(first))) {
 		return 0
 	}
 	name := namePair.FindString(rest)
 	end, isValue := start+len(name), valueLead.at(lead, len(lead)-1)
 	isLabel := assigner.at(text, end) && !blank.at(text, end+1) && !strings.HasSuffix(lead, "=")
-	if name == "" || alnum.at(text, end) || isLabel || isThing(name) || namesThing(text, start) ||
-		strings.Contains(name, ",") && (!isValue || !quote.at(text, end)) {
+	if name == "" || alnum.at(text, end) || isLabel || isThing(name) || company.MatchString(s.ahead(end)) ||
+		namesThing(text, start) || strings.Contains(name, ",") && (!isValue || !quote.at(text, end)) {
 		return 0
 	}
 	last := name[strings.LastIndexAny(name, " +")+1:]
-	isCued := isValue && !endsInAny(text[:parentGap.skipBack(text, start)], textLabels) ||
-		endsInAny(lead, personCues) || strings.HasPrefix(text[end:], "'s")
-	if isPerson(text, start, first, last, isCued) {
+	isCued := func() bool {
+		isField := isValue && !endsInAny(text[:parentGap.skipBack(text, start)], textLabels)
+		return isField && !slices.ContainsFunc(strings.Fields(name), isEnglishName) || endsInAny(lead, personCues) ||
+			!isValue && (nonASCII.any(name) || labelOf(text, start).role >= personName) ||
+			isNear(text, start, personalWords)
+	}
+	if isPerson(first, last, isCued) {
 		s.mark(start, end, kindName)
-	} else if isRare(last) || !letter.at(text, blank.skip(text, end)) {
+	} else if isRare(last) {
 		s.suspect(start, end, kindName)
 	}
 	return end
+}
+
+var capitalsName = regexp.MustCompile(`^([A-Z][A-Z'-]+)(?:,? |/)(?:[A-Z] )?([A-Z][A-Z'-]+)\b`)
+
+// noteCapitals suspects two rare words in capitals, as banks and airlines write names.
+func (s *scan) noteCapitals(start int) {
+	end := upper.skip(s.text, start)
+	if end-start < minWord || !upper.at(s.text, nameGap.skip(s.text, end+1)) {
+		return
+	}
+	m := capitalsName.FindStringSubmatch(s.ahead(start))
+	if m != nil && len(m[0]) > minLone && isRare(m[1]) && isRare(m[2]) {
+		s.suspect(start, start+len(m[0]), kindName)
+	}
 }
 
 // namesThing reports whether the label before start, or else the record of a bare "name", says that it is a thing's.
 func namesThing(text string, start int) bool {
 	label, isName := cutSuffixFold(text[:parentGap.skipBack(text, start)], "name")
 	if label = strings.TrimRight(label, "_-"); !isName || letter.at(label, len(label)-1) {
-		return endsInAny(label, thingLabels)
+		l := labelOf(text, start)
+		return endsInAny(label, thingLabels) || l.role == thingName && !l.isEnglish && isFieldValue(text, start)
 	}
 	from, to := recordAround(text, start)
 	return slices.ContainsFunc(goods, func(word string) bool { return strings.Contains(text[from:to], word) }) ||
-		endsInAny(text[:parentGap.skipBack(text, from)], thingLabels) ||
 		endsInAny(text[:parentGap.skipBack(text, len(label))], thingLabels)
 }
 
@@ -166,11 +175,7 @@ func (s *scan) noteMaybeName(l link, start int, rest string, delimited bool) {
 		return
 	}
 	if !delimited {
-		name := personalShapes[personName].shape.FindString(rest)
-		if alnum.at(rest, len(name)) {
-			return // Code, such as Contacts.create().
-		}
-		rest = name
+		rest = personalShapes[personName].shape.FindString(rest)
 	}
 	from, to := recordAround(s.text, l.name)
 	// The key of the record, or in YAML and XML the word just before, may say that it is a person.
@@ -180,21 +185,21 @@ func (s *scan) noteMaybeName(l link, start int, rest string, delimited bool) {
 	}
 	key, _ := cutSuffixFold(s.text[:nameChar.skip(s.text, l.name)], "name")
 	key, lowered := strings.TrimSuffix(key, "_"), strings.ToLower(rest)
-	aboutPerson := endsInAny(key, people) && (len(key) == nameChar.skip(s.text, l.name) || blank.any(rest)) ||
+	aboutPerson := endsInAny(key, people) && !upper.all(rest) ||
 		endsInAny(key, nameParts) && isListedName(lowered) && !isEnglish(lowered) ||
-		endsInAny(parent, people) || endsInAny(parent, []string{"name"})
-	if aboutPerson && mayBeName(rest) && !upper.all(rest) {
+		endsInAny(parent, people) || endsInAny(parent, []string{"name"}) ||
+		stemRole(parent[alphabetic.skipBack(parent, len(parent)):]) == maybePerson
+	if aboutPerson && mayBeName(rest) {
 		s.mark(start, start+len(rest), kindName)
 		return
 	}
 	s.suspects = append(s.suspects, suspect{start, start + len(rest), from, to, kindName})
 }
 
-// mayBeName wants capitals, unless the script has none or a given name comes first.
+// mayBeName wants capitals, unless the script has none.
 func mayBeName(text string) bool {
-	first, _, isFull := strings.Cut(text, " ")
-	isUncased := isFull && givenNames()[first] && !isEnglish(first) || !alnum.any(text) && strings.ToUpper(text) == text
-	return (wholeName.MatchString(text) || isUncased && anyName.MatchString(text)) && !isRemark(text) && !isThing(text)
+	isUncased := !alnum.any(text) && strings.ToUpper(text) == text && anyName.MatchString(text)
+	return (isUncased || wholeName.MatchString(text)) && !isRemark(text) && !isThing(text)
 }
 
 // judgeSuspects runs after every other search for personal data.
@@ -202,9 +207,14 @@ func (s *scan) judgeSuspects() {
 	personal := s.personal
 	slices.Sort(personal)
 	for _, v := range s.suspects {
-		next, _ := slices.BinarySearch(personal, v.from)
-		if next < len(personal) && personal[next] < v.to && (v.kind != kindName || mayBeName(s.text[v.start:v.end])) {
+		if v.isNear(personal) && (v.kind != kindName || mayBeName(s.text[v.start:v.end])) ||
+			v.kind == kindNationalID && v.isNear(s.idNames) {
 			s.mark(v.start, v.end, v.kind)
 		}
 	}
+}
+
+func (v suspect) isNear(places []int) bool {
+	next, _ := slices.BinarySearch(places, v.from)
+	return next < len(places) && places[next] < v.to
 }

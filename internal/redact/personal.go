@@ -28,13 +28,15 @@ var personalShapes = map[role]struct {
 	nationalIDName:  {kindNationalID, regexp.MustCompile(`^` + groupedID), 5},
 	bankAccountName: {kindBankAccount, regexp.MustCompile(`^` + groupedID), 7},
 	cardName:        {kindCard, regexp.MustCompile(`^(?:\d{13,19}|\d{4}(?:[ -]\d{4,6}){2,3})\b`), minCardDigits},
-	birthDateName: {kindBirthDate, regexp.MustCompile(`^(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:T[\d:.]+Z?)?|` +
-		`(?:19|20)\d{6}\b|\d\d?(?:st|nd|rd|th)?[ -]` + month + `,?[ -]\d{4}|` +
+	birthDateName: {kindBirthDate, regexp.MustCompile(`^(?:\d{1,4}(?:[-/.年]|[.년] )\d\d?(?:[-/.月]|[.월] )` +
+		`\d{1,4}(?:T[\d:.]+Z?|[日일])?|(?:19|20)\d{6}\b|` +
+		`\d\d?(?:st|nd|rd|th|er|\.)?[ -]?(?:de |of )?\pL{3,12}[.,]?[ -]?(?:de )?\d{4}\b|` +
 		month + ` \d\d?(?:st|nd|rd|th)?,? \d{4})`), 4},
 	streetName: {kindAddress, regexp.MustCompile(`^[\pL\d][\pL\d .'’#/+-]*[\pL\d]`), 0},
 	maybeStreet: {kindAddress, regexp.MustCompile(`^(?:` + unit + `, )?(?:` +
 		`\d{1,5}[A-Za-z]?,?[ +](?:(?:rue|avenue|via|de|du|des|la|\d+(?:st|nd|rd|th)) )*` + fullName + `|` +
-		`(?:[a-z]{1,5}\.? )?` + nameWord + `(?: [\pL.'-]+){0,3},? \d{1,4}(?:[/-]\d+| ?[A-Za-z])?(?:$|[,\n]))`), 1},
+		`(?:[a-z]{1,5}\.? )?` + nameWord + `(?: [\pL.'-]+){0,3},? \d{1,4}(?:[/-]\d+| ?[A-Za-z])?(?:$|[,\n])|` +
+		`\p{Lo}[\p{Lo} ]+\d[\p{Lo}\d-]*)`), 1},
 	personName: {kindName, regexp.MustCompile(`^(?:` + particles + fullName + `|\p{Lo}[\p{Lo}\pM 　]{0,16}[\p{Lo}\pM])`), 0},
 }
 
@@ -45,10 +47,13 @@ var (
 	unsetDates   = []string{"0000-00-00", "0001-01-01", "1900-01-01", "1970-01-01", "2006-01-02"}
 	streetWord   = regexp.MustCompile(` ` + streetWords)
 	versionStart = regexp.MustCompile(`^\d[. ]\d\d?[. ]`)
+	dated        = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d|[A-Z]{3}-\d{4}-)`)
 	wholeName    = regexp.MustCompile(`^` + fullName + `$`)
 	nameStart    = regexp.MustCompile(`^` + particles + `\p{Lu}`)
 	anyName      = regexp.MustCompile(`^\pL[\pL\pM'’., -]*$`)
-	httpStatus   = regexp.MustCompile(`^[1-5]\d\d (?:OK|Not|Bad|Internal|Un[a-z]+|Forbidden|Conflict|Created|Too|` +
+	anyStreet    = regexp.MustCompile(`^(?:\p{Lo}|(?:[\pL\d.,/-]+ ){0,3}\p{Lu}[\pL.]+ |\d+,? \pL)` +
+		`[\pL\pM\d ,.'’#/:º°-]+$`)
+	httpStatus = regexp.MustCompile(`^[1-5]\d\d (?:OK|Not|Bad|Internal|Un[a-z]+|Forbidden|Conflict|Created|Too|` +
 		`Service)\b`)
 )
 
@@ -79,11 +84,12 @@ func (s *scan) markPersonal(r role, l link) int {
 	}
 	rule := personalShapes[r]
 	found := strings.TrimRight(rule.shape.FindString(rest), ".,\n")
-	if delimited && (r == personName && anyName.MatchString(rest) || rule.kind == kindAddress && found != "") {
+	if delimited && (r == personName && anyName.MatchString(rest) ||
+		rule.kind == kindAddress && (found != "" || anyStreet.MatchString(rest))) {
 		found = rest
 	}
-	if strings.Trim(found, "0 -") == "" || r == personName && digit.at(rest, len(found)) ||
-		digit.count(found) < rule.minDigits || !isPersonalValue(r, found) {
+	if r == personName && digit.at(rest, len(found)) || digit.count(found) < rule.minDigits ||
+		!isPersonalValue(r, found) {
 		return 0
 	}
 	end := start + len(found)
@@ -98,6 +104,9 @@ func (s *scan) markPersonal(r role, l link) int {
 func isLowerCase(text string) bool { return lower.at(text, 0) && !nameStart.MatchString(text) }
 
 func isPersonalValue(r role, text string) bool {
+	if strings.Trim(text, "0 -") == "" {
+		return false
+	}
 	switch r {
 	case birthDateName:
 		return !slices.Contains(unsetDates, text[:min(len(text), len(unsetDates[0]))])
@@ -107,20 +116,20 @@ func isPersonalValue(r role, text string) bool {
 		return len(text) > 1 && !isWord && !isRemark(text) && !isStandIn(text) && (first == text || !isThing(text))
 	case streetName, maybeStreet:
 		isPlace := digit.any(text) || streetWord.MatchString(text) || !isThing(text) && !lower.at(text, 0)
-		return isPlace && letter.any(text) && !isRemark(text) && !httpStatus.MatchString(text)
+		return isPlace && strings.ContainsFunc(text, isLetter) && !isRemark(text) && !httpStatus.MatchString(text)
 	case cardName:
 		return text[0] > '1'
 	case phoneName:
 		return !timestamp.MatchString(text) && !versionStart.MatchString(text)
 	default:
-		return (!timestamp.MatchString(text) || digit.count(text) > len("20060102")) && !hasLayout(text, "AAA-9999-")
+		return !dated.MatchString(text)
 	}
 }
 
 // markDateParts handles {"day": 1, "month": 2, "year": 1990} and [1990, 2, 1].
 func (s *scan) markDateParts(start int, rest string) int {
 	object := rest[:max(strings.IndexAny(rest, "}]"), 0)]
-	if !strings.Contains(object, "year") && !hasLayout(object, "[9999,") {
+	if !digit.anyRun(object, isLifeYear) {
 		return 0
 	}
 	for i := digit.find(object, 0); i < len(object); i = digit.find(object, digit.skip(object, i)) {

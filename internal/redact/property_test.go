@@ -46,7 +46,8 @@ func FuzzText(f *testing.F) {
 func TestInvariantsHoldForJumbledFragments(t *testing.T) {
 	fragments := append(strings.Fields(`password token key Authorization Cookie Bearer Digest -u value : = " ' \ \" \\ , ; & { } [ ] < >
 		% %22 %3D %25 \u0022 \u00e9 é 界 @ :// . a 1 abc123 ann@example.com [REDACTED:email] acme_1 is with Basic sesame
-		login hmac secrets _new card $2b$ → Ab1! name phone dob street code otp input | ( ) values </ /> form-data; -- --password - + 123456 Ann 1990-01-02 cookies`),
+		login hmac secrets _new card $2b$ → Ab1! name phone dob street code otp input | ( ) values </ /> form-data; -- --password - + 123456 Ann 1990-01-02 cookies
+		密码 ： ， 。 şifre utca º │ 34-8271936-5`),
 		" ", "\n", "\t", "  ", "\x1b[0m", "+44 20 7946 0371", random, visa, jwt, stripeKey, keyHeader, keyFooter, padded(stripeKey), "password=a b", "password is ")
 	jumble := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 14), func(parts []string) string { return strings.Join(parts, "") })
 	r := newRedactor(t, `acme_\w+`)
@@ -73,9 +74,9 @@ func TestEveryAdoptedGitleaksRuleFindsItsKeys(t *testing.T) {
 				continue
 			}
 			tried++
-			assert.Contains(t, r.Text("it sent "+key+" twice"), "[REDACTED:", rule.id)
+			assert.Contains(t, r.Text("it sent "+key+" twice"), "[REDACTED:", rule.key)
 		}
-		assert.Positive(t, tried, rule.id)
+		assert.Positive(t, tried, rule.key)
 	}
 }
 
@@ -163,6 +164,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"\x1b[0m", "[1", "&amp;", "name:pw,", `"name":"Ann Lee",`, `{"name":"pw"},`, "pw,", "pw|", "pw  ", "pw,a\n", "(pw) values (", "<pw ", `<a name="pw">`,
 		"+44 20 7946 0371 ", "+1 ", "AA11 ", "1 Aa ", "phone 1", "pw is not ", "code 123456 ", "/reset", "pw:{", "cookies:[{", "otp 123456,", "pw\n", " ", "\n",
 		"Emily Chen ", "1984-02-17,", "dob 1984-02-17 ", "7 Harbour View ", "a_pw_b=", "aB", "pw=abcdef1 ", "account 1234567 ", "A. ", "pw (a):", ",4158273946",
+		"ulica 1 ", "Aa utca 1", "SSS 34-8271936-5 ", "1234567 ", "AAA BBB ", "é ", "é", "。", "şifre:", "şifre=ab12/", "secret_a=ab12cd34ef", "a.b@c ", "+2",
 		"nº", "numberno", "姓名：", "я", "ssn is a 1 ", "1 Elm Rd, Aa ", "424242424242^", "zip ", "pw a1 ", "pw1 key2 dob3 'Ab1!' ", "login Ab1!x2 ", "key '", "$1$", "pw.1", "pw/1&", "login ab1x2y ", "_data", "pw_new_old", "password=a b ", "password: a ", "with password ", "the pw is ", "YWFh", "YWFh-", "a/", padded(padded(padded(random))) + " ", strings.Repeat("YWFh", 16) + "\n", " -pw=a ",
 	} {
 		for name, size := range map[string]int{"1KiB": 1 << 10, "1MiB": 1 << 20} {

@@ -5,10 +5,10 @@
 // engine would cost more than all the rest of intake.
 //
 // Some things are known by their form: vendors' keys, cards, phone numbers, and in unnamed.go any long random word
-// that is not called an id. The rest are known by a name, in three steps. names.go says what role a name has.
-// links.go, records.go and tables.go follow a structure from the name to its value, and nearby.go tries the words
-// around it. value.go and personal.go judge whether a value is what the name promises, by its shape and by whether its
-// words are common ones.
+// that is not called an id. The rest are known by a name, in three steps. names.go says what role an English name has,
+// and stems.go any other. links.go, records.go and tables.go follow a structure from the name to its value, and
+// nearby.go tries the words around it. value.go and personal.go judge whether a value is what the name promises. What
+// only may be personal data is a suspect, and goes if other such data is near.
 package redact
 
 import (
@@ -114,6 +114,8 @@ type scan struct {
 	// personal holds where personal data was found, and suspects what is such data if it stands near that.
 	personal []int
 	suspects []suspect
+	// idNames holds where an id or an account is named, which is enough for a long number.
+	idNames []int
 	// tablesRead and listsRead are how far those have been read, so that none is read twice.
 	tablesRead, listsRead int
 	// looseNames may have a value anywhere near them.
@@ -175,14 +177,13 @@ type span struct {
 // mark notes that a part of the view is a secret, unless nothing of it is left but placeholders.
 func (s *scan) mark(start, end int, k kind) {
 	secret := s.text[start:end]
-	if secret == "" || strings.IndexByte(secret, redacted) >= 0 && !alnum.any(secret) {
-		return
-	}
-	if slices.Contains(s.kept, k) {
+	if secret == "" || strings.IndexByte(secret, redacted) >= 0 && !alnum.any(secret) || slices.Contains(s.kept, k) {
 		return
 	}
 	if k == kindAddress {
 		end += len(postalTown.FindString(s.ahead(end)))
+	} else if k == kindPhone || k == kindNationalID {
+		end += len(numberTail.FindString(s.ahead(end)))
 	}
 	if slices.Contains(personalKinds, k) {
 		s.personal = append(s.personal, start)

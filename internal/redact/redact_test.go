@@ -249,6 +249,27 @@ var leaks = []leak{
 	{"to § was lost", "904 Tamarack Ave, Boise, ID 83702", kindAddress},
 	{"to § was lost", "27 Marlpit Row\nBristol\nBS7 4QJ", kindAddress},
 	{"an § verloren", "Lindenstraße 14, 10969 Berlin", kindAddress},
+
+	{`{"asiakkaan_puhelinnumero":"§"}`, "5829173", kindPhone},
+	{"SZÜLETÉSI_DÁTUM=§", "2015.11.04", kindBirthDate},
+	{"export:\nnr;pavardė\n1;§", "Kazlauskienė", kindName},
+	{`{"Vorname":"§"}`, "Wiebke", kindName},
+	{`{"şifre":"§"}`, "kirmizi", kindPassword},
+	{"数据库密码是§，连接失败。", "qingdao2291", kindPassword},
+	{"验证码 § 已过期", "482917", kindPassword},
+	{"The civil ID § is refused", "287031400482", kindNationalID},
+	{"The lookup for SSS § finds another member", "34-8271936-5", kindNationalID},
+	{"HKID § is refused", "A482917(7)", kindNationalID},
+	{"The SSN check fails.\nsubject*34*§", "304718265", kindNationalID},
+	{"Доставка на § не создаётся", "ул. Гагарина 17", kindAddress},
+	{"to § and back", "Kossuth utca 12", kindAddress},
+	{"au § impossible", "14 impasse des Lilas", kindAddress},
+	{`{"住所":"§"}`, "世田谷区桜新町2-14-7", kindAddress},
+	{"Patient Name ..... §", "ABERNATHY, COLM", kindName},
+	{"Searching § finds nothing", "Tuğçe Yıldırım", kindName},
+	{"The passphrase is §, and it fails", "amber kettle winter road", kindPassword},
+	{"Signup accepts the address § as it is", "tom.reilly@example", kindEmail},
+	{"§ is refused", "ann@@example.com", kindEmail},
 }
 
 func TestSecretsAreReplacedAndNothingElse(t *testing.T) {
@@ -323,6 +344,9 @@ var harmlessTexts = []string{
 	`Phone lookup job 8841203377 hangs. Routing fails for account 48210937. {"mobile_sessions":18342210}`,
 	"The SSN check hangs for booking 482910345, and the passport scan stops 2026-02-12 10:00. Rechnungsnummer: 48271938",
 	"docker run --name mongodb -p 27017:27017\nsnmp traps: curl -X POST\nldap sync: curl -w json\nssh-keygen -N '' -f id",
+	`{"numero_pedido":"4829-1736-504","ciudad":"Zielona Góra"} Заказ 4829173650 и ISBN 978-1-84827-193-7`,
+	`{"tax_amount":4829173,"social_followers":18342210} Container 4829173 and Ubuntu Noble 24`,
+	"Cookie: theme=dark; lang=en-GB; tz=Europe/Berlin",
 	"100% of calls, C:\\temp\\new, 50%25",
 
 	"The password is rejected. The password is required, the password was correct; the password is case-sensitive.",

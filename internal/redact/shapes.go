@@ -35,7 +35,7 @@ var (
 	// resourceID is an id such as cus_8Hq2.
 	resourceID = regexp.MustCompile(`^(?:[a-z]{2,6}_[A-Za-z0-9]{1,27}|AC[\da-f]{32})$`)
 	// grouped is a key that is written in fours, to be copied.
-	grouped = regexp.MustCompile(`^(?:[a-z\d]{4}(?: [a-z\d]{4}){3}|[A-Z\d]{4}(?: [A-Z\d]{4})+)\b`)
+	grouped = regexp.MustCompile(`^(?:[a-z\d]{4}(?:[ -][a-z\d]{4}){3}|[A-Z\d]{4}(?: [A-Z\d]{4})+)\b`)
 	// term is the name of a standard, a measurement or a type, and dotted a version, a file, a class or an object.
 	term = regexp.MustCompile(`(?i)^(?:(?:[a-z]+[_-])*(?:(?:sha|utf|md|base|argon|pbkdf|oauth|https?|tls|aes|rsa|ipv|` +
 		`u?int|iso|rfc|win|aadsts)[/-]?[\d.]+[a-z]{0,3}(?:$|[_+-])|(?:[ehr]s|ed|x)\d{3,5}k?$|v[\d.]+$)|` +
@@ -129,8 +129,8 @@ const citedSigns, nearbySigns = 2, 3
 // use. Mere words, ids and technical terms have none.
 func passwordSigns(text string) (n int) {
 	hasDigit := digit.any(text)
-	if len(text) < minSecret || !hasDigit && !symbol.any(text[1:len(text)-1]) || !letter.any(text) || space.any(text) ||
-		strings.ContainsAny(text, "/=") || isIdentifier(text) || isTechnical(text) {
+	if len(text) < minSecret || !hasDigit && !symbol.any(text[1:len(text)-1]) || space.any(text) ||
+		!strings.ContainsFunc(text, isLetter) || strings.ContainsAny(text, "/=") || isIdentifier(text) || isTechnical(text) {
 		return 0
 	}
 	unusual := false
@@ -138,10 +138,7 @@ func passwordSigns(text string) (n int) {
 		isWord := len(word) >= minWord && lower.any(word)
 		unusual = unusual || isWord && (wellKnown[strings.ToLower(word)] || !isKnown(word))
 	}
-	bothCases := upper.any(text) && lower.any(text)
-	hasSymbol := symbol.any(text) ||
-		bothCases && strings.Count(text, "-") > 1 && digit.at(text, len(text)-1) && len(text) >= minLone
-	for _, sign := range []bool{hasDigit, hasSymbol, bothCases, unusual} {
+	for _, sign := range []bool{hasDigit, symbol.any(text), upper.any(text) && lower.any(text), unusual} {
 		if sign {
 			n++
 		}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"earshot/internal/english"
 )
@@ -13,49 +15,107 @@ const streetWords = `(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Driv
 	`Rise|Hill|Park|Alley|Pike|Esplanade|Heights|Ridge|Crossing|Loop|Cove|Yard|Cres|Tce|Cir|` +
 	`Marg|STREET|ST|AVE|ROAD|RD|BLVD)\b`
 
-var street = regexp.MustCompile(`^\d{1,5}[A-Za-z]? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:st|nd|rd|th)) ){1,3}` + streetWords +
-	`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)
-
-var (
-	// mayBeStreet is a number and capitalised words, whatever the last one is.
-	mayBeStreet = regexp.MustCompile(`^\d{1,4}[A-Za-z]?(?: \p{Lu}\p{Ll}+){2,3}`)
-	errorStatus = regexp.MustCompile(`^[45]\d\d `)
-	town        = regexp.MustCompile(`^[,\n] ?\p{Lu}[\pL ]+,? [A-Z]{2}\b`)
-	placeWords  = english.Set("address lives home residence pickup dropoff deliver delivery parcel parcels postcode")
-)
-
 const townName = `\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+){0,2}`
 
-// postalTown is the rest of an address after its street. Without the postcode, a town could be any capitalised word.
-var postalTown = regexp.MustCompile(`^\.?(?:, |,?\r?\n)(?:` +
-	`(?:\d{4,6}|\d{3} \d\d|\d{4} ?[A-Z]{2}|\d{2,5}-\d{3}) ` + townName + `|(?:` + townName + `(?:,? |,?\r?\n)){1,2}` +
-	`(?:[A-Z]{2,3} \d{4,5}(?:-\d{4})?|(?:[A-Z]{2} )?[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d])\b)`)
+var (
+	street = regexp.MustCompile(`^\d{1,5}[A-Za-z]?,? (?:(?:\p{Lu}[\pL'.]*|\d+(?i:st|nd|rd|th)) ){1,3}` + streetWords +
+		`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)
+	// mayBeStreet is a number and capitalised words, whatever the last one is.
+	mayBeStreet = regexp.MustCompile(`^\d{1,4}[A-Za-z]?(?: \p{Lu}\p{Ll}+){2,3}`)
+	placeWords  = english.Set("address lives home residence pickup dropoff deliver delivery parcel parcels postcode")
+	// streetAfter is the name of a street that follows its number and its word: 14 impasse des Lilas.
+	streetAfter = regexp.MustCompile(`^ (?:\p{Ll}{1,3}[ '’]){0,2}` + fullName)
+	streetGap   = newClass(" ,.")
+	houseNumber = regexp.MustCompile(`^\d{1,4}(?:[A-Za-z]|[ -][A-Z])?(?:[/-]\d{1,3}[A-Za-z]?){0,2}\b(?:, \d+[º°] ?[A-Z]?|` +
+		`,? (?i:кв|корп|apto?|ap|m|lok|daire|kat|bl|sc|piso|depto|int|blok|top|bus)[.:]? ?\d+[A-Z]?)*`)
+	// postalTown is the rest of an address. Without the postcode, a town could be any capitalised word.
+	postalTown = regexp.MustCompile(`^\.?(?:, |,?\r?\n)(?:` +
+		`(?:\d{4,6}|\d{3} \d\d|\d{4} ?[A-Z]{2}|\d{2,5}-\d{3}) ` + townName + `|(?:` + townName + `(?:,? |,?\r?\n)){1,2}` +
+		`(?:[A-Z]{2,3} \d{4,5}(?:-\d{4})?|(?:[A-Z]{2} )?[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d])\b)`)
+)
 
-// markStreet marks a street written as in English, "12 Elm Road", and returns its end, or 0.
+// markStreet takes the number at start for that of a house if a street's name is beside it. It returns the end of
+// both, or 0.
 func (s *scan) markStreet(start int) int {
-	text, name := s.text, alnum.skip(s.text, start)+1
-	isOrdinal := digit.at(text, name) && lower.at(text, digit.skip(text, name))
-	if !digit[text[start]] || byteAt(text, name-1) != ' ' || !upper.at(text, name) && !isOrdinal {
+	if digits := digit.skip(s.text, start) - start; digits == 0 || digits > minCode+1 {
 		return 0
 	}
-	found := street.FindString(s.ahead(start))
-	isSure := found != ""
-	if !isSure {
-		found = mayBeStreet.FindString(s.ahead(start))
-		if strings.HasSuffix(found, "s") || !endsPhrase(text, start+len(found)) ||
-			!slices.ContainsFunc(strings.Fields(found[min(name-start, len(found)):]), isRare) {
-			return 0
+	from, end := start, s.streetEnd(start)
+	if end == 0 {
+		from, end = s.streetBefore(start)
+	}
+	s.mark(from, end, kindAddress)
+	return end
+}
+
+// streetEnd returns the end of a street that starts with its number, or 0.
+func (s *scan) streetEnd(start int) int {
+	rest := s.ahead(start)
+	word := streetGap.skip(rest, alnum.skip(rest, 0))
+	wordEnd := alphabetic.skip(rest, word)
+	if byteAt(rest, word-1) != ' ' || !capital.any(rest[word:min(wordEnd+len(" de la X"), len(rest))]) {
+		return 0
+	}
+	if isStreetWord(rest[word:wordEnd]) && streetAfter.MatchString(rest[wordEnd:]) {
+		return start + wordEnd + len(streetAfter.FindString(rest[wordEnd:]))
+	}
+	if !upper.at(rest, word) && !digit.at(rest, word) || httpStatus.MatchString(rest) {
+		return 0
+	}
+	if found := street.FindString(rest); found != "" {
+		return start + len(found)
+	}
+	found := mayBeStreet.FindString(rest)
+	if found == "" || !slices.ContainsFunc(strings.Fields(found)[1:], isRare) {
+		return 0
+	}
+	if !isNear(s.text, start, placeWords) {
+		s.suspect(start, start+len(found), kindAddress)
+		return 0
+	}
+	return start + len(found)
+}
+
+// streetBefore returns the bounds of a street that ends with the number at start, or zeros. It needs a word for a
+// street, or a postcode after it.
+func (s *scan) streetBefore(start int) (from, end int) {
+	const maxWords, longestParticle, shortestCompound = 6, len("della"), len("Parkweg") + 1
+	lead := s.text[max(start-glance, 0):start]
+	if last := lead[max(len(lead)-glance/4, 0):]; !capital.any(last) && !nonASCII.any(last) {
+		return 0, 0
+	}
+	from, isNamed, isStreet := len(strings.TrimSuffix(lead, ": ")), false, false
+	for n := range maxWords {
+		wordEnd := streetGap.skipBack(lead, from)
+		wordStart := alphabetic.skipBack(lead, wordEnd)
+		word := lead[wordStart:wordEnd]
+		first, _ := utf8.DecodeRuneInString(word)
+		isName := unicode.In(first, unicode.Lu, unicode.Lo)
+		if !unicode.IsLetter(first) || wordEnd == len(lead) || upper.all(word) && len(word) > 1 ||
+			isStreet && (isNamed || !isName) || n == 1 && !isName && !isNamed && !isStreet && len(word) > minWord {
+			break
 		}
-		isSure = town.MatchString(s.ahead(start+len(found))) ||
-			!errorStatus.MatchString(found) && isNear(text, start, placeWords)
+		if isStreetWord(word) {
+			isStreet, isNamed = true, isNamed || isName && len(word) >= shortestCompound
+		} else if isName || len(word) <= longestParticle && !sentenceWords[word] {
+			isNamed = isNamed || isName && len(word) >= minWord
+		} else {
+			break
+		}
+		from = wordStart
 	}
-	switch end := start + len(found); {
-	case httpStatus.MatchString(found):
-	case isSure:
-		s.mark(start, end, kindAddress)
-		return end
-	default:
-		s.suspect(start, end, kindAddress)
+	if !isNamed || !isStreet && isEnglishName(lead[from:]) {
+		return 0, 0
 	}
-	return 0
+	end = start + len(houseNumber.FindString(s.ahead(start)))
+	if end == start || !isStreet && !postalTown.MatchString(s.ahead(end)) {
+		return 0, 0
+	}
+	return start - len(lead) + from, end
+}
+
+// isStreetWord also knows the words that are too common in other senses to be stems.
+func isStreetWord(word string) bool {
+	return word == "Via" || stemRole(word) == streetName ||
+		upper.at(word, 0) && hasEnding(word, []string{"str", "ntie"})
 }

@@ -46,12 +46,9 @@ func (s *scan) markTable(f field) {
 func (s *scan) markRows(roles []role, newline int, delimiter string) {
 	for end := newline; lineEnd.at(s.text, end); s.tablesRead = end {
 		start := lineEnd.skip(s.text, end)
-		if strings.Count(s.text[end:start], "\n") > 1 && delimiter == "," {
-			return // What follows an empty line is prose, which has commas too.
-		}
 		end = s.lineEnd(start, newline)
-		if !alnum.any(s.text[start:end]) {
-			continue // A rule under the header.
+		if isRule(s.text[start:end]) {
+			continue
 		}
 		row, _ := s.cells(start, end, delimiter)
 		if delimiter == aligned && len(row) == len(roles)+1 {
@@ -64,6 +61,9 @@ func (s *scan) markRows(roles []role, newline int, delimiter string) {
 		s.markPairs(row, delimiter)
 	}
 }
+
+// isRule reports whether a line is only drawn, as under a header.
+func isRule(line string) bool { return !alnum.any(line) && !strings.ContainsFunc(line, isLetter) }
 
 // delimiterBeside returns what parts the name from the next cell or, at the end of a line, from the last.
 func delimiterBeside(text string, f field) string {
@@ -117,7 +117,7 @@ func (v *view) continuesTable(start int, delimiter string, columns int) bool {
 		return false
 	}
 	start = v.lineStart(end, end)
-	if !alnum.any(v.text[start:end]) {
+	if isRule(v.text[start:end]) {
 		end = lineEnd.skipBack(v.text, start) // Pass the rule under the header.
 		start = v.lineStart(end, end)
 	}
@@ -182,10 +182,10 @@ func (s *scan) cellRole(c cell) (role, bool) {
 	if strings.Count(name, " ") > maxSpaces || strings.HasPrefix(name, "/") {
 		return harmless, false
 	}
-	if name == "" {
-		return harmless, true
-	}
 	r := strengthen(roleOf(name), name, 0, len(name))
+	if r == harmless {
+		r = labelAt(name, len(name)).role
+	}
 	if !r.hasValue() {
 		r = harmless
 	}
@@ -216,7 +216,7 @@ func (s *scan) markPairs(row []cell, delimiter string) (marked bool) {
 		r, _ := s.cellRole(row[i-1])
 		other, _ := s.cellRole(row[i])
 		value := s.text[row[i].start:row[i].end]
-		if r == harmless || r == maybePerson || other != harmless || !r.isPersonal() && isOutcome(value) {
+		if r == harmless || r == maybePerson || other != harmless || statusCode.MatchString(value) {
 			continue
 		}
 		chosen := !isWords(value) && !space.any(value)
@@ -228,12 +228,6 @@ func (s *scan) markPairs(row []cell, delimiter string) (marked bool) {
 		}
 	}
 	return marked
-}
-
-// isOutcome reports whether a cell holds a status, a measurement or a type, as tables about a field do.
-func isOutcome(value string) bool {
-	return statusCode.MatchString(value) || errorCode.MatchString(value) ||
-		(isTechnical(value) || strings.ContainsAny(value, "/=")) && !looksGenerated(value)
 }
 
 func isChosenCell(r role, value string) bool {
@@ -253,7 +247,7 @@ func (s *scan) markRow(roles []role, row []cell) {
 }
 
 func (s *scan) markCell(r role, c cell, row []cell) bool {
-	if !alnum.any(s.text[c.start:c.end]) {
+	if c.start == c.end {
 		return false
 	}
 	if r == maybePerson {

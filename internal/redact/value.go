@@ -55,8 +55,7 @@ func (v value) fits(r role) bool {
 		return isBasicLogin(v.text) && len(v.text) > minSecret || v.fits(maybeKey)
 	case maybeKey, sessionName:
 		isPath := strings.Contains(v.text, ".") && (!isScrambled(v.text) || isTechnical(v.text))
-		isHash := hexDigit.all(v.text) && (v.bond == mentioned && !v.announced || v.bond != mentioned && r == maybeKey)
-		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) && !isHash ||
+		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) ||
 			v.givesAccess && r != sessionName
 	case chosenName:
 		return v.isCredential() || v.isChosen()
@@ -83,11 +82,9 @@ func (v value) fitsFromAfar(r role) bool {
 		return false
 	case v.bond == nearby:
 		return signs >= nearbySigns && (chosen || r == loginHint) &&
-			(!isRandom(v.text) || alnum.all(v.text) && len(v.text) < minGenerated)
+			(!isRandom(v.text) || len(v.text) < minGenerated && (chosen || alnum.all(v.text)))
 	case v.givesAccess && r == keyHint:
 		return true
-	case signs < citedSigns && !v.announced && !isRandom(v.text):
-		return false
 	case errorCode.MatchString(v.text) || v.isFact() || strings.HasPrefix(v.text, "req_"):
 		return false
 	case chosen && v.isChosen(), r == passwordName && signs >= citedSigns,
@@ -105,7 +102,7 @@ func (v value) fitsFromAfar(r role) bool {
 var (
 	punctuation = newClass(",}]):")
 	// expression is a call, an index or a type, and its group is the name: os.environ["KEY"], Option<String>.
-	expression = regexp.MustCompile(`^[$@&*]?([A-Za-z_]+(?:(?:\??\.|->|::)[A-Za-z_]+)*)(?:(?:64)?[(\[<]|->|-$)`)
+	expression = regexp.MustCompile(`^[$@&*]?([A-Za-z_]+(?:(?:\??\.|->|::)[A-Za-z_]+)*)(?:(?:64|!)?[(\[<]|->|-$)`)
 	// typed has brackets as no code does: Blue(Sky)42, Winter[2024].
 	typed = regexp.MustCompile(`\w[)\]>]\w|^[A-Z][a-z]+\W\d{4}`)
 	// variable is a name, or a path of names: hashedPassword, req.body.password, $token.
@@ -197,12 +194,11 @@ func (v value) isToken() bool {
 			(v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
 	case isRemark(v.text) || shortID.MatchString(v.text) || v.isFact():
 		return false
-	case space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
-		return !upper.at(v.text, 0) && isPhrase(v.text) && !isMostlyKnown(v.text)
-	case isWords(v.text) && isAllKnown(v.text):
-		return strings.Contains(strings.ToLower(v.text), "secret") && v.text != "secrets"
-	case v.bond == labelled && !v.quoted && isWords(v.text):
-		return v.endsLine && len(v.text) >= 2*minSecret || len(v.text) > minGenerated && letter.all(v.text)
+	case space.any(v.text):
+		return looksGenerated(v.text[:space.find(v.text, 0)]) || !upper.at(v.text, 0) && isPhrase(v.text)
+	case isWords(v.text):
+		return !isAllKnown(v.text) && (v.bond == assigned || v.quoted || v.endsLine) ||
+			strings.Contains(strings.ToLower(v.text), "secret") && v.text != "secrets"
 	}
 	return true
 }

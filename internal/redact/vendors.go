@@ -12,11 +12,12 @@ const (
 	minToken = 16
 	// maxFormat is how much of a token a format sees. A match is extended to the token's end.
 	maxFormat = 600
+	// mask stands in an example for the secret part of a key.
+	mask = "xxxxxxxxxxxx"
 )
 
 // vendorRule is the format of a vendor's keys. tools/redactgen writes most of them, as gitleaksRules.
 type vendorRule struct {
-	id string
 	// keywords are in lower case, and one of them stands offset bytes into every key.
 	keywords []string
 	offset   int
@@ -68,42 +69,40 @@ type format struct {
 	pattern           func() *regexp.Regexp
 }
 
-// formatIndex finds formats by the first two bytes of their keyword.
-type formatIndex [1 << 10][]format
-
-// formats is built on first use, so that commands that redact nothing do not pay for it.
-var formats = sync.OnceValue(func() *formatIndex {
-	var index formatIndex
+// formats finds formats by the first two bytes of their keyword. It is built on first use, so that commands that redact
+// nothing do not pay for it.
+var formats = sync.OnceValue(func() *index[format] {
+	var x index[format]
 	for _, rule := range slices.Concat(extraRules, gitleaksRules) {
 		pattern := sync.OnceValue(func() *regexp.Regexp {
 			return regexp.MustCompile("^(" + rule.key + ")" + rule.after)
 		})
 		for _, keyword := range rule.keywords {
 			wordStart := len(keyword) <= 2 || strings.HasPrefix(strings.TrimPrefix(rule.key, "(?i)"), `\b`)
-			pair := trigram(0, keyword[0], keyword[1])
-			index[pair] = append(index[pair], format{keyword, rule.offset, wordStart, rule.inLink, pattern})
+			x.add(trigram(0, keyword[0], keyword[1]), format{keyword, rule.offset, wordStart, rule.inLink, pattern})
 		}
 	}
-	return &index
+	return &x
 })
+
+var tokenChar = gap.inverse()
 
 // findTokens finds what is a secret by its form alone: vendors' keys, JSON Web Tokens and passwords.
 func (s *scan) findTokens() {
-	for start := gap.skip(s.text, 0); start < len(s.text); {
-		end := gap.find(s.text, start)
+	for start, end := tokenChar.nextRun(s.text, 0, minLone); start < end; {
 		if end-start >= minToken {
 			s.searchToken(start, end)
 		}
-		if end-start >= minLone && s.encodings == 0 && symbol.any(s.text[start:end]) {
+		if s.encodings == 0 && symbol.any(s.text[start:end]) {
 			s.searchPassword(start, end)
 		}
-		start = gap.skip(s.text, end)
+		start, end = tokenChar.nextRun(s.text, end, minLone)
 	}
 }
 
 func (s *scan) searchToken(start, end int) {
-	index, text, notJWT := formats(), s.text[:end], 0
-	for i := start; i < end-1; i++ {
+	x, text, notJWT := formats(), s.text[:end], 0
+	for i := start; i < len(text)-1; i++ {
 		if text[i] == 'e' && i >= notJWT && strings.HasPrefix(text[i:], "eyJ") && s.startsWord(i) {
 			length, ok := jwtEnd(text[i:])
 			if notJWT = i + length; ok && length >= minToken {
@@ -112,13 +111,14 @@ func (s *scan) searchToken(start, end int) {
 				continue
 			}
 		}
-		for _, f := range index[trigram(0, text[i], text[i+1])] {
+		for _, f := range x.get(trigram(0, text[i], text[i+1])) {
 			if len(f.keyword) > 2 && byteAt(text, i+2)&31 != f.keyword[2]&31 || i-f.offset < start ||
 				f.wordStart && !s.startsWord(i-f.offset) {
 				continue
 			}
 			if keyStart, keyEnd := f.match(text, i); keyEnd > 0 {
-				if key := text[keyStart:keyEnd]; !isMasked(key) && !isAllKnown(key) {
+				key := text[keyStart:keyEnd]
+				if !strings.HasSuffix(strings.ToLower(key), mask) && !isAllKnown(key) {
 					s.mark(keyStart, keyEnd, kindAPIKey)
 				}
 				i = keyEnd - 1
@@ -146,6 +146,3 @@ func (f *format) match(text string, i int) (start, end int) {
 	}
 	return start, end
 }
-
-// isMasked reports whether a key is an example, with a row of x in place of its secret part.
-func isMasked(key string) bool { return strings.HasSuffix(strings.ToLower(key), "xxxxxxxxxxxx") }

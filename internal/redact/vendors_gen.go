@@ -29,109 +29,109 @@ SOFTWARE.
 */
 
 var gitleaksRules = []vendorRule{
-	{id: "1password-secret-key", keywords: []string{"a3-"}, key: `\bA3-[A-Z0-9]{6}-(?:(?:[A-Z0-9]{11})|(?:[A-Z0-9]{6}-[A-Z0-9]{5}))-[A-Z0-9]{5}-[A-Z0-9]{5}-[A-Z0-9]{5}\b`},
-	{id: "1password-service-account-token", keywords: []string{"ops_"}, key: `ops_eyJ[a-zA-Z0-9+/]{250,}={0,3}`},
-	{id: "adobe-client-secret", keywords: []string{"p8e-"}, key: `\b(p8e-(?i)[a-z0-9]{32})`, after: `(?:\W|$)`},
-	{id: "age-secret-key", keywords: []string{"age-secret-key-1"}, key: `AGE-SECRET-KEY-1[QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L]{58}`},
-	{id: "alibaba-access-key-id", keywords: []string{"ltai"}, key: `\b(LTAI(?i)[a-z0-9]{20})`, after: `(?:\W|$)`},
-	{id: "anthropic-admin-api-key", keywords: []string{"sk-ant-admin01"}, key: `\b(sk-ant-admin01-[a-zA-Z0-9_\-]{93}AA)`, after: `(?:\W|$)`},
-	{id: "anthropic-api-key", keywords: []string{"sk-ant-api03"}, key: `\b(sk-ant-api03-[a-zA-Z0-9_\-]{93}AA)`, after: `(?:\W|$)`},
-	{id: "artifactory-api-key", keywords: []string{"akcp"}, key: `\bAKCp[A-Za-z0-9]{69}\b`},
-	{id: "artifactory-reference-token", keywords: []string{"cmvmd"}, key: `\bcmVmd[A-Za-z0-9]{59}\b`},
-	{id: "authress-service-client-access-key", keywords: []string{"sc_", "ext_", "scauth_", "authress_"}, key: `\b((?:sc|ext|scauth|authress)_(?i)[a-z0-9]{5,30}\.[a-z0-9]{4,6}\.(?-i:acc)[_-][a-z0-9-]{10,32}\.[a-z0-9+/_=-]{30,120})`, after: `(?:\W|$)`},
-	{id: "aws-access-token", keywords: []string{"a3t", "akia", "asia", "abia", "acca"}, key: `\b((?:A3T[A-Z0-9]|AKIA|ASIA|ABIA|ACCA)[A-Z2-7]{16})\b`},
-	{id: "aws-amazon-bedrock-api-key-long-lived", keywords: []string{"absk"}, key: `\b(ABSK[A-Za-z0-9+/]{109,269}={0,2})`, after: `(?:\W|$)`},
-	{id: "aws-amazon-bedrock-api-key-short-lived", keywords: []string{"bedrock-api-key-"}, key: `bedrock-api-key-YmVkcm9jay5hbWF6b25hd3MuY29t`},
-	{id: "azure-ad-client-secret", keywords: []string{"q~"}, key: `(?:^|[\\'"\x60\s>=:(,)])([a-zA-Z0-9_~.]{3}\dQ~[a-zA-Z0-9_~.-]{31,34})(?:$|[\\'"\x60\s<),])`, offset: 4},
-	{id: "clickhouse-cloud-api-secret-key", keywords: []string{"4b1d"}, key: `\b(4b1d[A-Za-z0-9]{38})\b`},
-	{id: "clojars-api-token", keywords: []string{"clojars_"}, key: `(?i)CLOJARS_[a-z0-9]{60}`},
-	{id: "cloudflare-origin-ca-key", keywords: []string{"cloudflare", "v1.0-"}, key: `\b(v1\.0-[a-f0-9]{24}-[a-f0-9]{146})`, after: `(?:\W|$)`},
-	{id: "databricks-api-token", keywords: []string{"dapi"}, key: `\b(dapi[a-f0-9]{32}(?:-\d)?)`, after: `(?:\W|$)`},
-	{id: "digitalocean-access-token", keywords: []string{"doo_v1_"}, key: `\b(doo_v1_[a-f0-9]{64})`, after: `(?:\W|$)`},
-	{id: "digitalocean-pat", keywords: []string{"dop_v1_"}, key: `\b(dop_v1_[a-f0-9]{64})`, after: `(?:\W|$)`},
-	{id: "digitalocean-refresh-token", keywords: []string{"dor_v1_"}, key: `(?i)\b(dor_v1_[a-f0-9]{64})`, after: `(?:\W|$)`},
-	{id: "doppler-api-token", keywords: []string{"dp.pt."}, key: `dp\.pt\.(?i)[a-z0-9]{43}`},
-	{id: "duffel-api-token", keywords: []string{"duffel_"}, key: `duffel_(?:test|live)_(?i)[a-z0-9_\-=]{43}`},
-	{id: "dynatrace-api-token", keywords: []string{"dt0c01."}, key: `dt0c01\.(?i)[a-z0-9]{24}\.[a-z0-9]{64}`},
-	{id: "easypost-api-token", keywords: []string{"ezak"}, key: `\bEZAK(?i)[a-z0-9]{54}\b`},
-	{id: "easypost-test-api-token", keywords: []string{"eztk"}, key: `\bEZTK(?i)[a-z0-9]{54}\b`},
-	{id: "facebook-page-access-token", keywords: []string{"eaam", "eaac"}, key: `\b(EAA[MC](?i)[a-z0-9]{100,})`, after: `(?:\W|$)`},
-	{id: "flutterwave-encryption-key", keywords: []string{"flwseck_test"}, key: `FLWSECK_TEST-(?i)[a-h0-9]{12}`},
-	{id: "flutterwave-public-key", keywords: []string{"flwpubk_test"}, key: `FLWPUBK_TEST-(?i)[a-h0-9]{32}-X`},
-	{id: "flutterwave-secret-key", keywords: []string{"flwseck_test"}, key: `FLWSECK_TEST-(?i)[a-h0-9]{32}-X`},
-	{id: "flyio-access-token", keywords: []string{"fo1_", "fm1", "fm2_"}, key: `\b((?:fo1_[\w-]{43}|fm1[ar]_[a-zA-Z0-9+\/]{100,}={0,3}|fm2_[a-zA-Z0-9+\/]{100,}={0,3}))`, after: `(?:\W|$)`},
-	{id: "frameio-api-token", keywords: []string{"fio-u-"}, key: `fio-u-(?i)[a-z0-9\-_=]{64}`},
-	{id: "gcp-api-key", keywords: []string{"aiza"}, key: `\b(AIza[\w-]{35})`, after: `(?:\W|$)`},
-	{id: "github-app-token", keywords: []string{"ghu_", "ghs_"}, key: `(?:ghu|ghs)_[0-9a-zA-Z]{36}`},
-	{id: "github-fine-grained-pat", keywords: []string{"github_pat_"}, key: `github_pat_\w{82}`},
-	{id: "github-oauth", keywords: []string{"gho_"}, key: `gho_[0-9a-zA-Z]{36}`},
-	{id: "github-pat", keywords: []string{"ghp_"}, key: `ghp_[0-9a-zA-Z]{36}`},
-	{id: "github-refresh-token", keywords: []string{"ghr_"}, key: `ghr_[0-9a-zA-Z]{36}`},
-	{id: "gitlab-cicd-job-token", keywords: []string{"glcbt-"}, key: `glcbt-[0-9a-zA-Z]{1,5}_[0-9a-zA-Z_-]{20}`},
-	{id: "gitlab-deploy-token", keywords: []string{"gldt-"}, key: `gldt-[0-9a-zA-Z_\-]{20}`},
-	{id: "gitlab-feature-flag-client-token", keywords: []string{"glffct-"}, key: `glffct-[0-9a-zA-Z_\-]{20}`},
-	{id: "gitlab-feed-token", keywords: []string{"glft-"}, key: `glft-[0-9a-zA-Z_\-]{20}`},
-	{id: "gitlab-incoming-mail-token", keywords: []string{"glimt-"}, key: `glimt-[0-9a-zA-Z_\-]{25}`},
-	{id: "gitlab-kubernetes-agent-token", keywords: []string{"glagent-"}, key: `glagent-[0-9a-zA-Z_\-]{50}`},
-	{id: "gitlab-oauth-app-secret", keywords: []string{"gloas-"}, key: `gloas-[0-9a-zA-Z_\-]{64}`},
-	{id: "gitlab-pat", keywords: []string{"glpat-"}, key: `glpat-[\w-]{20}`},
-	{id: "gitlab-pat-routable", keywords: []string{"glpat-"}, key: `\bglpat-[0-9a-zA-Z_-]{27,300}\.[0-9a-z]{2}[0-9a-z]{7}\b`},
-	{id: "gitlab-ptt", keywords: []string{"glptt-"}, key: `glptt-[0-9a-f]{40}`},
-	{id: "gitlab-rrt", keywords: []string{"gr1348941"}, key: `GR1348941[\w-]{20}`},
-	{id: "gitlab-runner-authentication-token", keywords: []string{"glrt-"}, key: `glrt-[0-9a-zA-Z_\-]{20}`},
-	{id: "gitlab-runner-authentication-token-routable", keywords: []string{"glrt-"}, key: `\bglrt-t\d_[0-9a-zA-Z_\-]{27,300}\.[0-9a-z]{2}[0-9a-z]{7}\b`},
-	{id: "gitlab-scim-token", keywords: []string{"glsoat-"}, key: `glsoat-[0-9a-zA-Z_\-]{20}`},
-	{id: "gitlab-session-cookie", keywords: []string{"_gitlab_session="}, key: `_gitlab_session=[0-9a-z]{32}`},
-	{id: "grafana-api-key", keywords: []string{"eyjrijoi"}, key: `(?i)\b(eyJrIjoi[A-Za-z0-9]{70,400}={0,3})`, after: `(?:\W|$)`},
-	{id: "grafana-cloud-api-token", keywords: []string{"glc_"}, key: `(?i)\b(glc_[A-Za-z0-9+/]{32,400}={0,3})`, after: `(?:\W|$)`},
-	{id: "grafana-service-account-token", keywords: []string{"glsa_"}, key: `(?i)\b(glsa_[A-Za-z0-9]{32}_[A-Fa-f0-9]{8})`, after: `(?:\W|$)`},
-	{id: "harness-api-key", keywords: []string{"pat.", "sat."}, key: `(?:pat|sat)\.[a-zA-Z0-9_-]{22}\.[a-zA-Z0-9]{24}\.[a-zA-Z0-9]{20}`},
-	{id: "hashicorp-tf-api-token", keywords: []string{"atlasv1"}, key: `(?i)[a-z0-9]{14}\.(?-i:atlasv1)\.[a-z0-9\-_=]{60,70}`, offset: 15},
-	{id: "heroku-api-key-v2", keywords: []string{"hrku-aa"}, key: `\b((HRKU-AA[0-9a-zA-Z_-]{58}))`, after: `(?:\W|$)`},
-	{id: "huggingface-access-token", keywords: []string{"hf_"}, key: `\b(hf_(?i:[a-z]{34}))`, after: `(?:\W|$)`},
-	{id: "huggingface-organization-api-token", keywords: []string{"api_org_"}, key: `\b(api_org_(?i:[a-z]{34}))`, after: `(?:\W|$)`},
-	{id: "infracost-api-token", keywords: []string{"ico-"}, key: `\b(ico-[a-zA-Z0-9]{32})`, after: `(?:\W|$)`},
-	{id: "intra42-client-secret", keywords: []string{"intra", "s-s4t2ud-", "s-s4t2af-"}, key: `\b(s-s4t2(?:ud|af)-(?i)[abcdef0123456789]{64})`, after: `(?:\W|$)`},
-	{id: "jwt-base64", keywords: []string{"zxlk"}, key: `\bZXlK(?:(?P<alg>aGJHY2lPaU)|(?P<apu>aGNIVWlPaU)|(?P<apv>aGNIWWlPaU)|(?P<aud>aGRXUWlPaU)|(?P<b64>aU5qUWlP)|(?P<crit>amNtbDBJanBi)|(?P<cty>amRIa2lPaU)|(?P<epk>bGNHc2lPbn)|(?P<enc>bGJtTWlPaU)|(?P<jku>cWEzVWlPaU)|(?P<jwk>cWQyc2lPb)|(?P<iss>cGMzTWlPaU)|(?P<iv>cGRpSTZJ)|(?P<kid>cmFXUWlP)|(?P<key_ops>clpYbGZiM0J6SWpwY)|(?P<kty>cmRIa2lPaUp)|(?P<nonce>dWIyNWpaU0k2)|(?P<p2c>d01tTWlP)|(?P<p2s>d01uTWlPaU)|(?P<ppt>d2NIUWlPaU)|(?P<sub>emRXSWlPaU)|(?P<svt>emRuUWlP)|(?P<tag>MFlXY2lPaU)|(?P<typ>MGVYQWlPaUp)|(?P<url>MWNtd2l)|(?P<use>MWMyVWlPaUp)|(?P<ver>MlpYSWlPaU)|(?P<version>MlpYSnphVzl1SWpv)|(?P<x>NElqb2)|(?P<x5c>NE5XTWlP)|(?P<x5t>NE5YUWlPaU)|(?P<x5ts256>NE5YUWpVekkxTmlJNkl)|(?P<x5u>NE5YVWlPaU)|(?P<zip>NmFYQWlPaU))[a-zA-Z0-9\/\\_+\-\r\n]{40,}={0,2}`},
-	{id: "linear-api-key", keywords: []string{"lin_api_"}, key: `lin_api_(?i)[a-z0-9]{40}`},
-	{id: "maxmind-license-key", keywords: []string{"_mmk"}, key: `\b([A-Za-z0-9]{6}_[A-Za-z0-9]{29}_mmk)`, after: `(?:\W|$)`, offset: 36},
-	{id: "notion-api-token", keywords: []string{"ntn_"}, key: `\b(ntn_[0-9]{11}[A-Za-z0-9]{32}[A-Za-z0-9]{3})`, after: `(?:\W|$)`},
-	{id: "npm-access-token", keywords: []string{"npm_"}, key: `(?i)\b(npm_[a-z0-9]{36})`, after: `(?:\W|$)`},
-	{id: "octopus-deploy-api-key", keywords: []string{"api-"}, key: `\b(API-[A-Z0-9]{26})`, after: `(?:\W|$)`},
-	{id: "openshift-user-token", keywords: []string{"sha256~"}, key: `\b(sha256~[\w-]{43})(?:[^\w-]|\z)`},
-	{id: "perplexity-api-key", keywords: []string{"pplx-"}, key: `\b(pplx-[a-zA-Z0-9]{48})(?:[\x60'"\s;]|\\[nr]|$|\b)`},
-	{id: "planetscale-api-token", keywords: []string{"pscale_tkn_"}, key: `\b(pscale_tkn_(?i)[\w=\.-]{32,64})`, after: `(?:\W|$)`},
-	{id: "planetscale-oauth-token", keywords: []string{"pscale_oauth_"}, key: `\b(pscale_oauth_[\w=\.-]{32,64})`, after: `(?:\W|$)`},
-	{id: "planetscale-password", keywords: []string{"pscale_pw_"}, key: `(?i)\b(pscale_pw_(?i)[\w=\.-]{32,64})`, after: `(?:\W|$)`},
-	{id: "postman-api-token", keywords: []string{"pmak-"}, key: `\b(PMAK-(?i)[a-f0-9]{24}\-[a-f0-9]{34})`, after: `(?:\W|$)`},
-	{id: "prefect-api-token", keywords: []string{"pnu_"}, key: `\b(pnu_[a-zA-Z0-9]{36})`, after: `(?:\W|$)`},
-	{id: "pulumi-api-token", keywords: []string{"pul-"}, key: `\b(pul-[a-f0-9]{40})`, after: `(?:\W|$)`},
-	{id: "pypi-upload-token", keywords: []string{"pypi-ageichlwas5vcmc"}, key: `pypi-AgEIcHlwaS5vcmc[\w-]{50,1000}`},
-	{id: "readme-api-token", keywords: []string{"rdme_"}, key: `\b(rdme_[a-z0-9]{70})`, after: `(?:\W|$)`},
-	{id: "rubygems-api-token", keywords: []string{"rubygems_"}, key: `\b(rubygems_[a-f0-9]{48})`, after: `(?:\W|$)`},
-	{id: "scalingo-api-token", keywords: []string{"tk-us-"}, key: `\b(tk-us-[\w-]{48})`, after: `(?:\W|$)`},
-	{id: "sendgrid-api-token", keywords: []string{"sg."}, key: `\b(SG\.(?i)[a-z0-9=_\-\.]{66})`, after: `(?:\W|$)`},
-	{id: "sendinblue-api-token", keywords: []string{"xkeysib-"}, key: `\b(xkeysib-[a-f0-9]{64}\-(?i)[a-z0-9]{16})`, after: `(?:\W|$)`},
-	{id: "sentry-org-token", keywords: []string{"sntrys_eyjpyxqio"}, key: `\bsntrys_eyJpYXQiO[a-zA-Z0-9+/]{10,200}(?:LCJyZWdpb25fdXJs|InJlZ2lvbl91cmwi|cmVnaW9uX3VybCI6)[a-zA-Z0-9+/]{10,200}={0,2}_[a-zA-Z0-9+/]{43}(?:[^a-zA-Z0-9+/]|\z)`},
-	{id: "sentry-user-token", keywords: []string{"sntryu_"}, key: `\b(sntryu_[a-f0-9]{64})`, after: `(?:\W|$)`},
-	{id: "settlemint-application-access-token", keywords: []string{"sm_aat"}, key: `\b(sm_aat_[a-zA-Z0-9]{16})`, after: `(?:\W|$)`},
-	{id: "settlemint-personal-access-token", keywords: []string{"sm_pat"}, key: `\b(sm_pat_[a-zA-Z0-9]{16})`, after: `(?:\W|$)`},
-	{id: "settlemint-service-access-token", keywords: []string{"sm_sat"}, key: `\b(sm_sat_[a-zA-Z0-9]{16})`, after: `(?:\W|$)`},
-	{id: "shippo-api-token", keywords: []string{"shippo_"}, key: `\b(shippo_(?:live|test)_[a-fA-F0-9]{40})`, after: `(?:\W|$)`},
-	{id: "shopify-access-token", keywords: []string{"shpat_"}, key: `shpat_[a-fA-F0-9]{32}`},
-	{id: "shopify-custom-access-token", keywords: []string{"shpca_"}, key: `shpca_[a-fA-F0-9]{32}`},
-	{id: "shopify-private-app-access-token", keywords: []string{"shppa_"}, key: `shppa_[a-fA-F0-9]{32}`},
-	{id: "shopify-shared-secret", keywords: []string{"shpss_"}, key: `shpss_[a-fA-F0-9]{32}`},
-	{id: "slack-app-token", keywords: []string{"xapp"}, key: `(?i)xapp-\d-[A-Z0-9]+-\d+-[a-z0-9]+`},
-	{id: "slack-bot-token", keywords: []string{"xoxb"}, key: `xoxb-[0-9]{10,13}-[0-9]{10,13}[a-zA-Z0-9-]*`},
-	{id: "slack-config-access-token", keywords: []string{"xoxe.xoxb-", "xoxe.xoxp-"}, key: `(?i)xoxe.xox[bp]-\d-[A-Z0-9]{163,166}`},
-	{id: "slack-config-refresh-token", keywords: []string{"xoxe-"}, key: `(?i)xoxe-\d-[A-Z0-9]{146}`},
-	{id: "slack-legacy-bot-token", keywords: []string{"xoxb"}, key: `xoxb-[0-9]{8,14}-[a-zA-Z0-9]{18,26}`},
-	{id: "slack-legacy-token", keywords: []string{"xoxo", "xoxs"}, key: `xox[os]-\d+-\d+-\d+-[a-fA-F\d]+`},
-	{id: "slack-legacy-workspace-token", keywords: []string{"xoxa", "xoxr"}, key: `xox[ar]-(?:\d-)?[0-9a-zA-Z]{8,48}`},
-	{id: "slack-user-token", keywords: []string{"xoxp-", "xoxe-"}, key: `xox[pe](?:-[0-9]{10,13}){3}-[a-zA-Z0-9-]{28,34}`},
-	{id: "square-access-token", keywords: []string{"sq0atp-", "eaaa"}, key: `\b((?:EAAA|sq0atp-)[\w-]{22,60})`, after: `(?:\W|$)`},
-	{id: "stripe-access-token", keywords: []string{"sk_test", "sk_live", "sk_prod", "rk_test", "rk_live", "rk_prod"}, key: `\b((?:sk|rk)_(?:test|live|prod)_[a-zA-Z0-9]{10,99})`, after: `(?:\W|$)`},
-	{id: "twilio-api-key", keywords: []string{"sk"}, key: `SK[0-9a-fA-F]{32}`},
-	{id: "vault-batch-token", keywords: []string{"hvb."}, key: `\b(hvb\.[\w-]{138,300})`, after: `(?:\W|$)`},
+	{keywords: []string{"a3-"}, key: `\bA3-[A-Z0-9]{6}-(?:(?:[A-Z0-9]{11})|(?:[A-Z0-9]{6}-[A-Z0-9]{5}))-[A-Z0-9]{5}-[A-Z0-9]{5}-[A-Z0-9]{5}\b`},                                                                   // 1password-secret-key
+	{keywords: []string{"ops_"}, key: `ops_eyJ[a-zA-Z0-9+/]{250,}={0,3}`},                                                                                                                                         // 1password-service-account-token
+	{keywords: []string{"p8e-"}, key: `\b(p8e-(?i)[a-z0-9]{32})`, after: `(?:\W|$)`},                                                                                                                              // adobe-client-secret
+	{keywords: []string{"age-secret-key-1"}, key: `AGE-SECRET-KEY-1[QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L]{58}`},                                                                                                       // age-secret-key
+	{keywords: []string{"ltai"}, key: `\b(LTAI(?i)[a-z0-9]{20})`, after: `(?:\W|$)`},                                                                                                                              // alibaba-access-key-id
+	{keywords: []string{"sk-ant-admin01"}, key: `\b(sk-ant-admin01-[a-zA-Z0-9_\-]{93}AA)`, after: `(?:\W|$)`},                                                                                                     // anthropic-admin-api-key
+	{keywords: []string{"sk-ant-api03"}, key: `\b(sk-ant-api03-[a-zA-Z0-9_\-]{93}AA)`, after: `(?:\W|$)`},                                                                                                         // anthropic-api-key
+	{keywords: []string{"akcp"}, key: `\bAKCp[A-Za-z0-9]{69}\b`},                                                                                                                                                  // artifactory-api-key
+	{keywords: []string{"cmvmd"}, key: `\bcmVmd[A-Za-z0-9]{59}\b`},                                                                                                                                                // artifactory-reference-token
+	{keywords: []string{"sc_", "ext_", "scauth_", "authress_"}, key: `\b((?:sc|ext|scauth|authress)_(?i)[a-z0-9]{5,30}\.[a-z0-9]{4,6}\.(?-i:acc)[_-][a-z0-9-]{10,32}\.[a-z0-9+/_=-]{30,120})`, after: `(?:\W|$)`}, // authress-service-client-access-key
+	{keywords: []string{"a3t", "akia", "asia", "abia", "acca"}, key: `\b((?:A3T[A-Z0-9]|AKIA|ASIA|ABIA|ACCA)[A-Z2-7]{16})\b`},                                                                                     // aws-access-token
+	{keywords: []string{"absk"}, key: `\b(ABSK[A-Za-z0-9+/]{109,269}={0,2})`, after: `(?:\W|$)`},                                                                                                                  // aws-amazon-bedrock-api-key-long-lived
+	{keywords: []string{"bedrock-api-key-"}, key: `bedrock-api-key-YmVkcm9jay5hbWF6b25hd3MuY29t`},                                                                                                                 // aws-amazon-bedrock-api-key-short-lived
+	{keywords: []string{"q~"}, key: `(?:^|[\\'"\x60\s>=:(,)])([a-zA-Z0-9_~.]{3}\dQ~[a-zA-Z0-9_~.-]{31,34})(?:$|[\\'"\x60\s<),])`, offset: 4},                                                                      // azure-ad-client-secret
+	{keywords: []string{"4b1d"}, key: `\b(4b1d[A-Za-z0-9]{38})\b`},                                                                                                                                                // clickhouse-cloud-api-secret-key
+	{keywords: []string{"clojars_"}, key: `(?i)CLOJARS_[a-z0-9]{60}`},                                                                                                                                             // clojars-api-token
+	{keywords: []string{"cloudflare", "v1.0-"}, key: `\b(v1\.0-[a-f0-9]{24}-[a-f0-9]{146})`, after: `(?:\W|$)`},                                                                                                   // cloudflare-origin-ca-key
+	{keywords: []string{"dapi"}, key: `\b(dapi[a-f0-9]{32}(?:-\d)?)`, after: `(?:\W|$)`},                                                                                                                          // databricks-api-token
+	{keywords: []string{"doo_v1_"}, key: `\b(doo_v1_[a-f0-9]{64})`, after: `(?:\W|$)`},                                                                                                                            // digitalocean-access-token
+	{keywords: []string{"dop_v1_"}, key: `\b(dop_v1_[a-f0-9]{64})`, after: `(?:\W|$)`},                                                                                                                            // digitalocean-pat
+	{keywords: []string{"dor_v1_"}, key: `(?i)\b(dor_v1_[a-f0-9]{64})`, after: `(?:\W|$)`},                                                                                                                        // digitalocean-refresh-token
+	{keywords: []string{"dp.pt."}, key: `dp\.pt\.(?i)[a-z0-9]{43}`},                                                                                                                                               // doppler-api-token
+	{keywords: []string{"duffel_"}, key: `duffel_(?:test|live)_(?i)[a-z0-9_\-=]{43}`},                                                                                                                             // duffel-api-token
+	{keywords: []string{"dt0c01."}, key: `dt0c01\.(?i)[a-z0-9]{24}\.[a-z0-9]{64}`},                                                                                                                                // dynatrace-api-token
+	{keywords: []string{"ezak"}, key: `\bEZAK(?i)[a-z0-9]{54}\b`},                                                                                                                                                 // easypost-api-token
+	{keywords: []string{"eztk"}, key: `\bEZTK(?i)[a-z0-9]{54}\b`},                                                                                                                                                 // easypost-test-api-token
+	{keywords: []string{"eaam", "eaac"}, key: `\b(EAA[MC](?i)[a-z0-9]{100,})`, after: `(?:\W|$)`},                                                                                                                 // facebook-page-access-token
+	{keywords: []string{"flwseck_test"}, key: `FLWSECK_TEST-(?i)[a-h0-9]{12}`},                                                                                                                                    // flutterwave-encryption-key
+	{keywords: []string{"flwpubk_test"}, key: `FLWPUBK_TEST-(?i)[a-h0-9]{32}-X`},                                                                                                                                  // flutterwave-public-key
+	{keywords: []string{"flwseck_test"}, key: `FLWSECK_TEST-(?i)[a-h0-9]{32}-X`},                                                                                                                                  // flutterwave-secret-key
+	{keywords: []string{"fo1_", "fm1", "fm2_"}, key: `\b((?:fo1_[\w-]{43}|fm1[ar]_[a-zA-Z0-9+\/]{100,}={0,3}|fm2_[a-zA-Z0-9+\/]{100,}={0,3}))`, after: `(?:\W|$)`},                                                // flyio-access-token
+	{keywords: []string{"fio-u-"}, key: `fio-u-(?i)[a-z0-9\-_=]{64}`},                                                                                                                                             // frameio-api-token
+	{keywords: []string{"aiza"}, key: `\b(AIza[\w-]{35})`, after: `(?:\W|$)`},                                                                                                                                     // gcp-api-key
+	{keywords: []string{"ghu_", "ghs_"}, key: `(?:ghu|ghs)_[0-9a-zA-Z]{36}`},                                                                                                                                      // github-app-token
+	{keywords: []string{"github_pat_"}, key: `github_pat_\w{82}`},                                                                                                                                                 // github-fine-grained-pat
+	{keywords: []string{"gho_"}, key: `gho_[0-9a-zA-Z]{36}`},                                                                                                                                                      // github-oauth
+	{keywords: []string{"ghp_"}, key: `ghp_[0-9a-zA-Z]{36}`},                                                                                                                                                      // github-pat
+	{keywords: []string{"ghr_"}, key: `ghr_[0-9a-zA-Z]{36}`},                                                                                                                                                      // github-refresh-token
+	{keywords: []string{"glcbt-"}, key: `glcbt-[0-9a-zA-Z]{1,5}_[0-9a-zA-Z_-]{20}`},                                                                                                                               // gitlab-cicd-job-token
+	{keywords: []string{"gldt-"}, key: `gldt-[0-9a-zA-Z_\-]{20}`},                                                                                                                                                 // gitlab-deploy-token
+	{keywords: []string{"glffct-"}, key: `glffct-[0-9a-zA-Z_\-]{20}`},                                                                                                                                             // gitlab-feature-flag-client-token
+	{keywords: []string{"glft-"}, key: `glft-[0-9a-zA-Z_\-]{20}`},                                                                                                                                                 // gitlab-feed-token
+	{keywords: []string{"glimt-"}, key: `glimt-[0-9a-zA-Z_\-]{25}`},                                                                                                                                               // gitlab-incoming-mail-token
+	{keywords: []string{"glagent-"}, key: `glagent-[0-9a-zA-Z_\-]{50}`},                                                                                                                                           // gitlab-kubernetes-agent-token
+	{keywords: []string{"gloas-"}, key: `gloas-[0-9a-zA-Z_\-]{64}`},                                                                                                                                               // gitlab-oauth-app-secret
+	{keywords: []string{"glpat-"}, key: `glpat-[\w-]{20}`},                                                                                                                                                        // gitlab-pat
+	{keywords: []string{"glpat-"}, key: `\bglpat-[0-9a-zA-Z_-]{27,300}\.[0-9a-z]{2}[0-9a-z]{7}\b`},                                                                                                                // gitlab-pat-routable
+	{keywords: []string{"glptt-"}, key: `glptt-[0-9a-f]{40}`},                                                                                                                                                     // gitlab-ptt
+	{keywords: []string{"gr1348941"}, key: `GR1348941[\w-]{20}`},                                                                                                                                                  // gitlab-rrt
+	{keywords: []string{"glrt-"}, key: `glrt-[0-9a-zA-Z_\-]{20}`},                                                                                                                                                 // gitlab-runner-authentication-token
+	{keywords: []string{"glrt-"}, key: `\bglrt-t\d_[0-9a-zA-Z_\-]{27,300}\.[0-9a-z]{2}[0-9a-z]{7}\b`},                                                                                                             // gitlab-runner-authentication-token-routable
+	{keywords: []string{"glsoat-"}, key: `glsoat-[0-9a-zA-Z_\-]{20}`},                                                                                                                                             // gitlab-scim-token
+	{keywords: []string{"_gitlab_session="}, key: `_gitlab_session=[0-9a-z]{32}`},                                                                                                                                 // gitlab-session-cookie
+	{keywords: []string{"eyjrijoi"}, key: `(?i)\b(eyJrIjoi[A-Za-z0-9]{70,400}={0,3})`, after: `(?:\W|$)`},                                                                                                         // grafana-api-key
+	{keywords: []string{"glc_"}, key: `(?i)\b(glc_[A-Za-z0-9+/]{32,400}={0,3})`, after: `(?:\W|$)`},                                                                                                               // grafana-cloud-api-token
+	{keywords: []string{"glsa_"}, key: `(?i)\b(glsa_[A-Za-z0-9]{32}_[A-Fa-f0-9]{8})`, after: `(?:\W|$)`},                                                                                                          // grafana-service-account-token
+	{keywords: []string{"pat.", "sat."}, key: `(?:pat|sat)\.[a-zA-Z0-9_-]{22}\.[a-zA-Z0-9]{24}\.[a-zA-Z0-9]{20}`},                                                                                                 // harness-api-key
+	{keywords: []string{"atlasv1"}, key: `(?i)[a-z0-9]{14}\.(?-i:atlasv1)\.[a-z0-9\-_=]{60,70}`, offset: 15},                                                                                                      // hashicorp-tf-api-token
+	{keywords: []string{"hrku-aa"}, key: `\b((HRKU-AA[0-9a-zA-Z_-]{58}))`, after: `(?:\W|$)`},                                                                                                                     // heroku-api-key-v2
+	{keywords: []string{"hf_"}, key: `\b(hf_(?i:[a-z]{34}))`, after: `(?:\W|$)`},                                                                                                                                  // huggingface-access-token
+	{keywords: []string{"api_org_"}, key: `\b(api_org_(?i:[a-z]{34}))`, after: `(?:\W|$)`},                                                                                                                        // huggingface-organization-api-token
+	{keywords: []string{"ico-"}, key: `\b(ico-[a-zA-Z0-9]{32})`, after: `(?:\W|$)`},                                                                                                                               // infracost-api-token
+	{keywords: []string{"intra", "s-s4t2ud-", "s-s4t2af-"}, key: `\b(s-s4t2(?:ud|af)-(?i)[abcdef0123456789]{64})`, after: `(?:\W|$)`},                                                                             // intra42-client-secret
+	{keywords: []string{"zxlk"}, key: `\bZXlK(?:(?P<alg>aGJHY2lPaU)|(?P<apu>aGNIVWlPaU)|(?P<apv>aGNIWWlPaU)|(?P<aud>aGRXUWlPaU)|(?P<b64>aU5qUWlP)|(?P<crit>amNtbDBJanBi)|(?P<cty>amRIa2lPaU)|(?P<epk>bGNHc2lPbn)|(?P<enc>bGJtTWlPaU)|(?P<jku>cWEzVWlPaU)|(?P<jwk>cWQyc2lPb)|(?P<iss>cGMzTWlPaU)|(?P<iv>cGRpSTZJ)|(?P<kid>cmFXUWlP)|(?P<key_ops>clpYbGZiM0J6SWpwY)|(?P<kty>cmRIa2lPaUp)|(?P<nonce>dWIyNWpaU0k2)|(?P<p2c>d01tTWlP)|(?P<p2s>d01uTWlPaU)|(?P<ppt>d2NIUWlPaU)|(?P<sub>emRXSWlPaU)|(?P<svt>emRuUWlP)|(?P<tag>MFlXY2lPaU)|(?P<typ>MGVYQWlPaUp)|(?P<url>MWNtd2l)|(?P<use>MWMyVWlPaUp)|(?P<ver>MlpYSWlPaU)|(?P<version>MlpYSnphVzl1SWpv)|(?P<x>NElqb2)|(?P<x5c>NE5XTWlP)|(?P<x5t>NE5YUWlPaU)|(?P<x5ts256>NE5YUWpVekkxTmlJNkl)|(?P<x5u>NE5YVWlPaU)|(?P<zip>NmFYQWlPaU))[a-zA-Z0-9\/\\_+\-\r\n]{40,}={0,2}`}, // jwt-base64
+	{keywords: []string{"lin_api_"}, key: `lin_api_(?i)[a-z0-9]{40}`},                                                                                                                                                // linear-api-key
+	{keywords: []string{"_mmk"}, key: `\b([A-Za-z0-9]{6}_[A-Za-z0-9]{29}_mmk)`, after: `(?:\W|$)`, offset: 36},                                                                                                       // maxmind-license-key
+	{keywords: []string{"ntn_"}, key: `\b(ntn_[0-9]{11}[A-Za-z0-9]{32}[A-Za-z0-9]{3})`, after: `(?:\W|$)`},                                                                                                           // notion-api-token
+	{keywords: []string{"npm_"}, key: `(?i)\b(npm_[a-z0-9]{36})`, after: `(?:\W|$)`},                                                                                                                                 // npm-access-token
+	{keywords: []string{"api-"}, key: `\b(API-[A-Z0-9]{26})`, after: `(?:\W|$)`},                                                                                                                                     // octopus-deploy-api-key
+	{keywords: []string{"sha256~"}, key: `\b(sha256~[\w-]{43})(?:[^\w-]|\z)`},                                                                                                                                        // openshift-user-token
+	{keywords: []string{"pplx-"}, key: `\b(pplx-[a-zA-Z0-9]{48})(?:[\x60'"\s;]|\\[nr]|$|\b)`},                                                                                                                        // perplexity-api-key
+	{keywords: []string{"pscale_tkn_"}, key: `\b(pscale_tkn_(?i)[\w=\.-]{32,64})`, after: `(?:\W|$)`},                                                                                                                // planetscale-api-token
+	{keywords: []string{"pscale_oauth_"}, key: `\b(pscale_oauth_[\w=\.-]{32,64})`, after: `(?:\W|$)`},                                                                                                                // planetscale-oauth-token
+	{keywords: []string{"pscale_pw_"}, key: `(?i)\b(pscale_pw_(?i)[\w=\.-]{32,64})`, after: `(?:\W|$)`},                                                                                                              // planetscale-password
+	{keywords: []string{"pmak-"}, key: `\b(PMAK-(?i)[a-f0-9]{24}\-[a-f0-9]{34})`, after: `(?:\W|$)`},                                                                                                                 // postman-api-token
+	{keywords: []string{"pnu_"}, key: `\b(pnu_[a-zA-Z0-9]{36})`, after: `(?:\W|$)`},                                                                                                                                  // prefect-api-token
+	{keywords: []string{"pul-"}, key: `\b(pul-[a-f0-9]{40})`, after: `(?:\W|$)`},                                                                                                                                     // pulumi-api-token
+	{keywords: []string{"pypi-ageichlwas5vcmc"}, key: `pypi-AgEIcHlwaS5vcmc[\w-]{50,1000}`},                                                                                                                          // pypi-upload-token
+	{keywords: []string{"rdme_"}, key: `\b(rdme_[a-z0-9]{70})`, after: `(?:\W|$)`},                                                                                                                                   // readme-api-token
+	{keywords: []string{"rubygems_"}, key: `\b(rubygems_[a-f0-9]{48})`, after: `(?:\W|$)`},                                                                                                                           // rubygems-api-token
+	{keywords: []string{"tk-us-"}, key: `\b(tk-us-[\w-]{48})`, after: `(?:\W|$)`},                                                                                                                                    // scalingo-api-token
+	{keywords: []string{"sg."}, key: `\b(SG\.(?i)[a-z0-9=_\-\.]{66})`, after: `(?:\W|$)`},                                                                                                                            // sendgrid-api-token
+	{keywords: []string{"xkeysib-"}, key: `\b(xkeysib-[a-f0-9]{64}\-(?i)[a-z0-9]{16})`, after: `(?:\W|$)`},                                                                                                           // sendinblue-api-token
+	{keywords: []string{"sntrys_eyjpyxqio"}, key: `\bsntrys_eyJpYXQiO[a-zA-Z0-9+/]{10,200}(?:LCJyZWdpb25fdXJs|InJlZ2lvbl91cmwi|cmVnaW9uX3VybCI6)[a-zA-Z0-9+/]{10,200}={0,2}_[a-zA-Z0-9+/]{43}(?:[^a-zA-Z0-9+/]|\z)`}, // sentry-org-token
+	{keywords: []string{"sntryu_"}, key: `\b(sntryu_[a-f0-9]{64})`, after: `(?:\W|$)`},                                                                                                                               // sentry-user-token
+	{keywords: []string{"sm_aat"}, key: `\b(sm_aat_[a-zA-Z0-9]{16})`, after: `(?:\W|$)`},                                                                                                                             // settlemint-application-access-token
+	{keywords: []string{"sm_pat"}, key: `\b(sm_pat_[a-zA-Z0-9]{16})`, after: `(?:\W|$)`},                                                                                                                             // settlemint-personal-access-token
+	{keywords: []string{"sm_sat"}, key: `\b(sm_sat_[a-zA-Z0-9]{16})`, after: `(?:\W|$)`},                                                                                                                             // settlemint-service-access-token
+	{keywords: []string{"shippo_"}, key: `\b(shippo_(?:live|test)_[a-fA-F0-9]{40})`, after: `(?:\W|$)`},                                                                                                              // shippo-api-token
+	{keywords: []string{"shpat_"}, key: `shpat_[a-fA-F0-9]{32}`},                                                                                                                                                     // shopify-access-token
+	{keywords: []string{"shpca_"}, key: `shpca_[a-fA-F0-9]{32}`},                                                                                                                                                     // shopify-custom-access-token
+	{keywords: []string{"shppa_"}, key: `shppa_[a-fA-F0-9]{32}`},                                                                                                                                                     // shopify-private-app-access-token
+	{keywords: []string{"shpss_"}, key: `shpss_[a-fA-F0-9]{32}`},                                                                                                                                                     // shopify-shared-secret
+	{keywords: []string{"xapp"}, key: `(?i)xapp-\d-[A-Z0-9]+-\d+-[a-z0-9]+`},                                                                                                                                         // slack-app-token
+	{keywords: []string{"xoxb"}, key: `xoxb-[0-9]{10,13}-[0-9]{10,13}[a-zA-Z0-9-]*`},                                                                                                                                 // slack-bot-token
+	{keywords: []string{"xoxe.xoxb-", "xoxe.xoxp-"}, key: `(?i)xoxe.xox[bp]-\d-[A-Z0-9]{163,166}`},                                                                                                                   // slack-config-access-token
+	{keywords: []string{"xoxe-"}, key: `(?i)xoxe-\d-[A-Z0-9]{146}`},                                                                                                                                                  // slack-config-refresh-token
+	{keywords: []string{"xoxb"}, key: `xoxb-[0-9]{8,14}-[a-zA-Z0-9]{18,26}`},                                                                                                                                         // slack-legacy-bot-token
+	{keywords: []string{"xoxo", "xoxs"}, key: `xox[os]-\d+-\d+-\d+-[a-fA-F\d]+`},                                                                                                                                     // slack-legacy-token
+	{keywords: []string{"xoxa", "xoxr"}, key: `xox[ar]-(?:\d-)?[0-9a-zA-Z]{8,48}`},                                                                                                                                   // slack-legacy-workspace-token
+	{keywords: []string{"xoxp-", "xoxe-"}, key: `xox[pe](?:-[0-9]{10,13}){3}-[a-zA-Z0-9-]{28,34}`},                                                                                                                   // slack-user-token
+	{keywords: []string{"sq0atp-", "eaaa"}, key: `\b((?:EAAA|sq0atp-)[\w-]{22,60})`, after: `(?:\W|$)`},                                                                                                              // square-access-token
+	{keywords: []string{"sk_test", "sk_live", "sk_prod", "rk_test", "rk_live", "rk_prod"}, key: `\b((?:sk|rk)_(?:test|live|prod)_[a-zA-Z0-9]{10,99})`, after: `(?:\W|$)`},                                            // stripe-access-token
+	{keywords: []string{"sk"}, key: `SK[0-9a-fA-F]{32}`},                                                                                                                                                             // twilio-api-key
+	{keywords: []string{"hvb."}, key: `\b(hvb\.[\w-]{138,300})`, after: `(?:\W|$)`},                                                                                                                                  // vault-batch-token
 }

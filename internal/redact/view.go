@@ -12,7 +12,12 @@ import (
 const redacted = '\x1a'
 
 // escapeStart is the first byte of every escape, placeholder and colour code.
-var escapeStart = newClass("\\%[&^#\x1b\xe2")
+var escapeStart = newClass("\\%[&^#\x1b\xe2\xe3\xef")
+
+// wideSigns are those of Chinese and Japanese. A view has the plain ones, in as many bytes.
+var wideSigns = map[string]string{
+	"，": " , ", "、": " , ", "。": " . ", "：": " : ", "；": " ; ", "（": " ( ", "）": " ) ", "「": " ( ", "」": " ) ",
+}
 
 // view is a text with its JSON, URL and HTML escapes undone, however many times they were applied, and without its
 // terminal colour codes.
@@ -31,8 +36,10 @@ func newView(raw string) view {
 	}
 	text, offsets := make([]byte, 0, len(raw)), make([]int32, 0, len(raw)+1)
 	for i := 0; i < len(raw); {
-		if !escapeStart[raw[i]] {
-			text, offsets, i = append(text, raw[i]), append(offsets, int32(i)), i+1
+		if plain := escapeStart.find(raw, i); plain > i {
+			for text = append(text, raw[i:plain]...); i < plain; i++ {
+				offsets = append(offsets, int32(i))
+			}
 			continue
 		}
 		width := coloursWidth(raw[i:])
@@ -43,6 +50,9 @@ func newView(raw string) view {
 			v.colours[len(text)] = i
 		} else {
 			text, width = appendUnescaped(text, raw[i:])
+			if last := text[max(len(text)-len("。"), 0):]; nonASCII[last[0]] {
+				copy(last, wideSigns[string(last)])
+			}
 		}
 		for len(offsets) < len(text) {
 			offsets = append(offsets, int32(i))
@@ -90,6 +100,10 @@ func appendUnescaped(text []byte, rest string) ([]byte, int) {
 		}
 	case '&':
 		return appendEntity(text, rest, 1)
+	case "。"[0], "："[0]:
+		if sign := rest[:min(len("。"), len(rest))]; wideSigns[sign] != "" {
+			return append(text, sign...), len(sign)
+		}
 	case '[':
 		if name, ok := strings.CutPrefix(rest, placeholderStart); ok {
 			for _, k := range kinds {

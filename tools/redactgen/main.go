@@ -16,8 +16,7 @@ func main() {
 		log.Fatal("usage: redactgen DIRECTORY")
 	}
 	for name, write := range map[string]func(*bytes.Buffer) error{
-		"phones_gen.go": writePhones, "vendors_gen.go": writeVendors, "words_gen.txt": writeWords,
-		"names_gen.txt": writeNames,
+		"vendors_gen.go": writeVendors, "words_gen.txt": writeWords, "names_gen.txt": writeNames,
 	} {
 		if err := generate(filepath.Join(os.Args[1], name), write); err != nil {
 			log.Fatal(err)

@@ -51,7 +51,7 @@ func writeVendors(out *bytes.Buffer) error {
 		if r.Path != "" || strings.Contains(r.Regex, assignment) || slices.Contains(skipped, r.ID) {
 			continue
 		}
-		fmt.Fprintf(out, "{id: %q, keywords: %#v", r.ID, r.Keywords)
+		fmt.Fprintf(out, "{keywords: %#v", r.Keywords)
 		key, ended := strings.CutSuffix(r.Regex, sourceEnd)
 		fmt.Fprintf(out, ", key: %#q", key)
 		if ended {
@@ -60,7 +60,7 @@ func writeVendors(out *bytes.Buffer) error {
 		if offset := keywordOffsets[r.ID]; offset > 0 {
 			fmt.Fprintf(out, ", offset: %d", offset)
 		}
-		out.WriteString("},\n")
+		fmt.Fprintf(out, "}, // %s\n", r.ID)
 	}
 	out.WriteString("}\n")
 	return nil
