@@ -72,7 +72,7 @@ var (
 		school neighbourhood neighborhood area site stop route league club collection series variety dish ingredient
 		artist genre vehicle vessel terminal crop wine holiday language currency diagnosis test breed species material
 		style game room menu facility network library framework tool warehouse campus branch market movie book
-		ciudad cidade provincia empresa entreprise producto produto produit`)
+		ciudad cidade provincia empresa entreprise`)
 	// textLabels lead up to a sentence, whose first word has a capital anyway.
 	textLabels = strings.Fields("label error message description reason")
 	greetings  = strings.Fields("dear hi hello")

@@ -182,7 +182,8 @@ func (s *scan) mark(start, end int, k kind) {
 	}
 	if k == kindAddress {
 		end += len(postalTown.FindString(s.ahead(end)))
-	} else if k == kindPhone || k == kindNationalID {
+	}
+	if k == kindPhone || k == kindNationalID {
 		end += len(numberTail.FindString(s.ahead(end)))
 	}
 	if slices.Contains(personalKinds, k) {

@@ -95,14 +95,12 @@ func (s *scan) streetBefore(start int) (from, end int) {
 			isStreet && (isNamed || !isName) || n == 1 && !isName && !isNamed && !isStreet && len(word) > minWord {
 			break
 		}
-		if isStreetWord(word) {
-			isStreet, isNamed = true, isNamed || isName && len(word) >= shortestCompound
-		} else if isName || len(word) <= longestParticle && !sentenceWords[word] {
-			isNamed = isNamed || isName && len(word) >= minWord
-		} else {
+		namesStreet := isStreetWord(word)
+		if !namesStreet && !isName && (len(word) > longestParticle || sentenceWords[word]) {
 			break
 		}
-		from = wordStart
+		isNamed = isNamed || isName && len(word) >= minWord && (!namesStreet || len(word) >= shortestCompound)
+		from, isStreet = wordStart, isStreet || namesStreet
 	}
 	if !isNamed || !isStreet && isEnglishName(lead[from:]) {
 		return 0, 0
