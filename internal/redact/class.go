@@ -149,10 +149,10 @@ func (x *index[T]) add(key int, item T) {
 }
 
 func (x *index[T]) get(key int) []T {
-	if x.slots[key] == 0 {
-		return nil
+	if slot := x.slots[key]; slot != 0 {
+		return x.lists[slot-1]
 	}
-	return x.lists[x.slots[key]-1]
+	return nil
 }
 
 func lowerByte(c byte) byte {

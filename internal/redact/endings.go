@@ -94,7 +94,6 @@ var personalEndings = slices.Concat(
 		{word: "card", role: cardName, whole: true, after: after(
 			qualifier{personName, []string{"name on", "name_on"}})},
 		{word: "date", after: after(is(birthDateName, "birth"))},
-		{word: "dt", after: after(is(birthDateName, "birth"))},
 		{word: "address", role: streetName, numbered: true, whole: true, after: after(is(harmless, "ip mac email"))},
 		{word: "address", role: maybeStreet, after: after(is(streetName, "street"))},
 		{word: "line", role: streetName, numbered: true, whole: true},

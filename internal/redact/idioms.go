@@ -96,11 +96,11 @@ func indexIdioms(lists ...[]idiom) *index[idiom] {
 func (s *scan) findIdioms() {
 	text, covered, slots, key := s.text, map[*idiom]int{}, &idioms.slots, 0
 	for last, c := range []byte(text) {
-		if key = (key<<5 | int(c&31)) & (len(slots) - 1); slots[key] == 0 || last < 2 {
+		if key = key<<5 | int(c&31); slots[key&(len(slots)-1)] == 0 || last < 2 {
 			continue
 		}
-		for i := range idioms.get(key) {
-			idiom, at := &idioms.get(key)[i], last-2
+		for list, i := idioms.get(key&(len(slots)-1)), 0; i < len(list); i++ {
+			idiom, at := &list[i], last-2
 			// One reading serves every keyword within reach, so that repeating one costs no more.
 			if strings.HasPrefix(text[at:], idiom.keyword) && at >= covered[idiom] {
 				covered[idiom] = at + idiomReach

@@ -20,10 +20,9 @@ var (
 
 // isLabelAt reports whether the word from start to end may be the name of a field or a column.
 func isLabelAt(text string, start, end int) bool {
-	next := spaces.skip(text, end)
-	return labelSign.at(text, next) || next-end >= len(aligned) || quote.at(text, end) && !letter.at(text, end+1) ||
-		byteAt(text, end) == ',' && !space.at(text, end+1) ||
-		lineEnd.at(text, next) && (byteAt(text, start-1) != ' ' || !letter.at(text, start-2))
+	next, isAlone := spaces.skip(text, quote.skip(text, end)), byteAt(text, start-1) != ' ' || !letter.at(text, start-2)
+	return labelSign.at(text, next) || next-end >= len(aligned) && text[end] == ' ' ||
+		byteAt(text, end) == ',' && !space.at(text, end+1) || isAlone && (quote.at(text, end) || lineEnd.at(text, next))
 }
 
 // markByStem handles a name that no ending fits. It returns how far the text is dealt with.

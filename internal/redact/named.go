@@ -3,6 +3,7 @@ package redact
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"earshot/internal/english"
 )
@@ -23,19 +24,18 @@ type field struct {
 func (s *scan) findNamedValues() {
 	text := s.text
 	for start := 0; start < len(text); {
-		if !nameChar[text[start]] && !nonASCII[text[start]] {
+		end := nameChar.skip(text, start)
+		isForeign := byteAt(text, end) >= utf8.RuneSelf && (end == start || alphabetic[text[end]])
+		if isForeign {
+			end = max(alphabetic.skip(text, end), nonASCII.skip(text, start))
+		} else if end == start {
 			start++
 			continue
 		}
-		end := nameChar.skip(text, start)
-		isForeign := end == start || alphabetic.at(text, end)
-		if isForeign {
-			end = max(alphabetic.skip(text, end), nonASCII.skip(text, start))
-		}
 		r := harmless
-		if nameSuffix[text[end-1]] || endings.get(lastTrigram(text[:end])) != nil { // Most words end otherwise.
+		if nameSuffix[text[end-1]] || endings.slots[lastTrigram(text[:end])] != 0 { // Most words end otherwise.
 			r = roleOf(text[:end])
-		} else if !isForeign && byteAt(text, end) == ' ' && letter.at(text, end+1) {
+		} else if !isForeign && byteAt(text, end) == ' ' && letter[byteAt(text, end+1)] {
 			start = end + 1 // Most words are those of a sentence.
 			continue
 		}
@@ -236,7 +236,7 @@ func (s *scan) markIfSecret(r role, l link) int {
 	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
 	v.inSetting = upper.at(s.text, l.separator-1) && upper.at(s.text, l.separator-2)
 	v.announced = l.announced && (quoted || endsPhrase(s.text, seen))
-	v.givesAccess = isHexOrUUID(v.text) && isAboutAccess(s.text, l.name)
+	v.givesAccess = (r <= loginName || r == keyHint) && isHexOrUUID(v.text) && isAboutAccess(s.text, l.name)
 	secret := v.isSecret(r)
 	if secret {
 		seen = end(len(s.text))

@@ -47,7 +47,7 @@ func (s *scan) markFormatAt(i int) int {
 	}
 	s.noteCapitals(i)
 	if !digit.any(text[i:min(i+longestLetters, len(text))]) || byteAt(text, i+2) == ':' || s.markOldDate(i) ||
-		byteAt(text, i+4) == '-' && timestamp.MatchString(s.ahead(i)) {
+		digit.skip(text, i) == i+4 && byteAt(text, i+4) == '-' && byteAt(text, i+7) == '-' && !digit.at(text, i+10) {
 		return 0
 	}
 	if end := s.markStreet(i); end > 0 {

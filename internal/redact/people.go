@@ -89,7 +89,7 @@ func (s *scan) markFullName(start int) int {
 	next := nameGap.skip(rest, len(first))
 	if !isInitial && (next == len(first) || !capital.at(rest, next) &&
 		!slices.Contains(particleWords, rest[next:lower.skip(rest, next)])) {
-		if endsInAny(lead, greetings) && isRare(first) {
+		if len(lead) < start && endsInAny(lead, greetings) && isRare(first) {
 			s.mark(start, start+len(first), kindName)
 		}
 		return 0

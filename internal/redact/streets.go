@@ -53,7 +53,8 @@ func (s *scan) streetEnd(start int) int {
 	rest := s.ahead(start)
 	word := streetGap.skip(rest, alnum.skip(rest, 0))
 	wordEnd := alphabetic.skip(rest, word)
-	if byteAt(rest, word-1) != ' ' || !capital.any(rest[word:min(wordEnd+len(" de la X"), len(rest))]) {
+	if byteAt(rest, word-1) != ' ' || wordEnd == word || strings.IndexByte(" .'", byteAt(rest, wordEnd)) < 0 ||
+		!capital.any(rest[wordEnd:min(wordEnd+len(" de la X"), len(rest))]) {
 		return 0
 	}
 	if isStreetWord(rest[word:wordEnd]) && streetAfter.MatchString(rest[wordEnd:]) {
@@ -81,7 +82,8 @@ func (s *scan) streetEnd(start int) int {
 func (s *scan) streetBefore(start int) (from, end int) {
 	const maxWords, longestParticle, shortestCompound = 6, len("della"), len("Parkweg") + 1
 	lead := s.text[max(start-glance, 0):start]
-	if last := lead[max(len(lead)-glance/4, 0):]; !capital.any(last) && !nonASCII.any(last) {
+	last, _ := wordUpTo(lead, len(lead), spaces)
+	if !blank.at(lead, len(lead)-1) || sentenceWords[last] || len(last) > minWord && lower.all(last) && isKnown(last) {
 		return 0, 0
 	}
 	from, isNamed, isStreet := len(strings.TrimSuffix(lead, ": ")), false, false
@@ -91,7 +93,7 @@ func (s *scan) streetBefore(start int) (from, end int) {
 		word := lead[wordStart:wordEnd]
 		first, _ := utf8.DecodeRuneInString(word)
 		isName := unicode.In(first, unicode.Lu, unicode.Lo)
-		if !unicode.IsLetter(first) || wordEnd == len(lead) || upper.all(word) && len(word) > 1 ||
+		if !unicode.IsLetter(first) || upper.all(word) && len(word) > 1 ||
 			isStreet && (isNamed || !isName) || n == 1 && !isName && !isNamed && !isStreet && len(word) > minWord {
 			break
 		}

@@ -85,7 +85,8 @@ func (v value) fitsFromAfar(r role) bool {
 			(!isRandom(v.text) || len(v.text) < minGenerated && (chosen || alnum.all(v.text)))
 	case v.givesAccess && r == keyHint:
 		return true
-	case errorCode.MatchString(v.text) || v.isFact() || strings.HasPrefix(v.text, "req_"):
+	case signs < citedSigns && !v.announced && !isRandom(v.text),
+		errorCode.MatchString(v.text) || v.isFact() || strings.HasPrefix(v.text, "req_"):
 		return false
 	case chosen && v.isChosen(), r == passwordName && signs >= citedSigns,
 		signs >= nearbySigns && !isRandom(v.text) && r != keyHint:
