@@ -77,7 +77,7 @@ linters:
             - "!${base-path}/internal/embedded/temporal/**"
           deny:
             - {pkg: go.temporal.io/server, desc: the server is slow to compile and link}
-            - {pkg: earshot/internal/embedded/temporal, desc: the server is slow to compile and link}
+            - {pkg: earshot/internal/embedded/temporal$, desc: the server is slow to compile and link}
   exclusions:
     presets: [std-error-handling]
 

@@ -26,7 +26,7 @@ func (s *scan) markAuthorization(l link) int {
 		end = s.parametersEnd(credentials)
 		s.mark(credentials, end, kindAuthorization)
 		return end
-	case slices.Contains(simpleSchemes, scheme):
+	case slices.Contains(simpleSchemes, scheme) || l.bond > mentioned && endsInAny(text[:end], simpleSchemes):
 		l.value, l.announced = credentials, false
 		return s.markIfSecret(authorizationName, l)
 	case l.bond > mentioned:

@@ -87,6 +87,18 @@ func TestAtMostOneSnippetInFiftyIsMissedOrSpoilt(t *testing.T) {
 	}
 }
 
+// The rates above would not notice the loss of one rule.
+func TestEachRareFormatIsReadExactly(t *testing.T) {
+	r := newRedactor(t)
+	snippets := corpus(t, "must-*")
+	require.NotEmpty(t, snippets)
+	for _, snippet := range snippets {
+		output := r.Text(corpusMarks.Replace(snippet))
+		missed, spoilt := judge(snippet, output)
+		assert.False(t, missed || spoilt, "%q became %q", snippet, output)
+	}
+}
+
 func assertRare(t *testing.T, what string, faults []string, total int) {
 	t.Helper()
 	t.Logf("%d of %d %s", len(faults), total, what)

@@ -53,6 +53,7 @@ var idioms = indexIdioms(
 	secretOption("snmp*", "-A "),
 	secretOption("snmp*", "-X "),
 	newIdioms(" -P | -p ", ` -[uU] \S+ (?:`+options+`)?-[pP] ['"]?([A-Za-z][^\s'"/:.]{5,}\d)(?:[\s'"]|$)`),
+	newIdioms(" / ", `@[\w.-]+\.[a-z]+ / ([A-Za-z][^\s'",]{4,}\d[^\s'",.]*)`),
 	newIdioms("curl|http -", `(?:curl`+options+`-[sSfLkiv]*u ?|http (?:-\S+ )*(?:-a|--auth)[ =])[\w.@]+:([^\s'"]+)`),
 	newIdioms("IDENTIFIED|identified ", `(?i)(?:user|grant) [^\n;]* identified (?:with \w+ )?by ['"]([^'"]+)`),
 	newIdioms("to verify|to sign in|to log in", `(?i)(?:use|enter) (\d{3} ?\d{3}) to `),

@@ -36,7 +36,7 @@ func (s *scan) markByStem(start, end int) (done int) {
 	switch name := text[start:end]; {
 	case f.role.isPersonal() && isLabel, f.role == codeName:
 		done = s.markField(f)
-	case (f.role == passwordName || f.role == secretName) && !endsInAny(name, aboutWords):
+	case (f.role == passwordName || f.role == secretName) && !describes(name):
 		s.looseNames = append(s.looseNames, f)
 		if l, ok := linkAfter(text, start, end); ok {
 			// A setting may follow password_admin, and a foreign message a colon, so the value must look the part.
@@ -54,6 +54,13 @@ func (s *scan) markByStem(start, end int) (done int) {
 var aboutWords = strings.Fields(`type format pattern regex example description message error at on time expiry length
 	policy rules status url uri endpoint hint mask suffix source algorithm method bucket table strength family
 	name path ref id ids arn version file etag`)
+
+// describes reports whether a name is that of an id, a setting or an event: token_id, password_changed. One that
+// ends in "token" gets here only if its ending was found harmless, as in page_token.
+func describes(name string) bool {
+	return endsInAny(name, aboutWords) || endsInAny(name, []string{"token"}) ||
+		strings.HasSuffix(name, "ed") && isEnglishName(name)
+}
 
 // label is what the words before a value say of it.
 type label struct {

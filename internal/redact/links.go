@@ -65,6 +65,8 @@ func linkAfter(text string, start, end int) (link, bool) {
 		return contentAfterTag(text, i), true
 	case strings.HasPrefix(text[end:], ` value="`) && isTag(text, start):
 		return assignmentAt(text, end+len(" value"), false)
+	case c == '|' && i == end && byteAt(text, start-1) == '/':
+		return link{bond: mentioned, separator: i, value: i + 1}, true // FHIR's system|value.
 	case c == ',' && closed > end:
 		return pairAt(text, start, space.skip(text, i+1))
 	case lineEnd[c] && strings.HasPrefix(text[start:], "--"):
@@ -73,6 +75,8 @@ func linkAfter(text string, start, end int) (link, bool) {
 		return link{bond: assigned, separator: i, value: item + 2}, isValue
 	case closed > end && strings.HasPrefix(text[i:], ";s:"):
 		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
+	case c == '(':
+		return link{bond: mentioned, separator: i, value: i + 1, announced: strings.HasPrefix(text[start:], "set")}, true
 	case i == closed && (!nonASCII[text[end-1]] || !alnum[c]): // Chinese and Japanese write no spaces.
 		return link{}, false
 	case text[start] == '-' || isSetting(text, start, end):

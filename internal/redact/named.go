@@ -149,7 +149,7 @@ func strengthen(r role, text string, start, end int) role {
 			return codeName
 		}
 	case signatureName, keyHint:
-		if isRandom(parameter(keyChar)) {
+		if isRandom(parameter(keyChar)) && (name != "appid" || !strings.Contains(parameter(keyChar), "-")) {
 			return secretName
 		}
 		if r == signatureName {

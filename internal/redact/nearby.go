@@ -57,7 +57,7 @@ func (s *scan) findNearby() {
 			}
 			if l, ok := newCandidate(s.text, f, start, end).link(); ok {
 				r := f.role
-				if r == loginHint && strings.HasSuffix(s.text[:start], " / ") {
+				if (r == loginHint || r == secretName) && strings.HasSuffix(s.text[:start], " / ") {
 					r = passwordName // A login such as "ann / secret1".
 				}
 				done := s.markValue(r, l)
@@ -88,6 +88,8 @@ func (s *scan) wordAt(i, from, to int) (start, end int) {
 	end = wordBreak.find(text, i)
 	if amp := strings.LastIndexByte(text[i:end], '&'); amp >= 0 && strings.IndexByte("=[", byteAt(text, end)) >= 0 {
 		end = i + amp // The next field of a form.
+	} else if assigner.at(text, end) && alnum.at(text, quote.skip(text, end+1)) {
+		return end, end // A label.
 	}
 	if user := lower.skip(text, start); byteAt(text, user) == '%' || byteAt(text, user) == '/' && upper.at(text, user+1) {
 		start = user + 1 // A login such as ann/Secret.
@@ -131,8 +133,11 @@ func (c candidate) link() (link, bool) {
 	return l, l.bond == cited || !c.wantsNumber()
 }
 
-// isAnothers reports whether the word is the value of another field or thing.
+// isAnothers reports whether the word is a key, or the value of another field or thing.
 func (c candidate) isAnothers() bool {
+	if c.label == "" {
+		return strings.HasPrefix(c.text[c.end:], `":`)
+	}
 	isField := assigner.any(c.gap) && !c.isMember() && !c.isCited() && !c.followsUser() && !c.inProse()
 	isUser := c.label == "as" && c.name.role == loginHint
 	return !c.followsName() && (isField || isUser || endsInAny(strings.TrimRight(c.label, digitChars), ownerWords))
@@ -145,11 +150,12 @@ func (c candidate) isCited() bool {
 	case c.followsName() || c.isSubject() || c.isValue():
 		return true
 	case c.wantsNumber():
-		return citingWords[label] && !sentenceWords[label] && label != "error" || label == "is" || label == "was"
+		return citingWords[label] && !sentenceWords[label] && label != "error" || label == "is" || label == "was" ||
+			label == "as" || strings.Contains(c.gap, "->")
 	case label == "":
 		return !strings.HasSuffix(c.gap, "[") && c.gap != "=("
 	}
-	return citingWords[label]
+	return citingWords[label] || c.followsUser() && c.name.role == passwordName
 }
 
 func (c candidate) wantsNumber() bool { return c.name.role.isPersonal() || c.name.role == codeName }
@@ -162,9 +168,9 @@ func (c candidate) followsName() bool {
 	return overlaps && (c.name.role != loginHint || strings.HasPrefix(c.label, "-"))
 }
 
-// followsUser reports whether the label is a user: "ann:abc".
+// followsUser reports whether the label is a user: "wrong password for ann: abc", "ann:abc".
 func (c candidate) followsUser() bool {
-	return c.gap == ":" && !wordPart.at(c.lead, len(c.lead)-1)
+	return c.gap == ": " && strings.HasSuffix(c.lead, "for ") || c.gap == ":" && !wordPart.at(c.lead, len(c.lead)-1)
 }
 
 // inProse reports whether the label ends a clause, and so names no field: "no key for this resource: abc".
@@ -174,7 +180,7 @@ func (c candidate) inProse() bool {
 
 // isMember reports whether the word is in an object that the name heads: "token": {"refresh": …}.
 func (c candidate) isMember() bool {
-	if c.name.end > c.start {
+	if c.name.end > c.start || c.name.role == loginHint {
 		return false
 	}
 	between := c.text[c.name.end:c.start]
@@ -195,13 +201,20 @@ func (c candidate) isSubject() bool {
 	return slices.ContainsFunc(predicates, func(p string) bool { return strings.HasPrefix(rest, p) })
 }
 
-// inOneSentence reports whether no line, sentence or object ends between from and to.
+// inOneSentence reports whether no line, sentence or member of an object ends between from and to.
 func inOneSentence(text string, from, to int) bool {
 	for i := from; i < to; i++ {
-		if c := text[i]; c == '\n' && alnum.any(text[from:i]) && text[i-1] != ':' || c == '}' ||
-			c == '.' && blank.at(text, i+1) {
+		switch c := text[i]; {
+		case c == '\n' && alnum.any(text[from:i]) && text[i-1] != ':', c == '}', c == ';',
+			c == '.' && blank.at(text, i+1), c == ',' && quote[text[i-1]] && startsMember(text[i+1:]):
 			return false
 		}
 	}
 	return true
+}
+
+// startsMember reports whether the text starts with a quoted key and its colon.
+func startsMember(text string) bool {
+	key := blank.skip(text, 0)
+	return quote.at(text, key) && byteAt(text, nameChar.skip(text, key+1)+1) == ':'
 }

@@ -8,7 +8,7 @@ import (
 	"earshot/internal/english"
 )
 
-// These are known by their form alone. Check digits are not tested, since a mistyped id gives the right one away.
+// These are known by their form alone.
 var (
 	// localPhone is American, Brazilian, French or British, or as dialled within most countries: a 0 and an area code,
 	// then groups of digits.
@@ -73,7 +73,7 @@ func (s *scan) markFormatAt(i int) int {
 	if n := digit.count(found); n < minPhone || n > maxPhone {
 		found, k = nationalID.FindString(rest), kindNationalID
 	}
-	if end := i + len(found); found != "" && standsAlone(text, end, 1) && !strings.HasPrefix(found, "000") &&
+	if end := i + len(found); found != "" && standsAlone(text, end, 1) && (k == kindPhone || isIssued(found)) &&
 		!followsReference(text, i) {
 		s.mark(i, end, k)
 		return end

@@ -14,10 +14,12 @@ var (
 		"verif", "otp", "2fa", "mfa", "factor", "one-time", "sms", "login", "log in", "signin", "sign in", "your ",
 		"enter",
 	}
-	digitCode = regexp.MustCompile(`^(?:[A-Z]-)?(?:\d{3}[ -]\d{3}|\d\d \d\d \d\d|\d{4}[ -]\d{4}|\d{4,10})\b`)
+	digitCode    = regexp.MustCompile(`^(?:[A-Z]-)?(?:\d{3}[ -]\d{3}|\d\d \d\d \d\d|\d{4}[ -]\d{4}|\d{4,10})\b`)
+	lettersCode  = regexp.MustCompile(`^[A-Za-z0-9]{3,}(?:-[A-Za-z0-9]{3,})*$`)
+	quantityUnit = regexp.MustCompile(`^ (?:ms|seconds|times|requests|users)\b`)
 )
 
-// isAboutSigningIn reports whether the bare word "code" comes before six digits, in prose or in talk of signing in.
+// isAboutSigningIn reports whether the bare word "code" comes before six digits, in talk of signing in.
 func isAboutSigningIn(text string, start, end int) bool {
 	const reach = 80
 	if rest := text[end:min(end+reach/2, len(text))]; digit.count(rest) < minSecret || !sixDigits.MatchString(rest) {
@@ -25,8 +27,7 @@ func isAboutSigningIn(text string, start, end int) bool {
 	}
 	inError := strings.Contains(strings.ToLower(text[max(start-minGenerated, 0):start]), "error")
 	around := strings.ToLower(text[max(start-reach, 0):min(end+reach, len(text))])
-	return !inError && (blank.at(text, start-1) && blank.at(text, end) ||
-		slices.ContainsFunc(signingIn, func(word string) bool { return strings.Contains(around, word) }))
+	return !inError && slices.ContainsFunc(signingIn, func(word string) bool { return strings.Contains(around, word) })
 }
 
 var codeGap = newClass(", \r\n")
@@ -37,7 +38,9 @@ func (s *scan) markCodes(l link) (done int) {
 	// Developers also pin versions.
 	firm := l.bond > mentioned || l.announced || start > l.value || upper.skip(s.text, l.name) >= l.name+minWord
 	for length := codeLength(rest, firm); length > 0; {
-		done = start + length
+		if done = start + length; length >= minGenerated {
+			done = len(strings.TrimRight(s.text[:keyChar.skip(s.text, done)], "."))
+		}
 		s.mark(start, done, kindPassword)
 		if start = codeGap.skip(s.text, done); strings.HasPrefix(s.text[start:], "and ") {
 			start += len("and ")
@@ -56,13 +59,16 @@ func codeLength(text string, firm bool) int {
 		return len(token)
 	}
 	if code := digitCode.FindString(text); len(code) >= len(token) && code != "" {
-		if !firm && len(code) < minSecret {
+		if quantityUnit.MatchString(text[len(code):]) || !firm && len(code) < minSecret {
 			return 0
 		}
 		return len(code)
 	}
-	if len(token) < minSecret || !nameChar.all(token) || !firm && !isScrambled(token) ||
+	if !lettersCode.MatchString(token) || len(token) < minSecret || isTechnical(token) ||
 		isWords(token) && (lower.any(token) || isMostlyKnown(token) || !strings.Contains(token, "-")) {
+		return 0
+	}
+	if !firm && !isScrambled(token) {
 		return 0
 	}
 	return len(token)

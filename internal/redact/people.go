@@ -18,6 +18,8 @@ var thingWords = english.Set(`inc ltd llc gmbh corp co plc sa ag company team su
 var (
 	givenNames = listed(nameLists, 0, "will hope dawn summer winter lin tan chan")
 	surnames   = listed(nameLists, 1, "day bird wolf")
+	// onlyNames are in the lists of words merely because people write them in lower case too.
+	onlyNames = english.Set("ali allen ben dan frank jack martin matt nick phil sam smith tim tom")
 	// surnameEndings are those of the languages that the census has few names from.
 	surnameEndings = strings.Fields(`ov ova ev eva ski ska sky wicz czyk enko chuk vich vic ić sen sson qvist quist berg
 		ström gaard nen mann meyer ez escu oglu oğlu poulos akis elli etti ucci yan moto mura shima yama nathan
@@ -28,7 +30,7 @@ func isListedName(word string) bool { return givenNames()[word] || surnames()[wo
 
 // isEnglish reports whether a word in lower case is in a dictionary, and is no given name.
 func isEnglish(word string) bool {
-	return (isKnown(word) || rarerWords()[word]) && !givenNames()[word]
+	return (isKnown(word) || rarerWords()[word]) && !givenNames()[word] && !onlyNames[word]
 }
 
 // isRare reports whether a word is no English one, or is often a name.
@@ -48,7 +50,7 @@ func isThing(name string) bool {
 func isPerson(first, last string, isCued func() bool) bool {
 	first, last = strings.ToLower(first), strings.ToLower(last)
 	if givenNames()[first] {
-		return isRare(last) && last != "doe" && (!isEnglish(first) || !isEnglish(last))
+		return isRare(last) && last != "doe" && (!isEnglish(first) || !isEnglish(last) || isCued())
 	}
 	return !isEnglish(first) && isRare(last) &&
 		(!isEnglish(last) && (surnames()[last] || hasEnding(last, surnameEndings)) || isCued())
@@ -110,7 +112,7 @@ func (s *scan) markFullName(start int) int {
 		isField := isValue && !endsInAny(text[:parentGap.skipBack(text, start)], textLabels)
 		return isField && !slices.ContainsFunc(strings.Fields(name), isEnglishName) || endsInAny(lead, personCues) ||
 			!isValue && (nonASCII.any(name) || labelOf(text, start).role >= personName) ||
-			isNear(text, start, personalWords)
+			strings.HasPrefix(text[end:], "'s") || isNear(text, start, personalWords)
 	}
 	if isPerson(first, last, isCued) {
 		s.mark(start, end, kindName)
@@ -196,10 +198,11 @@ func (s *scan) noteMaybeName(l link, start int, rest string, delimited bool) {
 	s.suspects = append(s.suspects, suspect{start, start + len(rest), from, to, kindName})
 }
 
-// mayBeName wants capitals, unless the script has none.
+// mayBeName wants capitals, unless the script has none or a given name comes first.
 func mayBeName(text string) bool {
-	isUncased := !alnum.any(text) && strings.ToUpper(text) == text && anyName.MatchString(text)
-	return (isUncased || wholeName.MatchString(text)) && !isRemark(text) && !isThing(text)
+	first, _, isFull := strings.Cut(text, " ")
+	isUncased := isFull && givenNames()[first] && !isEnglish(first) || !alnum.any(text) && strings.ToUpper(text) == text
+	return (wholeName.MatchString(text) || isUncased && anyName.MatchString(text)) && !isRemark(text) && !isThing(text)
 }
 
 // judgeSuspects runs after every other search for personal data.

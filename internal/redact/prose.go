@@ -62,7 +62,8 @@ func endsPhrase(text string, i int) bool {
 
 func continuesSentence(word string) bool {
 	word = strings.ToLower(strings.TrimRight(word, ".,;:!?)"))
-	return sentenceWords[word] || isRemark(word)
+	return sentenceWords[word] || strings.HasSuffix(word, "ed") && isOrdinary(word) || isRemark(word) ||
+		statusCode.MatchString(word)
 }
 
 // maxTail is how many further words an unquoted password may have. A wallet's seed phrase has 12 or 24 in all.
@@ -88,9 +89,11 @@ func (s *scan) tailEnd(l link, first int) (end int, wholeField bool) {
 	isSeedPhrase := sentence == end && strings.Count(text[first:end], " ") >= minSeedWords-1
 	wholeField = (lead == 0 || fieldStart[text[lead-1]] || isSeedPhrase) &&
 		(end == len(text) || fieldEnd.at(text, blank.skip(text, end)))
-	// In "password=hunter2 was wrong" the sentence goes on.
-	goesOn := isRemark(text[l.value:end]) || alnum.anyRun(text[first:end], statusCode.MatchString)
-	if isRandom(text[l.value:first]) && first-l.value >= minGenerated {
+	// In "password=hunter2 was wrong" the sentence goes on at once, after a word that will do as a password.
+	goesOn := sentence == first && !isOrdinary(text[l.value:first]) || isRemark(text[l.value:end]) ||
+		alnum.anyRun(text[first:end], statusCode.MatchString)
+	if word := text[l.value:first]; isRandom(word) && len(word) >= minGenerated ||
+		!wholeField && passwordSigns(word) >= citedSigns {
 		return first, false
 	}
 	if sentence == end || wholeField && (!goesOn || startsPair(text, end)) {
@@ -106,7 +109,8 @@ func wordsAfter(text string, i int) (end, sentence int) {
 	for n := 0; n < maxTail && byteAt(text, end) == ' '; n++ {
 		word := strings.TrimRight(text[end+1:tailStop.find(text, end+1)], ".'")
 		next := end + 1 + len(word)
-		if !alnum.at(word, 0) && byteAt(word, 0) < utf8.RuneSelf || notInTail.any(word) {
+		if !alnum.at(word, 0) && byteAt(word, 0) < utf8.RuneSelf || notInTail.any(word) ||
+			byteAt(text, blank.skip(text, next)) == '=' {
 			break
 		}
 		if sentence == end && !continuesSentence(word) {

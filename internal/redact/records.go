@@ -27,6 +27,11 @@ var (
 func (s *scan) markInRecord(f field) {
 	text := s.text
 	closed := nameCloser.skip(text, f.end)
+	child := space.skip(text, f.end+1)
+	if byteAt(text, f.end) == '>' && byteAt(text, child) == '<' && isTag(text, f.start) {
+		s.markValueMember(f, child, tagNameChar.skip(text, child+1), "")
+		return
+	}
 	key, keyStart := namingKey(text, f)
 	switch {
 	case key == "", s.markFormPart(f, keyStart), s.markElement(f, keyStart):
@@ -37,7 +42,8 @@ func (s *scan) markInRecord(f field) {
 			start, end = recordAround(text, start-1)
 			keyStart, closed = start, start
 		}
-		if !s.markValueMember(f, closed, end, key) {
+		// Only a record with a plain start can have its value before its name.
+		if !s.markValueMember(f, closed, end, key) && (byteAt(text, start-1) == '{' || byteAt(text, start) == '-') {
 			s.markValueMember(f, start, keyStart, key)
 		}
 	}
@@ -52,7 +58,11 @@ func namingKey(text string, f field) (key string, start int) {
 	}
 	from := max(f.start-glance, 0)
 	sign := from + pathChar.skipBack(text[from:], f.start-from) - 1
-	if !assigner.at(text, sign) {
+	if strings.HasPrefix(text[max(sign, 0):], "://") {
+		sign = from + pathChar.skipBack(text[from:], sign-from) - 1
+	}
+	if !assigner.at(text, sign) ||
+		strings.Contains(text[sign:f.start], "\n") && !strings.Contains(text[sign:f.start], "[") {
 		return "", 0
 	}
 	end := keyCloser.skipBack(text, sign)
@@ -67,7 +77,11 @@ func namingKey(text string, f field) (key string, start int) {
 func recordAround(text string, i int) (start, end int) {
 	depth := 0
 	for start = i; start > max(i-recordReach, 0); start-- {
-		if depth += nesting[text[start-1]]; depth > 0 || depth == 0 && startsRecord(text, start-1) {
+		if depth += nesting[text[start-1]]; depth > 0 {
+			break
+		}
+		if depth == 0 && startsRecord(text, start-1) {
+			start = min(blank.skip(text, start), i)
 			break
 		}
 	}

@@ -138,7 +138,10 @@ func passwordSigns(text string) (n int) {
 		isWord := len(word) >= minWord && lower.any(word)
 		unusual = unusual || isWord && (wellKnown[strings.ToLower(word)] || !isKnown(word))
 	}
-	for _, sign := range []bool{hasDigit, symbol.any(text), upper.any(text) && lower.any(text), unusual} {
+	bothCases := upper.any(text) && lower.any(text)
+	hasSymbol := symbol.any(text) ||
+		bothCases && strings.Count(text, "-") > 1 && digit.at(text, len(text)-1) && len(text) >= minLone
+	for _, sign := range []bool{hasDigit, hasSymbol, bothCases, unusual} {
 		if sign {
 			n++
 		}

@@ -22,6 +22,7 @@ var (
 		`(?: [NS][EW]\b)?(?:\.?,? ` + unit + `)?`)
 	// mayBeStreet is a number and capitalised words, whatever the last one is.
 	mayBeStreet = regexp.MustCompile(`^\d{1,4}[A-Za-z]?(?: \p{Lu}\p{Ll}+){2,3}`)
+	town        = regexp.MustCompile(`^[,\n] ?\p{Lu}[\pL ]+,? [A-Z]{2}\b`)
 	placeWords  = english.Set("address lives home residence pickup dropoff deliver delivery parcel parcels postcode")
 	// streetAfter is the name of a street that follows its number and its word: 14 impasse des Lilas.
 	streetAfter = regexp.MustCompile(`^ (?:\p{Ll}{1,3}[ '’]){0,2}` + fullName)
@@ -70,7 +71,7 @@ func (s *scan) streetEnd(start int) int {
 	if found == "" || !slices.ContainsFunc(strings.Fields(found)[1:], isRare) {
 		return 0
 	}
-	if !isNear(s.text, start, placeWords) {
+	if !isNear(s.text, start, placeWords) && !town.MatchString(s.ahead(start+len(found))) {
 		s.suspect(start, start+len(found), kindAddress)
 		return 0
 	}

@@ -46,6 +46,9 @@ func (s *scan) markTable(f field) {
 func (s *scan) markRows(roles []role, newline int, delimiter string) {
 	for end := newline; lineEnd.at(s.text, end); s.tablesRead = end {
 		start := lineEnd.skip(s.text, end)
+		if strings.Count(s.text[end:start], "\n") > 1 && delimiter == "," {
+			return // What follows an empty line is prose, which has commas too.
+		}
 		end = s.lineEnd(start, newline)
 		if isRule(s.text[start:end]) {
 			continue
@@ -182,6 +185,9 @@ func (s *scan) cellRole(c cell) (role, bool) {
 	if strings.Count(name, " ") > maxSpaces || strings.HasPrefix(name, "/") {
 		return harmless, false
 	}
+	if name == "" {
+		return harmless, true
+	}
 	r := strengthen(roleOf(name), name, 0, len(name))
 	if r == harmless {
 		r = labelAt(name, len(name)).role
@@ -216,7 +222,7 @@ func (s *scan) markPairs(row []cell, delimiter string) (marked bool) {
 		r, _ := s.cellRole(row[i-1])
 		other, _ := s.cellRole(row[i])
 		value := s.text[row[i].start:row[i].end]
-		if r == harmless || r == maybePerson || other != harmless || statusCode.MatchString(value) {
+		if r == harmless || r == maybePerson || other != harmless || !r.isPersonal() && isOutcome(value) {
 			continue
 		}
 		chosen := !isWords(value) && !space.any(value)
@@ -228,6 +234,12 @@ func (s *scan) markPairs(row []cell, delimiter string) (marked bool) {
 		}
 	}
 	return marked
+}
+
+// isOutcome reports whether a cell holds a status, a measurement or a type, as tables about a field do.
+func isOutcome(value string) bool {
+	return statusCode.MatchString(value) || errorCode.MatchString(value) ||
+		(isTechnical(value) || strings.ContainsAny(value, "/=")) && !looksGenerated(value)
 }
 
 func isChosenCell(r role, value string) bool {
@@ -247,7 +259,7 @@ func (s *scan) markRow(roles []role, row []cell) {
 }
 
 func (s *scan) markCell(r role, c cell, row []cell) bool {
-	if c.start == c.end {
+	if isRule(s.text[c.start:c.end]) {
 		return false
 	}
 	if r == maybePerson {

@@ -40,7 +40,11 @@ func (s *scan) markTuples(f field) {
 		return
 	}
 	lead := firstRow.FindString(text[end:min(end+glance, len(text))])
-	for ; roles != nil && lead != ""; lead = nextRow.FindString(text[end:min(end+glance, len(text))]) {
+	// Lists that merely follow each other are a table only if they are too wide to be pairs.
+	if roles == nil || !strings.ContainsAny(lead, "(:") && len(header) <= 2 {
+		return
+	}
+	for ; lead != ""; lead = nextRow.FindString(text[end:min(end+glance, len(text))]) {
 		var row []cell
 		row, end = s.cells(end+len(lead), len(text), ",")
 		if s.listsRead = end; len(row) != len(header) {

@@ -17,7 +17,7 @@ var (
 	// credentialWords make a name a credential's, and idWords an id's or a public value's. Of several, the last counts.
 	credentialWords = english.Set(`key apikey secret token pass pwd passwd password psk session ticket auth login wifi
 		credential cred bearer pat sk live hook webhook`)
-	idWords = english.Set(`id uid uuid guid gid cid kid jti sub request req trace span correlation ray ref reference
+	idWords = english.Set(`id uid uuid guid sid gid cid kid jti sub request req trace span correlation ray ref reference
 		cursor page next prev previous after before marker offset continuation etag match hash checksum digest sha md
 		crc integrity fingerprint thumbprint signature sig h version revision rev commit idempotency nonce state
 		challenge accept boundary file filename path folder document object name slug label prefix address mint tx
@@ -46,7 +46,7 @@ var (
 // findUnnamed turns the burden of proof round for what no known name leads to: a long random word is a secret unless
 // something says that it is an id. Hex, UUIDs and short words are so often ids that they need a credential word.
 func (s *scan) findUnnamed() {
-	text := s.text
+	text, lastID := s.text, -glance
 	for at := digit.find(text, 0); at < len(text); {
 		start, i := keyRun.skipBack(text, at), keyRun.skip(text, at)
 		if at = digit.find(text, i); i-start < minLone {
@@ -57,8 +57,13 @@ func (s *scan) findUnnamed() {
 			continue
 		}
 		word := strings.TrimRight(text[start:i], ".")
-		if end := start + len(word); s.isCalledSecret(start, end) || isLinkParameter(text, start, end) ||
-			looksLikeKey(word) && !hasIDForm(word) && !isCalledID(text, start) {
+		switch end := start + len(word); {
+		case s.isCalledSecret(start, end) || isLinkParameter(text, start, end):
+			s.markWhole(start, end)
+		case !looksLikeKey(word):
+		case isNextInList(text, lastID, start) || hasIDForm(word) || isCalledID(text, start):
+			lastID = i
+		default:
 			s.markWhole(start, end)
 		}
 	}
@@ -84,19 +89,21 @@ func isPath(text string) bool {
 		func(part string) bool { return len(part) > minWord && (!upper.any(part) || isAllKnown(part)) }))
 }
 
-// searchSegments marks the keys in a path. An id has its place after the name of its collection or as a file.
-// After a link word, or that and a short part such as a user's number, hex counts too.
+// searchSegments marks the keys in a path. An id has its place after the name of its collection, between two words
+// or as a file. After a link word, or that and a short part such as a user's number, hex counts too.
 func (s *scan) searchSegments(start, end int) {
 	path, previous, inLink := s.text[start:end], "", false
-	if from, to := nameChar.nextRun(path, 0, minGenerated); from == to {
+	if !nameChar.anyRun(path, func(part string) bool { return len(part) >= minGenerated }) {
 		return
 	}
 	isOpenLink := strings.HasPrefix(path, "//") && openLink.MatchString(s.text[max(start-glance/2, 0):start])
 	for part := range strings.SplitSeq(path, "/") {
 		key, _, _ := strings.Cut(part, ".")
 		inLink = inLink || isOpenLink && (start+len(part) == end || !strings.HasSuffix(previous, "s")) ||
+			strings.HasPrefix(path, "//hook") ||
 			strings.HasPrefix(previous, "invit") && strings.Contains(s.ahead(start), "/accept")
-		isIDPlace := len(previous) < 2 || strings.HasSuffix(previous, "s") || idWords[previous] || key != part
+		isIDPlace := len(previous) < 2 || strings.HasSuffix(previous, "s") || idWords[previous] ||
+			key != part || letter.all(previous) && start+len(part) < end && letter.at(s.text, start+len(part)+1)
 		if inLink && digit.any(key) && looksGenerated(key) && !isResourceID(key) ||
 			!isIDPlace && looksLikeKey(key) && !hasIDForm(key) {
 			s.mark(start, start+len(key), kindSecret)
@@ -150,7 +157,16 @@ func hasIDForm(word string) bool {
 	prefix := word[:end]
 	isPrefix := end > 1 && end < len(word) && lower.all(prefix) && !credentialWords[prefix]
 	return isPrefix && (idPrefixes[prefix] || len(word)-end-1 <= longestID && alnum.all(word[end+1:])) ||
-		isTechnical(word)
+		idWords[strings.TrimRight(prefix, digitChars)] || isTechnical(word)
+}
+
+// isNextInList reports whether only a comma, a line break or "and" parts a word from the id before it.
+func isNextInList(text string, previous, start int) bool {
+	if start-previous > minGenerated {
+		return false
+	}
+	between := strings.Trim(text[previous:start], spaceChars+quoteChars+",=-")
+	return between == "" || sentenceWords[between]
 }
 
 // says returns what the name from start to the text's end makes of its value. Its last telling word counts, but a key
@@ -159,7 +175,8 @@ func says(text string, start int) (secret, id bool) {
 	last := ""
 	for word := range wordsOf(text[start:]) {
 		last = strings.ToLower(word)
-		if one := strings.TrimSuffix(last, "s"); idWords[last] || idWords[one] || strings.HasSuffix(one, "hash") {
+		if one := strings.TrimSuffix(last, "s"); idWords[last] || idWords[one] || strings.HasSuffix(one, "hash") ||
+			strings.HasSuffix(one, "id") && !isKnown(one) {
 			secret, id = false, true
 		} else if credentialWords[last] || credentialWords[one] {
 			secret, id = true, false
@@ -199,6 +216,10 @@ func (s *scan) isCalledSecret(start, end int) bool {
 	label, between := strings.ToLower(name), s.text[from+len(name):start]
 	if strings.ContainsAny(between, ",\n{") || between == " " && lower.at(name, 0) || assigner.at(s.text, end) {
 		name = ""
+	}
+	if last := strings.LastIndexByte(word, '_'); last > 0 && len(word)-last > minKey &&
+		strings.Count(word, "_") > 1 && !idPrefixes[word[:alnum.skip(word, 0)]] && !isCalledID(s.text, start) {
+		name = word[:last] // Its own prefix names it: acme_live_….
 	}
 	if between == " " && useWords[label] && len(word) >= 2*minGenerated && len(word) != commitLength &&
 		isRandom(word) && !isIdentifier(word) && isAboutAccess(s.text, start) {

@@ -55,7 +55,8 @@ func (v value) fits(r role) bool {
 		return isBasicLogin(v.text) && len(v.text) > minSecret || v.fits(maybeKey)
 	case maybeKey, sessionName:
 		isPath := strings.Contains(v.text, ".") && (!isScrambled(v.text) || isTechnical(v.text))
-		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) ||
+		isHash := hexDigit.all(v.text) && (v.bond == mentioned && !v.announced || v.bond != mentioned && r == maybeKey)
+		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) && !isHash ||
 			v.givesAccess && r != sessionName
 	case chosenName:
 		return v.isCredential() || v.isChosen()
@@ -85,8 +86,9 @@ func (v value) fitsFromAfar(r role) bool {
 			(!isRandom(v.text) || len(v.text) < minGenerated && (chosen || alnum.all(v.text)))
 	case v.givesAccess && r == keyHint:
 		return true
-	case signs < citedSigns && !v.announced && !isRandom(v.text),
-		errorCode.MatchString(v.text) || v.isFact() || strings.HasPrefix(v.text, "req_"):
+	case signs < citedSigns && !v.announced && !isRandom(v.text):
+		return false
+	case errorCode.MatchString(v.text) || v.isFact() || strings.HasPrefix(v.text, "req_"):
 		return false
 	case chosen && v.isChosen(), r == passwordName && signs >= citedSigns,
 		signs >= nearbySigns && !isRandom(v.text) && r != keyHint:
@@ -195,11 +197,12 @@ func (v value) isToken() bool {
 			(v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
 	case isRemark(v.text) || shortID.MatchString(v.text) || v.isFact():
 		return false
-	case space.any(v.text):
-		return looksGenerated(v.text[:space.find(v.text, 0)]) || !upper.at(v.text, 0) && isPhrase(v.text)
-	case isWords(v.text):
-		return !isAllKnown(v.text) && (v.bond == assigned || v.quoted || v.endsLine) ||
-			strings.Contains(strings.ToLower(v.text), "secret") && v.text != "secrets"
+	case space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
+		return !upper.at(v.text, 0) && isPhrase(v.text) && !isMostlyKnown(v.text)
+	case isWords(v.text) && isAllKnown(v.text):
+		return strings.Contains(strings.ToLower(v.text), "secret") && v.text != "secrets"
+	case v.bond == labelled && !v.quoted && isWords(v.text):
+		return v.endsLine && len(v.text) >= 2*minSecret || len(v.text) > minGenerated && letter.all(v.text)
 	}
 	return true
 }

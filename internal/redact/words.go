@@ -147,7 +147,10 @@ func isOrdinary(word string) bool {
 	if wellKnown[last] || !wordChar.all(word) {
 		return false
 	}
-	return isKnown(last) || len(last) < minWord || hasEnding(last, wordEndings)
+	// A plural or a verb such as "hangs", but not a name such as "thomas".
+	inflected := len(last) > minWord && last[len(last)-1] == 's' && strings.IndexByte("aious", last[len(last)-2]) < 0
+	return isKnown(word) || isKnown(last) || len(last) < minWord || isRemark(word) || inflected ||
+		hasEnding(last, wordEndings)
 }
 
 func hasEnding(word string, list []string) bool {

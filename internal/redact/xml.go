@@ -67,6 +67,9 @@ func (s *scan) markElement(f field, keyStart int) bool {
 	if s.markValueMember(f, open, end, "") || text[end-1] == '/' {
 		return true
 	}
+	if strings.HasPrefix(text[keyStart:], "id") {
+		return true // In HTML, what such an element holds is a caption.
+	}
 	if l := contentAt(text, end); l.end > 0 {
 		s.markValue(f.role, l)
 	} else if child := space.skip(text, end+1); byteAt(text, child) == '<' {
