@@ -98,7 +98,10 @@ func (s *scan) searchSegments(start, end int) {
 	}
 	isOpenLink := strings.HasPrefix(path, "//") && openLink.MatchString(s.text[max(start-glance/2, 0):start])
 	for part := range strings.SplitSeq(path, "/") {
-		key, _, _ := strings.Cut(part, ".")
+		key, extension, _ := strings.Cut(part, ".")
+		if inLink && looksGenerated(extension) {
+			key = part // A signed token, and no file.
+		}
 		inLink = inLink || isOpenLink && (start+len(part) == end || !strings.HasSuffix(previous, "s")) ||
 			strings.HasPrefix(path, "//hook") ||
 			strings.HasPrefix(previous, "invit") && strings.Contains(s.ahead(start), "/accept")
