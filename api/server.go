@@ -30,6 +30,10 @@ const (
 	maxBodiesInFlight = 32 << 20
 )
 
+type health struct {
+	Status string `json:"status"`
+}
+
 // New returns a server with /healthz, and a /readyz that answers 200 while ready returns nil.
 func New(ready func(context.Context) error) *echo.Echo {
 	e := echo.New()
@@ -47,7 +51,7 @@ func New(ready func(context.Context) error) *echo.Echo {
 	}), httpx.LimitBodies(maxBodiesInFlight))
 
 	probes := []string{http.MethodGet, http.MethodHead}
-	e.Match(probes, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, echo.Map{"status": "ok"}) })
+	e.Match(probes, "/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, health{"ok"}) })
 	e.Match(probes, "/readyz", func(c echo.Context) error {
 		ctx, cancel := context.WithTimeout(c.Request().Context(), readyTimeout)
 		defer cancel()
@@ -56,7 +60,7 @@ func New(ready func(context.Context) error) *echo.Echo {
 			slog.Info("not ready", "cause", err)
 			return httpx.Unavailable("Earshot is not ready. Its log has the cause.")
 		}
-		return c.JSON(http.StatusOK, echo.Map{"status": "ready"})
+		return c.JSON(http.StatusOK, health{"ready"})
 	})
 	return e
 }

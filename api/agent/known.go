@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/labstack/echo/v4"
+
+	"earshot/internal/domain"
 )
 
 // knownIssues ignores tokens, so that its answer depends on the address alone and any cache may keep it.
@@ -19,5 +21,5 @@ func (h *handlers) knownIssues(c echo.Context) error {
 	if strings.Contains(c.Request().Header.Get("If-None-Match"), current) {
 		return c.NoContent(http.StatusNotModified)
 	}
-	return c.JSON(http.StatusOK, echo.Map{"data": listed})
+	return c.JSON(http.StatusOK, dataEnvelope[[]domain.PublicProblem]{listed})
 }

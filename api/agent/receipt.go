@@ -42,7 +42,7 @@ func (h *handlers) receipt(c echo.Context) error {
 	if strings.Contains(seen, current) {
 		return c.NoContent(http.StatusNotModified)
 	}
-	return c.JSON(http.StatusOK, echo.Map{"data": receipt})
+	return c.JSON(http.StatusOK, dataEnvelope[domain.Receipt]{receipt})
 }
 
 // version names a receipt's state. It leaves out the budget, which other submissions change, so its tag is a weak one.

@@ -12,6 +12,14 @@ import (
 	"earshot/internal/intake/protocol"
 )
 
+type receiptEnvelope[T any] struct {
+	Receipt T `json:"receipt"`
+}
+
+type dataEnvelope[T any] struct {
+	Data T `json:"data"`
+}
+
 type observationAccepted struct {
 	ID            string               `json:"id"`
 	ObservationID string               `json:"observation_id"`
@@ -58,8 +66,8 @@ func (h *handlers) submitFeedback(c echo.Context) error {
 	})
 }
 
-func created(c echo.Context, receipt any) error {
-	return c.JSON(http.StatusCreated, echo.Map{"receipt": receipt})
+func created[T any](c echo.Context, receipt T) error {
+	return c.JSON(http.StatusCreated, receiptEnvelope[T]{receipt})
 }
 
 func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte) (domain.Submission, error)) (accepted intake.Accepted, err error) {
@@ -106,5 +114,5 @@ func (h *handlers) attach(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusCreated, echo.Map{"data": attached})
+	return c.JSON(http.StatusCreated, dataEnvelope[intake.Attached]{attached})
 }

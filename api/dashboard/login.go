@@ -135,7 +135,7 @@ func (d *dashboard) mintLink(c echo.Context) error {
 		return err
 	}
 	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
-	return c.JSON(http.StatusOK, echo.Map{"data": echo.Map{"url": page}})
+	return c.JSON(http.StatusOK, map[string]map[string]string{"data": {"url": page}})
 }
 
 // localPath keeps a "next" parameter from leading to another site. Browsers read "\" as "/", and skip tabs and line ends.
