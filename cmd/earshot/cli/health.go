@@ -94,11 +94,14 @@ func (a *app) withoutServer(cause error) doctor.Checkup {
 
 func drawFindings(s *sheet, findings []domain.Finding) {
 	for _, f := range findings {
-		if f.OK {
+		switch {
+		case f.Skipped:
+			s.row("skip", f.Check, f.Detail)
+		case f.OK:
 			s.row("ok", f.Check, f.Detail)
-			continue
+		default:
+			s.row("FAIL", f.Check, f.Detail)
+			s.row("", "to fix", f.Fix)
 		}
-		s.row("FAIL", f.Check, f.Detail)
-		s.row("", "to fix", f.Fix)
 	}
 }

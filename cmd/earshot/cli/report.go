@@ -127,6 +127,8 @@ func drawReceipt(s *sheet, r domain.Receipt) {
 	s.field("Reason", deref(r.Reason))
 	s.field("Asking for", deref(r.EvidenceRequest).Message)
 	s.field("Workaround", deref(deref(r.KnownIssue).Workaround))
+	s.field("May help", deref(r.KnownIssue).PossibleWorkaround)
+	s.field("Explanation", deref(r.KnownIssue).Explanation)
 	s.field("Fixed in", deref(deref(r.KnownIssue).FixedIn))
 	for _, hint := range r.Hints {
 		s.row("Hint", hint)
