@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/stretchr/testify/require"
 
 	"earshot/internal/dedupe"
 	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
+	"earshot/internal/embedded/postgres"
 	"earshot/internal/store"
 	"earshot/internal/store/pgtest"
+	"earshot/migrations"
 )
 
 const (
@@ -261,4 +266,50 @@ func TestAClosedProblemTakesOnlySureMatches(t *testing.T) {
 			require.Empty(t, f.find(loosely))
 		})
 	}
+}
+
+func TestALockedReportDoesNotKeepAForgottenExemplarsPlaceEmpty(t *testing.T) {
+	f := setup(t)
+	rejected, locked := f.add("gift", giftCard), f.add("gift", giftCard)
+	f.add("gift", giftCard)
+	f.exec("UPDATE reports SET rejected_at = now() WHERE id = $1", rejected)
+	require.NoError(t, dedupe.Forget(t.Context(), f.db.Queries, rejected))
+	require.NoError(t, f.db.InTx(t.Context(), func(q *store.Queries) error {
+		_, err := q.Conn().Exec(t.Context(), "SELECT FROM reports WHERE id = $1 FOR UPDATE", locked)
+		require.Equal(t, "gift", f.find(giftCard))
+		return err
+	}))
+}
+
+func TestAWorkerMissesNothingAfterPostgresHasCrashed(t *testing.T) {
+	t.Parallel()
+	// Postgres may run as another user, who cannot enter a test's own folder.
+	dir, err := os.MkdirTemp("/tmp", "crash-")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	server, err := postgres.Start(t.Context(), dir)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, server.Stop()) })
+	db, err := store.Open(t.Context(), server.URL())
+	require.NoError(t, err)
+	t.Cleanup(db.Close)
+	require.NoError(t, migrations.Up(t.Context(), stdlib.OpenDBFromPool(db.Pool)))
+	f := fixture{t, db, dedupe.New(nil, match.Fitted())}
+	f.add("tax", roundedTax)
+	require.Equal(t, "tax", f.find(roundedAgain))
+
+	var backend int
+	f.exec("CREATE UNLOGGED TABLE emptied_by_a_crash AS SELECT 1")
+	require.NoError(t, db.Pool.QueryRow(t.Context(), "SELECT pg_backend_pid()").Scan(&backend))
+	require.NoError(t, syscall.Kill(backend, syscall.SIGKILL))
+	require.Eventually(t, func() (recovered bool) {
+		db.Pool.Reset()
+		err := db.Pool.QueryRow(t.Context(), "SELECT NOT EXISTS (SELECT FROM emptied_by_a_crash)").Scan(&recovered)
+		return err == nil && recovered
+	}, time.Minute, 20*time.Millisecond)
+
+	// Recovery gives out again the numbers of transactions that had not reached the disk, which a worker has passed.
+	f.add("gift", giftCard)
+	f.exec("UPDATE exemplars SET written_by = (SELECT min(written_by) FROM exemplars)")
+	require.Equal(t, "gift", f.find(giftCardAgain))
 }

@@ -1,6 +1,7 @@
 package dedupe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -40,12 +41,19 @@ type snapshot struct {
 	next int64
 	open []int64
 	at   time.Time
+	// recoveredAt is when Postgres last came back from a crash, after which it may use transaction numbers again.
+	recoveredAt time.Time
 }
 
 // changes is what a mirror lacks.
 type changes struct {
 	store.ChangedExemplarsRow
 	since snapshot
+}
+
+// isOutdated reports whether the database has been restored or has crashed, or has forgotten what was deleted.
+func (c changes) isOutdated() bool {
+	return c.NextWriter < c.since.next || !c.RecoveredAt.Equal(c.since.recoveredAt) || time.Since(c.since.at) > maxIdle
 }
 
 func (x *Index) newMirror(origin string) *mirror {
@@ -79,8 +87,7 @@ func (x *Index) catchUp(ctx context.Context, q *store.Queries, origin string) (*
 		// The caller's own changes may yet be rolled back, so nobody else may see them.
 		m = x.newMirror(origin)
 	case c.since.next == 0:
-	case c.NextWriter < c.since.next || time.Since(c.since.at) > maxIdle:
-		// The database has been restored, or has forgotten what was deleted.
+	case c.isOutdated():
 		m = x.mirrorOf(origin, m)
 	case len(c.Ids) == 0:
 		m.advance(c)
@@ -182,6 +189,8 @@ func (m *mirror) advance(c changes) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if c.NextWriter >= m.seen.next {
-		m.seen = snapshot{next: c.NextWriter, open: c.OpenWriters, at: time.Now()}
+		// Only a first read may accept a crash, since any other may have missed changes.
+		recoveredAt := cmp.Or(m.seen.recoveredAt, c.RecoveredAt)
+		m.seen = snapshot{next: c.NextWriter, open: c.OpenWriters, at: time.Now(), recoveredAt: recoveredAt}
 	}
 }

@@ -5,6 +5,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"earshot/internal/domain"
 )
@@ -87,7 +88,9 @@ SELECT now.next_writer::bigint AS next_writer,
        ARRAY(SELECT id FROM unseen)::bigint[] AS ids,
        EXISTS (SELECT FROM unseen WHERE written_by = now.own) AS uncommitted,
        coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = $1::text ORDER BY e.version LIMIT 1),
-                $2::integer)::integer AS oldest_version
+                $2::integer)::integer AS oldest_version,
+       -- A crash resets the statistics, and a standby has its own.
+       coalesce(pg_stat_get_bgwriter_stat_reset_time(), 'epoch')::timestamptz AS recovered_at
 FROM now
 `
 
@@ -104,6 +107,7 @@ type ChangedExemplarsRow struct {
 	Ids           []int64
 	Uncommitted   bool
 	OldestVersion int32
+	RecoveredAt   time.Time
 }
 
 // The exemplars whose changes an earlier snapshot could not see, with this snapshot.
@@ -122,6 +126,7 @@ func (q *Queries) ChangedExemplars(ctx context.Context, arg ChangedExemplarsPara
 		&i.Ids,
 		&i.Uncommitted,
 		&i.OldestVersion,
+		&i.RecoveredAt,
 	)
 	return i, err
 }
@@ -150,7 +155,7 @@ const getExemplarHeir = `-- name: GetExemplarHeir :one
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
 WHERE r.id = ANY ((SELECT first_reports_of($1, 200))::text[]) AND r.rejected_at IS NULL
   AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
-ORDER BY r.id LIMIT 1
+ORDER BY r.id LIMIT 1 FOR SHARE OF r SKIP LOCKED
 `
 
 type GetExemplarHeirRow struct {

@@ -23,7 +23,9 @@ SELECT now.next_writer::bigint AS next_writer,
        ARRAY(SELECT id FROM unseen)::bigint[] AS ids,
        EXISTS (SELECT FROM unseen WHERE written_by = now.own) AS uncommitted,
        coalesce((SELECT e.version FROM exemplars e WHERE e.workspace = @origin::text ORDER BY e.version LIMIT 1),
-                @version::integer)::integer AS oldest_version
+                @version::integer)::integer AS oldest_version,
+       -- A crash resets the statistics, and a standby has its own.
+       coalesce(pg_stat_get_bgwriter_stat_reset_time(), 'epoch')::timestamptz AS recovered_at
 FROM now;
 
 -- name: ListExemplarIDs :many
@@ -82,7 +84,7 @@ SELECT o.body, o.gateway FROM observations o WHERE o.id = @id::text;
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
 WHERE r.id = ANY ((SELECT first_reports_of(@problem_id, 200))::text[]) AND r.rejected_at IS NULL
   AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
-ORDER BY r.id LIMIT 1;
+ORDER BY r.id LIMIT 1 FOR SHARE OF r SKIP LOCKED;
 
 -- name: RewriteExemplar :exec
 UPDATE exemplars
