@@ -53,7 +53,10 @@ func TestWorkflowsThatWaitDoNotStayInMemory(t *testing.T) {
 	before := goroutines()
 	for n := range creators {
 		w.submit(defect(n), from(n)...)
+		// In steps, since one wait for them all can run out on a busy machine.
+		if sent := n + 1; sent%100 == 0 {
+			w.await("triage", func() bool { return w.count("SELECT count(*) FROM problems") == sent })
+		}
 	}
-	w.await("triage", func() bool { return w.count("SELECT count(*) FROM problems") == creators })
 	w.await("waiting workflows to leave memory", func() bool { return goroutines() < before+creators-100 })
 }
