@@ -12,8 +12,10 @@ const leaderScript = `trap "" HUP INT TERM; read _; kill -s TERM 0; sleep 1.5; k
 
 // startGroup makes a process group for the server to join. Its leader is a shell that reads a pipe from the wrapper,
 // so the group is stopped even if the wrapper is killed. It comes first, so that the server never runs unwatched.
-func startGroup() (id int, stop func()) {
-	leader := exec.Command("/bin/sh", "-c", leaderScript)
+// In an image with no shell, the server leads the group and the wrapper stops it.
+func startGroup(server *exec.Cmd, shell string) (stop func()) {
+	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	leader := exec.Command(shell, "-c", leaderScript)
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	leader.Env = []string{"PATH=/usr/bin:/bin"}
 	pipe, err := leader.StdinPipe()
@@ -21,9 +23,14 @@ func startGroup() (id int, stop func()) {
 		err = leader.Start()
 	}
 	if err != nil {
-		slog.Warn("the server's processes may stay behind when the wrapper ends", "error", err)
-		return 0, func() {}
+		slog.Warn("the server's processes will stay behind if the wrapper is killed", "error", err)
+		return func() {
+			if server.Process != nil {
+				_ = syscall.Kill(-server.Process.Pid, syscall.SIGTERM) // It fails only if they have all ended.
+			}
+		}
 	}
-	go func() { _ = leader.Wait() }()                      // It ends by its own SIGKILL.
-	return leader.Process.Pid, func() { _ = pipe.Close() } // Only a second call fails.
+	server.SysProcAttr.Pgid = leader.Process.Pid
+	go func() { _ = leader.Wait() }()  // It ends by its own SIGKILL.
+	return func() { _ = pipe.Close() } // Only a second call fails.
 }

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"earshot/api/mcp/rewrite"
@@ -64,9 +63,8 @@ func Run(ctx context.Context, options Options) error {
 	cmd := exec.CommandContext(wanted, options.Command[0], options.Command[1:]...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "EARSHOT_") })
 	// A signal to the group also reaches the real server behind npx, uvx or sh -c.
-	group, stopServer := startGroup()
+	stopServer := startGroup(cmd, "/bin/sh")
 	defer stopServer()
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
 	cmd.Cancel = func() error {
 		stopServer()
 		return nil
