@@ -2,7 +2,8 @@ package redact
 
 import "slices"
 
-// endings is every name that tells what its value holds. Of two that fit, the first counts.
+// endings is every name whose end tells what its value holds. Of two that fit, the first counts. A name that none fits
+// is judged by its stems, which say less.
 var endings = indexEndings(slices.Concat(secretEndings, personalEndings))
 
 var secretEndings = slices.Concat(

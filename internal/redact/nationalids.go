@@ -1,23 +1,47 @@
 package redact
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
 
-// isIssued checks the ids whose layout is also that of ordinary lots and parts. It is given a match of nationalID.
-func isIssued(id string) bool {
-	switch {
-	case len(id) == len("123-45-6789") && id[3] == '-':
-		return isSSN(id)
-	case len(id) == len("12345678Z") && digit.all(id[1:8]) && id[0] != 'S' && id[0] != 'T':
-		return isDNI(id)
-	case id[len(id)-5] == '-':
-		return isPersonnummer(id[len(id)-len("840912-4735"):])
-	case len(id) == len("330106198907152843"):
-		return isChineseID(id)
+const monthAndDay = `(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])`
+
+// nationalIDs are known by their form alone. One whose layout is also that of ordinary lots and parts has a check.
+var nationalIDs = []struct {
+	layout   string
+	isIssued func(string) bool
+}{
+	{`\d{3}-\d\d-\d{4}`, isSSN},
+	{`[\dXYZ]\d{7}[A-Z]`, isDNI},
+	{`(?:19)?\d\d` + monthAndDay + `-\d{4}`, isPersonnummer},
+	{`\d{6}(?:19|20)\d\d` + monthAndDay + `\d{3}[\dX]`, isChineseID},
+	{`\d{3}\.\d{3}\.\d{3}-\d\d`, nil},                      // Brazil
+	{`[ST]\d{7}[A-Z]`, nil},                                // Singapore
+	{`[A-CEGHJ-TW-Z]{2}(?:\d{6}|(?: \d\d){3} )[A-D]`, nil}, // Britain
+	{`[A-Z]{6}\d\d[A-T]\d\d[A-Z]\d{3}[A-Z]`, nil},          // Italy
+	{`[A-Z]{3}P[A-Z]\d{4}[A-Z]`, nil},                      // India
+}
+
+// anyNationalID has a group for each layout.
+var anyNationalID = func() *regexp.Regexp {
+	var groups []string
+	for _, id := range nationalIDs {
+		groups = append(groups, "("+id.layout+")")
 	}
-	return true
+	return regexp.MustCompile(`^(?:` + strings.Join(groups, "|") + `)\b`)
+}()
+
+// leadingNationalID returns the id that the text starts with, or "".
+func leadingNationalID(text string) string {
+	match := anyNationalID.FindStringSubmatch(text)
+	for i := 1; i < len(match); i++ {
+		if isIssued := nationalIDs[i-1].isIssued; match[i] != "" && (isIssued == nil || isIssued(match[i])) {
+			return match[i]
+		}
+	}
+	return ""
 }
 
 // isSSN rules out the numbers that the United States never issues.
@@ -37,7 +61,8 @@ func isDNI(text string) bool {
 
 // isPersonnummer checks the check digit of a Swedish personal number.
 func isPersonnummer(text string) bool {
-	return passesLuhn([]byte(text[:6] + text[7:]))
+	withoutCentury := text[len(text)-len("840912-4735"):]
+	return passesLuhn([]byte(strings.Replace(withoutCentury, "-", "", 1)))
 }
 
 // isChineseID checks the check character of a Chinese resident's number.

@@ -16,7 +16,7 @@ const (
 var (
 	// citingWords lead up to the value in a message, a call or a command: "API key provided: abc", fill("abc").
 	citingWords = english.Set(`provided given supplied received sent used presented specified passed submitted entered
-		typed tried got gave is was as with using use to from and or but value entry string str time date input header
+		typed tried got gave is was as with using use set to from and or but value entry string str time date input header
 		parameter invalid incorrect wrong bad expired revoked unknown valid found recognized recognised rejected refused
 		malformed disabled mismatch match exist exists verified failed error format short long weak matching matches
 		taken registered expected equal accept verify decode parse body old new one mine current default echo fill

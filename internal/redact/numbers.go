@@ -8,20 +8,11 @@ import (
 	"earshot/internal/english"
 )
 
-// These are known by their form alone.
-var (
-	// localPhone is American, Brazilian, French or British, or as dialled within most countries: a 0 and an area code,
-	// then groups of digits.
-	localPhone = regexp.MustCompile(`^(?:(?:1-)?[2-9]\d\d-\d{3}-\d{4}|\([2-9]\d\d\) ?\d{3}-\d{4}|` +
-		`[2-9]\d\d\.\d{3}\.\d{4}|\(\d\d\) 9\d{4}-\d{4}|0[67](?: \d\d){4}|07\d{9}|` +
-		`(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ -])\d{3,8}(?:[ -]\d{3,4}|(?: \d\d){2})?)\b`)
-	// nationalID is American, Brazilian, Spanish or Singaporean, British, Italian, Indian, Swedish or Chinese.
-	nationalID = regexp.MustCompile(`^(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[\dSTXYZ]\d{7}[A-Z]|` +
-		`[A-CEGHJ-TW-Z]{2}(?:\d{6}|(?: \d\d){3} )[A-D]|[A-Z]{6}\d\d[A-T]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{3}P[A-Z]\d{4}[A-Z]|` +
-		`(?:19)?\d\d` + monthAndDay + `-\d{4}|\d{6}(?:19|20)\d\d` + monthAndDay + `\d{3}[\dX])\b`)
-)
-
-const monthAndDay = `(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])`
+// localPhone is American, Brazilian, French or British, or as dialled within most countries: a 0 and an area code,
+// then groups of digits.
+var localPhone = regexp.MustCompile(`^(?:(?:1-)?[2-9]\d\d-\d{3}-\d{4}|\([2-9]\d\d\) ?\d{3}-\d{4}|` +
+	`[2-9]\d\d\.\d{3}\.\d{4}|\(\d\d\) 9\d{4}-\d{4}|0[67](?: \d\d){4}|07\d{9}|` +
+	`(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ -])\d{3,8}(?:[ -]\d{3,4}|(?: \d\d){2})?)\b`)
 
 var formatStart, formatChar = newClass(digitChars + capitalChars + "+("), newClass(digitChars + upperChars + "+()./ -")
 
@@ -71,10 +62,9 @@ func (s *scan) markFormatAt(i int) int {
 	const minPhone, maxPhone = 10, 12
 	found, k := localPhone.FindString(rest), kindPhone
 	if n := digit.count(found); n < minPhone || n > maxPhone {
-		found, k = nationalID.FindString(rest), kindNationalID
+		found, k = leadingNationalID(rest), kindNationalID
 	}
-	if end := i + len(found); found != "" && standsAlone(text, end, 1) && (k == kindPhone || isIssued(found)) &&
-		!followsReference(text, i) {
+	if end := i + len(found); found != "" && standsAlone(text, end, 1) && !followsReference(text, i) {
 		s.mark(i, end, k)
 		return end
 	}

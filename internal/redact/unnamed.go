@@ -93,7 +93,7 @@ func isPath(text string) bool {
 // or as a file. After a link word, or that and a short part such as a user's number, hex counts too.
 func (s *scan) searchSegments(start, end int) {
 	path, previous, inLink := s.text[start:end], "", false
-	if !nameChar.anyRun(path, func(part string) bool { return len(part) >= minGenerated }) {
+	if long, _ := nameChar.nextRun(path, 0, minGenerated); long == len(path) {
 		return
 	}
 	isOpenLink := strings.HasPrefix(path, "//") && openLink.MatchString(s.text[max(start-glance/2, 0):start])
