@@ -119,7 +119,7 @@ func (s *site) tools(revision string, headers ...string) mcptest.Client {
 func (s *site) token(workspace string) string {
 	secret, hash := auth.NewToken(auth.RoleAgent)
 	id := domain.NewID(domain.TokenPrefix, time.Now())
-	_, err := s.db.TokenInsert(s.t.Context(), store.TokenInsertParams{ID: id, Workspace: workspace, Name: id, Role: auth.RoleAgent, Hash: hash})
+	_, err := s.db.InsertToken(s.t.Context(), store.InsertTokenParams{ID: id, Workspace: workspace, Name: id, Role: auth.RoleAgent, Hash: hash})
 	require.NoError(s.t, err)
 	return secret
 }

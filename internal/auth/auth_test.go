@@ -24,7 +24,7 @@ func setup(t *testing.T) (*store.DB, *notify.Hub) {
 func issue(t *testing.T, db *store.DB, role string) (id, secret string) {
 	t.Helper()
 	secret, hash := auth.NewToken(role)
-	token, err := db.TokenInsert(t.Context(), store.TokenInsertParams{
+	token, err := db.InsertToken(t.Context(), store.InsertTokenParams{
 		ID: domain.NewID(domain.TokenPrefix, time.Now()), Workspace: "acme", Name: role, Role: role, Hash: hash,
 	})
 	require.NoError(t, err)
@@ -70,7 +70,7 @@ func TestRevocationEmptiesTheCache(t *testing.T) {
 
 	_, err := service.Agent(t.Context(), secret)
 	require.NoError(t, err)
-	_, err = db.TokenRevoke(t.Context(), id)
+	_, err = db.RevokeToken(t.Context(), id)
 	require.NoError(t, err)
 	require.NoError(t, db.Notify(t.Context(), []string{notify.Tokens}))
 	require.Eventually(t, func() bool {

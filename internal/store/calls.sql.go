@@ -8,16 +8,29 @@ import (
 	"time"
 )
 
-const callClaim = `-- name: CallClaim :execrows
-UPDATE calls SET claimed_by = $1 WHERE id = $2 AND (claimed_by IS NULL OR claimed_by = $1)
+const addCallMonth = `-- name: AddCallMonth :one
+INSERT INTO call_months AS m (month, deployment, workspace, calls) VALUES ($1, $2, $3, $4)
+ON CONFLICT (month, deployment) DO UPDATE SET calls = m.calls + excluded.calls, workspace = excluded.workspace
+RETURNING calls
 `
 
-func (q *Queries) CallClaim(ctx context.Context, claimant []byte, iD int64) (int64, error) {
-	result, err := q.db.Exec(ctx, callClaim, claimant, iD)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+type AddCallMonthParams struct {
+	Month      time.Time
+	Deployment string
+	Workspace  string
+	Calls      int64
+}
+
+func (q *Queries) AddCallMonth(ctx context.Context, arg AddCallMonthParams) (int64, error) {
+	row := q.db.QueryRow(ctx, addCallMonth,
+		arg.Month,
+		arg.Deployment,
+		arg.Workspace,
+		arg.Calls,
+	)
+	var calls int64
+	err := row.Scan(&calls)
+	return calls, err
 }
 
 const callClock = `-- name: CallClock :one
@@ -29,138 +42,6 @@ func (q *Queries) CallClock(ctx context.Context) (time.Time, error) {
 	var column_1 time.Time
 	err := row.Scan(&column_1)
 	return column_1, err
-}
-
-const callLatest = `-- name: CallLatest :one
-SELECT calls.id, calls.workspace, calls.deployment, calls.caller, calls.agent, calls.tool, calls.method, calls.path, calls.outcome, calls.status_code, calls.latency_ms, calls.unverified, calls.at, calls.no_credential, calls.claimed_by, calls.request_id, calls.trace_id, calls.error_code, calls.span_id, coalesce(claimed_by <> $1::bytea, false)::boolean AS spent
-FROM calls
-WHERE caller = $2 AND deployment = $3 AND lower(tool) = lower($4) AND workspace = $5 AND at >= $6
-ORDER BY (outcome = 'is_error' AND method <> ''), coalesce(claimed_by = $1::bytea, false) DESC,
-    (outcome <> 'ok' AND claimed_by IS NULL) DESC, at DESC
-LIMIT 1
-`
-
-type CallLatestParams struct {
-	Claimant   []byte
-	Caller     string
-	Deployment string
-	Tool       string
-	Workspace  string
-	Since      time.Time
-}
-
-type CallLatestRow struct {
-	Call  Call
-	Spent bool
-}
-
-// A caller's latest failed call of a tool that no other report has claimed, else its latest call. An operation's
-// is_error is a call whose arguments the gateway refused, which must not hide what the API did.
-func (q *Queries) CallLatest(ctx context.Context, arg CallLatestParams) (CallLatestRow, error) {
-	row := q.db.QueryRow(ctx, callLatest,
-		arg.Claimant,
-		arg.Caller,
-		arg.Deployment,
-		arg.Tool,
-		arg.Workspace,
-		arg.Since,
-	)
-	var i CallLatestRow
-	err := row.Scan(
-		&i.Call.ID,
-		&i.Call.Workspace,
-		&i.Call.Deployment,
-		&i.Call.Caller,
-		&i.Call.Agent,
-		&i.Call.Tool,
-		&i.Call.Method,
-		&i.Call.Path,
-		&i.Call.Outcome,
-		&i.Call.StatusCode,
-		&i.Call.LatencyMs,
-		&i.Call.Unverified,
-		&i.Call.At,
-		&i.Call.NoCredential,
-		&i.Call.ClaimedBy,
-		&i.Call.RequestID,
-		&i.Call.TraceID,
-		&i.Call.ErrorCode,
-		&i.Call.SpanID,
-		&i.Spent,
-	)
-	return i, err
-}
-
-const callMonthAdd = `-- name: CallMonthAdd :one
-INSERT INTO call_months AS m (month, deployment, workspace, calls) VALUES ($1, $2, $3, $4)
-ON CONFLICT (month, deployment) DO UPDATE SET calls = m.calls + excluded.calls, workspace = excluded.workspace
-RETURNING calls
-`
-
-type CallMonthAddParams struct {
-	Month      time.Time
-	Deployment string
-	Workspace  string
-	Calls      int64
-}
-
-func (q *Queries) CallMonthAdd(ctx context.Context, arg CallMonthAddParams) (int64, error) {
-	row := q.db.QueryRow(ctx, callMonthAdd,
-		arg.Month,
-		arg.Deployment,
-		arg.Workspace,
-		arg.Calls,
-	)
-	var calls int64
-	err := row.Scan(&calls)
-	return calls, err
-}
-
-const callMonths = `-- name: CallMonths :many
-SELECT month, deployment, workspace, calls FROM call_months WHERE month = $1
-`
-
-func (q *Queries) CallMonths(ctx context.Context, month time.Time) ([]CallMonth, error) {
-	rows, err := q.db.Query(ctx, callMonths, month)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CallMonth
-	for rows.Next() {
-		var i CallMonth
-		if err := rows.Scan(
-			&i.Month,
-			&i.Deployment,
-			&i.Workspace,
-			&i.Calls,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const callWriterFlushed = `-- name: CallWriterFlushed :exec
-INSERT INTO call_writers (id, flushed_at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET flushed_at = excluded.flushed_at
-`
-
-func (q *Queries) CallWriterFlushed(ctx context.Context, iD string, flushedAt time.Time) error {
-	_, err := q.db.Exec(ctx, callWriterFlushed, iD, flushedAt)
-	return err
-}
-
-const callWriterLeave = `-- name: CallWriterLeave :exec
-DELETE FROM call_writers WHERE id = $1
-`
-
-func (q *Queries) CallWriterLeave(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, callWriterLeave, id)
-	return err
 }
 
 const callWritersBehind = `-- name: CallWritersBehind :many
@@ -185,15 +66,6 @@ func (q *Queries) CallWritersBehind(ctx context.Context, askedAt time.Time, aske
 		return nil, err
 	}
 	return items, nil
-}
-
-const callWritersDelete = `-- name: CallWritersDelete :exec
-DELETE FROM call_writers WHERE id = ANY($1::text[]) AND flushed_at < $2
-`
-
-func (q *Queries) CallWritersDelete(ctx context.Context, ids []string, before time.Time) error {
-	_, err := q.db.Exec(ctx, callWritersDelete, ids, before)
-	return err
 }
 
 const callsByTool = `-- name: CallsByTool :many
@@ -254,7 +126,37 @@ func (q *Queries) CallsByTool(ctx context.Context, arg CallsByToolParams) ([]Cal
 	return items, nil
 }
 
-const callsExpire = `-- name: CallsExpire :one
+const claimCall = `-- name: ClaimCall :execrows
+UPDATE calls SET claimed_by = $1 WHERE id = $2 AND (claimed_by IS NULL OR claimed_by = $1)
+`
+
+func (q *Queries) ClaimCall(ctx context.Context, claimant []byte, iD int64) (int64, error) {
+	result, err := q.db.Exec(ctx, claimCall, claimant, iD)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const completeToolFiling = `-- name: CompleteToolFiling :exec
+UPDATE tool_filings SET receipt_id = $2 WHERE key = $1
+`
+
+func (q *Queries) CompleteToolFiling(ctx context.Context, key []byte, receiptID string) error {
+	_, err := q.db.Exec(ctx, completeToolFiling, key, receiptID)
+	return err
+}
+
+const deleteCallWriters = `-- name: DeleteCallWriters :exec
+DELETE FROM call_writers WHERE id = ANY($1::text[]) AND flushed_at < $2
+`
+
+func (q *Queries) DeleteCallWriters(ctx context.Context, ids []string, before time.Time) error {
+	_, err := q.db.Exec(ctx, deleteCallWriters, ids, before)
+	return err
+}
+
+const expireCalls = `-- name: ExpireCalls :one
 WITH old_calls AS (
     DELETE FROM calls WHERE id IN (SELECT c.id FROM calls c WHERE c.at < $1::timestamptz LIMIT $2::integer) RETURNING 1
 ), old_hours AS (
@@ -271,14 +173,14 @@ SELECT ((SELECT count(*) FROM old_calls) + (SELECT count(*) FROM old_hours) + (S
 `
 
 // Deletes up to max_rows of each kind of the gateway's rows, and returns how many went. Repeat until that is 0.
-func (q *Queries) CallsExpire(ctx context.Context, before time.Time, maxRows int32) (int64, error) {
-	row := q.db.QueryRow(ctx, callsExpire, before, maxRows)
+func (q *Queries) ExpireCalls(ctx context.Context, before time.Time, maxRows int32) (int64, error) {
+	row := q.db.QueryRow(ctx, expireCalls, before, maxRows)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const callsInsert = `-- name: CallsInsert :exec
+const insertCalls = `-- name: InsertCalls :exec
 WITH added AS (
     INSERT INTO calls (workspace, deployment, caller, agent, tool, method, path, outcome, status_code, latency_ms, unverified,
         no_credential, request_id, trace_id, error_code, at)
@@ -296,8 +198,106 @@ SET calls = h.calls + excluded.calls, failures = h.failures + excluded.failures,
 
 // Takes a JSON array of rows, of which those with total_only are only added up.
 // The order of the rollup keeps two processes from deadlocking.
-func (q *Queries) CallsInsert(ctx context.Context, calls []byte) error {
-	_, err := q.db.Exec(ctx, callsInsert, calls)
+func (q *Queries) InsertCalls(ctx context.Context, calls []byte) error {
+	_, err := q.db.Exec(ctx, insertCalls, calls)
+	return err
+}
+
+const latestCall = `-- name: LatestCall :one
+SELECT calls.id, calls.workspace, calls.deployment, calls.caller, calls.agent, calls.tool, calls.method, calls.path, calls.outcome, calls.status_code, calls.latency_ms, calls.unverified, calls.at, calls.no_credential, calls.claimed_by, calls.request_id, calls.trace_id, calls.error_code, calls.span_id, coalesce(claimed_by <> $1::bytea, false)::boolean AS spent
+FROM calls
+WHERE caller = $2 AND deployment = $3 AND lower(tool) = lower($4) AND workspace = $5 AND at >= $6
+ORDER BY (outcome = 'is_error' AND method <> ''), coalesce(claimed_by = $1::bytea, false) DESC,
+    (outcome <> 'ok' AND claimed_by IS NULL) DESC, at DESC
+LIMIT 1
+`
+
+type LatestCallParams struct {
+	Claimant   []byte
+	Caller     string
+	Deployment string
+	Tool       string
+	Workspace  string
+	Since      time.Time
+}
+
+type LatestCallRow struct {
+	Call  Call
+	Spent bool
+}
+
+// A caller's latest failed call of a tool that no other report has claimed, else its latest call. An operation's
+// is_error is a call whose arguments the gateway refused, which must not hide what the API did.
+func (q *Queries) LatestCall(ctx context.Context, arg LatestCallParams) (LatestCallRow, error) {
+	row := q.db.QueryRow(ctx, latestCall,
+		arg.Claimant,
+		arg.Caller,
+		arg.Deployment,
+		arg.Tool,
+		arg.Workspace,
+		arg.Since,
+	)
+	var i LatestCallRow
+	err := row.Scan(
+		&i.Call.ID,
+		&i.Call.Workspace,
+		&i.Call.Deployment,
+		&i.Call.Caller,
+		&i.Call.Agent,
+		&i.Call.Tool,
+		&i.Call.Method,
+		&i.Call.Path,
+		&i.Call.Outcome,
+		&i.Call.StatusCode,
+		&i.Call.LatencyMs,
+		&i.Call.Unverified,
+		&i.Call.At,
+		&i.Call.NoCredential,
+		&i.Call.ClaimedBy,
+		&i.Call.RequestID,
+		&i.Call.TraceID,
+		&i.Call.ErrorCode,
+		&i.Call.SpanID,
+		&i.Spent,
+	)
+	return i, err
+}
+
+const listCallMonths = `-- name: ListCallMonths :many
+SELECT month, deployment, workspace, calls FROM call_months WHERE month = $1
+`
+
+func (q *Queries) ListCallMonths(ctx context.Context, month time.Time) ([]CallMonth, error) {
+	rows, err := q.db.Query(ctx, listCallMonths, month)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CallMonth
+	for rows.Next() {
+		var i CallMonth
+		if err := rows.Scan(
+			&i.Month,
+			&i.Deployment,
+			&i.Workspace,
+			&i.Calls,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const markCallWriterFlushed = `-- name: MarkCallWriterFlushed :exec
+INSERT INTO call_writers (id, flushed_at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET flushed_at = excluded.flushed_at
+`
+
+func (q *Queries) MarkCallWriterFlushed(ctx context.Context, iD string, flushedAt time.Time) error {
+	_, err := q.db.Exec(ctx, markCallWriterFlushed, iD, flushedAt)
 	return err
 }
 
@@ -315,6 +315,46 @@ func (q *Queries) OperationHasWordForAgents(ctx context.Context, origin string, 
 	return exists, err
 }
 
+const releaseToolFiling = `-- name: ReleaseToolFiling :exec
+DELETE FROM tool_filings WHERE key = $1 AND receipt_id = ''
+`
+
+func (q *Queries) ReleaseToolFiling(ctx context.Context, key []byte) error {
+	_, err := q.db.Exec(ctx, releaseToolFiling, key)
+	return err
+}
+
+const removeCallWriter = `-- name: RemoveCallWriter :exec
+DELETE FROM call_writers WHERE id = $1
+`
+
+func (q *Queries) RemoveCallWriter(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, removeCallWriter, id)
+	return err
+}
+
+const reserveToolFiling = `-- name: ReserveToolFiling :exec
+INSERT INTO tool_filings (key, workspace, deployment, verified) VALUES ($1, $2, $3, $4)
+ON CONFLICT (key) DO UPDATE SET receipt_id = '', at = now()
+`
+
+type ReserveToolFilingParams struct {
+	Key        []byte
+	Workspace  string
+	Deployment string
+	Verified   bool
+}
+
+func (q *Queries) ReserveToolFiling(ctx context.Context, arg ReserveToolFilingParams) error {
+	_, err := q.db.Exec(ctx, reserveToolFiling,
+		arg.Key,
+		arg.Workspace,
+		arg.Deployment,
+		arg.Verified,
+	)
+	return err
+}
+
 const toolFilingByKey = `-- name: ToolFilingByKey :one
 SELECT receipt_id FROM tool_filings WHERE key = $1 AND at > now() - interval '1 day'
 `
@@ -324,46 +364,6 @@ func (q *Queries) ToolFilingByKey(ctx context.Context, key []byte) (string, erro
 	var receipt_id string
 	err := row.Scan(&receipt_id)
 	return receipt_id, err
-}
-
-const toolFilingComplete = `-- name: ToolFilingComplete :exec
-UPDATE tool_filings SET receipt_id = $2 WHERE key = $1
-`
-
-func (q *Queries) ToolFilingComplete(ctx context.Context, key []byte, receiptID string) error {
-	_, err := q.db.Exec(ctx, toolFilingComplete, key, receiptID)
-	return err
-}
-
-const toolFilingRelease = `-- name: ToolFilingRelease :exec
-DELETE FROM tool_filings WHERE key = $1 AND receipt_id = ''
-`
-
-func (q *Queries) ToolFilingRelease(ctx context.Context, key []byte) error {
-	_, err := q.db.Exec(ctx, toolFilingRelease, key)
-	return err
-}
-
-const toolFilingReserve = `-- name: ToolFilingReserve :exec
-INSERT INTO tool_filings (key, workspace, deployment, verified) VALUES ($1, $2, $3, $4)
-ON CONFLICT (key) DO UPDATE SET receipt_id = '', at = now()
-`
-
-type ToolFilingReserveParams struct {
-	Key        []byte
-	Workspace  string
-	Deployment string
-	Verified   bool
-}
-
-func (q *Queries) ToolFilingReserve(ctx context.Context, arg ToolFilingReserveParams) error {
-	_, err := q.db.Exec(ctx, toolFilingReserve,
-		arg.Key,
-		arg.Workspace,
-		arg.Deployment,
-		arg.Verified,
-	)
-	return err
 }
 
 const toolFilingsThisHour = `-- name: ToolFilingsThisHour :one

@@ -10,30 +10,6 @@ import (
 	"earshot/internal/domain"
 )
 
-const blockDelete = `-- name: BlockDelete :execrows
-DELETE FROM blocked_sources WHERE source IN ($1, erased_name($1)) AND $2::text IN ('*', workspace)
-`
-
-func (q *Queries) BlockDelete(ctx context.Context, source domain.Source, workspace string) (int64, error) {
-	result, err := q.db.Exec(ctx, blockDelete, source, workspace)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const blockInsert = `-- name: BlockInsert :execrows
-INSERT INTO blocked_sources (workspace, source, reason) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
-`
-
-func (q *Queries) BlockInsert(ctx context.Context, workspace string, source domain.Source, reason string) (int64, error) {
-	result, err := q.db.Exec(ctx, blockInsert, workspace, source, reason)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const closeEvidenceRequests = `-- name: CloseEvidenceRequests :exec
 UPDATE reports SET evidence_request = NULL, evidence_due_at = NULL WHERE id = ANY ($1::text[]) AND evidence_due_at IS NOT NULL
 `
@@ -50,6 +26,31 @@ UPDATE problems SET requests_closed_at = clock_timestamp() WHERE id = ANY ((SELE
 func (q *Queries) CloseEvidenceRequestsOf(ctx context.Context, problemID string) error {
 	_, err := q.db.Exec(ctx, closeEvidenceRequestsOf, problemID)
 	return err
+}
+
+const deleteBlock = `-- name: DeleteBlock :execrows
+DELETE FROM blocked_sources WHERE source IN ($1, erased_name($1)) AND $2::text IN ('*', workspace)
+`
+
+func (q *Queries) DeleteBlock(ctx context.Context, source domain.Source, workspace string) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteBlock, source, workspace)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const deletePause = `-- name: DeletePause :execrows
+DELETE FROM pauses WHERE workspace = $1
+`
+
+// A workspace's own pause outlasts the pause of all.
+func (q *Queries) DeletePause(ctx context.Context, workspace string) (int64, error) {
+	result, err := q.db.Exec(ctx, deletePause, workspace)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const dismissSuggestion = `-- name: DismissSuggestion :execrows
@@ -156,6 +157,64 @@ UPDATE problems p SET workspace = $1 WHERE p.merged_into = $2 AND p.merged_into 
 func (q *Queries) HandOverParts(ctx context.Context, workspace string, problemID string) error {
 	_, err := q.db.Exec(ctx, handOverParts, workspace, problemID)
 	return err
+}
+
+const insertBlock = `-- name: InsertBlock :execrows
+INSERT INTO blocked_sources (workspace, source, reason) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) InsertBlock(ctx context.Context, workspace string, source domain.Source, reason string) (int64, error) {
+	result, err := q.db.Exec(ctx, insertBlock, workspace, source, reason)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const insertPause = `-- name: InsertPause :execrows
+INSERT INTO pauses (workspace, actor) VALUES ($1, $2) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) InsertPause(ctx context.Context, workspace string, actor string) (int64, error) {
+	result, err := q.db.Exec(ctx, insertPause, workspace, actor)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const insertRelease = `-- name: InsertRelease :one
+INSERT INTO releases (workspace, version, commit, environment, released_at) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT DO NOTHING RETURNING id, workspace, version, commit, environment, released_at
+`
+
+type InsertReleaseParams struct {
+	Workspace   string
+	Version     string
+	Commit      string
+	Environment string
+	ReleasedAt  time.Time
+}
+
+// Finds no row when the release is already known.
+func (q *Queries) InsertRelease(ctx context.Context, arg InsertReleaseParams) (Release, error) {
+	row := q.db.QueryRow(ctx, insertRelease,
+		arg.Workspace,
+		arg.Version,
+		arg.Commit,
+		arg.Environment,
+		arg.ReleasedAt,
+	)
+	var i Release
+	err := row.Scan(
+		&i.ID,
+		&i.Workspace,
+		&i.Version,
+		&i.Commit,
+		&i.Environment,
+		&i.ReleasedAt,
+	)
+	return i, err
 }
 
 const isBlockedEverywhere = `-- name: IsBlockedEverywhere :one
@@ -359,31 +418,6 @@ func (q *Queries) MergedProblemOfReport(ctx context.Context, id string) (string,
 	return id_2, err
 }
 
-const pauseDelete = `-- name: PauseDelete :execrows
-DELETE FROM pauses WHERE workspace = $1
-`
-
-// A workspace's own pause outlasts the pause of all.
-func (q *Queries) PauseDelete(ctx context.Context, workspace string) (int64, error) {
-	result, err := q.db.Exec(ctx, pauseDelete, workspace)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const pauseInsert = `-- name: PauseInsert :execrows
-INSERT INTO pauses (workspace, actor) VALUES ($1, $2) ON CONFLICT DO NOTHING
-`
-
-func (q *Queries) PauseInsert(ctx context.Context, workspace string, actor string) (int64, error) {
-	result, err := q.db.Exec(ctx, pauseInsert, workspace, actor)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const problemsOfSource = `-- name: ProblemsOfSource :many
 SELECT DISTINCT survivor_of(problem_id)::text FROM problem_sources
 WHERE source = $1 AND $2::text IN ('*', workspace_of(problem_id, workspace)) ORDER BY 1
@@ -417,40 +451,6 @@ WHERE id = ANY ($3::text[])
 func (q *Queries) RejectReports(ctx context.Context, at *time.Time, reason string, ids []string) error {
 	_, err := q.db.Exec(ctx, rejectReports, at, reason, ids)
 	return err
-}
-
-const releaseInsert = `-- name: ReleaseInsert :one
-INSERT INTO releases (workspace, version, commit, environment, released_at) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT DO NOTHING RETURNING id, workspace, version, commit, environment, released_at
-`
-
-type ReleaseInsertParams struct {
-	Workspace   string
-	Version     string
-	Commit      string
-	Environment string
-	ReleasedAt  time.Time
-}
-
-// Finds no row when the release is already known.
-func (q *Queries) ReleaseInsert(ctx context.Context, arg ReleaseInsertParams) (Release, error) {
-	row := q.db.QueryRow(ctx, releaseInsert,
-		arg.Workspace,
-		arg.Version,
-		arg.Commit,
-		arg.Environment,
-		arg.ReleasedAt,
-	)
-	var i Release
-	err := row.Scan(
-		&i.ID,
-		&i.Workspace,
-		&i.Version,
-		&i.Commit,
-		&i.Environment,
-		&i.ReleasedAt,
-	)
-	return i, err
 }
 
 const releaseNamed = `-- name: ReleaseNamed :one

@@ -80,7 +80,10 @@ WITH calls_gone AS (
 ), observations_gone AS (
     DELETE FROM observations o WHERE o.source = $1 AND o.problem_id IS NULL AND $2::text IN ('*', o.workspace) RETURNING o.id
 ), unplaced AS (
-    SELECT r.id FROM reports r WHERE r.source = $1 AND r.problem_id IS NULL AND $2::text IN ('*', r.workspace) FOR UPDATE
+    -- Only triaged reports are indexed by source. Every other one has an entry in the outbox.
+    SELECT r.id FROM reports r
+    WHERE r.id = ANY (ARRAY(SELECT t.id FROM reports t WHERE t.source = $1 AND t.triaged_at IS NOT NULL UNION ALL SELECT subject_id FROM outbox))
+      AND r.source = $1 AND r.problem_id IS NULL AND $2::text IN ('*', r.workspace) FOR UPDATE
 )
 SELECT id::text FROM observations_gone UNION ALL SELECT id::text FROM unplaced
 `

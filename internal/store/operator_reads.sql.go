@@ -10,74 +10,6 @@ import (
 	"earshot/internal/domain"
 )
 
-const auditList = `-- name: AuditList :many
-SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events
-WHERE actor <> '' AND ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[])) AND id < $2
-ORDER BY id DESC LIMIT $3
-`
-
-func (q *Queries) AuditList(ctx context.Context, workspaces []string, before int64, maxRows int32) ([]Event, error) {
-	rows, err := q.db.Query(ctx, auditList, workspaces, before, maxRows)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Event
-	for rows.Next() {
-		var i Event
-		if err := rows.Scan(
-			&i.ID,
-			&i.Workspace,
-			&i.ProblemID,
-			&i.ReportID,
-			&i.At,
-			&i.Kind,
-			&i.Actor,
-			&i.Detail,
-			&i.Announce,
-			&i.Topic,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const blockList = `-- name: BlockList :many
-SELECT workspace, source, reason, blocked_at FROM blocked_sources
-WHERE '*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]) OR workspace = '*'
-ORDER BY blocked_at DESC
-`
-
-func (q *Queries) BlockList(ctx context.Context, workspaces []string) ([]BlockedSource, error) {
-	rows, err := q.db.Query(ctx, blockList, workspaces)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BlockedSource
-	for rows.Next() {
-		var i BlockedSource
-		if err := rows.Scan(
-			&i.Workspace,
-			&i.Source,
-			&i.Reason,
-			&i.BlockedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const countFailedCalls = `-- name: CountFailedCalls :one
 SELECT count(*) FROM observations WHERE problem_id = ANY ((SELECT parts_of($1))::text[]) AND via = 'gateway'
 `
@@ -155,14 +87,82 @@ func (q *Queries) DeliveriesShownWith(ctx context.Context, subjectID string) ([]
 	return items, nil
 }
 
-const parkedDeliveryList = `-- name: ParkedDeliveryList :many
+const listAudit = `-- name: ListAudit :many
+SELECT id, workspace, problem_id, report_id, at, kind, actor, detail, announce, topic FROM events
+WHERE actor <> '' AND ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[])) AND id < $2
+ORDER BY id DESC LIMIT $3
+`
+
+func (q *Queries) ListAudit(ctx context.Context, workspaces []string, before int64, maxRows int32) ([]Event, error) {
+	rows, err := q.db.Query(ctx, listAudit, workspaces, before, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Event
+	for rows.Next() {
+		var i Event
+		if err := rows.Scan(
+			&i.ID,
+			&i.Workspace,
+			&i.ProblemID,
+			&i.ReportID,
+			&i.At,
+			&i.Kind,
+			&i.Actor,
+			&i.Detail,
+			&i.Announce,
+			&i.Topic,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listBlocks = `-- name: ListBlocks :many
+SELECT workspace, source, reason, blocked_at FROM blocked_sources
+WHERE '*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]) OR workspace = '*'
+ORDER BY blocked_at DESC
+`
+
+func (q *Queries) ListBlocks(ctx context.Context, workspaces []string) ([]BlockedSource, error) {
+	rows, err := q.db.Query(ctx, listBlocks, workspaces)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BlockedSource
+	for rows.Next() {
+		var i BlockedSource
+		if err := rows.Scan(
+			&i.Workspace,
+			&i.Source,
+			&i.Reason,
+			&i.BlockedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listParkedDeliveries = `-- name: ListParkedDeliveries :many
 SELECT subject_id, destination, workspace, state, reason, content, content_hash, outline_hash, routed_to, target, routed_for, ref, url, closed, synced_at, state_unsure, assigned, gone_at, overwrite, admitted, alerted, announced, storm_id, intent, searched_for, duplicates_since, duplicates_at, writing_until, failures, retry_at, next_edit_at, urgency, looked_at, comments_read, activity, rate_limit, resumed, alerted_at, edit_admitted, last_command, issue_sync FROM deliveries
 WHERE state = 'parked' AND ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]))
 ORDER BY subject_id DESC, destination LIMIT $2
 `
 
-func (q *Queries) ParkedDeliveryList(ctx context.Context, workspaces []string, maxRows int32) ([]Delivery, error) {
-	rows, err := q.db.Query(ctx, parkedDeliveryList, workspaces, maxRows)
+func (q *Queries) ListParkedDeliveries(ctx context.Context, workspaces []string, maxRows int32) ([]Delivery, error) {
+	rows, err := q.db.Query(ctx, listParkedDeliveries, workspaces, maxRows)
 	if err != nil {
 		return nil, err
 	}
@@ -223,7 +223,7 @@ func (q *Queries) ParkedDeliveryList(ctx context.Context, workspaces []string, m
 	return items, nil
 }
 
-const parkedJobList = `-- name: ParkedJobList :many
+const listParkedJobs = `-- name: ListParkedJobs :many
 SELECT o.id, o.workspace, o.job, o.subject_id, o.created_at, o.failures, o.error FROM outbox o
 WHERE o.failures >= $2 AND ('*' = ANY ($3::text[]) OR o.workspace = ANY ($3::text[]))
 UNION ALL
@@ -233,7 +233,7 @@ WHERE w.failures >= $2 AND w.failures > 0 AND ('*' = ANY ($3::text[]) OR w.works
 ORDER BY 1, 4 LIMIT $1
 `
 
-type ParkedJobListRow struct {
+type ListParkedJobsRow struct {
 	ID        int64
 	Workspace string
 	Job       domain.Job
@@ -243,15 +243,15 @@ type ParkedJobListRow struct {
 	Error     string
 }
 
-func (q *Queries) ParkedJobList(ctx context.Context, maxRows int32, parkedAfter int32, workspaces []string) ([]ParkedJobListRow, error) {
-	rows, err := q.db.Query(ctx, parkedJobList, maxRows, parkedAfter, workspaces)
+func (q *Queries) ListParkedJobs(ctx context.Context, maxRows int32, parkedAfter int32, workspaces []string) ([]ListParkedJobsRow, error) {
+	rows, err := q.db.Query(ctx, listParkedJobs, maxRows, parkedAfter, workspaces)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ParkedJobListRow
+	var items []ListParkedJobsRow
 	for rows.Next() {
-		var i ParkedJobListRow
+		var i ListParkedJobsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Workspace,
@@ -271,13 +271,13 @@ func (q *Queries) ParkedJobList(ctx context.Context, maxRows int32, parkedAfter 
 	return items, nil
 }
 
-const pauseList = `-- name: PauseList :many
+const listPauses = `-- name: ListPauses :many
 SELECT workspace, actor, paused_at FROM pauses
 WHERE '*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]) OR workspace = '*' ORDER BY workspace
 `
 
-func (q *Queries) PauseList(ctx context.Context, workspaces []string) ([]Pause, error) {
-	rows, err := q.db.Query(ctx, pauseList, workspaces)
+func (q *Queries) ListPauses(ctx context.Context, workspaces []string) ([]Pause, error) {
+	rows, err := q.db.Query(ctx, listPauses, workspaces)
 	if err != nil {
 		return nil, err
 	}
@@ -286,6 +286,54 @@ func (q *Queries) PauseList(ctx context.Context, workspaces []string) ([]Pause, 
 	for rows.Next() {
 		var i Pause
 		if err := rows.Scan(&i.Workspace, &i.Actor, &i.PausedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listReleases = `-- name: ListReleases :many
+SELECT id, workspace, version, commit, environment, released_at FROM releases
+WHERE ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[])) AND id < $2
+  AND released_at >= $3 AND released_at <= coalesce($4::timestamptz, 'infinity')
+ORDER BY id DESC LIMIT $5
+`
+
+type ListReleasesParams struct {
+	Workspaces []string
+	Before     int64
+	Since      time.Time
+	Until      *time.Time
+	MaxRows    int32
+}
+
+func (q *Queries) ListReleases(ctx context.Context, arg ListReleasesParams) ([]Release, error) {
+	rows, err := q.db.Query(ctx, listReleases,
+		arg.Workspaces,
+		arg.Before,
+		arg.Since,
+		arg.Until,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Release
+	for rows.Next() {
+		var i Release
+		if err := rows.Scan(
+			&i.ID,
+			&i.Workspace,
+			&i.Version,
+			&i.Commit,
+			&i.Environment,
+			&i.ReleasedAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -314,54 +362,6 @@ func (q *Queries) ProblemsOutside(ctx context.Context, ids []string, workspaces 
 			return nil, err
 		}
 		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const releaseList = `-- name: ReleaseList :many
-SELECT id, workspace, version, commit, environment, released_at FROM releases
-WHERE ('*' = ANY ($1::text[]) OR workspace = ANY ($1::text[])) AND id < $2
-  AND released_at >= $3 AND released_at <= coalesce($4::timestamptz, 'infinity')
-ORDER BY id DESC LIMIT $5
-`
-
-type ReleaseListParams struct {
-	Workspaces []string
-	Before     int64
-	Since      time.Time
-	Until      *time.Time
-	MaxRows    int32
-}
-
-func (q *Queries) ReleaseList(ctx context.Context, arg ReleaseListParams) ([]Release, error) {
-	rows, err := q.db.Query(ctx, releaseList,
-		arg.Workspaces,
-		arg.Before,
-		arg.Since,
-		arg.Until,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Release
-	for rows.Next() {
-		var i Release
-		if err := rows.Scan(
-			&i.ID,
-			&i.Workspace,
-			&i.Version,
-			&i.Commit,
-			&i.Environment,
-			&i.ReleasedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -741,19 +741,23 @@ func (q *Queries) SetProblemRoute(ctx context.Context, iD string, route domain.R
 }
 
 const summariseReports = `-- name: SummariseReports :one
+WITH alike AS (
+    SELECT agent, category, score, criticality, count(*) AS reports, min(id) AS first_id, max(id) AS last_id, min(received_at) AS received_at
+    FROM reports WHERE reports.problem_id = ANY ((SELECT parts_of($2))::text[]) AND rejected_at IS NULL
+    GROUP BY agent, category, score, criticality
+)
 SELECT
-    count(*) AS reports,
-    coalesce(min(id), '')::text AS first_id,
-    coalesce((array_agg(id ORDER BY score DESC, id))[1], '')::text AS best_id,
-    coalesce((array_agg(id ORDER BY criticality DESC, id DESC))[1], '')::text AS gravest_id,
+    coalesce(sum(reports), 0)::bigint AS reports,
+    coalesce(min(first_id), '')::text AS first_id,
+    coalesce((array_agg(first_id ORDER BY score DESC, first_id))[1], '')::text AS best_id,
+    coalesce((array_agg(last_id ORDER BY criticality DESC, last_id DESC))[1], '')::text AS gravest_id,
     coalesce(max(score) FILTER (WHERE category = ANY ($1::text[])), 0)::float8 AS defect_score,
     coalesce((array_agg(DISTINCT agent))[1:20], '{}')::text[] AS agents,
     (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($2))::text[])) AS observations,
     coalesce(least(min(received_at), (
         SELECT min(o.received_at) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of($2))::text[])
     )), 'epoch')::timestamptz AS first_seen
-FROM reports
-WHERE reports.problem_id = ANY ((SELECT parts_of($2))::text[]) AND rejected_at IS NULL
+FROM alike
 `
 
 type SummariseReportsRow struct {
@@ -767,6 +771,7 @@ type SummariseReportsRow struct {
 	FirstSeen    time.Time
 }
 
+// Reports are grouped first, so that a large problem's are not sorted three times.
 func (q *Queries) SummariseReports(ctx context.Context, defects []string, problemID string) (SummariseReportsRow, error) {
 	row := q.db.QueryRow(ctx, summariseReports, defects, problemID)
 	var i SummariseReportsRow

@@ -20,6 +20,40 @@ func (q *Queries) ClaimFirstStart(ctx context.Context) (int64, error) {
 	return result.RowsAffected(), nil
 }
 
+const deleteSession = `-- name: DeleteSession :exec
+DELETE FROM sessions WHERE hash = $1
+`
+
+func (q *Queries) DeleteSession(ctx context.Context, hash []byte) error {
+	_, err := q.db.Exec(ctx, deleteSession, hash)
+	return err
+}
+
+const insertSession = `-- name: InsertSession :exec
+WITH expired AS (
+    DELETE FROM sessions WHERE hash IN (SELECT e.hash FROM sessions e WHERE e.expires_at < now() LIMIT 100 FOR UPDATE SKIP LOCKED)
+)
+INSERT INTO sessions (hash, is_link, sealed, expires_at) VALUES ($1, $2, $3, $4)
+`
+
+type InsertSessionParams struct {
+	Hash      []byte
+	IsLink    bool
+	Sealed    []byte
+	ExpiresAt time.Time
+}
+
+// Each sign-in also clears away what has expired.
+func (q *Queries) InsertSession(ctx context.Context, arg InsertSessionParams) error {
+	_, err := q.db.Exec(ctx, insertSession,
+		arg.Hash,
+		arg.IsLink,
+		arg.Sealed,
+		arg.ExpiresAt,
+	)
+	return err
+}
+
 const sessionByHash = `-- name: SessionByHash :one
 SELECT sealed FROM sessions WHERE hash = $1 AND NOT is_link AND expires_at > now()
 `
@@ -29,40 +63,6 @@ func (q *Queries) SessionByHash(ctx context.Context, hash []byte) ([]byte, error
 	var sealed []byte
 	err := row.Scan(&sealed)
 	return sealed, err
-}
-
-const sessionDelete = `-- name: SessionDelete :exec
-DELETE FROM sessions WHERE hash = $1
-`
-
-func (q *Queries) SessionDelete(ctx context.Context, hash []byte) error {
-	_, err := q.db.Exec(ctx, sessionDelete, hash)
-	return err
-}
-
-const sessionInsert = `-- name: SessionInsert :exec
-WITH expired AS (
-    DELETE FROM sessions WHERE hash IN (SELECT e.hash FROM sessions e WHERE e.expires_at < now() LIMIT 100 FOR UPDATE SKIP LOCKED)
-)
-INSERT INTO sessions (hash, is_link, sealed, expires_at) VALUES ($1, $2, $3, $4)
-`
-
-type SessionInsertParams struct {
-	Hash      []byte
-	IsLink    bool
-	Sealed    []byte
-	ExpiresAt time.Time
-}
-
-// Each sign-in also clears away what has expired.
-func (q *Queries) SessionInsert(ctx context.Context, arg SessionInsertParams) error {
-	_, err := q.db.Exec(ctx, sessionInsert,
-		arg.Hash,
-		arg.IsLink,
-		arg.Sealed,
-		arg.ExpiresAt,
-	)
-	return err
 }
 
 const spendSignInLink = `-- name: SpendSignInLink :one

@@ -7,6 +7,85 @@ import (
 	"context"
 )
 
+const insertToken = `-- name: InsertToken :one
+INSERT INTO tokens (id, workspace, name, role, hash) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT DO NOTHING RETURNING id, workspace, name, role, hash, created_at, revoked_at
+`
+
+type InsertTokenParams struct {
+	ID        string
+	Workspace string
+	Name      string
+	Role      string
+	Hash      []byte
+}
+
+// Finds no row when a token in use has that name.
+func (q *Queries) InsertToken(ctx context.Context, arg InsertTokenParams) (Token, error) {
+	row := q.db.QueryRow(ctx, insertToken,
+		arg.ID,
+		arg.Workspace,
+		arg.Name,
+		arg.Role,
+		arg.Hash,
+	)
+	var i Token
+	err := row.Scan(
+		&i.ID,
+		&i.Workspace,
+		&i.Name,
+		&i.Role,
+		&i.Hash,
+		&i.CreatedAt,
+		&i.RevokedAt,
+	)
+	return i, err
+}
+
+const listTokens = `-- name: ListTokens :many
+SELECT id, workspace, name, role, hash, created_at, revoked_at FROM tokens WHERE '*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]) ORDER BY id DESC
+`
+
+func (q *Queries) ListTokens(ctx context.Context, workspaces []string) ([]Token, error) {
+	rows, err := q.db.Query(ctx, listTokens, workspaces)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Token
+	for rows.Next() {
+		var i Token
+		if err := rows.Scan(
+			&i.ID,
+			&i.Workspace,
+			&i.Name,
+			&i.Role,
+			&i.Hash,
+			&i.CreatedAt,
+			&i.RevokedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const revokeToken = `-- name: RevokeToken :execrows
+UPDATE tokens SET revoked_at = now() WHERE id = $1 AND revoked_at IS NULL
+`
+
+func (q *Queries) RevokeToken(ctx context.Context, id string) (int64, error) {
+	result, err := q.db.Exec(ctx, revokeToken, id)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const tokenByHash = `-- name: TokenByHash :one
 SELECT id, workspace, name, role, hash, created_at, revoked_at FROM tokens WHERE hash = $1 AND revoked_at IS NULL
 `
@@ -43,83 +122,4 @@ func (q *Queries) TokenByID(ctx context.Context, id string) (Token, error) {
 		&i.RevokedAt,
 	)
 	return i, err
-}
-
-const tokenInsert = `-- name: TokenInsert :one
-INSERT INTO tokens (id, workspace, name, role, hash) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT DO NOTHING RETURNING id, workspace, name, role, hash, created_at, revoked_at
-`
-
-type TokenInsertParams struct {
-	ID        string
-	Workspace string
-	Name      string
-	Role      string
-	Hash      []byte
-}
-
-// Finds no row when a token in use has that name.
-func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) (Token, error) {
-	row := q.db.QueryRow(ctx, tokenInsert,
-		arg.ID,
-		arg.Workspace,
-		arg.Name,
-		arg.Role,
-		arg.Hash,
-	)
-	var i Token
-	err := row.Scan(
-		&i.ID,
-		&i.Workspace,
-		&i.Name,
-		&i.Role,
-		&i.Hash,
-		&i.CreatedAt,
-		&i.RevokedAt,
-	)
-	return i, err
-}
-
-const tokenList = `-- name: TokenList :many
-SELECT id, workspace, name, role, hash, created_at, revoked_at FROM tokens WHERE '*' = ANY ($1::text[]) OR workspace = ANY ($1::text[]) ORDER BY id DESC
-`
-
-func (q *Queries) TokenList(ctx context.Context, workspaces []string) ([]Token, error) {
-	rows, err := q.db.Query(ctx, tokenList, workspaces)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Token
-	for rows.Next() {
-		var i Token
-		if err := rows.Scan(
-			&i.ID,
-			&i.Workspace,
-			&i.Name,
-			&i.Role,
-			&i.Hash,
-			&i.CreatedAt,
-			&i.RevokedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const tokenRevoke = `-- name: TokenRevoke :execrows
-UPDATE tokens SET revoked_at = now() WHERE id = $1 AND revoked_at IS NULL
-`
-
-func (q *Queries) TokenRevoke(ctx context.Context, id string) (int64, error) {
-	result, err := q.db.Exec(ctx, tokenRevoke, id)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
 }

@@ -106,7 +106,7 @@ func (s *Service) Principal(ctx context.Context, secret string) (auth.Principal,
 
 // End signs a browser out.
 func (s *Service) End(ctx context.Context, secret string) error {
-	if err := s.db.SessionDelete(ctx, hashOf(secret)); err != nil {
+	if err := s.db.DeleteSession(ctx, hashOf(secret)); err != nil {
 		return fmt.Errorf("end the session: %w", err)
 	}
 	return nil
@@ -128,7 +128,7 @@ func (s *Service) start(ctx context.Context, held credential, isLink bool, life 
 	if err != nil {
 		return Session{}, err
 	}
-	if err := s.db.SessionInsert(ctx, store.SessionInsertParams{
+	if err := s.db.InsertSession(ctx, store.InsertSessionParams{
 		Hash: hashOf(started.Secret), IsLink: isLink, Sealed: sealed, ExpiresAt: started.ExpiresAt,
 	}); err != nil {
 		return Session{}, fmt.Errorf("store the session: %w", err)

@@ -86,7 +86,7 @@ func TestLatestSeesASuccessThatAnotherProcessStillHolds(t *testing.T) {
 func TestADeadProcessIsStruckOff(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Store(t)
-	require.NoError(t, db.CallWriterFlushed(t.Context(), "killed", time.Now().Add(-time.Second)))
+	require.NoError(t, db.MarkCallWriterFlushed(t.Context(), "killed", time.Now().Add(-time.Second)))
 	r, stop := process(t, db)
 	require.Nil(t, latest(t, r, "ann", "pay"))
 	stop()
@@ -121,7 +121,7 @@ func TestCallsSurviveAFailedWriteAndRollUp(t *testing.T) {
 	require.Empty(t, totals("other", time.Hour))
 	require.Len(t, totals("*", 72*time.Hour), 2)
 
-	deleted, err := db.CallsExpire(t.Context(), time.Now().Add(-24*time.Hour), 100)
+	deleted, err := db.ExpireCalls(t.Context(), time.Now().Add(-24*time.Hour), 100)
 	require.NoError(t, err)
 	require.EqualValues(t, 2, deleted, "one call and its hour")
 	require.Equal(t, pay, totals("*", 72*time.Hour))

@@ -59,7 +59,7 @@ func (r *Recorder) Latest(ctx context.Context, q Query) (*Found, error) {
 
 func (r *Recorder) find(ctx context.Context, q Query) (*Found, error) {
 	for _, tool := range q.Tools {
-		row, err := r.db.CallLatest(ctx, store.CallLatestParams{
+		row, err := r.db.LatestCall(ctx, store.LatestCallParams{
 			Workspace: q.Workspace, Deployment: q.Deployment, Caller: q.Caller,
 			Tool: r.clean(tool), Since: time.Now().Add(-Window), Claimant: q.ReportKey,
 		})
@@ -73,7 +73,7 @@ func (r *Recorder) find(ctx context.Context, q Query) (*Found, error) {
 		if found.Spent || !score.Verifies(&found.GatewayRecord) {
 			return found, nil
 		}
-		claimed, err := r.db.CallClaim(ctx, q.ReportKey, row.Call.ID)
+		claimed, err := r.db.ClaimCall(ctx, q.ReportKey, row.Call.ID)
 		if err != nil {
 			return nil, fmt.Errorf("claim the call: %w", err)
 		}
@@ -102,7 +102,7 @@ func (r *Recorder) askOthers(ctx context.Context) error {
 			return err
 		}
 		if late {
-			return r.db.CallWritersDelete(ctx, behind, askedAt)
+			return r.db.DeleteCallWriters(ctx, behind, askedAt)
 		}
 		if !asked {
 			if err := r.db.Notify(ctx, []string{topicAsk}); err != nil {
@@ -131,7 +131,7 @@ func (r *Recorder) checkIn(ctx context.Context) error {
 	if err := r.loadMonths(ctx); err != nil {
 		return err
 	}
-	if err := r.db.CallWriterFlushed(ctx, r.id, now); err != nil {
+	if err := r.db.MarkCallWriterFlushed(ctx, r.id, now); err != nil {
 		return fmt.Errorf("check in as a writer of calls: %w", err)
 	}
 	return r.db.Notify(ctx, []string{topicAnswer})
@@ -141,7 +141,7 @@ func (r *Recorder) leave(ctx context.Context) error {
 	if err := r.save(ctx); err != nil {
 		return err
 	}
-	if err := r.db.CallWriterLeave(ctx, r.id); err != nil {
+	if err := r.db.RemoveCallWriter(ctx, r.id); err != nil {
 		return fmt.Errorf("check out as a writer of calls: %w", err)
 	}
 	return r.db.Notify(ctx, []string{topicAnswer})

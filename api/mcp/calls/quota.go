@@ -50,7 +50,7 @@ func (r *Recorder) count(key monthKey) *monthCount {
 
 func (r *Recorder) saveMonths(ctx context.Context) error {
 	for key, count := range r.unsavedMonths() {
-		total, err := r.db.CallMonthAdd(ctx, store.CallMonthAddParams{
+		total, err := r.db.AddCallMonth(ctx, store.AddCallMonthParams{
 			Month: key.month, Deployment: key.deployment, Workspace: count.workspace, Calls: count.unsaved,
 		})
 		if err != nil {
@@ -84,7 +84,7 @@ func (r *Recorder) unsavedMonths() map[monthKey]monthCount {
 
 func (r *Recorder) loadMonths(ctx context.Context) error {
 	month := Month(time.Now())
-	rows, err := r.db.CallMonths(ctx, month)
+	rows, err := r.db.ListCallMonths(ctx, month)
 	if err != nil {
 		return fmt.Errorf("read this month's calls: %w", err)
 	}

@@ -110,7 +110,7 @@ func (r *Recorder) write(ctx context.Context, batch []Call) error {
 	if err != nil {
 		return fmt.Errorf("encode calls: %w", err)
 	}
-	if err := r.db.CallsInsert(ctx, rows); err != nil {
+	if err := r.db.InsertCalls(ctx, rows); err != nil {
 		return fmt.Errorf("write %d calls: %w", len(batch), err)
 	}
 	return nil

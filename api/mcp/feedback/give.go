@@ -179,9 +179,9 @@ func (s *Service) file(ctx context.Context, scope Scope, request intake.Request)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitWait)
 	defer cancel()
 	if refused != nil {
-		err = s.db.ToolFilingRelease(ctx, key)
+		err = s.db.ReleaseToolFiling(ctx, key)
 	} else {
-		err = s.db.ToolFilingComplete(ctx, key, accepted.ReceiptID)
+		err = s.db.CompleteToolFiling(ctx, key, accepted.ReceiptID)
 	}
 	if err != nil {
 		// Intake's own key still gives a repeat the same receipt.
@@ -210,7 +210,7 @@ func (s *Service) reserve(ctx context.Context, scope Scope, key []byte, verified
 				return errDeploymentLimit
 			}
 		}
-		return q.ToolFilingReserve(ctx, store.ToolFilingReserveParams{
+		return q.ReserveToolFiling(ctx, store.ReserveToolFilingParams{
 			Key: key, Workspace: scope.Workspace, Deployment: scope.Deployment, Verified: verified,
 		})
 	})

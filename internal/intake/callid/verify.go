@@ -62,7 +62,7 @@ func linkCall(ctx context.Context, db *store.DB, origin, reportID string) (*doma
 		if err != nil {
 			return err
 		}
-		if _, err := q.CallClaim(ctx, []byte(reportID), found.Call.ID); err != nil {
+		if _, err := q.ClaimCall(ctx, []byte(reportID), found.Call.ID); err != nil {
 			return err
 		}
 		record = found.Call.Record()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"earshot/internal/dedupe"
 	"earshot/internal/dedupe/embedding/embeddingtest"
 	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
@@ -29,11 +30,11 @@ func fileApart(t *testing.T, d *commandtest.Installation) (first, second, second
 	t.Helper()
 	strict := *match.Fitted()
 	strict.Unread.Join = 100
-	d.Pipeline.UseMatcher(nil, &strict)
+	d.Pipeline.UseIndex(dedupe.New(nil, &strict))
 	_, first = d.File(chargedTwice)
 	secondReport, second = d.File(billedDouble)
 	require.NotEqual(t, first, second)
-	d.Pipeline.UseMatcher(embeddingtest.Model(t), match.Fitted())
+	d.Pipeline.UseIndex(dedupe.New(embeddingtest.Model(t), match.Fitted()))
 	return first, second, secondReport
 }
 

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"earshot/internal/domain"
 	"earshot/internal/intake/customer"
@@ -20,7 +23,7 @@ func (r *run) block(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	added, err := r.q.BlockInsert(ctx, workspace, source, r.cmd.Reason)
+	added, err := r.q.InsertBlock(ctx, workspace, source, r.cmd.Reason)
 	if err != nil {
 		return fmt.Errorf("block source: %w", err)
 	}
@@ -36,7 +39,7 @@ func (r *run) unblock(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	removed, err := r.q.BlockDelete(ctx, source, workspace)
+	removed, err := r.q.DeleteBlock(ctx, source, workspace)
 	if err != nil {
 		return fmt.Errorf("unblock source: %w", err)
 	}
@@ -79,26 +82,39 @@ func (r *run) rejectBlocked(ctx context.Context) error {
 	return r.inBatches(ctx, problemIDs, (*run).rejectFrom)
 }
 
+// batchFunc does a batch of a source's part of one problem.
+type batchFunc func(r *run, ctx context.Context, problemID string, source domain.Source) (more bool, err error)
+
 // inBatches does a source's part of each problem, one batch to a transaction.
-func (r *run) inBatches(ctx context.Context, problemIDs []string, do func(*run, context.Context, string, domain.Source) (more bool, err error)) error {
+func (r *run) inBatches(ctx context.Context, problemIDs []string, do batchFunc) error {
+	// Each transaction locks one problem, and spends most of its time on round trips.
+	const problemsAtOnce = 4
 	source := domain.Source(r.result.ID)
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(problemsAtOnce)
 	for _, id := range problemIDs {
-		for more := true; more; {
-			var batch *run
-			err := r.db.InTx(ctx, func(q *store.Queries) (err error) {
-				batch = r.newRun(q, r.who, r.role, Command{})
-				more, err = do(batch, ctx, id, source)
-				return err
-			})
-			// A refusal here means that the problem was deleted or handed over meanwhile.
-			if err != nil && refusal.As(err) == nil {
-				return err
+		group.Go(func() error {
+			for more := true; more; {
+				var batch *run
+				err := r.db.InTx(ctx, func(q *store.Queries) (err error) {
+					batch = r.newRun(q, r.who, r.role, Command{})
+					more, err = do(batch, ctx, id, source)
+					return err
+				})
+				// A refusal here means that the problem was deleted or handed over meanwhile.
+				if err != nil && refusal.As(err) == nil {
+					return err
+				}
+				mu.Lock()
+				r.result.Count += batch.result.Count
+				r.result.Changed = r.result.Changed || batch.result.Changed
+				mu.Unlock()
 			}
-			r.result.Count += batch.result.Count
-			r.result.Changed = r.result.Changed || batch.result.Changed
-		}
+			return nil
+		})
 	}
-	return nil
+	return group.Wait()
 }
 
 func (r *run) rejectFrom(ctx context.Context, problemID string, source domain.Source) (more bool, err error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"earshot/internal/domain"
+	"earshot/internal/intake"
 	"earshot/internal/intake/customer"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/command/commandtest"
@@ -40,6 +41,30 @@ func TestACustomerIsFoundBlockedAndErasedByAnAddressThatIsNeverStored(t *testing
 	assert.True(t, d.Run(cmd{Action: command.Unblock, Source: string(req.Source), Workspace: "acme"}).Changed)
 	assert.EqualValues(t, 2, d.Run(cmd{Action: command.EraseSource, Source: named, Workspace: "acme"}).Count)
 	assert.Equal(t, 1, d.Count("SELECT count(*) FROM reports"))
+}
+
+func TestErasingASourceTakesItsReportsInEveryStateAndNoOthers(t *testing.T) {
+	d := open(t)
+	from := func(source domain.Source, resource string) intake.Request {
+		req := bug(resource)
+		req.Source = source
+		return req
+	}
+	const gone, other = "customer:gone", "customer:other"
+	resources := []string{"orders", "refunds", "invoices", "coupons", "payouts", "disputes"}
+	for _, resource := range resources {
+		d.File(from(gone, resource))
+		d.File(from(other, resource))
+	}
+	assert.EqualValues(t, len(resources), d.Run(cmd{Action: command.Block, Source: gone, Workspace: "acme"}).Count)
+	d.File(from(gone, "rejected on arrival"))
+	d.Submit(from(gone, "backlog"))
+	d.Submit(from(other, "backlog"))
+
+	assert.EqualValues(t, len(resources)+2, d.Run(cmd{Action: command.EraseSource, Source: gone, Workspace: "acme"}).Count)
+	assert.Equal(t, len(resources)+1, d.Count("SELECT count(*) FROM reports"))
+	assert.Equal(t, len(resources)+1, d.Count("SELECT count(*) FROM reports WHERE source = $1", other))
+	assert.Equal(t, len(resources), d.Count("SELECT sum(report_count) FROM problems"))
 }
 
 func TestAWorkaroundKeepsContactDetailsAndRefusesASecret(t *testing.T) {

@@ -26,7 +26,7 @@ func (r *run) addRelease(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	release, err := r.q.ReleaseInsert(ctx, args)
+	release, err := r.q.InsertRelease(ctx, args)
 	repeated := store.IsNotFound(err)
 	if repeated {
 		release, err = r.q.ReleaseNamed(ctx, store.ReleaseNamedParams{
@@ -48,7 +48,7 @@ func (r *run) addRelease(ctx context.Context) error {
 	return r.audit(ctx, release.Workspace, domain.EventReleased, fmt.Sprintf("Released %s to %s.", release.Version, release.Environment))
 }
 
-func (r *run) readRelease() (args store.ReleaseInsertParams, err error) {
+func (r *run) readRelease() (args store.InsertReleaseParams, err error) {
 	if args.Workspace, err = r.ownWorkspace(); err != nil {
 		return args, err
 	}

@@ -28,7 +28,7 @@ func (r *run) createToken(ctx context.Context) error {
 		return refusal.Invalid("role: must be viewer, operator, admin, agent or service")
 	}
 	secret, hash := auth.NewToken(role)
-	row, err := r.q.TokenInsert(ctx, store.TokenInsertParams{
+	row, err := r.q.InsertToken(ctx, store.InsertTokenParams{
 		ID: domain.NewID(domain.TokenPrefix, r.now), Workspace: workspace, Name: name, Role: role, Hash: hash,
 	})
 	if store.IsNotFound(err) {
@@ -51,7 +51,7 @@ func (r *run) revokeToken(ctx context.Context) error {
 		return err
 	}
 	r.result.ID, r.result.Workspace = token.ID, token.Workspace
-	revoked, err := r.q.TokenRevoke(ctx, token.ID)
+	revoked, err := r.q.RevokeToken(ctx, token.ID)
 	if err != nil {
 		return fmt.Errorf("revoke token: %w", err)
 	}

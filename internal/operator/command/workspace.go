@@ -56,7 +56,7 @@ func (r *run) pause(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	added, err := r.q.PauseInsert(ctx, workspace, r.who.Name)
+	added, err := r.q.InsertPause(ctx, workspace, r.who.Name)
 	if err != nil {
 		return fmt.Errorf("pause: %w", err)
 	}
@@ -72,7 +72,7 @@ func (r *run) resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	removed, err := r.q.PauseDelete(ctx, workspace)
+	removed, err := r.q.DeletePause(ctx, workspace)
 	if err != nil {
 		return fmt.Errorf("resume: %w", err)
 	}
@@ -98,7 +98,7 @@ func (r *run) resume(ctx context.Context) error {
 
 // refuseNarrowerPause keeps a resume of all from passing in silence while only single workspaces are paused.
 func (r *run) refuseNarrowerPause(ctx context.Context, workspace string) error {
-	pauses, err := r.q.PauseList(ctx, []string{workspace})
+	pauses, err := r.q.ListPauses(ctx, []string{workspace})
 	if err != nil {
 		return fmt.Errorf("list pauses: %w", err)
 	}

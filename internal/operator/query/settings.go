@@ -52,14 +52,14 @@ func (s *Service) Releases(ctx context.Context, p auth.Principal, f Filter) (Pag
 	if err != nil {
 		return Page[Release]{}, err
 	}
-	args := store.ReleaseListParams{Workspaces: workspaces, Since: f.From, MaxRows: int32(f.limit() + 1)}
+	args := store.ListReleasesParams{Workspaces: workspaces, Since: f.From, MaxRows: int32(f.limit() + 1)}
 	if args.Before, err = serialCursor(f.Cursor); err != nil {
 		return Page[Release]{}, err
 	}
 	if !f.To.IsZero() {
 		args.Until = &f.To
 	}
-	rows, err := s.db.ReleaseList(ctx, args)
+	rows, err := s.db.ListReleases(ctx, args)
 	if err != nil {
 		return Page[Release]{}, fmt.Errorf("list releases: %w", err)
 	}
@@ -73,7 +73,7 @@ func (s *Service) Tokens(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.db.TokenList(ctx, workspaces)
+	rows, err := s.db.ListTokens(ctx, workspaces)
 	if err != nil {
 		return nil, fmt.Errorf("list tokens: %w", err)
 	}
@@ -86,7 +86,7 @@ func (s *Service) Blocks(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.db.BlockList(ctx, workspaces)
+	rows, err := s.db.ListBlocks(ctx, workspaces)
 	if err != nil {
 		return nil, fmt.Errorf("list blocked sources: %w", err)
 	}

@@ -100,7 +100,7 @@ func (s *Service) Status(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return Status{}, fmt.Errorf("count waiting work: %w", err)
 	}
-	pauses, err := s.db.PauseList(ctx, workspaces)
+	pauses, err := s.db.ListPauses(ctx, workspaces)
 	if err != nil {
 		return Status{}, fmt.Errorf("list pauses: %w", err)
 	}
@@ -127,17 +127,17 @@ func (s *Service) Parked(ctx context.Context, p auth.Principal, workspace string
 	if err != nil {
 		return Parked{}, err
 	}
-	deliveries, err := s.db.ParkedDeliveryList(ctx, workspaces, MaxLimit)
+	deliveries, err := s.db.ListParkedDeliveries(ctx, workspaces, MaxLimit)
 	if err != nil {
 		return Parked{}, fmt.Errorf("list parked deliveries: %w", err)
 	}
-	jobs, err := s.db.ParkedJobList(ctx, MaxLimit, domain.ParkedAfter, workspaces)
+	jobs, err := s.db.ListParkedJobs(ctx, MaxLimit, domain.ParkedAfter, workspaces)
 	if err != nil {
 		return Parked{}, fmt.Errorf("list parked jobs: %w", err)
 	}
 	return Parked{
 		Deliveries: convert(deliveries, deliveryOf),
-		Jobs:       convert(jobs, func(row store.ParkedJobListRow) Job { return Job(row) }),
+		Jobs:       convert(jobs, func(row store.ListParkedJobsRow) Job { return Job(row) }),
 	}, nil
 }
 

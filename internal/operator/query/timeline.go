@@ -116,7 +116,7 @@ func (s *Service) Audit(ctx context.Context, p auth.Principal, f Filter) (Page[E
 	if err != nil {
 		return Page[Entry]{}, err
 	}
-	events, err := s.db.AuditList(ctx, workspaces, before, int32(f.limit()+1))
+	events, err := s.db.ListAudit(ctx, workspaces, before, int32(f.limit()+1))
 	if err != nil {
 		return Page[Entry]{}, fmt.Errorf("read the audit log: %w", err)
 	}

@@ -42,7 +42,7 @@ func Expire(ctx context.Context, db *store.DB, before time.Time) (more bool, err
 	if err := db.ExpireCommands(ctx); err != nil {
 		return false, fmt.Errorf("delete the records of commands: %w", err)
 	}
-	calls, err := db.CallsExpire(ctx, before, batch)
+	calls, err := db.ExpireCalls(ctx, before, batch)
 	if err != nil {
 		return false, fmt.Errorf("delete calls: %w", err)
 	}

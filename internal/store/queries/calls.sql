@@ -1,4 +1,4 @@
--- name: CallsInsert :exec
+-- name: InsertCalls :exec
 -- Takes a JSON array of rows, of which those with total_only are only added up.
 -- The order of the rollup keeps two processes from deadlocking.
 WITH added AS (
@@ -15,7 +15,7 @@ FROM jsonb_populate_recordset(NULL::calls, @calls::jsonb) GROUP BY 1, 2, 3, 4 OR
 ON CONFLICT (hour, workspace, deployment, tool) DO UPDATE
 SET calls = h.calls + excluded.calls, failures = h.failures + excluded.failures, latency_ms = h.latency_ms + excluded.latency_ms;
 
--- name: CallLatest :one
+-- name: LatestCall :one
 -- A caller's latest failed call of a tool that no other report has claimed, else its latest call. An operation's
 -- is_error is a call whose arguments the gateway refused, which must not hide what the API did.
 SELECT sqlc.embed(calls), coalesce(claimed_by <> @claimant::bytea, false)::boolean AS spent
@@ -25,7 +25,7 @@ ORDER BY (outcome = 'is_error' AND method <> ''), coalesce(claimed_by = @claiman
     (outcome <> 'ok' AND claimed_by IS NULL) DESC, at DESC
 LIMIT 1;
 
--- name: CallClaim :execrows
+-- name: ClaimCall :execrows
 UPDATE calls SET claimed_by = @claimant WHERE id = @id AND (claimed_by IS NULL OR claimed_by = @claimant);
 
 -- name: CallsByTool :many
@@ -37,27 +37,27 @@ WHERE hour >= date_trunc('hour', @since::timestamptz, 'UTC') AND hour < @until::
     AND (workspace = ANY(@workspaces::text[]) OR '*' = ANY(@workspaces::text[]))
 GROUP BY workspace, deployment, tool ORDER BY 5 DESC, 4 DESC, 2, 3 LIMIT @max_rows;
 
--- name: CallMonthAdd :one
+-- name: AddCallMonth :one
 INSERT INTO call_months AS m (month, deployment, workspace, calls) VALUES ($1, $2, $3, $4)
 ON CONFLICT (month, deployment) DO UPDATE SET calls = m.calls + excluded.calls, workspace = excluded.workspace
 RETURNING calls;
 
--- name: CallMonths :many
+-- name: ListCallMonths :many
 SELECT * FROM call_months WHERE month = $1;
 
 -- name: CallClock :one
 SELECT clock_timestamp()::timestamptz;
 
--- name: CallWriterFlushed :exec
+-- name: MarkCallWriterFlushed :exec
 INSERT INTO call_writers (id, flushed_at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET flushed_at = excluded.flushed_at;
 
 -- name: CallWritersBehind :many
 SELECT id FROM call_writers WHERE flushed_at < @asked_at AND id <> @asker;
 
--- name: CallWritersDelete :exec
+-- name: DeleteCallWriters :exec
 DELETE FROM call_writers WHERE id = ANY(@ids::text[]) AND flushed_at < @before;
 
--- name: CallsExpire :one
+-- name: ExpireCalls :one
 -- Deletes up to max_rows of each kind of the gateway's rows, and returns how many went. Repeat until that is 0.
 WITH old_calls AS (
     DELETE FROM calls WHERE id IN (SELECT c.id FROM calls c WHERE c.at < @before::timestamptz LIMIT @max_rows::integer) RETURNING 1
@@ -79,14 +79,14 @@ SELECT receipt_id FROM tool_filings WHERE key = $1 AND at > now() - interval '1 
 -- name: ToolFilingsThisHour :one
 SELECT count(*) FROM tool_filings WHERE workspace = $1 AND deployment = $2 AND verified = $3 AND at > now() - interval '1 hour';
 
--- name: ToolFilingReserve :exec
+-- name: ReserveToolFiling :exec
 INSERT INTO tool_filings (key, workspace, deployment, verified) VALUES ($1, $2, $3, $4)
 ON CONFLICT (key) DO UPDATE SET receipt_id = '', at = now();
 
--- name: ToolFilingComplete :exec
+-- name: CompleteToolFiling :exec
 UPDATE tool_filings SET receipt_id = $2 WHERE key = $1;
 
--- name: ToolFilingRelease :exec
+-- name: ReleaseToolFiling :exec
 DELETE FROM tool_filings WHERE key = $1 AND receipt_id = '';
 
 -- name: WorkaroundsForCall :many
@@ -115,5 +115,5 @@ SELECT EXISTS (
     SELECT FROM problems WHERE origin = $1 AND operation = $2
         AND (workaround <> '' OR explanation <> '' OR (evidence_request ->> 'expires_at')::timestamptz > now()));
 
--- name: CallWriterLeave :exec
+-- name: RemoveCallWriter :exec
 DELETE FROM call_writers WHERE id = $1;

@@ -95,10 +95,10 @@ SELECT p.id FROM reports r JOIN problems p ON p.id = r.problem_id
 WHERE r.id = $1 AND p.merged_into <> '' AND (p.accepted_at IS NOT NULL OR p.workaround <> '')
   AND NOT EXISTS (SELECT FROM reports other WHERE other.problem_id = p.id AND other.id <> r.id);
 
--- name: PauseInsert :execrows
+-- name: InsertPause :execrows
 INSERT INTO pauses (workspace, actor) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 
--- name: PauseDelete :execrows
+-- name: DeletePause :execrows
 -- A workspace's own pause outlasts the pause of all.
 DELETE FROM pauses WHERE workspace = @workspace;
 
@@ -122,10 +122,10 @@ WHERE failures >= @parked_after AND failures > 0 AND @workspace::text IN ('*', w
 -- name: RetryParkedJobs :execrows
 UPDATE outbox SET failures = 0, error = '', ready_at = '-infinity' WHERE failures >= @parked_after AND @workspace::text IN ('*', workspace);
 
--- name: BlockInsert :execrows
+-- name: InsertBlock :execrows
 INSERT INTO blocked_sources (workspace, source, reason) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
--- name: BlockDelete :execrows
+-- name: DeleteBlock :execrows
 DELETE FROM blocked_sources WHERE source IN (@source, erased_name(@source)) AND @workspace::text IN ('*', workspace);
 
 -- name: IsBlockedEverywhere :one
@@ -135,7 +135,7 @@ SELECT EXISTS (SELECT FROM blocked_sources WHERE source IN (@source, erased_name
 SELECT DISTINCT survivor_of(problem_id)::text FROM problem_sources
 WHERE source = @source AND @workspace::text IN ('*', workspace_of(problem_id, workspace)) ORDER BY 1;
 
--- name: ReleaseInsert :one
+-- name: InsertRelease :one
 -- Finds no row when the release is already known.
 INSERT INTO releases (workspace, version, commit, environment, released_at) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT DO NOTHING RETURNING *;

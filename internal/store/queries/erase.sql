@@ -11,7 +11,10 @@ WITH calls_gone AS (
 ), observations_gone AS (
     DELETE FROM observations o WHERE o.source = @sender AND o.problem_id IS NULL AND @workspace::text IN ('*', o.workspace) RETURNING o.id
 ), unplaced AS (
-    SELECT r.id FROM reports r WHERE r.source = @sender AND r.problem_id IS NULL AND @workspace::text IN ('*', r.workspace) FOR UPDATE
+    -- Only triaged reports are indexed by source. Every other one has an entry in the outbox.
+    SELECT r.id FROM reports r
+    WHERE r.id = ANY (ARRAY(SELECT t.id FROM reports t WHERE t.source = @sender AND t.triaged_at IS NOT NULL UNION ALL SELECT subject_id FROM outbox))
+      AND r.source = @sender AND r.problem_id IS NULL AND @workspace::text IN ('*', r.workspace) FOR UPDATE
 )
 SELECT id::text FROM observations_gone UNION ALL SELECT id::text FROM unplaced;
 

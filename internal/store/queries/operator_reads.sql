@@ -24,7 +24,7 @@ SELECT * FROM events WHERE id IN (
      ORDER BY e.id DESC LIMIT @max_rows)
 ) ORDER BY id DESC;
 
--- name: AuditList :many
+-- name: ListAudit :many
 SELECT * FROM events
 WHERE actor <> '' AND ('*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[])) AND id < @before
 ORDER BY id DESC LIMIT @max_rows;
@@ -53,16 +53,16 @@ FROM (
       AND ('*' = ANY (@workspaces::text[]) OR k.workspace = ANY (@workspaces::text[]))
 ) w;
 
--- name: PauseList :many
+-- name: ListPauses :many
 SELECT * FROM pauses
 WHERE '*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[]) OR workspace = '*' ORDER BY workspace;
 
--- name: ParkedDeliveryList :many
+-- name: ListParkedDeliveries :many
 SELECT * FROM deliveries
 WHERE state = 'parked' AND ('*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[]))
 ORDER BY subject_id DESC, destination LIMIT @max_rows;
 
--- name: ParkedJobList :many
+-- name: ListParkedJobs :many
 SELECT o.id, o.workspace, o.job, o.subject_id, o.created_at, o.failures, o.error FROM outbox o
 WHERE o.failures >= @parked_after AND ('*' = ANY (@workspaces::text[]) OR o.workspace = ANY (@workspaces::text[]))
 UNION ALL
@@ -71,13 +71,13 @@ FROM wakeups w LEFT JOIN problems p ON p.id = w.subject_id
 WHERE w.failures >= @parked_after AND w.failures > 0 AND ('*' = ANY (@workspaces::text[]) OR w.workspace = ANY (@workspaces::text[]))
 ORDER BY 1, 4 LIMIT @max_rows;
 
--- name: ReleaseList :many
+-- name: ListReleases :many
 SELECT * FROM releases
 WHERE ('*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[])) AND id < @before
   AND released_at >= @since AND released_at <= coalesce(sqlc.narg(until)::timestamptz, 'infinity')
 ORDER BY id DESC LIMIT @max_rows;
 
--- name: BlockList :many
+-- name: ListBlocks :many
 SELECT * FROM blocked_sources
 WHERE '*' = ANY (@workspaces::text[]) OR workspace = ANY (@workspaces::text[]) OR workspace = '*'
 ORDER BY blocked_at DESC;

@@ -81,19 +81,24 @@ SELECT count(*) FROM (
 SELECT EXISTS (SELECT FROM releases WHERE workspace = $1 AND environment = 'production');
 
 -- name: SummariseReports :one
+-- Reports are grouped first, so that a large problem's are not sorted three times.
+WITH alike AS (
+    SELECT agent, category, score, criticality, count(*) AS reports, min(id) AS first_id, max(id) AS last_id, min(received_at) AS received_at
+    FROM reports WHERE reports.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL
+    GROUP BY agent, category, score, criticality
+)
 SELECT
-    count(*) AS reports,
-    coalesce(min(id), '')::text AS first_id,
-    coalesce((array_agg(id ORDER BY score DESC, id))[1], '')::text AS best_id,
-    coalesce((array_agg(id ORDER BY criticality DESC, id DESC))[1], '')::text AS gravest_id,
+    coalesce(sum(reports), 0)::bigint AS reports,
+    coalesce(min(first_id), '')::text AS first_id,
+    coalesce((array_agg(first_id ORDER BY score DESC, first_id))[1], '')::text AS best_id,
+    coalesce((array_agg(last_id ORDER BY criticality DESC, last_id DESC))[1], '')::text AS gravest_id,
     coalesce(max(score) FILTER (WHERE category = ANY (@defects::text[])), 0)::float8 AS defect_score,
     coalesce((array_agg(DISTINCT agent))[1:20], '{}')::text[] AS agents,
     (SELECT count(*) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])) AS observations,
     coalesce(least(min(received_at), (
         SELECT min(o.received_at) FROM observations o WHERE o.problem_id = ANY ((SELECT parts_of(@problem_id))::text[])
     )), 'epoch')::timestamptz AS first_seen
-FROM reports
-WHERE reports.problem_id = ANY ((SELECT parts_of(@problem_id))::text[]) AND rejected_at IS NULL;
+FROM alike;
 
 -- name: ListArrivals :many
 -- What a problem's stored submissions add up to, by part, source and hour.
