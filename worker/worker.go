@@ -29,6 +29,8 @@ const (
 	poll = time.Second
 	// callTimeout bounds one call to Temporal.
 	callTimeout = 5 * time.Second
+	// exemplarsEvery keeps a quiet workspace's exemplars from growing so old that its next report must read them all.
+	exemplarsEvery = time.Minute
 	// cachedWorkflows is small because most workflows that stay open wait for days.
 	cachedWorkflows = 256
 )
@@ -64,6 +66,13 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer loops.Wait()
 	loops.Go(func() { w.repeat(ctx, "sweep", (&sweeper{Worker: w}).sweep, githubinbox.Topic) })
 	loops.Go(func() { w.repeat(ctx, "regroup problems", w.regroup) })
+	warm, warmed := context.WithCancel(ctx)
+	loops.Go(func() {
+		w.repeat(ctx, "read the exemplars", func(ctx context.Context) (time.Duration, error) {
+			defer warmed()
+			return exemplarsEvery, w.steps.Pipeline.ReadExemplars(ctx)
+		})
+	})
 
 	running := w.connect(ctx)
 	if running == nil {
@@ -71,12 +80,15 @@ func (w *Worker) Run(ctx context.Context) error {
 	}
 	defer running.Stop()
 	w.started.Store(true)
+	loops.Go(func() { w.repeat(ctx, "dispatch changes", w.dispatchWakeups, notify.Deliveries) })
+	// A large workspace takes seconds to read. A report that was claimed meanwhile would wait with its problem locked,
+	// while another worker could have taken it.
+	<-warm.Done()
 	reports := newReportDispatcher(w)
 	loops.Go(func() { w.repeat(ctx, "dispatch reports", reports.dispatch, notify.Outbox) })
 	for range observationBatchesAtOnce {
 		loops.Go(func() { w.repeat(ctx, "dispatch observations", w.dispatchObservations, notify.Outbox) })
 	}
-	loops.Go(func() { w.repeat(ctx, "dispatch changes", w.dispatchWakeups, notify.Deliveries) })
 	<-ctx.Done()
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"earshot/api/mcp/feedback"
 	"earshot/internal/config"
+	"earshot/internal/dedupe"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
 	"earshot/internal/operator/command"
@@ -49,7 +50,7 @@ func (e evaluation) stream(ctx context.Context, samples []sample, j *judge) (*ta
 	}
 
 	s.commands = command.New(db, cfg, hub, s.pipeline)
-	s.pipeline.UseMatcher(e.model, e.weights)
+	s.pipeline.UseIndex(dedupe.New(e.model, e.weights))
 	if j != nil {
 		s.pipeline.UseLanguageModel(j.client)
 	}

@@ -42,6 +42,10 @@ func (s *server) setUpAPI(ctx context.Context, e *echo.Echo, listener net.Listen
 		return err
 	}
 	pipe := triage.New(s.db, s.cfg, s.router)
+	if s.index != nil {
+		// The simulator then foresees what the worker will find, and the process holds the exemplars once.
+		pipe.UseIndex(s.index)
+	}
 	queries, commands := query.New(s.db, s.cfg), command.New(s.db, s.cfg, s.hub, pipe)
 	proxies := &httpx.ProxyWatch{Config: s.cfg}
 	e.Use(proxies.Middleware)

@@ -21,6 +21,7 @@ import (
 	"earshot/integrations/slack"
 	"earshot/internal/auth"
 	"earshot/internal/config"
+	"earshot/internal/dedupe"
 	"earshot/internal/domain"
 	"earshot/internal/embedded/postgres"
 	"earshot/internal/embedded/temporal"
@@ -43,6 +44,7 @@ type server struct {
 	db          *store.DB
 	hub         *notify.Hub
 	router      *route.Router
+	index       *dedupe.Index
 	adminToken  string
 	tokens      *auth.Service
 	clients     destinations.Clients

@@ -12,6 +12,7 @@ import (
 	"earshot/activities/destinations"
 	"earshot/activities/githubsync"
 	"earshot/integrations/llm"
+	"earshot/internal/dedupe"
 	"earshot/internal/dedupe/match"
 	"earshot/internal/embedded/temporal"
 	"earshot/internal/operator/command"
@@ -50,8 +51,9 @@ func (s *server) setUpWorker(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.index = dedupe.New(s.startLocalModel(ctx, db), match.Fitted())
 	pipe := triage.New(db, s.cfg, s.router)
-	pipe.UseMatcher(s.startLocalModel(ctx, db), match.Fitted())
+	pipe.UseIndex(s.index)
 	if model := s.languageModel(); model != nil {
 		pipe.UseLanguageModel(model)
 	}

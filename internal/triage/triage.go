@@ -13,7 +13,6 @@ import (
 
 	"earshot/internal/config"
 	"earshot/internal/dedupe"
-	"earshot/internal/dedupe/embedding"
 	"earshot/internal/dedupe/match"
 	"earshot/internal/domain"
 	"earshot/internal/intake/callid"
@@ -42,17 +41,23 @@ type Pipeline struct {
 
 // New returns a pipeline on the database.
 func New(db *store.DB, cfg *config.Live, router *route.Router) *Pipeline {
-	p := &Pipeline{db: db, cfg: cfg, router: router, observing: semaphore.NewWeighted(1)}
+	p := &Pipeline{db: db, cfg: cfg, index: dedupe.New(nil, match.Fitted()), router: router, observing: semaphore.NewWeighted(1)}
 	p.scored, _ = lru.New[string, *store.Report](scoredReports) // It fails only for a size below 1.
-	p.UseMatcher(nil, match.Fitted())
 	p.batches.Run, p.batches.Timeout, p.batches.Gather = p.fileBatch, batchTimeout, batchGather
 	return p
 }
 
-// UseMatcher gives the search for duplicates a local model, which may be nil, and its weights.
-// Call it before any report is triaged.
-func (p *Pipeline) UseMatcher(model *embedding.Model, weights *match.Weights) {
-	p.index = dedupe.New(model, weights)
+// UseIndex replaces the pipeline's own index, which compares words alone. Call it before any report is triaged.
+func (p *Pipeline) UseIndex(index *dedupe.Index) { p.index = index }
+
+// ReadExemplars brings the index up to date for every workspace, so that no report has to.
+func (p *Pipeline) ReadExemplars(ctx context.Context) error {
+	for _, workspace := range p.cfg.Get().AllWorkspaces() {
+		if _, err := p.index.Search(ctx, p.db.Queries, dedupe.Pool{Origin: workspace.Name}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Triage takes Earshot's own steps one after another, for callers that have no workflow to do it.
