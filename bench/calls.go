@@ -1,5 +1,7 @@
 package main
 
+import "strings"
+
 // filters are tried on both lists. They range from matching most rows to matching none.
 var filters = []string{
 	"", "limit=500", "workspace=default", "workspace=platform", "status=open", "status=reviewed", "status=resolved",
@@ -20,7 +22,7 @@ func reads() []string {
 		"/status", "/parked", "/releases", "/audit", "/tokens", "/sources/blocked", "/problems?sort=newest", "/problems?latent=true",
 		"/reports?full=true", "/reports?cursor={report}", "/reports/{report}", "/reports/{member}", "/problems/{problem}", "/problems/{largest}",
 	}
-	calls = append(calls, "/problems/{problem}/brief", "/problems/{largest}/brief")
+	calls = append(calls, "/problems/{problem}/brief", "/problems/{largest}/brief", "/problems/{problem}/rule", "/problems/{largest}/rule")
 	for _, filter := range ownerFilters {
 		calls = append(calls, "/problems?"+filter)
 	}
@@ -36,12 +38,50 @@ var pages = []string{
 	"/?assignee=me&status=unresolved", "/?team=team1", "/problems/{largest}/brief",
 	"/trends", "/trends?days=90", "/health", "/routes", "/tokens", "/simulator",
 	"/parts/candidates?problem={problem}&q={word}", "/parts/suggestions",
+	"/problems/{problem}/rule", "/temporal/", "/temporal/api/v1/namespaces/default/workflows",
+	"/commands command=problem.note&id={problem}&text=Seen+{word}",
+	"/simulator/try reporter.agent_vendor=bench&reporter.agent_product=form&subject.surface={operation}&subject.domain=api.acme.example&" +
+		"signal.category=bug&signal.severity=low&signal.confidence=0.5&content.title={word}+is+dropped",
+}
+
+var operatorTools = []string{
+	`list_problems {}`, `list_problems {"limit":500}`, `list_problems {"assignee":"me","status":"open"}`,
+	`search_problems {"q":"{word}"}`, `search_problems {"q":"customer"}`, `get_brief {"id":"{problem}"}`, `get_brief {"id":"{largest}"}`,
+	`assign_problem {"id":"{problem}","assignee":"dev1"}`, `note_problem {"id":"{largest}","text":"Seen {word}."}`,
+	`edit_problem {"id":"{problem}","priority":"low"}`, `resolve_problem {"id":"{other}"}`, `reopen_problem {"id":"{other}"}`,
+}
+
+const (
+	reportStart = `/api/v1/feedback {"reporter":{"agent_vendor":"bench","agent_product":"agent"},` +
+		`"subject":{"surface":"GET /v1/{word}","domain":"api.acme.example"},"signal":{"category":"bug","severity":"low","confidence":0.5},` +
+		`"content":{"title":"{word} is dropped"}`
+	longEvidence = `{"type":"http_summary","content":{log}}`
+)
+
+// agentRequests and agentTools range from the smallest that an agent may send to nearly the largest.
+var agentRequests = []string{
+	"/.well-known/agent-feedback.json", "/api/v1/policy", "/llms.txt", "/api/v1/receipts/{receipt}",
+	"/api/v1/known-issues", "/api/v1/known-issues?surface={operation}",
+	reportStart + `}`, reportStart + `,"evidence":[` + strings.Repeat(longEvidence+",", 9) + longEvidence + `]}`,
+	`/api/v1/feedback/{report}/attachments {"evidence":[` + longEvidence + `]}`,
+}
+
+var agentTools = []string{
+	`give_feedback {"tool":"get_{word}","expected":"A total","actual":"No {word} in the reply","category":"wrong_result_shape","blame":"api"}`,
+	`check_receipt {"receipt_id":"{receipt}"}`,
+	`add_evidence {"receipt_id":"{receipt}","evidence":[{"type":"stderr_excerpt","content":{log}}]}`,
+}
+
+// bulkCommands also fill the list of known issues.
+var bulkCommands = []string{
+	`/bulk/problems/workaround {"ids":{many},"text":"Try again later.","public":true}`,
+	`/bulk/problems/snooze {"ids":{many}}`, `/bulk/problems/undo {"ids":{many}}`,
 }
 
 var commandLines = []string{
 	"version", "status", "parked", "audit", "releases list", "tokens list", "sources list",
 	"problems list", "problems list --critical", "problems show {problem}", "problems show {largest}",
-	"problems list --assignee me", "problems brief {largest}",
+	"problems list --assignee me", "problems brief {largest}", "problems rule {problem}",
 	"reports list", "reports list --problem {largest}", "reports show {report}", "export --problem {problem}",
 	"problems snooze {other}", "problems unsnooze {other}",
 }

@@ -47,9 +47,11 @@ func (b *bench) gateway(ctx context.Context) error {
 		return err
 	}
 	plainGet := toolProbe{method: http.MethodGet, url: rest.URL + "/orders/ord_1", want: "1250"}
+	const order = `{"id":"ord_1"}`
+	stock := func(url string) toolProbe { return toolCall(url, "stock", order, "7 in stock") }
 	if err := errors.Join(
-		b.overhead("an `openapi` deployment", plainGet, toolCall(url+"/mcp/api", "getOrder", "1250")),
-		b.overhead("an `mcp` deployment", toolCall(tools.URL, "stock", "7 in stock"), toolCall(url+"/mcp/tools", "stock", "7 in stock")),
+		b.overhead("an `openapi` deployment", plainGet, toolCall(url+"/mcp/api", "getOrder", order, "1250")),
+		b.overhead("an `mcp` deployment", stock(tools.URL), stock(url+"/mcp/tools")),
 	); err != nil {
 		return err
 	}
@@ -93,10 +95,10 @@ type toolProbe struct {
 }
 
 // toolCall is written by hand, so that no client library's own time is in the figure.
-func toolCall(url, name, want string) toolProbe {
+func toolCall(url, name, arguments, want string) toolProbe {
 	return toolProbe{
 		method: http.MethodPost, url: url, want: want,
-		body: `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + name + `","arguments":{"id":"ord_1"},"_meta":{` +
+		body: `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + name + `","arguments":` + arguments + `,"_meta":{` +
 			`"io.modelcontextprotocol/protocolVersion":"` + mcptest.Stateless + `","io.modelcontextprotocol/clientCapabilities":{},` +
 			`"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"1"}}}}`,
 		header: http.Header{
@@ -122,7 +124,7 @@ func (p toolProbe) time() (time.Duration, error) {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	took := time.Since(began)
-	if err != nil || !bytes.Contains(body, []byte(p.want)) {
+	if err != nil || !bytes.Contains(body, []byte(p.want)) || bytes.Contains(body, []byte(`"isError":true`)) {
 		return 0, errors.Join(fmt.Errorf("%s answered %d: %s", p.url, response.StatusCode, body), err)
 	}
 	return took, nil

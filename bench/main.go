@@ -19,12 +19,12 @@ import (
 var sections = map[string]func(*bench, context.Context) error{
 	"accept": (*bench).accept, "triage": (*bench).triage, "alert": (*bench).alert, "receipts": (*bench).receipts,
 	"restart": (*bench).restart, "surface": (*bench).oneSurface, "large": (*bench).largeTriage, "operators": (*bench).operators,
-	"gateway": (*bench).gateway, "spans": (*bench).spans, "workers": (*bench).twoWorkers, "disk": (*bench).disk,
+	"optional": (*bench).optionalParts, "gateway": (*bench).gateway, "spans": (*bench).spans, "workers": (*bench).twoWorkers, "disk": (*bench).disk,
 	"memory": (*bench).memoryEmbedded, "memory-outside": (*bench).memoryOutside,
 }
 
 // usual leaves out the two memory loads, which take ten minutes each.
-const usual = "accept,triage,alert,receipts,restart,gateway,spans,workers,disk,surface,large,operators"
+const usual = "accept,triage,alert,receipts,restart,optional,gateway,spans,workers,disk,surface,large,operators"
 
 type options struct {
 	only     string

@@ -14,7 +14,6 @@ import (
 	"earshot/api/otlp"
 	"earshot/bench/workload"
 	"earshot/internal/auth"
-	"earshot/internal/domain"
 	"earshot/internal/wait"
 )
 
@@ -34,10 +33,9 @@ func (b *bench) spans(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	token, hash := auth.NewToken(auth.RoleService)
-	if _, err := w.db.Exec(ctx, "INSERT INTO tokens (id, workspace, name, role, hash) VALUES ($1, 'default', 'bench', 'service', $2)",
-		domain.NewID(domain.TokenPrefix, time.Now()), hash); err != nil {
-		return fmt.Errorf("store a token: %w", err)
+	token, err := w.newToken(ctx, auth.RoleService)
+	if err != nil {
+		return err
 	}
 	var taken atomic.Int64
 	var exporting errgroup.Group

@@ -35,9 +35,15 @@ func (b *bench) printRatio(measure string, rate float64, baseline string, baseRa
 	})
 }
 
+const noTarget = 0
+
 // printTime prints a time that should stay within a limit.
 func (b *bench) printTime(measure string, took time.Duration, baseline string, limit time.Duration) {
-	b.print(row{measure: measure, figure: ms(took), baseline: baseline, target: "≤ " + ms(limit), met: took <= limit})
+	r := row{measure: measure, figure: ms(took), baseline: baseline, met: took <= limit}
+	if limit != noTarget {
+		r.target = "≤ " + ms(limit)
+	}
+	b.print(r)
 }
 
 // note keeps a line for after the table.

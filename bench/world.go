@@ -13,6 +13,8 @@ import (
 	"earshot/e2e/rig"
 	"earshot/integrations/github/githubtest"
 	"earshot/integrations/slack/slacktest"
+	"earshot/internal/auth"
+	"earshot/internal/domain"
 )
 
 const (
@@ -46,6 +48,9 @@ type setup struct {
 	ownPostgres bool
 	// workers is how many worker processes run beside the server.
 	workers int
+	// workspace holds more settings for the one workspace, and env more variables.
+	workspace string
+	env       []string
 }
 
 func teamPath(team int) string    { return fmt.Sprintf("/v1/team-%c", 'a'+team) }
@@ -53,7 +58,7 @@ func teamChannel(team int) string { return fmt.Sprintf("C0TEAM%02d", team) }
 
 // settings raises the budgets, and leaves pacing, caps and redaction as they come.
 func settings() string {
-	text := `limits: {submissions_per_hour: 1000000, observations_per_hour: 1000000}
+	text := `limits: {submissions_per_hour: 1000000, observations_per_hour: 1000000, megabytes_per_day: 10000}
 trusted_proxies: [127.0.0.1/32]
 workspaces:
   - name: default
@@ -76,7 +81,7 @@ func (b *bench) newWorld(ctx context.Context, s setup) (*world, error) {
 		return nil, err
 	}
 	configPath := filepath.Join(dataDir, "earshot.yaml")
-	if err := os.WriteFile(configPath, []byte(settings()), 0o600); err != nil {
+	if err := os.WriteFile(configPath, []byte(settings()+"    "+s.workspace), 0o600); err != nil {
 		return nil, err
 	}
 	if s.databaseURL == "" && !s.ownPostgres {
@@ -89,6 +94,7 @@ func (b *bench) newWorld(ctx context.Context, s setup) (*world, error) {
 		"EARSHOT_SLACK_BOT_TOKEN=" + slacktest.BotToken, "EARSHOT_SLACK_API_URL=" + w.slack.URL,
 		"EARSHOT_GITHUB_TOKEN=" + githubtest.Token, "EARSHOT_GITHUB_API_URL=" + github.URL,
 	}
+	env = append(env, s.env...)
 	if s.temporal != nil {
 		env, w.temporal = append(env, "EARSHOT_TEMPORAL_ADDRESS="+s.temporal.Address), s.temporal.PID()
 	}
@@ -146,6 +152,15 @@ func (w *world) submit(ctx context.Context, requests []request) error {
 	got, err := w.client.send(ctx, requests)
 	w.accepted += len(got.took)
 	return err
+}
+
+func (w *world) newToken(ctx context.Context, role string) (string, error) {
+	token, hash := auth.NewToken(role)
+	if _, err := w.db.Exec(ctx, "INSERT INTO tokens (id, workspace, name, role, hash) VALUES ($1, 'default', 'bench', $2, $3)",
+		domain.NewID(domain.TokenPrefix, time.Now()), role, hash); err != nil {
+		return "", fmt.Errorf("store a token: %w", err)
+	}
+	return token, nil
 }
 
 func (w *world) count(ctx context.Context, sql string, args ...any) (n int, err error) {
