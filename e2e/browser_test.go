@@ -28,9 +28,7 @@ type browser struct {
 
 func findChromium(t *testing.T) string {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("a browser test: run make test ALL=1")
-	}
+	rig.Slow(t, "browser")
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path

@@ -122,6 +122,7 @@ func TestErasedSourceIsNamedNowhereAndKeepsItsLimits(t *testing.T) {
 }
 
 func TestRestoreOntoAnEmptyTemporalPublishesNothingTwice(t *testing.T) {
+	rig.Slow(t, "fault")
 	// Made first, so that it is dropped only after the world has stopped.
 	restored := pgtest.EmptyURL(t)
 	w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true})

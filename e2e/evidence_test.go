@@ -21,6 +21,7 @@ func (w *world) requestEvidence(receipt domain.Receipt, message string) domain.R
 }
 
 func TestEvidenceLoopCompletesAcrossACrash(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	report := critical(1)
 	report.Evidence = nil

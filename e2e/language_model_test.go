@@ -46,6 +46,7 @@ func TestALanguageModelJoinsAParaphraseInTheOpen(t *testing.T) {
 }
 
 func TestAHangingLanguageModelHoldsUpNoAlert(t *testing.T) {
+	rig.Slow(t, "fault")
 	w, model := newWorldWithModel(t)
 	model.Behave(llmtest.Behaviour{Hang: true})
 	// More than are in flight at once, each of which may wait 15 seconds.

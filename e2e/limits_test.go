@@ -37,6 +37,7 @@ func toolCall(name, arguments string) string {
 }
 
 func TestOneSourcesLargeGatewayCallsKeepNobodyElseOut(t *testing.T) {
+	rig.Slow(t, "load")
 	var waiting, refused atomic.Int32
 	release := make(chan struct{})
 	w := newWorld(t, setup{config: gatewayTo(t, func(_ http.ResponseWriter, r *http.Request) {
@@ -106,6 +107,7 @@ func noise(bytes int) string {
 // Each kind of request is sent in its costliest way: about a new fault each time, and with no workflow shared.
 // A source can spend its day's allowance on the kind that stores most for its charge, and call the gateway too.
 func TestOneAnonymousSourceStoresUnder100MBADay(t *testing.T) {
+	rig.Slow(t, "load")
 	const each = 30
 	w := newWorld(t, setup{config: gatewayTo(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)

@@ -42,6 +42,7 @@ func TestMetricsCountTheWorkAndBackTheExampleAlerts(t *testing.T) {
 }
 
 func TestWorkflowsThatWaitDoNotStayInMemory(t *testing.T) {
+	rig.Slow(t, "load")
 	w := newWorld(t, setup{env: []string{"EARSHOT_SLACK_BOT_TOKEN=", "EARSHOT_GITHUB_TOKEN=", "EARSHOT_MODEL_DIR=" + t.TempDir()}})
 	goroutines := func() int {
 		metrics := w.call(http.StatusOK, http.MethodGet, "/metrics", nil, "Authorization", "Bearer "+w.Token).Body

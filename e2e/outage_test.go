@@ -10,17 +10,20 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
 
+	"earshot/e2e/rig"
 	"earshot/integrations/slack/slacktest"
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 )
 
 func TestADatabaseThatKeepsDroppingOutParksNothing(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	w.checkNothingIsParked(w.dropConnections("problems"))
 }
 
 func TestAFullDiskParksNothing(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	w.checkNothingIsParked(w.failInserts("problems", "RAISE disk_full"))
 }
@@ -40,6 +43,7 @@ func (w *world) checkNothingIsParked(failed func() int, mend func()) {
 }
 
 func TestAStuckWorkflowIsReplaced(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{outsideTemporal: true, before: func(w *world) { w.Args = []string{"serve", "--role", "api"} }})
 	report := w.submit(defect(1))
 	_, err := w.temporalClient().ExecuteWorkflow(t.Context(),
@@ -59,6 +63,7 @@ func (w *world) parked() query.Parked {
 }
 
 func TestAProblemThatCannotBePlannedIsParkedAndShown(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	stuck := *w.file(wish(1)).ProblemID
 	w.idle()
@@ -81,6 +86,7 @@ func TestAProblemThatCannotBePlannedIsParkedAndShown(t *testing.T) {
 }
 
 func TestAWriteThatAlwaysFailsBlocksNoOther(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	stuck := *w.file(wish(1)).ProblemID
 	w.idle()
@@ -99,6 +105,7 @@ func TestAWriteThatAlwaysFailsBlocksNoOther(t *testing.T) {
 }
 
 func TestAThrottledEditOrSearchHoldsUpNoAlert(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{})
 	w.slack.Inject(slacktest.Fault{Method: slacktest.Update, RetryAfter: 50 * time.Minute, Times: 1})
 	w.slack.Inject(slacktest.Fault{Method: slacktest.History, RetryAfter: 50 * time.Minute, Times: 1})
@@ -118,6 +125,7 @@ func TestAThrottledEditOrSearchHoldsUpNoAlert(t *testing.T) {
 }
 
 func TestAlertsGoOnAfterTheClockStepsBack(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{publishing: map[string]string{"storm_alerts": "2"}})
 	w.file(critical(1))
 	w.file(critical(2))

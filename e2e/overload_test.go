@@ -19,6 +19,7 @@ import (
 )
 
 func TestOverloadIsRefusedInBoundedMemory(t *testing.T) {
+	rig.Slow(t, "load")
 	if runtime.GOOS != "linux" {
 		t.Skip("it reads a process's peak memory from /proc")
 	}

@@ -25,6 +25,7 @@ func readFile(t *testing.T, path string) string {
 
 // The README's blocks run as written, but for the port and the tokens.
 func TestREADMELeadsToAnAlertAndAnIssue(t *testing.T) {
+	rig.Slow(t, "build")
 	t.Parallel()
 	readme := readFile(t, "../README.md")
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readme, -1)

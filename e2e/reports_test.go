@@ -54,6 +54,7 @@ func TestTheProtocolsExamplesAreAnsweredInTheirShapes(t *testing.T) {
 }
 
 func TestEveryLabelledReportIsTriaged(t *testing.T) {
+	rig.Slow(t, "load")
 	labelled, err := os.ReadFile("../bench/eval/testdata/warehouse-reports.jsonl")
 	require.NoError(t, err)
 	lines := bytes.Split(bytes.TrimSpace(labelled), []byte("\n"))
@@ -109,6 +110,7 @@ func TestFiftyCopiesAtOnceGiveOneProblem(t *testing.T) {
 }
 
 func TestReportsOutliveAStoppedTemporal(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true})
 	w.file(defect(0))
 	w.temporal.Kill()
@@ -131,6 +133,7 @@ func TestReportsOutliveAStoppedTemporal(t *testing.T) {
 }
 
 func TestWorkCarriesOnWithAnEmptyTemporal(t *testing.T) {
+	rig.Slow(t, "fault")
 	// Made first, so that it is dropped only after the world has stopped.
 	emptyTemporal := pgtest.EmptyURL(t)
 	w := newWorld(t, setup{outsideTemporal: true, errorsExpected: true, config: "evidence_timeout: 1h"})
@@ -177,6 +180,7 @@ func TestSecretsGoNowhere(t *testing.T) {
 }
 
 func TestAReportThatAlwaysFailsIsParkedAndBlocksNothing(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	_, err := w.db.Exec(t.Context(), "ALTER TABLE reports ADD CONSTRAINT poison CHECK (title <> 'poison')")
 	require.NoError(t, err)

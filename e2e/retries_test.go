@@ -42,6 +42,7 @@ func TestLostResponseIsFoundByListing(t *testing.T) {
 }
 
 func TestCrashAfterCreateAdoptsTheIssue(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	w.github.Inject(githubtest.Fault{Op: githubtest.OpCreate, DelayResponse: time.Minute, Times: 1})
 	filed := w.file(defect(1))
@@ -145,6 +146,7 @@ func TestIssueIsReopenedThoughItsClosingWasNeverConfirmed(t *testing.T) {
 }
 
 func TestParkedDeliveryResumesWhenItsCauseIsFixed(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{})
 	w.github.Configure(repo, githubtest.Settings{Archived: true})
 	first, second := w.file(critical(1)), w.file(critical(2))

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
 
+	"earshot/e2e/rig"
 	"earshot/internal/domain"
 )
 
@@ -62,6 +63,7 @@ func TestSignalsRunOperatorsCommandsEvenOnAWorkflowThatHasEnded(t *testing.T) {
 }
 
 func TestASignalOutlastsADatabaseThatDropsOut(t *testing.T) {
+	rig.Slow(t, "fault")
 	w := newWorld(t, setup{errorsExpected: true})
 	filed := w.file(defect(1))
 	w.issues(1)

@@ -22,9 +22,7 @@ var build = sync.OnceValues(rig.Build)
 
 func play(t *testing.T, s scenario) *verdict {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("a fault test: run make test ALL=1")
-	}
+	rig.Slow(t, "fault")
 	t.Parallel()
 	bin, err := build()
 	require.NoError(t, err)

@@ -60,7 +60,7 @@ type commandBody struct {
 func (t *traffic) operate(ctx context.Context) {
 	var previous *submission
 	merges := 0
-	for next := range t.desk {
+	for next := range t.pending {
 		c := &command{commandOn: next, problemID: t.problemOf(ctx, next.report), tag: fmt.Sprintf("(command %d)", len(t.commands))}
 		path, body := "/problems/"+c.problemID+"/"+string(c.verb), commandBody{Reason: c.tag}
 		switch c.verb {

@@ -42,7 +42,7 @@ type traffic struct {
 	secrets secrets
 	sent    int
 	queue   chan int
-	desk    chan commandOn
+	pending chan commandOn
 
 	mu                    sync.Mutex
 	reports, observations []*submission
@@ -53,7 +53,7 @@ type traffic struct {
 }
 
 func newTraffic(s *site) *traffic {
-	return &traffic{site: s, secrets: newSecrets(s.seed), queue: make(chan int), desk: make(chan commandOn, s.reports)}
+	return &traffic{site: s, secrets: newSecrets(s.seed), queue: make(chan int), pending: make(chan commandOn, s.reports)}
 }
 
 // start sets the agents and the operator to work. The function that it returns waits for them to finish.
@@ -70,7 +70,7 @@ func (t *traffic) start(ctx context.Context) (finish func()) {
 	return func() {
 		close(t.queue)
 		filing.Wait()
-		close(t.desk)
+		close(t.pending)
 		operating.Wait()
 	}
 }
@@ -107,7 +107,7 @@ func (t *traffic) file(ctx context.Context, n int) {
 		for (len(s.githubServer.Issues(repo)) == 0 || !strings.Contains(s.slackText(), alertWords)) && ctx.Err() == nil {
 			pause(ctx, retryPause)
 		}
-		t.desk <- commandOn{report, resolveInNextRelease}
+		t.pending <- commandOn{report, resolveInNextRelease}
 	}
 	if !s.mixed {
 		return
@@ -120,7 +120,7 @@ func (t *traffic) file(ctx context.Context, n int) {
 	if random.IntN(attachedEvery) == 0 {
 		t.attach(ctx, random, report)
 	} else if random.IntN(commandedEvery) == 0 {
-		t.desk <- commandOn{report, verbs[random.IntN(len(verbs))]}
+		t.pending <- commandOn{report, verbs[random.IntN(len(verbs))]}
 	}
 }
 

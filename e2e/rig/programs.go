@@ -7,6 +7,14 @@ import (
 	"testing"
 )
 
+// Slow leaves a test to `make test ALL=1`, which CI runs. Kind says why: "fault", "load", "browser" or "build".
+func Slow(t testing.TB, kind string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("a %s test: run make test ALL=1", kind)
+	}
+}
+
 // Tool returns the path of a program that `make tools` installs, and skips the test without it. These are kept
 // off PATH, where Earshot would take their Postgres for its own.
 func Tool(t testing.TB, name string) string {
