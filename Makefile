@@ -32,7 +32,8 @@ model:
 	go run ./internal/dedupe/embedding/fetch
 
 # Go cannot see that tests depend on the binary that they build, or on ../shared/data, so no result is cached.
-# The output ends with the tests that were skipped, and why. ALL=1 adds the slow ones, of faults and in a browser.
+# The output ends with the tests that were skipped, and why. ALL=1 adds the slow ones: of faults, of load, in a browser,
+# and the README's build.
 test: model
 	$(call tool,gotestsum) -- $(if $(ALL),,-short) -count=1 -timeout 20m $(PACKAGES)
 
