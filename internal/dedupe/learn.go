@@ -59,11 +59,11 @@ func Merge(ctx context.Context, q *store.Queries, from, into string) error {
 	return nil
 }
 
-// Forget removes everything that was derived from a submission's text. If it was an exemplar, the next
+// Forget removes everything that was derived from the submissions' text. If one was an exemplar, the next
 // search puts another of the problem's reports in its place.
-func Forget(ctx context.Context, q *store.Queries, submissionID string) error {
-	if err := q.ForgetExemplar(ctx, submissionID); err != nil {
-		return fmt.Errorf("forget an exemplar: %w", err)
+func Forget(ctx context.Context, q *store.Queries, submissionIDs ...string) error {
+	if err := q.ForgetExemplars(ctx, submissionIDs); err != nil {
+		return fmt.Errorf("forget exemplars: %w", err)
 	}
 	return nil
 }

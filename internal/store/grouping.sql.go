@@ -140,14 +140,14 @@ func (q *Queries) DropVacantExemplar(ctx context.Context, origin string, iD int6
 	return err
 }
 
-const forgetExemplar = `-- name: ForgetExemplar :exec
+const forgetExemplars = `-- name: ForgetExemplars :exec
 UPDATE exemplars
 SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false
-WHERE submission_id = $1
+WHERE submission_id = ANY ($1::text[])
 `
 
-func (q *Queries) ForgetExemplar(ctx context.Context, submissionID string) error {
-	_, err := q.db.Exec(ctx, forgetExemplar, submissionID)
+func (q *Queries) ForgetExemplars(ctx context.Context, submissionIds []string) error {
+	_, err := q.db.Exec(ctx, forgetExemplars, submissionIds)
 	return err
 }
 

@@ -86,10 +86,8 @@ func (r *run) rejectProblem(ctx context.Context) error {
 
 // uncount takes rejected submissions out of a problem: they neither count nor attract others.
 func (r *run) uncount(ctx context.Context, problem *problem.Change, ids []string, recount func(context.Context) error) error {
-	for _, id := range ids {
-		if err := dedupe.Forget(ctx, r.q, id); err != nil {
-			return fmt.Errorf("remove from the index: %w", err)
-		}
+	if err := dedupe.Forget(ctx, r.q, ids...); err != nil {
+		return fmt.Errorf("remove from the index: %w", err)
 	}
 	if slices.Contains(ids, problem.AcceptedReport) {
 		problem.AcceptedReport = ""

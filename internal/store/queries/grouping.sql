@@ -65,10 +65,10 @@ WHERE e.problem_id = $1;
 UPDATE exemplars SET pinned = false
 WHERE problem_id = @problem_id AND fingerprint = @fingerprint AND pinned;
 
--- name: ForgetExemplar :exec
+-- name: ForgetExemplars :exec
 UPDATE exemplars
 SET submission_id = '', version = 0, operation = '', fingerprint = '', profile = '', embedding = '', pinned = false
-WHERE submission_id = $1;
+WHERE submission_id = ANY (@submission_ids::text[]);
 
 -- name: ListStaleExemplars :many
 SELECT id, problem_id, submission_id, operation FROM exemplars
