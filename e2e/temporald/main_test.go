@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/operatorservice/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
@@ -130,12 +132,31 @@ func TestWorkflowSurvivesKillsDuringAndAfterSetUp(t *testing.T) {
 	c, stop = server.connect(t)
 	finish(ctx, t, c, "waiting")
 	stop()
-	await(t, pool, `(SELECT bool_and(data_encoding LIKE '%zstd') FROM temporal.history_node)
-		AND (SELECT bool_and(data_encoding LIKE '%zstd') FROM temporal.executions)`)
 	began := time.Now()
 	require.NoError(t, server.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, server.Wait())
 	t.Log("stopped after", time.Since(began))
+}
+
+func TestAHistoryIsStoredCompressedAndCanStillBeDeleted(t *testing.T) {
+	ctx, url, pool := setUp(t)
+	c, stop := launch(t, url).connect(t)
+	defer stop()
+	run, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: "ended", TaskQueue: queue}, echoSignal)
+	require.NoError(t, err)
+	finish(ctx, t, c, "ended")
+	for _, table := range []string{"history_node", "history_tree", "executions"} {
+		await(t, pool, "(SELECT bool_and(data_encoding LIKE '%zstd') FROM temporal."+table+")")
+	}
+
+	// Retention deletes a history in the same way, by reading its branches.
+	history := fmt.Sprintf("EXISTS (SELECT FROM temporal.history_node WHERE tree_id = uuid_send('%s'))", run.GetRunID())
+	await(t, pool, history)
+	_, err = c.WorkflowService().DeleteWorkflowExecution(ctx, &workflowservice.DeleteWorkflowExecutionRequest{
+		Namespace: namespace, WorkflowExecution: &common.WorkflowExecution{WorkflowId: "ended"},
+	})
+	require.NoError(t, err)
+	await(t, pool, "NOT "+history)
 }
 
 func TestSchedulesRunAndAdministrationIsRefused(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"earshot/internal/embedded/temporal/blob"
 )
 
-// compressingPluginName names Temporal's own plugin for Postgres, with the two largest kinds of row compressed.
+// compressingPluginName names Temporal's own plugin for Postgres, with histories and workflow states compressed.
 const compressingPluginName = "earshot"
 
 func init() { persistence.RegisterPlugin(compressingPluginName, compressingPlugin{}) }
@@ -64,6 +64,21 @@ func (db compressingDB) RangeSelectFromHistoryNode(
 	return rows, err
 }
 
+func (db compressingDB) SelectFromHistoryTree(ctx context.Context, filter sqlplugin.HistoryTreeSelectFilter) ([]sqlplugin.HistoryTreeRow, error) {
+	return expandBranches(db.postgresDB.SelectFromHistoryTree(ctx, filter))
+}
+
+func (db compressingDB) PaginateBranchesFromHistoryTree(ctx context.Context, page sqlplugin.HistoryTreeBranchPage) ([]sqlplugin.HistoryTreeRow, error) {
+	return expandBranches(db.postgresDB.PaginateBranchesFromHistoryTree(ctx, page))
+}
+
+func expandBranches(rows []sqlplugin.HistoryTreeRow, err error) ([]sqlplugin.HistoryTreeRow, error) {
+	for i := 0; i < len(rows) && err == nil; i++ {
+		rows[i].Data, rows[i].DataEncoding, err = blob.Expand(rows[i].Data, rows[i].DataEncoding)
+	}
+	return rows, err
+}
+
 func (db compressingDB) SelectFromExecutions(ctx context.Context, filter sqlplugin.ExecutionsFilter) (*sqlplugin.ExecutionsRow, error) {
 	row, err := db.postgresDB.SelectFromExecutions(ctx, filter)
 	if err == nil {
@@ -78,6 +93,11 @@ type compressingTx struct{ sqlplugin.Tx }
 func (tx compressingTx) InsertIntoHistoryNode(ctx context.Context, row *sqlplugin.HistoryNodeRow) (sql.Result, error) {
 	row.Data, row.DataEncoding = blob.Compress(row.Data, row.DataEncoding)
 	return tx.Tx.InsertIntoHistoryNode(ctx, row)
+}
+
+func (tx compressingTx) InsertIntoHistoryTree(ctx context.Context, row *sqlplugin.HistoryTreeRow) (sql.Result, error) {
+	row.Data, row.DataEncoding = blob.Compress(row.Data, row.DataEncoding)
+	return tx.Tx.InsertIntoHistoryTree(ctx, row)
 }
 
 func (tx compressingTx) InsertIntoExecutions(ctx context.Context, row *sqlplugin.ExecutionsRow) (sql.Result, error) {
