@@ -101,7 +101,7 @@ var (
 	parameterStart = newClass("?&#~")
 )
 
-// strengthen takes STRIPE_KEY=… and ?key=… for secrets, where "key" elsewhere is more often a map's.
+// strengthen takes STRIPE_KEY=…, ?key=… and Api(key=…) for secrets, where "key" elsewhere is more often a map's.
 func strengthen(r role, text string, start, end int) role {
 	name, rest := text[start:end], text[end:min(end+glance, len(text))]
 	parameter := func(chars *class) string {
@@ -118,7 +118,8 @@ func strengthen(r role, text string, start, end int) role {
 	switch r {
 	case maybeKey, loginName, sessionName:
 		setting := strings.HasSuffix(name, "_KEY") && !constant.MatchString(rest)
-		if setting || looksGenerated(parameter(parameterChar)) {
+		argument := byteAt(text, start-1) == '(' && byteAt(text, end) == '=' && endsInAny(text[:start-1], makers)
+		if setting || argument || looksGenerated(parameter(parameterChar)) {
 			return secretName
 		}
 	case queryKey:
@@ -165,10 +166,10 @@ var constant = regexp.MustCompile(
 	`^\s+=\s+['"](?:(?:[a-z-]+\d?[a-z]?\.)+[a-z-]+|[a-z_]+(?:_token|_id|_name|Token|Id|Name))['"]`)
 
 var (
-	// wrapper is what a language prints before a string or a list of them: b'…', Some("…"), []string{"…"}.
-	wrapper = regexp.MustCompile(`^(?:[buN@]|(?:Some|Optional|Secret\w*|String|md5|sha\d+|crypt)\(|` +
-		`\[\]\w+[{(]|string\(\d+\) |s:\d+:|\[\s*b?)['"]`)
-	wrapperStart = newClass("buN@SOmcs[")
+	// wrapper is what stands before a string or a list of them: b'…', Some("…"), bytes.fromhex("…"), []string{"…"}.
+	wrapper = regexp.MustCompile(`^(?:[buN@]|(?:Some|Optional|Secret\w*|String|md5|sha\d+|crypt|bytes\.fromhex|` +
+		`base64\.\w+|Buffer\.from)\(|\[\]\w+[{(]|string\(\d+\) |s:\d+:|\[\s*b?)['"]`)
+	wrapperStart = newClass("buN@SOBmcs[")
 	nextString   = regexp.MustCompile(`^,\s*['"]`)
 )
 

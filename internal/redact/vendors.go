@@ -49,7 +49,7 @@ var extraRules = []vendorRule{
 	{keywords: []string{"akia", "asia"}, key: `\bA[KS]IA[A-Z0-9]{16}\b`},
 	{keywords: []string{"aiza", "gocspx-", "ya29."}, key: `\b(?:AIza|GOCSPX-|ya29\.(?:c\.)?)[\w-]{20,}`},
 	{keywords: []string{"hvs."}, key: `\bhvs\.[\w-]{24,}`},
-	{keywords: []string{"access-"}, key: `\baccess-[a-z]+-[\da-f]{8}-[\da-f-]{27}`},
+	{keywords: []string{"access-", "hrku-"}, key: `\b(?:access-[a-z]+|HRKU)-[\da-f]{8}-[\da-f-]{27}`},
 	{keywords: []string{"hooks.slack.com", "hooks.zapier"}, inLink: true,
 		key: `hooks\.(?:slack\.com/\w+|zapier\.com/hooks/catch/\d+)/([\w+/]{6,}\w)`},
 	{keywords: []string{"discord"}, inLink: true, key: `discord(?:app)?\.com/api/webhooks/(\d+/[\w-]{20,})`},
