@@ -153,10 +153,7 @@ func (d *deployment) Admit() (refusal string) {
 
 // Renamed reports a clash with the reserved name, once.
 func (d *deployment) Renamed() {
-	d.warnRenamed.Do(func() {
-		slog.Warn("the upstream has a tool named "+tool.Name+", which is reserved; it is served as "+tool.Rename(tool.Name),
-			"deployment", d.scope.Deployment)
-	})
+	d.warnRenamed.Do(func() { tool.WarnOfRename("deployment", d.scope.Deployment) })
 }
 
 // proxyHost is a deployment as one caller's conversation sees it.

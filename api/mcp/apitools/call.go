@@ -103,7 +103,7 @@ func (t *Tool) read(
 	}
 	result := &sdk.CallToolResult{}
 	if len(body) > 0 {
-		result.Content = append(result.Content, t.content(contentType, body))
+		result.Content = append(result.Content, t.content(contentType, target.ConcealInData(body)))
 	}
 	if len(body) == 0 || headers != "" {
 		result.Content = append(result.Content, &sdk.TextContent{Text: status + headers})

@@ -147,6 +147,16 @@ func TestTheDeploymentsKeyIsNotShownWhenTheAPIRepeatsItsURL(t *testing.T) {
 	}
 }
 
+func TestASuccessfulReplyLosesTheDeploymentsKeyAndNothingElse(t *testing.T) {
+	const others = `"video": "/watch?v=2abc", "sorted": "/p?key=name", "note": "the/secret"}`
+	for _, spelling := range []string{"the%2Fsecret", "the%2fsecret", "the/secret", `the\/secret`} {
+		reply := only(t, `{/p: {get: {}}}`).Call(t.Context(), targetOf(t, "?key=the%2Fsecret&v=2", func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"next": "/p?key=`+spelling+`\u0026page=2", `+others)
+		}), nil, nil)
+		assert.JSONEq(t, `{"next": "/p?key=hidden&page=2", `+others, textOf(reply))
+	}
+}
+
 func TestBodiesAreWrittenInTheirMediaType(t *testing.T) {
 	target := targetOf(t, "", echo)
 	takes := func(content string) *apitools.Tool {

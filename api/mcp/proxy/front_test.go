@@ -31,6 +31,8 @@ const (
 	callTool  = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"pay"}}`
 	oneTool   = `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"pay","inputSchema":{"type":"object"}}]}}`
 	succeeded = `{"jsonrpc":"2.0","id":1,"result":{"content":[]}}`
+
+	deploymentsKey = "k3y-0f-the-team"
 )
 
 var outputs = rewrite.NewOutputs()
@@ -56,7 +58,7 @@ func newFront(t *testing.T, behind http.Handler) *front {
 func newFrontWithin(t *testing.T, timeout time.Duration, behind http.Handler) *front {
 	t.Helper()
 	f := &front{t: t, behind: mcptest.Serve(t, behind)}
-	address, err := url.Parse(f.behind.URL + "/mcp")
+	address, err := url.Parse(f.behind.URL + "/mcp?key=" + deploymentsKey)
 	require.NoError(t, err)
 	stopping, stop := context.WithCancel(t.Context())
 	p := proxy.New(stopping, upstream.Target{URL: address, Client: upstream.NewClient(), Timeout: timeout})

@@ -213,7 +213,7 @@ func (x *exchange) whole(ctx context.Context, response *http.Response) {
 		x.fail(upstream.Explain(ctx, err))
 		return
 	}
-	status := response.StatusCode
+	body, status := x.target.ConcealInData(body), response.StatusCode
 	if x.r.Method == http.MethodPost && x.session.Upstream == "" && isRefusal(status, body) &&
 		x.offersOldTransport(ctx, response.Request.Header) {
 		x.refuseOldTransport()

@@ -244,3 +244,15 @@ func TestAnOversizeReplyIsTheGatewaysFailure(t *testing.T) {
 		assert.Equal(t, []string{"pay gateway_error 0"}, f.recorded())
 	}
 }
+
+func TestTheDeploymentsKeyIsNotShownWhenTheServerRepeatsItsURL(t *testing.T) {
+	const said = "Route POST:/mcp?key=" + deploymentsKey + " failed"
+	const failed = `{"jsonrpc":"2.0","id":1,"error":{"code":-32603,"message":"` + said + `"}}`
+	for _, behind := range []http.Handler{
+		answering(http.StatusInternalServerError, "text/plain", said),
+		answering(http.StatusOK, "application/json", failed),
+		answering(http.StatusOK, "text/event-stream", "data: "+failed+"\n\n"),
+	} {
+		assert.Contains(t, newFront(t, behind).post(callTool).text(), "Route POST:/mcp?key=hidden failed")
+	}
+}

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -76,13 +77,13 @@ func (x *exchange) relay(ctx context.Context, e event) event {
 	if len(data) == 0 {
 		return e
 	}
-	heard := x.conversation.FromServer(ctx, data, http.StatusOK)
+	heard := x.conversation.FromServer(ctx, x.target.ConcealInData(data), http.StatusOK)
 	left := max(longestCall, x.target.Timeout) - time.Since(x.began)
 	if x.asked = heard.Asks; !x.asked {
 		left = min(left, x.target.Timeout)
 	}
 	x.timer.Reset(left)
-	if heard.Changed {
+	if !bytes.Equal(heard.Data, data) {
 		return e.withData(heard.Data)
 	}
 	return e

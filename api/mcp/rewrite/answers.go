@@ -17,8 +17,7 @@ var definition = tool.JSON(tool.Definition(false))
 // Heard is what became of something that the server sent.
 type Heard struct {
 	// Data goes to the client.
-	Data    []byte
-	Changed bool
+	Data []byte
 	// Asks is set when the server put a question to the client, which a person may have to answer.
 	Asks bool
 }
@@ -33,15 +32,16 @@ func (c *Conversation) FromServer(ctx context.Context, data []byte, status int) 
 	if err != nil {
 		return heard
 	}
+	changed := false
 	for _, message := range messages {
 		if message.has("method") {
 			// The server numbers its own requests, so their ids say nothing about the client's.
 			heard.Asks = heard.Asks || message.has("id")
 		} else if req, ok := c.take(message.key("id")); ok && c.amend(ctx, req, message, status) {
-			heard.Changed = true
+			changed = true
 		}
 	}
-	if heard.Changed {
+	if changed {
 		heard.Data = Join(batch, tool.JSON(messages))
 	}
 	return heard

@@ -4,6 +4,7 @@ package tool
 import (
 	"bytes"
 	"encoding/json"
+	"log/slog"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -115,6 +116,11 @@ func Rename(name string) string {
 		return renamePrefix + name
 	}
 	return name
+}
+
+// WarnOfRename logs that a server has a tool of the reserved name.
+func WarnOfRename(attributes ...any) {
+	slog.Warn("the server has a tool named "+Name+", which is reserved; it is served as "+Rename(Name), attributes...)
 }
 
 // Original undoes Rename.

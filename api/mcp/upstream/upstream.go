@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"time"
 
 	"earshot/internal/domain"
@@ -63,15 +62,6 @@ func NewClient() *http.Client {
 func (t Target) Do(request *http.Request) (*http.Response, error) {
 	maps.Copy(request.Header, t.Headers)
 	return t.Client.Do(request)
-}
-
-// Conceal hides the values of the target's own query, which may be keys, in text that repeats a request's URL.
-func (t Target) Conceal(text string) string {
-	for name := range t.URL.Query() {
-		pair := regexp.MustCompile(`([?&;]|\\u0026)(` + regexp.QuoteMeta(url.QueryEscape(name)) + `=)[^&\s"'<>]+`)
-		text = pair.ReplaceAllString(text, "${1}${2}hidden")
-	}
-	return text
 }
 
 // ReadReply reads a whole body of at most MaxReplyBytes.

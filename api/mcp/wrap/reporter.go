@@ -95,11 +95,7 @@ func (*reporter) Admit() string { return "" }
 
 func (r *reporter) Outputs() *rewrite.Outputs { return r.outputs }
 
-func (r *reporter) Renamed() {
-	r.warnRenamed.Do(func() {
-		slog.Warn("the server has a tool named " + tool.Name + ", which is reserved; it is served as " + tool.Rename(tool.Name))
-	})
-}
+func (r *reporter) Renamed() { r.warnRenamed.Do(func() { tool.WarnOfRename() }) }
 
 func (r *reporter) Record(ctx context.Context, agent domain.Agent, call domain.GatewayRecord) string {
 	finished := Call{Tool: domain.Shorten(call.Tool, maxToolName), Outcome: call.Outcome, LatencyMS: call.LatencyMS, at: time.Now()}
