@@ -73,6 +73,8 @@ func TestDuplicateOfAGivenUpWriteIsDropped(t *testing.T) {
 	w.await("the duplicates to go", func() bool { return w.github.Issue(repo, 1).Closed && len(w.slack.All()) == 1 })
 	issues := w.issues(2)
 	assert.Equal(t, "duplicate", issues[0].Reason)
+	assert.NotContains(t, issues[0].Title+issues[0].Body, rig.Word(1), "no erasure would reach the duplicate")
+	assert.Contains(t, issues[1].Title, rig.Word(1))
 	assert.False(t, issues[1].Closed)
 }
 

@@ -292,7 +292,8 @@ func (d *delivery) editInterval() time.Duration {
 	return d.EditInterval(d.Config.Publishing)
 }
 
-// undoClockStep drops any wait that is longer than Earshot ever sets. The clock has stepped back since.
+// undoClockStep drops any wait that is longer than Earshot's own, since the clock has stepped back. A service that
+// asked for a longer one still gets it, from the rate limit.
 func (d *delivery) undoClockStep() {
 	row, settings := d.row, d.Config.Publishing
 	tooFar := func(at time.Time, longest time.Duration) bool { return at.Sub(d.Now) > longest+clockSkew }

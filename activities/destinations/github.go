@@ -88,7 +88,8 @@ func (g githubIssues) Want(ctx context.Context, v *delivery.View) (want delivery
 		}
 	}
 	content.Draft = github.RenderCard(v.Card)
-	content.keepText = !v.Row.Overwrite && !v.Leaving && publish.KeepsIssueText(v.Problem, &v.Card)
+	unaccepted := guarded && v.Problem.AcceptedAt == nil
+	content.keepText = !v.Row.Overwrite && !v.Leaving && !unaccepted && publish.KeepsIssueText(v.Problem, &v.Card)
 	content.keepTitle = v.Leaving || guarded && v.Card.EditedTitle == ""
 	want.Content, want.Outline = content, issueOutline{github.RenderCard(publish.Outline(v.Card)), guarded}
 	return want, nil
@@ -101,7 +102,8 @@ func wantIncident(v *delivery.View, content issue) delivery.Want {
 		body = publish.DigestForPublic(body, v.Route.Repo)
 	}
 	content.Draft = github.RenderDigest(body)
-	want := delivery.Want{Content: content, Outline: github.RenderDigest(publish.DigestOutline(body)), Closed: v.Row.Closed}
+	outline := issueOutline{github.RenderDigest(publish.DigestOutline(body)), content.public}
+	want := delivery.Want{Content: content, Outline: outline, Closed: v.Row.Closed}
 	want.Write = v.Digest.Kind == domain.DigestStorm && v.Route.Issue.When != domain.IssueNever && v.Row.GoneAt == nil
 	return want
 }
@@ -217,8 +219,10 @@ func (g githubIssues) Find(ctx context.Context, call *delivery.Call, marker stri
 	return posts, err
 }
 
+// Drop takes the text out of a duplicate as it closes it, since no later erasure will know of that issue.
 func (g githubIssues) Drop(ctx context.Context, call *delivery.Call, duplicate delivery.Post) error {
 	_, err := g.client.Update(ctx, duplicate.Target, domain.IssueNumber(duplicate.Ref), github.Edit{
+		Draft: new(github.RenderDuplicate(publish.Marker(g.db, call.Row.SubjectID))), Overwrite: true,
 		State: &github.State{Closed: true, Reason: github.ReasonDuplicate, DuplicateOf: domain.IssueNumber(call.Row.Ref)},
 	})
 	return err

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -34,13 +33,12 @@ var (
 // clean makes untrusted text safe to put inside code. Characters that hide or reorder text become visible.
 func clean(text string) string {
 	text = strings.Map(func(r rune) rune {
-		const firstTag, lastTag = 0xE0000, 0xE007F
 		switch {
 		case r == '\r':
 			return '\n'
 		case r == '\n' || r == '\t':
 			return r
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || (r >= firstTag && r <= lastTag):
+		case domain.IsHidden(r):
 			return utf8.RuneError
 		}
 		return r

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"earshot/integrations/internal/outbound"
 	"earshot/internal/domain"
 )
 
@@ -72,8 +73,8 @@ func (l *rateLimiter) limit(ctx context.Context, header http.Header) *domain.Fai
 }
 
 func namedWait(header http.Header) (time.Duration, bool) {
-	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
-		return time.Duration(seconds) * time.Second, true
+	if header.Get("Retry-After") != "" {
+		return outbound.RetryAfter(header), true
 	}
 	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
 	return time.Until(time.Unix(reset, 0)), err == nil && header.Get("X-RateLimit-Remaining") == "0"

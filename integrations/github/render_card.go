@@ -49,6 +49,12 @@ func RenderCard(card domain.Card) Draft {
 	return Draft{Title: heading, Body: wrapInMarkers(card.Marker, heading, text), Labels: labelNames(card.Route.Labels)}
 }
 
+// RenderDuplicate returns what is left of an issue that was opened twice.
+func RenderDuplicate(marker string) Draft {
+	const heading = "Opened twice by Earshot"
+	return Draft{Title: heading, Body: wrapInMarkers(marker, heading, "GitHub's answer was lost, so Earshot opened a second issue.")}
+}
+
 func cardTitle(card domain.Card) string {
 	return cmp.Or(titleText(card.Title()), titleText(card.Report.Summary), titleText(card.Operation),
 		titleText("Problem "+card.ProblemID+" reported by agents"))

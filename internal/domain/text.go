@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"unicode"
@@ -43,4 +44,24 @@ func IsWordBreak(r rune) bool {
 func WebURL(text string) (*url.URL, bool) {
 	u, err := url.Parse(text)
 	return u, err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+// IsHidden reports whether a character can hide, reorder or overwrite text. Controls count, line breaks among them.
+// So do Unicode's tags, which a language model reads and a person does not see.
+func IsHidden(r rune) bool {
+	const firstTag, lastTag = 0xE0000, 0xE007F
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r >= firstTag && r <= lastTag
+}
+
+// SpellHidden spells out the hidden characters but for white space, so that what is shown is what was sent.
+func SpellHidden(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if IsHidden(r) && !unicode.IsSpace(r) {
+			fmt.Fprintf(&shown, "‹U+%04X›", r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }
