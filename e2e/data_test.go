@@ -121,6 +121,15 @@ func TestErasedSourceIsNamedNowhereAndKeepsItsLimits(t *testing.T) {
 	assert.Equal(t, 1, w.count("SELECT count(*) FROM blocked_sources"))
 }
 
+func TestErasedSourceKeepsTheStorageThatItHadUsed(t *testing.T) {
+	w := newWorld(t, setup{})
+	sender := []string{"X-Forwarded-For", "203.0.113.7"}
+	w.file(defect(1), sender...)
+	w.exec("UPDATE budgets SET bytes = 1e9")
+	w.command("/sources/erase", `{"source": "203.0.113.7"}`)
+	w.call(http.StatusTooManyRequests, http.MethodPost, "/api/v1/feedback", defect(2), sender...)
+}
+
 func TestRestoreOntoAnEmptyTemporalPublishesNothingTwice(t *testing.T) {
 	rig.Slow(t, "fault")
 	// Made first, so that it is dropped only after the world has stopped.

@@ -52,6 +52,9 @@ func TestASourceThatHasSpentItsBytesCanStillRetryAndSendSmallReports(t *testing.
 	assert.Equal(t, attached.body, s.expect(201, attachTo(small), "{"+logs(6, "a")+"}").body)
 	s.expect(409, postReport, reportWith(logs(2, "c")), "Idempotency-Key: one")
 	s.expect(201, postReport, report)
+	chunked := newRequest(postReport, report)
+	chunked.ContentLength = -1
+	assert.Equal(t, http.StatusCreated, s.serve(chunked).Code)
 
 	s.exec("UPDATE budgets SET bytes_at = bytes_at - interval '1 hour'")
 	s.expect(201, attachTo(small), "{"+logs(1, "b")+"}")

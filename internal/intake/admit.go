@@ -27,13 +27,13 @@ func (s *Service) Admit(ctx context.Context, req Request, bodyBytes int64) error
 	if bodyBytes >= 0 && bodyBytes < costlyBytes {
 		return nil
 	}
-	_, err := s.precheck(ctx, req)
+	_, err := s.precheck(ctx, req, cost{short: bodyBytes < 0 && !req.Observation})
 	return err
 }
 
 // precheck returns the first use of the request's idempotency key, or else whether its source can afford
-// a large request.
-func (s *Service) precheck(ctx context.Context, req Request) (*usedKey, error) {
+// the least that it may cost.
+func (s *Service) precheck(ctx context.Context, req Request, least cost) (*usedKey, error) {
 	ctx, cancel := context.WithTimeout(ctx, StoreTimeout)
 	defer cancel()
 	// The budget is read first. A key that is stored in between is then still found.
@@ -50,7 +50,7 @@ func (s *Service) precheck(ctx context.Context, req Request) (*usedKey, error) {
 			return &first, nil
 		}
 	}
-	_, err = spend(&window, s.cfg.Get().BudgetOf(req.Source), req.job(), cost{}, time.Now())
+	_, err = spend(&window, s.cfg.Get().BudgetOf(req.Source), req.job(), least, time.Now())
 	return nil, err
 }
 

@@ -13,7 +13,6 @@ import (
 	"earshot/internal/intake/callid"
 	"earshot/internal/intake/protocol"
 	"earshot/internal/store"
-	"earshot/internal/store/notify"
 )
 
 // Attached names the evidence that was added to a report.
@@ -213,7 +212,7 @@ func (s *Service) storeAttachment(
 	if err := q.SaveBudgetBytes(ctx, source, window.Bytes, window.BytesAt); err != nil {
 		return Attached{}, fmt.Errorf("charge the budget: %w", err)
 	}
-	return attached, q.Notify(ctx, []string{notify.Outbox, a.reportID})
+	return attached, q.Notify(ctx, []string{a.reportID})
 }
 
 // sameAttachment returns the pieces of an earlier attachment that said exactly the same, or nil.

@@ -100,7 +100,7 @@ func (s *Service) Submit(ctx context.Context, req Request) (Accepted, error) {
 			return Accepted{}, err
 		}
 		defer done()
-		first, err := s.precheck(ctx, req)
+		first, err := s.precheck(ctx, req, cost{})
 		if err != nil {
 			return Accepted{}, err
 		}

@@ -142,11 +142,11 @@ const renameErasedSource = `-- name: RenameErasedSource :exec
 WITH spent AS (
     DELETE FROM budgets b WHERE b.source = $3::text RETURNING b.source, b.workspace, b.opened_at, b.submissions, b.observations, b.bytes, b.bytes_at
 ), still_spent AS (
-    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
-    SELECT erased_name($3), opened_at, submissions, observations, bytes FROM spent
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
+    SELECT erased_name($3), opened_at, submissions, observations, bytes, bytes_at FROM spent
     ON CONFLICT (source) DO UPDATE
     SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
-        bytes = excluded.bytes
+        bytes = excluded.bytes, bytes_at = excluded.bytes_at
 ), counted AS (
     UPDATE tallies t SET name = erased_name(t.name) WHERE right(t.name, length($3) + 1) = ' ' || $3
 ), blocks AS (

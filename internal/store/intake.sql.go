@@ -119,8 +119,9 @@ func (q *Queries) GetBudget(ctx context.Context, source domain.Source) (Budget, 
 }
 
 const lockBudgets = `-- name: LockBudgets :many
-INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
-SELECT s.name, coalesce(e.opened_at, 'epoch'), coalesce(e.submissions, 0), coalesce(e.observations, 0), coalesce(e.bytes, 0)
+INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
+SELECT s.name, coalesce(e.opened_at, 'epoch'), coalesce(e.submissions, 0), coalesce(e.observations, 0),
+       coalesce(e.bytes, 0), coalesce(e.bytes_at, 'epoch')
 FROM (SELECT DISTINCT unnest($1::text[]) AS name) s
 LEFT JOIN LATERAL (SELECT source, workspace, opened_at, submissions, observations, bytes, bytes_at FROM budgets b WHERE b.source = erased_name(s.name) LIMIT 1) e ON true
 ORDER BY s.name

@@ -68,7 +68,10 @@ func (q *Queries) ClaimOutbox(ctx context.Context, lease time.Duration, most int
 }
 
 const enqueue = `-- name: Enqueue :one
-INSERT INTO outbox (workspace, job, subject_id, payload, priority) VALUES ($1, $2, $3, $4, $5) RETURNING id
+WITH entry AS (
+    INSERT INTO outbox (workspace, job, subject_id, payload, priority) VALUES ($1, $2, $3, $4, $5) RETURNING id
+)
+SELECT id FROM entry, pg_notify('earshot', 'outbox')
 `
 
 type EnqueueParams struct {
@@ -79,7 +82,7 @@ type EnqueueParams struct {
 	Priority  domain.OutboxPriority
 }
 
-// Adds a command for a report's workflow. Notify the outbox topic in the same transaction.
+// Adds a command for a report's workflow, and notifies the outbox topic.
 func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) (int64, error) {
 	row := q.db.QueryRow(ctx, enqueue,
 		arg.Workspace,

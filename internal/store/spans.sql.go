@@ -203,7 +203,7 @@ func (q *Queries) ListRequests(ctx context.Context, problemID string) ([]ListReq
 }
 
 const lockUnverifiedReport = `-- name: LockUnverifiedReport :one
-SELECT workspace, (triaged_at IS NOT NULL)::boolean AS triaged, call_ids FROM reports
+SELECT workspace_of(problem_id, workspace)::text AS workspace, (triaged_at IS NOT NULL)::boolean AS triaged, call_ids FROM reports
 WHERE id = $1 AND gateway IS NULL FOR UPDATE
 `
 

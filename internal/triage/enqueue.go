@@ -6,7 +6,6 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/store"
-	"earshot/internal/store/notify"
 )
 
 // Enqueue has a signal sent to a report's workflow once the transaction commits, and returns its outbox entry.
@@ -17,5 +16,5 @@ func Enqueue(ctx context.Context, q *store.Queries, workspace string, job domain
 	if err != nil {
 		return 0, fmt.Errorf("enqueue %s: %w", job, err)
 	}
-	return entry, q.Notify(ctx, []string{notify.Outbox})
+	return entry, nil
 }

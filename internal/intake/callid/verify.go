@@ -7,7 +7,6 @@ import (
 
 	"earshot/internal/domain"
 	"earshot/internal/store"
-	"earshot/internal/store/notify"
 )
 
 // Window is how far apart a failure and the report that it verifies may be.
@@ -70,12 +69,10 @@ func linkCall(ctx context.Context, db *store.DB, origin, reportID string) (*doma
 		if err := q.GiveReportItsCall(ctx, &record, Keys(&record), reportID); err != nil || !report.Triaged {
 			return err
 		}
-		if _, err := q.Enqueue(ctx, store.EnqueueParams{
+		_, err = q.Enqueue(ctx, store.EnqueueParams{
 			Workspace: report.Workspace, Job: domain.JobWake, SubjectID: reportID, Priority: domain.OutboxCritical,
-		}); err != nil {
-			return err
-		}
-		return q.Notify(ctx, []string{notify.Outbox})
+		})
+		return err
 	})
 	if err != nil {
 		return nil, err

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgerrcode"
-	"github.com/jackc/pgx/v5/pgconn"
+
+	"earshot/internal/store"
 )
 
 // Past a queue's limits a request is refused at once, which bounds both memory and waiting.
@@ -169,7 +170,7 @@ func failAll[In, Out any](waiters []*waiter[In, Out], err error) {
 
 // isRowFault reports whether Postgres rolled back because of what it was given, not because of its own state.
 func isRowFault(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (pgerrcode.IsDataException(pgErr.Code) || pgerrcode.IsIntegrityConstraintViolation(pgErr.Code) ||
-		pgerrcode.IsProgramLimitExceeded(pgErr.Code) || pgerrcode.IsTransactionRollback(pgErr.Code))
+	code := store.ErrorCode(err)
+	return pgerrcode.IsDataException(code) || pgerrcode.IsIntegrityConstraintViolation(code) ||
+		pgerrcode.IsProgramLimitExceeded(code) || pgerrcode.IsTransactionRollback(code)
 }

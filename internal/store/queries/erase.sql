@@ -62,11 +62,11 @@ ON CONFLICT (subject_id) DO UPDATE SET signal_at = 'epoch';
 WITH spent AS (
     DELETE FROM budgets b WHERE b.source = @sender::text RETURNING b.*
 ), still_spent AS (
-    INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
-    SELECT erased_name(@sender), opened_at, submissions, observations, bytes FROM spent
+    INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
+    SELECT erased_name(@sender), opened_at, submissions, observations, bytes, bytes_at FROM spent
     ON CONFLICT (source) DO UPDATE
     SET opened_at = excluded.opened_at, submissions = excluded.submissions, observations = excluded.observations,
-        bytes = excluded.bytes
+        bytes = excluded.bytes, bytes_at = excluded.bytes_at
 ), counted AS (
     UPDATE tallies t SET name = erased_name(t.name) WHERE right(t.name, length(@sender) + 1) = ' ' || @sender
 ), blocks AS (

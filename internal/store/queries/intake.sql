@@ -1,7 +1,8 @@
 -- name: LockBudgets :many
 -- In one order, so that two processes cannot deadlock. A source that was erased starts from what it had spent.
-INSERT INTO budgets (source, opened_at, submissions, observations, bytes)
-SELECT s.name, coalesce(e.opened_at, 'epoch'), coalesce(e.submissions, 0), coalesce(e.observations, 0), coalesce(e.bytes, 0)
+INSERT INTO budgets (source, opened_at, submissions, observations, bytes, bytes_at)
+SELECT s.name, coalesce(e.opened_at, 'epoch'), coalesce(e.submissions, 0), coalesce(e.observations, 0),
+       coalesce(e.bytes, 0), coalesce(e.bytes_at, 'epoch')
 FROM (SELECT DISTINCT unnest(@sources::text[]) AS name) s
 LEFT JOIN LATERAL (SELECT * FROM budgets b WHERE b.source = erased_name(s.name) LIMIT 1) e ON true
 ORDER BY s.name

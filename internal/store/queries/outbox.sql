@@ -1,6 +1,9 @@
 -- name: Enqueue :one
--- Adds a command for a report's workflow. Notify the outbox topic in the same transaction.
-INSERT INTO outbox (workspace, job, subject_id, payload, priority) VALUES ($1, $2, $3, $4, $5) RETURNING id;
+-- Adds a command for a report's workflow, and notifies the outbox topic.
+WITH entry AS (
+    INSERT INTO outbox (workspace, job, subject_id, payload, priority) VALUES ($1, $2, $3, $4, $5) RETURNING id
+)
+SELECT id FROM entry, pg_notify('earshot', 'outbox');
 
 -- name: ClaimOutbox :many
 -- Takes the next entries by priority, and within one round robin across workspaces. The lease lapses by itself, so

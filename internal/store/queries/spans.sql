@@ -48,7 +48,7 @@ ORDER BY lower(c.request_id) = quoted.id DESC, coalesce(c.status_code, 500) >= 5
 LIMIT 1;
 
 -- name: LockUnverifiedReport :one
-SELECT workspace, (triaged_at IS NOT NULL)::boolean AS triaged, call_ids FROM reports
+SELECT workspace_of(problem_id, workspace)::text AS workspace, (triaged_at IS NOT NULL)::boolean AS triaged, call_ids FROM reports
 WHERE id = $1 AND gateway IS NULL FOR UPDATE;
 
 -- name: GiveReportItsCall :exec

@@ -22,7 +22,7 @@ func Since(days int, now time.Time) time.Time {
 	return now.Truncate(time.Hour).Add(time.Hour - time.Duration(days)*24*time.Hour)
 }
 
-// Fold brings the sums up to date. Several workers may call it at once: they take turns.
+// Fold brings the sums up to date. Several workers may call it at once, since each waits for a lock.
 func Fold(ctx context.Context, db *store.DB, now time.Time) error {
 	for folded := int64(batch); folded == batch; {
 		if err := db.InTx(ctx, func(q *store.Queries) (err error) {
