@@ -44,6 +44,10 @@ func TestTemplatesSettleSlugsAndNames(t *testing.T) {
 		{Method: "get", Path: "/v1/repos/search/recent"},
 		{Method: "post", Path: "/v1/jobs/{job}:cancel"},
 		{Method: "get", Path: "/teams/{team}"},
+		{Method: "get", Path: "/v2/teams/{slug}"},
+		{Method: "get", Path: "/api/v1/plans/{plan}"},
+		{Method: "get", Path: "/api/users/{name}"},
+		{Method: "get", Path: "/users/{login}"},
 	})
 	for spelling, want := range map[string]string{
 		"GET /v1/repos/acme/widgets":   "GET /v1/repos/{owner}/{repo}",
@@ -55,6 +59,13 @@ func TestTemplatesSettleSlugsAndNames(t *testing.T) {
 		"/v1/repos/Search/recent/":     "GET /v1/repos/search/recent",
 		"POST /v1/jobs/nightly:cancel": "POST /v1/jobs/{job}:cancel",
 		"GET /api/v3/teams/blue":       "GET /teams/{team}",
+		"GET /teams/blue":              "GET /teams/{team}",
+		"GET /v2/teams/blue":           "GET /v2/teams/{slug}",
+		"GET /api/v2/teams/blue":       "GET /v2/teams/{slug}",
+		"GET /v1/plans/gold":           "GET /api/v1/plans/{plan}",
+		"GET /v2/plans/gold":           "GET /v2/plans/gold",
+		"GET /users/ann":               "GET /users/{login}",
+		"GET /api/users/ann":           "GET /api/users/{name}",
 		"GET /v2/repos/acme/widgets":   "GET /v2/repos/acme/widgets",
 		"list_repos":                   "list_repos",
 	} {

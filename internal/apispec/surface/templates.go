@@ -1,6 +1,9 @@
 package surface
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Template is one operation of an API's description.
 type Template struct {
@@ -72,8 +75,7 @@ func (t *Templates) byPath(method string, segments []string) (Operation, bool) {
 	if t == nil {
 		return Operation{}, false
 	}
-	rest := withoutBase(segments)
-	return t.root.find(method, strings.Join(segments[:len(segments)-len(rest)], "/"), rest)
+	return t.root.find(method, baseOf(segments), withoutBase(segments))
 }
 
 // find prefers a literal segment to a parameter, as OpenAPI does.
@@ -96,19 +98,20 @@ func (n *node) find(method, base string, segments []string) (Operation, bool) {
 	return op, ok
 }
 
-// choose picks among the operations of one path. Either side may leave the base out, but /v1 is never /v2.
+// choose picks among the operations of one path, from those whose base is nearest. Either side may leave out the
+// start of its base, but /v1 is never /v2.
 func (n *node) choose(method, base string) (Operation, bool) {
-	var found []Operation
-	for _, op := range n.operations {
-		segments := segmentsOf(op.Path)
-		own := strings.Join(segments[:len(segments)-len(withoutBase(segments))], "/")
-		if !strings.HasSuffix(strings.ToLower(base), strings.ToLower(own)) && base != "" {
-			continue
-		}
-		if op.Method == method {
-			return op, true
-		}
-		found = append(found, op)
+	distance := func(op Operation) int {
+		own := baseOf(segmentsOf(op.Path))
+		return max(len(own)-len(base), len(base)-len(own))
+	}
+	found := slices.DeleteFunc(slices.Clone(n.operations), func(op Operation) bool {
+		own := baseOf(segmentsOf(op.Path))
+		return !strings.HasSuffix(base, own) && !strings.HasSuffix(own, base)
+	})
+	slices.SortStableFunc(found, func(a, b Operation) int { return distance(a) - distance(b) })
+	if i := slices.IndexFunc(found, func(op Operation) bool { return op.Method == method }); i >= 0 {
+		return found[i], true
 	}
 	switch {
 	case len(found) == 0:
@@ -117,6 +120,10 @@ func (n *node) choose(method, base string) (Operation, bool) {
 		return found[0], true
 	}
 	return Operation{Method: method, Path: found[0].Path}, true
+}
+
+func baseOf(segments []string) string {
+	return strings.ToLower(strings.Join(segments[:len(segments)-len(withoutBase(segments))], "/"))
 }
 
 func withoutBase(segments []string) []string {
