@@ -153,6 +153,9 @@ func (s *scan) findEchoes() {
 	var sought []string
 	for _, cut := range s.found {
 		secret := s.raw[cut.start:cut.end]
+		if s.offsets != nil && secret != "" {
+			secret = s.text[max(s.index(cut.start), 0) : s.index(cut.end-1)+1]
+		}
 		if cut.kind != kindPassword && cut.kind != kindSecret || len(secret) < minSecret || len(secret) > maxKey ||
 			len(sought) == most || slices.Contains(sought, secret) || isAllKnown(secret) {
 			continue
