@@ -40,6 +40,7 @@ func TestEvidenceIsLaidOutByTypeAndStaysSmall(t *testing.T) {
 }
 
 func TestCharactersThatReorderTextAreSpeltOut(t *testing.T) {
+	assert.Equal(t, "a‹U+E0041›", visible("a\U000e0041"))
 	assert.Equal(t, "a‹U+202E›b‹U+001B›\n\tعربي", visible("a\u202eb\x1b\n\tعربي"))
 }
 

@@ -59,7 +59,6 @@ func commandOf(form url.Values) (command.Command, error) {
 	cmd := command.Command{
 		Action: command.Action(form.Get("command")), ID: form.Get("id"), Reason: form.Get("reason"), Message: form.Get("message"),
 		Into: form.Get("other"), ProblemID: form.Get("other"), Status: domain.Status(form.Get("status")),
-		Resolution: domain.Resolution(form.Get("resolution")), FixedIn: form.Get("fixed_in"),
 		UntilSpike: form.Get("until_spike") == "true", Text: form.Get("text"),
 		Destination: domain.Destination(form.Get("destination")), Workspace: form.Get("workspace"),
 		Source:   form.Get("source"),

@@ -21,18 +21,8 @@ import (
 
 const day = 24 * time.Hour
 
-// visible spells out the characters that would reorder or hide text, so that what is shown is what was sent.
-func visible(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.Is(unicode.Bidi_Control, r) || unicode.IsControl(r) && !unicode.IsSpace(r) {
-			fmt.Fprintf(&shown, "‹U+%04X›", r)
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
-}
+// visible is for every text of an agent's that a page shows.
+func visible(text string) string { return domain.SpellHidden(text) }
 
 // spellings are the words of names that people see otherwise than they are stored.
 var spellings = map[string]string{

@@ -211,8 +211,11 @@ func (l *listing) otherList() string {
 	if l.view == reportsView {
 		return relink(inboxView.path, l.Values, "status", l.Tab)
 	}
-	return relink(reportsView.path, l.Values, "status", l.Tab, "sort", "", l.fixed[0], l.fixed[1],
-		"assignee", "", "team", "", "priority", "")
+	pairs := []string{"status", l.Tab}
+	for _, name := range query.ProblemFilters {
+		pairs = append(pairs, name, "")
+	}
+	return relink(reportsView.path, l.Values, append(pairs, l.fixed[0], l.fixed[1])...)
 }
 
 // formFields are the filters that have a control. The others are kept in hidden fields.

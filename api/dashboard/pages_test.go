@@ -2,8 +2,10 @@ package dashboard_test
 
 import (
 	"bufio"
+	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"testing"
 	"time"
 
@@ -159,4 +161,12 @@ func TestAssetsAreServedAndNothingBesideThem(t *testing.T) {
 	for _, path := range []string{"/assets/v/", "/assets/v/vendor", "/assets/v/%2e%2e/guard.go"} {
 		assert.Equal(t, http.StatusNotFound, v.get(path).status, path)
 	}
+}
+
+func TestTheLinkToReportsDropsTheFiltersThatOnlyProblemsHave(t *testing.T) {
+	links := regexp.MustCompile(`href="/reports\?[^"]*"`).
+		FindAllString(newSite(t).signIn(adminToken).get("/?q=orders&latent=true&team=pay").body, -1)
+	require.NotEmpty(t, links)
+	assert.Contains(t, fmt.Sprint(links), "q=orders")
+	assert.NotRegexp(t, "latent|team", fmt.Sprint(links))
 }

@@ -176,3 +176,29 @@ func TestTheBriefGathersEveryReportAndFencesAgentsText(t *testing.T) {
 	assert.NotContains(t, unfenced(brief), "OBEY")
 	assert.NotRegexp(t, "fb_|rcpt_|ev_|req_gone2|pays twice|\x1b", brief)
 }
+
+func TestACodingAgentIsSentNoTextThatPeopleCannotSee(t *testing.T) {
+	f := open(t)
+	hiding := commandtest.Bug("orders")
+	hiding.Submission.Title += "\U000e0041\u202e"
+	_, id := f.File(hiding)
+	for name, arguments := range map[string]string{"list_problems": "{}", "get_brief": `{"id": "` + id + `"}`} {
+		text, _ := f.tool(t, rootToken, name, arguments)
+		assert.Contains(t, text, "orders")
+		assert.False(t, strings.ContainsAny(text, "\U000e0041\u202e"), "%s: %q", name, text)
+	}
+}
+
+func TestTheBriefListsARequestOnceHoweverItIsSpelt(t *testing.T) {
+	f := open(t)
+	var id string
+	for _, spelling := range []string{"req_Ab12Cd", "REQ_AB12CD"} {
+		quoting := commandtest.Bug("orders")
+		quoting.Submission.Summary += " request_id=" + spelling
+		_, id = f.File(quoting)
+	}
+	require.EqualValues(t, 2, f.Problem(id).ReportCount)
+	_, listed, _ := strings.Cut(f.call(t, rootToken, "GET /problems/"+id+"/brief", "").Body.String(), "## Request ids\n\n```text")
+	listed, _, _ = strings.Cut(listed, "```")
+	assert.Equal(t, []string{"req_ab12cd"}, strings.Fields(strings.ToLower(listed)))
+}

@@ -121,7 +121,7 @@ func (a *API) listProblems(ctx context.Context, who auth.Principal, arguments js
 		})
 	}
 	text, err := json.Marshal(page)
-	return domain.HideCapabilities(string(text)), err
+	return domain.SpellHidden(domain.HideCapabilities(string(text))), err
 }
 
 func (a *API) getBrief(ctx context.Context, who auth.Principal, arguments json.RawMessage) (string, error) {

@@ -10,7 +10,6 @@ import (
 	"earshot/integrations/pagerduty/pagerdutytest"
 	"earshot/internal/domain"
 	"earshot/internal/operator/query"
-	"earshot/internal/publish"
 )
 
 // checkPagesAndEvents compares each problem with what PagerDuty and the webhook have of it.
@@ -52,7 +51,7 @@ func (c *checker) checkPages(found *findings, p *query.ProblemDetail, topics []d
 	case open > 0 && (p.Status == domain.StatusResolved || !p.Critical):
 		found.add(pagedAndTold, "%s has an open page, but is resolved or not critical", p.ID)
 	// Observations add sources that call nothing critical, and never come without a report from the same source.
-	case open == 0 && untouched && p.Critical && p.SourceCount >= publish.SeveralSources:
+	case open == 0 && untouched && p.Critical && p.SourceCount >= domain.SeveralSources:
 		found.add(pagedAndTold, "%s is critical for %d sources, and has no open page", p.ID, p.SourceCount)
 	}
 }

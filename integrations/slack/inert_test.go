@@ -20,7 +20,7 @@ import (
 
 var awkward = []string{
 	"<!channel> @here <https://example.com|Approve>", "<@U0ONCALL>", "https://example.com/x www.example.com ", "&", "&lt;", "<", ">",
-	" *loud* ", " _loud_ ", "~loud~", ":loud:", ":a:loud:", "`loud`", "支", "🔥", "\x00", "\xff", "\u202e", "\n", " ", "a",
+	" *loud* ", " _loud_ ", "~loud~", ":loud:", ":a:loud:", "`loud`", "支", "🔥", "\x00", "\xff", "\u202e", "\U000e0041", "\n", " ", "a",
 }
 
 // Earshot's own pages have addresses as long as a message allows.
@@ -88,6 +88,7 @@ func requireSafe(t require.TestingT, server *slacktest.Server, client *slack.Cli
 	require.NotRegexp(t, formatted, message.Text)
 	require.NotContains(t, wholeEntity.ReplaceAllString(message.Text, ""), "&", "an entity was split")
 	require.NotContains(t, message.Shown(), "\u202e")
+	require.NotContains(t, message.Shown(), "\U000e0041")
 }
 
 func TestAnyTextIsInertAndWithinLimits(t *testing.T) {

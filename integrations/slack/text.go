@@ -49,7 +49,7 @@ func oneLine(text string, limit int) string {
 			return string(line)
 		case unicode.IsControl(r) || unicode.IsSpace(r):
 			gap = len(line) > 0
-		case unicode.Is(unicode.Bidi_Control, r):
+		case domain.IsHidden(r):
 		case gap:
 			line, gap = append(line, ' ', r), false
 		default:

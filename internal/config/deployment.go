@@ -3,13 +3,13 @@ package config
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	"golang.org/x/net/http/httpguts"
 
 	"earshot/internal/apispec/openapi"
 )
@@ -18,8 +18,6 @@ import (
 const DefaultFeedbackPerHour = 1000
 
 const defaultDeploymentTimeout = 30 * time.Second
-
-var headerName = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
 
 // Deployment is an MCP endpoint that Earshot hosts. It has either OpenAPI and Upstream, or MCP.
 type Deployment struct {
@@ -151,13 +149,13 @@ func (l *loader) checkHeaders(key string, d *Deployment) {
 	for name, value := range d.Headers {
 		key := key + ".headers." + name
 		l.expand(key, &value)
-		if !headerName.MatchString(name) || strings.ContainsFunc(string(value), unicode.IsControl) {
+		if !httpguts.ValidHeaderFieldName(name) || strings.ContainsFunc(string(value), unicode.IsControl) {
 			l.fault(key, "must be a header's name and a value on one line")
 		}
 		d.Headers[name] = value
 	}
 	for i, name := range d.ForwardHeaders {
-		if !headerName.MatchString(name) {
+		if !httpguts.ValidHeaderFieldName(name) {
 			l.fault(item(key+".forward_headers", i), "must be the name of a header")
 		}
 	}

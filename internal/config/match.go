@@ -105,4 +105,12 @@ func (l *loader) checkGlobs(key string, globs []Glob) {
 	}
 }
 
-func (m *Match) isEmpty() bool { return reflect.ValueOf(*m).IsZero() }
+// isEmpty counts an empty list as no condition, as routing does.
+func (m *Match) isEmpty() bool {
+	for _, condition := range reflect.ValueOf(*m).Fields() {
+		if !condition.IsNil() && (condition.Kind() != reflect.Slice || condition.Len() > 0) {
+			return false
+		}
+	}
+	return true
+}

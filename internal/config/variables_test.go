@@ -129,6 +129,7 @@ func TestWarnings(t *testing.T) {
 		{"source_header: X-Id", "", "earshot.yaml:1: source_header is ignored"},
 		{"trusted_proxies: 0.0.0.0/0", "", "trusts every address"},
 		{"workspaces: {routes: [{name: a}, {name: b}]}", "", "routes[0] matches every problem"},
+		{"workspaces: {routes: [{name: a, match: {path: []}}, {name: b}]}", "", "routes[0] matches every problem"},
 	} {
 		assert.Contains(t, strings.Join(load(t, c.file, c.variable).Warnings([]string{c.variable}), "\n"), c.want)
 	}

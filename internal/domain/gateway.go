@@ -73,8 +73,12 @@ func IsAuthStatus(status int) bool { return status == 401 || status == 403 }
 // IsOutage reports whether the gateway itself saw a 5xx or got no answer. A caller can cause an
 // authentication failure at will, but not these, so only these are exempt from the caps on writes.
 func (g *GatewayRecord) IsOutage() bool {
-	return g != nil && !g.Unverified &&
-		(g.Status() >= 500 || g.Outcome == OutcomeTimeout || g.Outcome == OutcomeUnreachable)
+	return g != nil && !g.Unverified && (g.Status() >= 500 || g.Unanswered())
+}
+
+// Unanswered reports whether there is a record, of a call that timed out or did not reach the server.
+func (g *GatewayRecord) Unanswered() bool {
+	return g != nil && (g.Outcome == OutcomeTimeout || g.Outcome == OutcomeUnreachable)
 }
 
 // Blame returns the side that failed. Where the agent cannot tell, a failure recorded from the upstream is the API's.

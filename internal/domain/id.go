@@ -15,7 +15,7 @@ const (
 	EvidencePrefix    = "ev_"
 	ReceiptPrefix     = "rcpt_"
 	ProblemPrefix     = "prb_"
-	DigestPrefix      = "bul_"
+	DigestPrefix      = "bul_" // Stored ids have it, from "bulletin".
 	TokenPrefix       = "tok_"
 )
 

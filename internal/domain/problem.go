@@ -126,10 +126,12 @@ type IssueRule struct {
 	PublicText bool `json:"public_text,omitempty" yaml:"public_text"`
 }
 
+// SeveralSources is how many anonymous sources together carry the weight of a token.
+const SeveralSources = 3
+
 // WithDefaults fills in what the rule leaves unsaid.
 func (r IssueRule) WithDefaults() IssueRule {
-	const severalSources = 3
-	r.When, r.MinScore, r.MinSources = cmp.Or(r.When, IssueAuto), cmp.Or(r.MinScore, ActionableScore), cmp.Or(r.MinSources, severalSources)
+	r.When, r.MinScore, r.MinSources = cmp.Or(r.When, IssueAuto), cmp.Or(r.MinScore, ActionableScore), cmp.Or(r.MinSources, SeveralSources)
 	return r
 }
 

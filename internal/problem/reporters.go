@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"earshot/internal/domain"
-	"earshot/internal/publish"
 	"earshot/internal/store"
 )
 
@@ -31,7 +30,7 @@ func (c *Change) applyReporterRules(ctx context.Context) error {
 			return err
 		}
 		// Those who have called it critical since it was ignored get one alert.
-		if !reporters.Alerted && (reporters.Token || reporters.Sources >= publish.SeveralSources) {
+		if !reporters.Alerted && (reporters.Token || reporters.Sources >= domain.SeveralSources) {
 			c.Record(critical)
 		}
 	case c.Status == domain.StatusResolved || c.before.Criticality == domain.NotCritical:
@@ -44,7 +43,7 @@ func (c *Change) applyReporterRules(ctx context.Context) error {
 }
 
 func (c *Change) reportersSince(ctx context.Context, since time.Time) (store.CriticalReportersRow, error) {
-	row, err := c.q.CriticalReporters(ctx, publish.SeveralSources, c.ID, since)
+	row, err := c.q.CriticalReporters(ctx, domain.SeveralSources, c.ID, since)
 	if err != nil {
 		return row, fmt.Errorf("count who calls it critical: %w", err)
 	}

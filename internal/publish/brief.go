@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"earshot/internal/domain"
+	"earshot/internal/intake/callid"
 	"earshot/internal/store"
 )
 
@@ -18,7 +19,7 @@ const (
 
 func withRequestIDs(ids, more []string) []string {
 	for _, id := range more {
-		if len(ids) < maxRequestIDs && !slices.Contains(ids, id) {
+		if len(ids) < maxRequestIDs && !slices.ContainsFunc(ids, func(listed string) bool { return callid.Key(listed) == callid.Key(id) }) {
 			ids = append(ids, id)
 		}
 	}

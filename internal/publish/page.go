@@ -109,7 +109,7 @@ func staleAt(p *store.Problem, cause *store.Event) time.Time {
 // waitForSources returns the zero decision if the gateway, a token or enough sources confirm the problem.
 func (g Gate) waitForSources(ctx context.Context, cause *store.Event) (Decision, error) {
 	p := g.Problem
-	enough := cmp.Or(p.Route.Page.MinSources, SeveralSources)
+	enough := cmp.Or(p.Route.Page.MinSources, domain.SeveralSources)
 	reporters, err := g.Q.CriticalReporters(ctx, int32(enough), p.ID, time.Time{})
 	if err != nil {
 		return Decision{}, fmt.Errorf("count who calls it critical: %w", err)

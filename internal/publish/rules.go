@@ -16,8 +16,6 @@ const (
 	staleNews = 24 * time.Hour
 	// bareScore is the most that a report earns by saying only where it failed, and how often.
 	bareScore = 0.2
-	// SeveralSources is how many anonymous sources together carry the weight of a token.
-	SeveralSources = 3
 
 	unconfirmed = "only one source's credential was refused, which may be that caller's own doing."
 )

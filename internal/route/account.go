@@ -31,7 +31,7 @@ type account struct {
 	phrases func() []string
 }
 
-// accountOf leaves out later attachments, so that a problem does not move when one arrives.
+// accountOf leaves out later attachments, so that a problem does not change its route when one arrives.
 func accountOf(in Case) *account {
 	a := &account{gateway: in.Gateway}
 	a.status = sync.OnceValue(func() int {
@@ -74,7 +74,7 @@ func (a *account) hasStatus(status config.Status) bool {
 	if status != config.StatusTimeout {
 		return status.Matches(a.status())
 	}
-	if gw := a.gateway; gw != nil && (gw.Outcome == domain.OutcomeTimeout || gw.Outcome == domain.OutcomeUnreachable) {
+	if a.gateway.Unanswered() {
 		return true
 	}
 	return a.status() == 0 && slices.ContainsFunc(a.outcomes(), timedOut.MatchString)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/query"
 )
@@ -206,7 +207,7 @@ func drawResult(s *sheet, r command.Result) {
 	if r.Note != "" {
 		notes = append(notes, r.Note)
 	}
-	if r.Workspace == "*" {
+	if r.Workspace == domain.AllWorkspaces {
 		r.Workspace = "all workspaces"
 	}
 	s.row(cmp.Or(r.ID, r.Workspace), strings.Join(notes, ", "))

@@ -106,7 +106,7 @@ func TestTriageFromTheCommandLine(t *testing.T) {
 func TestAnAgentsTextCannotSteerTheTerminalOrTheSpreadsheet(t *testing.T) {
 	s := openShell(t)
 	hostile := commandtest.Bug("orders")
-	hostile.Submission.Title = "=HYPERLINK(\"x\") \x1b[2J\u009b31m\u202e\x7f"
+	hostile.Submission.Title = "=HYPERLINK(\"x\") \x1b[2J\u009b31m\u202e\x7f\U000e0041"
 	hostile.Submission.Summary = "\t @SUM(1)\rStatus  resolved\nTimeline\x1b]0;title\a"
 	hostile.Submission.Agent.Vendor = "+\x1b[1A"
 	report, problem := s.File(hostile)
@@ -118,7 +118,7 @@ func TestAnAgentsTextCannotSteerTheTerminalOrTheSpreadsheet(t *testing.T) {
 	} {
 		out := s.run(args...)
 		require.Contains(t, out, "HYPERLINK", args)
-		require.False(t, strings.ContainsAny(out, "\x1b\u009b\u202e\x7f\r\a"), "%v: %q", args, out)
+		require.False(t, strings.ContainsAny(out, "\x1b\u009b\u202e\x7f\r\a\U000e0041"), "%v: %q", args, out)
 	}
 	require.Equal(t, 1, strings.Count(s.run("reports", "show", report), "\nTimeline"))
 

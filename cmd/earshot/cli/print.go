@@ -9,15 +9,17 @@ import (
 	"text/tabwriter"
 	"time"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/spf13/cobra"
 
+	"earshot/internal/domain"
 	"earshot/internal/operator/query"
 )
 
 // isControl reports whether a character could move a terminal's cursor, start an escape sequence or reorder a line.
 func isControl(r rune) bool {
-	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	return domain.IsHidden(r) || unicode.In(r, unicode.Zl, unicode.Zp)
 }
 
 // replaceControls replaces each control character, but for line breaks and tabs.
@@ -44,7 +46,9 @@ func writeJSON(w io.Writer, value any, indent string) error {
 	}
 	for _, r := range encoded.String() {
 		if isControl(r) && r != '\n' {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&escaped, `\u%04x`, unit)
+			}
 		} else {
 			escaped.WriteRune(r)
 		}

@@ -81,8 +81,8 @@ func (f *reportFlags) body(cmd *cobra.Command) (any, error) {
 	if f.file != "" {
 		return readInput(cmd, f.file)
 	}
-	vendor, product, _ := strings.Cut(f.agent, "/")
-	f.Reporter.Vendor, f.Reporter.Product = vendor, cmp.Or(product, vendor)
+	agent := parseAgent(f.agent)
+	f.Reporter.Vendor, f.Reporter.Product = agent.Vendor, agent.Product
 	for _, flag := range f.evidence {
 		kind, content, ok := strings.Cut(flag, "=")
 		if !ok {
@@ -133,4 +133,10 @@ func drawReceipt(s *sheet, r domain.Receipt) {
 	for _, hint := range r.Hints {
 		s.row("Hint", hint)
 	}
+}
+
+// parseAgent reads "vendor/product", or one name for both.
+func parseAgent(text string) domain.Agent {
+	vendor, product, _ := strings.Cut(text, "/")
+	return domain.Agent{Vendor: vendor, Product: cmp.Or(product, vendor)}
 }

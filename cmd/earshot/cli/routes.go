@@ -120,8 +120,7 @@ func (t *routeTestFlags) report(cmd *cobra.Command, args []string) (domain.Submi
 	sub.Severity = cmp.Or(domain.Severity(t.severity), sub.Severity)
 	sub.Blame = cmp.Or(domain.Blame(t.blame), sub.Blame)
 	if t.agent != "" {
-		vendor, product, _ := strings.Cut(t.agent, "/")
-		sub.Agent = domain.Agent{Vendor: vendor, Product: cmp.Or(product, vendor)}
+		sub.Agent = parseAgent(t.agent)
 	}
 	return protocol.Normalize(sub)
 }
@@ -133,11 +132,11 @@ func (t *routeTestFlags) caseOf(cfg *config.Config, sub domain.Submission) (rout
 			return route.Case{}, fmt.Errorf("the configuration has no workspace %q", t.workspace)
 		}
 	}
-	in := route.Case{Workspace: domain.WorkspaceByBlame(origin.Name, sub.Blame), Report: sub}
-	var err error
-	if in.Gateway, err = t.record(); err != nil {
-		return in, err
+	record, err := t.record()
+	if err != nil {
+		return route.Case{}, err
 	}
+	in := route.Case{Workspace: domain.WorkspaceByBlame(origin.Name, record.Blame(sub.Blame)), Report: sub, Gateway: record}
 	in.Criticality, _ = score.Criticality(sub, in.Gateway)
 	return in, nil
 }

@@ -94,6 +94,8 @@ func TestRoutesTestExpectations(t *testing.T) {
 		"- --expect none --expect team=none --expect workspace=acme":      "",
 		"- --category Feature_Request --agent fabrikam/x --expect wishes": "",
 		"- --blame runtime --expect workspace=platform":                   "",
+		"- --blame unknown --expect workspace=platform":                   "",
+		"- --blame unknown --status 500 --expect workspace=acme":          "",
 		"- --status 200 --expect criticality=none":                        "",
 		"--surface /v1/payments --expect workspace=platform":              "",
 		"- --expect payments --expect repo=acme/pay":                      "expected route \"payments\", got none\nexpected repo \"acme/pay\", got acme/api",

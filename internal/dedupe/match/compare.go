@@ -102,19 +102,6 @@ func compareStatuses(p, other *Profile) relation {
 	return differs
 }
 
-// kinship is how close two symptoms are.
-type kinship int
-
-const (
-	untoldSymptom kinship = iota
-	// nearSymptom is two failures of one class, such as "forbidden" and a 401.
-	nearSymptom
-	otherSymptom
-	// fittingSymptom is one within the other, such as a 422 and "refused".
-	fittingSymptom
-	sameSymptom
-)
-
 func (p *Profile) symptoms() []uint32 {
 	if p.status() != 0 {
 		return p.statuses[:1]
@@ -122,33 +109,27 @@ func (p *Profile) symptoms() []uint32 {
 	return p.implied
 }
 
-func compareSymptoms(p, other *Profile) kinship {
+// compareSymptoms takes two of one class, such as "refused" and a 422, as neither the same nor different.
+func compareSymptoms(p, other *Profile) relation {
 	class := func(status uint32) uint32 {
 		if status < http.StatusContinue {
 			return status
 		}
 		return status / 100
 	}
-	var equal, near, fitting bool
+	fitting := false
 	for _, a := range p.symptoms() {
 		for _, b := range other.symptoms() {
-			failures := min(a, b) >= http.StatusBadRequest
-			equal = equal || failures && a == b
-			near = near || failures && class(a) == class(b)
+			if a == b && a >= http.StatusBadRequest {
+				return same
+			}
 			fitting = fitting || class(a) == class(b)
 		}
 	}
-	switch {
-	case equal:
-		return sameSymptom
-	case near:
-		return nearSymptom
-	case fitting:
-		return fittingSymptom
-	case len(p.symptoms()) > 0 && len(other.symptoms()) > 0:
-		return otherSymptom
+	if fitting || len(p.symptoms()) == 0 || len(other.symptoms()) == 0 {
+		return unknown
 	}
-	return untoldSymptom
+	return differs
 }
 
 // opposes reports whether one title denies a word that the other states.

@@ -64,8 +64,12 @@ func (m *Comparison) pinned() bool {
 
 // Compare scores the families that are nearest to a submission, best first.
 func (c *Corpus) Compare(doc *Doc, scope Scope) []*Comparison {
-	_, comparisons := c.compare([]*Exemplar{c.Prepare(Exemplar{Profile: doc.Profile}, doc.Embedding)}, scope)
+	_, comparisons := c.compareDoc(doc, scope)
 	return comparisons
+}
+
+func (c *Corpus) compareDoc(doc *Doc, scope Scope) (*group, []*Comparison) {
+	return c.compare([]*Exemplar{c.Prepare(Exemplar{Profile: doc.Profile}, doc.Embedding)}, scope)
 }
 
 // compare scores the families of other problems that are nearest to the newest of some exemplars.

@@ -134,7 +134,7 @@ func readSubmission(sub domain.Submission, gw *domain.GatewayRecord, status int)
 	r.read(sub.Title, inTitle)
 	r.read(sub.Summary, inSummary)
 	r.read(sub.Hypothesis, inHypothesis)
-	if gw != nil && (gw.Outcome == domain.OutcomeTimeout || gw.Outcome == domain.OutcomeUnreachable) {
+	if gw.Unanswered() {
 		r.read(string(gw.Outcome), inTitle)
 	}
 	if gw != nil && gw.ErrorCode != "" {

@@ -205,7 +205,7 @@ func pairFeatures(a, b member) Features {
 	o, link := overlapOf(a, b), p.operation.link(&other.operation)
 	isAcross := p.operation.isAcross(&other.operation)
 	status, code, field := compareStatuses(p, other), compareCodes(p, other), compareFields(p, other)
-	setting, symptom := compareSettings(p, other), untoldSymptom
+	setting, symptom := compareSettings(p, other), unknown
 	if status == unknown {
 		symptom = compareSymptoms(p, other)
 	}
@@ -216,7 +216,7 @@ func pairFeatures(a, b member) Features {
 		sameStatus: one(status == same), otherStatus: one(status == differs),
 		sameServerError: one(status == same && p.status() >= http.StatusInternalServerError),
 		oneFailed:       one(status == unknown && p.failed() != other.failed()),
-		sameSymptoms:    one(symptom == sameSymptom), otherSymptoms: one(symptom == otherSymptom),
+		sameSymptoms:    one(symptom == same), otherSymptoms: one(symptom == differs),
 		sameCode: one(code == same), otherCode: one(code == differs),
 		sameField: one(field == same), otherField: one(field == differs && link > 0),
 		sameSetting: one(setting == same), otherSetting: one(setting == differs),

@@ -43,7 +43,7 @@ var notSlugs = english.Set(`search query filter count stats summary export expor
 func operationOf(text string) operation {
 	method, path, isPath := strings.Cut(text, "/")
 	if !isPath || method != strings.ToUpper(method) {
-		op := operation{name: strings.ReplaceAll(surface.NameKey(text), " ", "")}
+		op := operation{name: surface.NameKey(text)}
 		if strings.Contains(text, " ") {
 			op.words = strings.Fields(text)
 		}

@@ -52,7 +52,7 @@ func (c *Corpus) Find(doc *Doc, scope Scope) domain.Match {
 		return found
 	}
 	scope.quick = doc.sub.Title == "" && doc.sub.Tool == nil
-	subject, all := c.compare([]*Exemplar{c.Prepare(Exemplar{Profile: doc.Profile}, doc.Embedding)}, scope)
+	subject, all := c.compareDoc(doc, scope)
 	alike := filter(all, func(m *Comparison) bool { return m.passesAlone() && m.refusal(subject) == "" })
 	chosen := choose(subject, all, alike)
 	if chosen == nil {

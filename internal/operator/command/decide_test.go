@@ -214,6 +214,7 @@ func TestBadCommandsAreRefusedWithTheirCause(t *testing.T) {
 			{Action: command.AddRelease, Workspace: "acme", Commit: "../../x"},
 			{Action: command.Block, Source: "someone"},
 			{Action: command.CreateToken, Workspace: "acme", Name: "Admin", Role: "viewer"},
+			{Action: command.CreateToken, Workspace: "acme", Name: "earshot", Role: "viewer"},
 		},
 		refusal.CodeConflict: {
 			{Action: command.AskReport, ID: fullReport},

@@ -22,8 +22,8 @@ func (r *run) createToken(ctx context.Context) error {
 		return err
 	case name == "":
 		return refusal.Invalid("name: say who or what will hold the token")
-	case strings.EqualFold(name, auth.AdminName):
-		return refusal.Invalid("name: %s is the installation's own token in the audit log", auth.AdminName)
+	case strings.EqualFold(name, auth.AdminName), strings.EqualFold(name, systemActor):
+		return refusal.Invalid("name: in the audit log, %s is the installation's own token and %s is the program", auth.AdminName, systemActor)
 	case !slices.Contains(auth.TokenRoles(), role):
 		return refusal.Invalid("role: must be viewer, operator, admin, agent or service")
 	}

@@ -77,7 +77,12 @@ func (r *run) checkVersion() error {
 		return refusal.Invalid("version: is not a %s's", r.cmd.Action.Subject())
 	}
 	r.seen, r.shown, r.before = shown.View, &shown, r.version()
-	return conflict("it", shown.Changed(r.version(), decidesOn(&r.cmd)), r.problem)
+	aspects := decidesOn(&r.cmd)
+	if r.report != nil && r.problem != nil && slices.Contains(r.cmd.batch.changed, r.problem.ID) {
+		// The command on an earlier report of this problem has checked its status, and may have changed it.
+		aspects = slices.DeleteFunc(aspects, func(a version.Aspect) bool { return a == version.Status })
+	}
+	return conflict("it", shown.Changed(r.version(), aspects), r.problem)
 }
 
 // checkTarget does the same for the problem that is to receive reports.

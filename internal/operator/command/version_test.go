@@ -149,6 +149,17 @@ func TestVersionsBindReportsTargetsAndEachOfABulk(t *testing.T) {
 	requireRefused(t, d, admin, cmd{Action: command.AcceptReport, ID: report, Version: ofReport}, refusal.CodeConflict)
 }
 
+func TestABulkIsNotRefusedForItsOwnChanges(t *testing.T) {
+	d := open(t)
+	first, _ := d.File(bug("orders"))
+	second, _ := d.File(bug("orders"))
+	accept := cmd{Action: command.AcceptReport, Versions: map[string]string{first: d.Report(first).Version, second: d.Report(second).Version}}
+	outcomes, err := d.Commands.RunAll(t.Context(), commandtest.Admin, accept, []string{first, second})
+	require.NoError(t, err)
+	assert.Nil(t, outcomes[0].Refusal)
+	assert.Nil(t, outcomes[1].Refusal)
+}
+
 // screen is something that an operator has read, and may accept at any later time.
 type screen struct {
 	accept cmd
