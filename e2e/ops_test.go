@@ -164,12 +164,12 @@ func TestARetrySendsWhatWasParked(t *testing.T) {
 	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts", Archived: true})
 	problem := *w.file(critical(1)).ProblemID
 	w.awaitParked(problem)
-	require.EqualValues(t, 1, read[query.Status](w, "/status").DeliveriesFailed)
+	require.EqualValues(t, 1, read[query.Status](w, "/status").DeliveriesParked)
 	require.Contains(t, read[query.Parked](w, "/parked").Deliveries[0].Reason, "archived")
 
 	w.slack.SetChannel(slacktest.Channel{ID: channel, Name: "alerts"})
 	w.command("/problems/"+problem+"/retry", "")
 	w.alerts(1)
 	status := read[query.Status](w, "/status")
-	require.Zero(t, status.DeliveriesFailed+status.DeliveriesPending)
+	require.Zero(t, status.DeliveriesParked+status.DeliveriesPending)
 }

@@ -50,7 +50,7 @@ func TestWhatTheFirstReleasePublishedKeepsItsText(t *testing.T) {
 		p, err := db.GetProblemRow(t.Context(), id)
 		require.NoError(t, err)
 		assert.Equal(t, shown, p.ShownID, id)
-		assert.Equal(t, shown != "", p.TextFixed, id)
+		assert.Equal(t, shown != "", p.TextFrozen, id)
 	}
 	accepted, err := db.GetProblemRow(t.Context(), "accepted")
 	require.NoError(t, err)

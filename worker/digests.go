@@ -42,8 +42,8 @@ func (w *Worker) openSummaries(ctx context.Context, now time.Time) error {
 	return nil
 }
 
-// reportTrouble tells Slack, once, of each thing that keeps Earshot from doing its job.
-func (w *Worker) reportTrouble(ctx context.Context, now time.Time) error {
+// sendWarnings tells Slack, once, of each thing that keeps Earshot from doing its job.
+func (w *Worker) sendWarnings(ctx context.Context, now time.Time) error {
 	cfg := w.cfg.Get()
 	outbox, err := w.db.OutboxTrouble(ctx, now.Add(-lateBacklog))
 	if err != nil {
@@ -56,7 +56,7 @@ func (w *Worker) reportTrouble(ctx context.Context, now time.Time) error {
 	var errs []error
 	warn := func(workspace *config.Workspace, key, text string) {
 		if workspace != nil && workspace.Slack.Channel != "" {
-			errs = append(errs, w.openDigest(ctx, workspace, domain.DigestTrouble, key, text, now))
+			errs = append(errs, w.openDigest(ctx, workspace, domain.DigestWarning, key, text, now))
 		}
 	}
 	if outbox.Late && now.Sub(w.createdAt) > startupGrace {

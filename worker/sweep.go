@@ -31,7 +31,7 @@ type sweeper struct {
 
 func (s *sweeper) sweep(ctx context.Context) (time.Duration, error) {
 	now := time.Now()
-	err := errors.Join(trends.Fold(ctx, s.db, now), s.openSummaries(ctx, now), s.reportTrouble(ctx, now))
+	err := errors.Join(trends.Fold(ctx, s.db, now), s.openSummaries(ctx, now), s.sendWarnings(ctx, now))
 	if !s.started.Load() {
 		return poll, err
 	}

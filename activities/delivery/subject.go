@@ -91,7 +91,7 @@ func (s *Subject) readProblem(ctx context.Context, router *route.Router) (err er
 	p := &s.change.Problem
 	s.Problem, s.Workspace, s.created, s.critical = p, p.Workspace, p.FirstSeen, p.Criticality > domain.NotCritical
 	if end := s.snoozeEnd(); !end.IsZero() && !end.After(s.Now) {
-		s.change.Wake("The snooze has ended.", s.Now)
+		s.change.EndSnooze("The snooze has ended.", s.Now)
 		if err := s.change.Save(ctx); err != nil {
 			return err
 		}
@@ -124,9 +124,7 @@ func (s *Subject) reroute(ctx context.Context, router *route.Router) error {
 	if p.BestID == "" && (p.ObservationCount == 0 || p.ExpiredReports+p.ExpiredObservations > 0) && p.Route.Reason != "" {
 		return nil
 	}
-	routed, err := router.Route(ctx, s.Q, route.Case{
-		Workspace: p.Workspace, Report: s.card.Report, Gateway: s.card.Gateway, Criticality: p.Criticality, Adjustment: p.Adjustment,
-	})
+	routed, err := router.RouteProblem(ctx, s.Q, p, s.card.Report, s.card.Gateway)
 	if err != nil {
 		return fmt.Errorf("route problem: %w", err)
 	}

@@ -50,10 +50,10 @@ func (slackAlerts) Want(ctx context.Context, v *delivery.View) (want delivery.Wa
 	if v.Digest != nil {
 		body := v.Body
 		body.IssueURL = issueURL
-		// A summary of nothing, or of a trouble that has passed, is not worth a message.
-		want.Write = len(body.Sections) > 0 || v.Digest.Kind == domain.DigestTrouble && v.Digest.EndedAt == nil
-		if v.Row.Ref == "" && isStoppedByItsOwnTrouble(v) {
-			want.Write, want.Reason = false, stoppedByItsOwnTrouble
+		// A summary of nothing, or a warning of what has passed, is not worth a message.
+		want.Write = len(body.Sections) > 0 || v.Digest.Kind == domain.DigestWarning && v.Digest.EndedAt == nil
+		if v.Row.Ref == "" && isStoppedByItsCause(v) {
+			want.Write, want.Reason = false, stoppedByItsCause
 		}
 		want.Content, want.Outline = slack.RenderDigest(body), slack.RenderDigest(publish.DigestOutline(body))
 		return want, nil
@@ -68,13 +68,13 @@ func (slackAlerts) Want(ctx context.Context, v *delivery.View) (want delivery.Wa
 	return want, err
 }
 
-const stoppedByItsOwnTrouble = "The fault that it warns of stops it too."
+const stoppedByItsCause = "The fault that it warns of stops it too."
 
-// isStoppedByItsOwnTrouble finds a warning that could only arrive once its fault is over, such as one about Slack's token.
-func isStoppedByItsOwnTrouble(v *delivery.View) bool {
+// isStoppedByItsCause finds a warning that could only arrive once its fault is over, such as one about Slack's token.
+func isStoppedByItsCause(v *delivery.View) bool {
 	reason := v.Row.Reason
-	return v.Digest.Kind == domain.DigestTrouble &&
-		(reason == stoppedByItsOwnTrouble || reason != "" && strings.HasSuffix(v.Digest.Text, reason))
+	return v.Digest.Kind == domain.DigestWarning &&
+		(reason == stoppedByItsCause || reason != "" && strings.HasSuffix(v.Digest.Text, reason))
 }
 
 func (s slackAlerts) Send(ctx context.Context, call *delivery.Call) (delivery.Post, error) {

@@ -127,7 +127,7 @@ func healthContent(p *healthPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = figure("Parked", number(p.DeliveriesFailed+p.JobsParked)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = figure("Parked", number(p.DeliveriesParked+p.JobsParked)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

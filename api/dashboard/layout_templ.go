@@ -378,7 +378,7 @@ func sidebar(f frame) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "</nav><div class=\"account\"><button type=\"button\" class=\"quiet keyboard-only\" data-dialog=\"help\" data-key=\"?\">Shortcuts <kbd>?</kbd></button><form method=\"post\" action=\"/logout\"><span class=\"clip\" title=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "</nav><div class=\"user-menu\"><button type=\"button\" class=\"quiet keyboard-only\" data-dialog=\"help\" data-key=\"?\">Shortcuts <kbd>?</kbd></button><form method=\"post\" action=\"/logout\"><span class=\"clip\" title=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -23,13 +23,13 @@ const (
 type problemPage struct {
 	query.ProblemDetail
 	// Best is nil while the problem has only observations.
-	Best     *query.ReportDetail
-	Week     query.Activity
-	Reports  query.Page[query.Report]
-	Paged    bool
-	Alike    []lookAlike
-	CanAct   bool
-	Workflow workflow
+	Best            *query.ReportDetail
+	Week            query.Activity
+	Reports         query.Page[query.Report]
+	Paged           bool
+	SuggestionCards []suggestionCard
+	CanAct          bool
+	Workflow        workflow
 	// Recipients are the workspaces that it can be handed to.
 	Recipients      []string
 	SingleWorkspace bool
@@ -78,7 +78,7 @@ func (p *problemPage) shownWorkspace() string {
 	return p.Workspace
 }
 
-type lookAlike struct {
+type suggestionCard struct {
 	query.Suggestion
 	Card domain.Card
 }
@@ -121,7 +121,7 @@ func (d *dashboard) addAccounts(ctx context.Context, who auth.Principal, page *p
 	}
 	for _, s := range page.Suggestions[:min(len(page.Suggestions), comparedSuggestions)] {
 		if card, err := d.Queries.Card(ctx, who, s.ProblemID); err == nil {
-			page.Alike = append(page.Alike, lookAlike{s, card})
+			page.SuggestionCards = append(page.SuggestionCards, suggestionCard{s, card})
 		} else if refusal.As(err) == nil {
 			return err
 		}

@@ -201,7 +201,7 @@ func TestAMendedSlackTokenBringsTheAlertAndNoStaleWarning(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, parked.Deliveries, 1)
 	warning, err := s.DB.OpenDigest(ctx, store.OpenDigestParams{
-		ID: domain.NewID(domain.DigestPrefix, time.Now()), Workspace: "acme", Kind: domain.DigestTrouble, Key: "slack",
+		ID: domain.NewID(domain.DigestPrefix, time.Now()), Workspace: "acme", Kind: domain.DigestWarning, Key: "slack",
 		Text: "Deliveries are parked: " + parked.Deliveries[0].Reason, At: time.Now(), Route: domain.Route{Channel: "C0ALERTS"},
 	})
 	require.NoError(t, err)

@@ -71,7 +71,7 @@ func (h *Slack) act(ctx context.Context, r *request) (err error) {
 	switch {
 	case r.Form != nil:
 		cmd = command.Command{Action: command.AskProblem, Message: r.Form.Message, Types: r.Form.Types}
-		if r.Message, r.Version, err = h.readTicket(r.Form.Ticket, r.UserID); err != nil {
+		if r.Message, r.Version, err = h.readFormToken(r.Form.Token, r.UserID); err != nil {
 			return err
 		}
 	case !known && r.Action != slack.ActionRequestEvidence:
@@ -104,7 +104,7 @@ func (h *Slack) openForm(ctx context.Context, r *request, workspace string) erro
 	if !first {
 		return err
 	}
-	return h.client.OpenEvidenceForm(ctx, r.Trigger, h.ticket(r.Message, r.Version, r.UserID), command.MaxText)
+	return h.client.OpenEvidenceForm(ctx, r.Trigger, h.formToken(r.Message, r.Version, r.UserID), command.MaxText)
 }
 
 // run records the interaction even when the command is refused, or a replay could succeed once things have changed.

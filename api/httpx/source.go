@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"errors"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"earshot/internal/auth"
 	"earshot/internal/config"
 	"earshot/internal/domain"
 	"earshot/internal/intake/customer"
@@ -58,4 +60,14 @@ func parseAddr(text string) (netip.Addr, bool) {
 	}
 	addr, err := netip.ParseAddr(strings.Trim(text, "[]"))
 	return addr.Unmap().WithZone(""), err == nil
+}
+
+// Operator returns the operator whose token a request bears. The advice ends the message of a refusal.
+func Operator(r *http.Request, tokens *auth.Service, advice string) (auth.Principal, error) {
+	token, _ := Bearer(r)
+	who, err := tokens.Operator(r.Context(), token)
+	if errors.Is(err, auth.ErrUnauthorized) {
+		err = Unauthorized("Send an operator's token as Authorization: Bearer. " + advice)
+	}
+	return who, err
 }

@@ -41,37 +41,37 @@ func (g *Gateway) serveWrapper(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var report wrap.Report
-	if err := json.Unmarshal(body, &report); err != nil {
+	var batch wrap.Batch
+	if err := json.Unmarshal(body, &batch); err != nil {
 		return httpx.InvalidJSON("The body is not what `earshot wrap` sends.")
 	}
-	events, err := eventsOf(report.Calls)
+	events, err := eventsOf(batch.Calls)
 	if err != nil {
 		return err
 	}
-	scope, err := g.wrapperScope(in, report)
+	scope, err := g.wrapperScope(in, batch)
 	if err != nil {
 		return err
 	}
 	if scope.Unverified && !g.feedback.AllowUnverified(in.caller.Source, len(events)) {
 		return httpx.RateLimited("Too many calls were reported without a token.", time.Minute)
 	}
-	in.caller.Agent = session.Agent(&sdk.Implementation{Name: report.Agent.Product, Version: report.Agent.Version})
+	in.caller.Agent = session.Agent(&sdk.Implementation{Name: batch.Agent.Product, Version: batch.Agent.Version})
 	ctx := c.Request().Context()
-	if told := report.Told; told != nil {
+	if told := batch.Told; told != nil {
 		g.feedback.MarkTold(ctx, scope, in.caller, told.FeedbackID, told.ExpiresAt)
 	}
 	answer := wrap.Answer{Workaround: g.feedback.Record(ctx, scope, in.caller, events...)}
-	if report.Feedback != nil {
-		answer.Result = g.feedback.Give(ctx, scope, in.caller, report.Feedback)
+	if batch.Feedback != nil {
+		answer.Result = g.feedback.Give(ctx, scope, in.caller, batch.Feedback)
 	}
 	answer.Request = g.feedback.OpenRequest(ctx, scope, in.caller)
 	return c.JSON(http.StatusOK, answer)
 }
 
 // wrapperScope names the deployment so that it can be no hosted one, and no verified one unless it is.
-func (g *Gateway) wrapperScope(in *clientRequest, report wrap.Report) (feedback.Scope, error) {
-	cfg, host := g.deps.Config.Get(), g.feedback.CleanName(config.Host(report.Domain))
+func (g *Gateway) wrapperScope(in *clientRequest, batch wrap.Batch) (feedback.Scope, error) {
+	cfg, host := g.deps.Config.Get(), g.feedback.CleanName(config.Host(batch.Domain))
 	workspace := cfg.Origin(host)
 	if in.workspace != "" {
 		workspace = cfg.Workspace(in.workspace)
@@ -80,7 +80,7 @@ func (g *Gateway) wrapperScope(in *clientRequest, report wrap.Report) (feedback.
 	if workspace == nil || workspace.RequireToken && !verified {
 		return feedback.Scope{}, httpx.Unauthorized(intake.ErrTokenRequired.Error())
 	}
-	name := cmp.Or(g.feedback.CleanName(report.Name), "unnamed")
+	name := cmp.Or(g.feedback.CleanName(batch.Name), "unnamed")
 	scope := feedback.Scope{
 		Workspace: workspace.Name, Deployment: "wrap:" + name, Domain: cmp.Or(host, domainOf(workspace, name)),
 		FeedbackPerHour: config.DefaultFeedbackPerHour, Unverified: !verified,

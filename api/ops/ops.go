@@ -3,7 +3,6 @@
 package ops
 
 import (
-	"errors"
 	"net/http"
 	"reflect"
 	"slices"
@@ -82,11 +81,7 @@ func (a *API) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 		c.Response().Header().Set(echo.HeaderXContentTypeOptions, "nosniff")
-		token, _ := httpx.Bearer(c.Request())
-		who, err := a.Auth.Operator(c.Request().Context(), token)
-		if errors.Is(err, auth.ErrUnauthorized) {
-			return httpx.Unauthorized("Send an operator's token as Authorization: Bearer. This one is missing, unknown or revoked.")
-		}
+		who, err := httpx.Operator(c.Request(), a.Auth, "This one is missing, unknown or revoked.")
 		if err != nil {
 			return err
 		}

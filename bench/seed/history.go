@@ -129,7 +129,7 @@ func (p *seededProblem) word() error {
 	p.score, p.criticality = max(p.score, assessment.Score), max(p.criticality, assessment.Criticality)
 
 	var profile []byte
-	family, novel := match.Home(doc, p.exemplars)
+	family, novel := match.NearestFamily(doc, p.exemplars)
 	if novel {
 		if family == 0 {
 			family = int64(id + 1)

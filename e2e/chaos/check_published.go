@@ -70,7 +70,7 @@ func (c *checker) readPublished(ctx context.Context) *published {
 }
 
 func (c *checker) checkPublished(ctx context.Context, shown *published) (found findings) {
-	if status := one[query.Status](ctx, c, "/status"); status.Backlog+status.JobsParked+status.DeliveriesPending+status.DeliveriesFailed > 0 {
+	if status := one[query.Status](ctx, c, "/status"); status.Backlog+status.JobsParked+status.DeliveriesPending+status.DeliveriesParked > 0 {
 		found.add(nothingStuck, "work is still waiting: %+v", status)
 	}
 	for _, p := range c.problems {

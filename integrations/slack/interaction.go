@@ -34,8 +34,8 @@ type Interaction struct {
 
 // EvidenceForm is what a person entered to ask for evidence.
 type EvidenceForm struct {
-	// Ticket is what OpenEvidenceForm was given.
-	Ticket  string
+	// Token is what OpenEvidenceForm was given.
+	Token   string
 	Message string
 	Types   []domain.EvidenceType
 }
@@ -65,7 +65,7 @@ func ParseInteraction(payload []byte) (Interaction, error) {
 		in.Action, in.Version, in.Trigger = Action(actions[0].ActionID), actions[0].Value, callback.TriggerID
 		in.Message = Posted{Channel: callback.Container.ChannelID, TS: callback.Container.MessageTs}
 	case callback.Type == slackapi.InteractionTypeViewSubmission && view.CallbackID == evidenceForm && view.State != nil:
-		in.Form = &EvidenceForm{Ticket: view.PrivateMetadata, Message: view.State.Values[messageInput][messageInput].Value}
+		in.Form = &EvidenceForm{Token: view.PrivateMetadata, Message: view.State.Values[messageInput][messageInput].Value}
 		for _, option := range view.State.Values[typesInput][typesInput].SelectedOptions {
 			in.Form.Types = append(in.Form.Types, domain.EvidenceType(option.Value))
 		}
@@ -73,8 +73,8 @@ func ParseInteraction(payload []byte) (Interaction, error) {
 	return in, nil
 }
 
-// OpenEvidenceForm opens the modal for a click's trigger. Slack returns the ticket with the submission.
-func (c *Client) OpenEvidenceForm(ctx context.Context, trigger, ticket string, maxMessage int) error {
+// OpenEvidenceForm opens the modal for a click's trigger. Slack returns the token with the submission.
+func (c *Client) OpenEvidenceForm(ctx context.Context, trigger, formToken string, maxMessage int) error {
 	message := slackapi.NewPlainTextInputBlockElement(nil, messageInput).WithMultiline(true).WithMaxLength(maxMessage)
 	types := slackapi.NewCheckboxGroupsBlockElement(typesInput)
 	for _, kind := range domain.EvidenceTypes {
@@ -82,7 +82,7 @@ func (c *Client) OpenEvidenceForm(ctx context.Context, trigger, ticket string, m
 		types.Options = append(types.Options, slackapi.NewOptionBlockObject(string(kind), label, nil))
 	}
 	_, err := c.api.OpenViewContext(ctx, trigger, slackapi.ModalViewRequest{
-		Type: slackapi.VTModal, CallbackID: evidenceForm, PrivateMetadata: ticket,
+		Type: slackapi.VTModal, CallbackID: evidenceForm, PrivateMetadata: formToken,
 		Title: plain("Request evidence"), Submit: plain("Request"), Close: plain("Cancel"),
 		Blocks: slackapi.Blocks{BlockSet: []slackapi.Block{
 			slackapi.NewInputBlock(messageInput, plain("What should the agent send?"),

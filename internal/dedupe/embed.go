@@ -27,9 +27,9 @@ type Requester struct {
 	Critical bool
 }
 
-// Read is Find, after the local model has read a text that no problem has. It may wait, so the caller should hold
+// EmbedAndFind is Find, after the local model has read a text that no problem has. It may wait, so the caller should hold
 // no lock. It asks for the requester only if it needs the model.
-func (x *Index) Read(ctx context.Context, q *store.Queries, pool Pool, doc *match.Doc, requester func() Requester) (Match, error) {
+func (x *Index) EmbedAndFind(ctx context.Context, q *store.Queries, pool Pool, doc *match.Doc, requester func() Requester) (Match, error) {
 	search, err := x.Search(ctx, q, pool)
 	if err != nil {
 		return Match{}, err

@@ -23,7 +23,7 @@ func (x *Index) Learn(ctx context.Context, q *store.Queries, origin, problemID, 
 		}
 		known[i] = &match.Exemplar{Family: row.Family, Fingerprint: row.Fingerprint, Profile: profile}
 	}
-	family, novel := match.Home(doc, known)
+	family, novel := match.NearestFamily(doc, known)
 	if !novel {
 		return nil
 	}

@@ -26,7 +26,7 @@ func (f fixture) embedStored() {
 }
 
 func (f fixture) read(index *dedupe.Index, title string) dedupe.Match {
-	found, err := index.Read(f.Context(), f.db.Queries, acme, doc(title), func() dedupe.Requester { return dedupe.Requester{} })
+	found, err := index.EmbedAndFind(f.Context(), f.db.Queries, acme, doc(title), func() dedupe.Requester { return dedupe.Requester{} })
 	require.NoError(f, err)
 	return found
 }
@@ -78,7 +78,7 @@ func TestAnEmbeddingGoesWithItsReport(t *testing.T) {
 func TestARepeatedTextIsNotEmbedded(t *testing.T) {
 	f := setup(t)
 	f.add("gift", giftCard+" in order 481")
-	found, err := f.withModel().Read(t.Context(), f.db.Queries, acme, doc(giftCard+" in order 977"), func() dedupe.Requester {
+	found, err := f.withModel().EmbedAndFind(t.Context(), f.db.Queries, acme, doc(giftCard+" in order 977"), func() dedupe.Requester {
 		t.Error("it asked for the model")
 		return dedupe.Requester{}
 	})

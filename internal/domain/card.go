@@ -94,8 +94,8 @@ const (
 	// DigestStorm is the digest in Slack and the incident issue on GitHub.
 	DigestStorm   DigestKind = "storm"
 	DigestSummary DigestKind = "summary"
-	// DigestTrouble is Earshot saying that it is itself unwell.
-	DigestTrouble DigestKind = "trouble"
+	// DigestWarning tells of something that keeps Earshot from doing its job.
+	DigestWarning DigestKind = "trouble"
 )
 
 // Digest is a storm's digest, a morning summary or a warning. Only the lines' titles are agents' text.

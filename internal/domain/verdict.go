@@ -25,8 +25,8 @@ type Match struct {
 	Reason string `json:"reason"`
 	// Similar holds the nearest problems, best first, the matching one included.
 	Similar []Similar `json:"similar,omitempty"`
-	// Bridge holds other problems that match well enough to suggest a merge.
-	Bridge []Similar `json:"bridge,omitempty"`
+	// MergeCandidates holds other problems that match well enough to suggest a merge.
+	MergeCandidates []Similar `json:"bridge,omitempty"`
 	// Novel means that the matching problem has no exemplar like this submission, and has room for one.
 	Novel bool `json:"novel,omitempty"`
 	// Repeat means that the problem has a report with the same text, apart from ids.
@@ -38,8 +38,8 @@ type Match struct {
 	// AlsoSame holds the other problems that the language model takes for this fault, and RuledOut those that it does not.
 	AlsoSame []string `json:"also_same,omitempty"`
 	RuledOut []string `json:"ruled_out,omitempty"`
-	// Withheld is a closed problem that the report would have joined, had the match been sure.
-	Withheld string `json:"withheld,omitempty"`
+	// ClosedProblemID is a closed problem that the report would have joined, had the match been sure.
+	ClosedProblemID string `json:"withheld,omitempty"`
 }
 
 // Routed is the verdict of RouteByBlame.

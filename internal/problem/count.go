@@ -47,7 +47,7 @@ func applyArrivals(ctx context.Context, q *store.Queries, changes []*Change) err
 func (c *Change) updateRate() (surgeAt time.Time) {
 	for _, a := range c.arrivals {
 		if total := c.Submissions(); c.Snooze != nil && c.Snooze.UntilCount > 0 && total >= c.Snooze.UntilCount {
-			c.Wake(fmt.Sprintf("The snooze ended: it has now been seen %d times.", total), a.at)
+			c.EndSnooze(fmt.Sprintf("The snooze ended: it has now been seen %d times.", total), a.at)
 		}
 		var surging bool
 		if c.Rate, surging = CountInRate(c.Rate, c.FirstSeen, a.at); surging {
@@ -124,7 +124,7 @@ func (c *Change) spike(ctx context.Context, at time.Time) error {
 	}
 	c.Rate.Spiking, c.Latent = true, false
 	if c.Snooze != nil && c.Snooze.UntilSpike {
-		c.Wake("The snooze ended with a spike.", at)
+		c.EndSnooze("The snooze ended with a spike.", at)
 	}
 	// The first rush of a critical problem has just had its alert, and a fix is on its way for a fixed one.
 	justAlerted := c.Criticality > domain.NotCritical && at.Sub(c.FirstSeen) < spikeWindow

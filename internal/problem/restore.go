@@ -30,9 +30,9 @@ func (c *Change) Restored(ctx context.Context, row *journal.Row, regrouped bool)
 	return c.recountSinceCommand(ctx, row)
 }
 
-// keepPublishedText keeps the text fixed if people have been shown the problem since the command.
+// keepPublishedText keeps the text frozen if people have been shown the problem since the command.
 func (c *Change) keepPublishedText(ctx context.Context, shownID string) error {
-	if c.TextFixed || !c.before.TextFixed {
+	if c.TextFrozen || !c.before.TextFrozen {
 		return nil
 	}
 	published, err := c.q.IsPublished(ctx, c.ID)
@@ -40,7 +40,7 @@ func (c *Change) keepPublishedText(ctx context.Context, shownID string) error {
 		return fmt.Errorf("look for the problem's posts: %w", err)
 	}
 	if published {
-		c.TextFixed, c.ShownID = true, shownID
+		c.TextFrozen, c.ShownID = true, shownID
 	}
 	return nil
 }

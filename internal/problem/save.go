@@ -110,7 +110,7 @@ func (c *Change) isNews() bool {
 	wantsIssue, _ := publish.Issue(&c.Problem)
 	return len(c.events) > 0 || c.newToken || c.FirstReportID != was.FirstReportID || c.Latent != was.Latent ||
 		c.Criticality != was.Criticality || c.Outage != was.Outage || c.Unconfirmed != was.Unconfirmed ||
-		!c.TextFixed && c.Score >= was.Score+clearlyBetter ||
+		!c.TextFrozen && c.Score >= was.Score+clearlyBetter ||
 		!reflect.DeepEqual(c.Adjustment, was.Adjustment) ||
 		wantsIssue && !wantedIssue || crossed(c.Route.Alert.MinSources)
 }
@@ -120,7 +120,7 @@ func updateOf(p *store.Problem) store.UpdateProblemParams {
 		ID: p.ID, Version: p.Version, Latent: p.Latent, Workspace: p.Workspace, HandedOver: p.HandedOver,
 		Status: p.Status, Resolution: p.Resolution, ResolvedAt: p.ResolvedAt, FixedFrom: p.FixedFrom,
 		FixedIn: p.FixedIn, MergedInto: p.MergedInto, AcceptedAt: p.AcceptedAt, AcceptedReport: p.AcceptedReport,
-		AcceptedExtent: p.AcceptedExtent, AcceptedEvidence: p.AcceptedEvidence, TextFixed: p.TextFixed, ShownID: p.ShownID,
+		AcceptedExtent: p.AcceptedExtent, AcceptedEvidence: p.AcceptedEvidence, TextFrozen: p.TextFrozen, ShownID: p.ShownID,
 		Assignee: p.Assignee, Priority: p.Priority, TitleEdited: p.TitleEdited, TitleUnread: p.TitleUnread,
 		AcceptedTitle: p.AcceptedTitle, Explanation: p.Explanation, TextReplaced: p.TextReplaced,
 		Snooze: p.Snooze, Workaround: p.Workaround, Public: p.Public,

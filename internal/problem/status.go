@@ -39,8 +39,8 @@ func (c *Change) Reopen() {
 	c.Snooze, c.FixedFrom, c.FixedIn, c.Explanation = nil, nil, "", ""
 }
 
-// Wake ends a snooze, and tells the thread why.
-func (c *Change) Wake(why string, at time.Time) {
+// EndSnooze ends a snooze, and tells the thread why.
+func (c *Change) EndSnooze(why string, at time.Time) {
 	c.Snooze, c.LastAction = nil, ""
 	c.Record(Event{Kind: domain.EventWoke, Detail: why, At: at, Announce: true})
 }

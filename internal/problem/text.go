@@ -10,7 +10,7 @@ import (
 	"earshot/internal/store"
 )
 
-// A problem shows its best report until people have been told of it. From then on its text is fixed: a better
+// A problem shows its best report until people have been told of it. From then on its text is frozen: a better
 // report still raises its score, but only an operator changes its title and account.
 
 // show makes a report the problem's best, and shows it if the text may still improve.
@@ -19,7 +19,7 @@ func (c *Change) show(r *store.Report) {
 	c.BestID, c.Score = r.ID, r.Score
 	c.Operation = cmp.Or(c.Operation, r.Operation)
 	switch {
-	case !c.TextFixed:
+	case !c.TextFrozen:
 		c.takeText(r)
 	case first && c.ObservationCount > 0 && c.Title != domain.ErasedTitle:
 		// People know it by an observation's title, but it has had no account until now.
@@ -32,7 +32,7 @@ func (c *Change) show(r *store.Report) {
 func (c *Change) takeText(r *store.Report) {
 	c.suggestTitle(r.Title)
 	c.Category = r.Category
-	if c.TextFixed {
+	if c.TextFrozen {
 		c.ShownID = r.ID
 	}
 }
@@ -49,9 +49,9 @@ func (c *Change) suggestTitle(title string) {
 	}
 }
 
-// ShowReport fixes the problem's text to that of one of its reports.
+// ShowReport freezes the problem's text to that of one of its reports.
 func (c *Change) ShowReport(r *store.Report) {
-	c.TextFixed = true
+	c.TextFrozen = true
 	c.takeText(r)
 }
 
@@ -61,18 +61,18 @@ func (c *Change) showsAnother() bool {
 	return was.Title != "" && c.Shown() != "" && c.Shown() != cmp.Or(was.ShownID, was.BestID, was.FirstReportID)
 }
 
-// FixText stops the problem's text from changing. If it was not fixed yet, it becomes the given report's.
-func (c *Change) FixText(r *store.Report) {
-	if c.TextFixed && !c.TextExpired() {
+// FreezeText stops the problem's text from changing. If it was not frozen yet, it becomes the given report's.
+func (c *Change) FreezeText(r *store.Report) {
+	if c.TextFrozen && !c.TextExpired() {
 		return
 	}
-	c.TextFixed = true
+	c.TextFrozen = true
 	if r != nil {
 		c.takeText(r)
 	}
 }
 
-// rechooseText follows a recount. A fixed text stays unless its report was rejected, erased or moved away.
+// rechooseText follows a recount. A frozen text stays unless its report was rejected, erased or moved away.
 func (c *Change) rechooseText(ctx context.Context, bestID string) error {
 	best, err := c.q.GetReportRow(ctx, bestID)
 	if err != nil {
@@ -80,7 +80,7 @@ func (c *Change) rechooseText(ctx context.Context, bestID string) error {
 	}
 	c.BestID = bestID
 	c.show(&best)
-	if !c.TextFixed || c.TextExpired() {
+	if !c.TextFrozen || c.TextExpired() {
 		return nil
 	}
 	stays, err := c.q.CountsInProblem(ctx, c.ShownID, c.ID)

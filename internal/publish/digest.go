@@ -25,7 +25,7 @@ func Digest(ctx context.Context, q *store.Queries, d *store.Digest, publicURL st
 		digest, err = storm(ctx, q, d, publicURL)
 	case domain.DigestSummary:
 		digest, err = summary(ctx, q, d, publicURL)
-	case domain.DigestTrouble:
+	case domain.DigestWarning:
 		digest = domain.Digest{Title: "Earshot needs attention", Text: d.Text, URL: publicURL + "/health"}
 		if d.EndedAt != nil {
 			digest.Title, digest.Text = "Earshot has recovered", "This is over: "+d.Text

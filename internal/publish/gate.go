@@ -56,10 +56,10 @@ func held(hold *Hold) Decision {
 // PlanAlert decides whether the problem alerts now.
 func (g Gate) PlanAlert(ctx context.Context, row *store.Delivery) (Decision, error) {
 	decision, err := g.decideAlert(ctx, row)
-	if err != nil || !g.fixesText(decision) {
+	if err != nil || !g.freezesText(decision) {
 		return decision, err
 	}
-	return decision, g.fixText(ctx)
+	return decision, g.freezeText(ctx)
 }
 
 func (g Gate) decideAlert(ctx context.Context, row *store.Delivery) (Decision, error) {
@@ -107,10 +107,10 @@ func (g Gate) PlanIssue(ctx context.Context, row *store.Delivery, stormID string
 	decision, err := g.decideIssue(ctx, row, stormID, public)
 	// Text for a public repository waits for an operator from the start, who may be reading it already.
 	awaitsReader := public && g.Problem.BestID != ""
-	if err != nil || !g.fixesText(decision) && !awaitsReader {
+	if err != nil || !g.freezesText(decision) && !awaitsReader {
 		return decision, err
 	}
-	return decision, g.fixText(ctx)
+	return decision, g.freezeText(ctx)
 }
 
 func (g Gate) decideIssue(ctx context.Context, row *store.Delivery, stormID string, public bool) (Decision, error) {
@@ -123,7 +123,7 @@ func (g Gate) decideIssue(ctx context.Context, row *store.Delivery, stormID stri
 	case row.GoneAt != nil && !revivedSince(p, g.News, *row.GoneAt):
 		return Decision{Reason: "No issue: a person deleted it. Accepting the problem opens another."}, nil
 	case public && p.AcceptedAt == nil:
-		return Decision{State: domain.DeliveryHeld, Reason: HeldAsPublic}, nil
+		return Decision{State: domain.DeliveryHeld, Reason: heldAsPublic}, nil
 	case row.Admitted > 0 || g.DryRun:
 		return open, nil
 	}
@@ -232,20 +232,20 @@ func (g Gate) waitForStorm(ctx context.Context, stormID string) (Decision, error
 	return Decision{State: domain.DeliveryDigested, Reason: why, AfterStorm: end}, nil
 }
 
-func (g Gate) fixesText(d Decision) bool {
+func (g Gate) freezesText(d Decision) bool {
 	return d.Write && !g.DryRun || d.State == domain.DeliveryHeld || d.State == domain.DeliveryDigested
 }
 
-// fixText stops later reports from replacing the problem's title and account. It happens under the problem's lock and
+// freezeText stops later reports from replacing the problem's title and account. It happens under the problem's lock and
 // before the write, so that no report can slip in while the write is in flight.
-func (g Gate) fixText(ctx context.Context) error {
+func (g Gate) freezeText(ctx context.Context) error {
 	p := g.Problem
-	if p.TextFixed {
+	if p.TextFrozen {
 		return nil
 	}
-	p.TextFixed, p.ShownID = true, p.BestID
-	if err := g.Q.FixProblemText(ctx, p.ID); err != nil {
-		return fmt.Errorf("fix the problem's text: %w", err)
+	p.TextFrozen, p.ShownID = true, p.BestID
+	if err := g.Q.FreezeProblemText(ctx, p.ID); err != nil {
+		return fmt.Errorf("freeze the problem's text: %w", err)
 	}
 	return nil
 }

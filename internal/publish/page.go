@@ -72,7 +72,7 @@ func (g Gate) PlanPage(ctx context.Context, row *store.Delivery, history PageHis
 		return held(hold), err
 	}
 	row.Admitted = history[0].ID
-	return page, g.fixText(ctx)
+	return page, g.freezeText(ctx)
 }
 
 func whyNotPage(p *store.Problem, cause *store.Event, now time.Time) string {

@@ -20,8 +20,8 @@ const (
 	unconfirmed = "only one source's credential was refused, which may be that caller's own doing."
 )
 
-// HeldAsPublic is why an issue waits in a public repository.
-const HeldAsPublic = "Held until an operator accepts it: the repository is public."
+// heldAsPublic is why an issue waits in a public repository.
+const heldAsPublic = "Held until an operator accepts it: the repository is public."
 
 // Alert returns the newest event after the given one that calls for an alert now. With none, it says why.
 // The news is newest first.
@@ -62,12 +62,12 @@ func Alert(p *store.Problem, news []store.Event, after int64, now time.Time) (*s
 	return nil, why
 }
 
-// OpeningID is the id of the event that opening makes up. It comes before that of any news.
-const OpeningID = 1
+// openingID is the id of the event that opening makes up. It comes before that of any news.
+const openingID = 1
 
 // opening stands for the problem's start, on a route that always alerts.
 func opening(p *store.Problem) store.Event {
-	return store.Event{ID: OpeningID, Kind: domain.EventCreated, At: p.FirstSeen, Detail: "Its route always alerts."}
+	return store.Event{ID: openingID, Kind: domain.EventCreated, At: p.FirstSeen, Detail: "Its route always alerts."}
 }
 
 // confirmationsAsAlerts gives a problem that was only a line in a digest another chance of an alert, when the

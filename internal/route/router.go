@@ -39,6 +39,15 @@ func (r *Router) Route(ctx context.Context, q *store.Queries, in Case) (domain.R
 	return routing.Decide(repo), nil
 }
 
+// RouteProblem is Route for a stored problem, by one of its reports and the record of that report's call.
+func (r *Router) RouteProblem(
+	ctx context.Context, q *store.Queries, p *store.Problem, report domain.Submission, record *domain.GatewayRecord,
+) (domain.Route, error) {
+	return r.Route(ctx, q, Case{
+		Workspace: p.Workspace, Report: report, Gateway: record, Criticality: p.Criticality, Adjustment: p.Adjustment,
+	})
+}
+
 // repository holds no lock while it queries, since its caller may hold row locks.
 func (r *Router) repository(ctx context.Context, q *store.Queries, name string) (*Repository, error) {
 	if name == "" {

@@ -301,15 +301,15 @@ func (q *Queries) MarkCallWriterFlushed(ctx context.Context, iD string, flushedA
 	return err
 }
 
-const operationHasWordForAgents = `-- name: OperationHasWordForAgents :one
+const operationHasAdviceOrRequest = `-- name: OperationHasAdviceOrRequest :one
 SELECT EXISTS (
     SELECT FROM problems WHERE origin = $1 AND operation = $2
         AND (workaround <> '' OR explanation <> '' OR (evidence_request ->> 'expires_at')::timestamptz > now()))
 `
 
 // Whether one of the operation's problems has a workaround, an explanation, or a request for evidence that is open.
-func (q *Queries) OperationHasWordForAgents(ctx context.Context, origin string, operation string) (bool, error) {
-	row := q.db.QueryRow(ctx, operationHasWordForAgents, origin, operation)
+func (q *Queries) OperationHasAdviceOrRequest(ctx context.Context, origin string, operation string) (bool, error) {
+	row := q.db.QueryRow(ctx, operationHasAdviceOrRequest, origin, operation)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err

@@ -540,7 +540,7 @@ type SuggestMergeParams struct {
 	ByLanguageModel bool
 }
 
-// Where a language model has had its say on both problems, the scorer only suggests.
+// Where a language model has had its say on both problems, the matcher only suggests.
 func (q *Queries) SuggestMerge(ctx context.Context, arg SuggestMergeParams) error {
 	_, err := q.db.Exec(ctx, suggestMerge,
 		arg.ProblemID,

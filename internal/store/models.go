@@ -204,7 +204,7 @@ type Problem struct {
 	Suspect             *domain.Suspect
 	SuspectSince        *time.Time
 	Adjustment          domain.Adjustment
-	TextFixed           bool
+	TextFrozen          bool
 	ShownID             string
 	AcceptedExtent      domain.Extent
 	AcceptedEvidence    int32

@@ -6,7 +6,7 @@ import (
 	"earshot/internal/domain"
 )
 
-// Shown returns the id of the report whose account stands for the problem: the best one, until its text is fixed.
+// Shown returns the id of the report whose account stands for the problem: the best one, until its text is frozen.
 // It is empty while the problem has no report that counts.
 func (p *Problem) Shown() string {
 	if p.BestID == "" {
@@ -15,9 +15,9 @@ func (p *Problem) Shown() string {
 	return cmp.Or(p.ShownID, p.BestID)
 }
 
-// TextExpired reports whether retention has deleted the report that the problem's fixed text came from.
+// TextExpired reports whether retention has deleted the report that the problem's frozen text came from.
 func (p *Problem) TextExpired() bool {
-	return p.ExpiredReports > 0 && (p.BestID == "" || p.TextFixed && p.ShownID == "")
+	return p.ExpiredReports > 0 && (p.BestID == "" || p.TextFrozen && p.ShownID == "")
 }
 
 // PriorityInForce returns the priority that an operator chose, or else the route's.

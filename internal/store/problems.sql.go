@@ -313,7 +313,7 @@ func (q *Queries) GetProblemRow(ctx context.Context, id string) (Problem, error)
 		&i.Suspect,
 		&i.SuspectSince,
 		&i.Adjustment,
-		&i.TextFixed,
+		&i.TextFrozen,
 		&i.ShownID,
 		&i.AcceptedExtent,
 		&i.AcceptedEvidence,
@@ -411,7 +411,7 @@ func (q *Queries) InsertProblems(ctx context.Context, arg InsertProblemsParams) 
 			&i.Suspect,
 			&i.SuspectSince,
 			&i.Adjustment,
-			&i.TextFixed,
+			&i.TextFrozen,
 			&i.ShownID,
 			&i.AcceptedExtent,
 			&i.AcceptedEvidence,
@@ -545,7 +545,7 @@ func (q *Queries) LockProblem(ctx context.Context, id string) (Problem, error) {
 		&i.Suspect,
 		&i.SuspectSince,
 		&i.Adjustment,
-		&i.TextFixed,
+		&i.TextFrozen,
 		&i.ShownID,
 		&i.AcceptedExtent,
 		&i.AcceptedEvidence,
@@ -626,7 +626,7 @@ func (q *Queries) LockProblems(ctx context.Context, ids []string) ([]Problem, er
 			&i.Suspect,
 			&i.SuspectSince,
 			&i.Adjustment,
-			&i.TextFixed,
+			&i.TextFrozen,
 			&i.ShownID,
 			&i.AcceptedExtent,
 			&i.AcceptedEvidence,
@@ -895,7 +895,7 @@ type UpdateProblemParams struct {
 	AcceptedReport      string
 	AcceptedExtent      domain.Extent
 	AcceptedEvidence    int32
-	TextFixed           bool
+	TextFrozen          bool
 	ShownID             string
 	TextReplaced        bool
 	Assignee            string
@@ -958,7 +958,7 @@ func (q *Queries) UpdateProblem(ctx context.Context, arg UpdateProblemParams) er
 		arg.AcceptedReport,
 		arg.AcceptedExtent,
 		arg.AcceptedEvidence,
-		arg.TextFixed,
+		arg.TextFrozen,
 		arg.ShownID,
 		arg.TextReplaced,
 		arg.Assignee,

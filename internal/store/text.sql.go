@@ -21,12 +21,12 @@ func (q *Queries) CountsInProblem(ctx context.Context, iD string, problemID stri
 	return exists, err
 }
 
-const fixProblemText = `-- name: FixProblemText :exec
+const freezeProblemText = `-- name: FreezeProblemText :exec
 UPDATE problems SET text_fixed = true, shown_id = best_id WHERE id = $1 AND NOT text_fixed
 `
 
-func (q *Queries) FixProblemText(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, fixProblemText, id)
+func (q *Queries) FreezeProblemText(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, freezeProblemText, id)
 	return err
 }
 

@@ -170,7 +170,7 @@ func (p *Pipeline) applyEvidence(ctx context.Context, q *store.Queries, r *store
 	}
 	for _, similar := range found.Similar {
 		if similar.ProblemID == found.ProblemID {
-			found.Bridge = append(found.Bridge, similar)
+			found.MergeCandidates = append(found.MergeCandidates, similar)
 		}
 	}
 	return suggestMerges(ctx, q, change, found)

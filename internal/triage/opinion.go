@@ -46,26 +46,26 @@ func applyOpinion(assessment *domain.Assessment, opinion *domain.Opinion) {
 	}
 }
 
-// rematch chooses a report's problem from the scorer's match and the problems that the model calls the same.
+// rematch chooses a report's problem from the matcher's match and the problems that the model calls the same.
 // The route is the report's own if it is critical, and otherwise nil.
 func rematch(
 	found domain.Match, opinion domain.Opinion, same []candidate, route *domain.Route, vague bool,
 ) domain.Match {
-	scorers := found.ProblemID
-	if scorers != "" && !slices.Contains(opinion.Compared, scorers) && !slices.Contains(opinion.SameAs, scorers) {
-		// The model has not seen the scorer's choice.
+	matchedID := found.ProblemID
+	if matchedID != "" && !slices.Contains(opinion.Compared, matchedID) && !slices.Contains(opinion.SameAs, matchedID) {
+		// The model has not seen the matcher's choice.
 		return found
 	}
-	found.Bridge = nil
+	found.MergeCandidates = nil
 	for _, id := range opinion.Compared {
 		if !slices.Contains(opinion.SameAs, id) {
 			found.RuledOut = append(found.RuledOut, id)
 		}
 	}
-	at := slices.IndexFunc(same, func(c candidate) bool { return c.ID == scorers })
-	// The scorer's choice of a closed problem needed only to be sure. It is still not enough to keep an alert back.
+	at := slices.IndexFunc(same, func(c candidate) bool { return c.ID == matchedID })
+	// The matcher's choice of a closed problem needed only to be sure. It is still not enough to keep an alert back.
 	closed := slices.IndexFunc(same, func(c candidate) bool {
-		return c.ID == found.Withheld && !vague && (route == nil || c.Resolution == domain.ResolutionFixed)
+		return c.ID == found.ClosedProblemID && !vague && (route == nil || c.Resolution == domain.ResolutionFixed)
 	})
 	switch {
 	case at >= 0:
@@ -73,7 +73,7 @@ func rematch(
 		found.Reason += " The language model agrees."
 	case closed >= 0:
 		at = closed
-		found.ProblemID, found.Sure, found.Novel = found.Withheld, true, true
+		found.ProblemID, found.Sure, found.Novel = found.ClosedProblemID, true, true
 		found.Reason = "The matcher and the language model both take it for the same fault."
 	default:
 		at = slices.IndexFunc(same, func(c candidate) bool { return mayJoin(c, route) })
@@ -103,7 +103,7 @@ func alerting(r domain.Route) domain.Route {
 	return domain.Route{Name: r.Name, Channel: r.Channel, Preview: r.Preview, Alert: r.Alert, Page: r.Page}
 }
 
-// isPlausible reports whether the scorer gives a problem at least some chance of being a report's fault.
+// isPlausible reports whether the matcher gives a problem at least some chance of being a report's fault.
 func isPlausible(found domain.Match, problemID string) bool {
 	const leastChance = 0.005
 	return slices.ContainsFunc(found.Similar, func(s domain.Similar) bool {
@@ -116,7 +116,7 @@ func noteOpinion(change *problem.Change, r *store.Report, found domain.Match) {
 	switch {
 	case r.Opinion == nil || r.Opinion.Reused:
 	case found.ByModel && r.Criticality != domain.NotCritical && change.Criticality != domain.NotCritical:
-		// Its thread always hears of it. If the scorer sees no likeness, the problem alerts again.
+		// Its thread always hears of it. If the matcher sees no likeness, the problem alerts again.
 		kind := domain.EventGrouped
 		if !isPlausible(found, change.ID) {
 			kind = domain.EventCriticalAgain

@@ -33,7 +33,7 @@ func told(surface, title, summary string) intake.Request {
 	return request
 }
 
-// The scorer keeps these three apart.
+// The matcher keeps these three apart.
 var (
 	rounding = told("POST /v1/orders", "Order totals lose their cents", "An order of 10.99 is stored as 10.")
 	sorting  = told("POST /v1/orders", "Order lines come back shuffled", "Lines sent as a, b, c are listed as c, a, b.")
@@ -52,7 +52,7 @@ func choosing(word string) llmtest.Behaviour {
 	}}
 }
 
-func TestTheModelJoinsWhatTheScorerMissedAndPartsWhatItJoined(t *testing.T) {
+func TestTheModelJoinsWhatTheMatcherMissedAndPartsWhatItJoined(t *testing.T) {
 	t.Parallel()
 	d, model := withModel(t, commandtest.New(t))
 	_, cents := d.File(rounding)
@@ -74,7 +74,7 @@ func TestTheModelJoinsWhatTheScorerMissedAndPartsWhatItJoined(t *testing.T) {
 	plain := commandtest.New(t)
 	_, first := plain.File(sorting)
 	_, second := plain.File(alike)
-	assert.Equal(t, first, second, "the scorer alone joins them")
+	assert.Equal(t, first, second, "the matcher alone joins them")
 }
 
 func TestTheModelRaisesAReportToCriticalAndPointsOutAMistake(t *testing.T) {

@@ -41,7 +41,7 @@ func (p *Pipeline) FindDuplicates(ctx context.Context, id string) (domain.Match,
 
 func (p *Pipeline) findDuplicates(ctx context.Context, q *store.Queries, r *store.Report) (domain.Match, error) {
 	it := p.describeReport(r)
-	found, err := p.index.Read(ctx, q, it.pool, it.doc, func() dedupe.Requester {
+	found, err := p.index.EmbedAndFind(ctx, q, it.pool, it.doc, func() dedupe.Requester {
 		return dedupe.Requester{Source: r.Source, Critical: scoreOf(r).Assessment.Criticality != domain.NotCritical}
 	})
 	if err != nil {

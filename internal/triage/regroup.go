@@ -9,8 +9,8 @@ import (
 	"earshot/internal/store"
 )
 
-// Regroup has later submissions follow a report that an operator moved to another problem.
-func (p *Pipeline) Regroup(ctx context.Context, q *store.Queries, r *store.Report, from string, to *problem.Change) error {
+// MoveExemplar has later submissions follow a report that an operator moved to another problem.
+func (p *Pipeline) MoveExemplar(ctx context.Context, q *store.Queries, r *store.Report, from string, to *problem.Change) error {
 	it := p.describeReport(r)
 	if to.Operation == "" {
 		to.Operation, to.StatusCode = it.operation, int32(it.doc.Status)

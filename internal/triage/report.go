@@ -11,7 +11,6 @@ import (
 	"earshot/internal/domain"
 	"earshot/internal/intake/callid"
 	"earshot/internal/problem"
-	"earshot/internal/route"
 	"earshot/internal/store"
 	"earshot/internal/store/notify"
 )
@@ -135,9 +134,7 @@ func assess(r *store.Report, scored domain.Scored) {
 }
 
 func (p *Pipeline) route(ctx context.Context, q *store.Queries, problem *problem.Change, body domain.Submission, gw *domain.GatewayRecord) (err error) {
-	problem.Route, err = p.router.Route(ctx, q, route.Case{
-		Workspace: problem.Workspace, Report: body, Gateway: gw, Criticality: problem.Criticality, Adjustment: problem.Adjustment,
-	})
+	problem.Route, err = p.router.RouteProblem(ctx, q, &problem.Problem, body, gw)
 	if err != nil {
 		return fmt.Errorf("route problem: %w", err)
 	}

@@ -14,7 +14,7 @@ import (
 const maxSuggestions = 3
 
 func suggestMerges(ctx context.Context, q *store.Queries, problem *problem.Change, found dedupe.Match) error {
-	others, reason := found.Bridge, "A later report matches both."
+	others, reason := found.MergeCandidates, "A later report matches both."
 	if found.ProblemID == "" {
 		others, reason = domain.WorthNaming(found.Similar[:min(len(found.Similar), maxSuggestions)]), "Alike, but not enough to be sure."
 	}
@@ -30,7 +30,7 @@ func suggestMerges(ctx context.Context, q *store.Queries, problem *problem.Chang
 }
 
 // suggestSameFault proposes the merges that the language model's answer implies. Regroup carries out those that the
-// scorer finds plausible too, so that one planted instruction cannot merge whatever the model was shown.
+// matcher finds plausible too, so that one planted instruction cannot merge whatever the model was shown.
 func suggestSameFault(ctx context.Context, q *store.Queries, change *problem.Change, found domain.Match) error {
 	const reason = "The language model takes them for one fault."
 	for _, other := range found.AlsoSame {

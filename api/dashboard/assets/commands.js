@@ -5,7 +5,7 @@
 
 import { untilAnswered } from "./clicks.js";
 import { begin, finish, pointAt, targets } from "./list.js";
-import { inTurn, reload } from "./live.js";
+import { runQueued, reload } from "./live.js";
 import { request } from "./requests.js";
 
 const toast = document.getElementById("toast");
@@ -100,7 +100,7 @@ export function undo() {
 function enqueue(next) {
   const answered = Promise.withResolvers();
   unfinished++;
-  inTurn(async () => {
+  runQueued(async () => {
     const command = next();
     const ok = command && (await send(command));
     answered.resolve();

@@ -3,7 +3,7 @@
 import { searching } from "./candidates.js";
 import { isBusy, undo } from "./commands.js";
 import { clear, cursor, move, toggle } from "./list.js";
-import { inTurn } from "./live.js";
+import { runQueued } from "./live.js";
 
 const enabled = () => localStorage.getItem("shortcuts") !== "off";
 const isTyping = (element) => element.matches("textarea, select, input:not([type=checkbox])");
@@ -104,7 +104,7 @@ function handle(pressed, target, repeat) {
   if (press(key)) return true;
   if (!isBusy() || key.length > 1) return false;
   // Its button may come with the result of a command that is on its way, as Reopen does after Resolve.
-  hold(inTurn(() => press(key)).then(() => true));
+  hold(runQueued(() => press(key)).then(() => true));
   return true;
 }
 

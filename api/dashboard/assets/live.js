@@ -7,15 +7,15 @@ import { localise } from "./time.js";
 
 // served remembers each region as the server sent it, to tell a change there from the reader's own.
 const served = new Map();
-let turn = Promise.resolve();
+let queue = Promise.resolve();
 let waiting = false;
 // Proxies commonly refuse a header over 8 KB.
 const MAX_NAMED_ROWS = 150;
 
-// inTurn runs a request after the earlier ones, so that a stale page never lands on top of a command's result.
-export function inTurn(job) {
-  const result = turn.then(job);
-  turn = result.catch(() => {});
+// runQueued runs a request after the earlier ones, so that a stale page never lands on top of a command's result.
+export function runQueued(job) {
+  const result = queue.then(job);
+  queue = result.catch(() => {});
   return result;
 }
 
@@ -38,7 +38,7 @@ function replace(region, fresh) {
   region.dispatchEvent(new Event("updated"));
 }
 
-// reload must be called in turn. It is told when the reader's own command, rather than the server, asks for it.
+// reload must be called through runQueued. It is told when the reader's own command, rather than the server, asks for it.
 export async function reload({ reorder = false, own = false } = {}) {
   const asked = location.href;
   const rows = [...document.querySelectorAll(".row")].slice(0, MAX_NAMED_ROWS).map((row) => row.id);
@@ -72,7 +72,7 @@ export async function reload({ reorder = false, own = false } = {}) {
 export function refresh({ reorder = false } = {}) {
   if (waiting && !reorder) return;
   waiting = true;
-  inTurn(() => {
+  runQueued(() => {
     waiting = false;
     return reload({ reorder });
   }).catch(() => showOffline(true));

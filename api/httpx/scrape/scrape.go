@@ -3,7 +3,6 @@ package scrape
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -30,11 +29,8 @@ func Register(e *echo.Echo, tokens *auth.Service, db *store.DB, cfg *config.Live
 		if tokens == nil {
 			return serve(c)
 		}
-		token, _ := httpx.Bearer(c.Request())
-		who, err := tokens.Operator(c.Request().Context(), token)
+		who, err := httpx.Operator(c.Request(), tokens, "Or scrape EARSHOT_METRICS_LISTEN.")
 		switch {
-		case errors.Is(err, auth.ErrUnauthorized):
-			return httpx.Unauthorized("Send an operator's token as Authorization: Bearer, or scrape EARSHOT_METRICS_LISTEN.")
 		case err != nil:
 			return err
 		case !viewsAll(who, cfg.Get()):
@@ -76,7 +72,7 @@ func (i installation) Collect(out chan<- prometheus.Metric) {
 	gauge("backlog_oldest_seconds", "How long the oldest of them has waited.", status.OldestSeconds)
 	gauge("jobs_parked", "Submissions whose triage keeps failing.", float64(status.JobsParked))
 	gauge("deliveries_pending", "Messages and issues that wait to be written.", float64(status.DeliveriesPending))
-	gauge("deliveries_parked", "Messages and issues that need an operator.", float64(status.DeliveriesFailed))
+	gauge("deliveries_parked", "Messages and issues that need an operator.", float64(status.DeliveriesParked))
 	gauge("deliveries_held", "Messages and issues that a cap holds back.", float64(status.DeliveriesHeld))
 	flag("paused", "1 if any outbound writes are paused.", status.Paused)
 	i.collectCritical(ctx, out)

@@ -220,7 +220,7 @@ func (s *Service) reserve(ctx context.Context, scope Scope, key []byte, verified
 // adviceAfter returns what operators say of the report's own problem. If triage is slow, it guesses by the call.
 func (s *Service) adviceAfter(ctx context.Context, workspace, receiptID string, call domain.GatewayRecord) Advice {
 	wait := time.Duration(0)
-	if could, err := s.db.OperationHasWordForAgents(ctx, workspace, s.operationOf(workspace, call)); err != nil {
+	if could, err := s.db.OperationHasAdviceOrRequest(ctx, workspace, s.operationOf(workspace, call)); err != nil {
 		s.warn("look for a workaround", err)
 	} else if could {
 		wait = triageWait

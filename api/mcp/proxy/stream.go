@@ -77,14 +77,14 @@ func (x *exchange) relay(ctx context.Context, e event) event {
 	if len(data) == 0 {
 		return e
 	}
-	heard := x.conversation.FromServer(ctx, x.target.ConcealInData(data), http.StatusOK)
+	relayed := x.conversation.FromServer(ctx, x.target.ConcealInData(data), http.StatusOK)
 	left := max(longestCall, x.target.Timeout) - time.Since(x.began)
-	if x.asked = heard.Asks; !x.asked {
+	if x.asked = relayed.Asks; !x.asked {
 		left = min(left, x.target.Timeout)
 	}
 	x.timer.Reset(left)
-	if !bytes.Equal(heard.Data, data) {
-		return e.withData(heard.Data)
+	if !bytes.Equal(relayed.Data, data) {
+		return e.withData(relayed.Data)
 	}
 	return e
 }

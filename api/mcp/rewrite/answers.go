@@ -14,8 +14,8 @@ import (
 
 var definition = tool.JSON(tool.Definition(false))
 
-// Heard is what became of something that the server sent.
-type Heard struct {
+// Relayed is what became of something that the server sent.
+type Relayed struct {
 	// Data goes to the client.
 	Data []byte
 	// Asks is set when the server put a question to the client, which a person may have to answer.
@@ -23,28 +23,28 @@ type Heard struct {
 }
 
 // FromServer takes a message or a batch from the server. The status is that of the HTTP reply, or 0 over stdio.
-func (c *Conversation) FromServer(ctx context.Context, data []byte, status int) Heard {
-	heard := Heard{Data: data}
+func (c *Conversation) FromServer(ctx context.Context, data []byte, status int) Relayed {
+	relayed := Relayed{Data: data}
 	if !c.Waiting() {
-		return heard
+		return relayed
 	}
 	messages, batch, err := parse(data)
 	if err != nil {
-		return heard
+		return relayed
 	}
 	changed := false
 	for _, message := range messages {
 		if message.has("method") {
 			// The server numbers its own requests, so their ids say nothing about the client's.
-			heard.Asks = heard.Asks || message.has("id")
+			relayed.Asks = relayed.Asks || message.has("id")
 		} else if req, ok := c.take(message.key("id")); ok && c.amend(ctx, req, message, status) {
 			changed = true
 		}
 	}
 	if changed {
-		heard.Data = Join(batch, tool.JSON(messages))
+		relayed.Data = Join(batch, tool.JSON(messages))
 	}
-	return heard
+	return relayed
 }
 
 // amend reports whether it changed the answer.

@@ -47,8 +47,8 @@ func FuzzConversation(f *testing.F) {
 		for _, own := range plan.Own {
 			written = append(written, own(t.Context()))
 		}
-		if heard := c.FromServer(t.Context(), fromServer, 0); !bytes.Equal(heard.Data, fromServer) {
-			written = append(written, heard.Data)
+		if relayed := c.FromServer(t.Context(), fromServer, 0); !bytes.Equal(relayed.Data, fromServer) {
+			written = append(written, relayed.Data)
 		}
 		for _, message := range append(written, c.Abandon(t.Context(), domain.OutcomeHungUp, 0, "gone").Answers...) {
 			assert.True(t, message == nil || json.Valid(message), "%s", message)

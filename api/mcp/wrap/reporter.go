@@ -22,9 +22,9 @@ import (
 )
 
 const (
-	// Path is where Earshot takes a Report.
+	// Path is where Earshot takes a Batch.
 	Path = "/mcp/wrap/v1"
-	// MaxCalls is the most calls in one Report. It is also all that is kept while Earshot is away.
+	// MaxCalls is the most calls in one Batch. It is also all that is kept while Earshot is away.
 	MaxCalls = 500
 
 	maxToolName   = 256
@@ -36,8 +36,8 @@ const (
 	feedbackWait = 20 * time.Second
 )
 
-// Report is what a wrapper sends: the calls since its last, or the arguments of give_feedback.
-type Report struct {
+// Batch is what a wrapper sends: the calls since its last, or the arguments of give_feedback.
+type Batch struct {
 	Name     string          `json:"name"`
 	Domain   string          `json:"domain,omitempty"`
 	Agent    domain.Agent    `json:"agent"`
@@ -57,7 +57,7 @@ type Call struct {
 	at time.Time
 }
 
-// Answer is Earshot's reply to a Report.
+// Answer is Earshot's reply to a Batch.
 type Answer struct {
 	// Workaround belongs to the last failed call.
 	Workaround string              `json:"workaround,omitempty"`
@@ -127,7 +127,7 @@ func (r *reporter) Feedback(ctx context.Context, agent domain.Agent, arguments j
 	if arguments == nil {
 		arguments = json.RawMessage("{}")
 	}
-	answer, err := r.send(ctx, Report{Agent: agent, Feedback: arguments})
+	answer, err := r.send(ctx, Batch{Agent: agent, Feedback: arguments})
 	if err == nil && answer.Result == nil {
 		err = errNotEarshot
 	}
@@ -163,17 +163,17 @@ func (r *reporter) flush(ctx context.Context, calls ...Call) (workaround string)
 	defer cancel()
 	r.mu.Lock()
 	r.keep(append(r.unsent, calls...))
-	report := Report{Agent: r.agent, Calls: r.unsent}
+	batch := Batch{Agent: r.agent, Calls: r.unsent}
 	r.unsent = nil
 	due := r.requests.due()
 	r.mu.Unlock()
-	if len(report.Calls) == 0 && !due {
+	if len(batch.Calls) == 0 && !due {
 		return ""
 	}
-	for i := range report.Calls {
-		report.Calls[i].AgeMS = time.Since(report.Calls[i].at).Milliseconds()
+	for i := range batch.Calls {
+		batch.Calls[i].AgeMS = time.Since(batch.Calls[i].at).Milliseconds()
 	}
-	answer, err := r.send(ctx, report)
+	answer, err := r.send(ctx, batch)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err == nil {
@@ -184,7 +184,7 @@ func (r *reporter) flush(ctx context.Context, calls ...Call) (workaround string)
 		slog.Warn("calls are not being reported; the server keeps working", "error", err)
 	}
 	r.awayUntil = time.Now().Add(awayFor)
-	r.keep(append(report.Calls, r.unsent...))
+	r.keep(append(batch.Calls, r.unsent...))
 	return ""
 }
 
@@ -194,14 +194,14 @@ var (
 )
 
 // send returns errors that the agent may read.
-func (r *reporter) send(ctx context.Context, report Report) (Answer, error) {
-	report.Name, report.Domain = r.options.Name, r.options.Domain
+func (r *reporter) send(ctx context.Context, batch Batch) (Answer, error) {
+	batch.Name, batch.Domain = r.options.Name, r.options.Domain
 	r.mu.Lock()
-	report.Told = r.requests.unconfirmed
+	batch.Told = r.requests.unconfirmed
 	r.mu.Unlock()
-	body, err := json.Marshal(report)
+	body, err := json.Marshal(batch)
 	if err != nil {
-		return Answer{}, fmt.Errorf("encode the report: %w", err)
+		return Answer{}, fmt.Errorf("encode the batch: %w", err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.options.URL+Path, bytes.NewReader(body))
 	if err != nil {
@@ -230,6 +230,6 @@ func (r *reporter) send(ctx context.Context, report Report) (Answer, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.requests.heard(report, answer.Request)
+	r.requests.heard(batch, answer.Request)
 	return answer.Answer, nil
 }

@@ -12,7 +12,7 @@ import (
 const pollShare = 60
 
 // requests holds a request for evidence until the agent's next result, so that no successful call waits for Earshot.
-// Earshot offers a request in every Answer until a Report says that it was told, so a wrapper that ends loses none.
+// Earshot offers a request in every Answer until a Batch says that it was told, so a wrapper that ends loses none.
 type requests struct {
 	held *tool.Request
 	// told is the last that the agent was given, and unconfirmed is the same until Earshot has heard so.
@@ -33,10 +33,10 @@ func (r *reporter) TakeRequest(context.Context, domain.Agent) *tool.Request {
 	return request
 }
 
-// heard takes in what Earshot offered in answer to a report.
-func (q *requests) heard(report Report, offered *tool.Request) {
+// heard takes in what Earshot offered in answer to a batch.
+func (q *requests) heard(batch Batch, offered *tool.Request) {
 	q.heardAt, q.held = time.Now(), offered
-	if q.unconfirmed == report.Told {
+	if q.unconfirmed == batch.Told {
 		q.unconfirmed = nil
 	}
 	if offered != nil && q.told != nil &&
@@ -45,7 +45,7 @@ func (q *requests) heard(report Report, offered *tool.Request) {
 	}
 }
 
-// due reports whether a Report is worth sending even with no calls in it.
+// due reports whether a Batch is worth sending even with no calls in it.
 func (q *requests) due() bool {
 	return q.unconfirmed != nil || !q.filedAt.IsZero() && time.Since(q.heardAt) >= time.Since(q.filedAt)/pollShare
 }

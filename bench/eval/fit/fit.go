@@ -84,7 +84,7 @@ func (p Product) examples(w *match.Weights, seed int, embedded bool) (perReport 
 
 		problem := report.Fault + " " + strconv.FormatBool(random.Float64() < splitChance)
 		faults[problem] = report.Fault
-		if _, novel := match.Home(&doc, corpus.Exemplars(problem, match.Scope{})); novel {
+		if _, novel := match.NearestFamily(&doc, corpus.Exemplars(problem, match.Scope{})); novel {
 			corpus.Put(corpus.Prepare(match.Exemplar{ID: int64(id), ProblemID: problem, Profile: doc.Profile}, doc.Embedding))
 		}
 	}

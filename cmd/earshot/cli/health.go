@@ -32,7 +32,7 @@ func (a *app) status() *cobra.Command {
 		s.row("Oldest wait", fmt.Sprintf("%.0f s", status.OldestSeconds))
 		s.row("Deliveries pending", status.DeliveriesPending)
 		s.row("Deliveries held", status.DeliveriesHeld)
-		s.row("Deliveries parked", status.DeliveriesFailed)
+		s.row("Deliveries parked", status.DeliveriesParked)
 		s.row("Jobs parked", status.JobsParked)
 		s.row("Local model", status.Model)
 		for _, usage := range status.LanguageModel {

@@ -57,17 +57,17 @@ func Status(sub domain.Submission) int {
 		lead = sub.Tool.Actual
 	}
 	if got := Statuses(lead); len(got) > 0 {
-		return gravest(got)
+		return firstFailure(got)
 	}
 	got := Statuses(sub.Summary)
 	for _, evidence := range sub.Evidence {
 		got = append(got, Statuses(evidence.Content)...)
 	}
-	return gravest(got)
+	return firstFailure(got)
 }
 
-// gravest is the first failure, since successes are often the steps around it, or else the first success.
-func gravest(statuses []int) int {
+// firstFailure is the first failure, since successes are often the steps around it, or else the first success.
+func firstFailure(statuses []int) int {
 	if at := slices.IndexFunc(statuses, func(status int) bool { return status >= http.StatusBadRequest }); at >= 0 {
 		return statuses[at]
 	}

@@ -116,7 +116,7 @@ func crowdPenalty(onOperation int, newer int64) float64 {
 func (c *Corpus) candidates(e *Exemplar, centre *Vector, scope Scope) (families [][]*Exemplar) {
 	eligible := func(other *Exemplar) bool { return other.admits(scope.Workspace) && other.ProblemID != e.ProblemID }
 	take := func(found *Exemplar) {
-		if !slices.ContainsFunc(families, func(f []*Exemplar) bool { return isKin(f[0], found) }) {
+		if !slices.ContainsFunc(families, func(f []*Exemplar) bool { return sameFamily(f[0], found) }) {
 			families = append(families, c.familyOf(found, scope))
 		}
 	}
@@ -138,10 +138,10 @@ func (c *Corpus) candidates(e *Exemplar, centre *Vector, scope Scope) (families 
 	return families
 }
 
-func isKin(a, b *Exemplar) bool { return a.Family == b.Family && a.ProblemID == b.ProblemID }
+func sameFamily(a, b *Exemplar) bool { return a.Family == b.Family && a.ProblemID == b.ProblemID }
 
 func (c *Corpus) familyOf(e *Exemplar, scope Scope) []*Exemplar {
-	family := slices.DeleteFunc(c.Exemplars(e.ProblemID, scope), func(other *Exemplar) bool { return !isKin(e, other) })
+	family := slices.DeleteFunc(c.Exemplars(e.ProblemID, scope), func(other *Exemplar) bool { return !sameFamily(e, other) })
 	return family[:min(len(family), maxMembers)]
 }
 
@@ -158,7 +158,7 @@ func (c *Corpus) Exemplars(problemID string, scope Scope) []*Exemplar {
 
 // Suppose returns the scope's pending exemplars, with a submission among them if its problem would keep it.
 func (c *Corpus) Suppose(problemID string, doc *Doc, scope Scope) []*Exemplar {
-	family, novel := Home(doc, c.Exemplars(problemID, scope))
+	family, novel := NearestFamily(doc, c.Exemplars(problemID, scope))
 	if !novel {
 		return scope.Pending
 	}

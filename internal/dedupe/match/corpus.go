@@ -147,20 +147,20 @@ func (p *Profile) searchTerms() []term {
 		term{hash: combine(key, p.status()), kind: kindWord, weight: weightScale})
 }
 
-// imagined exemplars pad a small corpus, so that what its first few have in common does not pass for common.
-const imagined = 10
+// pseudocount pads a small corpus, so that what its first few have in common does not pass for common.
+const pseudocount = 10
 
 // rarity is a term's inverse frequency, from 1 for a term that no exemplar has down towards 0.
 func (c *Corpus) rarity(sum uint32) float64 {
 	const least = 0.05
-	return max(least, 1-math.Log(float64(len(c.byTerm[sum])+1))/math.Log(float64(len(c.byID)+imagined)))
+	return max(least, 1-math.Log(float64(len(c.byTerm[sum])+1))/math.Log(float64(len(c.byID)+pseudocount)))
 }
 
 // centre is the API's mean meaning. Seen from there, its subject matter stops counting as likeness.
 func (c *Corpus) centre() *Vector {
 	centre := new(Vector)
 	for i, sum := range c.meaningSum {
-		centre[i] = float32(sum) / float32(c.embedded+imagined)
+		centre[i] = float32(sum) / float32(c.embedded+pseudocount)
 	}
 	return centre
 }

@@ -14,7 +14,7 @@ func (c *Corpus) Duplicates(problemID, workspace string) []domain.Similar {
 	var duplicates []*Comparison
 	exemplars := c.byProblem[problemID]
 	for i, e := range exemplars {
-		if slices.ContainsFunc(exemplars[:i], func(earlier *Exemplar) bool { return isKin(earlier, e) }) {
+		if slices.ContainsFunc(exemplars[:i], func(earlier *Exemplar) bool { return sameFamily(earlier, e) }) {
 			continue
 		}
 		subject, all := c.compare(c.familyOf(e, Scope{}), Scope{Workspace: workspace})

@@ -58,17 +58,17 @@ func (c *Corpus) Find(doc *Doc, scope Scope) domain.Match {
 	if chosen == nil {
 		apart := domain.Match{Reason: explainApart(subject, all), Similar: similar(all)}
 		if len(all) > 0 && all[0].margin() >= 0 && all[0].refusal(subject) == notSure {
-			apart.Withheld = all[0].ProblemID
+			apart.ClosedProblemID = all[0].ProblemID
 		}
 		return apart
 	}
 	isOther := func(m *Comparison) bool { return m.ProblemID != chosen.ProblemID }
-	_, novel := Home(doc, c.Exemplars(chosen.ProblemID, scope))
+	_, novel := NearestFamily(doc, c.Exemplars(chosen.ProblemID, scope))
 	// A vague exemplar would only blur a problem that is not.
 	novel = novel && (!doc.Vague || chosen.family.vague)
 	return domain.Match{
 		ProblemID: chosen.ProblemID, Sure: chosen.isSure(subject), Novel: novel, Reason: chosen.explain(subject),
-		Similar: similar(append([]*Comparison{chosen}, all...)), Bridge: similar(filter(alike, isOther)),
+		Similar: similar(append([]*Comparison{chosen}, all...)), MergeCandidates: similar(filter(alike, isOther)),
 	}
 }
 
@@ -187,9 +187,9 @@ func explainApart(subject *group, all []*Comparison) string {
 	return fmt.Sprintf("The nearest problem is %s. %s.", all[0].ProblemID, all[0].explainScore())
 }
 
-// Home returns the family that a submission is most like among one problem's exemplars, or 0 if there are none, and
+// NearestFamily returns the family that a submission is most like among one problem's exemplars, or 0 if there are none, and
 // whether the problem should keep it as another.
-func Home(doc *Doc, exemplars []*Exemplar) (family int64, novel bool) {
+func NearestFamily(doc *Doc, exemplars []*Exemplar) (family int64, novel bool) {
 	if len(exemplars) >= MaxExemplars {
 		return 0, false
 	}

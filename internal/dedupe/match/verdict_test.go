@@ -206,8 +206,8 @@ func TestAReportThatMatchesTwoProblemsBridgesThem(t *testing.T) {
 		"GET /v1/labels|Low resolution leaves the barcode blurred on a thermal printer",
 	)
 	require.Equal(t, "0 1 1", problems)
-	require.Len(t, verdict.Bridge, 1)
-	require.Equal(t, "0", verdict.Bridge[0].ProblemID)
+	require.Len(t, verdict.MergeCandidates, 1)
+	require.Equal(t, "0", verdict.MergeCandidates[0].ProblemID)
 	require.Equal(t, "1", verdict.Similar[0].ProblemID)
 	require.Regexp(t, `^Same operation, \d+ telling words in common`, verdict.Reason)
 	require.NotContains(t, verdict.Reason, "thermal", "a reason passes through Temporal")

@@ -43,7 +43,7 @@ func (r *run) accept(ctx context.Context, report *store.Report) error {
 	if err != nil {
 		return fmt.Errorf("look for a deleted issue: %w", err)
 	}
-	p.FixText(report)
+	p.FreezeText(report)
 	more := report != nil && r.approveText(report)
 	if p.AcceptedAt != nil && p.Status == domain.StatusReviewed && p.Snooze == nil && !more && !deleted {
 		// Nothing to record, but a problem accepted as a preview is published now if Earshot has gone live since.

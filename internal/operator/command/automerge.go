@@ -57,7 +57,7 @@ func (s *Service) mergePair(ctx context.Context, q *store.Queries, pair store.Li
 		return nil
 	}
 	// The older survives, unless only the newer has been published.
-	if from.TextFixed && !into.TextFixed {
+	if from.TextFrozen && !into.TextFrozen {
 		into, from = from, into
 	}
 	earshot := auth.Grant(systemActor, domain.AllWorkspaces, domain.RoleOperator)

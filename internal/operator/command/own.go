@@ -88,7 +88,7 @@ func (r *run) editPriority(context.Context) (change string, err error) {
 // editShown approves no text: a public repository shows the chosen report only once it is accepted.
 func (r *run) editShown(ctx context.Context) (change string, err error) {
 	p := r.problem
-	if r.cmd.ReportID == "" || p.TextFixed && r.cmd.ReportID == p.ShownID {
+	if r.cmd.ReportID == "" || p.TextFrozen && r.cmd.ReportID == p.ShownID {
 		return "", nil
 	}
 	report, err := r.q.GetReportRow(ctx, r.cmd.ReportID)

@@ -141,7 +141,7 @@ func (r *run) move(ctx context.Context, to *problem.Change) error {
 	if err := r.saveReport(ctx); err != nil {
 		return err
 	}
-	if err := r.pipeline.Regroup(ctx, r.q, r.report, from.ID, to); err != nil {
+	if err := r.pipeline.MoveExemplar(ctx, r.q, r.report, from.ID, to); err != nil {
 		return err
 	}
 	if from.AcceptedReport == r.report.ID {

@@ -33,21 +33,21 @@ func (r *run) setWorkaround(ctx context.Context) error {
 	return nil
 }
 
-// list makes the problem a known issue. Anyone can then join it by its id, so its text is fixed: routes match on
+// list makes the problem a known issue. Anyone can then join it by its id, so its text is frozen: routes match on
 // the report that it shows, and a stranger's must not take that place.
 func (r *run) list(ctx context.Context) error {
 	p := r.problem
 	if p.Resolution == domain.ResolutionRejected {
 		return refusal.Conflict("a rejected problem cannot be made public")
 	}
-	if !p.TextFixed && p.BestID != "" {
+	if !p.TextFrozen && p.BestID != "" {
 		shown, err := r.q.GetReportRow(ctx, p.Shown())
 		if err != nil {
 			return fmt.Errorf("read the shown report: %w", err)
 		}
-		p.FixText(&shown)
+		p.FreezeText(&shown)
 	}
-	p.Public, p.TextFixed = true, true
+	p.Public, p.TextFrozen = true, true
 	r.decide(domain.EventListed, "Listed", "It is on the public list of known issues.")
 	return nil
 }

@@ -141,8 +141,8 @@ func statusFindings(status query.Status) []domain.Finding {
 		backlog = domain.Failed("Backlog", backlog.Detail, "Check that a worker is running (earshot serve --role worker) and can reach Temporal.")
 	}
 	findings := []domain.Finding{backlog}
-	if status.JobsParked+status.DeliveriesFailed > 0 {
-		findings = append(findings, domain.Failed("Parked work", fmt.Sprintf("Deliveries: %d. Jobs: %d.", status.DeliveriesFailed, status.JobsParked),
+	if status.JobsParked+status.DeliveriesParked > 0 {
+		findings = append(findings, domain.Failed("Parked work", fmt.Sprintf("Deliveries: %d. Jobs: %d.", status.DeliveriesParked, status.JobsParked),
 			"See the causes with `earshot parked`, fix them, then run `earshot retry`."))
 	}
 	for _, pause := range status.Pauses {

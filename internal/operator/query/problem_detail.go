@@ -33,7 +33,7 @@ type ProblemDetail struct {
 	// FirstReportID and BestReportID are empty while it has only observations.
 	FirstReportID string `json:"first_report_id"`
 	BestReportID  string `json:"best_report_id"`
-	// ShownReportID is the report that Account comes from. It is the best one until the problem's text is fixed.
+	// ShownReportID is the report that Account comes from. It is the best one until the problem's text is frozen.
 	ShownReportID string `json:"shown_report_id"`
 	// Account and FurtherAccounts are agents' text. Accepting with Version approves Account and its evidence.
 	Account         domain.Submission       `json:"account"`

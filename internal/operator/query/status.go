@@ -20,9 +20,9 @@ type Status struct {
 	OldestSeconds float64 `json:"oldest_seconds"`
 	// JobsParked counts the outbox entries that keep failing.
 	JobsParked int64 `json:"jobs_parked"`
-	// DeliveriesPending includes those that a pause holds back. DeliveriesFailed are the parked ones.
+	// DeliveriesPending includes those that a pause holds back.
 	DeliveriesPending int64   `json:"deliveries_pending"`
-	DeliveriesFailed  int64   `json:"deliveries_failed"`
+	DeliveriesParked  int64   `json:"deliveries_failed"`
 	DeliveriesHeld    int64   `json:"deliveries_held"`
 	Paused            bool    `json:"paused"`
 	Pauses            []Pause `json:"pauses"`
@@ -116,7 +116,7 @@ func (s *Service) Status(ctx context.Context, p auth.Principal, workspace string
 		Model:         cmp.Or(model.State, string(embedding.Missing)),
 		LanguageModel: convert(usage, func(row store.ListLanguageModelUsageRow) ModelUsage { return ModelUsage(row) }),
 		Backlog:       n.Backlog, OldestSeconds: n.OldestSeconds, JobsParked: n.JobsParked,
-		DeliveriesPending: n.Pending, DeliveriesFailed: n.Failed, DeliveriesHeld: n.Held,
+		DeliveriesPending: n.Pending, DeliveriesParked: n.Failed, DeliveriesHeld: n.Held,
 		Paused: len(pauses) > 0, Pauses: convert(pauses, func(row store.Pause) Pause { return Pause(row) }),
 	}, nil
 }

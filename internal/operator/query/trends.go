@@ -55,14 +55,14 @@ func (t *Trends) DuplicateRate() float64 {
 	return float64(max(t.Reports-t.Created, 0)) / float64(max(t.Reports, 1))
 }
 
-// Trends reads the last days, one of trends.Spans, of a workspace, or with "" of all that the principal can view.
+// Trends reads the last days, one of trends.Periods, of a workspace, or with "" of all that the principal can view.
 func (s *Service) Trends(ctx context.Context, p auth.Principal, workspace string, days int, now time.Time) (Trends, error) {
 	workspaces, err := scope(p, workspace, domain.RoleViewer)
 	if err != nil {
 		return Trends{}, err
 	}
-	if !slices.Contains(trends.Spans, days) {
-		return Trends{}, refusal.Invalid("days: must be one of %v", trends.Spans)
+	if !slices.Contains(trends.Periods, days) {
+		return Trends{}, refusal.Invalid("days: must be one of %v", trends.Periods)
 	}
 	t := Trends{Since: trends.Since(days, now)}
 	if t.Hours, err = s.db.TrendSeries(ctx, t.Since, workspaces); err != nil {
@@ -91,7 +91,7 @@ func (s *Service) Trends(ctx context.Context, p auth.Principal, workspace string
 	return t, err
 }
 
-// Leaders lists the values of a dimension that had the most reports in the last days, one of trends.Spans.
+// Leaders lists the values of a dimension that had the most reports in the last days, one of trends.Periods.
 func (s *Service) Leaders(ctx context.Context, p auth.Principal, workspace string, days int, by Dimension, limit int32) ([]Leader, error) {
 	workspaces, err := scope(p, workspace, domain.RoleViewer)
 	if err != nil {

@@ -109,7 +109,7 @@ WHERE p.origin = @origin AND p.operation = @operation AND (p.workaround <> '' OR
         END
 LIMIT 2;
 
--- name: OperationHasWordForAgents :one
+-- name: OperationHasAdviceOrRequest :one
 -- Whether one of the operation's problems has a workaround, an explanation, or a request for evidence that is open.
 SELECT EXISTS (
     SELECT FROM problems WHERE origin = $1 AND operation = $2

@@ -123,7 +123,7 @@ WITH taken AS (
 SELECT p.id, p.origin, p.workspace FROM problems p WHERE p.id IN (SELECT problem_id FROM taken) ORDER BY p.id;
 
 -- name: SuggestMerge :exec
--- Where a language model has had its say on both problems, the scorer only suggests.
+-- Where a language model has had its say on both problems, the matcher only suggests.
 WITH pair AS (
     SELECT p.workspace, EXISTS (SELECT FROM reports r WHERE r.id = p.first_report_id AND r.opinion IS NOT NULL AND r.opinion ->> 'failure' IS NULL) AS judged
     FROM problems p WHERE p.id IN (@problem_id, @other_id) AND p.merged_into = ''

@@ -1,4 +1,4 @@
--- name: FixProblemText :exec
+-- name: FreezeProblemText :exec
 UPDATE problems SET text_fixed = true, shown_id = best_id WHERE id = $1 AND NOT text_fixed;
 
 -- name: CountsInProblem :one

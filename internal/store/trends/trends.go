@@ -14,8 +14,8 @@ import (
 // batch bounds one transaction.
 const batch = 20_000
 
-// Spans are the periods, in days, that have running totals. They match the rows of trend_spans.
-var Spans = []int{1, 7, 30, 90}
+// Periods are the numbers of days that have running totals. They match the rows of trend_spans.
+var Periods = []int{1, 7, 30, 90}
 
 // Since returns the start of a span: it holds the present hour and whole hours before it.
 func Since(days int, now time.Time) time.Time {

@@ -87,7 +87,7 @@ func TestASpanDropsItsOldestHourAndADeletedReportsText(t *testing.T) {
 		return found
 	}
 	require.Equal(t, []query.Leader{{Value: "GET /inside", Reports: 1}}, read("acme", 1).Operations)
-	for _, days := range trends.Spans[1:] {
+	for _, days := range trends.Periods[1:] {
 		require.Len(t, read("acme", days).Operations, 2)
 		require.EqualValues(t, 2, read("acme", days).Reports)
 	}
