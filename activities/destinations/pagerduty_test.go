@@ -174,6 +174,27 @@ func TestAServiceIsPagedOnlySoOften(t *testing.T) {
 	assert.Equal(t, domain.DeliveryHeld, s.delivery(last, "pagerduty").State)
 }
 
+func TestAnonymousPagesLeaveRoomForATokensAndAnOutages(t *testing.T) {
+	s := newSite(t, paging)
+	for i, resource := range strings.Fields("orders invoices coupons payouts carts plans seats files users") {
+		for source := range domain.SeveralSources {
+			s.send(address(domain.SeveralSources*i+source), crash(resource))
+		}
+	}
+	require.Len(t, s.pager.Alerts(), 8)
+	s.send(token, crash("refunds"))
+	s.send(address(200), verified(crash("ledgers")))
+	assert.Len(t, s.pager.Alerts(), 10)
+}
+
+func TestARoutesDailyCapHoldsForItsPages(t *testing.T) {
+	s := newSite(t, "alert: {daily_cap: 1}, "+paging)
+	s.send(token, crash("orders"))
+	held := s.send(token, crash("invoices"))
+	assert.Len(t, s.pager.Alerts(), 1)
+	assert.Contains(t, s.delivery(held, "pagerduty").Reason, "1 pages a day")
+}
+
 func TestARouteThatAlwaysAlertsDoesSoOnceAndPagesOnlyWhenCritical(t *testing.T) {
 	s := newSite(t, `routes: [{name: all, match: {text: documented body}, alert: {when: always}, `+paging+`}]`)
 	id := s.send(token, commandtest.Bug("orders"))

@@ -26,6 +26,8 @@ type request struct {
 	// what is "alerts", "pages" or "issues".
 	what                string
 	dailyCap, perSource int
+	// perService is how many pages the problem's service takes in an hour.
+	perService int
 	// anonymous are the quotas that all anonymous sources share.
 	anonymous []Quota
 	payers    store.ListChargeableSourcesParams
@@ -42,15 +44,21 @@ func sourceQuota(what string, source domain.Source, most int) Quota {
 	}
 }
 
-// routeQuotas counts trusted writes apart, so that anonymous sources cannot use up a route's cap for them.
-func (r request) routeQuotas(p *store.Problem, trusted bool) []Quota {
-	if r.dailyCap == 0 {
-		return nil
+// routeQuotas counts trusted writes apart, so that anonymous sources cannot use up a route's caps for them.
+func (r request) routeQuotas(p *store.Problem, trusted bool) (quotas []Quota) {
+	if r.dailyCap > 0 {
+		quotas = append(quotas, Quota{
+			Name: fmt.Sprintf("%s of route %s/%s, trusted %t", r.what, p.Workspace, p.Route.Name, trusted),
+			Most: r.dailyCap, Window: day, Why: fmt.Sprintf("its route allows %d %s a day", r.dailyCap, r.what),
+		})
 	}
-	return []Quota{{
-		Name: fmt.Sprintf("%s of route %s/%s, trusted %t", r.what, p.Workspace, p.Route.Name, trusted),
-		Most: r.dailyCap, Window: day, Why: fmt.Sprintf("its route allows %d %s a day", r.dailyCap, r.what),
-	}}
+	if r.perService > 0 {
+		quotas = append(quotas, Quota{
+			Name: fmt.Sprintf("pages of %s, trusted %t", p.Route.Page.Service, trusted),
+			Most: r.perService, Window: time.Hour, Why: fmt.Sprintf("its service has been paged %d times within the hour", r.perService),
+		})
+	}
+	return quotas
 }
 
 // outageQuota lets one problem an hour past the caps for each failing operation and status. Anyone can repeat a
@@ -77,15 +85,13 @@ func (g Gate) admitAlert(ctx context.Context, event *store.Event) (trust, *Hold,
 	if p.AcceptedAt != nil && !p.AcceptedAt.Before(event.At) {
 		return "", nil, g.lock(ctx)
 	}
-	r := g.interruption("alerts", event)
-	r.dailyCap = p.Route.Alert.DailyCap
-	return g.admit(ctx, r)
+	return g.admit(ctx, g.interruption("alerts", event))
 }
 
 // interruption asks for an alert or a page, which a source that brought about the event pays for.
 func (g Gate) interruption(what string, event *store.Event) request {
 	r := request{
-		what: what, perSource: g.Limits.SourceAlertsPerHour,
+		what: what, dailyCap: g.Problem.Route.Alert.DailyCap, perSource: g.Limits.SourceAlertsPerHour,
 		payers: store.ListChargeableSourcesParams{ProblemID: g.Problem.ID, Since: event.At},
 	}
 	if event.Kind == domain.EventCritical {
@@ -112,7 +118,7 @@ func (g Gate) admitIssue(ctx context.Context, news *store.Event) (*Hold, error) 
 	return hold, err
 }
 
-// admit charges the first source that has room. A token's write, and an outage's, meet only the route's cap.
+// admit charges the first source that has room. A token's write, and an outage's, meet only the route's caps.
 func (g Gate) admit(ctx context.Context, r request) (trust, *Hold, error) {
 	if err := g.lock(ctx); err != nil {
 		return "", nil, err

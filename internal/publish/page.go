@@ -131,19 +131,8 @@ func (g Gate) waitForSources(ctx context.Context, cause *store.Event) (Decision,
 
 // admitPage charges the page to a source as an alert is charged, and to its service.
 func (g Gate) admitPage(ctx context.Context, cause *store.Event) (*Hold, error) {
-	p, most := g.Problem, g.Limits.PagesPerHour
-	service := Quota{
-		Name: "pages of " + p.Route.Page.Service, Most: most, Window: time.Hour,
-		Why: fmt.Sprintf("its service has been paged %d times within the hour", most),
-	}
-	if err := g.lock(ctx); err != nil {
-		return nil, err
-	}
-	if hold, err := g.full(ctx, service); hold != nil || err != nil {
-		return hold, err
-	}
-	if _, hold, err := g.admit(ctx, g.interruption("pages", cause)); hold != nil || err != nil {
-		return hold, err
-	}
-	return nil, g.count(ctx, service)
+	r := g.interruption("pages", cause)
+	r.perService = g.Limits.PagesPerHour
+	_, hold, err := g.admit(ctx, r)
+	return hold, err
 }
