@@ -92,11 +92,12 @@ func (a *account) hasPhrase(phrase string) bool {
 	return slices.ContainsFunc(a.phrases(), func(text string) bool { return strings.Contains(text, phrase) })
 }
 
-// hasCode looks for a whole code, so that key_expired does not find api_key_expired.
+// hasCode takes the gateway's word before the agent's. It looks for a whole code, so that key_expired does not find
+// api_key_expired.
 func (a *account) hasCode(code string) bool {
 	code = fold(code)
-	if fold(a.gateway.Code()) == code {
-		return true
+	if recorded := a.gateway.Code(); recorded != "" {
+		return fold(recorded) == code
 	}
 	return slices.ContainsFunc(a.outcomes(), func(text string) bool {
 		for from := 0; ; {

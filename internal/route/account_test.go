@@ -50,6 +50,7 @@ func TestConditionsOnWhatAReportSays(t *testing.T) {
 		{`error_code: key_expired`, expecting, false},
 		{`error_code: 40012`, saying("Error 40012."), true},
 		{`error_code: key_expired`, withRecord(saying("No."), &domain.GatewayRecord{ErrorCode: "key_expired"}), true},
+		{`error_code: key_expired`, withRecord(saying("First key_expired, now 500."), &domain.GatewayRecord{ErrorCode: "db_timeout"}), false},
 		{`status: 5xx`, saying("Expected 201 but got 502."), true},
 		{`status: 2xx`, saying("Expected 201 but got 502."), false},
 		{`status: 5xx`, withRecord(saying("Got 500."), record(domain.OutcomeHTTPError, 422)), false},
