@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -158,4 +160,34 @@ func TestAnHoursBudgetOfOrdinarySubmissionsFitsTheStorageAllowance(t *testing.T)
 	for range cfg.Limits.SubmissionsPerHour {
 		require.Equal(t, 201, s.serve(newRequest(postReport, wordyReport)).Code)
 	}
+}
+
+func TestASubmissionThatWaitsTakesOneOfItsSourcesPlaces(t *testing.T) {
+	t.Parallel()
+	s := setup(t, config.Default())
+	takePlace := func() (taken bool, leave func()) {
+		wait, leave := s.intake.ReserveWait("ip:192.0.2.1", time.Second)
+		return wait > 0, leave
+	}
+	var leaveLast func()
+	for taken, leave := takePlace(); taken; taken, leave = takePlace() {
+		leaveLast = leave
+	}
+	leaveLast()
+
+	ctx, stop := context.WithCancel(t.Context())
+	var submitting sync.WaitGroup
+	defer submitting.Wait()
+	defer stop()
+	submitting.Go(func() {
+		// It is sent again if it came while the check below held the place.
+		for ctx.Err() == nil {
+			s.serve(newRequest(postReport+"?wait=30", report, "Idempotency-Key: one").WithContext(ctx))
+		}
+	})
+	require.Eventually(t, func() bool {
+		taken, leave := takePlace()
+		leave()
+		return !taken
+	}, 20*time.Second, 10*time.Millisecond)
 }

@@ -37,6 +37,7 @@ type server struct {
 	t           testing.TB
 	db          *store.DB
 	echo        *echo.Echo
+	intake      *intake.Service
 	description *openapi3.T
 	router      routers.Router
 }
@@ -52,8 +53,8 @@ func setup(t testing.TB, cfg *config.Config) *server {
 		running.Wait()
 		db.Close()
 	})
-	s := &server{t: t, db: db, echo: api.New(db.Pool.Ping)}
-	Register(s.echo, intake.New(db, live, hub), auth.New(db, hub, ""), live, db)
+	s := &server{t: t, db: db, echo: api.New(db.Pool.Ping), intake: intake.New(db, live, hub)}
+	Register(s.echo, s.intake, auth.New(db, hub, ""), live, db)
 
 	s.description, err = openapi3.NewLoader().LoadFromData(s.serve(newRequest("GET /openapi.json", "")).Body.Bytes())
 	require.NoError(t, err)

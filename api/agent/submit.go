@@ -39,7 +39,7 @@ type feedbackAwaited struct {
 }
 
 func (h *handlers) submitObservation(c echo.Context) error {
-	accepted, err := h.submit(c, intake.Request{Observation: true}, protocol.ParseObservation)
+	accepted, err := h.submit(c, &intake.Request{Observation: true}, protocol.ParseObservation)
 	if err != nil {
 		return err
 	}
@@ -51,11 +51,14 @@ func (h *handlers) submitFeedback(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	accepted, err := h.submit(c, intake.Request{}, protocol.ParseFeedback)
+	var req intake.Request
+	accepted, err := h.submit(c, &req, protocol.ParseFeedback)
 	if err != nil {
 		return err
 	}
 	if wait > 0 {
+		wait, done := h.intake.ReserveWait(req.Source, wait)
+		defer done()
 		// The report is stored, so the answer is 201 even if its receipt cannot be read now.
 		if receipt, err := h.intake.Await(c.Request().Context(), accepted.ReceiptID, wait, intake.Triaged); err == nil {
 			return created(c, feedbackAwaited{receipt, accepted.EvidenceIDs})
@@ -70,7 +73,8 @@ func created[T any](c echo.Context, receipt T) error {
 	return c.JSON(http.StatusCreated, receiptEnvelope[T]{receipt})
 }
 
-func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte) (domain.Submission, error)) (accepted intake.Accepted, err error) {
+// submit fills in the request as it reads it.
+func (h *handlers) submit(c echo.Context, req *intake.Request, parse func([]byte) (domain.Submission, error)) (accepted intake.Accepted, err error) {
 	r := c.Request()
 	req.Via, req.IdempotencyKey = domain.ViaHTTP, strings.Trim(r.Header.Get("Idempotency-Key"), `" `)
 	if req.Source, req.Origin, err = h.caller(r); err != nil {
@@ -82,7 +86,7 @@ func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte)
 	}
 	req.ShowedToken = req.Origin != ""
 	httpx.ChargeBody(c, httpx.Reports, req.Source)
-	if err := h.intake.Admit(r.Context(), req, r.ContentLength); err != nil {
+	if err := h.intake.Admit(r.Context(), *req, r.ContentLength); err != nil {
 		httpx.DiscardBody(c, protocol.MaxBodyBytes)
 		return accepted, err
 	}
@@ -93,7 +97,7 @@ func (h *handlers) submit(c echo.Context, req intake.Request, parse func([]byte)
 	if req.Submission, err = parse(body); err != nil {
 		return accepted, err
 	}
-	if accepted, err = h.intake.Submit(r.Context(), req); err != nil {
+	if accepted, err = h.intake.Submit(r.Context(), *req); err != nil {
 		return accepted, err
 	}
 	c.Response().Header().Set(echo.HeaderLocation, protocol.ReceiptsPath+"/"+accepted.ReceiptID)
