@@ -56,6 +56,14 @@ func TestAWebhookGetsEveryKindOfEventInOrder(t *testing.T) {
 	assert.NotContains(t, s.stored(), webhooktest.Secret[len("whsec_"):])
 }
 
+func TestAWebhookIsSentNoHiddenCharacter(t *testing.T) {
+	s := newSite(t, hooked)
+	hiding := crash("orders")
+	hiding.Submission.Title += "\U000e0041"
+	s.send(token, hiding)
+	assert.Equal(t, "Creating orders returns 500‹U+E0041›", s.hook.Requests()[0].Data.Untrusted.Title)
+}
+
 func TestNoEventIsSkippedAfterALongOutage(t *testing.T) {
 	s := newSite(t, hooked)
 	s.hook.Inject(faulttest.Fault{Status: http.StatusBadGateway})

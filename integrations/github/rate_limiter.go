@@ -73,8 +73,8 @@ func (l *rateLimiter) limit(ctx context.Context, header http.Header) *domain.Fai
 }
 
 func namedWait(header http.Header) (time.Duration, bool) {
-	if header.Get("Retry-After") != "" {
-		return outbound.RetryAfter(header), true
+	if wait := outbound.RetryAfter(header); wait > 0 || header.Get("Retry-After") == "0" {
+		return wait, true
 	}
 	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
 	return time.Until(time.Unix(reset, 0)), err == nil && header.Get("X-RateLimit-Remaining") == "0"

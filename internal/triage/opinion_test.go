@@ -234,6 +234,7 @@ func TestTheModelIsShownOnlyRedactedAndBoundedText(t *testing.T) {
 	d.Exec(`UPDATE reports SET body = jsonb_set(body, '{summary}', '"Sent password=Tr4il-mix9 too"') WHERE id = $1`, first)
 	long := sorting
 	long.Submission.Evidence = []domain.Evidence{{Type: domain.EvidenceLog, Content: strings.Repeat("line out of order\n", 3000)}}
+	long.Submission.Title += "\U000e0041"
 	d.File(long)
 
 	question := model.Questions()[1]
@@ -241,6 +242,7 @@ func TestTheModelIsShownOnlyRedactedAndBoundedText(t *testing.T) {
 	assert.Equal(t, "POST /v1/orders", question.Report.Operation)
 	assert.Contains(t, question.Candidates[0].Reports[0].Text, "Order totals lose their cents")
 	assert.NotContains(t, fmt.Sprint(question), "Tr4il")
+	assert.NotContains(t, question.Report.Text, "\U000e0041")
 }
 
 func TestProblemsThatTheModelCallsOneFaultMergeOnlyIfTheyAreAlike(t *testing.T) {

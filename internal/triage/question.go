@@ -78,8 +78,9 @@ func (p *Pipeline) excerpt(operation string, body domain.Submission, longest int
 	}
 	text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 	redactor := p.cfg.Get().Redact.Redactor()
+	clean := func(text string) string { return domain.SpellHidden(redactor.Text(text)) }
 	return domain.Excerpt{
-		Operation: domain.Shorten(redactor.Text(cmp.Or(operation, body.Surface)), longestOperation),
-		Text:      domain.Shorten(redactor.Text(domain.Shorten(text, 2*longest)), longest),
+		Operation: domain.Shorten(clean(cmp.Or(operation, body.Surface)), longestOperation),
+		Text:      domain.Shorten(clean(domain.Shorten(text, 2*longest)), longest),
 	}
 }

@@ -149,8 +149,11 @@ func TestTheDeploymentsKeyIsNotShownWhenTheAPIRepeatsItsURL(t *testing.T) {
 
 func TestASuccessfulReplyLosesTheDeploymentsKeyAndNothingElse(t *testing.T) {
 	const others = `"video": "/watch?v=2abc", "sorted": "/p?key=name", "note": "the/secret"}`
-	for _, spelling := range []string{"the%2Fsecret", "the%2fsecret", "the/secret", `the\/secret`} {
-		reply := only(t, `{/p: {get: {}}}`).Call(t.Context(), targetOf(t, "?key=the%2Fsecret&v=2", func(w http.ResponseWriter, _ *http.Request) {
+	for spelling, key := range map[string]string{
+		"the%2Fsecret": "the%2Fsecret", "the%2fsecret": "the%2Fsecret", "the/secret": "the%2Fsecret", `the\/secret`: "the%2Fsecret",
+		"ab+cd/efgh==": "ab+cd/efgh==", "ab+cd%2Fefgh%3D%3D": "ab+cd/efgh==",
+	} {
+		reply := only(t, `{/p: {get: {}}}`).Call(t.Context(), targetOf(t, "?key="+key+"&v=2", func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = io.WriteString(w, `{"next": "/p?key=`+spelling+`\u0026page=2", `+others)
 		}), nil, nil)
 		assert.JSONEq(t, `{"next": "/p?key=hidden&page=2", `+others, textOf(reply))

@@ -196,6 +196,11 @@ func (x *exchange) send(ctx context.Context) (*http.Response, error) {
 
 func (x *exchange) passHeaders(response *http.Response) {
 	header := x.w.Header()
+	for _, values := range response.Header {
+		for i, value := range values {
+			values[i] = string(x.target.ConcealInData([]byte(value)))
+		}
+	}
 	copyHeaders(header, response.Header, replyOnlyHeaders)
 	header.Set("X-Content-Type-Options", "nosniff")
 	switch theirs := header.Get(session.Header); {

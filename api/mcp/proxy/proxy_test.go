@@ -255,4 +255,6 @@ func TestTheDeploymentsKeyIsNotShownWhenTheServerRepeatsItsURL(t *testing.T) {
 	} {
 		assert.Contains(t, newFront(t, behind).post(callTool).text(), "Route POST:/mcp?key=hidden failed")
 	}
+	linked := newFront(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Content-Location", r.RequestURI) }))
+	assert.Equal(t, "/mcp?key=hidden", linked.post(callTool).header.Get("Content-Location"))
 }

@@ -66,7 +66,7 @@ func Status(sub domain.Submission) int {
 	return firstFailure(got)
 }
 
-// firstFailure is the first failure, since successes are often the steps around it, or else the first success.
+// firstFailure falls back on the first success. Failures come first, since successes are often the steps around them.
 func firstFailure(statuses []int) int {
 	if at := slices.IndexFunc(statuses, func(status int) bool { return status >= http.StatusBadRequest }); at >= 0 {
 		return statuses[at]

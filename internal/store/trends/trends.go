@@ -17,7 +17,7 @@ const batch = 20_000
 // Periods are the numbers of days that have running totals. They match the rows of trend_spans.
 var Periods = []int{1, 7, 30, 90}
 
-// Since returns the start of a span: it holds the present hour and whole hours before it.
+// Since returns the start of a period: it holds the present hour and whole hours before it.
 func Since(days int, now time.Time) time.Time {
 	return now.Truncate(time.Hour).Add(time.Hour - time.Duration(days)*24*time.Hour)
 }
