@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"earshot/internal/dedupe/match"
+	"earshot/internal/domain"
 	"earshot/internal/store"
 )
 
@@ -21,7 +22,10 @@ func (x *Index) Learn(ctx context.Context, q *store.Queries, origin, problemID, 
 		if err != nil {
 			return fmt.Errorf("read an exemplar of %s: %w", problemID, err)
 		}
-		known[i] = &match.Exemplar{Family: row.Family, Fingerprint: row.Fingerprint, Profile: profile}
+		known[i] = &match.Exemplar{
+			Family: row.Family, Fingerprint: row.Fingerprint, Profile: profile,
+			Observation: domain.IsID(domain.ObservationPrefix, row.SubmissionID),
+		}
 	}
 	family, novel := match.NearestFamily(doc, known)
 	if !novel {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"earshot/internal/dedupe/match"
+	"earshot/internal/domain"
 	"earshot/internal/store"
 )
 
@@ -163,7 +164,7 @@ func (m *mirror) read(ctx context.Context, q *store.Queries, ids []int64, live [
 		}
 		e := match.Exemplar{
 			ID: row.ID, Family: row.Family, ProblemID: row.ProblemID, Fingerprint: row.Fingerprint, Profile: profile,
-			Pinned: row.Pinned, Closed: row.Closed,
+			Pinned: row.Pinned, Closed: row.Closed, Observation: domain.IsID(domain.ObservationPrefix, row.SubmissionID),
 		}
 		if !row.HandedOver {
 			e.Workspace = row.Workspace

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"earshot/internal/config"
+	"earshot/internal/dedupe"
 	"earshot/internal/domain"
 	"earshot/internal/intake"
 	"earshot/internal/route"
@@ -97,4 +98,16 @@ func TestOnlyLookAlikesAreSuggestedForMerging(t *testing.T) {
 	var suggestions int
 	require.NoError(t, f.db.Pool.QueryRow(t.Context(), "SELECT count(*) FROM suggestions").Scan(&suggestions))
 	require.Equal(t, 1, suggestions)
+}
+
+func TestAReportIsKeptBesideAnObservationThatSaidNearlyTheSame(t *testing.T) {
+	f := setup(t)
+	require.NoError(t, f.worker().Observe(t.Context(), f.submit(true, [2]string{"POST /v1/checkout", giftCard + " again"})))
+	f.triage([2]string{"POST /v1/checkout", giftCard})
+	require.Equal(t, []string{"1+1"}, f.sizes())
+
+	// Only the same text is sure to join its problem once that is closed.
+	found, err := f.index.Find(t.Context(), f.db.Queries, dedupe.Pool{Origin: "default", Workspace: "default"}, doc(giftCard))
+	require.NoError(t, err)
+	require.True(t, found.Repeat)
 }

@@ -152,10 +152,20 @@ func (q *Queries) ForgetExemplars(ctx context.Context, submissionIds []string) e
 }
 
 const getExemplarHeir = `-- name: GetExemplarHeir :one
+WITH kept AS MATERIALIZED (
+    SELECT e.submission_id, e.operation, (SELECT k.problem_id FROM reports k WHERE k.id = e.submission_id) AS part
+    FROM exemplars e WHERE e.problem_id = $1::text AND e.submission_id <> ''
+), candidates AS (
+    SELECT first.id FROM unnest(parts_of($1::text)) AS part, LATERAL (
+        SELECT f.id FROM reports f WHERE f.problem_id = part AND f.rejected_at IS NULL ORDER BY f.id LIMIT 20) first
+    UNION ALL
+    (SELECT l.id FROM reports l WHERE l.problem_id = $1::text ORDER BY l.id DESC LIMIT 200)
+)
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
-WHERE r.id = ANY ((SELECT first_reports_of($1, 200))::text[]) AND r.rejected_at IS NULL
-  AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
-ORDER BY r.id LIMIT 1 FOR SHARE OF r SKIP LOCKED
+WHERE r.id = ANY (ARRAY(SELECT c.id FROM candidates c)) AND r.rejected_at IS NULL
+  AND NOT EXISTS (SELECT FROM kept WHERE kept.submission_id = r.id)
+ORDER BY EXISTS (SELECT FROM kept WHERE kept.operation = r.operation), EXISTS (SELECT FROM kept WHERE kept.part = r.problem_id), r.id
+LIMIT 1 FOR SHARE OF r SKIP LOCKED
 `
 
 type GetExemplarHeirRow struct {
@@ -165,6 +175,7 @@ type GetExemplarHeirRow struct {
 	Operation string
 }
 
+// A merged problem may hold several faults, so a report comes first if no exemplar has its operation, or is from its part.
 func (q *Queries) GetExemplarHeir(ctx context.Context, problemID string) (GetExemplarHeirRow, error) {
 	row := q.db.QueryRow(ctx, getExemplarHeir, problemID)
 	var i GetExemplarHeirRow
@@ -298,7 +309,7 @@ func (q *Queries) ListExemplarsToEmbed(ctx context.Context, most int32) ([]ListE
 }
 
 const listLiveExemplars = `-- name: ListLiveExemplars :many
-SELECT e.id, e.family, e.problem_id, e.operation, e.fingerprint, e.profile, e.embedding, e.pinned, p.workspace,
+SELECT e.id, e.family, e.problem_id, e.submission_id, e.operation, e.fingerprint, e.profile, e.embedding, e.pinned, p.workspace,
        p.handed_over, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed
 FROM exemplars e CROSS JOIN LATERAL (SELECT id, workspace, origin, handed_over, version, latent, status, resolution, resolved_at, fixed_from, fixed_in, merged_into, accepted_at, accepted_report, snooze, workaround, evidence_request, last_action, first_report_id, best_id, title, category, operation, status_code, score, defect_score, criticality, critical_reason, critical_at, outage, report_count, observation_count, source_count, expired_reports, expired_observations, expired_until, agents, first_seen, last_seen, spread_at, rate, rank, route, suspect, suspect_since, adjustment, text_fixed, shown_id, accepted_extent, accepted_evidence, unconfirmed, auth_error, assignee, priority, title_edited, title_unread, accepted_title, explanation, priority_level, requests_closed_at, text_replaced, error_code, public FROM problems WHERE problems.id = e.problem_id OFFSET 0) p
 WHERE e.workspace = $1 AND e.id = ANY ((SELECT $2::bigint[])::bigint[]) AND e.submission_id <> ''
@@ -306,17 +317,18 @@ WHERE e.workspace = $1 AND e.id = ANY ((SELECT $2::bigint[])::bigint[]) AND e.su
 `
 
 type ListLiveExemplarsRow struct {
-	ID          int64
-	Family      int64
-	ProblemID   string
-	Operation   string
-	Fingerprint string
-	Profile     []byte
-	Embedding   []byte
-	Pinned      bool
-	Workspace   string
-	HandedOver  bool
-	Closed      bool
+	ID           int64
+	Family       int64
+	ProblemID    string
+	SubmissionID string
+	Operation    string
+	Fingerprint  string
+	Profile      []byte
+	Embedding    []byte
+	Pinned       bool
+	Workspace    string
+	HandedOver   bool
+	Closed       bool
 }
 
 // Leaves out those that attract nothing.
@@ -333,6 +345,7 @@ func (q *Queries) ListLiveExemplars(ctx context.Context, origin string, ids []in
 			&i.ID,
 			&i.Family,
 			&i.ProblemID,
+			&i.SubmissionID,
 			&i.Operation,
 			&i.Fingerprint,
 			&i.Profile,
@@ -353,15 +366,17 @@ func (q *Queries) ListLiveExemplars(ctx context.Context, origin string, ids []in
 }
 
 const listProblemExemplars = `-- name: ListProblemExemplars :many
-SELECT family, operation, fingerprint, profile FROM exemplars WHERE problem_id = $1 AND submission_id <> ''
+SELECT family, submission_id, operation, fingerprint, profile FROM exemplars
+WHERE problem_id = $1 AND submission_id <> ''
 LIMIT (SELECT $2::integer)
 `
 
 type ListProblemExemplarsRow struct {
-	Family      int64
-	Operation   string
-	Fingerprint string
-	Profile     []byte
+	Family       int64
+	SubmissionID string
+	Operation    string
+	Fingerprint  string
+	Profile      []byte
 }
 
 func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, most int32) ([]ListProblemExemplarsRow, error) {
@@ -375,6 +390,7 @@ func (q *Queries) ListProblemExemplars(ctx context.Context, problemID string, mo
 		var i ListProblemExemplarsRow
 		if err := rows.Scan(
 			&i.Family,
+			&i.SubmissionID,
 			&i.Operation,
 			&i.Fingerprint,
 			&i.Profile,

@@ -18,6 +18,8 @@ type Exemplar struct {
 	Profile     *Profile
 	// Pinned is set when an operator put it in its problem.
 	Pinned bool
+	// Observation is set when it was made of one, and not of a report.
+	Observation bool
 	// Workspace is the one whose submissions may join the problem. It is empty if any may.
 	Workspace string
 	// Closed is set when the problem is resolved or snoozed. Joining would silence or reopen, so it takes a sure match.

@@ -188,7 +188,7 @@ func explainApart(subject *group, all []*Comparison) string {
 }
 
 // NearestFamily returns the family that a submission is most like among one problem's exemplars, or 0 if there are none, and
-// whether the problem should keep it as another.
+// whether the problem should keep it as another. An observation lacks a report's title and evidence, so it stands in for none.
 func NearestFamily(doc *Doc, exemplars []*Exemplar) (family int64, novel bool) {
 	if len(exemplars) >= MaxExemplars {
 		return 0, false
@@ -196,12 +196,14 @@ func NearestFamily(doc *Doc, exemplars []*Exemplar) (family int64, novel bool) {
 	var unweighted Corpus
 	weigh := func(e *Exemplar) member { return member{Exemplar: e, words: unweighted.weighWords(e.Profile)} }
 	subject, best := weigh(&Exemplar{Profile: doc.Profile}), -1.0
+	novel = true
 	for _, e := range exemplars {
 		other := weigh(e)
 		cosine := overlapOf(subject, other).cosine / max(1e-9, math.Sqrt(subject.mass()*other.mass()))
 		if cosine = max(cosine, one(e.Fingerprint == doc.Fingerprint)); cosine > best {
 			family, best = e.Family, cosine
 		}
+		novel = novel && (cosine < copyCosine || e.Observation)
 	}
-	return family, best < copyCosine
+	return family, novel
 }

@@ -99,3 +99,24 @@ func TestAnAutomaticMergeCanBeUndoneAndStaysUndone(t *testing.T) {
 	_, joined := d.File(billedDouble)
 	require.Equal(t, second, joined)
 }
+
+func TestAMergedProblemAttractsEachOfItsFaultsAfterAFirstReportIsRejected(t *testing.T) {
+	for name, repeatedBefore := range map[string]bool{"repeated before the merge": true, "repeated after it": false} {
+		t.Run(name, func(t *testing.T) {
+			d := open(t)
+			_, survivor := d.File(bug("orders"))
+			d.File(bug("orders"))
+			first, merged := d.File(bug("refunds"))
+			if repeatedBefore {
+				d.File(bug("refunds"))
+			}
+			d.Run(cmd{Action: command.Merge, ID: merged, Into: survivor})
+			if !repeatedBefore {
+				d.File(bug("refunds"))
+			}
+			d.Run(cmd{Action: command.RejectReport, ID: first})
+			_, joined := d.File(bug("refunds"))
+			require.Equal(t, survivor, joined)
+		})
+	}
+}

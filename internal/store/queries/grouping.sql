@@ -33,14 +33,15 @@ SELECT id FROM exemplars WHERE workspace = @origin;
 
 -- name: ListLiveExemplars :many
 -- Leaves out those that attract nothing.
-SELECT e.id, e.family, e.problem_id, e.operation, e.fingerprint, e.profile, e.embedding, e.pinned, p.workspace,
+SELECT e.id, e.family, e.problem_id, e.submission_id, e.operation, e.fingerprint, e.profile, e.embedding, e.pinned, p.workspace,
        p.handed_over, (p.status = 'resolved' OR p.snooze IS NOT NULL)::boolean AS closed
 FROM exemplars e CROSS JOIN LATERAL (SELECT * FROM problems WHERE problems.id = e.problem_id OFFSET 0) p
 WHERE e.workspace = @origin AND e.id = ANY ((SELECT @ids::bigint[])::bigint[]) AND e.submission_id <> ''
   AND p.resolution NOT IN ('merged', 'rejected');
 
 -- name: ListProblemExemplars :many
-SELECT family, operation, fingerprint, profile FROM exemplars WHERE problem_id = @problem_id AND submission_id <> ''
+SELECT family, submission_id, operation, fingerprint, profile FROM exemplars
+WHERE problem_id = @problem_id AND submission_id <> ''
 LIMIT (SELECT @most::integer);
 
 -- name: AddExemplar :exec
@@ -81,10 +82,21 @@ UNION ALL
 SELECT o.body, o.gateway FROM observations o WHERE o.id = @id::text;
 
 -- name: GetExemplarHeir :one
+-- A merged problem may hold several faults, so a report comes first if no exemplar has its operation, or is from its part.
+WITH kept AS MATERIALIZED (
+    SELECT e.submission_id, e.operation, (SELECT k.problem_id FROM reports k WHERE k.id = e.submission_id) AS part
+    FROM exemplars e WHERE e.problem_id = @problem_id::text AND e.submission_id <> ''
+), candidates AS (
+    SELECT first.id FROM unnest(parts_of(@problem_id::text)) AS part, LATERAL (
+        SELECT f.id FROM reports f WHERE f.problem_id = part AND f.rejected_at IS NULL ORDER BY f.id LIMIT 20) first
+    UNION ALL
+    (SELECT l.id FROM reports l WHERE l.problem_id = @problem_id::text ORDER BY l.id DESC LIMIT 200)
+)
 SELECT r.id, r.body, r.gateway, r.operation FROM reports r
-WHERE r.id = ANY ((SELECT first_reports_of(@problem_id, 200))::text[]) AND r.rejected_at IS NULL
-  AND NOT EXISTS (SELECT FROM exemplars e WHERE e.submission_id = r.id)
-ORDER BY r.id LIMIT 1 FOR SHARE OF r SKIP LOCKED;
+WHERE r.id = ANY (ARRAY(SELECT c.id FROM candidates c)) AND r.rejected_at IS NULL
+  AND NOT EXISTS (SELECT FROM kept WHERE kept.submission_id = r.id)
+ORDER BY EXISTS (SELECT FROM kept WHERE kept.operation = r.operation), EXISTS (SELECT FROM kept WHERE kept.part = r.problem_id), r.id
+LIMIT 1 FOR SHARE OF r SKIP LOCKED;
 
 -- name: RewriteExemplar :exec
 UPDATE exemplars
