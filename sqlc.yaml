@@ -13,7 +13,7 @@ sql:
         omit_unused_structs: true
         query_parameter_limit: 3
         initialisms: [id, url]
-        rename: {text_fixed: TextFrozen}
+        rename: {text_fixed: TextFrozen, assigned: FollowedUp}
         overrides:
           - {db_type: timestamptz, go_type: time.Time}
           - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}

@@ -129,7 +129,7 @@ func (d *delivery) save(ctx context.Context) error {
 		Content: row.Content, ContentHash: row.ContentHash, OutlineHash: row.OutlineHash, NextEditAt: row.NextEditAt,
 		RoutedTo: row.RoutedTo, RoutedFor: row.RoutedFor, Target: row.Target, Ref: row.Ref, URL: row.URL,
 		Closed: row.Closed, SyncedAt: row.SyncedAt, StateUnsure: row.StateUnsure,
-		Assigned: row.Assigned, GoneAt: row.GoneAt, Overwrite: row.Overwrite,
+		FollowedUp: row.FollowedUp, GoneAt: row.GoneAt, Overwrite: row.Overwrite,
 		Admitted: row.Admitted, EditAdmitted: row.EditAdmitted, LastCommand: row.LastCommand, StormID: row.StormID,
 		Alerted: row.Alerted, AlertedAt: row.AlertedAt, Announced: row.Announced,
 		Intent: row.Intent, SearchedFor: row.SearchedFor, WritingUntil: row.WritingUntil,

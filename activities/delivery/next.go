@@ -333,7 +333,7 @@ func hash(data []byte) string {
 // clearPost resets the row to having no post.
 func clearPost(row *store.Delivery) {
 	row.Ref, row.URL, row.ContentHash, row.OutlineHash = "", "", "", ""
-	row.Closed, row.StateUnsure, row.Assigned, row.Overwrite = false, false, false, false
+	row.Closed, row.StateUnsure, row.FollowedUp, row.Overwrite = false, false, false, false
 	row.Alerted, row.AlertedAt, row.SyncedAt = 0, nil, nil
 	row.Intent, row.DuplicatesSince, row.DuplicatesAt = nil, nil, nil
 }

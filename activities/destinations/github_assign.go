@@ -24,7 +24,7 @@ func (g githubIssues) assignment(v *delivery.View, closed bool) followUp {
 		return nil
 	case !strings.EqualFold(assignee, sync.Assignee):
 		leaving, joining = sync.Assignee, []string{assignee}
-	case !closed && !row.Assigned && assignee == "" && len(v.Route.Assignees) > 0:
+	case !closed && !row.FollowedUp && assignee == "" && len(v.Route.Assignees) > 0:
 		joining = v.Route.Assignees
 	default:
 		return nil
@@ -41,6 +41,6 @@ func (g githubIssues) assignment(v *delivery.View, closed bool) followUp {
 		sync.Logins = slices.DeleteFunc(slices.Concat(sync.Logins, added), func(login string) bool {
 			return strings.EqualFold(login, leaving)
 		})
-		return func(row *store.Delivery) { row.Assigned = true }, g.db.SetIssueSync(ctx, row.SubjectID, &sync)
+		return func(row *store.Delivery) { row.FollowedUp = true }, g.db.SetIssueSync(ctx, row.SubjectID, &sync)
 	}
 }

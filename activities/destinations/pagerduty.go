@@ -15,7 +15,7 @@ import (
 )
 
 // pagerDutyPages gives a critical problem one page each time that it is open. On its delivery, Admitted is set from
-// the decision to page until the page is resolved, and Assigned once the page is acknowledged.
+// the decision to page until the page is resolved, and FollowedUp once the page is acknowledged.
 type pagerDutyPages struct{}
 
 // trigger is a page and whom to send it to. Only the page is stored.
@@ -95,19 +95,19 @@ func wantOfOpenPage(v *delivery.View, over, taken bool) (want delivery.Want) {
 		want.FollowUp = func(ctx context.Context) (func(*store.Delivery), error) {
 			return endPage, service.Resolve(ctx, dedupKey)
 		}
-	case v.Row.Assigned:
+	case v.Row.FollowedUp:
 		want.Reason = "Acknowledged."
 	case taken:
 		want.Reason = "The page is to be acknowledged."
 		want.FollowUp = func(ctx context.Context) (func(*store.Delivery), error) {
-			return func(row *store.Delivery) { row.Assigned = true }, service.Acknowledge(ctx, dedupKey)
+			return func(row *store.Delivery) { row.FollowedUp = true }, service.Acknowledge(ctx, dedupKey)
 		}
 	}
 	return want
 }
 
 func endPage(row *store.Delivery) {
-	row.Ref, row.Admitted, row.Assigned, row.Overwrite = "", 0, false, false
+	row.Ref, row.Admitted, row.FollowedUp, row.Overwrite = "", 0, false, false
 }
 
 func pagerDutyService(v *delivery.View, name string) pagerduty.Service {

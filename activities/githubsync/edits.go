@@ -75,7 +75,7 @@ func (i *issue) followAssignees(
 	}
 	// The route's assignees are there because Earshot put them there, which is nobody's decision to take the problem.
 	// They are among the logins only once that write has been recorded for this issue.
-	recorded := i.Assigned && i.IssueSync != nil && i.IssueSync.Issue == i.URL
+	recorded := i.FollowedUp && i.IssueSync != nil && i.IssueSync.Issue == i.URL
 	newcomers := slices.DeleteFunc(slices.Clone(seen.Assignees), func(login string) bool {
 		return sync.Lists(login) || !recorded && domain.HasLogin(i.problem.Route.Assignees, login)
 	})

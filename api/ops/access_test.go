@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"earshot/api/ops"
 	"earshot/internal/domain"
 	"earshot/internal/operator/command"
 	"earshot/internal/operator/command/commandtest"
@@ -164,7 +163,7 @@ func TestTheTableHasEveryRouteAndNothingElseIsOpen(t *testing.T) {
 	}
 	for _, a := range accessTable() {
 		target, _, _ := strings.Cut(a.target, "?")
-		walked = append(walked, strings.NewReplacer("REPORT", ":id", "PROBLEM", ":id", "TOKEN", ":id", " ", " "+ops.Prefix).Replace(target))
+		walked = append(walked, strings.NewReplacer("REPORT", ":id", "PROBLEM", ":id", "TOKEN", ":id", " ", " "+domain.OperatorAPIPath).Replace(target))
 	}
 	slices.Sort(walked)
 	require.ElementsMatch(t, registered, slices.Compact(walked))

@@ -65,7 +65,7 @@ func serveDescription(routes []route) echo.HandlerFunc {
 			return fmt.Errorf("describe the API: %w", err)
 		}
 		served := *doc
-		served.Servers = []map[string]string{{"url": httpx.BasePath(c.Request()) + Prefix}}
+		served.Servers = []map[string]string{{"url": httpx.BasePath(c.Request()) + domain.OperatorAPIPath}}
 		return c.JSON(http.StatusOK, served)
 	}
 }

@@ -20,9 +20,6 @@ import (
 	"earshot/internal/operator/refusal"
 )
 
-// Prefix is where the API lives.
-const Prefix = "/ops/v1"
-
 const principalKey = "operator"
 
 // API holds the services that the routes are a thin front on.
@@ -69,7 +66,7 @@ type item[T any] struct {
 func (a *API) Register(e *echo.Echo) {
 	all := e.Group("/ops", a.authenticate)
 	all.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", a.serveMCP())
-	v1 := all.Group(strings.TrimPrefix(Prefix, "/ops"))
+	v1 := all.Group(strings.TrimPrefix(domain.OperatorAPIPath, "/ops"))
 	routes := slices.Concat(a.readRoutes(), a.commandRoutes())
 	for _, r := range routes {
 		v1.Add(r.method, strings.ReplaceAll(r.path, "{id}", ":id"), r.serve)

@@ -52,7 +52,7 @@ func open(t *testing.T) *front {
 func (f *front) call(t *testing.T, token, target, body string) *httptest.ResponseRecorder {
 	t.Helper()
 	method, path, _ := strings.Cut(target, " ")
-	request := httptest.NewRequestWithContext(t.Context(), method, ops.Prefix+path, strings.NewReader(body))
+	request := httptest.NewRequestWithContext(t.Context(), method, domain.OperatorAPIPath+path, strings.NewReader(body))
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
@@ -61,7 +61,7 @@ func (f *front) call(t *testing.T, token, target, body string) *httptest.Respons
 
 	matched := f.echo.NewContext(nil, nil)
 	f.echo.Router().Find(method, request.URL.Path, matched)
-	template := strings.ReplaceAll(strings.TrimPrefix(matched.Path(), ops.Prefix), ":id", "{id}")
+	template := strings.ReplaceAll(strings.TrimPrefix(matched.Path(), domain.OperatorAPIPath), ":id", "{id}")
 	if f.doc == nil || template == "/openapi.json" || strings.HasSuffix(template, "*") {
 		return answer
 	}

@@ -28,3 +28,6 @@ const (
 
 // Roles lists the roles from least to most.
 var Roles = []Role{RoleViewer, RoleOperator, RoleAdmin}
+
+// OperatorAPIPath starts every path of the operator API.
+const OperatorAPIPath = "/ops/v1"

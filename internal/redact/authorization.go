@@ -26,12 +26,12 @@ func (s *scan) markAuthorization(l link) int {
 		end = s.parametersEnd(credentials)
 		s.mark(credentials, end, kindAuthorization)
 		return end
-	case slices.Contains(simpleSchemes, scheme) || l.bond > mentioned && endsInAny(text[:end], simpleSchemes):
+	case slices.Contains(simpleSchemes, scheme) || l.strength > mentioned && endsInAny(text[:end], simpleSchemes):
 		l.value, l.announced = credentials, false
 		return s.markIfSecret(authorizationName, l)
-	case l.bond > mentioned:
+	case l.strength > mentioned:
 		// Either an unknown scheme or a sentence.
-		word := link{bond: mentioned, separator: l.separator, value: credentials, announced: upper.at(text, start)}
+		word := link{strength: mentioned, separator: l.separator, value: credentials, announced: upper.at(text, start)}
 		if end := s.markIfSecret(secretName, word); end > 0 {
 			return end
 		}
@@ -70,7 +70,7 @@ func (s *scan) markLogin(l link) int {
 	}
 	name, password, ok := strings.Cut(text[start:end], ":")
 	switch {
-	case !ok || l.bond != assigned || digit.all(name) || strings.HasPrefix(password, "//"):
+	case !ok || l.strength != assigned || digit.all(name) || strings.HasPrefix(password, "//"):
 		return 0
 	case looksGenerated(name):
 		s.mark(start, end, kindPassword)

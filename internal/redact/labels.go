@@ -40,9 +40,9 @@ func (s *scan) markByStem(start, end int) (done int) {
 		s.looseNames = append(s.looseNames, f)
 		if l, ok := linkAfter(text, start, end); ok {
 			// A setting may follow password_admin, and a foreign message a colon, so the value must look the part.
-			if l.name = start; l.bond < assigned || f.role == secretName || strings.ContainsAny(name, "_-") ||
+			if l.name = start; l.strength < assigned || f.role == secretName || strings.ContainsAny(name, "_-") ||
 				hump.MatchString(name) || !alnum.at(text, quote.skip(text, l.value)) {
-				l.bond, l.announced = mentioned, false
+				l.strength, l.announced = mentioned, false
 			}
 			done = s.markValue(f.role, l)
 		}

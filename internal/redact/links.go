@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// bond is how firmly a text ties a value to the name before it.
-type bond int
+// linkStrength is how firmly a text ties a value to the name before it.
+type linkStrength int
 
 const (
 	// nearby is anywhere around the name: "the password that I chose abc".
-	nearby bond = iota
+	nearby linkStrength = iota
 	// cited is a message that gives the value a few words away: "invalid token provided: abc".
 	cited
 	// mentioned is prose: "the token abc".
@@ -24,7 +24,7 @@ const (
 
 // link leads from a name to its value.
 type link struct {
-	bond bond
+	strength linkStrength
 	// separator is the byte whose URL encoding the value shares, and value is where it or its quote starts.
 	separator, value int
 	// end is where the value ends, if its format says so, as a table's does. Otherwise it is 0.
@@ -57,7 +57,7 @@ func linkAfter(text string, start, end int) (link, bool) {
 		return assignmentAt(text, i, closed > end && quote[text[end]])
 	case strings.HasPrefix(text[i:], "→") || strings.HasPrefix(text[end:], " -> "),
 		strings.HasPrefix(text[i:], "...."):
-		return link{bond: labelled, separator: i, value: len(text) - len(strings.TrimLeft(text[i:], "→->.: \t"))}, true
+		return link{strength: labelled, separator: i, value: len(text) - len(strings.TrimLeft(text[i:], "→->.: \t"))}, true
 	case c == '>' && i == end && byteAt(text, start-1) != '/':
 		// In a property list, <key> holds a name.
 		return contentAt(text, i), text[start:end] != "key"
@@ -66,30 +66,30 @@ func linkAfter(text string, start, end int) (link, bool) {
 	case strings.HasPrefix(text[end:], ` value="`) && isTag(text, start):
 		return assignmentAt(text, end+len(" value"), false)
 	case c == '|' && i == end && byteAt(text, start-1) == '/':
-		return link{bond: mentioned, separator: i, value: i + 1}, true // FHIR's system|value.
+		return link{strength: mentioned, separator: i, value: i + 1}, true // FHIR's system|value.
 	case c == ',' && closed > end:
 		return pairAt(text, start, space.skip(text, i+1))
 	case lineEnd[c] && strings.HasPrefix(text[start:], "--"):
 		item := space.skip(text, i) // A container's arguments stand one to a line.
 		isValue := strings.HasPrefix(text[item:], "- ") && byteAt(text, quote.skip(text, item+2)) != '-'
-		return link{bond: assigned, separator: i, value: item + 2}, isValue
+		return link{strength: assigned, separator: i, value: item + 2}, isValue
 	case closed > end && strings.HasPrefix(text[i:], ";s:"):
-		return link{bond: assigned, separator: i, value: i + 1}, true // PHP's serialize.
+		return link{strength: assigned, separator: i, value: i + 1}, true // PHP's serialize.
 	case c == '(':
-		return link{bond: mentioned, separator: i, value: i + 1, announced: strings.HasPrefix(text[start:], "set")}, true
+		return link{strength: mentioned, separator: i, value: i + 1, announced: strings.HasPrefix(text[start:], "set")}, true
 	case i == closed && (!nonASCII[text[end-1]] || !alnum[c]): // Chinese and Japanese write no spaces.
 		return link{}, false
 	case text[start] == '-' || isSetting(text, start, end):
-		return link{bond: assigned, separator: end, value: i}, byteAt(text, i) != '-'
+		return link{strength: assigned, separator: end, value: i}, byteAt(text, i) != '-'
 	}
 	for _, copula := range copulas {
 		if strings.EqualFold(text[i:min(i+len(copula), len(text))], copula) {
 			announced := introduces(text, start, copula) || quote.at(text, i+len(copula))
-			return link{bond: mentioned, separator: end, value: i + len(copula), announced: announced}, true
+			return link{strength: mentioned, separator: end, value: i + len(copula), announced: announced}, true
 		}
 	}
 	announced := closed == end && introduces(text, start, "")
-	return link{bond: mentioned, separator: i - 1, value: i, announced: announced}, true
+	return link{strength: mentioned, separator: i - 1, value: i, announced: announced}, true
 }
 
 var settingCommands = strings.Fields("ENV SET set setx setenv SetEnv")
@@ -122,18 +122,18 @@ func assignmentAt(text string, i int, quotedName bool) (link, bool) {
 		if indent := yamlContinuation.FindStringSubmatch(text[value:min(value+2*glance, len(text))]); indent != nil {
 			value += len(indent[1])
 		}
-		return link{bond: labelled, separator: i, value: value, announced: true}, true
+		return link{strength: labelled, separator: i, value: value, announced: true}, true
 	}
-	return link{bond: assigned, separator: i, value: value}, !empty
+	return link{strength: assigned, separator: i, value: value}, !empty
 }
 
 var selectorChar = newClass(alnumChars + "_-#.")
 
 // pairAt finds the value when the name is itself a string: ("x-api-key", "abc"), or a flag in a list of arguments.
 func pairAt(text string, start, i int) (link, bool) {
-	l := link{bond: mentioned, separator: i - 1, value: i}
+	l := link{strength: mentioned, separator: i - 1, value: i}
 	if strings.HasPrefix(text[start:], "--") {
-		l.bond = assigned
+		l.strength = assigned
 		return l, quote.at(text, i) && byteAt(text, i+1) != '-'
 	}
 	from := max(start-glance, 0)

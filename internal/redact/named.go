@@ -192,7 +192,7 @@ func (s *scan) markValues(r role, l link) (done int) {
 
 // markValue returns the end of the value if it was a secret, or else 0.
 func (s *scan) markValue(r role, l link) int {
-	if l.value >= len(s.text) || r == queryKey || (r == loginHint || r == keyHint) && l.bond > cited {
+	if l.value >= len(s.text) || r == queryKey || (r == loginHint || r == keyHint) && l.strength > cited {
 		return 0
 	}
 	if r.isPersonal() {
@@ -231,10 +231,10 @@ func (s *scan) markIfSecret(r role, l link) int {
 		start, end = start+1, func(limit int) int { return s.quotedEnd(l.value, limit) }
 	}
 	if l.end > 0 {
-		start, quoted, end = l.value, l.bond > cited, func(limit int) int { return max(min(l.end, limit), l.value) }
+		start, quoted, end = l.value, l.strength > cited, func(limit int) int { return max(min(l.end, limit), l.value) }
 	}
 	seen := end(start + glance)
-	v := value{text: s.text[start:seen], bond: l.bond, quoted: quoted, endsLine: !blank.at(s.text, seen)}
+	v := value{text: s.text[start:seen], strength: l.strength, quoted: quoted, endsLine: !blank.at(s.text, seen)}
 	v.inSetting = upper.at(s.text, l.separator-1) && upper.at(s.text, l.separator-2)
 	v.announced = l.announced && (quoted || endsPhrase(s.text, seen))
 	v.givesAccess = (r <= loginName || r == keyHint) && isHexOrUUID(v.text) && isAboutAccess(s.text, l.name)
@@ -245,10 +245,10 @@ func (s *scan) markIfSecret(r role, l link) int {
 	if s.mayHaveTail(r, l, v) {
 		tail, wholeField := s.tailEnd(l, seen)
 		words := s.text[start:tail]
-		isAnnounced := l.bond == mentioned && strings.Count(words, " ") > 1 && !isRemark(words) && !sentenceWords[v.text]
+		isAnnounced := l.strength == mentioned && strings.Count(words, " ") > 1 && !isRemark(words) && !sentenceWords[v.text]
 		seen, secret = tail, secret || isAnnounced || wholeField && isPhrase(words)
 	}
-	if indent.at(s.text, start+minCode) && l.bond >= mentioned {
+	if indent.at(s.text, start+minCode) && l.strength >= mentioned {
 		key := grouped.FindString(s.ahead(start))
 		if known, _ := knownLetters(key); known == 0 && letter.any(key) && (secret || len(key) > minGenerated) {
 			seen, secret = max(seen, start+len(key)), true
@@ -264,7 +264,7 @@ func (s *scan) markIfSecret(r role, l link) int {
 // mayHaveTail reports whether more of a value may follow a space. People choose such values; a flag's would be quoted.
 func (s *scan) mayHaveTail(r role, l link, v value) bool {
 	chosen := r == passwordName && !digit.all(v.text) || r == chosenName && isWords(v.text)
-	isFirm := l.bond > mentioned && !blank[s.text[l.separator]] ||
+	isFirm := l.strength > mentioned && !blank[s.text[l.separator]] ||
 		l.announced && strings.HasSuffix(s.text[:l.separator], "phrase")
 	return chosen && isFirm && !v.quoted && v.text != "" && !v.endsLine &&
 		!isStandIn(v.text) && !v.isCode() && strings.IndexByte(v.text, redacted) < 0

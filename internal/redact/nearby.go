@@ -113,7 +113,7 @@ func newCandidate(text string, name field, start, end int) candidate {
 
 // link says how firmly the word belongs to the name, if at all.
 func (c candidate) link() (link, bool) {
-	l := link{bond: nearby, separator: c.start, value: c.start, name: c.name.start}
+	l := link{strength: nearby, separator: c.start, value: c.start, name: c.name.start}
 	quoted := quote.at(c.text, c.start-1) && quote.at(c.text, c.end)
 	if quoted {
 		l.value--
@@ -128,9 +128,9 @@ func (c candidate) link() (link, bool) {
 		c.isCited() && inOneSentence(c.text, min(c.name.end, c.end), max(c.name.start, c.start)) {
 		// What follows "secret" in quotes is more often its name.
 		isNamed := c.followsName() && strings.ContainsAny(c.gap, " (") && c.name.role != chosenName
-		l.bond, l.announced = cited, quoted && (startsMessage || isNamed || c.isValue() || c.followsName() && c.isSubject())
+		l.strength, l.announced = cited, quoted && (startsMessage || isNamed || c.isValue() || c.followsName() && c.isSubject())
 	}
-	return l, l.bond == cited || !c.wantsNumber()
+	return l, l.strength == cited || !c.wantsNumber()
 }
 
 // isAnothers reports whether the word is a key, or the value of another field or thing.

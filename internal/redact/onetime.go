@@ -36,7 +36,7 @@ var codeGap = newClass(", \r\n")
 func (s *scan) markCodes(l link) (done int) {
 	start, rest := s.valueAt(l)
 	// Developers also pin versions.
-	firm := l.bond > mentioned || l.announced || start > l.value || upper.skip(s.text, l.name) >= l.name+minWord
+	firm := l.strength > mentioned || l.announced || start > l.value || upper.skip(s.text, l.name) >= l.name+minWord
 	for length := codeLength(rest, firm); length > 0; {
 		if done = start + length; length >= minGenerated {
 			done = len(strings.TrimRight(s.text[:keyChar.skip(s.text, done)], "."))

@@ -66,7 +66,7 @@ func (s *scan) markPersonal(r role, l link) int {
 	}
 	inWords := r >= streetName
 	// In a sentence, the words after "name" or "street" are seldom its value.
-	loose := l.bond < labelled && r != maybeStreet && (!delimited && !l.announced || r == maybePerson)
+	loose := l.strength < labelled && r != maybeStreet && (!delimited && !l.announced || r == maybePerson)
 	if rest == "" || inWords && loose {
 		return 0
 	}

@@ -125,7 +125,7 @@ func (s *scan) markValueMember(f field, i, end int, key string) bool {
 				i = l.value // The value is wrapped: {"value": {"stringValue": …}}.
 				continue
 			}
-			if l.name = start; ok && l.bond >= labelled {
+			if l.name = start; ok && l.strength >= labelled {
 				if !isCount(text, l.value) {
 					s.markValues(f.role, l)
 				}
@@ -159,7 +159,7 @@ func (s *scan) markFormPart(f field, keyStart int) bool {
 	}
 	if headers := partHeaders.FindString(text[f.end:min(f.end+recordReach, len(text))]); headers != "" {
 		start := f.end + len(headers)
-		s.markValue(f.role, link{bond: assigned, separator: start - 1, value: start, end: s.lineEnd(start, start-1)})
+		s.markValue(f.role, link{strength: assigned, separator: start - 1, value: start, end: s.lineEnd(start, start-1)})
 	}
 	return true
 }

@@ -266,5 +266,5 @@ func (s *scan) markCell(r role, c cell, row []cell) bool {
 		s.suspects = append(s.suspects, suspect{c.start, c.end, row[0].start, row[len(row)-1].end, kindName})
 		return false
 	}
-	return s.markValue(r, link{bond: assigned, separator: c.start, value: c.start, end: c.end}) > 0
+	return s.markValue(r, link{strength: assigned, separator: c.start, value: c.start, end: c.end}) > 0
 }

@@ -9,9 +9,9 @@ import (
 
 // value is what stands after a telling name, or near one.
 type value struct {
-	text   string
-	bond   bond
-	quoted bool
+	text     string
+	strength linkStrength
+	quoted   bool
 	// endsLine is false when more words follow, as in a sentence.
 	endsLine bool
 	// announced means that a sentence gives it, and it alone, as the name's value.
@@ -22,10 +22,10 @@ type value struct {
 	givesAccess bool
 }
 
-// isSecret weighs a leak against a report that nobody can read: the firmer the bond, the less the value must look the
+// isSecret weighs a leak against a report that nobody can read: the stronger the link, the less the value must look the
 // part.
 func (v value) isSecret(r role) bool {
-	if v.text == "" || v.bond <= mentioned && !v.announced && len(v.text) < 2*minSecret && lower.all(v.text) {
+	if v.text == "" || v.strength <= mentioned && !v.announced && len(v.text) < 2*minSecret && lower.all(v.text) {
 		return false // This dismisses most of prose at little cost.
 	}
 	// An armoured private key is found by its form.
@@ -33,13 +33,13 @@ func (v value) isSecret(r role) bool {
 }
 
 func (v value) fits(r role) bool {
-	if v.bond < mentioned {
+	if v.strength < mentioned {
 		return v.text[0] != '-' && v.fitsFromAfar(r)
 	}
-	if name, rest, _ := strings.Cut(v.text, "="); v.bond == mentioned && isWords(name) && alnum.at(rest, 0) {
+	if name, rest, _ := strings.Cut(v.text, "="); v.strength == mentioned && isWords(name) && alnum.at(rest, 0) {
 		return false // The next field of a log line.
 	}
-	if v.announced && v.bond == mentioned && r >= secretName && r <= passwordName && uuid.MatchString(v.text) {
+	if v.announced && v.strength == mentioned && r >= secretName && r <= passwordName && uuid.MatchString(v.text) {
 		return true
 	}
 	switch r {
@@ -50,12 +50,12 @@ func (v value) fits(r role) bool {
 			passwordSigns(v.text) > 0
 	case authorizationName:
 		long := len(v.text) >= 2*minSecret && !isKnown(v.text) // "Bearer authentication fails".
-		return !isRemark(v.text) && (v.bond == assigned || v.endsLine || !isWords(v.text) || long)
+		return !isRemark(v.text) && (v.strength == assigned || v.endsLine || !isWords(v.text) || long)
 	case loginName:
 		return isBasicLogin(v.text) && len(v.text) > minSecret || v.fits(maybeKey)
 	case maybeKey, sessionName:
 		isPath := strings.Contains(v.text, ".") && (!isScrambled(v.text) || isTechnical(v.text))
-		isHash := hexDigit.all(v.text) && (v.bond == mentioned && !v.announced || v.bond != mentioned && r == maybeKey)
+		isHash := hexDigit.all(v.text) && (v.strength == mentioned && !v.announced || v.strength != mentioned && r == maybeKey)
 		return looksGenerated(strings.TrimPrefix(v.text, "s:")) && !isPath && !isIdentifier(v.text) && !isHash ||
 			v.givesAccess && r != sessionName
 	case chosenName:
@@ -81,7 +81,7 @@ func (v value) fitsFromAfar(r role) bool {
 	switch {
 	case r == loginHint && !symbol.any(v.text) && !digit.any(v.text[max(len(v.text)-2, 0):]) && !isRandom(v.text):
 		return false
-	case v.bond == nearby:
+	case v.strength == nearby:
 		return signs >= nearbySigns && (chosen || r == loginHint) &&
 			(!isRandom(v.text) || len(v.text) < minGenerated && (chosen || alnum.all(v.text)))
 	case v.givesAccess && r == keyHint:
@@ -131,7 +131,7 @@ func (v value) isCode() bool {
 			joined.MatchString(text)
 	}
 	if strings.ContainsAny(text[:1], "{[(") {
-		return len(text) < minSecret || !digit.any(text) || strings.Contains(text, ":") || v.bond != assigned
+		return len(text) < minSecret || !digit.any(text) || strings.Contains(text, ":") || v.strength != assigned
 	}
 	if match := expression.FindStringSubmatch(text); match != nil {
 		return strings.Contains(match[1], ".") || isMostlyKnown(match[1]) && !typed.MatchString(text)
@@ -153,9 +153,9 @@ func (v value) isPassword() bool {
 		return false
 	case v.isChosen():
 		return true
-	case v.bond == mentioned:
+	case v.strength == mentioned:
 		return passwordSigns(v.text) > 0
-	case v.bond == labelled && !v.quoted:
+	case v.strength == labelled && !v.quoted:
 		return v.endsLine || !isWords(v.text) && len(v.text) > len("404")
 	}
 	return true
@@ -173,11 +173,11 @@ func (v value) isChosen() bool {
 
 // isCredential is as strict as for a password, but in prose a key must look like one.
 func (v value) isCredential() bool {
-	if v.bond == mentioned {
+	if v.strength == mentioned {
 		return isRandom(v.text) && !isResourceID(v.text) && !timestamp.MatchString(v.text) ||
 			v.isChosen() && digit.any(v.text)
 	}
-	isStatus := v.bond != assigned && statusCode.MatchString(v.text) || len(v.text) <= 2 && digit.all(v.text)
+	isStatus := v.strength != assigned && statusCode.MatchString(v.text) || len(v.text) <= 2 && digit.all(v.text)
 	return v.isToken() || v.isPassword() && !isStatus && !v.isFact()
 }
 
@@ -189,19 +189,19 @@ func (v value) isFact() bool {
 
 func (v value) isToken() bool {
 	switch {
-	case v.bond == mentioned:
+	case v.strength == mentioned:
 		return (looksGenerated(v.text) || v.quoted && isScrambled(v.text)) && !isIdentifier(v.text)
 	case len(v.text) < minSecret:
 		// A count, a currency's ticker, or a word of the language or of a parser.
 		return keyChar.all(v.text) && !upper.all(v.text) && !isKnown(v.text) && isChosenWord(v.text) &&
-			(v.bond == assigned || !isWords(v.text) && !digit.at(v.text, 0))
+			(v.strength == assigned || !isWords(v.text) && !digit.at(v.text, 0))
 	case isRemark(v.text) || shortID.MatchString(v.text) || v.isFact():
 		return false
 	case space.any(v.text) && !looksGenerated(v.text[:space.find(v.text, 0)]):
 		return !upper.at(v.text, 0) && isPhrase(v.text) && !isMostlyKnown(v.text)
 	case isWords(v.text) && isAllKnown(v.text):
 		return strings.Contains(strings.ToLower(v.text), "secret") && v.text != "secrets"
-	case v.bond == labelled && !v.quoted && isWords(v.text):
+	case v.strength == labelled && !v.quoted && isWords(v.text):
 		return v.endsLine && len(v.text) >= 2*minSecret || len(v.text) > minGenerated && letter.all(v.text)
 	}
 	return true

@@ -19,7 +19,7 @@ func isTag(text string, start int) bool {
 // contentAt leads to the text after the opening tag that ends at i. The link has an end if a closing tag follows.
 func contentAt(text string, i int) link {
 	const cdata = "<![CDATA["
-	l := link{bond: assigned, separator: i, value: i + 1}
+	l := link{strength: assigned, separator: i, value: i + 1}
 	text = text[:min(i+recordReach, len(text))]
 	start := space.skip(text, i+1)
 	if strings.HasPrefix(text[start:], cdata) {

@@ -35,7 +35,7 @@ func (q *Queries) AddDelivery(ctx context.Context, subjectID string, destination
 		&i.Closed,
 		&i.SyncedAt,
 		&i.StateUnsure,
-		&i.Assigned,
+		&i.FollowedUp,
 		&i.GoneAt,
 		&i.Overwrite,
 		&i.Admitted,
@@ -196,7 +196,7 @@ func (q *Queries) LockDeliveries(ctx context.Context, subjectID string) ([]Deliv
 			&i.Closed,
 			&i.SyncedAt,
 			&i.StateUnsure,
-			&i.Assigned,
+			&i.FollowedUp,
 			&i.GoneAt,
 			&i.Overwrite,
 			&i.Admitted,
@@ -285,7 +285,7 @@ type SaveDeliveryParams struct {
 	Closed          bool
 	SyncedAt        *time.Time
 	StateUnsure     bool
-	Assigned        bool
+	FollowedUp      bool
 	GoneAt          *time.Time
 	Overwrite       bool
 	Admitted        int64
@@ -326,7 +326,7 @@ func (q *Queries) SaveDelivery(ctx context.Context, arg SaveDeliveryParams) erro
 		arg.Closed,
 		arg.SyncedAt,
 		arg.StateUnsure,
-		arg.Assigned,
+		arg.FollowedUp,
 		arg.GoneAt,
 		arg.Overwrite,
 		arg.Admitted,

@@ -85,7 +85,7 @@ type Delivery struct {
 	Closed          bool
 	SyncedAt        *time.Time
 	StateUnsure     bool
-	Assigned        bool
+	FollowedUp      bool
 	GoneAt          *time.Time
 	Overwrite       bool
 	Admitted        int64

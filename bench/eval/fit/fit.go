@@ -42,9 +42,9 @@ func Weights(products []Product) *match.Weights {
 			unread = append(unread, slices.Concat(p.examples(w, seed, false)...)...)
 		}
 	}
-	read = slices.DeleteFunc(read, func(e example) bool { return !e.Read })
-	w.Read = match.Scorer{Weights: regress(read), Join: readJoin, Sure: math.MaxFloat64}
-	w.Unread = match.Scorer{Weights: regress(unread), Join: unreadJoin, Sure: math.MaxFloat64}
+	read = slices.DeleteFunc(read, func(e example) bool { return !e.Embedded })
+	w.WithEmbedding = match.Scorer{Weights: regress(read), Join: readJoin, Sure: math.MaxFloat64}
+	w.WordsOnly = match.Scorer{Weights: regress(unread), Join: unreadJoin, Sure: math.MaxFloat64}
 	return w
 }
 
@@ -57,7 +57,7 @@ func Calibrated(products []Product) *match.Weights {
 		unread = append(unread, p.decisions(others, false)...)
 	}
 	w := Weights(products)
-	w.Read.Sure, w.Unread.Sure = sureFrom(read), sureFrom(unread)
+	w.WithEmbedding.Sure, w.WordsOnly.Sure = sureFrom(read), sureFrom(unread)
 	return w
 }
 
@@ -100,7 +100,7 @@ type decision struct {
 func (p Product) decisions(w *match.Weights, embedded bool) (decisions []decision) {
 	for seed := range orders {
 		for _, examples := range p.examples(w, seed, embedded) {
-			if len(examples) > 0 && examples[0].Read == embedded {
+			if len(examples) > 0 && examples[0].Embedded == embedded {
 				decisions = append(decisions, decision{examples[0].Odds, examples[0].same})
 			}
 		}

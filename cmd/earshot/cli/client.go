@@ -23,8 +23,6 @@ import (
 	"earshot/internal/operator/query"
 )
 
-const opsPrefix = "/ops/v1"
-
 var httpClient = &http.Client{
 	// Blocking a busy source, or a bulk merge, can take minutes.
 	Timeout: 10 * time.Minute,
@@ -80,7 +78,7 @@ func (a *app) local() (server, error) {
 
 // ops calls the operator API, and decodes the whole answer, or copies it if given a writer.
 func (a *app) ops(ctx context.Context, method, path string, body, answer any) error {
-	return a.asOperator(ctx, method, opsPrefix+path, body, answer)
+	return a.asOperator(ctx, method, domain.OperatorAPIPath+path, body, answer)
 }
 
 func (a *app) asOperator(ctx context.Context, method, path string, body, answer any) error {

@@ -33,8 +33,8 @@ type Scope struct {
 type Comparison struct {
 	ProblemID string
 	Features  Features
-	// Read is set when the local model has read both sides.
-	Read bool
+	// Embedded is set when the local model has read both sides.
+	Embedded bool
 	// Odds is the log odds that both are one fault.
 	Odds float64
 
@@ -84,14 +84,14 @@ func (c *Corpus) compare(exemplars []*Exemplar, scope Scope) (*group, []*Compari
 	var newest int64
 	for _, m := range found {
 		newest = max(newest, m.last().ID)
-		m.Read, m.Features = m.likeness.read, featuresOf(subject, m.family, m.likeness)
+		m.Embedded, m.Features = m.likeness.read, featuresOf(subject, m.family, m.likeness)
 	}
 	onOperation := len(c.byTerm[subject.profiles[0].operation.key()])
 	for _, m := range found {
 		m.weighRivals(found)
-		m.scorer = &c.weights.Unread
-		if m.Read {
-			m.scorer = &c.weights.Read
+		m.scorer = &c.weights.WordsOnly
+		if m.Embedded {
+			m.scorer = &c.weights.WithEmbedding
 		}
 		m.Odds = m.scorer.Score(&m.Features) - crowdPenalty(onOperation, m.age(newest))
 		if subject.foreign && m.family.foreign {
@@ -173,7 +173,7 @@ func (c *Corpus) Suppose(problemID string, doc *Doc, scope Scope) []*Exemplar {
 func (m *Comparison) weighRivals(all []*Comparison) {
 	const crowd = 3
 	nearness := func(other *Comparison) float64 {
-		return (other.likeness.words + other.likeness.meaning*one(m.Read)) * one(other.Features[otherOperation] < 1)
+		return (other.likeness.words + other.likeness.meaning*one(m.Embedded)) * one(other.Features[otherOperation] < 1)
 	}
 	near := make([]float64, crowd+1, crowd+1+len(all))
 	for _, other := range all {

@@ -171,7 +171,7 @@ func (m *Comparison) explain(subject *group) string {
 
 func (m *Comparison) explainScore() string {
 	by := "words alone"
-	if m.Read {
+	if m.Embedded {
 		by = "meaning and words"
 	}
 	return fmt.Sprintf("Likeness %.2f by %s, where %.2f is needed", chance(m.Odds), by, chance(m.scorer.Join))

@@ -27,9 +27,9 @@ func (s *Scorer) Score(f *Features) float64 {
 
 // Weights is everything that is fitted to labelled reports.
 type Weights struct {
-	// Read is for comparisons in which the local model has read both sides, and Unread for the others.
-	Read, Unread Scorer
-	Projection   Projection
+	// WithEmbedding is for comparisons in which the local model has read both sides, and WordsOnly for the others.
+	WithEmbedding, WordsOnly Scorer
+	Projection               Projection
 }
 
 //go:embed weights.json

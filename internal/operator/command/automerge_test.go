@@ -29,7 +29,7 @@ var (
 func fileApart(t *testing.T, d *commandtest.Installation) (first, second, secondReport string) {
 	t.Helper()
 	strict := *match.Fitted()
-	strict.Unread.Join = 100
+	strict.WordsOnly.Join = 100
 	d.Pipeline.UseIndex(dedupe.New(nil, &strict))
 	_, first = d.File(chargedTwice)
 	secondReport, second = d.File(billedDouble)
